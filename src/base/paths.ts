@@ -1,0 +1,22 @@
+import { homedir } from "node:os"
+import { isAbsolute, join, relative, sep } from "node:path"
+
+/** OpenCode's own config folder. It uses this on Windows too, whatever APPDATA says. */
+export function configFolder(): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode")
+}
+
+export function dataFolder(...parts: string[]): string {
+  return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode-ultra", ...parts)
+}
+
+/** A file or folder shipped with the package. */
+export function packagePath(...parts: string[]): string {
+  return join(import.meta.dir, "..", "..", ...parts)
+}
+
+/** Compares the text of two absolute paths; resolve symlinks first where they matter. A folder is inside itself. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path)
+  return route.split(sep)[0] !== ".." && !isAbsolute(route)
+}

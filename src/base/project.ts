@@ -1,0 +1,34 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
+
+export type Project = {
+  /** The folder the user opened. An instance that serves a task's worktree has the user's project, not the worktree. */
+  directory: string
+  /** Where `.opencode/` is or would be: the nearest folder in the checkout that has one, else the checkout's top. */
+  root: string
+  /** The top of the git checkout, if there is one. */
+  checkout?: string
+  /** What all worktrees of a repository have in common: git's common directory, or `root` outside git. */
+  repository: string
+}
+
+/** Reads git's own pointer files instead of running git, because this is on the host's start-up path. */
+export function findProject(opened: string): Project {
+  const directory = realpathSync(opened)
+  const folders = [directory]
+  for (let folder = directory; dirname(folder) !== folder; folder = dirname(folder)) folders.push(dirname(folder))
+
+  const checkout = folders.find((folder) => existsSync(join(folder, ".git")))
+  if (!checkout) return { directory, root: directory, repository: directory }
+  const inCheckout = folders.slice(0, folders.indexOf(checkout))
+  const root = inCheckout.find((folder) => existsSync(join(folder, ".opencode"))) ?? checkout
+  return { directory, root, checkout, repository: commonDirectory(checkout) }
+}
+
+function commonDirectory(checkout: string): string {
+  const dotGit = join(checkout, ".git")
+  if (statSync(dotGit).isDirectory()) return dotGit
+  const own = resolve(checkout, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim())
+  const pointer = join(own, "commondir")
+  return existsSync(pointer) ? resolve(own, readFileSync(pointer, "utf8").trim()) : own
+}

@@ -1,0 +1,30 @@
+#!/usr/bin/env bun
+import { readdirSync } from "node:fs"
+import { basename, join } from "node:path"
+import { type CommandDef, defineCommand, runCommand, runMain } from "citty"
+import manifest from "../../package.json"
+import { messageOf } from "../base/errors.ts"
+
+const folder = join(import.meta.dir, "commands")
+
+const subCommands = Object.fromEntries(
+  readdirSync(folder)
+    .sort()
+    .map((file) => [
+      basename(file, ".ts"),
+      async (): Promise<CommandDef> => (await import(join(folder, file))).default,
+    ]),
+)
+
+const { name, version, description } = manifest
+const main = defineCommand({ meta: { name, version, description }, subCommands })
+const rawArgs = process.argv.slice(2)
+
+// runMain prints help well, but it answers any error with a stack trace.
+if (rawArgs.length === 0 || rawArgs.some((arg) => ["--help", "-h", "--version"].includes(arg))) await runMain(main)
+else {
+  await runCommand(main, { rawArgs }).catch((error) => {
+    console.error(`${name}: ${messageOf(error)}`)
+    process.exit(1)
+  })
+}

@@ -1,0 +1,148 @@
+import type { ModelChoice } from "./port.ts"
+
+/**
+ * The moments at which an adapter hands over to the hooks. Readonly fields are facts. The others start empty or as
+ * the host had them, and the adapter applies whatever they hold afterwards.
+ */
+export type Moments = {
+  /** A message is about to be stored. Changes to agent, model and tools last this turn only, in the TUI too. */
+  message: {
+    readonly sessionID: string
+    readonly isRoot: boolean
+    /** False for what `Host.ask`, `Host.send`, an idle continuation or the host itself wrote. */
+    readonly fromUser: boolean
+    readonly isFirst: boolean
+    /** What was typed, without the text of attached files. */
+    readonly text: string
+    /** Media types of the attachments. */
+    readonly attachments: string[]
+    /** The session's own choice, before any hook changed it. */
+    readonly selected: { agent: string; model?: ModelChoice }
+    agent: string
+    model?: ModelChoice
+    /** Text for the model, added to this message. */
+    notes: string[]
+    hiddenTools: string[]
+    /** When set, every other tool is hidden. */
+    onlyTools?: string[]
+    /** Ends the turn with this error before any model request; `opencode run` exits with a failure. */
+    refusal?: string
+  }
+
+  /** The system text of an agent's request, never of a title or compaction request. It stays one message. */
+  system: {
+    readonly sessionID: string
+    readonly agent: string
+    readonly model: string
+    /** The host's whole system text, the agent's prompt included. */
+    text: string
+    /** Gathered by the injectors; the renderer moves them into `text`, and the adapter ignores them. */
+    sections: Section[]
+  }
+
+  /** Before each of an agent's model requests. A hook may hold the request back by taking its time. */
+  request: {
+    readonly sessionID: string
+    readonly agent: string
+    readonly model: ModelChoice
+    temperature?: number
+    /** Merged into the provider's options. */
+    options: Record<string, unknown>
+    /** Fails the turn with this error instead of sending the request. */
+    refusal?: string
+  }
+
+  beforeTool: ToolUse & {
+    /** Refuses the call, and tells the model this. */
+    refusal?: string
+  }
+
+  /** A tool succeeded. */
+  afterTool: ToolUse & {
+    /** The whole output: where the host has cut it already, the adapter reads it back. */
+    output: string
+  }
+
+  /**
+   * A root session's turn is ending normally: not aborted, not failed, no tool call pending. The host waits for the
+   * hooks, under `opencode run` too.
+   */
+  idle: {
+    readonly sessionID: string
+    readonly agent: string
+    /** The turn's last text. */
+    readonly answer: string
+    /** Carries the turn on with this message, on the same agent, model and variant. */
+    continuation?: string
+  }
+
+  compacting: {
+    readonly sessionID: string
+    /** Added to the summariser's instructions. */
+    instructions: string[]
+  }
+
+  /** A summary replaced the history. */
+  compacted: {
+    readonly sessionID: string
+    /** Text that the next request and later ones carry, whatever the summary says. */
+    notes: string[]
+  }
+
+  /** An agent's model request failed, before the host retries or gives up. Never an abort. A hook may wait here. */
+  failure: {
+    readonly sessionID: string
+    readonly agent: string
+    readonly model: ModelChoice
+    readonly failure: RequestFailure
+    /** Aborts when the user stops the turn. */
+    readonly signal: AbortSignal
+    /** Left unset, the host does what it would have done. */
+    recovery?: Recovery
+  }
+
+  /** A model request got its response. Hooks must not delay it. */
+  exchange: {
+    readonly sessionID: string
+    readonly parentID?: string
+    readonly agent: string
+    readonly model: string
+    readonly purpose: "agent" | "title" | "compaction" | "other"
+    readonly startedAt: number
+    /** Carries credentials. The body is read only on demand. */
+    readonly request: { url: string; method: string; headers: Headers; body(): Promise<string> }
+    response: Response
+  }
+
+  /** The user stopped a session's turn. */
+  aborted: { readonly sessionID: string }
+}
+
+export type Section = { title: string; body: string }
+
+type ToolUse = {
+  readonly sessionID: string
+  readonly callID: string
+  readonly directory: string
+  /** By OpenCode 1's name: bash, task, read, write, edit, apply_patch, todowrite. */
+  readonly tool: string
+  readonly input: Record<string, unknown>
+  /** The absolute paths that one of the host's own file tools reads or changes. */
+  readonly reads: string[]
+  readonly writes: string[]
+}
+
+export type RequestFailure = {
+  /** Absent when no response arrived, or when its stream broke. */
+  status?: number
+  /** Response headers, with lower-case names. */
+  headers: Record<string, string>
+  body: string
+  message: string
+}
+
+export type Recovery =
+  /** Carries on at once in the same turn on this model, which may be the same one, replaying no tool call. */
+  | { action: "continue"; model: ModelChoice }
+  /** Fails the turn with this message and no further retry. */
+  | { action: "stop"; message: string }

@@ -1,0 +1,50 @@
+import type { ModelChoice, Usage } from "../host/port.ts"
+import type { Budget, Outcome, Task } from "./task.ts"
+
+export type RunPlan = {
+  kind: "spawn" | "loop" | "evolve"
+  title: string
+  /** The session that asked for the run, and its folder. */
+  sessionID: string
+  directory: string
+  /** The task whose child asked for it, when that session is a child. */
+  parent?: { run: string; task: string }
+  /** 1 for a run that a user's session started. */
+  depth: number
+  tasks: Task[]
+  budget: Budget
+}
+
+export type Phase = "queued" | "working" | "checking" | "landing"
+
+export type Workspace = {
+  directory: string
+  branch: string
+  /** The commit it started from. */
+  base: string
+  /** The user's branch, where the work lands. */
+  target: string
+}
+
+export type CheckResult = { name: string; passed: boolean; output: string }
+
+/** What is stored. Add new kinds and optional fields freely; changing an old one needs a migration. */
+export type RunEvent =
+  | { type: "created"; plan: RunPlan }
+  | { type: "resumed"; sessionID: string; budget: Budget }
+  | { type: "phase"; task: string; phase: Phase }
+  | { type: "session"; task: string; sessionID: string }
+  | { type: "routed"; task: string; model: ModelChoice; reasons: string[] }
+  | { type: "workspace"; task: string; workspace: Workspace }
+  /** `nested` marks what the task's own children spent: it is also in their run. */
+  | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean }
+  | { type: "answered"; task: string; report: string }
+  | { type: "checked"; task: string; result: CheckResult }
+  /** Written before the user's branch moves, so that a resume can tell whether it did. */
+  | { type: "advancing"; task: string; from: string; to: string }
+  | { type: "finished"; task: string; outcome: Outcome }
+  /** Any process may write this; the one that owns the run acts on it. */
+  | { type: "cancel-requested"; task?: string }
+  | { type: "ended" }
+
+export type Stamped = RunEvent & { at: number }

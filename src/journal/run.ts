@@ -1,0 +1,119 @@
+import type { ModelChoice, Usage } from "../host/port.ts"
+import type { CheckResult, Phase, RunPlan, Stamped, Workspace } from "./events.ts"
+import { type Outcome, type Spending, succeeded, type Task } from "./task.ts"
+
+export type Span = { phase: Phase; from: number; to?: number }
+
+export type TaskState = {
+  task: Task
+  spans: Span[]
+  sessionID?: string
+  routes: { at: number; model: ModelChoice; reasons: string[] }[]
+  workspace?: Workspace
+  usage: Usage
+  usageByModel: Record<string, Usage>
+  /** How many turns the child has finished, and its latest answer. */
+  iterations: number
+  report: string
+  checks: (CheckResult & { at: number; iteration: number })[]
+  advancing?: { from: string; to: string }
+  outcome?: Outcome
+}
+
+export type Run = Omit<RunPlan, "tasks"> & {
+  id: string
+  createdAt: number
+  updatedAt: number
+  endedAt?: number
+  tasks: Map<string, TaskState>
+  spent: Spending
+}
+
+export type TaskStatus = Outcome["status"] | Phase | "waiting"
+
+export function newRun(id: string, plan: RunPlan, at: number): Run {
+  const tasks = new Map(plan.tasks.map((task) => [task.id, newTaskState(task)]))
+  return { ...plan, id, createdAt: at, updatedAt: at, tasks, spent: { tokens: 0, cost: 0, unpricedTokens: 0 } }
+}
+
+function newTaskState(task: Task): TaskState {
+  const usage = { tokens: 0, cost: 0 }
+  return { task, spans: [], routes: [], usage, usageByModel: {}, iterations: 0, report: "", checks: [] }
+}
+
+/** One step of the fold. It changes `run` in place, so that a live run pays the same for each event. */
+export function applyEvent(run: Run, event: Stamped): void {
+  if (event.type === "created" || event.type === "cancel-requested") return
+  if (event.type === "ended") run.endedAt = event.at
+  else if (event.type === "resumed") {
+    Object.assign(run, { endedAt: undefined, sessionID: event.sessionID, budget: event.budget })
+    for (const state of run.tasks.values()) {
+      closeSpan(state, run.updatedAt)
+      if (!succeeded(state.outcome)) state.outcome = undefined
+    }
+  } else {
+    const state = run.tasks.get(event.task)
+    if (state) applyTaskEvent(run, state, event)
+  }
+  run.updatedAt = event.at
+}
+
+function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
+  switch (event.type) {
+    case "phase":
+      closeSpan(state, event.at)
+      state.spans.push({ phase: event.phase, from: event.at })
+      break
+    case "session":
+      state.sessionID = event.sessionID
+      break
+    case "routed":
+      state.routes.push({ at: event.at, model: event.model, reasons: event.reasons })
+      break
+    case "workspace":
+      state.workspace = event.workspace
+      break
+    case "spent":
+      state.usageByModel[event.model] ??= { tokens: 0, cost: 0 }
+      for (const total of [run.spent, state.usage, state.usageByModel[event.model] as Usage]) {
+        total.tokens += event.usage.tokens
+        total.cost += event.usage.cost
+      }
+      if (event.usage.cost === 0) run.spent.unpricedTokens += event.usage.tokens
+      break
+    case "answered":
+      state.iterations += 1
+      state.report = event.report
+      break
+    case "checked":
+      state.checks.push({ ...event.result, at: event.at, iteration: state.iterations })
+      break
+    case "advancing":
+      state.advancing = { from: event.from, to: event.to }
+      break
+    case "finished":
+      closeSpan(state, event.at)
+      state.outcome = event.outcome
+      break
+  }
+}
+
+function closeSpan(state: TaskState, at: number): void {
+  const last = state.spans.at(-1)
+  if (last) last.to ??= at
+}
+
+export function taskStatus(state: TaskState): TaskStatus {
+  const span = state.spans.at(-1)
+  return state.outcome?.status ?? (span && span.to === undefined ? span.phase : "waiting")
+}
+
+/** Time spent on the task itself, without queueing. For a run that is not live, pass its `updatedAt` as `now`. */
+export function activeMs(state: TaskState, now: number): number {
+  const active = state.spans.filter((span) => span.phase !== "queued")
+  return active.reduce((total, span) => total + (span.to ?? now) - span.from, 0)
+}
+
+export function allSucceeded(run: Run): boolean {
+  return run.tasks.values().every((state) => succeeded(state.outcome))
+}

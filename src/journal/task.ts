@@ -1,0 +1,81 @@
+import type { Usage } from "../host/port.ts"
+
+/** The one kind of work. A loop is a task with a promise check; an evolve proposal is an isolated task with a review. */
+export type Task = {
+  id: string
+  agent: string
+  prompt: string
+  description?: string
+  category?: string
+  model?: string
+  effort?: string
+  /** An earlier child to continue. */
+  session?: string
+  needs: string[]
+  /** Run in order after each of the child's turns. The first to fail goes back to the child. */
+  checks: Check[]
+  maxIterations: number
+  iterationTimeoutMs?: number
+  totalTimeoutMs?: number
+  /** Starts each iteration in a new session. */
+  fresh?: boolean
+  isolate?: Isolation
+}
+
+export type Check =
+  | { kind: "command"; command: string }
+  /** The answer has the completion tag on a line of its own. */
+  | { kind: "promise" }
+  /** The answer is JSON that fits the schema. */
+  | { kind: "schema"; schema: Record<string, unknown> }
+  /** Another agent reads the change and ends in APPROVE. No verdict is not approval. */
+  | { kind: "review"; agent: string }
+
+export type Isolation = {
+  /** The branch to work on; a suffix is added if it is taken. By default `ultra/<run>/<task>`. */
+  branch?: string
+  /** The commit message. By default, the task's description or id. */
+  message?: string
+  /** Always lands with a merge commit. */
+  noFastForward?: boolean
+}
+
+export type Cause =
+  | "model" // no usable model, or the provider refused
+  | "empty" // the turn ended with no answer
+  | "permission"
+  | "silence"
+  | "timeout"
+  | "repetition" // the same tool call over and over
+  | "check"
+  | "stalled" // several iterations changed nothing
+  | "landing"
+  | "setup"
+  | "budget"
+  | "error"
+
+export type Changes = {
+  files: string[]
+  /** Tests that existed before and were edited or deleted, which can make a check pass for the wrong reason. */
+  alteredTests: string[]
+  /** The commit that the user's branch was advanced to, and the one it was at before. */
+  landed?: { from: string; to: string }
+  /** The branch that holds work which did not land. */
+  keptBranch?: string
+}
+
+export type Outcome = { report: string; changes?: Changes } & (
+  | { status: "verified" | "done"; result?: unknown }
+  | { status: "failed"; cause: Cause; detail: string }
+  | { status: "skipped" | "cancelled"; detail: string }
+  | { status: "parked"; until: number; detail: string }
+)
+
+export type Budget = { usd: number; tokens: number }
+
+/** Tokens of models with no price are counted apart, because only they go against the token budget. */
+export type Spending = Usage & { unpricedTokens: number }
+
+export function succeeded(outcome: Outcome | undefined): boolean {
+  return outcome?.status === "verified" || outcome?.status === "done"
+}

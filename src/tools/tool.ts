@@ -1,0 +1,50 @@
+import { z } from "zod"
+import type { App } from "../app.ts"
+import { boundText } from "../base/overflow.ts"
+import type { Config } from "../config/schema.ts"
+import type { ToolOffer } from "../host/offer.ts"
+import type { ToolCall } from "../host/port.ts"
+
+/** The last resort. Tools with several results share `outputLimit` among them. */
+const MAX_OUTPUT = 200_000
+
+export type Tool<Input extends z.ZodObject = z.ZodObject> = {
+  name: string
+  description: string
+  input: Input
+  /** Children see only tools marked for them, which keeps their requests small. */
+  forChildren?: boolean
+  /** The tool is left out when this says no. */
+  when?(config: Config): boolean
+  /** Throw an error whose message tells the model what to do next. */
+  run(args: z.output<Input>, call: ToolCall, app: App): Promise<string>
+}
+
+export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool<Input> {
+  return tool
+}
+
+export function offerTool(tool: Tool, app: App): ToolOffer {
+  return {
+    name: tool.name,
+    description: tool.description,
+    input: tool.input,
+    async execute(args, call) {
+      if (app.config().disabled_tools.includes(tool.name))
+        throw new Error(`${tool.name} is switched off in the config.`)
+      const parsed = tool.input.safeParse(withoutNulls(args ?? {}))
+      if (!parsed.success) {
+        throw new Error(`Nothing was done. Correct these arguments and call again:\n${z.prettifyError(parsed.error)}`)
+      }
+      return boundText(await tool.run(parsed.data, call, app), MAX_OUTPUT)
+    },
+  }
+}
+
+/** Models write null for an argument they mean to leave out. Below the second level, values are data and stay. */
+function withoutNulls(value: unknown, levels = 2): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, levels))
+  if (levels === 0 || typeof value !== "object" || value === null) return value
+  const given = Object.entries(value).filter(([, item]) => item !== null)
+  return Object.fromEntries(given.map(([key, item]) => [key, withoutNulls(item, levels - 1)]))
+}
