@@ -1,0 +1,8 @@
+export * from "./calls.ts"
+export { defaultModels } from "./config.ts"
+export type { HostVersion, Message, Session } from "./driver.ts"
+export { type Reply, type Script, summary } from "./model.ts"
+export type { ModelRequest } from "./request.ts"
+export * from "./sandbox.ts"
+export * from "./suite.ts"
+export * from "./until.ts"
