@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs"
+import { copyFile, mkdir, readdir, rm, stat, writeFile } from "node:fs/promises"
+import { basename, join } from "node:path"
+import pLimit from "p-limit"
+import { processWide } from "../base/process-wide.ts"
+import type { Project } from "../base/project.ts"
+import { cleanName, fileForName, nameOfFile } from "./ledger-names.ts"
+
+const VERSIONS_KEPT = 20
+
+export type LedgerEntry = { name: string; path: string; modifiedAt: number }
+export type Ledger = LedgerEntry & { content: string }
+
+/** Saves take turns, or two of them could pick the same file or replace a version before it is kept. */
+const inTurn = processWide("ledger-saves", () => pLimit(1))
+
+/** Newest first. Symlinks are left out, because they could lead anywhere. */
+export async function listLedgers(project: Project): Promise<LedgerEntry[]> {
+  const folder = ledgerFolder(project)
+  if (!existsSync(folder)) return []
+  const files = (await readdir(folder, { withFileTypes: true })).filter(
+    (file) => file.isFile() && /^[^.].*\.md$/is.test(file.name),
+  )
+  const entries = await Promise.all(
+    files.map(async ({ name }) => {
+      const path = join(folder, name)
+      return { name: nameOfFile(name), path, modifiedAt: (await stat(path)).mtimeMs }
+    }),
+  )
+  return entries.sort((a, b) => b.modifiedAt - a.modifiedAt || a.name.localeCompare(b.name))
+}
+
+export async function readLedger(entry: LedgerEntry): Promise<Ledger> {
+  return { ...entry, content: await Bun.file(entry.path).text() }
+}
+
+export async function latestLedger(project: Project): Promise<Ledger | undefined> {
+  const [latest] = await listLedgers(project)
+  return latest && readLedger(latest)
+}
+
+export function findLedger(entries: LedgerEntry[], name: string): LedgerEntry | undefined {
+  return entries.find((entry) => entry.name === cleanName(name))
+}
+
+/** `previous` is where the version that was replaced is kept. */
+export function saveLedger(
+  project: Project,
+  name: string,
+  content: string,
+): Promise<{ path: string; previous?: string }> {
+  return inTurn(async () => {
+    const folder = ledgerFolder(project)
+    const existing = findLedger(await listLedgers(project), name)
+    const taken = existsSync(folder) ? await readdir(folder) : []
+    const path = existing?.path ?? join(folder, fileForName(cleanName(name), taken))
+    const changed = existing && (await readLedger(existing)).content !== content
+    const previous = changed ? await keepVersion(folder, path) : undefined
+    const { default: writeAtomically } = await import("write-file-atomic")
+    await mkdir(folder, { recursive: true })
+    await writeAtomically(path, content)
+    return { path, previous }
+  })
+}
+
+function ledgerFolder(project: Project): string {
+  return join(project.root, ".opencode", "ledgers")
+}
+
+async function keepVersion(ledgers: string, path: string): Promise<string> {
+  const history = join(ledgers, ".history")
+  const folder = join(history, basename(path))
+  await mkdir(folder, { recursive: true })
+  if (!existsSync(join(history, ".gitignore"))) await writeFile(join(history, ".gitignore"), "*\n", { flag: "a" })
+
+  const numbers = (await readdir(folder)).flatMap((file) => /^\d+(?=\.md$)/.exec(file) ?? []).map(Number)
+  const next = Math.max(0, ...numbers) + 1
+  const kept = join(folder, `${next}.md`)
+  await copyFile(path, kept)
+  const expired = numbers.filter((number) => number <= next - VERSIONS_KEPT)
+  await Promise.all(expired.map((number) => rm(join(folder, `${number}.md`), { force: true })))
+  return kept
+}
