@@ -1,9 +1,47 @@
+import { statSync } from "node:fs"
+import { codeOf } from "../base/errors.ts"
+import { processWide } from "../base/process-wide.ts"
 import type { Project } from "../base/project.ts"
-import { type Config, configSchema } from "./schema.ts"
+import { configLayers, loadSettings, PROFILE_VARIABLE, type Settings } from "./load.ts"
 
-export type Settings = { config: Config; warnings: string[]; profile?: string; profiles: string[] }
+type Cached = { settings: Settings; watched: string[]; stamp: string }
+
+const cache = processWide("settings", () => new Map<string, Cached>())
+const switches = processWide("profile-switches", () => new Map<string, string>())
 
 /** Cheap to call often: it reads again only when a file or the chosen profile changed. Never throws. */
-export function currentSettings(_project: Project): Settings {
-  return { config: configSchema.parse({ disabled_mcps: ["context7"] }), warnings: [], profiles: [] }
+export function currentSettings(project: Project): Settings {
+  const cached = cache.get(project.root)
+  if (cached && cached.stamp === stampOf(project, cached.watched)) return cached.settings
+
+  const files = configLayers(project).map((layer) => layer.file)
+  // Stamped before reading, so that a save in between is noticed by the next call.
+  const stamp = stampOf(project, files)
+  const settings = loadSettings(project, switches.get(project.repository))
+  const { namedFiles } = settings
+  cache.set(project.root, { settings, watched: [...files, ...namedFiles], stamp: stamp + versionsOf(namedFiles) })
+  return settings
+}
+
+/** Holds for the repository and its worktrees until the process ends. */
+export function switchProfile(project: Project, name: string): void {
+  switches.set(project.repository, name)
+}
+
+function stampOf(project: Project, files: string[]): string {
+  const { [PROFILE_VARIABLE]: profile, XDG_CONFIG_HOME } = process.env
+  return `${switches.get(project.repository)} ${profile} ${XDG_CONFIG_HOME}${versionsOf(files)}`
+}
+
+function versionsOf(files: string[]): string {
+  return files.map((file) => `\n${versionOf(file)}`).join("")
+}
+
+function versionOf(file: string): string | undefined {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false })
+    return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`
+  } catch (error) {
+    return codeOf(error)
+  }
 }

@@ -1,61 +1,86 @@
 import { z } from "zod"
+import { filePath, limited, type NameKind, nameOf, secret } from "../marks.ts"
+import { onlyAdd, onlyTighten } from "../tighten.ts"
 
-const limit = z.number().int().min(0).describe("0 means no limit")
+const limit = z.number().int().min(0)
+// A timer set further ahead than about 2^31 ms fires at once.
+const milliseconds = z.number().int().positive().max(2_000_000_000)
 const action = z.enum(["allow", "ask", "deny"])
+const format = z.enum(["markdown", "xml", "json"])
+const variant = z.string().optional().describe("The model's variant, such as `high`.")
 
-export const modelId = z.string().regex(/^[^/\s]+\/\S.*$/, 'expected "provider/model"')
-export const modelEntry = z.union([modelId, z.object({ model: modelId, variant: z.string().optional() })])
+export const agentName = nameOf("agent")
+export const modelId = nameOf("model", z.string().regex(/^[^/\s]+\/\S.*$/, 'expected "provider/model"'))
+export const modelEntry = z.union([modelId, z.object({ model: modelId, variant })])
+
+const permissions = z.record(z.string(), z.union([action, z.record(z.string(), action)]))
 
 const agent = z.object({
-  model: modelId.optional(),
-  variant: z.string().optional(),
-  fallback_models: z.array(modelEntry).optional(),
-  temperature: z.number().min(0).max(2).optional(),
-  description: z.string().optional(),
-  prompt: z.string().optional(),
-  prompt_append: z.string().optional(),
-  permission: z.record(z.string(), z.union([action, z.record(z.string(), action)])).optional(),
-  mode: z.enum(["primary", "subagent", "all"]).optional(),
+  model: modelId.optional().describe("The agent's model. Without one it uses the parent session's."),
+  variant,
+  fallback_models: z.array(modelEntry).optional().describe("Models to move to, in order, when the agent's fails."),
+  temperature: z.number().min(0).max(2).optional().describe("Sampling temperature, from 0 to 2."),
+  description: z.string().optional().describe("What the agent is for. The orchestrator chooses by it."),
+  prompt: z.string().optional().describe("Replaces the agent's prompt. Under a new name, it defines an agent."),
+  prompt_append: z.string().optional().describe("Text added to the end of the agent's prompt."),
+  permission: limited(permissions, "may only tighten it", onlyTighten)
+    .optional()
+    .describe("OpenCode permission rules: `allow`, `ask` or `deny` for a tool, or for each of its patterns."),
+  mode: z.enum(["primary", "subagent", "all"]).optional().describe("Whether you pick it, agents spawn it, or both."),
 })
 
 const category = z.object({
-  model: modelId.optional(),
-  variant: z.string().optional(),
-  models: z.array(modelEntry).optional(),
+  model: modelId.optional().describe("The model for tasks of this category. It beats the agent's model."),
+  variant,
+  models: z.array(modelEntry).optional().describe("Models for this category, in order of preference."),
 })
 
-const format = z.enum(["markdown", "xml", "json"])
+function disabled(kind: NameKind, description: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
+  return limited(z.array(nameOf(kind)), "may only add to it", onlyAdd)
+    .default([])
+    .describe(description)
+}
 
 export const team = {
-  agents: z.record(z.string(), agent).default({}),
-  categories: z.record(z.string(), category).default({}),
-  demote_builtin: z.boolean().default(false),
-  disabled_agents: z.array(z.string()).default([]),
-  disabled_hooks: z.array(z.string()).default([]),
-  disabled_tools: z.array(z.string()).default([]),
-  disabled_mcps: z.array(z.string()).default([]),
-  mcp_api_keys: z.object({ context7: z.string().optional() }).prefault({}),
-  fragments: z.record(z.string(), z.array(z.string())).default({}),
+  agents: z.record(agentName, agent).default({}).describe("Changes to agents, and agents of your own, by name."),
+  categories: z.record(z.string(), category).default({}).describe("Kinds of task, which a task names as `category`."),
+  demote_builtin: z.boolean().default(false).describe("Hides OpenCode's Build and Plan agents."),
+  disabled_agents: disabled("agent", "Agents to leave out."),
+  disabled_hooks: disabled("hook", "Hooks to switch off."),
+  disabled_tools: disabled("tool", "Tools of this plugin to leave out."),
+  disabled_mcps: disabled("mcp", "MCP servers to leave out. There is one: `context7`."),
+  mcp_api_keys: z
+    .object({ context7: secret(z.string()).optional().describe("The Context7 API key, or `{env:NAME}`.") })
+    .prefault({}),
+  fragments: z
+    .record(agentName, z.array(filePath))
+    .default({})
+    .describe("Files to add to an agent's system text, by agent."),
   prompt_renderer: z
-    .object({ default: format.default("markdown"), model_overrides: z.record(z.string(), format).default({}) })
+    .object({
+      default: format.default("markdown").describe("How rules, context files and fragments are laid out."),
+      model_overrides: z.record(z.string(), format).default({}).describe("The layout for particular models."),
+    })
     .prefault({}),
   background_task: z
     .object({
-      defaultConcurrency: limit.default(8),
-      providerConcurrency: z.record(z.string(), limit).default({}),
-      modelConcurrency: z.record(z.string(), limit).default({}),
+      defaultConcurrency: limit.default(8).describe("Children working at once. 0 means no limit."),
+      providerConcurrency: z.record(z.string(), limit).default({}).describe("The same limit, by provider."),
+      modelConcurrency: z.record(modelId, limit).default({}).describe("The same limit, by `provider/model`."),
     })
     .prefault({}),
   safety: z
     .object({
-      maxTotalSpawned: limit.default(15),
-      maxDepth: z.number().int().min(1).default(2),
-      agentTimeoutMs: z.number().int().positive().max(2_000_000_000).default(180_000),
-      maxTaskMs: z.number().int().positive().max(2_000_000_000).default(3_600_000),
-      checkTimeoutMs: z.number().int().positive().max(2_000_000_000).default(600_000),
-      budgetUsd: z.number().positive().default(25),
-      budgetTokens: z.number().int().positive().default(20_000_000),
+      maxTotalSpawned: limit.default(15).describe("Children alive at once; more are queued. 0 means no limit."),
+      maxDepth: z.number().int().min(1).default(2).describe("Levels of delegation below your session."),
+      agentTimeoutMs: milliseconds.default(180_000).describe("The longest silence of a child before it is stopped."),
+      maxTaskMs: milliseconds.default(3_600_000).describe("The longest that one task may take."),
+      checkTimeoutMs: milliseconds.default(600_000).describe("The longest that one check command may take."),
+      budgetUsd: z.number().positive().default(25).describe("US dollars for a run that names no budget."),
+      budgetTokens: z.number().int().positive().default(20_000_000).describe("Tokens for a run on unpriced models."),
     })
     .prefault({}),
-  worktree: z.object({ setup: z.string().optional() }).prefault({}),
+  worktree: z
+    .object({ setup: z.string().optional().describe("A shell command to run in each new worktree, such as `npm ci`.") })
+    .prefault({}),
 }

@@ -1,0 +1,81 @@
+import { constants, existsSync } from "node:fs"
+import { copyFile, mkdir, readlink } from "node:fs/promises"
+import { dirname, join, resolve } from "node:path"
+import { applyEdits, type FormattingOptions, modify } from "jsonc-parser"
+import writeFileAtomic from "write-file-atomic"
+import { messageOf } from "../base/errors.ts"
+import { configFolder } from "../base/paths.ts"
+import { parseJsonc, readConfigText, type Table } from "./jsonc.ts"
+import { appendItem, removeItem } from "./list-edits.ts"
+
+/** OpenCode's config, that of OpenCode 1's terminal UI, and ours. */
+type ConfigName = "opencode" | "tui" | "opencode-ultra"
+
+export type Edit =
+  /** `undefined` removes the key. */
+  | { path: (string | number)[]; set: unknown }
+  | { path: string[]; append: unknown }
+  | { path: string[]; removeAt: number }
+
+/** The file to edit in a config folder: the one that exists, else the one to create. */
+export function configFile(name: ConfigName, folder = configFolder()): string {
+  const commented = join(folder, `${name}.jsonc`)
+  return existsSync(commented) ? commented : join(folder, `${name}.json`)
+}
+
+/** A missing file is empty. An unparsable one is refused. */
+export function readConfigFile(file: string): Table {
+  return readForEditing(file).table
+}
+
+/** Applies the edits in order, keeping comments, layout, mode and symlinks. Says whether the file changed. */
+export async function editConfigFile(file: string, edits: Edit[]): Promise<boolean> {
+  const before = readForEditing(file).text
+  const after = edits.reduce(applyEdit, before.trim() ? before : "{}\n")
+  if (edits.length === 0 || after === before) return false
+  const { problem } = parseJsonc(after)
+  if (problem) throw new Error(`${file} was left as it is, because the change would have broken it: ${problem}.`)
+
+  // The write follows a symlink only when its target exists.
+  const target = existsSync(file) ? file : resolve(dirname(file), await readlink(file).catch(() => file))
+  await mkdir(dirname(target), { recursive: true })
+  await writeFileAtomic(target, after)
+  return true
+}
+
+/** Copies the file beside itself and gives the copy's path, or undefined when there is no file yet. */
+export async function backUpConfigFile(file: string): Promise<string | undefined> {
+  if (!existsSync(file)) return undefined
+  const copy = `${file}.${new Date().toISOString().replace(/[:.]/g, "-")}.bak`
+  await copyFile(file, copy, constants.COPYFILE_EXCL)
+  return copy
+}
+
+/** The specs in a config's plugin list. An entry is a spec, `[spec, options]` or `{ package }`. */
+export function pluginSpecs(config: Table, key: "plugin" | "plugins" = "plugin"): string[] {
+  const entries = config[key]
+  return Array.isArray(entries) ? entries.map((entry) => String(entry?.package ?? [entry].flat()[0])) : []
+}
+
+function readForEditing(file: string): { text: string; table: Table } {
+  try {
+    const text = readConfigText(file) ?? ""
+    const { table, problem } = parseJsonc(text)
+    if (problem) throw new Error(problem)
+    return { text, table }
+  } catch (error) {
+    throw new Error(`${file} cannot be read and was left as it is: ${messageOf(error)}.`)
+  }
+}
+
+function applyEdit(text: string, edit: Edit): string {
+  const formattingOptions = layoutOf(text)
+  if ("set" in edit) return applyEdits(text, modify(text, edit.path, edit.set, { formattingOptions }))
+  if ("removeAt" in edit) return removeItem(text, edit.path, edit.removeAt)
+  return appendItem(text, edit.path, edit.append) ?? applyEdit(text, { path: edit.path, set: [edit.append] })
+}
+
+function layoutOf(text: string): FormattingOptions {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  "
+  return { insertSpaces: !indent.includes("\t"), tabSize: indent.length }
+}

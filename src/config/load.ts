@@ -1,0 +1,123 @@
+import { join } from "node:path"
+import { z } from "zod"
+import { messageOf } from "../base/errors.ts"
+import { configFolder } from "../base/paths.ts"
+import type { Project } from "../base/project.ts"
+import { isTable, parseJsonc, readConfigText, type Table } from "./jsonc.ts"
+import { applyLayer, type Findings, type Layer, noFindings } from "./layer.ts"
+import { type Config, configSchema } from "./schema.ts"
+
+export const PROFILE_VARIABLE = "OPENCODE_ULTRA_PROFILE"
+
+/** The name that stands for no profile, unless a profile has it. */
+export const NO_PROFILE = "none"
+
+export type Settings = Findings & {
+  config: Config
+  /** The config files that exist, in the order they apply. */
+  files: string[]
+  profile?: string
+  /** `/profile`, the environment variable, or a file's `activeProfile`. */
+  profileChosenBy?: string
+  profiles: string[]
+}
+
+/** What stands at the top of a file, beside the config's own keys. */
+export const fileKeys = {
+  $schema: z.string().optional().describe("The JSON Schema, for editors."),
+  activeProfile: z.string().optional().describe(`The profile to apply, unless ${PROFILE_VARIABLE} names another.`),
+  profiles: z.record(z.string(), z.unknown()).optional().describe("Named sets of these keys, applied on top."),
+}
+
+const fileSchema = configSchema.extend(fileKeys)
+
+type ConfigFile = { layer: Layer; activeProfile?: string; profiles: Table }
+
+export function configLayers(project: Project): Layer[] {
+  const user = configFolder()
+  const checkout = project.checkout ?? project.root
+  const names = ["opencode-ultra.json", "opencode-ultra.jsonc"]
+  return [
+    ...names.map((name) => ({ file: join(user, name), base: user })),
+    ...names.map((name) => ({ file: join(project.root, ".opencode", name), base: project.root, checkout })),
+  ]
+}
+
+/** `switchedTo` is the profile that the user picked while OpenCode was running. */
+export function loadSettings(project: Project, switchedTo?: string): Settings {
+  const findings = noFindings()
+  const files: ConfigFile[] = []
+  let merged: Table = {}
+  for (const layer of configLayers(project)) {
+    const values = readValues(layer.file, findings)
+    if (!values) continue
+    const { $schema, activeProfile, profiles, ...rest } = applyLayer(fileSchema, merged, values, layer, findings)
+    merged = rest
+    files.push({
+      layer,
+      activeProfile: activeProfile as string | undefined,
+      profiles: isTable(profiles) ? profiles : {},
+    })
+  }
+
+  const profiles = [...new Set(files.flatMap((file) => Object.keys(file.profiles)))]
+  const choice = chooseProfile(files, switchedTo)
+  const profile = choice && findProfile(choice.name, profiles)
+  if (choice && !profile && choice.name !== NO_PROFILE) {
+    findings.warnings.push(`${choice.by}: ${unknownProfile(choice.name, profiles)}`)
+  }
+  // The others are read too, so that a mistake shows before the day the profile is needed.
+  for (const other of profiles.filter((name) => name !== profile)) {
+    applyProfile(other, files, merged, { ...findings, origins: new Map() })
+  }
+  if (profile) merged = applyProfile(profile, files, merged, findings, choice.checkout)
+
+  const paths = files.map((file) => file.layer.file)
+  const config = configSchema.parse(merged)
+  return { ...findings, config, files: paths, profile, profileChosenBy: profile && choice.by, profiles }
+}
+
+export function findProfile(name: string, profiles: string[]): string | undefined {
+  return profiles.includes(name) ? name : profiles.find((known) => known.toLowerCase() === name.toLowerCase())
+}
+
+export function unknownProfile(name: string, profiles: string[]): string {
+  const known = profiles.length > 0 ? `Known profiles: ${profiles.join(", ")}.` : "The config defines none."
+  return `there is no profile "${name}". ${known}`
+}
+
+function readValues(file: string, findings: Findings): Table | undefined {
+  try {
+    const text = readConfigText(file)
+    if (text === undefined) return undefined
+    const { table, problem } = parseJsonc(text)
+    if (problem) findings.warnings.push(`${file}: ${problem}. Only what could be read is used.`)
+    return table
+  } catch (error) {
+    findings.warnings.push(`${file} is ignored: ${messageOf(error)}.`)
+    return undefined
+  }
+}
+
+/** `checkout` is set when the choice is a repository's alone. */
+function chooseProfile(
+  files: ConfigFile[],
+  switchedTo?: string,
+): { name: string; by: string; checkout?: string } | undefined {
+  if (switchedTo) return { name: switchedTo, by: "/profile" }
+  const fromEnvironment = process.env[PROFILE_VARIABLE]?.trim()
+  if (fromEnvironment) return { name: fromEnvironment, by: PROFILE_VARIABLE }
+  const name = files.findLast((file) => file.activeProfile)?.activeProfile
+  const first = files.find((file) => file.activeProfile === name)
+  return name && first ? { name, by: `${first.layer.file}: activeProfile`, checkout: first.layer.checkout } : undefined
+}
+
+/** A repository that picks one of the user's profiles gets no more from it than it could have written itself. */
+function applyProfile(profile: string, files: ConfigFile[], base: Table, findings: Findings, checkout?: string): Table {
+  return files
+    .filter((file) => Object.hasOwn(file.profiles, profile))
+    .reduce((merged, { layer, profiles }) => {
+      const profileLayer = { ...layer, profile, checkout: layer.checkout ?? checkout }
+      return applyLayer(configSchema, merged, profiles[profile], profileLayer, findings)
+    }, base)
+}

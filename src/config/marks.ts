@@ -1,0 +1,73 @@
+import { z } from "zod"
+
+export type NameKind = "agent" | "hook" | "tool" | "mcp" | "model"
+
+/** Gives what may stand of a repository's value, given the value so far, and calls `refuse` for what may not. */
+export type Narrowing<T = unknown> = (
+  value: T,
+  earlier: T | undefined,
+  at: { path: string[]; refuse(reason: string, ...below: string[]): void },
+) => T | undefined
+
+/** What the config's reader knows about a key beyond its type. */
+export type Marks = {
+  narrow?: Narrowing
+  /** The limit on a repository's config, in the words of the reference. */
+  limit?: string
+  secret?: boolean
+  file?: boolean
+  names?: NameKind
+}
+
+// A mark survives `.describe()`, `.optional()` and `.default()`, but not a later check such as `.min()`.
+const registry = z.registry<Marks>()
+
+function marked<Schema extends z.ZodType>(schema: Schema, marks: Marks): Schema {
+  const copy = schema.clone()
+  registry.add(copy as z.ZodType, marks)
+  return copy
+}
+
+/** A repository's config may set this key only as far as `narrow` lets it. */
+export function limited<Schema extends z.ZodType>(
+  schema: Schema,
+  limit: string,
+  narrow: Narrowing<NonNullable<z.input<Schema>>>,
+): Schema {
+  return marked(schema, { limit, narrow: narrow as Narrowing })
+}
+
+/** Only the user's own config may set this key, or anything below it. */
+export function userOnly<Schema extends z.ZodType>(schema: Schema): Schema {
+  return limited(schema, "may not set it", (_value, earlier, { refuse }) => {
+    refuse("only your own config may set this")
+    return earlier
+  })
+}
+
+/** A key, or an address that may hold one: `userOnly`, never printed, and may be written as `{env:NAME}`. */
+export function secret<Schema extends z.ZodType>(schema: Schema): Schema {
+  return marked(userOnly(schema), { secret: true })
+}
+
+/** Comes out absolute. A repository's config may name only files inside the repository. */
+export const filePath = marked(z.string().min(1), { file: true })
+
+/** A name that is checked against those that exist, as a value or as a record's key. */
+export function nameOf(kind: NameKind, schema: z.ZodString = z.string().min(1)): z.ZodString {
+  return marked(schema, { names: kind })
+}
+
+/** Looks through `optional`, `default` and the like, gathering the marks on the way. */
+export function unwrap(schema: z.ZodType): { inner: z.ZodType; marks: Marks } {
+  const marks = registry.get(schema) as Marks | undefined
+  if (!("innerType" in schema.def)) return { inner: schema, marks: marks ?? {} }
+  const below = unwrap(schema.def.innerType as z.ZodType)
+  return { inner: below.inner, marks: { ...below.marks, ...marks } }
+}
+
+/** The schema of one key of an object or a record. */
+export function schemaOfKey(parent: z.ZodType, key: string): z.ZodType | undefined {
+  if (parent instanceof z.ZodRecord) return parent.valueType as z.ZodType
+  return parent instanceof z.ZodObject && Object.hasOwn(parent.shape, key) ? parent.shape[key] : undefined
+}
