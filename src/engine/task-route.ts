@@ -1,6 +1,18 @@
 import type { App } from "../app.ts"
 import type { ModelChoice } from "../host/port.ts"
 import type { Task } from "../journal/task.ts"
+import { passOnAutoEffort } from "../routing/auto-effort.ts"
+import type { Demand } from "../routing/candidates.ts"
+import { childDemand } from "../routing/child.ts"
+import { decide } from "../routing/decide.ts"
+import { barToEscalation, hasPlea } from "../routing/escalation.ts"
+import { currentOutages } from "../routing/health.ts"
+import { isDecision, keepReceipt, receiptFor } from "../routing/receipts.ts"
+import type { Choice } from "../routing/route.ts"
+import { park } from "../routing/waking.ts"
+import { audienceOf, type RouteListener, selectionsOf, slotOf } from "../routing/work.ts"
+
+export type { RouteListener }
 
 export type RouteRequest = {
   runID: string
@@ -13,46 +25,56 @@ export type RouteRequest = {
 }
 
 export type TaskRoute =
-  | { kind: "ready"; model: ModelChoice; reasons: string[] }
+  | ({ kind: "ready"; demand: Demand } & Choice)
   /** Every model that could do it is out until then. */
   | { kind: "unavailable"; until: number; reason: string }
   | { kind: "refused"; reason: string }
 
-/** Chooses a task's model. Throws nothing and sends nothing. */
-export async function routeTask(app: App, { task, parentModel }: RouteRequest): Promise<TaskRoute> {
-  const named = task.model ?? app.config().agents[task.agent]?.model
-  if (!named) {
-    if (!parentModel) return { kind: "refused", reason: "The parent session has no model" }
-    return { kind: "ready", model: parentModel, reasons: ["the parent's model"] }
+/** Chooses a task's model. Sends nothing. */
+export async function routeTask(app: App, request: RouteRequest): Promise<TaskRoute> {
+  const { task, runID, parentID, parentModel, escalated } = request
+  const demand = { ...(await childDemand(app, { ...task, runID, parentID, parentModel })), escalated }
+  const found = await decide(app, demand)
+  if (isDecision(found)) {
+    const receipt = receiptFor(found.kind === "ready" ? "routed" : "waiting", `${task.agent} (${task.id})`, found)
+    keepReceipt(app, audienceOf(parentID), receipt, escalated)
   }
-  if (!(await app.host.models()).some((model) => model.id === named)) {
-    return { kind: "refused", reason: `${named} is not available` }
-  }
-  return { kind: "ready", model: { model: named }, reasons: ["configured"] }
-}
-
-export type RouteListener = {
-  /** The child moved to another model inside its turn. */
-  switched(model: ModelChoice, reason: string): void
-  /** The child is waiting in place for a limit to reset, which is not silence. */
-  waiting(until: number): void
+  return found.kind === "ready" ? { ...found, demand } : found
 }
 
 /** Called before each of a child's turns, so that its failures can be recovered within its tier. */
 export function followRoute(
   _app: App,
-  _sessionID: string,
-  _request: RouteRequest,
-  _route: TaskRoute & { kind: "ready" },
-  _listener: RouteListener,
-): void {}
+  sessionID: string,
+  { runID, task, parentID }: RouteRequest,
+  route: TaskRoute & { kind: "ready" },
+  listener: RouteListener,
+): void {
+  slotOf(sessionID).work = {
+    demand: route.demand,
+    choice: route,
+    audience: audienceOf(parentID),
+    isRoot: false,
+    task: { runID, id: task.id, listener },
+    setbacks: 0,
+  }
+  passOnAutoEffort(runID, sessionID)
+}
 
 /** After a child's turn failed: the reset time, when the cause was that its whole tier is out. */
-export function outageEnd(_sessionID: string): number | undefined {
-  return undefined
+export function outageEnd(sessionID: string): number | undefined {
+  return slotOf(sessionID).work?.outageEnd
 }
 
 /** After a task failed for lack of capability: whether it earned one more try, a tier up. */
-export function mayEscalate(_app: App, _sessionID: string, _request: RouteRequest): boolean {
-  return false
+export function mayEscalate(app: App, sessionID: string, request: RouteRequest): boolean {
+  const { work } = slotOf(sessionID)
+  return work !== undefined && !request.escalated && hasPlea(work) && !barToEscalation(work, app.config())
+}
+
+/** A run ended with parked tasks: it is woken at `until`, and its session's user is told. */
+export function parkRun(app: App, run: { runID: string; sessionID: string; until: number }): void {
+  const models = [...currentOutages()].filter(([, outage]) => outage.until === run.until).map(([model]) => model)
+  const notice = park(app, { ...run, models, selections: selectionsOf(run.sessionID) })
+  void app.host.show(audienceOf(run.sessionID), `Tasks of ${run.runID} have no model. ${notice}`, "warning")
 }

@@ -1,0 +1,63 @@
+import suggestions from "../../rules/auto-effort.md" with { type: "text" }
+import { sessionState } from "../base/session-state.ts"
+import { fill } from "../base/template.ts"
+import { records } from "../journal/records.ts"
+import { isLevel, LEVELS, type Level } from "./effort.ts"
+
+const FLAG = /(?<=^|\s)--auto-effort(?:=(\S*))?(?:[ \t]+|(?=\s|$))/g
+const END_OF_FLAGS = /(?<=^|\s)--(?=\s|$)/
+/** Quoted text, such as a check command, may mention the flag without meaning it. */
+const QUOTED = /(?<=^|[\s=])(?:"[^"\n]*"|'[^'\n]*'|`[^`\n]*`)/g
+
+type AutoEffort = {
+  level: Level | "suggested"
+  /** The command's text, until the command's own message has passed. */
+  awaited?: string
+}
+
+const stateOf = sessionState<{ current?: AutoEffort }>("auto-effort", () => ({}))
+const runLevels = records<{ level: Level }>("auto-effort.v1", 200)
+
+/** Removes `--auto-effort[=LEVEL]` from a command's text, and applies it to the run that the command starts. */
+export function takeAutoEffort(text: string, sessionID: string): { text: string; notes: string[] } {
+  const unquoted = text.replace(QUOTED, (quoted) => "_".repeat(quoted.length))
+  const [flag, repeated] = unquoted.slice(0, END_OF_FLAGS.exec(unquoted)?.index).matchAll(FLAG)
+  if (!flag) return { text, notes: [] }
+  if (repeated) throw new Error("Give --auto-effort only once.")
+
+  const level = flag[1]
+  if (level !== undefined && !isLevel(level)) {
+    const typed = text.slice(flag.index, flag.index + flag[0].length).trim()
+    throw new Error(`${typed} names no level. Use --auto-effort alone, or with one of: ${LEVELS.join(", ")}.`)
+  }
+  const rest = (text.slice(0, flag.index) + text.slice(flag.index + flag[0].length)).trim()
+  stateOf(sessionID).current = { level: level ?? "suggested", awaited: rest }
+  return { text: rest, notes: level ? [] : [fill(suggestions)] }
+}
+
+/** Call with each message from the user. The command's own gives an announcement, and any other ends the flag. */
+export function announceAutoEffort(sessionID: string, message: string): string | undefined {
+  const state = stateOf(sessionID)
+  const { level, awaited } = state.current ?? {}
+  // The command may have rewritten its text, so one word in common is all that can be asked.
+  const isCommands = awaited?.split(/\s+/).some((word) => message.includes(word))
+  state.current = level && isCommands ? { level } : undefined
+  if (!state.current) return undefined
+  return `Auto-effort for this run: ${level === "suggested" ? "each task gets its suggested level" : level}.`
+}
+
+/** A run keeps the level it started with, in the background and after a resume. */
+export function autoEffortLevel(sessionID: string, runID?: string): Level | undefined {
+  const kept = runID ? runLevels.get(runID)?.level : undefined
+  if (kept) return kept
+  const level = stateOf(sessionID).current?.level
+  if (!isLevel(level)) return undefined
+  if (runID) runLevels.put(runID, { level })
+  return level
+}
+
+/** Tasks that a child delegates belong to the same run. */
+export function passOnAutoEffort(runID: string, childID: string): void {
+  const level = runLevels.get(runID)?.level
+  stateOf(childID).current = level && { level }
+}

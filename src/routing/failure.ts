@@ -1,0 +1,63 @@
+import { parse } from "jsonc-parser"
+import type { RequestFailure } from "../host/moments.ts"
+import { resetTime } from "./reset-time.ts"
+
+/** Another model, or the same one later, may succeed. */
+export type Setback = "rate-limit" | "quota" | "timeout" | "outage" | "stream"
+
+/** Trying again cannot help. The host answers an overflow itself, by compacting. */
+type Fault = "auth" | "config" | "overflow"
+
+export type Failure = { kind: Setback | Fault; resetAt?: number }
+
+/** The `code`, `type` and `status` values in the error bodies of OpenAI, Anthropic and Google, most telling first. */
+const CODES: [Failure["kind"], string[]][] = [
+  ["overflow", ["context_length_exceeded", "request_too_large"]],
+  ["quota", ["insufficient_quota", "usage_limit_reached", "billing_hard_limit_reached", "billing_error"]],
+  ["auth", ["invalid_api_key", "authentication_error", "permission_error", "unauthenticated", "api_key_invalid"]],
+  ["rate-limit", ["rate_limit_exceeded", "rate_limit_error", "resource_exhausted"]],
+  ["timeout", ["timeout_error", "deadline_exceeded"]],
+  ["outage", ["overloaded_error", "api_error", "server_error", "unavailable", "internal"]],
+  ["config", ["invalid_request_error", "model_not_found", "not_found_error", "invalid_argument"]],
+]
+
+/** Classifies by status, headers and error codes. What a model wrote is never read. */
+export function classifyFailure(failure: RequestFailure, now: number): Failure {
+  const error = errorIn(failure.body)
+  const kind = kindOf(failure, error)
+  return isSetback(kind) ? { kind, resetAt: resetTime(failure, error, now) } : { kind }
+}
+
+export function isSetback(kind: Failure["kind"]): kind is Setback {
+  return kind !== "auth" && kind !== "config" && kind !== "overflow"
+}
+
+function kindOf({ status, message }: RequestFailure, error: Record<string, unknown>): Failure["kind"] {
+  const details: { reason?: unknown }[] = Array.isArray(error.details) ? error.details : []
+  const codes = [error.code, error.type, error.status, ...details.map((detail) => detail?.reason)]
+  const named = codes.flatMap((code) => (typeof code === "string" ? code.toLowerCase() : []))
+  const coded = CODES.find(([, names]) => names.some((name) => named.includes(name)))?.[0]
+
+  if (status === 401) return "auth"
+  if (coded === "overflow" || coded === "quota" || coded === "auth") return coded
+  if (status === 402) return "quota"
+  // Google gives minute and day limits the same code, and tells them apart by the quota's id.
+  if (status === 429) return /"quotaId":"[^"]*PerDay/.test(JSON.stringify(details)) ? "quota" : "rate-limit"
+  if (status === 408 || status === 504 || status === 524) return "timeout"
+  if (status && status >= 500) return "outage"
+  if (status === 403) return "auth"
+  if (status === 413) return "overflow"
+  // Anthropic reports an empty balance as an invalid request, with no code of its own.
+  if (status === 400 && /credit balance is too low/i.test(String(error.message))) return "quota"
+  if (status && status >= 400) return "config"
+  if (coded) return coded
+  if (/timed? ?out/i.test(message)) return "timeout"
+  return /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|(unable to|cannot) connect/i.test(message) ? "outage" : "stream"
+}
+
+/** Google's streaming endpoint wraps its error in a list. A proxy's HTML page gives an empty object. */
+function errorIn(body: string): Record<string, unknown> {
+  const [parsed] = [parse(body.slice(0, 20_000))].flat()
+  const error = parsed?.error ?? parsed
+  return typeof error === "object" && error !== null ? error : {}
+}

@@ -1,0 +1,52 @@
+import { formatDuration } from "../base/format.ts"
+import { records } from "../journal/records.ts"
+
+export const MAX_WAKES = 3
+export const MAX_RESTARTS = 2
+
+/** Work that stopped because its models are out: a user's own turn, or the parked tasks of a run. */
+export type Parked = {
+  sessionID: string
+  runID?: string
+  /** Only an instance that serves this folder wakes it. */
+  directory: string
+  until: number
+  /** The models it waits for. */
+  models: string[]
+  /** What the session may be on without the user having picked another model. */
+  selections: string[]
+  /** Armed work wakes by itself, and held work on `/adaptive resume`. Woken work is kept for its counts. */
+  state: "armed" | "held" | "woken"
+  wakes: number
+  restarts: number
+  /** The process that armed it. */
+  pid: number
+}
+
+export const parkedWork = records<Parked>("parked.v1", 200)
+
+export function parkingKey({ sessionID, runID }: Pick<Parked, "sessionID" | "runID">): string {
+  return `${sessionID} ${runID ?? "turn"}`
+}
+
+/** What waits in one session, or in all. */
+export function waitingWork(sessionID?: string): Parked[] {
+  const all = parkedWork.list(sessionID ? `${sessionID} ` : "")
+  return all.map(({ value }) => value).filter(({ state }) => state !== "woken")
+}
+
+export function isParked(sessionID: string): boolean {
+  return waitingWork(sessionID).length > 0
+}
+
+/** Returns how many pieces of work were waiting. */
+export function cancelParking(sessionID: string): number {
+  const all = parkedWork.list(`${sessionID} `)
+  for (const { key } of all) parkedWork.delete(key)
+  return all.filter(({ value }) => value.state !== "woken").length
+}
+
+export function describeTime(until: number, now = Date.now()): string {
+  const local = new Date(until).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" })
+  return `${local} (${until > now ? `in ${formatDuration(until - now)}` : `${formatDuration(now - until)} ago`})`
+}

@@ -1,0 +1,43 @@
+import type { RequestFailure } from "../host/moments.ts"
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
+const DURATION = /^(?:\d+(?:\.\d+)?(?:ms|[smhd]))+$/
+
+/** A monthly quota is the longest real wait. Anything later is a misread value. */
+const LONGEST_MS = 35 * 86_400_000
+
+/** When the provider says that a limit resets, if it says so. `error` is the error object of the response's body. */
+export function resetTime(failure: RequestFailure, error: Record<string, unknown>, now: number): number | undefined {
+  const { headers } = failure
+  const details: { retryDelay?: unknown }[] = Array.isArray(error.details) ? error.details : []
+  const stated = [
+    now + Number.parseFloat(headers["retry-after-ms"] ?? ""),
+    moment(headers["retry-after"], now),
+    moment(error.resets_in_seconds, now),
+    moment(error.resets_at, now),
+    ...details.map((detail) => moment(detail?.retryDelay, now)),
+    failure.status === 429 ? exhaustedLimitReset(headers, now) : Number.NaN,
+  ]
+  return stated.find((time) => time >= now && time - now <= LONGEST_MS)
+}
+
+/** Providers report every limit's reset on every response. Only one with nothing remaining caused this failure. */
+function exhaustedLimitReset(headers: Record<string, string>, now: number): number {
+  const resets = Object.keys(headers)
+    .filter((name) => /ratelimit.*reset/.test(name) && Number(headers[name.replace("reset", "remaining")] ?? 0) === 0)
+    .map((name) => moment(headers[name], now))
+  return Math.max(...resets.filter(Number.isFinite))
+}
+
+/** Reads seconds from now, Unix time in seconds or milliseconds, a duration such as `6m0s`, or a date. */
+function moment(value: unknown, now: number): number {
+  const text = typeof value === "string" || typeof value === "number" ? String(value).trim().slice(0, 64) : ""
+  if (/^\d+(\.\d+)?$/.test(text)) {
+    const number = Number(text)
+    if (number > 1e12) return number
+    return number > 1e9 ? number * 1000 : now + number * 1000
+  }
+  if (!DURATION.test(text)) return Date.parse(text)
+  const parts = [...text.matchAll(/([\d.]+)(ms|[smhd])/g)]
+  return parts.reduce((time, [, amount, unit]) => time + Number(amount) * (UNIT_MS[unit ?? ""] ?? 0), now)
+}

@@ -1,0 +1,60 @@
+import { sessionState } from "../base/session-state.ts"
+import type { ModelChoice } from "../host/port.ts"
+import type { Demand } from "./candidates.ts"
+import type { Choice } from "./route.ts"
+
+export type RouteListener = {
+  /** The child moved to another model inside its turn. */
+  switched(model: ModelChoice, reason: string): void
+  /** The child is waiting in place for a limit to reset, which is not silence. */
+  waiting(until: number): void
+}
+
+/** The route that a session's current turn is on. */
+export type Work = {
+  demand: Demand
+  choice: Choice
+  /** The session whose user hears about this work, and whose receipts list it. */
+  audience: string
+  isRoot: boolean
+  task?: { runID: string; id: string; listener: RouteListener }
+  /** Every candidate was out when the turn began, so its first request must wait. */
+  heldUntil?: number
+  /** The turn was ended because every candidate is out until then. */
+  outageEnd?: number
+  /** Failed requests since the last one that succeeded. */
+  setbacks: number
+  lastRequestFailed?: boolean
+}
+
+type Slot = {
+  work?: Work
+  /** The model in the picker at the latest message. */
+  selected?: string
+  /** The size of the session's latest request, kept only where there is a choice of models. */
+  tokens?: Promise<number>
+}
+
+export const slotOf = sessionState<Slot>("routing", () => ({}))
+
+/** Whether routing recovers this work's failures. With one model and no tier, the host's own retries do. */
+export function isManaged({ choice }: Work): boolean {
+  return choice.candidates.tier !== undefined || choice.candidates.entries.length > 1
+}
+
+/** The work's demand as it stands now: on its current model, and as large as its history has grown. */
+export async function demandNow(sessionID: string, work: Work): Promise<Demand> {
+  const tokens = Math.max(work.demand.needs.tokens, (await slotOf(sessionID).tokens) ?? 0)
+  return { ...work.demand, keep: work.choice.model.model, needs: { ...work.demand.needs, tokens } }
+}
+
+export function audienceOf(sessionID: string): string {
+  return slotOf(sessionID).work?.audience ?? sessionID
+}
+
+/** The models that a session may be found on later without its user having picked another. */
+export function selectionsOf(sessionID: string): string[] {
+  const { work, selected } = slotOf(sessionID)
+  if (!work || !selected) return []
+  return [selected, ...work.choice.candidates.entries.map(({ model }) => model)]
+}
