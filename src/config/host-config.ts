@@ -17,10 +17,14 @@ export type Edit =
   | { path: string[]; append: unknown }
   | { path: string[]; removeAt: number }
 
-/** The file to edit in a config folder: the one that exists, else the one to create. */
+/**
+ * The file to edit in a config folder: the one that exists, else the one to create. Where both forms exist it is the
+ * one that lists plugins, because a new list in the other would hide that list.
+ */
 export function configFile(name: ConfigName, folder = configFolder()): string {
-  const commented = join(folder, `${name}.jsonc`)
-  return existsSync(commented) ? commented : join(folder, `${name}.json`)
+  const existing = ["jsonc", "json"].map((extension) => join(folder, `${name}.${extension}`)).filter(existsSync)
+  const listing = existing.length > 1 ? existing.find((file) => "plugin" in readConfigFile(file)) : undefined
+  return listing ?? existing[0] ?? join(folder, `${name}.json`)
 }
 
 /** A missing file is empty. An unparsable one is refused. */

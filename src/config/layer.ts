@@ -65,10 +65,11 @@ function mergeNarrowed(schema: z.ZodType, earlier: unknown, value: unknown, plac
     return earlier === undefined ? undefined : (refuse("only your own config may reset this") ?? earlier)
 
   const alone = { path, layer: { ...layer, checkout: undefined }, findings: { ...findings, origins: new Map() } }
-  // Without `secret`, or the warnings would tell a repository's agents which variables are set.
-  const wanted = unwrap(schema).marks.secret ? value : merge(schema, undefined, value, alone)
+  const { secret, narrow } = unwrap(schema).marks
+  // A repository's `{env:NAME}` is never looked up.
+  const wanted = secret ? value : merge(schema, undefined, value, alone)
   if (wanted === undefined) return earlier
-  const narrowed = unwrap(schema).marks.narrow?.(wanted, earlier, { path, refuse }) ?? earlier
+  const narrowed = narrow?.(wanted, earlier, { path, refuse }) ?? earlier
   noteChanges(earlier, narrowed, place)
   return narrowed
 }
@@ -81,9 +82,10 @@ function noteChanges(before: unknown, after: unknown, place: Place): void {
   for (const key in after) noteChanges(isTable(before) ? before[key] : undefined, after[key], at(place, key))
 }
 
-/** `null` takes a key back to its default. A repository's goes key by key, so that it spares the limited ones. */
+/** `null` takes a key back to its default. It goes key by key, so that a repository's spares the limited ones. */
 function reset(schema: z.ZodType, earlier: unknown, place: Place): unknown {
-  if (!place.layer.checkout || !isTable(earlier) || schema instanceof z.ZodUnion) return undefined
+  place.findings.origins.delete(place.path.join("."))
+  if (!isTable(earlier) || schema instanceof z.ZodUnion) return undefined
   const left = mergeTable(schema, earlier, Object.fromEntries(Object.keys(earlier).map((key) => [key, null])), place)
   return Object.keys(left).length > 0 ? (checked(schema, left, place) ?? earlier) : undefined
 }

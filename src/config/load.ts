@@ -20,6 +20,8 @@ export type Settings = Findings & {
   /** `/profile`, the environment variable, or a file's `activeProfile`. */
   profileChosenBy?: string
   profiles: string[]
+  /** The agents that the config defines with a prompt, in any profile. */
+  definedAgents: string[]
 }
 
 /** What stands at the top of a file, beside the config's own keys. */
@@ -67,14 +69,19 @@ export function loadSettings(project: Project, switchedTo?: string): Settings {
     findings.warnings.push(`${choice.by}: ${unknownProfile(choice.name, profiles)}`)
   }
   // The others are read too, so that a mistake shows before the day the profile is needed.
-  for (const other of profiles.filter((name) => name !== profile)) {
-    applyProfile(other, files, merged, { ...findings, origins: new Map() })
-  }
+  const others = profiles
+    .filter((name) => name !== profile)
+    .map((name) => applyProfile(name, files, merged, { ...findings, origins: new Map() }))
   if (profile) merged = applyProfile(profile, files, merged, findings, choice.checkout)
 
   const paths = files.map((file) => file.layer.file)
   const config = configSchema.parse(merged)
-  return { ...findings, config, files: paths, profile, profileChosenBy: profile && choice.by, profiles }
+  const definedAgents = [merged, ...others].flatMap(agentsWithPrompts)
+  return { ...findings, config, files: paths, profile, profileChosenBy: profile && choice.by, profiles, definedAgents }
+}
+
+function agentsWithPrompts({ agents = {} }: Partial<Config>): string[] {
+  return Object.keys(agents).filter((name) => agents[name]?.prompt)
 }
 
 export function findProfile(name: string, profiles: string[]): string | undefined {

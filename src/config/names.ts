@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs"
-import { packagePath } from "../base/paths.ts"
 import type { NameKind } from "./marks.ts"
+import { isShippedAgent } from "./shipped-agents.ts"
 
 export const HOST_AGENTS = ["build", "plan", "general", "explore"]
 
@@ -15,12 +14,8 @@ const HOOK_ALIASES = new Map([
 export function canonicalName(kind: NameKind, name: string): string {
   const lower = name.toLowerCase()
   if (kind === "model") return name
-  if (kind === "agent") return lower === name || isBuiltInAgent(lower) ? lower : name
+  if (kind === "agent") return lower === name || HOST_AGENTS.includes(lower) || isShippedAgent(lower) ? lower : name
   return (kind === "hook" && HOOK_ALIASES.get(lower)) || lower
-}
-
-function isBuiltInAgent(name: string): boolean {
-  return HOST_AGENTS.includes(name) || existsSync(packagePath("agents", `${name}.md`))
 }
 
 /** A sentence that names the valid name nearest to a wrong one. It is empty when there is none to name. */

@@ -1,0 +1,100 @@
+import { z } from "zod"
+import type { ModelInfo } from "../host/port.ts"
+
+const TIMEOUT_MS = 120_000
+
+export type OpenCode = { binary: string; version: string; generation: 1 | 2 }
+
+const price = z.object({ input: z.number(), output: z.number() })
+const identity = { id: z.string(), providerID: z.string(), limit: z.object({ context: z.number() }) }
+
+// Both hosts list keys beside these fields. Parsing leaves them behind.
+const modelOfV1 = z
+  .object({
+    ...identity,
+    api: z.object({ npm: z.string() }),
+    capabilities: z.object({ reasoning: z.boolean(), toolcall: z.boolean(), input: z.record(z.string(), z.boolean()) }),
+    variants: z.record(z.string(), z.unknown()).default({}),
+    cost: price,
+  })
+  .transform(
+    ({ providerID, id, api, capabilities, variants, limit, cost }): ModelInfo => ({
+      id: `${providerID}/${id}`,
+      adapter: api.npm,
+      variants: Object.keys(variants),
+      context: limit.context,
+      inputs: Object.keys(capabilities.input).filter((kind) => capabilities.input[kind]),
+      tools: capabilities.toolcall,
+      reasoning: capabilities.reasoning,
+      cost,
+    }),
+  )
+
+const modelOfV2 = z
+  .object({
+    ...identity,
+    package: z.string().default(""),
+    capabilities: z.object({ tools: z.boolean(), input: z.array(z.string()) }),
+    variants: z.array(z.object({ id: z.string() })).default([]),
+    cost: z.array(price).default([]),
+  })
+  .transform(
+    (model): ModelInfo => ({
+      id: `${model.providerID}/${model.id}`,
+      adapter: model.package,
+      variants: model.variants.map((variant) => variant.id),
+      context: model.limit.context,
+      inputs: model.capabilities.input,
+      tools: model.capabilities.tools,
+      reasoning: model.variants.length > 0,
+      cost: model.cost[0] ?? { input: 0, output: 0 },
+    }),
+  )
+
+/** The OpenCode on PATH. */
+export async function findOpenCode(): Promise<OpenCode> {
+  const binary = Bun.which("opencode", { PATH: process.env.PATH })
+  if (!binary) throw new Error("There is no opencode on PATH. Install OpenCode, or add its folder to PATH.")
+  const version = /\d+\.\d+\.\d+\S*/.exec(await run(binary, ["--version"], process.cwd()))?.[0]
+  if (!version) throw new Error(`${binary} --version printed no version.`)
+  return { binary, version, generation: Number.parseInt(version, 10) < 2 ? 1 : 2 }
+}
+
+/** The models that OpenCode can call in this folder, without this plugin's own picker entries. */
+export async function connectedModels(directory: string, known?: OpenCode): Promise<ModelInfo[]> {
+  const { binary, generation } = known ?? (await findOpenCode())
+  const models =
+    generation === 1
+      ? z.array(modelOfV1).safeParse(printedObjects(await run(binary, ["models", "--verbose"], directory)))
+      : z.array(modelOfV2).safeParse(await listOfV2(binary, "model", directory))
+  if (!models.success) throw new Error(`OpenCode lists its models in an unknown form: ${z.prettifyError(models.error)}`)
+  return models.data.filter((model) => !model.id.startsWith("adaptive/"))
+}
+
+/** The names of the agents that OpenCode has in this folder once its plugins have loaded. */
+export async function loadedAgents(directory: string, { binary, generation }: OpenCode): Promise<string[]> {
+  if (generation === 2) return (await listOfV2(binary, "agent", directory)).map((agent) => agent.id)
+  return (await run(binary, ["agent", "list"], directory)).match(/^\S.*(?= \((primary|subagent|all)\)\r?$)/gm) ?? []
+}
+
+/** OpenCode 1 prints each model's name, then the model as indented JSON. */
+function printedObjects(output: string): unknown[] {
+  return (output.match(/^\{$.*?^\}$/gms) ?? []).map((text) => JSON.parse(text))
+}
+
+/** Without `--standalone`, OpenCode 2 would start its background service and leave it running. */
+async function listOfV2(binary: string, route: string, directory: string): Promise<{ id: string }[]> {
+  const query = new URLSearchParams({ "location[directory]": directory })
+  const output = await run(binary, ["api", "--standalone", "GET", `/api/${route}?${query}`], directory)
+  return JSON.parse(output).data.filter((entry: { enabled?: boolean }) => entry.enabled !== false)
+}
+
+async function run(binary: string, args: string[], cwd: string): Promise<string> {
+  const env = { ...process.env, PWD: cwd, NO_COLOR: "1" }
+  const child = Bun.spawn([binary, ...args], { cwd, env, stdin: "ignore", stderr: "pipe", timeout: TIMEOUT_MS })
+  const [code, output, errors] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()])
+  if (code === 0) return output
+  // Only the first line: OpenCode goes on to quote a broken config, keys and all.
+  const cause = child.signalCode ? `no answer in ${TIMEOUT_MS / 1000}s` : Bun.stripANSI(errors).trim().split("\n")[0]
+  throw new Error(`"opencode ${args[0]}" failed: ${cause || `exit code ${code}`}`)
+}

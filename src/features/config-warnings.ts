@@ -1,0 +1,40 @@
+import type { Settings } from "../config/load.ts"
+import { HOST_AGENTS, suggestName } from "../config/names.ts"
+import { isShippedAgent } from "../config/shipped-agents.ts"
+import { loadAgents } from "../prompt/agents.ts"
+import type { Feature } from "./feature.ts"
+
+/**
+ * All that is wrong with the config. Names are checked here because the config's reader cannot import what they name.
+ * `hostAgents` is called only when an agent is not otherwise known.
+ */
+export async function configWarnings(
+  settings: Settings,
+  features: Feature[],
+  hostAgents: () => Promise<string[]>,
+): Promise<string[]> {
+  const hooks = features.flatMap((feature) => feature.hooks ?? [])
+  const known = {
+    agent: await knownAgents(settings, hostAgents),
+    hook: hooks.map((hook) => hook.name),
+    tool: features.flatMap((feature) => feature.tools ?? []).map((tool) => tool.name),
+    mcp: ["context7"],
+  }
+  const aboutNames = settings.references.flatMap(({ kind, name, where }) => {
+    if (kind === "hook" && hooks.some((hook) => hook.name === name && hook.essential)) {
+      return `${where}: the hook "${name}" holds a limit and stays on.`
+    }
+    if (kind === "model" || name === "*" || known[kind].includes(name)) return []
+    const toDefine = where.endsWith(`agents.${name}`) ? ' To define a new agent, give it a "prompt".' : ""
+    return `${where}: there is no ${kind} "${name}". ${suggestName(name, known[kind])}${toDefine}`
+  })
+  return [...new Set([...settings.warnings, ...aboutNames])]
+}
+
+async function knownAgents(settings: Settings, hostAgents: () => Promise<string[]>): Promise<string[]> {
+  const named = settings.references.filter(({ kind }) => kind === "agent").map(({ name }) => name)
+  const certain = [...HOST_AGENTS, ...settings.definedAgents, ...named.filter(isShippedAgent)]
+  if (named.every((name) => certain.includes(name))) return certain
+  const ours = loadAgents({ ...settings.config, disabled_agents: [] }).map((agent) => agent.name)
+  return [...ours, ...certain, ...(await hostAgents())]
+}
