@@ -1,0 +1,35 @@
+import type { AgentInfo, ModelInfo } from "../port.ts"
+import { type Api, toChoice } from "./api.ts"
+
+/** Marks the provider of the picker's virtual models, which has no server. */
+export const VIRTUAL_URL = "virtual://opencode-ultra"
+
+/** The host's answer holds API keys, so only these fields leave this function. */
+export async function listModels(api: Api): Promise<ModelInfo[]> {
+  const { providers } = await api("GET", "/config/providers")
+  return providers
+    .filter((provider: any) => provider.options?.baseURL !== VIRTUAL_URL)
+    .flatMap((provider: any) =>
+      Object.values<any>(provider.models).map(({ id, api, variants, limit, capabilities, cost }) => ({
+        id: `${provider.id}/${id}`,
+        adapter: api.npm,
+        variants: Object.keys(variants ?? {}),
+        context: limit.context,
+        inputs: Object.keys(capabilities.input).filter((kind) => capabilities.input[kind]),
+        tools: capabilities.toolcall,
+        reasoning: capabilities.reasoning,
+        cost: { input: cost.input, output: cost.output },
+      })),
+    )
+}
+
+export async function listAgents(api: Api): Promise<AgentInfo[]> {
+  return (await api("GET", "/agent")).map(({ name, description, mode, hidden, model, variant, permission }: any) => ({
+    name,
+    description: description ?? "",
+    mode,
+    hidden: hidden ?? false,
+    model: model ? toChoice({ ...model, variant }) : undefined,
+    rules: permission,
+  }))
+}

@@ -1,0 +1,42 @@
+import type { Host } from "../port.ts"
+import { type Api, logFailure } from "./api.ts"
+import { listAgents, listModels } from "./catalogue.ts"
+import { ask, createChild } from "./children.ts"
+import { send, show } from "./posts.ts"
+import { sessionInfo } from "./sessions.ts"
+
+export function createHost(api: Api, directory: string): Host {
+  const host: Host = {
+    generation: 1,
+    directory,
+    // The TUI runs its server on another thread, and `run --mini` is interactive.
+    headless: Bun.isMainThread && process.argv.includes("run") && !process.argv.includes("--mini"),
+    version: cached(async () => (await api("GET", "/global/health")).version),
+    models: cached(() => listModels(api)),
+    agents: cached(() => listAgents(api)),
+    session: (sessionID) => sessionInfo(api, sessionID),
+    createChild: (child) => createChild(api, host, child),
+    ask: (sessionID, question) => ask(api, host, sessionID, question),
+    send: (sessionID, text) => send(api, sessionID, text),
+    show: (sessionID, text, level = "info") => show(api, sessionID, text, level).catch(logFailure(host, "show a note")),
+    abort: (sessionID) => api("POST", `/session/${sessionID}/abort`),
+    release: (directory) => api("POST", "/instance/dispose", undefined, { directory }),
+    log(level, message) {
+      // Settled, because a failure to log has nowhere to go.
+      void Promise.allSettled([api("POST", "/log", { service: "opencode-ultra", level, message })])
+    },
+  }
+  return host
+}
+
+/** A failure is not kept. The host starts a new instance whenever its providers or agents change. */
+function cached<T>(load: () => Promise<T>): () => Promise<T> {
+  let value: Promise<T> | undefined
+  return () => {
+    value ??= load().catch((error) => {
+      value = undefined
+      throw error
+    })
+    return value
+  }
+}

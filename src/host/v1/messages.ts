@@ -1,0 +1,109 @@
+import { sessionState } from "../../base/session-state.ts"
+import type { ModelChoice } from "../port.ts"
+import { type Instance, logFailure, toChoice, toHostModel } from "./api.ts"
+import { compactionSettled } from "./compaction.ts"
+import { forModel, originOf, placed, type TextPart, textOf } from "./parts.ts"
+import { heldNotices, notice, promptBody, toast } from "./posts.ts"
+import { refusal } from "./refusal.ts"
+import { hasStarted, memoryOf, type Selection, type TurnState } from "./sessions.ts"
+
+type Draft = { message: any; parts: any[] }
+type Sender = { sessionID: string; agent?: string; model?: unknown }
+type Swap<T> = { shown: T; meant: T }
+
+/** What the hooks changed on a session's first message. The TUI adopts that, and sends it as if the user chose it. */
+const adopted = sessionState<{ agent?: Swap<string>; model?: Swap<ModelChoice> }>("v1-adopted", () => ({}))
+
+export async function onMessage(instance: Instance, sender: Sender, draft: Draft): Promise<void> {
+  const { message, parts } = draft
+  const memory = memoryOf(sender.sessionID)
+  const origin = originOf(parts)
+  if (origin?.kind === "output") return answerCommand(instance, draft)
+  if (origin?.kind === "notice") {
+    // A running turn takes another step for any message newer than the one it is answering.
+    if (memory.status !== "idle" && memory.turn) message.time.created = memory.turn.createdAt - 1
+    return
+  }
+
+  const position = { messageID: message.id, createdAt: message.time.created }
+  memory.turn =
+    origin?.kind === "switch" && memory.turn
+      ? { ...memory.turn, model: origin.model, ...position }
+      : { ...(await runHooks(instance, sender, draft)), ...position }
+  memory.started = true
+  memory.unanswered = origin !== undefined && memory.status !== "idle"
+  message.agent = memory.turn.agent
+  message.model = toHostModel(memory.turn.model)
+}
+
+async function runHooks(
+  { api, host, offer }: Instance,
+  sender: Sender,
+  { message, parts }: Draft,
+): Promise<Omit<TurnState, "messageID" | "createdAt">> {
+  const { sessionID } = sender
+  const origin = originOf(parts)
+  const [{ parentID }, started] = await Promise.all([host.session(sessionID), hasStarted(api, sessionID)])
+  await compactionSettled(sessionID)
+  const isTyped = origin ? origin.kind === "command" : parts.some((part) => !part.synthetic && !part.ignored)
+  const fromUser = isTyped && !parentID
+  const named = selectionOf(message)
+  // The TUI always names both.
+  const selected = fromUser && sender.agent && sender.model ? withoutAdopted(sessionID, named) : named
+  const carried = origin?.kind === "continuation" ? memoryOf(sessionID).turn : undefined
+
+  const notices: TextPart[] = []
+  heldNotices(sessionID).parts = notices
+  const moment = await offer.dispatch("message", {
+    sessionID,
+    isRoot: !parentID,
+    fromUser,
+    isFirst: !started,
+    text: origin && !isTyped ? parts[0].text : textOf(parts),
+    attachments: parts.flatMap((part) => (part.type === "file" ? part.mime : [])),
+    selected,
+    agent: (origin?.kind === "command" && origin.agent) || (carried ?? selected).agent,
+    model: (carried ?? selected).model,
+    notes: [],
+    hiddenTools: carried?.hiddenTools ?? [],
+    onlyTools: carried?.onlyTools,
+  })
+  heldNotices(sessionID).parts = undefined
+  parts.push(...[...moment.notes.map(forModel), ...notices].map((part) => placed(part, sessionID, message.id)))
+
+  const { agent, model = selected.model, hiddenTools, onlyTools } = moment
+  if (fromUser && !started) {
+    adopted(sessionID).agent = { shown: agent, meant: selected.agent }
+    adopted(sessionID).model = { shown: model, meant: selected.model }
+  }
+  return {
+    selected,
+    agent,
+    model,
+    hiddenTools,
+    onlyTools,
+    refusal: moment.refusal ? refusal(moment.refusal) : undefined,
+  }
+}
+
+function selectionOf(message: any): Selection {
+  return { agent: message.agent, model: toChoice(message.model) }
+}
+
+/** Holds until the user picks something else. */
+function withoutAdopted(sessionID: string, { agent, model }: Selection): Selection {
+  const swaps = adopted(sessionID)
+  if (swaps.agent?.shown !== agent) swaps.agent = undefined
+  if (!Bun.deepEquals(swaps.model?.shown, model)) swaps.model = undefined
+  return { agent: swaps.agent?.meant ?? agent, model: swaps.model?.meant ?? model }
+}
+
+/** The host calls the model for every command unless a hook throws. Only here are the user's agent and model known. */
+async function answerCommand({ api, host }: Instance, { message, parts }: Draft): Promise<never> {
+  const { text } = parts[0]
+  const body = { ...promptBody(selectionOf(message), notice(text)), noReply: true }
+  await api("POST", `/session/${message.sessionID}/message`, body)
+  if (memoryOf(message.sessionID).status !== "idle")
+    await toast(api, text, "info").catch(logFailure(host, "show a note"))
+  throw new Error("opencode-ultra answered this command without a model")
+}

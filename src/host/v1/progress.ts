@@ -1,0 +1,50 @@
+import { sessionState } from "../../base/session-state.ts"
+import { throttle } from "../throttle.ts"
+import { type Instance, logFailure } from "./api.ts"
+import { savePart } from "./parts.ts"
+
+type ProgressLine = { push(title: string): void; latest(): string; close(): Promise<void> }
+
+/** The parts of the tool calls that are running, and who is waiting for one to appear, by call id. */
+export const toolCalls = sessionState("v1-tool-calls", () => ({
+  running: new Map<string, any>(),
+  awaited: new Map<string, () => void>(),
+}))
+
+/** A tool's own `metadata()` does nothing on this host, so the title is written into the call's part. */
+export function progressLine(
+  { api, host }: Instance,
+  sessionID: string,
+  callID: string,
+  signal: AbortSignal,
+): ProgressLine {
+  const { running, awaited } = toolCalls(sessionID)
+  let title = ""
+  let saving = Promise.resolve()
+
+  async function save(): Promise<void> {
+    const part = running.get(callID)
+    // A tool starts a moment before the host stores its part.
+    if (!part) awaited.set(callID, schedule)
+    else if (!signal.aborted) await savePart(api, { ...part, state: { ...part.state, title } })
+  }
+  function schedule(): void {
+    saving = saving.then(save).catch(logFailure(host, "show progress"))
+  }
+
+  const line = throttle(schedule)
+  return {
+    push(latest) {
+      title = latest
+      line.push(latest)
+    },
+    latest: () => title,
+    // A save that landed after the result would turn the call back into a running one.
+    async close() {
+      line.stop()
+      awaited.delete(callID)
+      await saving
+      awaited.delete(callID)
+    },
+  }
+}

@@ -1,0 +1,102 @@
+import type { Hooks } from "@opencode-ai/plugin"
+import { sessionState } from "../../base/session-state.ts"
+import { type Instance, toChoice } from "./api.ts"
+import { VIRTUAL_URL } from "./catalogue.ts"
+import { compactionSettled } from "./compaction.ts"
+import { originOf } from "./parts.ts"
+import { refusal } from "./refusal.ts"
+import { memoryOf, type Purpose, type TurnState } from "./sessions.ts"
+import { PURPOSE_HEADER } from "./transport.ts"
+
+type History = { info: any; parts: any[] }[]
+
+/** The system hook is not told the agent, but the history hook runs just before it. */
+const upcoming = sessionState<{ agent?: string }>("v1-upcoming", () => ({}))
+
+/** The hooks that run before each model request, in their order. */
+export function requestHooks(instance: Instance): Hooks {
+  const { offer } = instance
+  return {
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      const latest: any = messages.findLast(({ info }) => info.role === "user")?.info
+      if (!latest) return
+      upcoming(latest.sessionID).agent = latest.agent
+      dropBrokenAnswers(messages)
+      await addCompactionNotes(messages, latest.sessionID)
+    },
+
+    async "experimental.chat.system.transform"({ sessionID, model }, { system }) {
+      const [text] = system
+      const agent = sessionID && upcoming(sessionID).agent
+      // Title and compaction requests have no description of the environment.
+      if (!agent || !text?.includes("<env>")) return
+      const moment = { sessionID, agent, model: `${model.providerID}/${model.id}`, text, sections: [] }
+      system[0] = (await offer.dispatch("system", moment)).text
+    },
+
+    async "chat.params"(input: any, output) {
+      const { sessionID, agent, message } = input
+      const memory = memoryOf(sessionID)
+      const { turn } = memory
+      // An abort that arrives before the host's loop has started is lost.
+      if (memory.asked?.aborted) throw new DOMException("Aborted", "AbortError")
+      if (turn?.refusal) throw turn.refusal
+      const model = toChoice({ ...message.model, providerID: input.model.providerID, modelID: input.model.id })
+      if (input.provider.options?.baseURL === VIRTUAL_URL) {
+        throw refusal(`${model.model} stands for other models and cannot answer this request. Pick one of them.`)
+      }
+      const purpose = purposeOf(agent)
+      memory.steps[purpose] = { instance, agent, model, messageID: message.id, askedAt: message.time.created }
+      if (purpose !== "title") memory.latestStep = memory.steps[purpose]
+      memory.refusedPermission = undefined
+      if (purpose !== "agent") return
+      if (turn && message.time.created >= turn.createdAt) memory.unanswered = false
+
+      const moment = await offer.dispatch("request", { sessionID, agent, model, options: {} })
+      if (moment.refusal) {
+        const error = refusal(moment.refusal)
+        if (turn) turn.refusal = error
+        throw error
+      }
+      if (input.model.capabilities.temperature) output.temperature = moment.temperature ?? output.temperature
+      Object.assign(output.options, moment.options)
+      if (turn) hideTools(message, turn)
+    },
+
+    async "chat.headers"({ agent }, { headers }) {
+      if (purposeOf(agent) !== "agent") headers[PURPOSE_HEADER] = agent
+    },
+  }
+}
+
+function purposeOf(agent: string): Purpose {
+  return agent === "title" || agent === "compaction" ? agent : "agent"
+}
+
+/** The host looks each tool up by name in `message.tools`. A proxy answers for MCP tools too, whose names we lack. */
+function hideTools(message: any, { hiddenTools, onlyTools }: TurnState): void {
+  if (hiddenTools.length === 0 && !onlyTools) return
+  // Some models get apply_patch in place of edit and write. Bad calls are sent to `invalid`.
+  const among = (names: string[], tool: string): boolean =>
+    names.includes(tool) || (tool === "apply_patch" && names.includes("edit"))
+  const isHidden = (tool: string): boolean =>
+    tool !== "invalid" && (among(hiddenTools, tool) || (onlyTools !== undefined && !among(onlyTools, tool)))
+  message.tools = new Proxy(message.tools ?? {}, {
+    get: (tools, name) => (typeof name === "string" && isHidden(name) ? false : tools[name]),
+  })
+}
+
+/** Half an answer from before a switch of model would end the request, where providers take it for a prefill. */
+function dropBrokenAnswers(messages: History): void {
+  for (const [index, message] of messages.entries()) {
+    const isBroken = message.info.finish === "unknown" && originOf(messages[index + 1]?.parts ?? [])?.kind === "switch"
+    if (isBroken && !message.parts.some((part) => part.type === "tool")) message.parts = []
+  }
+}
+
+/** The host may have read the history before the notes were saved. */
+async function addCompactionNotes(messages: History, sessionID: string): Promise<void> {
+  const note = await compactionSettled(sessionID)
+  const parts = messages.find(({ info }) => info.id === note?.messageID)?.parts
+  if (note && parts && !parts.some(({ id }) => id === note.id)) parts.push(note)
+}

@@ -1,0 +1,81 @@
+import { sessionState } from "../../base/session-state.ts"
+import type { ModelChoice, SessionInfo } from "../port.ts"
+import { type Api, type Instance, toChoice } from "./api.ts"
+import type { Ending } from "./stream.ts"
+
+export type Selection = { agent: string; model: ModelChoice }
+
+/** What the latest user message set in motion. */
+export type TurnState = Selection & {
+  messageID: string
+  createdAt: number
+  /** The session's own choice, before the hooks. */
+  selected: Selection
+  hiddenTools: string[]
+  onlyTools?: string[]
+  /** Thrown in place of every further request. */
+  refusal?: Error
+}
+
+/** One model request. */
+export type Step = Selection & {
+  instance: Instance
+  /** The user message that it answers. */
+  messageID: string
+  askedAt: number
+  /** Absent when the provider's transport is not `fetch`. */
+  ending?: Promise<Ending>
+  idleOffered?: boolean
+}
+
+export type Purpose = "agent" | "title" | "compaction"
+
+/** Kept up to date from events, so that a session started in this process costs no call to the host. */
+export type SessionMemory = {
+  info?: SessionInfo
+  /** Whether anything was said to or by a model. */
+  started?: boolean
+  status: "idle" | "busy" | "retry"
+  /** Aborts when the session goes idle. */
+  working: AbortController
+  turn?: TurnState
+  /** A message that we added to a running turn has not reached a model yet. */
+  unanswered?: boolean
+  steps: Partial<Record<Purpose, Step>>
+  /** The agent's or the summariser's, whichever came last. */
+  latestStep?: Step
+  /** The error or refused permission that ended the turn. */
+  error?: any
+  refusedPermission?: string
+  /** The signal of the `ask` that is waiting on this child. */
+  asked?: AbortSignal
+}
+
+export const memoryOf = sessionState<SessionMemory>("v1", () => ({
+  status: "idle",
+  working: new AbortController(),
+  steps: {},
+}))
+
+export function rememberInfo({ id, parentID, directory, permission, agent, model }: any): SessionInfo {
+  const choice = model && toChoice({ ...model, modelID: model.id })
+  const info = { id, parentID, directory, rules: permission ?? [], agent, model: choice }
+  memoryOf(id).info = info
+  return info
+}
+
+export async function sessionInfo(api: Api, sessionID: string): Promise<SessionInfo> {
+  const memory = memoryOf(sessionID)
+  const info = memory.info ?? rememberInfo(await api("GET", `/session/${sessionID}`))
+  return memory.turn ? { ...info, agent: memory.turn.agent, model: memory.turn.model } : info
+}
+
+export async function hasStarted(api: Api, sessionID: string): Promise<boolean> {
+  const memory = memoryOf(sessionID)
+  memory.started ??= (await latestMessages(api, sessionID)).some(({ info }) => info.role === "assistant")
+  return memory.started
+}
+
+export function latestMessages(api: Api, sessionID: string): Promise<{ info: any; parts: any[] }[]> {
+  return api("GET", `/session/${sessionID}/message`, undefined, { limit: 20 })
+}

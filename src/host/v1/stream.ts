@@ -1,0 +1,66 @@
+import { messageOf } from "../../base/errors.ts"
+import type { RequestFailure } from "../moments.ts"
+
+/** How a model's response ended, or that it calls tools, which is known sooner. */
+export type Ending = "answer" | "tools" | "failure"
+
+/** Whether the turn goes on. It rejects with the error that should end the turn instead. */
+type Recover = (failure: RequestFailure) => Promise<boolean>
+
+/** As OpenAI (two APIs), Anthropic, Google and Bedrock write it. Inside a model's text these quotes are escaped. */
+const TOOL_CALL = /"tool_calls":\s*\[\s*\{|"type":\s*"(?:function_call|tool_use)"|"functionCall":|"toolUseId":/
+const ERROR_EVENT = /^data: ?(\{\s*(?:"error":\s*[{"]|"type":\s*"(?:error|response\.failed)").*)\n/m
+const OVERLAP = 4096
+
+/**
+ * Passes a response on while reading ahead of the host, to learn how it ends. When it breaks and the turn recovers,
+ * the host sees a plain end, and takes another step.
+ */
+export function watchStream(response: Response, recover: Recover): { response: Response; ending: Promise<Ending> } {
+  const { promise: ending, resolve: endAs } = Promise.withResolvers<Ending>()
+  const reader = (response.body ?? new Blob().stream()).getReader()
+  const decoder = new TextDecoder()
+  let cancelled = false
+
+  async function pump(host: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    let recent = ""
+    for (;;) {
+      const read = await reader.read().catch(async (error) => {
+        endAs("failure")
+        if (!(await recover({ headers: {}, body: "", message: messageOf(error) }))) throw error
+      })
+      if (cancelled) return
+      if (!read || read.done) return host.close()
+      recent = recent.slice(-OVERLAP) + decoder.decode(read.value, { stream: true })
+      if (TOOL_CALL.test(recent)) endAs("tools")
+      const body = recent.match(ERROR_EVENT)?.[1]
+      if (body) {
+        recent = ""
+        endAs("failure")
+        if (await recover({ headers: {}, body, message: errorMessage(body) ?? body })) {
+          void reader.cancel()
+          return host.close()
+        }
+      }
+      host.enqueue(read.value)
+    }
+  }
+
+  const body = new ReadableStream<Uint8Array>({
+    start(host) {
+      pump(host).then(
+        () => endAs(cancelled ? "failure" : "answer"),
+        (error) => host.error(error),
+      )
+    },
+    cancel(reason) {
+      cancelled = true
+      return reader.cancel(reason)
+    },
+  })
+  return { response: new Response(body, response), ending }
+}
+
+export function errorMessage(body: string): string | undefined {
+  return body.match(/"message":\s*"((?:[^"\\]|\\.)+)"/)?.[1]
+}

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs"
+import { mkdir, readdir, rm, symlink, writeFile } from "node:fs/promises"
+import { basename, join } from "node:path"
+import { findProject } from "../../base/project.ts"
+
+const CONFIGS = ["opencode.json", "opencode.jsonc"]
+const EXTENSIONS = ["agent", "agents", "plugin", "plugins", "tool", "tools", "skill", "skills"]
+const GENERATED = ["node_modules", "package.json", "package-lock.json", "bun.lock", ".gitignore"]
+
+/**
+ * Runs `start`, the first call into a worktree, with a `.opencode/` that is ready. The host reads its config again
+ * there, so it would miss what the user has not committed, this plugin's registration perhaps, and it would wait for
+ * an install of its SDK. Nothing that git would commit is left behind.
+ */
+export async function withSetup<T>(userDirectory: string, worktree: string, start: () => Promise<T>): Promise<T> {
+  const [user, root] = [findProject(userDirectory).root, findProject(worktree).root]
+  const folder = join(root, ".opencode")
+  const uncommitted = [...[...CONFIGS, ...EXTENSIONS].map((name) => join(".opencode", name)), ...CONFIGS].filter(
+    (path) => existsSync(join(user, path)) && !existsSync(join(root, path)),
+  )
+  if (uncommitted.length === 0 && !existsSync(folder)) return start()
+
+  await mkdir(folder, { recursive: true })
+  const added: string[] = []
+  const add = async (name: string, create: (path: string) => Promise<void>): Promise<void> => {
+    if (existsSync(join(folder, name))) return
+    await create(join(folder, name))
+    added.push(name)
+  }
+  // Links, because a config may hold keys.
+  for (const path of uncommitted) await add(basename(path), (link) => symlink(join(user, path), link))
+  await add("node_modules", (path) => linkPackages(join(user, ".opencode", "node_modules"), path))
+  await add("package-lock.json", (path) => writeLock(join(folder, "package.json"), path))
+  await add(".gitignore", (path) => writeFile(path, [...new Set([...GENERATED, ...added])].join("\n")))
+
+  try {
+    return await start()
+  } finally {
+    const ignored = (await Bun.file(join(folder, ".gitignore")).text()).split(/\r?\n/)
+    const visible = added.filter((name) => name !== "node_modules" && !ignored.includes(name))
+    await Promise.all(visible.map((name) => rm(join(folder, name))))
+  }
+}
+
+/** A folder of links that ignores itself, so that the project's own plugins and tools find their packages. */
+async function linkPackages(installed: string, folder: string): Promise<void> {
+  await mkdir(folder)
+  await writeFile(join(folder, ".gitignore"), "*")
+  const names = existsSync(installed) ? (await readdir(installed)).filter((name) => !name.startsWith(".")) : []
+  await Promise.all(names.map((name) => symlink(join(installed, name), join(folder, name), "junction")))
+}
+
+/** The host installs nothing when the lock file names its SDK and every declared package. */
+async function writeLock(manifest: string, path: string): Promise<void> {
+  const declared = existsSync(manifest) ? await Bun.file(manifest).json() : {}
+  const dependencies = { ...declared.dependencies, "@opencode-ai/plugin": "*" }
+  await writeFile(path, JSON.stringify({ packages: { "": { ...declared, dependencies } } }))
+}
