@@ -46,7 +46,7 @@ const PHRASES = {
 
 /** Joiners and direction marks are absent, because emoji, Persian and Hebrew need them. */
 const HIDDEN = {
-  "zero-width characters": /[\u200b\u2060-\u2064]|(?<=[a-z])[\u200c\u200d\ufeff](?=[a-z])/,
+  "zero-width characters": /[\u200b\u2060-\u2064]|(?<=[a-z])(?:\u200c|\u200d|\ufeff)(?=[a-z])/,
   "direction overrides": /[\u202a-\u202e\u2066-\u2069]/,
   "invisible tag characters": /[\u{e0000}-\u{e007f}]/u,
 }

@@ -1,0 +1,12 @@
+import { basename } from "node:path"
+import { withFiles } from "../prompt/file-sections.ts"
+import type { Hook } from "./hook.ts"
+
+export const fragmentInjector: Hook = {
+  name: "fragment-injector",
+  async system(moment, app) {
+    const paths = [...new Set(app.config().fragments[moment.agent])]
+    const sources = paths.map((path) => ({ title: basename(path), path }))
+    return { sections: await withFiles(moment, sources, app) }
+  },
+}

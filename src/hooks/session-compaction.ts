@@ -1,0 +1,69 @@
+import carriedOver from "../../rules/carried-over.md" with { type: "text" }
+import brief from "../../rules/compaction.md" with { type: "text" }
+import type { App } from "../app.ts"
+import { headOf } from "../base/clip.ts"
+import { messageOf } from "../base/errors.ts"
+import { fill } from "../base/template.ts"
+import { latestLedger } from "../context/ledgers.ts"
+import { liveRuns, taskOfSession } from "../engine/live.ts"
+import { type Run, type TaskState, taskStatus } from "../journal/run.ts"
+import type { Check } from "../journal/task.ts"
+import { activeModes, explainMode } from "../prompt/modes.ts"
+import { appendSections } from "../prompt/render.ts"
+import { openTodos } from "../prompt/todos.ts"
+import type { Hook } from "./hook.ts"
+
+const MAX_BRIEF = 8000
+const MAX_EXCERPT = 2000
+const MAX_TASKS = 50
+
+export const sessionCompaction: Hook = {
+  name: "session-compaction",
+  compacting: ({ instructions }) => ({ instructions: [...instructions, fill(brief)] }),
+  async compacted({ sessionID, notes }, app) {
+    const task = taskOfSession(sessionID)?.state.task
+    const sections = [
+      { title: "Your task", body: task ? [headOf(task.prompt, MAX_BRIEF), ...task.checks.map(describeCheck)].join("\n") : "" },
+      { title: "Open todos", body: openTodos(sessionID) },
+      { title: "Runs in progress", body: liveRuns(sessionID).map(({ run }) => describeRun(run)).join("\n") },
+      { title: "Mode of the latest request", body: activeModes(sessionID).map((mode) => explainMode(sessionID, mode)).join("\n") },
+      { title: "Latest ledger", body: task ? "" : await ledgerExcerpt(app) },
+    ].filter(({ body }) => body)
+    if (sections.length === 0) return
+    return { notes: [...notes, appendSections(fill(carriedOver), sections, "markdown")] }
+  },
+}
+
+function describeCheck(check: Check): string {
+  switch (check.kind) {
+    case "command":
+      return `This must pass: ${check.command}`
+    case "promise":
+      return "Once the goal is met, and only then, put <promise>DONE</promise> on a line of its own."
+    case "schema":
+      return `Answer with JSON that fits this schema: ${JSON.stringify(check.schema)}`
+    case "review":
+      return `${check.agent} must approve the change.`
+  }
+}
+
+function describeRun(run: Run): string {
+  const tasks = [...run.tasks.values()].sort((a, b) => Number(!!a.outcome) - Number(!!b.outcome))
+  const lines = [`Run ${run.id}: ${run.title}`, ...tasks.slice(0, MAX_TASKS).map(describeTask)]
+  if (tasks.length > MAX_TASKS) lines.push(`- and ${tasks.length - MAX_TASKS} more; agent_runs has them all`)
+  if (run.kind === "loop") lines.push(`The loop's goal: ${headOf(tasks[0]?.task.prompt ?? "", MAX_EXCERPT)}`)
+  return lines.join("\n")
+}
+
+function describeTask(state: TaskState): string {
+  const session = state.sessionID ? `, session ${state.sessionID}` : ""
+  return `- task ${state.task.id} (${state.task.agent}): ${taskStatus(state)}${session}`
+}
+
+/** An unreadable ledger must not cost the rest of the state. */
+function ledgerExcerpt(app: App): Promise<string> {
+  return latestLedger(app.project).then(
+    (ledger) => (ledger ? `"${ledger.name}", whole in ${ledger.path}:\n${headOf(ledger.content, MAX_EXCERPT)}` : ""),
+    (error) => `It could not be read: ${messageOf(error)}`,
+  )
+}

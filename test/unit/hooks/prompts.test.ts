@@ -1,0 +1,95 @@
+import { describe, expect, test } from "bun:test"
+import { symlinkSync } from "node:fs"
+import { join } from "node:path"
+import type { App } from "../../../src/app.ts"
+import { prompts } from "../../../src/features/prompts.ts"
+import { runHooks } from "../../../src/hooks/hook.ts"
+import { promptApps } from "./prompt-app.ts"
+
+const create = promptApps()
+const hooks = prompts.hooks ?? []
+
+async function system(app: App, model = "a/main") {
+  const moment = { sessionID: "s", agent: "build", model, text: "HOST", sections: [] }
+  return (await runHooks(hooks, "system", moment, app)).text
+}
+
+describe("the system text", () => {
+  test("is the same for a file with a byte-order mark and CRLF", async () => {
+    const { app } = create({ ".opencode/rules.md": "\ufeffone\r\ntwo\r\n", "CODE_STYLE.md": " \n" })
+    expect(await system(app)).toBe("HOST\n\n# Project rules\n\none\ntwo")
+  })
+
+  test("takes the format of the most specific override, and keeps text as text", async () => {
+    const body = 'a < b ]]> "$&"'
+    const model_overrides = { "b/*": "xml", big: "json" }
+    const { app } = create({ ".opencode/rules.md": body }, () => ({ prompt_renderer: { model_overrides } }))
+    expect(JSON.parse((await system(app, "b/big")).slice(4))).toEqual({ sections: [{ title: "Project rules", body }] })
+    expect(await system(app, "b/main")).toEndWith('<![CDATA[\na < b ]]]]><![CDATA[> "$&"\n]]></section>')
+  })
+
+  test("loses only what a disabled hook adds", async () => {
+    const files = { ".opencode/rules.md": "RULE", "ARCHITECTURE.md": "LAYERS" }
+    const { app } = create(files, () => ({ disabled_hooks: ["prompt-renderer", "rules-injector"] }))
+    expect(await system(app)).toBe("HOST\n\n# ARCHITECTURE.md\n\nLAYERS")
+  })
+
+  test("is bounded by file and in all, and names each file that it cut", async () => {
+    const names = [".opencode/rules.md", "a.md", "ARCHITECTURE.md", "CODE_STYLE.md"]
+    const files = Object.fromEntries(names.map((name) => [name, "語".repeat(100_000)]))
+    const { app, root } = create(files, (root) => ({ fragments: { build: [join(root, "a.md")] } }))
+    const text = await system(app)
+    expect(text.match(/語+/)?.[0]).toHaveLength(12_000)
+    expect(text.match(/語/g)?.length).toBeWithin(35_000, 36_001)
+    for (const name of names) expect(text).toContain(`Read ${join(root, name)} for the rest`)
+  })
+
+  test.each(["../outside.md", ".env", ".env.local", ".git/config", "docs"])("leaves out a link to %s", async (target) => {
+    const files = { "../outside.md": "x", ".env": "x", ".env.local": "x", ".git/config": "x", "docs/a.md": "x" }
+    const { app, root, shown } = create(files)
+    symlinkSync(target, join(root, "ARCHITECTURE.md"))
+    expect([await system(app), await system(app)]).toEqual(["HOST", "HOST"])
+    expect(shown).toEqual([expect.stringContaining("ARCHITECTURE.md is left out")])
+  })
+
+  test("follows a link within the repository, but not a linked folder out of it", async () => {
+    const { app, root } = create({ "docs/design.md": "LAYERS", "../other/rules.md": "OUTSIDE" })
+    symlinkSync("docs/design.md", join(root, "ARCHITECTURE.md"))
+    symlinkSync("../other", join(root, ".opencode"))
+    expect(await system(app)).toBe("HOST\n\n# ARCHITECTURE.md\n\nLAYERS")
+  })
+
+  test("keeps the other fragments when one is missing", async () => {
+    const { app, shown } = create({ "../mine.md": "MINE" }, (root) => ({
+      fragments: { build: [join(root, "gone.md"), join(root, "..", "mine.md")] },
+    }))
+    expect(await system(app)).toEndWith("MINE")
+    expect(shown).toEqual([expect.stringContaining("gone.md")])
+  })
+})
+
+describe("a read-only agent's shell", () => {
+  async function refusal(agent: string, command: string) {
+    const use = { sessionID: agent, callID: "c", directory: "", tool: "bash", input: { command }, reads: [], writes: [] }
+    return (await runHooks(hooks, "beforeTool", use, create().app)).refusal
+  }
+
+  test.each(["git status", "git diff main...HEAD~1 -- 'src/*.ts'", 'git log -S"a > b" --format="%h %s"'])(
+    "runs %s",
+    async (command) => expect(await refusal("momus", command)).toBeUndefined(),
+  )
+
+  test.each([
+    "git diff > a.txt",
+    "git diff; touch a.txt",
+    "git diff\ntouch a.txt",
+    'git log "$(touch a.txt)"',
+    "git log --output=a.txt",
+    "git log --o'ut'put a.txt",
+    "git stash",
+    "touch a.txt",
+  ])("refuses %j, which another agent may run", async (command) => {
+    expect(await refusal("momus", command)).toContain("read-only")
+    expect(await refusal("hephaestus", command)).toBeUndefined()
+  })
+})

@@ -1,0 +1,55 @@
+import { expect, test } from "bun:test"
+import { configSchema } from "../../../src/config/schema.ts"
+import { actionFor } from "../../../src/host/rules.ts"
+import { loadAgents } from "../../../src/prompt/agents.ts"
+
+const load = (config: object = {}) => loadAgents(configSchema.parse(config))
+const agent = (name: string, config?: object) => load(config).find((found) => found.name === name)
+const may = (name: string, permission: string, pattern = "*", config?: object) =>
+  actionFor([{ permission: "*", pattern: "*", action: "allow" }, ...(agent(name, config)?.rules ?? [])], permission, pattern)
+const whoMay = (permission: string, pattern?: string) =>
+  load().flatMap(({ name }) => (may(name, permission, pattern) === "deny" ? [] : [name]))
+
+test("ships ten agents in three tiers, with Sisyphus the only primary", () => {
+  const tiers = Object.groupBy(load(), ({ tier }) => tier ?? "none")
+  expect(Object.entries(tiers).map(([tier, agents]) => `${tier}: ${agents.map(({ name }) => name)}`).sort()).toEqual([
+    "advanced: momus,sisyphus",
+    "quick: atlas,explore,librarian,scout",
+    "standard: hephaestus,metis,multimodal-looker,oracle",
+  ])
+  expect(load().filter(({ mode }) => mode !== "subagent")).toMatchObject([{ name: "sisyphus" }])
+})
+
+test("prompts stay short", () => {
+  for (const { name, prompt } of load()) expect(prompt.length).toBeLessThan(name === "sisyphus" ? 3500 : 2000)
+})
+
+test("only two agents can change files, by any tool", () => {
+  for (const tool of ["edit", "someserver_write"]) expect(whoMay(tool)).toEqual(["hephaestus", "sisyphus"])
+  expect(whoMay("bash", "rm a.txt")).toEqual(["hephaestus", "sisyphus"])
+  expect(whoMay("ledger_save")).toEqual(["atlas", "sisyphus"])
+  expect(whoMay("spawn_agent")).toEqual(["sisyphus"])
+  expect(whoMay("task")).toEqual([])
+})
+
+test("an allowlist keeps the host's guards", () => {
+  expect(may("explore", "read", "/project/.env")).toBe("ask")
+  expect(may("explore", "external_directory", "/elsewhere/*")).toBe("ask")
+})
+
+test("the user's settings come last", () => {
+  const agents = { oracle: { prompt: "Mine.", prompt_append: "More.", mode: "all", permission: { bash: "ask" } } }
+  expect(agent("oracle", { agents })).toMatchObject({ prompt: "Mine.\n\nMore.", mode: "all", readsHistory: false })
+  expect(may("oracle", "bash", "git log", { agents })).toBe("ask")
+})
+
+test("a new name needs a prompt, and a disabled agent is gone", () => {
+  const names = load({ agents: { mine: { prompt: "Hi" }, bare: {} }, disabled_agents: ["scout"] }).map(({ name }) => name)
+  expect(names).toContain("mine")
+  expect(names).not.toContain("bare")
+  expect(names).not.toContain("scout")
+})
+
+test("without spawn_agent, Sisyphus has the host's task tool", () => {
+  expect(may("sisyphus", "task", "*", { disabled_tools: ["spawn_agent"] })).toBe("allow")
+})
