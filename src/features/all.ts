@@ -9,4 +9,6 @@ import { runs } from "./runs.ts"
 import { trace } from "./trace.ts"
 
 /** In hook order: routing sees the mode that a keyword chose, and a run's results come before a todo nudge. */
-export const features: Feature[] = [profiles, prompts, routing, runs, context, continuity, evolve, trace]
+const others: Feature[] = [prompts, routing, runs, context, continuity, evolve, trace]
+
+export const features: Feature[] = [profiles(others), ...others]
