@@ -14,7 +14,15 @@ export const prompts: Feature = {
   commands: [ultrawork],
   // The injectors share one size limit, so the most important comes first.
   hooks: [
-    keywordDetector, turnModes, agentSettings, readOnlyShell, agentRoster,
-    rulesInjector, fragmentInjector, contextInjector, promptRenderer, plainSections,
+    keywordDetector,
+    turnModes,
+    agentSettings,
+    readOnlyShell,
+    agentRoster,
+    rulesInjector,
+    fragmentInjector,
+    contextInjector,
+    promptRenderer,
+    plainSections,
   ],
 }

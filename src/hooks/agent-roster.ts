@@ -14,7 +14,9 @@ export const agentRoster: Hook = {
     const [agents, session] = await Promise.all([app.host.agents(), app.host.session(sessionID)])
     const rules = [...(agents.find(({ name }) => name === agent)?.rules ?? []), ...session.rules]
     if (actionFor(rules, "spawn_agent", "*") === "deny") return
-    const spawnable = agents.filter(({ name, mode, hidden }) => mode !== "primary" && !hidden && !disabled_agents.includes(name))
+    const spawnable = agents.filter(
+      ({ name, mode, hidden }) => mode !== "primary" && !hidden && !disabled_agents.includes(name),
+    )
     const body = spawnable.map(rosterLine).sort().join("\n")
     return body ? { sections: [...sections, { title: "Agents for spawn_agent", body }] } : undefined
   },

@@ -23,10 +23,23 @@ export const sessionCompaction: Hook = {
   async compacted({ sessionID, notes }, app) {
     const task = taskOfSession(sessionID)?.state.task
     const sections = [
-      { title: "Your task", body: task ? [headOf(task.prompt, MAX_BRIEF), ...task.checks.map(describeCheck)].join("\n") : "" },
+      {
+        title: "Your task",
+        body: task ? [headOf(task.prompt, MAX_BRIEF), ...task.checks.map(describeCheck)].join("\n") : "",
+      },
       { title: "Open todos", body: openTodos(sessionID) },
-      { title: "Runs in progress", body: liveRuns(sessionID).map(({ run }) => describeRun(run)).join("\n") },
-      { title: "Mode of the latest request", body: activeModes(sessionID).map((mode) => explainMode(sessionID, mode)).join("\n") },
+      {
+        title: "Runs in progress",
+        body: liveRuns(sessionID)
+          .map(({ run }) => describeRun(run))
+          .join("\n"),
+      },
+      {
+        title: "Mode of the latest request",
+        body: activeModes(sessionID)
+          .map((mode) => explainMode(sessionID, mode))
+          .join("\n"),
+      },
       { title: "Latest ledger", body: task ? "" : await ledgerExcerpt(app) },
     ].filter(({ body }) => body)
     if (sections.length === 0) return

@@ -34,7 +34,13 @@ export const todoEnforcer: Hook = {
 
 /** The question may be followed by a list of choices, or by a few more words on its line. */
 function endsInQuestion(answer: string): boolean {
-  const lines = mapMarkdown(answer, (prose) => prose, () => "").split("\n").filter((line) => line.trim())
+  const lines = mapMarkdown(
+    answer,
+    (prose) => prose,
+    () => "",
+  )
+    .split("\n")
+    .filter((line) => line.trim())
   const lastProse = lines.findLastIndex((line) => !/^\s*(?:[-*+]|\w{1,2}[.)])\s/.test(line))
   return [lines[lastProse], lines.at(-1)].some((line) => /\?[*_)"'”]{0,4}(?:\s|$)|[？؟]/.test(line ?? ""))
 }

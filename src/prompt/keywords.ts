@@ -13,18 +13,22 @@ const MASK = "\ufffc"
 
 const LEAD_IN =
   /^(?:[-*]|\d{1,3}\)|(?:please|pls|kindly|now|first|next|then|and|also|just|so|ok|okay|hi|hey|thanks|go|let's|ulw|ultrawork|help me|(?:can|could|would|will) you|i(?: want| need|'d like) you to)\b|[\s,:])*$/
-const CHINESE_LEAD_IN = /(?:^|[,:请請]|[帮幫][我忙]|麻[烦煩])(?:[\s你您先再]|ulw|ultrawork|然[后後]|现在|仔[细細]|深入|全面)*$/
+const CHINESE_LEAD_IN =
+  /(?:^|[,:请請]|[帮幫][我忙]|麻[烦煩])(?:[\s你您先再]|ulw|ultrawork|然[后後]|现在|仔[细細]|深入|全面)*$/
 
-const NEGATED = /(?:\b(?:no|not|never|without|stop|avoid|disable)|n't|\bdont)(?: need)?(?: to)?(?: use| using| run)? $|(?:不要|不用|别|別|无需|不必)(?:使?用)? ?$/
+const NEGATED =
+  /(?:\b(?:no|not|never|without|stop|avoid|disable)|n't|\bdont)(?: need)?(?: to)?(?: use| using| run)? $|(?:不要|不用|别|別|无需|不必)(?:使?用)? ?$/
 const OBJECT_OF_TALK =
   /\b(?:did|does|is|was|has|why|how|when|what's|about|of|an?|my|your|our|word|keyword|called|named|typed?|said|says|explain|describe|document|rename|like|love|hate|tried|used|ran) $|(?:为什么|什么是|关于|なぜ) ?$/
 const SUBJECT_OF_TALK =
   /^(?: mode)?(?:'s| (?:is|was|are|has|had|does|did|will|would|should|can't|cannot|won't|means|seems|keeps|works|worked|fails|failed|missed|misses|broke|breaks|crashed|crashes|returns|never|always)(?:n't)?\b(?! (?:you|we)\b))|^ ?(?:[はがの是的]|とは|って|について|を?使わ|なし|しない|機能|功能|为什么)/
 const PART_OF_A_NAME =
   /^ (?:results?|bar|box|button|field|page|feature|function|keyword|docs|hook|engine|index|mode|builds?|logs?|logging|output|flag)\b/
-const CJK_NOUN = /^(?:[\p{sc=Hira}\p{sc=Kana}]|功能|框|[结結]果|栏|器|[报報]告|[页頁]|引擎|按钮|模式|日志|工具|[师師员員]|[的是了过])/u
+const CJK_NOUN =
+  /^(?:[\p{sc=Hira}\p{sc=Kana}]|功能|框|[结結]果|栏|器|[报報]告|[页頁]|引擎|按钮|模式|日志|工具|[师師员員]|[的是了过])/u
 const CJK_PAST = /た[。!]?$|^(?:熟[虑慮])?[的过了]/
-const JAPANESE_REQUEST = /^(?:して(?![いるもたなあお]|みた|くれた|ま[しす])|しておいて|せよ|しろ|しなさい|しましょう|を?お願い)/
+const JAPANESE_REQUEST =
+  /^(?:して(?![いるもたなあお]|みた|くれた|ま[しす])|しておいて|せよ|しろ|しなさい|しましょう|を?お願い)/
 
 const TRIGGERS: Trigger[] = [
   { mode: "ultrawork", words: english("ultrawork|ulw"), isOrder: unlessMentioned },
@@ -53,7 +57,11 @@ export function detectModes(typed: string): Mode[] {
 
 function proseOf(typed: string): string {
   const text = withoutShellQuotes(typed.normalize("NFKC").toLowerCase().trim())
-  return mapMarkdown(text.replace(/^\/(?=ultrawork\b)/, ""), (prose) => prose, () => MASK)
+  return mapMarkdown(
+    text.replace(/^\/(?=ultrawork\b)/, ""),
+    (prose) => prose,
+    () => MASK,
+  )
     .replace(/^(?: {0,3}>| {4}|\t).*/gm, MASK)
     .replace(/(?::\/\/|\bwww\.)[^\s。、]*/g, `/${MASK}`)
     .replaceAll("’", "'")
@@ -79,7 +87,10 @@ function usesOf(words: RegExp, sentence: string): Use[] {
 
 /** Whole words that are no part of a path, file name, flag, variable or call. */
 function english(words: string): RegExp {
-  return new RegExp(String.raw`(?<![\p{sc=Latn}\d_@/\\.$#=<-])(?:${words})(?![\p{sc=Latn}\d_@/\\(-]|[.:]\w|::| ?=)`, "gu")
+  return new RegExp(
+    String.raw`(?<![\p{sc=Latn}\d_@/\\.$#=<-])(?:${words})(?![\p{sc=Latn}\d_@/\\(-]|[.:]\w|::| ?=)`,
+    "gu",
+  )
 }
 
 /** These scripts have no spaces, so a path is told by a separator or an extension close by. */
@@ -92,7 +103,8 @@ function cjk(words: string): RegExp {
 function unlessMentioned({ before, after, inQuestion }: Use): boolean {
   if (NEGATED.test(before) || SUBJECT_OF_TALK.test(after)) return false
   if (LEAD_IN.test(before)) return true
-  if (/\b(?:use|using|with|in) (?:the )?$/.test(before)) return !inQuestion || /^(?:can|could|would|will) you\b/.test(before)
+  if (/\b(?:use|using|with|in) (?:the )?$/.test(before))
+    return !inQuestion || /^(?:can|could|would|will) you\b/.test(before)
   if (OBJECT_OF_TALK.test(before) || before.endsWith("the ") || PART_OF_A_NAME.test(after)) return false
   return !inQuestion || /^ ?で/.test(after)
 }

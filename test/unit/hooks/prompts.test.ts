@@ -44,13 +44,16 @@ describe("the system text", () => {
     for (const name of names) expect(text).toContain(`Read ${join(root, name)} for the rest`)
   })
 
-  test.each(["../outside.md", ".env", ".env.local", ".git/config", "docs"])("leaves out a link to %s", async (target) => {
-    const files = { "../outside.md": "x", ".env": "x", ".env.local": "x", ".git/config": "x", "docs/a.md": "x" }
-    const { app, root, shown } = create(files)
-    symlinkSync(target, join(root, "ARCHITECTURE.md"))
-    expect([await system(app), await system(app)]).toEqual(["HOST", "HOST"])
-    expect(shown).toEqual([expect.stringContaining("ARCHITECTURE.md is left out")])
-  })
+  test.each(["../outside.md", ".env", ".env.local", ".git/config", "docs"])(
+    "leaves out a link to %s",
+    async (target) => {
+      const files = { "../outside.md": "x", ".env": "x", ".env.local": "x", ".git/config": "x", "docs/a.md": "x" }
+      const { app, root, shown } = create(files)
+      symlinkSync(target, join(root, "ARCHITECTURE.md"))
+      expect([await system(app), await system(app)]).toEqual(["HOST", "HOST"])
+      expect(shown).toEqual([expect.stringContaining("ARCHITECTURE.md is left out")])
+    },
+  )
 
   test("follows a link within the repository, but not a linked folder out of it", async () => {
     const { app, root } = create({ "docs/design.md": "LAYERS", "../other/rules.md": "OUTSIDE" })
@@ -70,7 +73,15 @@ describe("the system text", () => {
 
 describe("a read-only agent's shell", () => {
   async function refusal(agent: string, command: string) {
-    const use = { sessionID: agent, callID: "c", directory: "", tool: "bash", input: { command }, reads: [], writes: [] }
+    const use = {
+      sessionID: agent,
+      callID: "c",
+      directory: "",
+      tool: "bash",
+      input: { command },
+      reads: [],
+      writes: [],
+    }
     return (await runHooks(hooks, "beforeTool", use, create().app)).refusal
   }
 

@@ -10,7 +10,10 @@ const hooks = continuity.hooks ?? []
 
 function sessionWithTodos(): string {
   const sessionID = crypto.randomUUID()
-  rememberTodos(sessionID, ["pending", "in_progress", "completed", "cancelled"].map((status) => ({ content: "Work", status })))
+  rememberTodos(
+    sessionID,
+    ["pending", "in_progress", "completed", "cancelled"].map((status) => ({ content: "Work", status })),
+  )
   return sessionID
 }
 

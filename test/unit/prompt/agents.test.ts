@@ -6,13 +6,21 @@ import { loadAgents } from "../../../src/prompt/agents.ts"
 const load = (config: object = {}) => loadAgents(configSchema.parse(config))
 const agent = (name: string, config?: object) => load(config).find((found) => found.name === name)
 const may = (name: string, permission: string, pattern = "*", config?: object) =>
-  actionFor([{ permission: "*", pattern: "*", action: "allow" }, ...(agent(name, config)?.rules ?? [])], permission, pattern)
+  actionFor(
+    [{ permission: "*", pattern: "*", action: "allow" }, ...(agent(name, config)?.rules ?? [])],
+    permission,
+    pattern,
+  )
 const whoMay = (permission: string, pattern?: string) =>
   load().flatMap(({ name }) => (may(name, permission, pattern) === "deny" ? [] : [name]))
 
 test("ships ten agents in three tiers, with Sisyphus the only primary", () => {
   const tiers = Object.groupBy(load(), ({ tier }) => tier ?? "none")
-  expect(Object.entries(tiers).map(([tier, agents]) => `${tier}: ${agents.map(({ name }) => name)}`).sort()).toEqual([
+  expect(
+    Object.entries(tiers)
+      .map(([tier, agents]) => `${tier}: ${agents.map(({ name }) => name)}`)
+      .sort(),
+  ).toEqual([
     "advanced: momus,sisyphus",
     "quick: atlas,explore,librarian,scout",
     "standard: hephaestus,metis,multimodal-looker,oracle",
@@ -44,7 +52,9 @@ test("the user's settings come last", () => {
 })
 
 test("a new name needs a prompt, and a disabled agent is gone", () => {
-  const names = load({ agents: { mine: { prompt: "Hi" }, bare: {} }, disabled_agents: ["scout"] }).map(({ name }) => name)
+  const names = load({ agents: { mine: { prompt: "Hi" }, bare: {} }, disabled_agents: ["scout"] }).map(
+    ({ name }) => name,
+  )
   expect(names).toContain("mine")
   expect(names).not.toContain("bare")
   expect(names).not.toContain("scout")

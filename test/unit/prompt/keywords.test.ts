@@ -39,8 +39,25 @@ const ORDERS = {
     "搜索所有调用",
     "请帮我搜索src/目录",
   ],
-  analyze: ["analyze this trace", "Analyse src/a.ts", "ok, debug the crash", "原因を調査して", "調査", "src/a.tsを分析してください", "分析这个错误", "有个错误，请分析一下"],
-  think: ["think hard", "Think harder about locks", "design it, and think hard first", "I need you to think hard", "じっくり考えて", "熟考してください", "请深思这个问题"],
+  analyze: [
+    "analyze this trace",
+    "Analyse src/a.ts",
+    "ok, debug the crash",
+    "原因を調査して",
+    "調査",
+    "src/a.tsを分析してください",
+    "分析这个错误",
+    "有个错误，请分析一下",
+  ],
+  think: [
+    "think hard",
+    "Think harder about locks",
+    "design it, and think hard first",
+    "I need you to think hard",
+    "じっくり考えて",
+    "熟考してください",
+    "请深思这个问题",
+  ],
   evolve: ["evolve", "Evolve the plugin", "self-improve", "自己改善して", "自己改善", "自我改进"],
 }
 
@@ -115,17 +132,29 @@ describe("for any text", () => {
 
   test("nothing in a code block is an order", () => {
     const fence = "`".repeat(20)
-    fc.assert(fc.property(text, (body) => detectModes(`${fence}\n${body}\n${fence}`).length === 0), options)
+    fc.assert(
+      fc.property(text, (body) => detectModes(`${fence}\n${body}\n${fence}`).length === 0),
+      options,
+    )
   })
 
   test("an order on the first line holds, whatever follows", () => {
-    fc.assert(fc.property(text, (rest) => detectModes(`ulw\n${rest}`).includes("ultrawork")), options)
+    fc.assert(
+      fc.property(text, (rest) => detectModes(`ulw\n${rest}`).includes("ultrawork")),
+      options,
+    )
   })
 
   test("case and width change nothing", () => {
     const wide = (typed: string) => typed.replace(/[!-~]/g, (char) => String.fromCharCode(char.charCodeAt(0) + 0xfee0))
     const same = (typed: string) => expect(detectModes(wide(typed.toUpperCase()))).toEqual(detectModes(typed))
-    fc.assert(fc.property(fc.array(phrase, { maxLength: 3 }).map((all) => all.join("\n")), same), options)
+    fc.assert(
+      fc.property(
+        fc.array(phrase, { maxLength: 3 }).map((all) => all.join("\n")),
+        same,
+      ),
+      options,
+    )
   })
 
   test("a keyword inside a longer word or a path is nothing", () => {

@@ -62,7 +62,10 @@ test("gets through a megabyte of near misses", () => {
 }, 60_000)
 
 const options = { seed: 11, numRuns: 400 }
-const piece = fc.oneof(fc.constantFrom(...Object.values(SAMPLES), "`", "```", "\n", "~~~"), fc.string({ unit: "binary" }))
+const piece = fc.oneof(
+  fc.constantFrom(...Object.values(SAMPLES), "`", "```", "\n", "~~~"),
+  fc.string({ unit: "binary" }),
+)
 const anyText = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(""))
 
 test("no text can close its own fence", () => {
@@ -77,6 +80,7 @@ test("no text can close its own fence", () => {
 
 test("any code block comes through unchanged", () => {
   const fence = "`".repeat(50)
-  const kept = (code: string) => fenceOutput(`<system>\n${fence}\n${code}\n${fence}`).includes(`${fence}\n${code}\n${fence}`)
+  const kept = (code: string) =>
+    fenceOutput(`<system>\n${fence}\n${code}\n${fence}`).includes(`${fence}\n${code}\n${fence}`)
   fc.assert(fc.property(anyText, kept), options)
 })
