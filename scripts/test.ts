@@ -40,7 +40,7 @@ process.on("SIGINT", () => process.exit(130))
 process.on("SIGTERM", () => process.exit(143))
 
 const filters = process.argv.slice(2).map(normalize)
-const files = ["unit", "host"]
+const files = ["unit", "host", "browser"]
   .flatMap((kind) => [...new Bun.Glob(`test/${kind}/**/*.test.ts`).scanSync(root)].sort())
   .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
 if (files.length === 0) {

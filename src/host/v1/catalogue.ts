@@ -23,6 +23,12 @@ export async function listModels(api: Api): Promise<ModelInfo[]> {
     )
 }
 
+/** With no `model` in its config, the host takes the one used last, which is as good as a choice. */
+export async function readDefaults(api: Api): Promise<{ agent: string; model?: string }> {
+  const { default_agent: agent = "build", agent: agents, model } = await api("GET", "/config")
+  return { agent, model: agents?.[agent]?.model ?? model }
+}
+
 export async function listAgents(api: Api): Promise<AgentInfo[]> {
   return (await api("GET", "/agent")).map(({ name, description, mode, hidden, model, variant, permission }: any) => ({
     name,

@@ -1,6 +1,6 @@
 import type { Host } from "../port.ts"
 import { type Api, logFailure } from "./api.ts"
-import { listAgents, listModels } from "./catalogue.ts"
+import { listAgents, listModels, readDefaults } from "./catalogue.ts"
 import { ask, createChild } from "./children.ts"
 import { send, show } from "./posts.ts"
 import { sessionInfo } from "./sessions.ts"
@@ -14,6 +14,7 @@ export function createHost(api: Api, directory: string): Host {
     version: cached(async () => (await api("GET", "/global/health")).version),
     models: cached(() => listModels(api)),
     agents: cached(() => listAgents(api)),
+    defaults: cached(() => readDefaults(api)),
     session: (sessionID) => sessionInfo(api, sessionID),
     createChild: (child) => createChild(api, host, child),
     ask: (sessionID, question) => ask(api, host, sessionID, question),

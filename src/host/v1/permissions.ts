@@ -44,6 +44,12 @@ export function withinLimits(own: Rule[], limits: Rule[]): Rule[] {
   )
 }
 
+/** A catch-all "allow" does not lift one of our default questions. Only a rule that names the permission does. */
+export function stillAsking(rules: Rule[], defaults: Rule[]): Rule[] {
+  const asks = defaults.filter(({ action }) => action === "ask")
+  return rules.flatMap((rule) => (rule.permission === "*" && rule.action === "allow" ? [rule, ...asks] : [rule]))
+}
+
 function overlap(rule: Rule, limit: Rule): Rule | undefined {
   const permission = narrower(rule.permission, limit.permission)
   // Two patterns may share paths though neither covers the other. Repeating a denial whole is always safe.

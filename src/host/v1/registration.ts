@@ -2,17 +2,19 @@ import { splitModel } from "../model-ref.ts"
 import type { Offer } from "../offer.ts"
 import type { Rule } from "../port.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
-import { HOST_GUARDS, toConfig, toRules, withinLimits } from "./permissions.ts"
+import { HOST_GUARDS, stillAsking, toConfig, toRules, withinLimits } from "./permissions.ts"
 
 /** Adds the offer to the host's config in memory. Whatever the user set there wins. */
 export function registerAgents(config: any, offer: Offer): void {
+  const configOf = (rules: Rule[]): object => toConfig(stillAsking(rules, offer.defaultRules))
   const userRules = toRules(config.permission)
-  config.permission = toConfig([...offer.defaultRules, ...userRules])
+  config.permission = configOf([...offer.defaultRules, ...userRules])
   config.agent ??= {}
+  for (const agent of Object.values<any>(config.agent)) agent.permission = configOf(toRules(agent.permission))
   for (const { name, description, prompt, mode, rules } of offer.agents) {
     const user = config.agent[name]
     const own = withinLimits([...inheritedGaps(name, offer), ...rules], [...HOST_GUARDS, ...userRules])
-    const permission = toConfig([...own, ...toRules(user?.permission)])
+    const permission = configOf([...own, ...toRules(user?.permission)])
     config.agent[name] = { description, prompt, mode, ...user, permission }
   }
 
