@@ -1,4 +1,5 @@
 import { join } from "node:path"
+import { NOTICE_TEXT } from "../src/host/v2/notices.ts"
 import type { Api, Choice, Driver, Message, Session } from "./driver.ts"
 import { toolchain } from "./paths.ts"
 
@@ -68,7 +69,9 @@ function session(api: Api, id: string): Session {
 
 function plainMessage(entry: any): Message[] {
   if (entry.type === "user" || entry.type === "synthetic") {
-    return [{ role: "user", text: [...new Set([entry.description ?? [], entry.text].flat())].join("\n"), tools: [] }]
+    const isNotice = entry.text === NOTICE_TEXT
+    const texts = [isNotice ? entry.description : entry.text, ...(entry.metadata?.["opencode-ultra"]?.notes ?? [])]
+    return [{ role: "user", text: texts.join("\n"), tools: [] }]
   }
   if (entry.type === "idle" && entry.error) {
     return [{ role: "assistant", text: "", tools: [], error: entry.error.message }]

@@ -1,0 +1,71 @@
+import { messageOf } from "../../base/errors.ts"
+import type { NewChild, Question, Turn } from "../port.ts"
+import { type ChildWatcher, watchChild } from "./child-events.ts"
+import type { Context, Instance } from "./context.ts"
+import { logFailure } from "./log.ts"
+import { MARK, type Mark } from "./messages.ts"
+import { hostModel, hostRule, textOf } from "./names.ts"
+import { askedChildren, inOrder, stateOf } from "./state.ts"
+
+/** A turn that was stopped before it began has no closing event to wait for. */
+const MAX_EVENT_LAG_MS = 1000
+
+export async function createChild(ctx: Context, child: NewChild): Promise<string> {
+  const { parentID, agent, title, directory = ctx.location.directory } = child
+  const session = await ctx.session.create({ parentID, agent, title, permissions: child.rules.map(hostRule) })
+  const sessionID: string = session.id
+  stateOf(sessionID).hasHistory = false
+  // A child is always created where its parent is.
+  if (directory !== session.location.directory) {
+    await ctx.session.move({ sessionID, directory })
+    await ctx.session.wait({ sessionID })
+  }
+  return sessionID
+}
+
+export async function ask({ ctx, headless }: Instance, sessionID: string, question: Question): Promise<Turn> {
+  const { text, agent, model, signal } = question
+  if (signal.aborted) return { outcome: "interrupted", text: "" }
+  const stop = (): void => void ctx.session.interrupt({ sessionID }).catch(logFailure("Stopping a child"))
+  signal.addEventListener("abort", stop)
+  try {
+    const session = await inOrder<any>(sessionID, () => ctx.session.get({ sessionID }))
+    // `opencode run` answers for children too: yes under --auto, and otherwise no, with a word to carry on.
+    const watcher = watchChild(session, question, headless ? stop : undefined)
+    askedChildren.set(sessionID, watcher)
+    if (agent !== session.agent) await ctx.session.switchAgent({ sessionID, agent })
+    await ctx.session.switchModel({ sessionID, model: hostModel(model) })
+
+    const mark: Mark = { version: 1, fromPlugin: true }
+    const message = await ctx.session.prompt({ sessionID, text, metadata: { [MARK]: mark } })
+    if (signal.aborted) stop()
+    await ctx.session.wait({ sessionID })
+    await Promise.race([watcher.drained, Bun.sleep(MAX_EVENT_LAG_MS)])
+    watcher.reportUsage(await ctx.session.get({ sessionID }), stateOf(sessionID).latest?.model?.model)
+
+    // By time, because a summary may have replaced the message itself.
+    const history: any[] = await ctx.session.context({ sessionID })
+    const entries = history.filter(({ time }) => time.created >= message.time.created)
+    return turnFrom(entries, signal.aborted, watcher)
+  } catch (error) {
+    return { outcome: "failed", text: "", error: { message: messageOf(error) } }
+  } finally {
+    signal.removeEventListener("abort", stop)
+    askedChildren.delete(sessionID)
+  }
+}
+
+function turnFrom(entries: any[], aborted: boolean, { refused: permission, stoppedOn }: ChildWatcher): Turn {
+  const texts = entries.filter(({ type }) => type === "assistant").map(({ content }) => textOf(content))
+  const ending = entries.findLast(({ type }) => type === "idle")
+  if (ending?.outcome === "succeeded" && !permission) return { outcome: "succeeded", text: texts.at(-1) ?? "" }
+
+  const text = texts.findLast(Boolean) ?? ""
+  if (aborted) return { outcome: "interrupted", text }
+  if (permission) {
+    return { outcome: "failed", text, error: { message: `Permission was not given: ${permission}`, permission } }
+  }
+  if (!ending?.error) return { outcome: "interrupted", text }
+  const { message, status } = ending.error
+  return { outcome: "failed", text, error: { message, status: status >= 400 ? status : stoppedOn } }
+}

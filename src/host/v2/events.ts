@@ -1,0 +1,41 @@
+import { forgetSession } from "../../base/session-state.ts"
+import { CHILD_EVENTS } from "./child-events.ts"
+import type { Instance } from "./context.ts"
+import { logFailure } from "./log.ts"
+import { askedChildren, stateOf } from "./state.ts"
+import { dropSummaryNotes, onCompacted } from "./summaries.ts"
+import { endTurn } from "./turn-end.ts"
+
+const SESSION_EVENTS = [
+  "session.execution.succeeded",
+  "session.execution.failed",
+  "session.execution.interrupted",
+  "session.compaction.ended",
+  "session.deleted",
+]
+
+/** Follows the host's events until `signal` aborts. `onCatalogue` is called when agents or models have changed. */
+export async function followEvents(instance: Instance, signal: AbortSignal, onCatalogue: () => void): Promise<void> {
+  const types = [...new Set([...SESSION_EVENTS, ...CHILD_EVENTS, "agent.updated", "model.updated"])]
+  for await (const { type, data } of instance.ctx.event.subscribe({ types, signal })) {
+    if (!data?.sessionID) onCatalogue()
+    else if (stateOf(data.sessionID).owner === instance.ctx) {
+      // Not awaited: one session's hooks must not hold up another's events.
+      onSessionEvent(instance, type, data).catch(logFailure(`Handling ${type}`))
+    }
+  }
+}
+
+async function onSessionEvent(instance: Instance, type: string, data: any): Promise<void> {
+  const { sessionID } = data
+  askedChildren.get(sessionID)?.hear(type, data)
+  if (type === "session.compaction.ended") onCompacted(instance, sessionID)
+  if (type === "session.deleted") {
+    forgetSession(sessionID)
+    await dropSummaryNotes(instance.ctx, sessionID)
+  }
+  if (type.startsWith("session.execution.")) {
+    const ending = endTurn(instance, sessionID, type.slice("session.execution.".length))
+    await Promise.all([ending, data.reason === "user" && instance.offer.dispatch("aborted", { sessionID })])
+  }
+}

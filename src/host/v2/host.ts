@@ -1,0 +1,85 @@
+import type { AgentInfo, Host, ModelInfo, SessionInfo } from "../port.ts"
+import { ask, createChild } from "./children.ts"
+import type { Context, Instance } from "./context.ts"
+import { log } from "./log.ts"
+import { send } from "./messages.ts"
+import { portModel, portRule } from "./names.ts"
+import { show } from "./notices.ts"
+import { currentSelection } from "./selection.ts"
+import { stateOf } from "./state.ts"
+import { isVirtual } from "./virtual-models.ts"
+
+/** Emptied when the host says that its agents or models have changed. */
+export type Catalogue = { models?: Promise<ModelInfo[]>; agents?: Promise<AgentInfo[]> }
+
+/** `instance` is called late: the plugin needs its Host before there is an offer to make an instance of. */
+export function createHost(ctx: Context, instance: () => Instance, catalogue: Catalogue): Host {
+  return {
+    generation: 2,
+    directory: ctx.location.directory,
+    get headless() {
+      return instance()?.headless ?? false
+    },
+    version: async () => ctx.app.version,
+    models: () => (catalogue.models ??= listModels(instance())),
+    agents: () => (catalogue.agents ??= listAgents(instance())),
+    async defaults() {
+      const { agent, model } = await currentSelection(ctx, {})
+      return { agent, model: model?.model }
+    },
+    session: (sessionID) => describeSession(ctx, sessionID),
+    createChild: (child) => createChild(ctx, child),
+    ask: (sessionID, question) => ask(instance(), sessionID, question),
+    send: (sessionID, text) => send(instance(), sessionID, text),
+    show: (sessionID, text) => show(ctx, sessionID, text),
+    abort: async (sessionID) => void (await ctx.session.interrupt({ sessionID })),
+    // A plugin cannot close a directory's instance on this host.
+    release: async () => {},
+    log,
+  }
+}
+
+async function listModels({ ctx, offer }: Instance): Promise<ModelInfo[]> {
+  const [models, providers] = await Promise.all([ctx.model.list(), ctx.provider.list()])
+  return models.data
+    .filter((model: any) => !isVirtual(offer, model))
+    .map((model: any): ModelInfo => {
+      const { input = 0, output = 0 } = model.cost.find((cost: any) => !cost.tier) ?? {}
+      return {
+        id: portModel(model).model,
+        adapter: model.package ?? providers.data.find(({ id }: any) => id === model.providerID)?.package ?? "",
+        variants: model.variants.map(({ id }: any) => id),
+        context: model.limit.context,
+        inputs: model.capabilities.input,
+        tools: model.capabilities.tools,
+        // The catalogue has no such flag: it gives a reasoning model variants.
+        reasoning: model.variants.length > 0,
+        cost: { input, output },
+      }
+    })
+}
+
+async function listAgents({ ctx, settled }: Instance): Promise<AgentInfo[]> {
+  await settled()
+  return (await ctx.agent.list()).data.map(
+    ({ id, description = "", mode, hidden, model, permissions }: any): AgentInfo => ({
+      name: id,
+      description,
+      mode,
+      hidden,
+      model: model && portModel(model),
+      rules: permissions.map(portRule),
+    }),
+  )
+}
+
+async function describeSession(ctx: Context, sessionID: string): Promise<SessionInfo> {
+  const session = await ctx.session.get({ sessionID })
+  return {
+    id: sessionID,
+    parentID: session.parentID,
+    directory: session.location.directory,
+    ...(stateOf(sessionID).latest ?? (await currentSelection(ctx, session))),
+    rules: (session.permissions ?? []).map(portRule),
+  }
+}

@@ -1,0 +1,46 @@
+import type { StartPlugin } from "../offer.ts"
+import { registerAgents } from "./agents.ts"
+import type { Context, Instance } from "./context.ts"
+import { followEvents } from "./events.ts"
+import { type Catalogue, createHost } from "./host.ts"
+import { logFailure } from "./log.ts"
+import { registerMessages } from "./messages.ts"
+import { registerRequests } from "./requests.ts"
+import { registerResponses } from "./responses.ts"
+import { registerToolHooks } from "./tool-hooks.ts"
+import { registerTools } from "./tools.ts"
+import { registerIdle } from "./turn-end.ts"
+import { registerVirtualModels } from "./virtual-models.ts"
+
+/** The `setup` function that OpenCode 2 calls for each directory. What it returns is called when that closes. */
+export function createSetup(start: StartPlugin): (ctx: Context) => Promise<(() => Promise<void>) | undefined> {
+  return async (ctx) => {
+    // OpenCode 1 calls it too, with less.
+    if (!ctx.session) return
+    const catalogue: Catalogue = {}
+    let instance: Instance
+    const offer = start(createHost(ctx, () => instance, catalogue))
+    const settle = await registerAgents(ctx, offer)
+    let settling: Promise<unknown> | undefined
+    instance = { ctx, offer, headless: false, settled: () => (settling ??= settle()) }
+
+    const registrations = [
+      registerTools,
+      registerToolHooks,
+      registerMessages,
+      registerRequests,
+      registerResponses,
+      registerIdle,
+      registerVirtualModels,
+    ]
+    await Promise.all(registrations.map((register) => register(instance)))
+
+    const closing = new AbortController()
+    const forgetCatalogue = (): void => void Object.assign(catalogue, { models: undefined, agents: undefined })
+    followEvents(instance, closing.signal, forgetCatalogue).catch(logFailure("Following events"))
+    return () => {
+      closing.abort()
+      return offer.dispose()
+    }
+  }
+}

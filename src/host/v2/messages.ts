@@ -1,0 +1,129 @@
+import { headOf } from "../../base/clip.ts"
+import type { CommandOffer } from "../offer.ts"
+import type { Context, Instance } from "./context.ts"
+import { logFailure } from "./log.ts"
+import { flushNotices, show } from "./notices.ts"
+import { isFromRun, type Prompt, splitRunText } from "./run-client.ts"
+import { currentSelection, ownSelection, switchForTurn } from "./selection.ts"
+import { inOrder, stateOf, turnOf } from "./state.ts"
+
+/** Our key in a message's metadata, which the host stores, never displays, and hands back with every request. */
+export const MARK = "opencode-ultra"
+
+export type Mark = {
+  version: 1
+  fromPlugin?: boolean
+  agent?: string
+  notes?: string[]
+  /** A command that was answered without the model. */
+  answered?: boolean
+}
+
+type Incoming = { text: string; files?: Prompt["files"]; mark?: Mark }
+
+export function registerMessages(instance: Instance): Promise<unknown> {
+  const { ctx, offer } = instance
+  return Promise.all([
+    ctx.session.hook("prompt", (event: any) => onPrompt(instance, event).catch(logFailure("The prompt hook"))),
+    ctx.command.transform((commands: any) => {
+      for (const command of offer.commands) {
+        const { name, description } = command
+        commands.add({ name, description, execute: (call: any) => runCommand(instance, command, call) })
+      }
+    }),
+  ])
+}
+
+async function runCommand(instance: Instance, command: CommandOffer, call: any): Promise<void> {
+  const { ctx } = instance
+  const { sessionID, prompt, delivery } = call
+  instance.headless = false
+  await instance.settled()
+  const reply = await command.execute(prompt.text, sessionID)
+  if ("show" in reply) return show(ctx, sessionID, reply.show)
+  const mark: Mark = { version: 1, notes: reply.notes, agent: reply.agent }
+  await ctx.session.prompt({ ...prompt, sessionID, delivery, text: reply.send, metadata: { [MARK]: mark } })
+}
+
+async function onPrompt(instance: Instance, event: any): Promise<void> {
+  const { ctx, offer } = instance
+  const { sessionID, prompt } = event
+  const incoming: Incoming = { text: prompt.text, files: prompt.files, mark: event.metadata?.[MARK] }
+  await instance.settled()
+
+  if (isFromRun(ctx, prompt, event.metadata)) {
+    instance.headless = true
+    const { typed, attached } = splitRunText(prompt.text)
+    incoming.text = typed
+    // `run` knows no slash commands, and prints only answers and errors.
+    const [, name, rest = ""] = typed.match(/^\/(\S+)\s*(.*)$/s) ?? []
+    const reply = await offer.commands.find((command) => command.name === name)?.execute(rest, sessionID)
+    if (reply && "show" in reply) {
+      turnOf(ctx, sessionID).refusal = reply.show
+      event.metadata = { [MARK]: { version: 1, answered: true } satisfies Mark }
+      return
+    }
+    if (reply) {
+      Object.assign(incoming, { text: reply.send, mark: { version: 1, notes: reply.notes, agent: reply.agent } })
+      prompt.text = reply.send + attached
+    }
+  } else if (prompt.agents && !incoming.mark) {
+    instance.headless = false
+  }
+
+  const notes = await receive(instance, sessionID, incoming)
+  if (notes.length > 0) event.metadata = { ...event.metadata, [MARK]: { version: 1, notes } satisfies Mark }
+}
+
+/** Runs the `message` hooks, sets up the turn as they ask, and returns their notes. */
+export function receive({ ctx, offer }: Instance, sessionID: string, incoming: Incoming): Promise<string[]> {
+  return inOrder(sessionID, async () => {
+    const state = stateOf(sessionID)
+    const session = await ctx.session.get({ sessionID })
+    const current = await currentSelection(ctx, session)
+    const selected = ownSelection(sessionID, current)
+    const turn = turnOf(ctx, sessionID)
+    turn.hasInput = true
+    state.hasHistory ??= await hasHistory(ctx, sessionID)
+
+    const { agent, model, notes, hiddenTools, onlyTools, refusal } = await offer.dispatch("message", {
+      sessionID,
+      isRoot: !session.parentID,
+      fromUser: !session.parentID && !incoming.mark?.fromPlugin,
+      isFirst: !state.hasHistory,
+      text: incoming.text,
+      attachments: incoming.files?.map(mediaType) ?? [],
+      selected,
+      agent: incoming.mark?.agent ?? selected.agent,
+      model: selected.model,
+      notes: incoming.mark?.notes ?? [],
+      hiddenTools: [],
+    })
+    state.hasHistory = true
+    Object.assign(turn, { hiddenTools, onlyTools, refusal })
+    await switchForTurn(ctx, sessionID, current, { agent, model: model ?? selected.model })
+    await flushNotices(ctx, sessionID)
+    return notes
+  })
+}
+
+/** A synthetic message passes no hook of the host's, so one that starts a turn is put to ours here. */
+export async function send(instance: Instance, sessionID: string, text: string): Promise<void> {
+  const { ctx } = instance
+  const { turn } = stateOf(sessionID)
+  if (turn) turn.hasInput = true
+  const notes = turn ? [] : await receive(instance, sessionID, { text, mark: { version: 1, fromPlugin: true } })
+  const description = headOf(text.trim().split("\n", 1)[0] ?? "", 200)
+  await ctx.session.synthetic({ sessionID, text: [text, ...notes].join("\n\n"), description })
+}
+
+async function hasHistory(ctx: Context, sessionID: string): Promise<boolean> {
+  const entries: any[] = await ctx.session.context({ sessionID })
+  return entries.some(({ type, metadata }) => type === "compaction" || (type === "user" && !metadata?.[MARK]?.answered))
+}
+
+/** The host hands a model images and PDFs as they are, and every other file as text. */
+function mediaType({ uri }: { uri: string }): string {
+  const type = uri.match(/^data:([^;,]+)/)?.[1] ?? Bun.file(uri.replace(/[?#].*/, "")).type
+  return /^(image\/(?!svg)|audio\/|video\/|application\/pdf)/.test(type) ? type : "text/plain"
+}

@@ -1,0 +1,24 @@
+import type { Context } from "./context.ts"
+import { logFailure } from "./log.ts"
+import { stateOf } from "./state.ts"
+
+/** The user sees a synthetic message's description. This is its text, by which it is kept out of every request. */
+export const NOTICE_TEXT = "(A notice was shown to the user.)"
+
+/**
+ * The host answers whatever is in a busy session's inbox with one more model request. So during a turn a notice waits
+ * until another request is certain, which is while a tool runs, or until the turn is over.
+ */
+export async function show(ctx: Context, sessionID: string, text: string): Promise<void> {
+  const { notices, turn } = stateOf(sessionID)
+  notices.push(text)
+  if (!turn || turn.runningTools.size > 0) await flushNotices(ctx, sessionID)
+}
+
+export async function flushNotices(ctx: Context, sessionID: string): Promise<void> {
+  for (const description of stateOf(sessionID).notices.splice(0)) {
+    await ctx.session
+      .synthetic({ sessionID, text: NOTICE_TEXT, description, resume: false })
+      .catch(logFailure("Showing a notice"))
+  }
+}

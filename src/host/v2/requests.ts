@@ -1,0 +1,88 @@
+import type { Context, Instance } from "./context.ts"
+import { logFailure } from "./log.ts"
+import { MARK, type Mark } from "./messages.ts"
+import { portModel, portName, textOf } from "./names.ts"
+import { NOTICE_TEXT } from "./notices.ts"
+import { askedChildren, stateOf, turnOf } from "./state.ts"
+import { onCompacted, summaryNotes } from "./summaries.ts"
+import { isVirtual } from "./virtual-models.ts"
+
+/** The hooks that shape a model request before it is sent. */
+export function registerRequests(instance: Instance): Promise<unknown> {
+  const { ctx } = instance
+  return Promise.all([
+    ctx.session.hook("context", async (request: any) => {
+      const refusal = await prepareAgentRequest(instance, request).catch(logFailure("The context hook"))
+      if (refusal !== undefined) throw new Error(refusal)
+    }),
+    ctx.session.hook("compaction", (request: any) =>
+      prepareCompaction(instance, request).catch(logFailure("The compaction hook")),
+    ),
+    ctx.session.hook("title", (request: any) => {
+      // A refused turn must reach no model, and the title would be one request.
+      if (stateOf(request.sessionID).turn?.refusal !== undefined) request.result = ""
+    }),
+  ])
+}
+
+/** Returns the reason when the request must not be sent. */
+async function prepareAgentRequest(instance: Instance, request: any): Promise<string | undefined> {
+  const { ctx, offer } = instance
+  const { sessionID, agent } = request
+  const model = portModel(request.model)
+  const turn = turnOf(ctx, sessionID)
+  Object.assign(turn, { hasInput: false, isCompacting: false, headers: undefined })
+  turn.runningTools.clear()
+  if (turn.refusal !== undefined || isVirtual(offer, request.model)) return turn.refusal
+  const state = stateOf(sessionID)
+  askedChildren.get(sessionID)?.reportUsage(await ctx.session.get({ sessionID }), state.latest?.model?.model)
+  state.latest = { agent, model }
+  // The event that tells of a new summary can come after the request that needs its notes.
+  if (state.summarising !== request.messages[0]?.id) onCompacted(instance, sessionID)
+  await instance.settled()
+
+  const asked = await offer.dispatch("request", {
+    sessionID,
+    agent,
+    model,
+    temperature: request.options.temperature,
+    options: {},
+  })
+  if (asked.refusal !== undefined) return asked.refusal
+  Object.assign(request.options, asked.options)
+  if (asked.temperature !== undefined) request.options.temperature = asked.temperature
+
+  for (const name of Object.keys(request.tools)) {
+    const tool = portName(name)
+    if (turn.hiddenTools?.includes(tool) || turn.onlyTools?.includes(tool) === false) delete request.tools[name]
+  }
+  const text = textOf(request.system)
+  const system = await offer.dispatch("system", { sessionID, agent, model: model.model, text, sections: [] })
+  if (system.text !== text) request.system = [{ type: "text", text: system.text }]
+  await prepareHistory(ctx, request)
+}
+
+async function prepareCompaction({ ctx, offer }: Instance, request: any): Promise<void> {
+  const { sessionID } = request
+  const state = stateOf(sessionID)
+  state.owner = ctx
+  state.summarising = request.messages[0]?.id ?? ""
+  if (state.turn) state.turn.isCompacting = true
+  await prepareHistory(ctx, request)
+  const { instructions } = await offer.dispatch("compacting", { sessionID, instructions: [] })
+  request.system.push(...instructions.map((text) => ({ type: "text", text })))
+}
+
+/** Takes out what was for the user alone, and puts in what is for the model alone. */
+async function prepareHistory(ctx: Context, request: any): Promise<void> {
+  const afterSummary = await summaryNotes(ctx, request.sessionID)
+  const firstUser = request.messages.find((message: any) => message.role === "user")
+  request.messages = request.messages.flatMap((message: any) => {
+    if (message.role !== "user") return [message]
+    const mark: Mark | undefined = message.metadata?.[MARK]
+    if (mark?.answered || message.content[0]?.text === NOTICE_TEXT) return []
+    const notes = [...(mark?.notes ?? []), ...(message === firstUser ? afterSummary : [])]
+    if (notes.length === 0) return [message]
+    return [{ ...message, content: [...message.content, { type: "text", text: notes.join("\n\n") }] }]
+  })
+}

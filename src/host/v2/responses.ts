@@ -1,0 +1,92 @@
+import type { Moments } from "../moments.ts"
+import type { Instance } from "./context.ts"
+import { logFailure } from "./log.ts"
+import { receive } from "./messages.ts"
+import { portModel } from "./names.ts"
+import { currentSelection, switchForTurn } from "./selection.ts"
+import { askedChildren, inOrder, stateOf } from "./state.ts"
+import { isVirtual } from "./virtual-models.ts"
+
+const PURPOSES: Record<string, Moments["exchange"]["purpose"]> = {
+  primary: "agent",
+  title: "title",
+  compaction: "compaction",
+}
+
+/** The hooks that follow a model request: its response, and its failure. */
+export function registerResponses(instance: Instance): Promise<unknown> {
+  const { ctx } = instance
+  const startTimes = new WeakMap<Request, number>()
+  return Promise.all([
+    ctx.session.hook("http.request", ({ request }: any) => void startTimes.set(request, Date.now())),
+    ctx.session.hook("http.response", (event: any) =>
+      onResponse(instance, event, startTimes.get(event.request) ?? Date.now()).catch(logFailure("The response hook")),
+    ),
+    ctx.session.hook("retry", async (event: any) => {
+      const reason = await onFailure(instance, event).catch(logFailure("The retry hook"))
+      // Merely declining the retry would end the turn in the provider's words.
+      if (reason !== undefined) throw new Error(reason)
+    }),
+  ])
+}
+
+async function onResponse({ offer }: Instance, event: any, startedAt: number): Promise<void> {
+  const { sessionID, agent, kind, request, response } = event
+  if (isVirtual(offer, event.model)) return
+  const { turn } = stateOf(sessionID)
+  if (turn && kind === "primary") turn.headers = response.headers
+  const { url, method, headers } = request as Request
+  const exchange = await offer.dispatch("exchange", {
+    sessionID,
+    parentID: headers.get("x-opencode-parent-session-id") ?? undefined,
+    agent,
+    model: portModel(event.model).model,
+    purpose: PURPOSES[kind] ?? "other",
+    startedAt,
+    request: { url, method, headers, body: () => request.clone().text() },
+    response,
+  })
+  event.response = exchange.response
+}
+
+/** Returns the reason when the turn must end here. */
+async function onFailure(instance: Instance, event: any): Promise<string | undefined> {
+  const { ctx, offer } = instance
+  const { sessionID, agent, error } = event
+  const { turn } = stateOf(sessionID)
+  if (!turn || turn.isCompacting || agent === "title") return
+  if (isVirtual(offer, event.model)) return replaceVirtualModel(instance, event)
+
+  // A stream that broke carries the status it began with.
+  const status = error.status >= 400 ? error.status : undefined
+  const { recovery } = await offer.dispatch("failure", {
+    sessionID,
+    agent,
+    model: portModel(event.model),
+    failure: {
+      status,
+      headers: Object.fromEntries(turn.headers ?? []),
+      body: error.response?.body ?? "",
+      message: error.message,
+    },
+    signal: turn.ended.signal,
+  })
+  if (!recovery || turn.ended.signal.aborted) return
+  if (recovery.action === "stop") {
+    const watcher = askedChildren.get(sessionID)
+    if (watcher) watcher.stoppedOn = status
+    return recovery.message
+  }
+  await inOrder(sessionID, async () => {
+    const current = await currentSelection(ctx, await ctx.session.get({ sessionID }))
+    await switchForTurn(ctx, sessionID, current, { agent: current.agent, model: recovery.model })
+  })
+  event.decision = { retry: true, delay: 0 }
+}
+
+/** The host began this turn by itself, as when a background shell ends, so no `message` hook has picked a model. */
+async function replaceVirtualModel(instance: Instance, event: any): Promise<string | undefined> {
+  if (event.attempt > 2) return `${portModel(event.model).model} has no model behind it. Pick another model.`
+  await receive(instance, event.sessionID, { text: "", mark: { version: 1, fromPlugin: true } })
+  event.decision = { retry: true, delay: 0 }
+}
