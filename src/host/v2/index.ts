@@ -13,10 +13,8 @@ import { registerIdle } from "./turn-end.ts"
 import { registerVirtualModels } from "./virtual-models.ts"
 
 /** The `setup` function that OpenCode 2 calls for each directory. What it returns is called when that closes. */
-export function createSetup(start: StartPlugin): (ctx: Context) => Promise<(() => Promise<void>) | undefined> {
+export function createSetup(start: StartPlugin): (ctx: Context) => Promise<() => Promise<void>> {
   return async (ctx) => {
-    // OpenCode 1 calls it too, with less.
-    if (!ctx.session) return
     const catalogue: Catalogue = {}
     let instance: Instance
     const offer = start(createHost(ctx, () => instance, catalogue))
