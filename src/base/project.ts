@@ -20,9 +20,15 @@ export function findProject(opened: string): Project {
 
   const checkout = folders.find((folder) => existsSync(join(folder, ".git")))
   if (!checkout) return { directory, root: directory, repository: directory }
+  if (existsSync(projectPointer(checkout))) return JSON.parse(readFileSync(projectPointer(checkout), "utf8"))
   const inCheckout = folders.slice(0, folders.indexOf(checkout))
   const root = inCheckout.find((folder) => existsSync(join(folder, ".opencode"))) ?? checkout
   return { directory, root, checkout, repository: commonDirectory(checkout) }
+}
+
+/** A file beside a task's worktree that names the user's project, for the host instance that starts there. */
+export function projectPointer(worktree: string): string {
+  return `${worktree}.ultra-project.json`
 }
 
 function commonDirectory(checkout: string): string {

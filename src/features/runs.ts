@@ -1,3 +1,23 @@
+import { planCommand } from "../commands/plan.ts"
+import { ralphCommand } from "../commands/ralph.ts"
+import { runsCommand } from "../commands/runs.ts"
+import { stopCommand } from "../commands/stop.ts"
+import { abandon } from "../engine/execute.ts"
+import { liveRuns } from "../engine/live.ts"
+import { backgroundResults } from "../hooks/background-results.ts"
+import { interruptedRunsHook } from "../hooks/interrupted-runs.ts"
+import { taskLimits } from "../hooks/task-limits.ts"
+import { agentRuns } from "../tools/agent-runs.ts"
+import { cancelRalph } from "../tools/cancel-ralph.ts"
+import { ralphLoop } from "../tools/ralph-loop.ts"
+import { spawnAgent } from "../tools/spawn-agent.ts"
 import type { Feature } from "./feature.ts"
 
-export const runs: Feature = {}
+export const runs: Feature = {
+  tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
+  hooks: [interruptedRunsHook, taskLimits, backgroundResults],
+  commands: [planCommand, ralphCommand, runsCommand, stopCommand],
+  stop(app) {
+    for (const live of liveRuns()) if (live.app === app) abandon(live)
+  },
+}

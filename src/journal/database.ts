@@ -9,7 +9,7 @@ import { processWide } from "../base/process-wide.ts"
 const MIGRATIONS = [
   `CREATE TABLE runs (
      id TEXT PRIMARY KEY, repository TEXT NOT NULL, created INTEGER NOT NULL,
-     owner TEXT, pid INTEGER, heartbeat INTEGER
+     ended INTEGER, owner TEXT, pid INTEGER, heartbeat INTEGER
    );
    CREATE INDEX runs_by_repository ON runs (repository, created);
    CREATE TABLE events (

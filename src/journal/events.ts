@@ -22,8 +22,11 @@ export type Workspace = {
   branch: string
   /** The commit it started from. */
   base: string
-  /** The user's branch, where the work lands. */
+  /** The user's checkout, and the ref in it where the work lands: a branch, or HEAD when that is detached. */
+  checkout: string
   target: string
+  /** Untracked files that `worktree.setup` made, which are never committed. */
+  setupFiles?: string[]
 }
 
 export type CheckResult = { name: string; passed: boolean; output: string }
@@ -36,6 +39,8 @@ export type RunEvent =
   | { type: "session"; task: string; sessionID: string }
   | { type: "routed"; task: string; model: ModelChoice; reasons: string[] }
   | { type: "workspace"; task: string; workspace: Workspace }
+  /** The shared checkout's content, as a git tree, before the task first changed it. */
+  | { type: "baseline"; task: string; tree: string }
   /** `nested` marks what the task's own children spent: it is also in their run. */
   | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean }
   | { type: "answered"; task: string; report: string }

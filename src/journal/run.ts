@@ -10,11 +10,14 @@ export type TaskState = {
   sessionID?: string
   routes: { at: number; model: ModelChoice; reasons: string[] }[]
   workspace?: Workspace
+  baseline?: string
   usage: Usage
   usageByModel: Record<string, Usage>
   /** How many turns the child has finished, and its latest answer. */
   iterations: number
   report: string
+  /** No check has rejected that answer, so a resume checks it instead of asking the child again. */
+  answerStands?: boolean
   checks: (CheckResult & { at: number; iteration: number })[]
   advancing?: { from: string; to: string }
   outcome?: Outcome
@@ -73,6 +76,9 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "workspace":
       state.workspace = event.workspace
       break
+    case "baseline":
+      state.baseline = event.tree
+      break
     case "spent":
       state.usageByModel[event.model] ??= { tokens: 0, cost: 0 }
       for (const total of [run.spent, state.usage, state.usageByModel[event.model] as Usage]) {
@@ -84,9 +90,11 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "answered":
       state.iterations += 1
       state.report = event.report
+      state.answerStands = true
       break
     case "checked":
       state.checks.push({ ...event.result, at: event.at, iteration: state.iterations })
+      if (!event.result.passed) state.answerStands = false
       break
     case "advancing":
       state.advancing = { from: event.from, to: event.to }

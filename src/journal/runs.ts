@@ -4,7 +4,7 @@ import type { RunEvent, RunPlan, Stamped } from "./events.ts"
 import { claimRun, isAlive, type Owner } from "./ownership.ts"
 import { allSucceeded, applyEvent, newRun, type Run } from "./run.ts"
 
-const KEEP_DAYS = 30
+export const KEEP_DAYS = 30
 const KEEP_RUNS = 200
 
 export type RunStatus = "running" | "interrupted" | "succeeded" | "unfinished"
@@ -27,9 +27,12 @@ export function createRun(repository: string, plan: RunPlan): Run {
 }
 
 export function appendEvent(id: string, event: RunEvent, at: number = Date.now()): void {
-  journal()
-    .db.query("INSERT INTO events (run, at, type, body) VALUES (?, ?, ?, ?)")
-    .run(id, at, event.type, JSON.stringify(event))
+  const { db } = journal()
+  db.transaction(() => {
+    db.query("INSERT INTO events (run, at, type, body) VALUES (?, ?, ?, ?)").run(id, at, event.type, JSON.stringify(event))
+    if (event.type !== "ended" && event.type !== "resumed") return
+    db.query("UPDATE runs SET ended = ? WHERE id = ?").run(event.type === "ended" ? at : null, id)
+  }).immediate()
 }
 
 export function readRun(id: string): StoredRun | undefined {
@@ -53,7 +56,7 @@ export function* listRuns(repository?: string): Generator<StoredRun> {
 /** Runs that are running or whose process died, newest first. Cheap, because ended runs are not read. */
 export function openRuns(repository: string): StoredRun[] {
   return journal()
-    .db.query<RunRow, [string]>("SELECT * FROM runs WHERE repository = ? AND owner IS NOT NULL ORDER BY created DESC")
+    .db.query<RunRow, [string]>("SELECT * FROM runs WHERE repository = ? AND ended IS NULL ORDER BY created DESC")
     .all(repository)
     .flatMap((row) => fold(row) ?? [])
 }
@@ -88,12 +91,12 @@ function statusOf(run: Run, owner: Owner): RunStatus {
   return allSucceeded(run) ? "succeeded" : "unfinished"
 }
 
-/** An interrupted run still has its owner on record, so only age removes it. */
+/** Only age removes a run that never ended. */
 function prune(repository: string): void {
   const { db } = journal()
   db.query("DELETE FROM runs WHERE coalesce(heartbeat, created) < ?").run(Date.now() - KEEP_DAYS * 86_400_000)
   db.query(
-    `DELETE FROM runs WHERE owner IS NULL AND id IN
+    `DELETE FROM runs WHERE ended IS NOT NULL AND id IN
        (SELECT id FROM runs WHERE repository = ? ORDER BY created DESC LIMIT -1 OFFSET ?)`,
   ).run(repository, KEEP_RUNS)
 }

@@ -58,24 +58,27 @@ export type Changes = {
   files: string[]
   /** Tests that existed before and were edited or deleted, which can make a check pass for the wrong reason. */
   alteredTests: string[]
+  /** The start of the patch. */
+  diff?: string
   /** The commit that the user's branch was advanced to, and the one it was at before. */
   landed?: { from: string; to: string }
   /** The branch that holds work which did not land. */
   keptBranch?: string
 }
 
-export type Outcome = { report: string; changes?: Changes } & (
+export type Ending =
   | { status: "verified" | "done"; result?: unknown }
   | { status: "failed"; cause: Cause; detail: string }
   | { status: "skipped" | "cancelled"; detail: string }
   | { status: "parked"; until: number; detail: string }
-)
+
+export type Outcome = Ending & { report: string; changes?: Changes }
 
 export type Budget = { usd: number; tokens: number }
 
 /** Tokens of models with no price are counted apart, because only they go against the token budget. */
 export type Spending = Usage & { unpricedTokens: number }
 
-export function succeeded(outcome: Outcome | undefined): boolean {
+export function succeeded(outcome: Ending | undefined): boolean {
   return outcome?.status === "verified" || outcome?.status === "done"
 }

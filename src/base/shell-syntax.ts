@@ -1,0 +1,52 @@
+const KEYWORDS = /^(?:(?:if|then|elif|else|fi|while|until|do|done|time|[!{}])(?:\s+|$))+/
+const ASSIGNMENTS = /^(?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])*\s+)+/
+
+type Frame = { text: string; quote?: string; closer?: string }
+
+/**
+ * The commands inside a command line, substitutions included. Permission rules match one command at a time: without
+ * this, a rule that allows `npm test*` would let `npm test && rm -r src` through.
+ */
+export function simpleCommands(line: string): string[] {
+  const found: string[] = []
+  const outer: Frame[] = []
+  let frame: Frame = { text: "" }
+  const finish = (): void => {
+    found.push(frame.text.trim().replace(KEYWORDS, ""))
+    frame.text = ""
+  }
+
+  for (let index = 0; index < line.length; index++) {
+    const char = line.charAt(index)
+    if (frame.quote === "'") {
+      frame.text += char
+      if (char === "'") frame.quote = undefined
+    } else if (char === "\\") {
+      index++
+      if (line[index] !== "\n") frame.text += char + line.charAt(index)
+    } else if (char === frame.closer && !frame.quote) {
+      finish()
+      frame = outer.pop() as Frame
+    } else if (char === "`" || (char === "(" && (!frame.quote || line[index - 1] === "$"))) {
+      outer.push(frame)
+      frame = { text: "", closer: char === "(" ? ")" : "`" }
+    } else if (!frame.quote && endsCommand(line, index)) finish()
+    else {
+      frame.text += char
+      if (char === frame.quote) frame.quote = undefined
+      else if (!frame.quote && (char === '"' || char === "'")) frame.quote = char
+    }
+  }
+  for (frame of [frame, ...outer]) finish()
+
+  // Quotes mean something else in these, so every piece that could be a command is put to the rules as well.
+  if (/\$'|<<|(^|[\s;&|(])#/.test(line)) found.push(...line.split(/[\n;|&()`]/).map((piece) => piece.trim()))
+  const commands = found.filter(Boolean).flatMap((command) => [command, command.replace(ASSIGNMENTS, "")])
+  return commands.length > 0 ? [...new Set(commands)] : [line]
+}
+
+function endsCommand(line: string, index: number): boolean {
+  if (line[index] !== "&") return "\n;|".includes(line.charAt(index))
+  const isRedirection = /[<>]/.test(line.charAt(index - 1)) && line[index - 2] !== "\\"
+  return !isRedirection && line[index + 1] !== ">"
+}

@@ -1,0 +1,88 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import type { ToolCall } from "../host/port.ts"
+import { tailOf } from "./clip.ts"
+import { codeOf } from "./errors.ts"
+import { formatDuration } from "./format.ts"
+import { simpleCommands } from "./shell-syntax.ts"
+
+const KEPT_OUTPUT = 64_000
+
+/** Ends the command's process group when our end of its input closes, which happens even if the host is killed. */
+const TIED_TO_PARENT = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & "$0" -c "$1" 2>&1 3<&-'
+
+export type ShellOptions = { directory: string; timeoutMs: number; signal?: AbortSignal; env?: Record<string, string> }
+
+/** `output` is the end of what it printed, and says why it did not pass. */
+export type ShellResult = { passed: boolean; output: string }
+
+/** Asks the host's shell permission for every command inside these command lines. Rejects when one is refused. */
+export async function permitShell(call: ToolCall, commands: string[]): Promise<void> {
+  const distinct = [...new Set(commands)]
+  if (distinct.length === 0) return
+  const patterns = [...new Set(distinct.flatMap(simpleCommands))]
+  await call.permit({ permission: "bash", patterns, metadata: { command: distinct.join("\n") } })
+}
+
+/** Runs a command line that `permitShell` passed. No process that it starts outlives it. */
+export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
+  options.signal?.throwIfAborted()
+  const common = { cwd: options.directory, env: { ...process.env, ...options.env } }
+  const child =
+    process.platform === "win32"
+      ? spawn(command, { ...common, shell: true, windowsHide: true })
+      : spawn("sh", ["-c", TIED_TO_PARENT, Bun.which("bash") ?? "sh", command], { ...common, detached: true })
+
+  let output = ""
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding("utf8").on("data", (text: string) => {
+      output += text
+      if (output.length > 2 * KEPT_OUTPUT) output = output.slice(-KEPT_OUTPUT)
+    })
+  }
+
+  let timedOut = false
+  const stop = (): void => void (child.pid && killTree(child.pid))
+  const timer = setTimeout(() => {
+    timedOut = true
+    stop()
+  }, options.timeoutMs)
+  options.signal?.addEventListener("abort", stop)
+  const closed = new Promise((resolve) => child.once("close", resolve))
+  try {
+    const [code, signal] = await once(child, "exit")
+    child.stdin.destroy()
+    // A daemon that left the process group may hold the pipes open for ever.
+    await Promise.race([closed, Bun.sleep(500)])
+    options.signal?.throwIfAborted()
+    const ending = timedOut ? `stopped after ${formatDuration(options.timeoutMs)}` : `exit ${code ?? signal}`
+    const text = tailOf(Bun.stripANSI(output), KEPT_OUTPUT).trimEnd()
+    return code === 0 ? { passed: true, output: text } : { passed: false, output: `${text}\n(${ending})`.trimStart() }
+  } finally {
+    clearTimeout(timer)
+    options.signal?.removeEventListener("abort", stop)
+  }
+}
+
+function killTree(pid: number): void {
+  if (process.platform === "win32") return void Bun.spawnSync(["taskkill", "/pid", String(pid), "/t", "/f"])
+  for (const target of [...descendants(pid), -pid]) {
+    try {
+      process.kill(target, "SIGKILL")
+    } catch (error) {
+      if (!["ESRCH", "EPERM"].includes(codeOf(error) ?? "")) throw error
+    }
+  }
+}
+
+/** Test runners often put their workers in a group of their own, which a signal to ours would miss. */
+function descendants(pid: number): number[] {
+  if (!Bun.which("ps")) return []
+  const lines = Bun.spawnSync(["ps", "-A", "-o", "pid=,ppid="]).stdout.toString().trim().split("\n")
+  const children = Map.groupBy(
+    lines.map((line) => line.trim().split(/\s+/).map(Number) as [number, number]),
+    ([, parent]) => parent,
+  )
+  const below = (parent: number): number[] => (children.get(parent) ?? []).flatMap(([own]) => [own, ...below(own)])
+  return below(pid)
+}

@@ -1,0 +1,23 @@
+import { defineCommand } from "citty"
+import { findProject } from "../../base/project.ts"
+import { findRun } from "../../engine/control.ts"
+import { runList, runOutline } from "../../engine/summary.ts"
+import { journal } from "../../journal/database.ts"
+import { listRuns } from "../../journal/runs.ts"
+import { runAsJson } from "../run-json.ts"
+
+export default defineCommand({
+  meta: { name: "runs", description: "List this project's runs, or show one" },
+  args: {
+    id: { type: "positional", required: false, description: "A run's id" },
+    json: { type: "boolean", description: "Print JSON, with each task's report" },
+  },
+  run({ args }) {
+    const { problem } = journal()
+    if (problem) throw new Error(problem)
+    const { repository } = findProject(process.cwd())
+    const run = args.id ? findRun(repository, args.id) : undefined
+    if (!args.json) console.log(run ? runOutline(run) : runList(listRuns(repository), Infinity))
+    else console.log(JSON.stringify(run ? runAsJson(run) : [...listRuns(repository)].map(runAsJson), null, 2))
+  },
+})

@@ -1,0 +1,18 @@
+import { cancel, findRun } from "../engine/control.ts"
+import { cancelRun, liveRuns } from "../engine/live.ts"
+import type { Command } from "./command.ts"
+
+export const stopCommand: Command = {
+  name: "stop",
+  description: "Stop all agents and loops, or one run: /stop [id]",
+  async run(id, sessionID, { project, host }) {
+    if (id) return { show: await cancel(findRun(project.repository, id)) }
+    const running = liveRuns().filter(({ app }) => app.project.repository === project.repository)
+    // The sessions go first, or their models would get the cancelled results and carry on.
+    const sessions = new Set([sessionID, ...running.filter((live) => !live.parent).map(({ run }) => run.sessionID)])
+    await Promise.allSettled([...sessions].map((session) => host.abort(session)))
+    for (const live of running) cancelRun(live, "stopped by the user")
+    if (running.length === 0) return { show: "No agents were running." }
+    return { show: `Stopped ${running.map(({ run }) => run.id).join(", ")}. Say "resume" to carry on.` }
+  },
+}

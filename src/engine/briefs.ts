@@ -1,0 +1,54 @@
+import checkText from "../../rules/tasks/check.md" with { type: "text" }
+import continueText from "../../rules/tasks/continue.md" with { type: "text" }
+import needsText from "../../rules/tasks/needs.md" with { type: "text" }
+import notesText from "../../rules/tasks/notes.md" with { type: "text" }
+import promiseText from "../../rules/tasks/promise.md" with { type: "text" }
+import retryText from "../../rules/tasks/retry.md" with { type: "text" }
+import schemaText from "../../rules/tasks/schema.md" with { type: "text" }
+import worktreeText from "../../rules/tasks/worktree.md" with { type: "text" }
+import { tailOf } from "../base/clip.ts"
+import { boundText } from "../base/overflow.ts"
+import { fairShares } from "../base/share.ts"
+import { fill } from "../base/template.ts"
+import type { CheckResult } from "../journal/events.ts"
+import type { Check } from "../journal/task.ts"
+import { fenceOutput } from "../prompt/sanitizer.ts"
+import type { LiveTask } from "./live.ts"
+
+const MAX_NEEDS_TEXT = 40_000
+const MAX_NOTES = 6000
+
+/** What a child is told next. A new session gets the whole task; one that knows it gets only what is new. */
+export async function nextMessage(
+  task: LiveTask,
+  turn: { directory: string; knowsTask: boolean; failed?: CheckResult },
+): Promise<string> {
+  const { report, task: spec } = task.state
+  const parts = turn.knowsTask ? [] : await wholeTask(task, turn.directory)
+  if (!turn.knowsTask && report) parts.push(fill(notesText, { notes: fenceOutput(tailOf(report, MAX_NOTES)) }))
+  if (turn.failed) parts.push(fill(retryText, { name: turn.failed.name, output: fenceOutput(turn.failed.output) }))
+  else if (turn.knowsTask) parts.push(fill(continueText))
+  // A long loop may have been compacted since it was told how to end.
+  if (turn.knowsTask && spec.checks.some((check) => check.kind === "promise")) parts.push(fill(promiseText))
+  return [...parts, ...task.steering.splice(0)].join("\n\n")
+}
+
+async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
+  const { prompt, checks, isolate } = task.state.task
+  const place = isolate ? [fill(worktreeText, { directory, checkout: task.live.run.directory })] : []
+  return [prompt, ...(await reportsOfNeeds(task)), ...place, ...checks.flatMap(describeCheck)]
+}
+
+async function reportsOfNeeds({ live, state }: LiveTask): Promise<string[]> {
+  const { needs } = state.task
+  const reports = needs.map((id) => live.run.tasks.get(id)?.outcome?.report ?? "")
+  const shares = fairShares(reports.map((report) => report.length), MAX_NEEDS_TEXT)
+  const bounded = await Promise.all(reports.map((report, index) => boundText(report, shares[index] ?? 0)))
+  return bounded.map((report, index) => fill(needsText, { id: needs[index] ?? "", report: fenceOutput(report) }))
+}
+
+function describeCheck(check: Check): string[] {
+  if (check.kind === "command") return [fill(checkText, { command: check.command })]
+  if (check.kind === "schema") return [fill(schemaText, { schema: JSON.stringify(check.schema) })]
+  return check.kind === "promise" ? [fill(promiseText)] : []
+}

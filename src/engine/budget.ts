@@ -1,0 +1,28 @@
+import { formatCost } from "../base/format.ts"
+import type { Usage } from "../host/port.ts"
+import type { Run } from "../journal/run.ts"
+import { type LiveTask, record } from "./live.ts"
+
+/** Counts a model step against the task's run and every run above it. */
+export function spend(task: LiveTask, model: string, usage: Usage): void {
+  for (const payer of lineage(task)) {
+    record(payer.live, { type: "spent", task: payer.state.task.id, model, usage, nested: payer !== task || undefined })
+  }
+}
+
+/** Why the task may not take another model step, if a budget above it is used up. */
+export function budgetSpent(task: LiveTask): string | undefined {
+  return lineage(task)
+    .map((payer) => overBudget(payer.live.run))
+    .find(Boolean)
+}
+
+export function overBudget({ spent, budget }: Run): string | undefined {
+  if (spent.cost >= budget.usd) return `the budget of ${formatCost(budget.usd)} is spent`
+  if (spent.unpricedTokens >= budget.tokens) return `the budget of ${budget.tokens} tokens is spent`
+  return undefined
+}
+
+function lineage(task: LiveTask): LiveTask[] {
+  return task.live.parent ? [task, ...lineage(task.live.parent)] : [task]
+}

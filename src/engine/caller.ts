@@ -1,0 +1,28 @@
+import type { App } from "../app.ts"
+import type { Host } from "../host/port.ts"
+import { mayDelegate } from "./child-rules.ts"
+import type { Caller } from "./live.ts"
+
+/** Who is asking for a run. Throws when that session is a child that may not delegate. */
+export async function identifyCaller(app: App, sessionID: string, agentName?: string): Promise<Caller> {
+  const [session, agents] = await Promise.all([app.host.session(sessionID), app.host.agents()])
+  const agent = agents.find(({ name }) => name === (agentName ?? session.agent))
+  if (!agent) throw new Error(`Cannot tell what the agent ${agentName ?? session.agent} may do, so it cannot delegate.`)
+
+  const depth = session.parentID ? 1 + (await depthOf(app.host, session.parentID)) : 0
+  if (depth > 0 && !mayDelegate(app, agent)) throw new Error("Children may not delegate here. Do the work yourself.")
+  const refusal = depthRefusal(app, depth)
+  if (refusal) throw new Error(refusal)
+  return { sessionID, depth, model: session.model, rules: [...agent.rules, ...session.rules] }
+}
+
+/** How many parents a session has, whichever tool made them. */
+export async function depthOf(host: Host, sessionID: string): Promise<number> {
+  const { parentID } = await host.session(sessionID)
+  return parentID ? 1 + (await depthOf(host, parentID)) : 0
+}
+
+export function depthRefusal(app: App, depth: number): string | undefined {
+  const { maxDepth } = app.config().safety
+  return depth < maxDepth ? undefined : `Delegation stops at depth ${maxDepth} (safety.maxDepth). Do the work yourself.`
+}

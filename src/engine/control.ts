@@ -1,0 +1,44 @@
+import type { App } from "../app.ts"
+import { appendEvent, listRuns, readRun, type StoredRun } from "../journal/runs.ts"
+import type { TaskState } from "../journal/run.ts"
+import { cancelRun, engine } from "./live.ts"
+import { cleanUpAfter } from "./recovery.ts"
+
+/** The project's run with this id or, with none, its latest that fits. Throws, saying what to do, when there is none. */
+export function findRun(repository: string, id: string | undefined, fits: (run: StoredRun) => boolean = () => true): StoredRun {
+  const run = id ? readRun(id) : listRuns(repository).find((stored) => !stored.parent && fits(stored))
+  if (run?.repository === repository) return run
+  throw new Error(id ? `This project has no run ${id}. List the runs to see their ids.` : "This project has no such run.")
+}
+
+function findTask(run: StoredRun, id: string): TaskState {
+  const state = run.tasks.get(id)
+  if (!state) throw new Error(`${run.id} has no task "${id}". It has: ${[...run.tasks.keys()].join(", ")}.`)
+  return state
+}
+
+/** Cancels a run, or one task of it, whichever process has it. Gives a sentence on what happened. */
+export async function cancel(run: StoredRun, taskID?: string): Promise<string> {
+  const subject = taskID ? `Task ${taskID} of ${run.id}` : run.id
+  if (run.endedAt || (taskID && findTask(run, taskID).outcome)) return `${subject} has ended already.`
+  const live = engine.runs.get(run.id)
+  if (live) cancelRun(live, "cancelled on request", taskID)
+  else if (run.status === "running") appendEvent(run.id, { type: "cancel-requested", task: taskID })
+  else if (taskID) return `${subject} is not running: the run was interrupted.`
+  else await cleanUpAfter(run, { giveUp: true })
+  return `${subject} is cancelled.`
+}
+
+/** Gets a message to a task, or to all unfinished ones: at its next step if it is working, else with its next turn. */
+export async function steer(app: App, run: StoredRun, message: string, taskID?: string): Promise<string> {
+  if (taskID) findTask(run, taskID)
+  const live = engine.runs.get(run.id)
+  if (!live) throw new Error(`${run.id} is not running in this OpenCode process, so it cannot be steered.`)
+  const tasks = [...live.tasks.values()].filter(({ state }) => !state.outcome && (!taskID || state.task.id === taskID))
+  if (tasks.length === 0) throw new Error("That task has ended. Continue its session with spawn_agent instead.")
+  for (const task of tasks) {
+    if (task.turn && task.turn.sessionID === task.state.sessionID) await app.host.send(task.turn.sessionID, message)
+    else task.steering.push(message)
+  }
+  return `Sent to ${tasks.map(({ state }) => state.task.id).join(", ")}.`
+}

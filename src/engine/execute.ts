@@ -1,0 +1,89 @@
+import { rm } from "node:fs/promises"
+import type { App } from "../app.ts"
+import { messageOf } from "../base/errors.ts"
+import { releaseRun, renewClaim } from "../journal/ownership.ts"
+import { allSucceeded, type Run } from "../journal/run.ts"
+import { cancelRequests, latestSequence } from "../journal/runs.ts"
+import { type Outcome, succeeded } from "../journal/task.ts"
+import { snapshotFolder } from "./folders.ts"
+import { chainLengths, inDependencyOrder, MAX_TASKS } from "./graph.ts"
+import { type Caller, cancelRun, engine, type LiveRun, type LiveTask, record, stopTask, taskOfSession } from "./live.ts"
+import { runTask } from "./run-task.ts"
+
+const POLL_MS = 1000
+
+/** Works on a run that this process has claimed, until each of its tasks has ended. */
+export function execute(app: App, run: Run, caller: Caller): LiveRun {
+  const ordered = inDependencyOrder([...run.tasks.values()].map((state) => state.task))
+  const chains = chainLengths(ordered)
+  const parent = taskOfSession(run.sessionID)
+  const live: LiveRun = { app, run, caller, parent, tasks: new Map(), rulesByAgent: new Map(), done: Promise.resolve() }
+  for (const [id, state] of run.tasks) {
+    // Deeper runs go first, because their parents are waiting; then the longest chain.
+    const priority = run.depth * 2 * MAX_TASKS + (chains.get(id) ?? 1)
+    live.tasks.set(id, { live, state, priority, stop: new AbortController(), seat: engine.pool.seat(), steering: [] })
+  }
+  engine.runs.set(run.id, live)
+
+  // A task waits for its own needs only, never for a whole wave.
+  const endings = new Map<string, Promise<void>>()
+  for (const { id, needs, after = [] } of ordered) {
+    const earlier = Promise.all([...needs, ...after].map((other) => endings.get(other)))
+    endings.set(id, settle(live.tasks.get(id) as LiveTask, earlier))
+  }
+
+  const stopWatching = watchJournal(live)
+  live.done = Promise.all(endings.values())
+    .then(() => conclude(live))
+    .catch((error) => app.host.log("error", `Could not close ${run.id}: ${messageOf(error)}`))
+    .finally(() => {
+      stopWatching()
+      engine.runs.delete(run.id)
+    })
+  return live
+}
+
+/** Stops working on a run and leaves it interrupted, for a later resume. */
+export function abandon(live: LiveRun): void {
+  live.abandoned = true
+  cancelRun(live, "OpenCode closed, or another process took the run over")
+}
+
+async function settle(task: LiveTask, earlier: Promise<unknown>): Promise<void> {
+  const { live, state } = task
+  if (state.outcome) return
+  await earlier
+  const outcome = withoutRunning(task) ?? (await runTask(task))
+  record(live, { type: "finished", task: state.task.id, outcome })
+  // Ends its timer and any run that its child started.
+  stopTask(task, outcome)
+}
+
+function withoutRunning({ live, state, stop }: LiveTask): Outcome | undefined {
+  if (stop.signal.aborted) return { ...stop.signal.reason, report: state.report }
+  const unmet = state.task.needs.find((id) => !succeeded(live.run.tasks.get(id)?.outcome))
+  if (!unmet) return undefined
+  return { status: "skipped", detail: `it needs ${unmet} (${live.run.tasks.get(unmet)?.outcome?.status})`, report: "" }
+}
+
+async function conclude(live: LiveRun): Promise<void> {
+  record(live, { type: "ended" })
+  releaseRun(live.run.id)
+  if (allSucceeded(live.run)) await rm(snapshotFolder(live.run.id), { recursive: true, force: true })
+}
+
+/** Shows other processes that this one is alive, and acts on what they asked for. */
+function watchJournal(live: LiveRun): () => void {
+  let seen = latestSequence()
+  const timer = setInterval(() => {
+    try {
+      if (!renewClaim(live.run.id)) return abandon(live)
+      const latest = latestSequence()
+      for (const { task } of cancelRequests(live.run.id, seen)) cancelRun(live, "cancelled by the user", task)
+      seen = latest
+    } catch (error) {
+      live.app.host.log("warn", `Could not reach the journal: ${messageOf(error)}`)
+    }
+  }, POLL_MS)
+  return () => clearInterval(timer)
+}

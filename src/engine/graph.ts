@@ -1,0 +1,44 @@
+import type { Task } from "../journal/task.ts"
+
+export const MAX_TASKS = 1000
+
+type Node = Pick<Task, "id" | "needs">
+
+/** The tasks with each after its needs. Throws, naming the fault, on a graph that could not run to its end. */
+export function inDependencyOrder<T extends Node>(tasks: T[]): T[] {
+  if (tasks.length > MAX_TASKS) throw new Error(`A run takes at most ${MAX_TASKS} tasks, not ${tasks.length}.`)
+  const byID = new Map<string, T>()
+  for (const task of tasks) {
+    if (byID.has(task.id)) throw new Error(`Two tasks have the id "${task.id}". Give each its own.`)
+    byID.set(task.id, task)
+  }
+
+  const ordered = new Set<T>()
+  const path = new Set<string>()
+  const visit = (task: T): void => {
+    if (ordered.has(task)) return
+    if (path.has(task.id)) {
+      const cycle = [...path].slice([...path].indexOf(task.id))
+      throw new Error(`The needs form a cycle: ${[...cycle, task.id].join(" → ")}.`)
+    }
+    path.add(task.id)
+    for (const id of task.needs) {
+      const need = byID.get(id)
+      if (!need) throw new Error(`Task "${task.id}" needs "${id}", which is not one of: ${[...byID.keys()].join(", ")}.`)
+      visit(need)
+    }
+    path.delete(task.id)
+    ordered.add(task)
+  }
+  tasks.forEach(visit)
+  return [...ordered]
+}
+
+/** For each task, how many tasks the longest chain that starts with it has. */
+export function chainLengths(ordered: Node[]): Map<string, number> {
+  const lengths = new Map(ordered.map((task) => [task.id, 1]))
+  for (const task of ordered.toReversed()) {
+    for (const id of task.needs) lengths.set(id, Math.max(lengths.get(id) ?? 1, (lengths.get(task.id) ?? 1) + 1))
+  }
+  return lengths
+}

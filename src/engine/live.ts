@@ -1,0 +1,99 @@
+import type { App } from "../app.ts"
+import { messageOf } from "../base/errors.ts"
+import { processWide } from "../base/process-wide.ts"
+import type { ModelChoice, Rule } from "../host/port.ts"
+import type { Phase, RunEvent } from "../journal/events.ts"
+import { applyEvent, type Run, type TaskState, taskStatus } from "../journal/run.ts"
+import { appendEvent } from "../journal/runs.ts"
+import type { Cause, Ending } from "../journal/task.ts"
+import { createPool, type Seat } from "./pool.ts"
+import type { Watchdog } from "./watchdog.ts"
+
+/** The session that started or resumed a run. Children take their model and their permissions from it. */
+export type Caller = { sessionID: string; model?: ModelChoice; rules: Rule[] }
+
+/** A run that this process is working on. */
+export type LiveRun = {
+  app: App
+  run: Run
+  caller: Caller
+  /** The task whose child started this run. */
+  parent?: LiveTask
+  tasks: Map<string, LiveTask>
+  /** Resolves when every task has ended. Never rejects. */
+  done: Promise<void>
+  /** Set when the run must be left as it stands in the journal: the host is closing, or another process has it. */
+  abandoned?: boolean
+}
+
+export type LiveTask = {
+  live: LiveRun
+  state: TaskState
+  /** Aborts with the task's Ending as its reason. */
+  stop: AbortController
+  seat: Seat
+  priority: number
+  /** Set once the task has first left the queue. */
+  startedAt?: number
+  /** The turn that a child of this task is taking. */
+  turn?: { sessionID: string; watchdog: Watchdog }
+  /** What a child had written when it was stopped. */
+  partial?: string
+  /** Messages from `steer` that wait for the child's next turn. */
+  steering: string[]
+  /** Called before a child uses a tool that may change files, with the paths if the tool names them. */
+  beforeChange?(paths: string[] | undefined): Promise<void>
+}
+
+export const engine = processWide("engine", () => ({
+  pool: createPool(),
+  runs: new Map<string, LiveRun>(),
+  tasksBySession: new Map<string, LiveTask>(),
+}))
+
+/** The runs in this process, or those that one session started. */
+export function liveRuns(sessionID?: string): LiveRun[] {
+  return [...engine.runs.values()].filter((live) => sessionID === undefined || live.run.sessionID === sessionID)
+}
+
+/** The task that a child session is working on now. */
+export function taskOfSession(sessionID: string): LiveTask | undefined {
+  return engine.tasksBySession.get(sessionID)
+}
+
+/** Every change to a run goes through here. A full disk costs the ability to resume, not the work. */
+export function record(live: LiveRun, event: RunEvent): void {
+  const at = Date.now()
+  applyEvent(live.run, { ...event, at })
+  if (live.abandoned) return
+  try {
+    appendEvent(live.run.id, event, at)
+  } catch (error) {
+    live.app.host.log("error", `Could not journal ${event.type} of ${live.run.id}: ${messageOf(error)}`)
+  }
+}
+
+export function enterPhase({ live, state }: LiveTask, phase: Phase): void {
+  if (!state.outcome && taskStatus(state) !== phase) record(live, { type: "phase", task: state.task.id, phase })
+}
+
+/** Stops whatever the task is doing or waiting for. The first ending given is the one it gets. */
+export function stopTask(task: LiveTask, ending: Ending): void {
+  task.stop.abort(ending)
+}
+
+export function failure(cause: Cause, detail: string): Ending {
+  return { status: "failed", cause, detail }
+}
+
+/** For the task's own code: ends it here. */
+export function endTask(task: LiveTask, ending: Ending): never {
+  stopTask(task, ending)
+  throw task.stop.signal.reason
+}
+
+export function cancelRun(live: LiveRun, detail: string, taskID?: string): void {
+  for (const [id, task] of live.tasks) {
+    if (taskID === undefined || id === taskID) stopTask(task, { status: "cancelled", detail })
+  }
+}

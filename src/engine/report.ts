@@ -1,0 +1,96 @@
+import { formatDuration } from "../base/format.ts"
+import { boundText } from "../base/overflow.ts"
+import { fairShares } from "../base/share.ts"
+import type { Config } from "../config/schema.ts"
+import { journal } from "../journal/database.ts"
+import { allSucceeded, type Run, type TaskState } from "../journal/run.ts"
+import { type Changes, commandsOf, type Outcome } from "../journal/task.ts"
+import { fenceOutput } from "../prompt/sanitizer.ts"
+import { overBudget } from "./budget.ts"
+import { progressLine, taskFacts } from "./summary.ts"
+
+/** Past these the hosts keep only the start of a tool's result, which would cost the last tasks theirs. */
+const HOST_MAX_BYTES = 48_000
+const HOST_MAX_LINES = 1900
+
+const SMALLEST_SHARE = 200
+const MAX_LISTED_FILES = 30
+
+/** Every task's result, for a model. The reports share what room the facts leave. */
+export async function reportOf(run: Run, config: Config): Promise<string> {
+  const states = [...run.tasks.values()]
+  const heads = states.map((state) => headOf(state, run))
+  const bodies = states.map(bodyOf)
+  const title = `Run ${run.id}: ${progressLine(run)} · ${formatDuration(run.updatedAt - run.createdAt)}`
+
+  const render = async (room: number): Promise<string> => {
+    const shares = fairShares(bodies.map((body) => body.length), room)
+    const sections = bodies.map(async (body, index) => {
+      if (!body) return heads[index]
+      return `${heads[index]}\n${fenceOutput(await boundText(body, Math.max(shares[index] ?? 0, SMALLEST_SHARE)))}`
+    })
+    return [[title, ...advice(run)].join("\n"), ...(await Promise.all(sections))].join("\n\n")
+  }
+
+  const limit = config.token_truncation.maxChars
+  const fits = (text: string): boolean =>
+    text.length <= limit && Buffer.byteLength(text) <= HOST_MAX_BYTES && text.split("\n").length <= HOST_MAX_LINES
+  let text = ""
+  for (let room = limit; !text || room > SMALLEST_SHARE * states.length; room = Math.floor(room * 0.7)) {
+    text = await render(room)
+    if (fits(text)) return text
+  }
+  return boundText(text, Math.min(limit, HOST_MAX_BYTES / 2))
+}
+
+function headOf(state: TaskState, run: Run): string {
+  const { outcome, task } = state
+  const lines = [`## ${task.id}: ${statusOf(state)}`, taskFacts(state, run.updatedAt)]
+  return [...lines, ...(outcome?.changes ? changeLines(outcome.changes) : [])].join("\n")
+}
+
+function statusOf({ outcome, task }: TaskState): string {
+  if (!outcome) return "interrupted"
+  if (!("detail" in outcome)) {
+    return outcome.status === "done" ? "done (no command checked it)" : `verified by \`${commandsOf(task).join("`, `")}\``
+  }
+  const reason = outcome.detail.split("\n")[0]
+  if (outcome.status === "failed") return `failed (${outcome.cause}): ${reason}`
+  if (outcome.status === "parked") return `parked until ${new Date(outcome.until).toISOString()}: ${reason}`
+  return `${outcome.status}: ${reason}`
+}
+
+function changeLines({ files, alteredTests, landed, keptBranch }: Changes): string[] {
+  return [
+    files.length > 0 && `Files changed: ${listed(files)}`,
+    alteredTests.length > 0 && `Warning: existing tests were changed or deleted; read them: ${listed(alteredTests)}`,
+    landed && `Landed as ${landed.to.slice(0, 10)}.`,
+    keptBranch && `Not landed. The work is kept on branch ${keptBranch}.`,
+  ].filter((line) => typeof line === "string")
+}
+
+function listed(files: string[]): string {
+  const more = files.length - MAX_LISTED_FILES
+  return files.slice(0, MAX_LISTED_FILES).join(", ") + (more > 0 ? ` and ${more} more` : "")
+}
+
+/** All that a child or a command wrote, which is why it is fenced. */
+function bodyOf({ outcome, report }: TaskState): string {
+  if (!outcome) return report
+  if ("result" in outcome && outcome.result !== undefined) return JSON.stringify(outcome.result)
+  return [outcome.report, failureOutput(outcome)].filter(Boolean).join("\n\nOutput of the failure:\n")
+}
+
+function failureOutput(outcome: Outcome): string {
+  return "detail" in outcome ? outcome.detail.split("\n").slice(1).join("\n") : ""
+}
+
+function advice(run: Run): string[] {
+  const lines = [journal().problem].filter((line) => line !== undefined)
+  if (allSucceeded(run) || run.parent) return lines
+  const resume = `agent_runs({ action: "resume", run: "${run.id}"`
+  const spent = overBudget(run)
+  if (!spent) return [...lines, `${resume} }) runs only what did not succeed.`]
+  const more = run.spent.cost >= run.budget.usd ? `, budgetUsd: ${Math.ceil(run.spent.cost + run.budget.usd)}` : ""
+  return [...lines, `Stopped: ${spent}. If the user agrees to spend more, call ${resume}${more} }).`]
+}

@@ -1,0 +1,108 @@
+import { realpathSync } from "node:fs"
+import type { App } from "../app.ts"
+import { messageOf } from "../base/errors.ts"
+import { formatCost } from "../base/format.ts"
+import { permitShell } from "../base/shell.ts"
+import type { ToolCall } from "../host/port.ts"
+import type { RunPlan, Workspace } from "../journal/events.ts"
+import { claimRun } from "../journal/ownership.ts"
+import { applyEvent, type Run } from "../journal/run.ts"
+import { appendEvent, createRun, listRuns, readRun } from "../journal/runs.ts"
+import { type Budget, commandsOf, succeeded, type Task } from "../journal/task.ts"
+import { identifyCaller } from "./caller.ts"
+import { deliverLater } from "./delivery.ts"
+import { execute } from "./execute.ts"
+import { type Caller, type LiveRun, taskOfSession } from "./live.ts"
+import { validateTasks } from "./validate.ts"
+import { landingPlace } from "./workspace.ts"
+
+export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks"> & { budgetUsd?: number }
+
+/** Validates the tasks, gets the shell permission for their commands, journals the run and starts it. */
+export async function startRun(app: App, request: RunRequest, call: ToolCall): Promise<LiveRun> {
+  const { safety, worktree } = app.config()
+  const [caller, valid] = await Promise.all([
+    identifyCaller(app, call.sessionID, call.agent),
+    validateTasks(app, request.tasks, call.sessionID).catch((error) => {
+      throw new Error(`Nothing was started. ${messageOf(error)}`)
+    }),
+  ])
+  const workspaces = earlierWorkspaces(app, valid)
+  const tasks = valid.map((task) => (workspaces.has(task.id) ? { ...task, isolate: task.isolate ?? {} } : task))
+  const directory = realpathSync(call.directory)
+  const isolation = tasks.some((task) => task.isolate) && { landing: await landingPlace(directory), setup: worktree.setup }
+  const parent = taskOfSession(call.sessionID)
+  const plan: RunPlan = {
+    kind: request.kind,
+    title: request.title,
+    sessionID: call.sessionID,
+    directory,
+    parent: parent && { run: parent.live.run.id, task: parent.state.task.id },
+    depth: caller.depth + 1,
+    tasks,
+    budget: { usd: request.budgetUsd ?? safety.budgetUsd, tokens: safety.budgetTokens },
+    ...isolation,
+  }
+  await permitCommands(call, tasks, plan.setup)
+
+  const run = createRun(app.project.repository, plan)
+  for (const [task, workspace] of workspaces) {
+    appendEvent(run.id, { type: "workspace", task, workspace })
+    applyEvent(run, { type: "workspace", task, workspace, at: Date.now() })
+  }
+  return execute(app, run, caller)
+}
+
+/** Runs again what did not succeed. `budgetUsd` is the new total, counting what was spent before. */
+export async function resumeRun(app: App, run: Run, call: ToolCall, budgetUsd?: number): Promise<LiveRun> {
+  const usd = budgetUsd ?? run.budget.usd
+  if (run.spent.cost >= usd) {
+    throw new Error(`${run.id} has spent ${formatCost(run.spent.cost)}. If the user agrees, resume with a budgetUsd above that.`)
+  }
+  const tokensLeft = run.spent.unpricedTokens < run.budget.tokens
+  const tokens = tokensLeft ? run.budget.tokens : run.spent.unpricedTokens + app.config().safety.budgetTokens
+  const caller = await identifyCaller(app, call.sessionID, call.agent)
+  const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome)).map((state) => state.task)
+  await permitCommands(call, left, run.setup)
+  return takeUp(app, run.id, caller, { usd, tokens })
+}
+
+/** Continues a run whose tasks were parked. Its commands were permitted when it started. */
+export async function wakeRun(app: App, runID: string): Promise<void> {
+  const run = readRun(runID)
+  if (!run?.tasks.values().some((state) => state.outcome?.status === "parked")) return
+  deliverLater(takeUp(app, runID, await identifyCaller(app, run.sessionID), run.budget, true))
+}
+
+function takeUp(app: App, id: string, caller: Caller, budget: Budget, parkedOnly?: boolean): LiveRun {
+  if (!claimRun(id)) throw new Error(`${id} is running already, in this or another OpenCode process.`)
+  appendEvent(id, { type: "resumed", sessionID: caller.sessionID, budget, parkedOnly })
+  // Read after the claim: another process may have finished tasks up to that moment.
+  return execute(app, readRun(id) as Run, caller)
+}
+
+async function permitCommands(call: ToolCall, tasks: Task[], setup: string | undefined): Promise<void> {
+  const commands = [...(setup && tasks.some((task) => task.isolate) ? [setup] : []), ...tasks.flatMap(commandsOf)]
+  await permitShell(call, commands).catch((error) => {
+    throw new Error(`Nothing was started: the shell permission for a check was refused. ${messageOf(error)}`, { cause: error })
+  })
+  call.signal.throwIfAborted()
+}
+
+/** A child that worked in a worktree can be continued only in that same folder. */
+function earlierWorkspaces(app: App, tasks: Task[]): Map<string, Workspace> {
+  const wanted = new Map(tasks.flatMap((task) => (task.session ? [[task.session, task] as const] : [])))
+  const found = new Map<string, Workspace>()
+  if (wanted.size === 0) return found
+  for (const run of listRuns(app.project.repository)) {
+    for (const { sessionID = "", workspace } of run.tasks.values()) {
+      const task = wanted.get(sessionID)
+      if (task && workspace) found.set(task.id, workspace)
+      if (workspace || !task?.isolate) wanted.delete(sessionID)
+    }
+    if (wanted.size === 0) break
+  }
+  const shared = [...wanted.values()].find((task) => task.isolate)
+  if (shared) throw new Error(`Session ${shared.session} works in the shared checkout, so it cannot be isolated now.`)
+  return found
+}

@@ -1,0 +1,50 @@
+import type { App } from "../app.ts"
+import { messageOf } from "../base/errors.ts"
+import type { AgentInfo } from "../host/port.ts"
+import type { Check, Task } from "../journal/task.ts"
+import { inDependencyOrder } from "./graph.ts"
+import { liveRuns } from "./live.ts"
+
+/** Refuses what could not run, before anything starts. Gives the tasks with agent names as the host spells them. */
+export async function validateTasks(app: App, tasks: Task[], callerID: string): Promise<Task[]> {
+  inDependencyOrder(tasks)
+  const { disabled_agents } = app.config()
+  const agents = (await app.host.agents()).filter(({ name }) => !disabled_agents.includes(name))
+  const named = tasks.map((task) => ({
+    ...task,
+    agent: agentNamed(agents, task.agent),
+    checks: task.checks.map((check) => (check.kind === "review" ? { ...check, agent: agentNamed(agents, check.agent) } : check)),
+  }))
+
+  const busy = liveRuns().flatMap((live) => [...live.run.tasks.values()].filter((state) => !state.outcome))
+  const taken = new Set(busy.map((state) => state.sessionID ?? state.task.session))
+  for (const task of named) {
+    for (const check of task.checks) await validateCheck(task, check)
+    if (!task.session) continue
+    if (taken.has(task.session)) throw new Error(`Session ${task.session} is in use by another task.`)
+    taken.add(task.session)
+    const session = await app.host.session(task.session).catch(() => undefined)
+    if (!session?.parentID || task.session === callerID) {
+      throw new Error(`"${task.session}" is not a child's session id. Leave \`session\` out to start a new child.`)
+    }
+  }
+  return named
+}
+
+function agentNamed(agents: AgentInfo[], wanted: string): string {
+  const plain = wanted.trim().replace(/^@/, "").toLowerCase()
+  const agent = agents.find(({ name }) => name === wanted) ?? agents.find(({ name }) => name.toLowerCase() === plain)
+  if (agent) return agent.name
+  const offered = agents.filter(({ hidden, mode }) => !hidden && mode !== "primary").map(({ name }) => name)
+  throw new Error(`There is no agent "${wanted}". Choose from: ${offered.join(", ")}.`)
+}
+
+async function validateCheck(task: Task, check: Check): Promise<void> {
+  if (check.kind !== "schema") return
+  const { Validator } = await import("@cfworker/json-schema")
+  try {
+    new Validator(structuredClone(check.schema), "2020-12", false).validate({})
+  } catch (error) {
+    throw new Error(`The schema of task "${task.id}" cannot be used: ${messageOf(error)}`)
+  }
+}

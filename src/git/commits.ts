@@ -1,0 +1,41 @@
+import { join } from "node:path"
+import { asCommitter, commitOf, git, gitList, tryGit } from "./git.ts"
+
+/** What OpenCode itself puts into a project's `.opencode/` folder. */
+const HOST_FILES = /(^|\/)\.opencode\/(node_modules|package\.json|package-lock\.json|bun\.lock|\.gitignore)(\/|$)/
+
+export function untrackedFiles(worktree: string): Promise<string[]> {
+  return gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard"])
+}
+
+/** Commits everything in a task's worktree but `leaveOut`. This also concludes a merge that is under way. */
+export async function commitAll(worktree: string, message: string, leaveOut: string[] = []): Promise<void> {
+  const skipped = new Set(leaveOut)
+  const added = (await untrackedFiles(worktree)).filter((file) => !skipped.has(file) && !HOST_FILES.test(file))
+  await git(worktree, ["add", "--update"])
+  if (added.length > 0) await git(worktree, ["update-index", "--add", "-z", "--stdin"], { input: `${added.join("\0")}\0` })
+  const unchanged = (await tryGit(worktree, ["diff", "--cached", "--quiet"])).ok
+  if (unchanged && !(await commitOf(worktree, "MERGE_HEAD"))) return
+  const options = { ...(await asCommitter(worktree)), input: message }
+  await git(worktree, ["commit", "-q", "--cleanup=whitespace", "--file=-"], options)
+}
+
+/** Merges into a worktree of ours, and gives the files that conflict. Their markers are left in place. */
+export async function merge(worktree: string, commit: string, message: string, noFastForward = false): Promise<string[]> {
+  const args = ["merge", "-q", noFastForward ? "--no-ff" : "--ff", "--no-autostash", "--commit", "--no-squash"]
+  const { ok, stderr, stdout } = await tryGit(worktree, [...args, `--message=${message}`, commit], await asCommitter(worktree))
+  if (ok) return []
+  const conflicts = await gitList(worktree, ["diff", "-z", "--name-only", "--diff-filter=U"])
+  if (conflicts.length === 0) throw new Error(`git merge failed: ${(stderr || stdout).trim()}`)
+  return conflicts
+}
+
+/** Those of `files` that still hold conflict markers. */
+export async function withConflictMarkers(worktree: string, files: string[]): Promise<string[]> {
+  const marked: string[] = []
+  for (const name of files) {
+    const file = Bun.file(join(worktree, name))
+    if ((await file.exists()) && /^(<{7}|>{7}) /m.test(await file.text())) marked.push(name)
+  }
+  return marked
+}

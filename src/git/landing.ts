@@ -1,0 +1,90 @@
+import pLimit, { type LimitFunction } from "p-limit"
+import { processWide } from "../base/process-wide.ts"
+import type { CheckResult, Workspace } from "../journal/events.ts"
+import { merge } from "./commits.ts"
+import { commitOf, currentRef, git, isAncestor, tryGit } from "./git.ts"
+import { addWorktree, removeWorktree } from "./worktrees.ts"
+
+/** How often to merge again because the user, or another process, moved the branch meanwhile. */
+const MAX_ROUNDS = 5
+
+export type Landing =
+  | { result: "landed"; from: string; to: string }
+  | { result: "nothing" }
+  | { result: "conflict"; files: string[] }
+  | { result: "rejected"; check: CheckResult }
+  /** Nothing the agent can mend, such as the user's uncommitted work being in the way. */
+  | { result: "blocked"; reason: string }
+
+export type LandingSteps = {
+  message: string
+  noFastForward?: boolean
+  signal: AbortSignal
+  /** Runs on the merged tree, and gives the check that failed. */
+  verify(directory: string): Promise<CheckResult | undefined>
+  beforeAdvance(from: string, to: string): void
+}
+
+export function scratchFolder(workspace: Workspace): string {
+  return `${workspace.directory}.merge`
+}
+
+/** Lands a task's branch. The user's branch only ever fast-forwards, to a commit that `verify` has seen. */
+export function land(workspace: Workspace, steps: LandingSteps): Promise<Landing> {
+  const queues = processWide("landing-queues", () => new Map<string, LimitFunction>())
+  const queue = queues.get(workspace.checkout) ?? pLimit(1)
+  queues.set(workspace.checkout, queue)
+  return queue(async () => {
+    try {
+      for (let round = 0; round < MAX_ROUNDS; round++) {
+        const landing = await mergeAndAdvance(workspace, steps)
+        if (landing) return landing
+      }
+      return { result: "blocked", reason: `${workspace.target} kept moving while the merge was checked` }
+    } finally {
+      await removeWorktree(workspace.checkout, scratchFolder(workspace))
+    }
+  })
+}
+
+/** Undefined when the target moved meanwhile. */
+async function mergeAndAdvance(workspace: Workspace, steps: LandingSteps): Promise<Landing | undefined> {
+  const { checkout, target } = workspace
+  const branch = `refs/heads/${workspace.branch}`
+  steps.signal.throwIfAborted()
+  const from = await commitOf(checkout, target)
+  if (!from) return { result: "blocked", reason: `${target} no longer exists` }
+  if (await isAncestor(checkout, branch, from)) return { result: "nothing" }
+
+  const scratch = scratchFolder(workspace)
+  await addWorktree(checkout, scratch, { commit: from })
+  const files = await merge(scratch, branch, steps.message, steps.noFastForward)
+  if (files.length > 0) return { result: "conflict", files }
+  const to = await git(scratch, ["rev-parse", "HEAD"])
+  const check = await steps.verify(scratch)
+  if (check) return { result: "rejected", check }
+
+  steps.signal.throwIfAborted()
+  if ((await commitOf(checkout, target)) !== from) return undefined
+  steps.beforeAdvance(from, to)
+  const refusal = await advance(workspace, to)
+  if (!refusal) return { result: "landed", from, to }
+  if (refusal.includes("index.lock")) return Bun.sleep(500).then(() => undefined)
+  return (await commitOf(checkout, target)) === from ? { result: "blocked", reason: refusal } : undefined
+}
+
+/** Gives the reason when git refuses. */
+async function advance({ checkout, target }: Workspace, to: string): Promise<string | undefined> {
+  const checkedOut = (await currentRef(checkout)) === target
+  if (!checkedOut && target === "HEAD") return "the checkout has left the commit that the task started from"
+  // Both only fast-forward. The merge refuses to touch a changed file, and the fetch a branch checked out elsewhere.
+  const { ok, stderr } = await tryGit(
+    checkout,
+    checkedOut
+      ? ["merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", to]
+      : ["fetch", "-q", "--no-write-fetch-head", ".", `${to}:${target}`],
+  )
+  if (ok) return undefined
+  const inTheWay = stderr.match(/(?<=^\t).+/gm)
+  return inTheWay ? `uncommitted work is in the way and was left as it is: ${inTheWay.join(", ")}` : stderr.trim()
+}

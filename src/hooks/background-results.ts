@@ -1,0 +1,11 @@
+import { collectPending } from "../engine/delivery.ts"
+import type { Hook } from "./hook.ts"
+
+/** `opencode run` exits when the session goes idle, so there the turn waits for its background runs. */
+export const backgroundResults: Hook = {
+  name: "background-results",
+  essential: true,
+  async idle({ sessionID, continuation }, app) {
+    return app.host.headless && !continuation ? { continuation: await collectPending(sessionID) } : undefined
+  },
+}

@@ -1,0 +1,48 @@
+import { isInside } from "../base/paths.ts"
+import { admit } from "../engine/admission.ts"
+import { depthOf, depthRefusal } from "../engine/caller.ts"
+import { afterShell, beforeShell, beginWrite, endWrites, noteRead, noteWritten } from "../engine/file-versions.ts"
+import { type LiveTask, taskOfSession } from "../engine/live.ts"
+import type { Hook } from "./hook.ts"
+
+/** Holds children to their budget, their slots, their depth and their own files. */
+export const taskLimits: Hook = {
+  name: "task-limits",
+  essential: true,
+
+  async request({ sessionID, model }) {
+    endWrites(sessionID)
+    const task = taskOfSession(sessionID)
+    return task && admit(task, model.model).then(() => undefined, () => ({ refusal: "This task was stopped." }))
+  },
+
+  async beforeTool({ sessionID, tool, writes }, app) {
+    if (tool === "task") {
+      const refusal = depthRefusal(app, await depthOf(app.host, sessionID))
+      return refusal ? { refusal } : undefined
+    }
+    const task = taskOfSession(sessionID)
+    if (!task || (tool !== "bash" && writes.length === 0)) return undefined
+    await task.beforeChange?.(tool === "bash" ? undefined : writes)
+    if (tool === "bash") beforeShell(sessionID)
+    const refusal = writeRefusal(task, sessionID, writes)
+    return refusal ? { refusal } : undefined
+  },
+
+  afterTool({ sessionID, tool, reads, writes }) {
+    if (writes.length > 0) noteWritten(sessionID, writes)
+    if (!taskOfSession(sessionID)) return undefined
+    if (tool === "bash") afterShell(sessionID)
+    else noteRead(sessionID, reads)
+    return undefined
+  },
+}
+
+function writeRefusal({ state: { workspace }, startedAt = 0 }: LiveTask, sessionID: string, paths: string[]): string | undefined {
+  if (workspace) {
+    const stray = paths.find((path) => isInside(workspace.checkout, path) && !isInside(workspace.directory, path))
+    return stray && `${stray} is in the user's checkout. Change the same file in your worktree, ${workspace.directory}.`
+  }
+  const stale = beginWrite(sessionID, paths, startedAt)
+  return stale && `Another agent changed ${stale} since you read it. Read it again, then make your change on top of theirs.`
+}

@@ -1,0 +1,37 @@
+import { z } from "zod"
+import type { Task } from "../journal/task.ts"
+import { runTasks } from "./run-tasks.ts"
+import { budgetUsd, commandChecks, iterations, promptText, titleOf } from "./task-input.ts"
+import { defineTool } from "./tool.ts"
+
+export const ralphLoop = defineTool({
+  name: "ralph_loop",
+  description: "Have an agent repeat work on one goal until it declares it done and the check passes.",
+  input: z.object({
+    prompt: promptText.describe("The whole goal"),
+    agent: z.string().optional().describe("Default hephaestus"),
+    check: z.string().optional().describe("Shell command that must pass"),
+    maxIterations: iterations.optional().describe("Default 10"),
+    iterationTimeoutMs: z.number().positive().optional(),
+    fresh: z.boolean().optional().describe("A new session each iteration"),
+    isolate: z.boolean().optional(),
+    budgetUsd: budgetUsd.optional(),
+    background: z.boolean().optional(),
+  }),
+  run({ prompt, agent, check, maxIterations = 10, iterationTimeoutMs, fresh, isolate, ...options }, call, app) {
+    const title = titleOf(prompt)
+    const task: Task = {
+      id: "loop",
+      agent: agent || "hephaestus",
+      prompt,
+      description: title,
+      needs: [],
+      checks: [{ kind: "promise" }, ...commandChecks(check)],
+      maxIterations,
+      iterationTimeoutMs,
+      fresh,
+      isolate: isolate ? {} : undefined,
+    }
+    return runTasks({ kind: "loop", title, tasks: [task], ...options }, call, app)
+  },
+})

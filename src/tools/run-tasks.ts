@@ -1,0 +1,45 @@
+import type { App } from "../app.ts"
+import { collect, deliverLater } from "../engine/delivery.ts"
+import { cancelRun, type LiveRun } from "../engine/live.ts"
+import { type RunRequest, startRun } from "../engine/start.ts"
+import { progressLine } from "../engine/summary.ts"
+import type { ToolCall } from "../host/port.ts"
+import type { Run } from "../journal/run.ts"
+
+const PROGRESS_MS = 400
+
+type Request = RunRequest & { background?: boolean; started?(run: Run): void }
+
+/** What every tool that starts work does. */
+export async function runTasks(request: Request, call: ToolCall, app: App): Promise<string> {
+  const live = await startRun(app, request, call)
+  request.started?.(live.run)
+  // A child's turn would end before its results came.
+  if (!request.background || live.run.depth > 1) return attend(live, call)
+  deliverLater(live)
+  return `Run ${live.run.id} is working in the background. A message will bring its results; do not poll for them.`
+}
+
+/** Waits for a run on behalf of a tool call: shows its progress there, and stops it when the call is aborted. */
+export async function attend(live: LiveRun, call: ToolCall): Promise<string> {
+  // A waiting parent holds no slot. It queues again before its next model step.
+  live.parent?.seat.release()
+  const signal = AbortSignal.any([call.signal, ...(live.parent?.turn ? [live.parent.turn.signal] : [])])
+  const cancel = (): void => cancelRun(live, "the call was aborted")
+  if (signal.aborted) cancel()
+  signal.addEventListener("abort", cancel)
+
+  let shown = ""
+  const timer = setInterval(() => {
+    const asking = live.tasks.values().find((task) => task.asking)
+    const line = progressLine(live.run) + (asking ? ` · ${asking.state.task.id} asks for ${asking.asking}` : "")
+    if (line !== shown) call.progress(line)
+    shown = line
+  }, PROGRESS_MS)
+  try {
+    return await collect(live)
+  } finally {
+    clearInterval(timer)
+    signal.removeEventListener("abort", cancel)
+  }
+}

@@ -1,0 +1,59 @@
+import { z } from "zod"
+import { headOf } from "../base/clip.ts"
+import type { Check, Task } from "../journal/task.ts"
+
+const MAX_PROMPT = 200_000
+
+export const promptText = z.string().trim().min(1).refine((text) => text.length <= MAX_PROMPT, `at most ${MAX_PROMPT} characters; name a file instead`)
+export const iterations = z.number().int().min(1).max(100)
+export const budgetUsd = z.number().positive()
+
+export const taskInput = z.object({
+  agent: z.string(),
+  prompt: promptText.describe("The whole brief: the child sees nothing else"),
+  id: z.string().optional(),
+  description: z.string().optional().describe("3-6 words"),
+  needs: z.array(z.string()).optional().describe("Ids that must succeed first; it gets their reports"),
+  check: z.string().optional().describe("Shell command that must pass; on failure the child tries again"),
+  maxIterations: iterations.optional().describe("Tries, default 3"),
+  isolate: z.boolean().optional().describe("Own git worktree, merged once it passes"),
+  schema: z.looseObject({}).optional().describe("JSON Schema for a JSON result"),
+  session: z.string().optional().describe("Continue this earlier child"),
+  category: z.string().optional().describe("quick, standard, advanced or a configured category"),
+  model: z.string().optional().describe("provider/model"),
+  effort: z.enum(["low", "medium", "high", "max"]).optional(),
+})
+
+export type TaskInput = z.output<typeof taskInput>
+
+export function commandChecks(command: string | undefined): Check[] {
+  return command?.trim() ? [{ kind: "command", command }] : []
+}
+
+/** Some models fill every optional field with an empty value, which here means the same as leaving it out. */
+export function toTasks(inputs: TaskInput[]): Task[] {
+  const given = new Set(inputs.map((input) => input.id))
+  const idFor = ({ agent }: TaskInput, number: number): string =>
+    given.has(`${agent}-${number}`) ? `${agent}-${number}-${inputs.length}` : `${agent}-${number}`
+  return inputs.map((input, index) => ({
+    id: input.id || idFor(input, index + 1),
+    agent: input.agent,
+    prompt: input.prompt,
+    description: input.description || undefined,
+    category: input.category || undefined,
+    model: input.model || undefined,
+    effort: input.effort,
+    session: input.session || undefined,
+    needs: [...new Set(input.needs)],
+    checks: [
+      ...(Object.keys(input.schema ?? {}).length > 0 ? [{ kind: "schema", schema: input.schema ?? {} } as const] : []),
+      ...commandChecks(input.check),
+    ],
+    maxIterations: input.maxIterations ?? 3,
+    isolate: input.isolate ? {} : undefined,
+  }))
+}
+
+export function titleOf(text: string): string {
+  return headOf(text.replace(/\s+/g, " "), 80)
+}
