@@ -8,4 +8,6 @@ export type App = {
   project: Project
   /** The config as it is now; a profile switch changes it. */
   config(): Config
+  /** The names of our tools that children do not get. */
+  primaryTools: string[]
 }

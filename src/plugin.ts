@@ -1,5 +1,6 @@
 import { join } from "node:path"
 import type { App } from "./app.ts"
+import { messageOf } from "./base/errors.ts"
 import { overflowFolder } from "./base/overflow.ts"
 import { findProject } from "./base/project.ts"
 import { offerCommand } from "./commands/command.ts"
@@ -12,15 +13,20 @@ import type { Host, Rule } from "./host/port.ts"
 import { loadAgents } from "./prompt/agents.ts"
 import { offerTool } from "./tools/tool.ts"
 
+/** Calling the host while it starts would deadlock it. */
+const START_DELAY_MS = 1500
+
 export function startPlugin(host: Host): Offer {
   const project = findProject(host.directory)
-  const app: App = { host, project, config: () => currentSettings(project).config }
-  const config = app.config()
+  const { config } = currentSettings(project)
 
   const hooks = features.flatMap((feature) => feature.hooks ?? [])
   const tools = features
     .flatMap((feature) => feature.tools ?? [])
     .filter((tool) => !config.disabled_tools.includes(tool.name) && (tool.when?.(config) ?? true))
+  const primaryTools = tools.filter((tool) => !tool.forChildren).map((tool) => tool.name)
+  const app: App = { host, project, primaryTools, config: () => currentSettings(project).config }
+  const starting = setTimeout(() => startFeatures(app), START_DELAY_MS).unref()
   const agents = loadAgents(config)
   const defaultAgent = agents.find((agent) => agent.name === "sisyphus" && agent.mode !== "subagent")?.name
 
@@ -35,7 +41,16 @@ export function startPlugin(host: Host): Offer {
     tools: tools.map((tool) => offerTool(tool, app)),
     commands: features.flatMap((feature) => feature.commands ?? []).map((command) => offerCommand(command, app)),
     dispatch: (name, moment) => runHooks(hooks, name, moment, app),
-    dispose: async () => {},
+    async dispose() {
+      clearTimeout(starting)
+      for (const feature of features) feature.stop?.(app)
+    },
+  }
+}
+
+function startFeatures(app: App): void {
+  for (const feature of features) {
+    Promise.try(() => feature.start?.(app)).catch((error) => app.host.log("error", messageOf(error)))
   }
 }
 

@@ -34,7 +34,7 @@ async function queueFor(task: LiveTask, limits: Limits): Promise<void> {
   const resume = task.turn?.watchdog.pause()
   // Work that has begun goes before work that has not.
   const priority = task.priority + (task.startedAt ? MAX_TASKS : 0)
-  await task.seat.hold(limits, priority, task.stop.signal).finally(resume)
+  await task.seat.hold(limits, priority, task.turn?.signal ?? task.stop.signal).finally(resume)
   if (!task.startedAt) startClock(task)
 }
 

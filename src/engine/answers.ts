@@ -9,7 +9,10 @@ export function hasPromise(answer: string): boolean {
 /** The verdict that a review ends in, allowing for Markdown emphasis, a label, and a reason after it. */
 export function verdictOf(review: string): "APPROVE" | "BLOCK" | undefined {
   const last = proseLines(review).findLast((line) => line.trim()) ?? ""
-  const bare = last.replace(/[*_#`]/g, "").replace(/^\s*((final )?verdict\s*:)?\s*/i, "").trim()
+  const bare = last
+    .replace(/[*_#`]/g, "")
+    .replace(/^\s*((final )?verdict\s*:)?\s*/i, "")
+    .trim()
   if (/^APPROVED?[.!]?$/.test(bare)) return "APPROVE"
   return /^BLOCK(ED)?\b/.test(bare) ? "BLOCK" : undefined
 }

@@ -19,7 +19,7 @@ const MAX_MERGE_RETRIES = 2
 export async function attempt(task: LiveTask, worker: Child, site: Site): Promise<Ending> {
   const { state } = task
   let knowsTask = await continueSession(task, worker)
-  let failed = state.answerStands ? undefined : state.checks.findLast((check) => !check.passed)
+  let failed: CheckResult | undefined = state.answerStands ? undefined : state.checks.findLast((check) => !check.passed)
   let tries = { iterations: 0, merges: 0, unchanged: 0, last: "" }
 
   while (!site.delivered) {
@@ -38,11 +38,17 @@ export async function attempt(task: LiveTask, worker: Child, site: Site): Promis
     }
 
     const now = `${await site.fingerprint()} ${failed.name} ${failed.output.replace(/[\d.]+ ?m?s\b|duration.*/g, "")}`
-    tries = { ...tries, iterations: tries.iterations + 1, unchanged: now === tries.last ? tries.unchanged + 1 : 0, last: now }
+    tries = {
+      ...tries,
+      iterations: tries.iterations + 1,
+      unchanged: now === tries.last ? tries.unchanged + 1 : 0,
+      last: now,
+    }
     const exhausted = tries.iterations >= state.task.maxIterations
     if (!exhausted && tries.unchanged < STALLED_AFTER) continue
     if (!escalate(task, worker)) {
-      if (!exhausted) return failure("stalled", `${STALLED_AFTER} iterations running changed nothing. ${describe(failed)}`)
+      if (!exhausted)
+        return failure("stalled", `${STALLED_AFTER} iterations running changed nothing. ${describe(failed)}`)
       const cause = failed.name === "merge" ? "landing" : "check"
       return failure(cause, `gave up after ${plural(tries.iterations, "iteration")}. ${describe(failed)}`)
     }
@@ -60,10 +66,11 @@ async function continueSession(task: LiveTask, worker: Child): Promise<boolean> 
   if (!wanted) return false
   if (await mayContinue(task, worker.agent, wanted).catch(() => false)) {
     worker.sessionID = wanted
-    if (!sessionID) worker.opened?.(wanted)
+    if (!sessionID) record(task.live, { type: "session", task: spec.id, sessionID: wanted })
     return briefed === wanted
   }
-  if (!sessionID) endTask(task, failure("permission", `session ${wanted} may do more than you may now. Start a new child.`))
+  if (!sessionID)
+    endTask(task, failure("permission", `session ${wanted} may do more than you may now. Start a new child.`))
   return false
 }
 

@@ -42,7 +42,10 @@ async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
 async function reportsOfNeeds({ live, state }: LiveTask): Promise<string[]> {
   const { needs } = state.task
   const reports = needs.map((id) => live.run.tasks.get(id)?.outcome?.report ?? "")
-  const shares = fairShares(reports.map((report) => report.length), MAX_NEEDS_TEXT)
+  const shares = fairShares(
+    reports.map((report) => report.length),
+    MAX_NEEDS_TEXT,
+  )
   const bounded = await Promise.all(reports.map((report, index) => boundText(report, shares[index] ?? 0)))
   return bounded.map((report, index) => fill(needsText, { id: needs[index] ?? "", report: fenceOutput(report) }))
 }

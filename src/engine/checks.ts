@@ -66,7 +66,7 @@ async function schemaFaults(answer: string, schema: Record<string, unknown>): Pr
 async function review(task: LiveTask, site: Site, agent: string): Promise<CheckResult> {
   const { id, prompt } = task.state.task
   const request = routeRequest(task, { id, agent, prompt: "", needs: [], checks: [], maxIterations: 1 })
-  const reviewer: Child = { agent, title: `Review of ${id}`, directory: site.directory, request }
+  const reviewer: Child = { agent, title: `Review of ${id}`, directory: site.directory, request, reviewer: true }
   const changes = await site.changes()
   const brief = fill(reviewPrompt, {
     goal: prompt,

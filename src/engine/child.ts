@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises"
-import type { AgentInfo, Rule, Turn } from "../host/port.ts"
+import type { AgentInfo, ModelChoice, Rule, Turn } from "../host/port.ts"
 import { admit, admitWithoutModel } from "./admission.ts"
 import { spend } from "./budget.ts"
 import { childRules, isLooser } from "./child-rules.ts"
@@ -20,14 +20,23 @@ export type Child = {
   request: RouteRequest
   route?: TaskRoute & { kind: "ready" }
   sessionID?: string
-  /** Told of the session once it exists. */
-  opened?(sessionID: string): void
+  reviewer?: true
 }
 
-/** Waits for a slot, and has the child take one turn. Gives undefined when `timeoutMs` ran out first. */
-export async function askChild(task: LiveTask, child: Child, text: string, timeoutMs?: number): Promise<string | undefined> {
+/** Chooses the child's model and waits for a slot on it. */
+export async function makeReady(task: LiveTask, child: Child): Promise<void> {
   child.route ??= await chooseRoute(task, child)
   await admit(task, child.route.model.model)
+}
+
+/** Has the child take one turn. Gives undefined when `timeoutMs` ran out first. */
+export async function askChild(
+  task: LiveTask,
+  child: Child,
+  text: string,
+  timeoutMs?: number,
+): Promise<string | undefined> {
+  await makeReady(task, child)
   child.sessionID ??= await openSession(task, child)
   task.stop.signal.throwIfAborted()
 
@@ -64,13 +73,17 @@ async function chooseRoute(task: LiveTask, child: Child): Promise<TaskRoute & { 
     const route = await routeTask(task.live.app, child.request)
     if (route.kind === "refused") endTask(task, failure("model", route.reason))
     if (route.kind === "ready") {
-      record(task.live, { type: "routed", task: task.state.task.id, model: route.model, reasons: route.reasons })
+      noteRoute(task, child, route.model, route.reasons)
       return route
     }
     const wait = route.until - Date.now()
     if (wait > LONGEST_WAIT_IN_PLACE_MS) endTask(task, { status: "parked", until: route.until, detail: route.reason })
     await sleep(Math.max(wait, 100), undefined, { signal: task.stop.signal })
   }
+}
+
+function noteRoute({ live, state }: LiveTask, { reviewer }: Child, model: ModelChoice, reasons: string[]): void {
+  record(live, { type: "routed", task: state.task.id, model, reasons, reviewer })
 }
 
 async function openSession(task: LiveTask, child: Child): Promise<string> {
@@ -82,7 +95,7 @@ async function openSession(task: LiveTask, child: Child): Promise<string> {
     rules: rulesFor(task, await agentInfo(task, child.agent)),
     directory: child.directory === app.host.directory ? undefined : child.directory,
   })
-  child.opened?.(sessionID)
+  if (!child.reviewer) record(task.live, { type: "session", task: task.state.task.id, sessionID })
   return sessionID
 }
 
@@ -108,7 +121,7 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
     waiting: watchdog.excuseUntil,
     switched(model, reason) {
       child.route = { ...child.route, model }
-      record(task.live, { type: "routed", task: task.state.task.id, model, reasons: [reason] })
+      noteRoute(task, child, model, [reason])
     },
   })
 
@@ -126,6 +139,9 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
       signal,
       watch(event) {
         watchdog.see(event)
+        if (!child.reviewer && task.state.briefed !== sessionID) {
+          record(task.live, { type: "briefed", task: task.state.task.id, sessionID })
+        }
         if (event.kind === "step") spend(task, event.model, event.usage)
         if (event.kind === "asking" || event.kind === "answered") task.asking = "what" in event ? event.what : undefined
       },

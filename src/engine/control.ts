@@ -1,14 +1,20 @@
 import type { App } from "../app.ts"
-import { appendEvent, listRuns, readRun, type StoredRun } from "../journal/runs.ts"
 import type { TaskState } from "../journal/run.ts"
+import { appendEvent, listRuns, readRun, type StoredRun } from "../journal/runs.ts"
 import { cancelRun, engine } from "./live.ts"
 import { cleanUpAfter } from "./recovery.ts"
 
 /** The project's run with this id or, with none, its latest that fits. Throws, saying what to do, when there is none. */
-export function findRun(repository: string, id: string | undefined, fits: (run: StoredRun) => boolean = () => true): StoredRun {
+export function findRun(
+  repository: string,
+  id: string | undefined,
+  fits: (run: StoredRun) => boolean = () => true,
+): StoredRun {
   const run = id ? readRun(id) : listRuns(repository).find((stored) => !stored.parent && fits(stored))
   if (run?.repository === repository) return run
-  throw new Error(id ? `This project has no run ${id}. List the runs to see their ids.` : "This project has no such run.")
+  throw new Error(
+    id ? `This project has no run ${id}. List the runs to see their ids.` : "This project has no such run.",
+  )
 }
 
 function findTask(run: StoredRun, id: string): TaskState {

@@ -5,7 +5,6 @@ import { fill } from "../base/template.ts"
 import type { LiveRun } from "./live.ts"
 import { reportOf } from "./report.ts"
 import { progressLine } from "./summary.ts"
-import { parkRun } from "./task-route.ts"
 
 /** Background runs whose results nobody has been given yet. */
 const undelivered = processWide("undelivered-runs", () => new Set<LiveRun>())
@@ -14,11 +13,14 @@ const undelivered = processWide("undelivered-runs", () => new Set<LiveRun>())
 export async function collect(live: LiveRun): Promise<string> {
   undelivered.delete(live)
   await live.done
-  const parked = [...live.run.tasks.values()].flatMap(({ outcome }) => (outcome?.status === "parked" ? [outcome.until] : []))
-  if (parked.length > 0 && !live.parent) {
-    parkRun(live.app, { runID: live.run.id, sessionID: live.run.sessionID, until: Math.min(...parked) })
-  }
   return reportOf(live.run, live.app.config())
+}
+
+/** For a session that will read its run's results itself. `deliverLater` gives the run back. */
+export function takeOver(runID: string, sessionID: string): LiveRun | undefined {
+  const live = undelivered.values().find(({ run }) => run.id === runID && run.sessionID === sessionID)
+  if (live) undelivered.delete(live)
+  return live
 }
 
 /** One message will bring the results. Under `opencode run` that is left to `collectPending`. */

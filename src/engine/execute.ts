@@ -6,9 +6,10 @@ import { allSucceeded, type Run } from "../journal/run.ts"
 import { cancelRequests, latestSequence } from "../journal/runs.ts"
 import { type Outcome, succeeded } from "../journal/task.ts"
 import { snapshotFolder } from "./folders.ts"
-import { chainLengths, inDependencyOrder, MAX_TASKS } from "./graph.ts"
+import { chainLengths, earlierTasks, inDependencyOrder, MAX_TASKS } from "./graph.ts"
 import { type Caller, cancelRun, engine, type LiveRun, type LiveTask, record, stopTask, taskOfSession } from "./live.ts"
 import { runTask } from "./run-task.ts"
+import { parkRun } from "./task-route.ts"
 
 const POLL_MS = 1000
 
@@ -27,9 +28,9 @@ export function execute(app: App, run: Run, caller: Caller): LiveRun {
 
   // A task waits for its own needs only, never for a whole wave.
   const endings = new Map<string, Promise<void>>()
-  for (const { id, needs, after = [] } of ordered) {
-    const earlier = Promise.all([...needs, ...after].map((other) => endings.get(other)))
-    endings.set(id, settle(live.tasks.get(id) as LiveTask, earlier))
+  for (const task of ordered) {
+    const earlier = Promise.all(earlierTasks(task).map((id) => endings.get(id)))
+    endings.set(task.id, settle(live.tasks.get(task.id) as LiveTask, earlier))
   }
 
   const stopWatching = watchJournal(live)
@@ -55,7 +56,7 @@ async function settle(task: LiveTask, earlier: Promise<unknown>): Promise<void> 
   await earlier
   const outcome = withoutRunning(task) ?? (await runTask(task))
   record(live, { type: "finished", task: state.task.id, outcome })
-  // Ends its timer and any run that its child started.
+  // Ends its timer.
   stopTask(task, outcome)
 }
 
@@ -69,6 +70,12 @@ function withoutRunning({ live, state, stop }: LiveTask): Outcome | undefined {
 async function conclude(live: LiveRun): Promise<void> {
   record(live, { type: "ended" })
   releaseRun(live.run.id)
+  const resets = [...live.run.tasks.values()].flatMap(({ outcome }) =>
+    outcome?.status === "parked" ? [outcome.until] : [],
+  )
+  if (resets.length > 0 && !live.parent && !live.cancelled) {
+    parkRun(live.app, { runID: live.run.id, sessionID: live.run.sessionID, until: Math.min(...resets) })
+  }
   if (allSucceeded(live.run)) await rm(snapshotFolder(live.run.id), { recursive: true, force: true })
 }
 

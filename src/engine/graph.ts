@@ -2,7 +2,11 @@ import type { Task } from "../journal/task.ts"
 
 export const MAX_TASKS = 1000
 
-type Node = Pick<Task, "id" | "needs">
+type Node = Pick<Task, "id" | "needs" | "after">
+
+export function earlierTasks({ needs, after = [] }: Node): string[] {
+  return [...needs, ...after]
+}
 
 /** The tasks with each after its needs. Throws, naming the fault, on a graph that could not run to its end. */
 export function inDependencyOrder<T extends Node>(tasks: T[]): T[] {
@@ -22,9 +26,10 @@ export function inDependencyOrder<T extends Node>(tasks: T[]): T[] {
       throw new Error(`The needs form a cycle: ${[...cycle, task.id].join(" → ")}.`)
     }
     path.add(task.id)
-    for (const id of task.needs) {
+    for (const id of earlierTasks(task)) {
       const need = byID.get(id)
-      if (!need) throw new Error(`Task "${task.id}" needs "${id}", which is not one of: ${[...byID.keys()].join(", ")}.`)
+      if (!need)
+        throw new Error(`Task "${task.id}" needs "${id}", which is not one of: ${[...byID.keys()].join(", ")}.`)
       visit(need)
     }
     path.delete(task.id)
@@ -38,7 +43,8 @@ export function inDependencyOrder<T extends Node>(tasks: T[]): T[] {
 export function chainLengths(ordered: Node[]): Map<string, number> {
   const lengths = new Map(ordered.map((task) => [task.id, 1]))
   for (const task of ordered.toReversed()) {
-    for (const id of task.needs) lengths.set(id, Math.max(lengths.get(id) ?? 1, (lengths.get(task.id) ?? 1) + 1))
+    for (const id of earlierTasks(task))
+      lengths.set(id, Math.max(lengths.get(id) ?? 1, (lengths.get(task.id) ?? 1) + 1))
   }
   return lengths
 }

@@ -3,15 +3,15 @@ import { join, relative } from "node:path"
 import conflictText from "../../rules/tasks/conflict.md" with { type: "text" }
 import { fill } from "../base/template.ts"
 import { changesBetween } from "../git/changes.ts"
-import { commitAll, merge, newFiles, withConflictMarkers } from "../git/commits.ts"
-import { git, gitList, isAncestor } from "../git/git.ts"
+import { commitAll, merge, newFiles, unresolvedFiles } from "../git/commits.ts"
+import { git, isAncestor } from "../git/git.ts"
 import { land } from "../git/landing.ts"
-import type { CheckResult, Workspace } from "../journal/events.ts"
+import type { CheckResult, LandingPlace, Workspace } from "../journal/events.ts"
 import { type Changes, commandsOf } from "../journal/task.ts"
 import { runCommand } from "./checks.ts"
 import { endTask, enterPhase, failure, type LiveTask, record } from "./live.ts"
 import type { Site } from "./site.ts"
-import { checkOut, commitMessage, dismantle, isCheckedOut, landingPlace, planWorkspace } from "./workspace.ts"
+import { checkOut, commitMessage, dismantle, isCheckedOut, planWorkspace } from "./workspace.ts"
 
 /** Work in a worktree and on a branch of the task's own, landed on the user's branch once it passes there too. */
 export async function isolatedSite(task: LiveTask): Promise<Site> {
@@ -43,8 +43,7 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
     fingerprint: () => git(worktree, ["rev-parse", "HEAD^{tree}"]),
 
     async collect() {
-      const changed = await gitList(worktree, ["diff", "-z", "--name-only", "HEAD"])
-      const unresolved = await withConflictMarkers(worktree, changed)
+      const unresolved = await unresolvedFiles(worktree)
       if (unresolved.length > 0) return conflict(unresolved)
       await commitAll(worktree, message, workspace.setupFiles)
       return undefined
@@ -71,7 +70,11 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
       if (landing.result === "blocked") endTask(task, failure("landing", landing.reason))
 
       // The child mends it on the merged tree, so its worktree gets what landed meanwhile.
-      const conflicts = await merge(worktree, await git(checkout, ["rev-parse", target]), "Merge the work that landed meanwhile")
+      const conflicts = await merge(
+        worktree,
+        await git(checkout, ["rev-parse", target]),
+        "Merge the work that landed meanwhile",
+      )
       if (conflicts.length > 0) return conflict(conflicts)
       return landing.result === "rejected" ? landing.check : conflict(landing.files)
     },
@@ -94,7 +97,7 @@ async function earlierLanding({ state: { advancing, workspace } }: LiveTask): Pr
 
 async function openWorkspace(task: LiveTask): Promise<Workspace> {
   const { live, state } = task
-  const place = live.run.landing ?? (await landingPlace(live.run.directory))
+  const place = live.run.landing as LandingPlace
   let workspace = await planWorkspace(live.run.id, state.task, place, state.workspace)
   if (workspace === state.workspace && isCheckedOut(workspace)) return workspace
 

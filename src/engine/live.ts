@@ -5,12 +5,13 @@ import type { ModelChoice, Rule } from "../host/port.ts"
 import type { Phase, RunEvent } from "../journal/events.ts"
 import { applyEvent, type Run, type TaskState, taskStatus } from "../journal/run.ts"
 import { appendEvent } from "../journal/runs.ts"
-import type { Cause, Ending } from "../journal/task.ts"
+import type { Cause, Ending, Task } from "../journal/task.ts"
 import { createPool, type Seat } from "./pool.ts"
+import type { RouteRequest } from "./task-route.ts"
 import type { Watchdog } from "./watchdog.ts"
 
 /** The session that started or resumed a run. Children take their model and their permissions from it. */
-export type Caller = { sessionID: string; model?: ModelChoice; rules: Rule[] }
+export type Caller = { sessionID: string; depth: number; model?: ModelChoice; rules: Rule[] }
 
 /** A run that this process is working on. */
 export type LiveRun = {
@@ -20,10 +21,13 @@ export type LiveRun = {
   /** The task whose child started this run. */
   parent?: LiveTask
   tasks: Map<string, LiveTask>
+  rulesByAgent: Map<string, Rule[]>
   /** Resolves when every task has ended. Never rejects. */
   done: Promise<void>
   /** Set when the run must be left as it stands in the journal: the host is closing, or another process has it. */
   abandoned?: boolean
+  /** Set when the whole run was cancelled. */
+  cancelled?: boolean
 }
 
 export type LiveTask = {
@@ -36,7 +40,9 @@ export type LiveTask = {
   /** Set once the task has first left the queue. */
   startedAt?: number
   /** The turn that a child of this task is taking. */
-  turn?: { sessionID: string; watchdog: Watchdog }
+  turn?: { sessionID: string; watchdog: Watchdog; signal: AbortSignal }
+  /** The permission that the child is waiting for the user to give. */
+  asking?: string
   /** What a child had written when it was stopped. */
   partial?: string
   /** Messages from `steer` that wait for the child's next turn. */
@@ -77,6 +83,10 @@ export function enterPhase({ live, state }: LiveTask, phase: Phase): void {
   if (!state.outcome && taskStatus(state) !== phase) record(live, { type: "phase", task: state.task.id, phase })
 }
 
+export function routeRequest({ live, state }: LiveTask, task: Task = state.task): RouteRequest {
+  return { runID: live.run.id, task, parentID: live.caller.sessionID, parentModel: live.caller.model, escalated: false }
+}
+
 /** Stops whatever the task is doing or waiting for. The first ending given is the one it gets. */
 export function stopTask(task: LiveTask, ending: Ending): void {
   task.stop.abort(ending)
@@ -93,6 +103,7 @@ export function endTask(task: LiveTask, ending: Ending): never {
 }
 
 export function cancelRun(live: LiveRun, detail: string, taskID?: string): void {
+  if (taskID === undefined) live.cancelled = true
   for (const [id, task] of live.tasks) {
     if (taskID === undefined || id === taskID) stopTask(task, { status: "cancelled", detail })
   }

@@ -18,7 +18,12 @@ export async function cleanUpAfter(run: StoredRun, { giveUp = false } = {}): Pro
       const kept = state.workspace && (await dismantle(state.workspace, state.task))
       if (!giveUp) continue
       const changes = kept ? { files: [], alteredTests: [], keptBranch: state.workspace?.branch } : undefined
-      const outcome = { status: "cancelled", detail: "cancelled after an interruption", report: state.report, changes } as const
+      const outcome = {
+        status: "cancelled",
+        detail: "cancelled after an interruption",
+        report: state.report,
+        changes,
+      } as const
       appendEvent(run.id, { type: "finished", task, outcome })
     }
     if (giveUp || run.parent) appendEvent(run.id, { type: "ended" })

@@ -24,7 +24,10 @@ export async function reportOf(run: Run, config: Config): Promise<string> {
   const title = `Run ${run.id}: ${progressLine(run)} · ${formatDuration(run.updatedAt - run.createdAt)}`
 
   const render = async (room: number): Promise<string> => {
-    const shares = fairShares(bodies.map((body) => body.length), room)
+    const shares = fairShares(
+      bodies.map((body) => body.length),
+      room,
+    )
     const sections = bodies.map(async (body, index) => {
       if (!body) return heads[index]
       return `${heads[index]}\n${fenceOutput(await boundText(body, Math.max(shares[index] ?? 0, SMALLEST_SHARE)))}`
@@ -52,7 +55,9 @@ function headOf(state: TaskState, run: Run): string {
 function statusOf({ outcome, task }: TaskState): string {
   if (!outcome) return "interrupted"
   if (!("detail" in outcome)) {
-    return outcome.status === "done" ? "done (no command checked it)" : `verified by \`${commandsOf(task).join("`, `")}\``
+    return outcome.status === "done"
+      ? "done (no command checked it)"
+      : `verified by \`${commandsOf(task).join("`, `")}\``
   }
   const reason = outcome.detail.split("\n")[0]
   if (outcome.status === "failed") return `failed (${outcome.cause}): ${reason}`

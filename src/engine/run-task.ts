@@ -5,7 +5,7 @@ import { admitWithoutModel } from "./admission.ts"
 import { attempt } from "./attempt.ts"
 import { type Child, makeReady } from "./child.ts"
 import { endWrites } from "./file-versions.ts"
-import { failure, type LiveTask, record, routeRequest } from "./live.ts"
+import { failure, type LiveTask, routeRequest } from "./live.ts"
 import { sharedSite } from "./shared-site.ts"
 import type { Site } from "./site.ts"
 
@@ -44,6 +44,5 @@ function newWorker(task: LiveTask): Child {
     title: `${description ?? id} (@${agent})`,
     directory: task.live.run.directory,
     request: routeRequest(task),
-    opened: (sessionID) => record(task.live, { type: "session", task: id, sessionID }),
   }
 }

@@ -45,12 +45,17 @@ export function sharedSite(task: LiveTask): Site {
   async function compare(): Promise<Changes | undefined> {
     if (!checkout || !state.baseline) return undefined
     const { take, env } = await store(checkout)
-    return changesBetween(checkout, [state.baseline, await take()], { env, keep: (file) => isOurs(join(checkout, file)) })
+    return changesBetween(checkout, [state.baseline, await take()], {
+      env,
+      keep: (file) => isOurs(join(checkout, file)),
+    })
   }
 
   async function changes(): Promise<Changes> {
     const named = [...written].filter((path) => lastWrite(path))
-    const files = named.map((path) => (isInside(directory, path) ? relative(directory, path).replaceAll(sep, "/") : path))
+    const files = named.map((path) =>
+      isInside(directory, path) ? relative(directory, path).replaceAll(sep, "/") : path,
+    )
     return (await compare().catch(warn)) ?? { files, alteredTests: [] }
   }
 

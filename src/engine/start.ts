@@ -30,7 +30,10 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
   const workspaces = earlierWorkspaces(app, valid)
   const tasks = valid.map((task) => (workspaces.has(task.id) ? { ...task, isolate: task.isolate ?? {} } : task))
   const directory = realpathSync(call.directory)
-  const isolation = tasks.some((task) => task.isolate) && { landing: await landingPlace(directory), setup: worktree.setup }
+  const isolation = tasks.some((task) => task.isolate) && {
+    landing: await landingPlace(directory),
+    setup: worktree.setup,
+  }
   const parent = taskOfSession(call.sessionID)
   const plan: RunPlan = {
     kind: request.kind,
@@ -57,7 +60,9 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
 export async function resumeRun(app: App, run: Run, call: ToolCall, budgetUsd?: number): Promise<LiveRun> {
   const usd = budgetUsd ?? run.budget.usd
   if (run.spent.cost >= usd) {
-    throw new Error(`${run.id} has spent ${formatCost(run.spent.cost)}. If the user agrees, resume with a budgetUsd above that.`)
+    throw new Error(
+      `${run.id} has spent ${formatCost(run.spent.cost)}. If the user agrees, resume with a budgetUsd above that.`,
+    )
   }
   const tokensLeft = run.spent.unpricedTokens < run.budget.tokens
   const tokens = tokensLeft ? run.budget.tokens : run.spent.unpricedTokens + app.config().safety.budgetTokens
@@ -84,7 +89,9 @@ function takeUp(app: App, id: string, caller: Caller, budget: Budget, parkedOnly
 async function permitCommands(call: ToolCall, tasks: Task[], setup: string | undefined): Promise<void> {
   const commands = [...(setup && tasks.some((task) => task.isolate) ? [setup] : []), ...tasks.flatMap(commandsOf)]
   await permitShell(call, commands).catch((error) => {
-    throw new Error(`Nothing was started: the shell permission for a check was refused. ${messageOf(error)}`, { cause: error })
+    throw new Error(`Nothing was started: the shell permission for a check was refused. ${messageOf(error)}`, {
+      cause: error,
+    })
   })
   call.signal.throwIfAborted()
 }

@@ -17,7 +17,8 @@ export function taskFacts(state: TaskState, now: number): string {
     state.sessionID && `session ${state.sessionID}`,
     route && (route.variant ? `${route.model} (${route.variant})` : route.model),
     state.iterations > 1 && plural(state.iterations, "iteration"),
-    state.sessionID && `${formatDuration(activeMs(state, now))} · ${state.usage.tokens} tokens · ${formatCost(state.usage.cost)}`,
+    state.sessionID &&
+      `${formatDuration(activeMs(state, now))} · ${state.usage.tokens} tokens · ${formatCost(state.usage.cost)}`,
   ]
   return facts.filter(Boolean).join(" · ")
 }

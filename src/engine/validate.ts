@@ -13,7 +13,9 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
   const named = tasks.map((task) => ({
     ...task,
     agent: agentNamed(agents, task.agent),
-    checks: task.checks.map((check) => (check.kind === "review" ? { ...check, agent: agentNamed(agents, check.agent) } : check)),
+    checks: task.checks.map((check) =>
+      check.kind === "review" ? { ...check, agent: agentNamed(agents, check.agent) } : check,
+    ),
   }))
 
   const busy = liveRuns().flatMap((live) => [...live.run.tasks.values()].filter((state) => !state.outcome))

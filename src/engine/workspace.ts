@@ -6,15 +6,16 @@ import { commitAll } from "../git/commits.ts"
 import { commitOf, currentRef, git, isAncestor } from "../git/git.ts"
 import { scratchFolder } from "../git/landing.ts"
 import { addWorktree, createBranch, deleteBranch, removeWorktree } from "../git/worktrees.ts"
-import type { Workspace } from "../journal/events.ts"
+import type { LandingPlace, Workspace } from "../journal/events.ts"
 import type { Task } from "../journal/task.ts"
 import { checkoutOf, worktreesFolder } from "./folders.ts"
 
 /** The checkout and branch that isolated work in this folder lands on. Throws when there is none. */
-export async function landingPlace(directory: string): Promise<{ checkout: string; target: string }> {
+export async function landingPlace(directory: string): Promise<LandingPlace> {
   const checkout = checkoutOf(directory)
   if (!Bun.which("git")) throw new Error("isolate needs git, which is not on PATH. Run the tasks without it.")
-  if (!checkout) throw new Error(`isolate needs a git repository, and ${directory} is not in one. Run the tasks without it.`)
+  if (!checkout)
+    throw new Error(`isolate needs a git repository, and ${directory} is not in one. Run the tasks without it.`)
   if (!(await commitOf(checkout, "HEAD"))) {
     throw new Error("isolate needs a commit to start from, and this repository has none. Run the tasks without it.")
   }
@@ -29,7 +30,7 @@ export function commitMessage(task: Task): string {
 export async function planWorkspace(
   runID: string,
   task: Task,
-  place: { checkout: string; target: string },
+  place: LandingPlace,
   earlier?: Workspace,
 ): Promise<Workspace> {
   if (earlier && (await commitOf(earlier.checkout, `refs/heads/${earlier.branch}`))) return earlier
@@ -80,6 +81,11 @@ async function saveUnfinished({ directory, setupFiles }: Workspace, task: Task):
 /** Fit for a branch and a folder on any system. The hash keeps ids that differ only in dropped characters apart. */
 function safeName(id: string): string {
   if (/^[a-z0-9][a-z0-9_-]{0,39}$/.test(id)) return id
-  const readable = id.toLowerCase().match(/[a-z0-9]+/g)?.join("-").slice(0, 30) ?? "task"
+  const readable =
+    id
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.join("-")
+      .slice(0, 30) ?? "task"
   return `${readable}-${Bun.hash.crc32(id).toString(36)}`
 }

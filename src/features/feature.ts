@@ -1,3 +1,4 @@
+import type { App } from "../app.ts"
 import type { Command } from "../commands/command.ts"
 import type { Config } from "../config/schema.ts"
 import type { Hook } from "../hooks/hook.ts"
@@ -12,4 +13,8 @@ export type Feature = {
   commands?: Command[]
   defaultRules?: Rule[]
   virtualModels?(config: Config): Offer["virtualModels"]
+  /** Called once the host is up, so it may call the host. */
+  start?(app: App): void | Promise<void>
+  /** Called when the host closes this instance. */
+  stop?(app: App): void
 }

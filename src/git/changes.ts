@@ -23,7 +23,9 @@ export async function changesBetween(
     .flatMap((status, index) => (index % 2 === 0 ? [{ status, file: fields[index + 1] as string }] : []))
     .filter(({ file }) => options.keep?.(file) ?? true)
   const files = entries.map(({ file }) => file)
-  const alteredTests = entries.filter(({ status, file }) => status !== "A" && TEST_PATH.test(file)).map(({ file }) => file)
+  const alteredTests = entries
+    .filter(({ status, file }) => status !== "A" && TEST_PATH.test(file))
+    .map(({ file }) => file)
   if (files.length === 0) return { files, alteredTests }
 
   // The patch is stored, so it leaves out the files that hold keys.

@@ -4,16 +4,19 @@ import { asCommitter, commitOf, git, gitList, tryGit } from "./git.ts"
 /** What OpenCode itself puts into a project's `.opencode/` folder. */
 const HOST_FILES = /(^|\/)\.opencode\/(node_modules|package\.json|package-lock\.json|bun\.lock|\.gitignore)(\/|$)/
 
-export function untrackedFiles(worktree: string): Promise<string[]> {
-  return gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard"])
+/** The files that git neither tracks nor ignores, without the host's and without `leaveOut`. */
+export async function newFiles(worktree: string, leaveOut: string[] = []): Promise<string[]> {
+  const skipped = new Set(leaveOut)
+  const untracked = await gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard"])
+  return untracked.filter((file) => !skipped.has(file) && !HOST_FILES.test(file))
 }
 
 /** Commits everything in a task's worktree but `leaveOut`. This also concludes a merge that is under way. */
 export async function commitAll(worktree: string, message: string, leaveOut: string[] = []): Promise<void> {
-  const skipped = new Set(leaveOut)
-  const added = (await untrackedFiles(worktree)).filter((file) => !skipped.has(file) && !HOST_FILES.test(file))
+  const added = await newFiles(worktree, leaveOut)
   await git(worktree, ["add", "--update"])
-  if (added.length > 0) await git(worktree, ["update-index", "--add", "-z", "--stdin"], { input: `${added.join("\0")}\0` })
+  if (added.length > 0)
+    await git(worktree, ["update-index", "--add", "-z", "--stdin"], { input: `${added.join("\0")}\0` })
   const unchanged = (await tryGit(worktree, ["diff", "--cached", "--quiet"])).ok
   if (unchanged && !(await commitOf(worktree, "MERGE_HEAD"))) return
   const options = { ...(await asCommitter(worktree)), input: message }
@@ -21,19 +24,30 @@ export async function commitAll(worktree: string, message: string, leaveOut: str
 }
 
 /** Merges into a worktree of ours, and gives the files that conflict. Their markers are left in place. */
-export async function merge(worktree: string, commit: string, message: string, noFastForward = false): Promise<string[]> {
+export async function merge(
+  worktree: string,
+  commit: string,
+  message: string,
+  noFastForward = false,
+): Promise<string[]> {
   const args = ["merge", "-q", noFastForward ? "--no-ff" : "--ff", "--no-autostash", "--commit", "--no-squash"]
-  const { ok, stderr, stdout } = await tryGit(worktree, [...args, `--message=${message}`, commit], await asCommitter(worktree))
+  const { ok, stderr, stdout } = await tryGit(
+    worktree,
+    [...args, `--message=${message}`, commit],
+    await asCommitter(worktree),
+  )
   if (ok) return []
   const conflicts = await gitList(worktree, ["diff", "-z", "--name-only", "--diff-filter=U"])
   if (conflicts.length === 0) throw new Error(`git merge failed: ${(stderr || stdout).trim()}`)
   return conflicts
 }
 
-/** Those of `files` that still hold conflict markers. */
-export async function withConflictMarkers(worktree: string, files: string[]): Promise<string[]> {
+/** The files of a merge under way that still hold conflict markers, staged or not. */
+export async function unresolvedFiles(worktree: string): Promise<string[]> {
+  if (!(await commitOf(worktree, "MERGE_HEAD"))) return []
   const marked: string[] = []
-  for (const name of files) {
+  const differFrom = (side: string): Promise<string[]> => gitList(worktree, ["diff", "-z", "--name-only", side])
+  for (const name of new Set(await differFrom("HEAD")).intersection(new Set(await differFrom("MERGE_HEAD")))) {
     const file = Bun.file(join(worktree, name))
     if ((await file.exists()) && /^(<{7}|>{7}) /m.test(await file.text())) marked.push(name)
   }

@@ -17,7 +17,11 @@ export async function tryGit(directory: string, args: string[], options: GitOpti
     // In a group of its own, git finishes moving the user's branch even when the host's group is killed.
     detached: process.platform !== "win32",
   })
-  const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited])
+  const [stdout, stderr, code] = await Promise.all([
+    new Response(child.stdout).text(),
+    new Response(child.stderr).text(),
+    child.exited,
+  ])
   return { ok: code === 0, stdout, stderr }
 }
 

@@ -9,7 +9,11 @@ import { commitOf, git, tryGit } from "./git.ts"
 const oneAtATime = processWide("worktree-records", () => pLimit(1))
 
 /** Checks out a branch, or a commit with a detached HEAD, replacing whatever a crash left at that place. */
-export async function addWorktree(checkout: string, directory: string, at: { branch: string } | { commit: string }): Promise<void> {
+export async function addWorktree(
+  checkout: string,
+  directory: string,
+  at: { branch: string } | { commit: string },
+): Promise<void> {
   await removeWorktree(checkout, directory)
   await mkdir(dirname(directory), { recursive: true, mode: 0o700 })
   const what = "branch" in at ? ["--", directory, at.branch] : ["--detach", "--", directory, at.commit]

@@ -27,9 +27,16 @@ export const interruptedRunsHook: Hook = {
     if (!told.has("snapshots")) void removeOldSnapshots().catch(warn)
     told.add("snapshots")
 
-    const runs = fresh.filter((run) => !run.parent).map(runLine).join("\n")
+    const runs = fresh
+      .filter((run) => !run.parent)
+      .map(runLine)
+      .join("\n")
     if (!runs) return undefined
-    void app.host.show(sessionID, `${runs}\nSay "resume" to finish it, or type /stop with its id to drop it.`, "warning")
+    void app.host.show(
+      sessionID,
+      `${runs}\nSay "resume" to finish it, or type /stop with its id to drop it.`,
+      "warning",
+    )
     return { notes: [...notes, fill(interruptedText, { runs })] }
   },
 

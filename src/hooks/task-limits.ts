@@ -13,7 +13,13 @@ export const taskLimits: Hook = {
   async request({ sessionID, model }) {
     endWrites(sessionID)
     const task = taskOfSession(sessionID)
-    return task && admit(task, model.model).then(() => undefined, () => ({ refusal: "This task was stopped." }))
+    return (
+      task &&
+      admit(task, model.model).then(
+        () => undefined,
+        () => ({ refusal: "This task was stopped." }),
+      )
+    )
   },
 
   async beforeTool({ sessionID, tool, writes }, app) {
@@ -38,11 +44,17 @@ export const taskLimits: Hook = {
   },
 }
 
-function writeRefusal({ state: { workspace }, startedAt = 0 }: LiveTask, sessionID: string, paths: string[]): string | undefined {
+function writeRefusal(
+  { state: { workspace }, startedAt = 0 }: LiveTask,
+  sessionID: string,
+  paths: string[],
+): string | undefined {
   if (workspace) {
     const stray = paths.find((path) => isInside(workspace.checkout, path) && !isInside(workspace.directory, path))
     return stray && `${stray} is in the user's checkout. Change the same file in your worktree, ${workspace.directory}.`
   }
   const stale = beginWrite(sessionID, paths, startedAt)
-  return stale && `Another agent changed ${stale} since you read it. Read it again, then make your change on top of theirs.`
+  return (
+    stale && `Another agent changed ${stale} since you read it. Read it again, then make your change on top of theirs.`
+  )
 }

@@ -10,6 +10,8 @@ export interface Host {
   models(): Promise<ModelInfo[]>
   /** Every agent the host knows, the user's own included. Cached. */
   agents(): Promise<AgentInfo[]>
+  /** What a new session gets when the user picks nothing. */
+  defaults(): Promise<{ agent: string; model?: string }>
   session(sessionID: string): Promise<SessionInfo>
   createChild(child: NewChild): Promise<string>
   /** Sends one message to a child and waits for its turn to end. A failed turn is a value, never a rejection. */

@@ -13,18 +13,21 @@ export type RunPlan = {
   depth: number
   tasks: Task[]
   budget: Budget
+  /** For a run with isolated tasks: where they land, and the `worktree.setup` command that was permitted. */
+  landing?: LandingPlace
+  setup?: string
 }
+
+/** The user's checkout, and the ref in it: a branch, or HEAD when that is detached. */
+export type LandingPlace = { checkout: string; target: string }
 
 export type Phase = "queued" | "working" | "checking" | "landing"
 
-export type Workspace = {
+export type Workspace = LandingPlace & {
   directory: string
   branch: string
   /** The commit it started from. */
   base: string
-  /** The user's checkout, and the ref in it where the work lands: a branch, or HEAD when that is detached. */
-  checkout: string
-  target: string
   /** Untracked files that `worktree.setup` made, which are never committed. */
   setupFiles?: string[]
 }
@@ -34,10 +37,12 @@ export type CheckResult = { name: string; passed: boolean; output: string }
 /** What is stored. Add new kinds and optional fields freely; changing an old one needs a migration. */
 export type RunEvent =
   | { type: "created"; plan: RunPlan }
-  | { type: "resumed"; sessionID: string; budget: Budget }
+  | { type: "resumed"; sessionID: string; budget: Budget; parkedOnly?: boolean }
   | { type: "phase"; task: string; phase: Phase }
   | { type: "session"; task: string; sessionID: string }
-  | { type: "routed"; task: string; model: ModelChoice; reasons: string[] }
+  /** The session showed life, so it has the task's prompt. */
+  | { type: "briefed"; task: string; sessionID: string }
+  | { type: "routed"; task: string; model: ModelChoice; reasons: string[]; reviewer?: true }
   | { type: "workspace"; task: string; workspace: Workspace }
   /** The shared checkout's content, as a git tree, before the task first changed it. */
   | { type: "baseline"; task: string; tree: string }

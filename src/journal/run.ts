@@ -8,7 +8,9 @@ export type TaskState = {
   task: Task
   spans: Span[]
   sessionID?: string
-  routes: { at: number; model: ModelChoice; reasons: string[] }[]
+  /** The latest session that is known to have received the task. */
+  briefed?: string
+  routes: { at: number; model: ModelChoice; reasons: string[]; reviewer?: true }[]
   workspace?: Workspace
   baseline?: string
   usage: Usage
@@ -52,7 +54,8 @@ export function applyEvent(run: Run, event: Stamped): void {
     Object.assign(run, { endedAt: undefined, sessionID: event.sessionID, budget: event.budget })
     for (const state of run.tasks.values()) {
       closeSpan(state, run.updatedAt)
-      if (!succeeded(state.outcome)) state.outcome = undefined
+      const held = state.outcome?.status === "parked" || state.outcome?.status === "skipped"
+      if (event.parkedOnly ? held : !succeeded(state.outcome)) state.outcome = undefined
     }
   } else {
     const state = run.tasks.get(event.task)
@@ -70,8 +73,11 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "session":
       state.sessionID = event.sessionID
       break
+    case "briefed":
+      state.briefed = event.sessionID
+      break
     case "routed":
-      state.routes.push({ at: event.at, model: event.model, reasons: event.reasons })
+      state.routes.push({ at: event.at, model: event.model, reasons: event.reasons, reviewer: event.reviewer })
       break
     case "workspace":
       state.workspace = event.workspace

@@ -29,7 +29,12 @@ export function createRun(repository: string, plan: RunPlan): Run {
 export function appendEvent(id: string, event: RunEvent, at: number = Date.now()): void {
   const { db } = journal()
   db.transaction(() => {
-    db.query("INSERT INTO events (run, at, type, body) VALUES (?, ?, ?, ?)").run(id, at, event.type, JSON.stringify(event))
+    db.query("INSERT INTO events (run, at, type, body) VALUES (?, ?, ?, ?)").run(
+      id,
+      at,
+      event.type,
+      JSON.stringify(event),
+    )
     if (event.type !== "ended" && event.type !== "resumed") return
     db.query("UPDATE runs SET ended = ? WHERE id = ?").run(event.type === "ended" ? at : null, id)
   }).immediate()

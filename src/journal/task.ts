@@ -12,6 +12,8 @@ export type Task = {
   /** An earlier child to continue. */
   session?: string
   needs: string[]
+  /** Tasks that must have ended first, however they ended. */
+  after?: string[]
   /** Run in order after each of the child's turns. The first to fail goes back to the child. */
   checks: Check[]
   maxIterations: number
@@ -78,6 +80,10 @@ export type Budget = { usd: number; tokens: number }
 
 /** Tokens of models with no price are counted apart, because only they go against the token budget. */
 export type Spending = Usage & { unpricedTokens: number }
+
+export function commandsOf(task: Task): string[] {
+  return task.checks.flatMap((check) => (check.kind === "command" ? [check.command] : []))
+}
 
 export function succeeded(outcome: Ending | undefined): boolean {
   return outcome?.status === "verified" || outcome?.status === "done"

@@ -35,12 +35,19 @@ export const agentRuns = defineTool({
         return run.status === "running" ? runOutline(run) : reportOf(run, app.config())
       }
       case "wait":
-        return wait(findRun(repository, id, (run) => run.sessionID === call.sessionID), call, app)
+        return wait(
+          findRun(repository, id, (run) => run.sessionID === call.sessionID),
+          call,
+          app,
+        )
       case "steer":
         if (!message) throw new Error("steer needs a message.")
         return steer(app, findRun(repository, id, ownRunning), message, task || undefined)
       case "cancel":
-        return cancel(findRun(repository, id, (run) => ownRunning(run) || run.status === "interrupted"), task || undefined)
+        return cancel(
+          findRun(repository, id, (run) => ownRunning(run) || run.status === "interrupted"),
+          task || undefined,
+        )
       case "resume": {
         const run = findRun(repository, id, ({ status }) => status === "interrupted" || status === "unfinished")
         if (run.status === "succeeded") return reportOf(run, app.config())

@@ -11,7 +11,8 @@ export const cancelRalph = defineTool({
     const loops = liveRuns(call.sessionID).filter(({ run }) => run.kind === "loop")
     const chosen = loops.filter(({ run }) => !id || run.id === id)
     if (loops.length === 0) return "This session has no running loop."
-    if (chosen.length === 0) throw new Error(`This session has no loop ${id}. It has: ${loops.map(({ run }) => run.id).join(", ")}.`)
+    if (chosen.length === 0)
+      throw new Error(`This session has no loop ${id}. It has: ${loops.map(({ run }) => run.id).join(", ")}.`)
     for (const live of chosen) cancelRun(live, "cancelled with cancel_ralph")
     return (await Promise.all(chosen.map(collect))).join("\n\n")
   },

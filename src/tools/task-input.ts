@@ -4,7 +4,11 @@ import type { Check, Task } from "../journal/task.ts"
 
 const MAX_PROMPT = 200_000
 
-export const promptText = z.string().trim().min(1).refine((text) => text.length <= MAX_PROMPT, `at most ${MAX_PROMPT} characters; name a file instead`)
+export const promptText = z
+  .string()
+  .trim()
+  .min(1)
+  .refine((text) => text.length <= MAX_PROMPT, `at most ${MAX_PROMPT} characters; name a file instead`)
 export const iterations = z.number().int().min(1).max(100)
 export const budgetUsd = z.number().positive()
 
