@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers"
 import { z } from "zod"
 import type { ModelInfo } from "../host/port.ts"
 
@@ -79,7 +80,7 @@ export async function loadedAgents(directory: string, { binary, generation }: Op
 
 /** OpenCode 1 prints each model's name, then the model as indented JSON. */
 function printedObjects(output: string): unknown[] {
-  return (output.match(/^\{$.*?^\}$/gms) ?? []).map((text) => JSON.parse(text))
+  return (output.match(/^\{$.*?^\}$/gms) ?? []).map((json) => JSON.parse(json))
 }
 
 /** Without `--standalone`, OpenCode 2 would start its background service and leave it running. */
@@ -92,7 +93,7 @@ async function listOfV2(binary: string, route: string, directory: string): Promi
 async function run(binary: string, args: string[], cwd: string): Promise<string> {
   const env = { ...process.env, PWD: cwd, NO_COLOR: "1" }
   const child = Bun.spawn([binary, ...args], { cwd, env, stdin: "ignore", stderr: "pipe", timeout: TIMEOUT_MS })
-  const [code, output, errors] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()])
+  const [code, output, errors] = await Promise.all([child.exited, text(child.stdout), text(child.stderr)])
   if (code === 0) return output
   // Only the first line: OpenCode goes on to quote a broken config, keys and all.
   const cause = child.signalCode ? `no answer in ${TIMEOUT_MS / 1000}s` : Bun.stripANSI(errors).trim().split("\n")[0]

@@ -1,12 +1,12 @@
 import { constants, existsSync } from "node:fs"
 import { copyFile, mkdir, readlink } from "node:fs/promises"
 import { dirname, join, resolve } from "node:path"
-import { applyEdits, type FormattingOptions, modify } from "jsonc-parser"
+import { applyEdits, modify, parseTree } from "jsonc-parser"
 import writeFileAtomic from "write-file-atomic"
 import { messageOf } from "../base/errors.ts"
 import { configFolder } from "../base/paths.ts"
 import { parseJsonc, readConfigText, type Table } from "./jsonc.ts"
-import { appendItem, removeItem } from "./list-edits.ts"
+import { appendItem, appendKey, indentStep, removeItem } from "./text-edits.ts"
 
 /** OpenCode's config, that of OpenCode 1's terminal UI, and ours. */
 type ConfigName = "opencode" | "tui" | "opencode-ultra"
@@ -29,16 +29,20 @@ export function configFile(name: ConfigName, folder = configFolder()): string {
 
 /** A missing file is empty. An unparsable one is refused. */
 export function readConfigFile(file: string): Table {
-  return readForEditing(file).table
+  return leavingAsItIs(file, () => parseJsonc(readText(file)).table)
 }
 
 /** Applies the edits in order, keeping comments, layout, mode and symlinks. Says whether the file changed. */
 export async function editConfigFile(file: string, edits: Edit[]): Promise<boolean> {
-  const before = readForEditing(file).text
-  const after = edits.reduce(applyEdit, before.trim() ? before : "{}\n")
-  if (edits.length === 0 || after === before) return false
-  const { problem } = parseJsonc(after)
-  if (problem) throw new Error(`${file} was left as it is, because the change would have broken it: ${problem}.`)
+  const after = leavingAsItIs(file, () => {
+    const before = readText(file)
+    const hasObject = parseTree(before) !== undefined
+    const edited = edits.reduce(applyEdit, hasObject ? before : `${before.trimEnd()}\n{}\n`.trimStart())
+    const { problem } = parseJsonc(edited)
+    if (problem) throw new Error(`the change would have broken it (${problem})`)
+    return edits.length > 0 && edited !== before ? edited : undefined
+  })
+  if (after === undefined) return false
 
   // The write follows a symlink only when its target exists.
   const target = existsSync(file) ? file : resolve(dirname(file), await readlink(file).catch(() => file))
@@ -61,25 +65,28 @@ export function pluginSpecs(config: Table, key: "plugin" | "plugins" = "plugin")
   return Array.isArray(entries) ? entries.map((entry) => String(entry?.package ?? [entry].flat()[0])) : []
 }
 
-function readForEditing(file: string): { text: string; table: Table } {
+function readText(file: string): string {
+  const text = readConfigText(file) ?? ""
+  const { problem } = parseJsonc(text)
+  if (problem) throw new Error(problem)
+  return text
+}
+
+function leavingAsItIs<T>(file: string, work: () => T): T {
   try {
-    const text = readConfigText(file) ?? ""
-    const { table, problem } = parseJsonc(text)
-    if (problem) throw new Error(problem)
-    return { text, table }
+    return work()
   } catch (error) {
-    throw new Error(`${file} cannot be read and was left as it is: ${messageOf(error)}.`)
+    throw new Error(`${file} was left as it is: ${messageOf(error)}.`)
   }
 }
 
 function applyEdit(text: string, edit: Edit): string {
-  const formattingOptions = layoutOf(text)
-  if ("set" in edit) return applyEdits(text, modify(text, edit.path, edit.set, { formattingOptions }))
   if ("removeAt" in edit) return removeItem(text, edit.path, edit.removeAt)
-  return appendItem(text, edit.path, edit.append) ?? applyEdit(text, { path: edit.path, set: [edit.append] })
-}
-
-function layoutOf(text: string): FormattingOptions {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  "
-  return { insertSpaces: !indent.includes("\t"), tabSize: indent.length }
+  if ("append" in edit) {
+    return appendItem(text, edit.path, edit.append) ?? applyEdit(text, { path: edit.path, set: [edit.append] })
+  }
+  const step = indentStep(text)
+  const formattingOptions = { insertSpaces: !step.includes("\t"), tabSize: step.length }
+  const appended = edit.set === undefined ? undefined : appendKey(text, edit.path, edit.set)
+  return appended ?? applyEdits(text, modify(text, edit.path, edit.set, { formattingOptions }))
 }

@@ -12,10 +12,12 @@ export type Layer = {
   base: string
   /** Set when a repository wrote or chose this layer, which then has a repository's limits. */
   checkout?: string
+  /** Added to a warning that one of those limits causes. */
+  advice?: string
 }
 
 /** A name that a config uses, with the file and key that use it. */
-export type Reference = { kind: NameKind; name: string; where: string }
+export type Reference = { kind: NameKind; name: string; where: string; profile?: string }
 
 export type Findings = {
   warnings: string[]
@@ -60,7 +62,7 @@ function merge(schema: z.ZodType, earlier: unknown, value: unknown, place: Place
 function mergeNarrowed(schema: z.ZodType, earlier: unknown, value: unknown, place: Place): unknown {
   const { path, layer, findings } = place
   const refuse = (reason: string, ...below: string[]): undefined =>
-    ignore({ ...place, path: [...path, ...below] }, reason)
+    ignore({ ...place, path: [...path, ...below] }, reason, layer.advice)
   if (value === null)
     return earlier === undefined ? undefined : (refuse("only your own config may reset this") ?? earlier)
 
@@ -140,7 +142,12 @@ function readScalar(schema: z.ZodType, marks: Marks, written: unknown, place: Pl
   const text = variable ? (process.env[variable] as string) : written
   const value = checked(schema, marks.names ? canonicalName(marks.names, text.trim()) : asMeant(schema, text), place)
   if (marks.names && typeof value === "string") {
-    place.findings.references.push({ kind: marks.names, name: value, where: where(place) })
+    place.findings.references.push({
+      kind: marks.names,
+      name: value,
+      where: where(place),
+      profile: place.layer.profile,
+    })
   }
   return value
 }
@@ -161,7 +168,7 @@ function readPath(written: string, place: Place): string | undefined {
   if (!checkout) return path
   place.findings.namedFiles.push(path)
   const reason = whyOffLimits(path, checkout)
-  return reason ? ignore(place, reason) : path
+  return reason ? ignore(place, reason, place.layer.advice) : path
 }
 
 /** Never quotes the value: it may be a key in the wrong place. */

@@ -33,6 +33,9 @@ export const fileKeys = {
 
 const fileSchema = configSchema.extend(fileKeys)
 
+/** `checkout` is set when the choice of profile is a repository's alone. */
+type Choice = { name: string; by: string; checkout?: string }
+
 type ConfigFile = { layer: Layer; activeProfile?: string; profiles: Table }
 
 export function configLayers(project: Project): Layer[] {
@@ -45,8 +48,8 @@ export function configLayers(project: Project): Layer[] {
   ]
 }
 
-/** `switchedTo` is the profile that the user picked while OpenCode was running. */
-export function loadSettings(project: Project, switchedTo?: string): Settings {
+/** A profile that the user `picked` beats the environment and the files. */
+export function loadSettings(project: Project, picked?: Choice): Settings {
   const findings = noFindings()
   const files: ConfigFile[] = []
   let merged: Table = {}
@@ -63,7 +66,7 @@ export function loadSettings(project: Project, switchedTo?: string): Settings {
   }
 
   const profiles = [...new Set(files.flatMap((file) => Object.keys(file.profiles)))]
-  const choice = chooseProfile(files, switchedTo)
+  const choice = picked ?? chooseProfile(files)
   const profile = choice && findProfile(choice.name, profiles)
   if (choice && !profile && choice.name !== NO_PROFILE) {
     findings.warnings.push(`${choice.by}: ${unknownProfile(choice.name, profiles)}`)
@@ -106,12 +109,7 @@ function readValues(file: string, findings: Findings): Table | undefined {
   }
 }
 
-/** `checkout` is set when the choice is a repository's alone. */
-function chooseProfile(
-  files: ConfigFile[],
-  switchedTo?: string,
-): { name: string; by: string; checkout?: string } | undefined {
-  if (switchedTo) return { name: switchedTo, by: "/profile" }
+function chooseProfile(files: ConfigFile[]): Choice | undefined {
   const fromEnvironment = process.env[PROFILE_VARIABLE]?.trim()
   if (fromEnvironment) return { name: fromEnvironment, by: PROFILE_VARIABLE }
   const name = files.findLast((file) => file.activeProfile)?.activeProfile
@@ -124,7 +122,9 @@ function applyProfile(profile: string, files: ConfigFile[], base: Table, finding
   return files
     .filter((file) => Object.hasOwn(file.profiles, profile))
     .reduce((merged, { layer, profiles }) => {
-      const profileLayer = { ...layer, profile, checkout: layer.checkout ?? checkout }
+      const borrowed = checkout && !layer.checkout
+      const advice = `The project picked this profile of yours; "/profile ${profile}" applies all of it.`
+      const profileLayer = { ...layer, profile, ...(borrowed && { checkout, advice }) }
       return applyLayer(configSchema, merged, profiles[profile], profileLayer, findings)
     }, base)
 }

@@ -17,7 +17,8 @@ export function currentSettings(project: Project): Settings {
   const files = configLayers(project).map((layer) => layer.file)
   // Stamped before reading, so that a save in between is noticed by the next call.
   const stamp = stampOf(project, files)
-  const settings = loadSettings(project, switches.get(project.repository))
+  const name = switches.get(project.repository)
+  const settings = loadSettings(project, name ? { name, by: "/profile" } : undefined)
   const { namedFiles } = settings
   cache.set(project.root, { settings, watched: [...files, ...namedFiles], stamp: stamp + versionsOf(namedFiles) })
   return settings

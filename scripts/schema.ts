@@ -1,0 +1,78 @@
+// Writes the config's JSON Schema, and the table of keys in the docs, from the zod schema.
+import { z } from "zod"
+import { packagePath } from "../src/base/paths.ts"
+import { fileKeys } from "../src/config/load.ts"
+import { unwrap } from "../src/config/marks.ts"
+import { configSchema } from "../src/config/schema.ts"
+
+const TABLE = /(<!-- keys: written by npm run schema -->\n).*(<!-- end of keys -->)/s
+
+/** What each generated file should hold, by path. */
+export async function generatedFiles(): Promise<Record<string, string>> {
+  const manual = packagePath("docs", "configuration.md")
+  const text = await Bun.file(manual).text()
+  return {
+    [packagePath("schema", "opencode-ultra.schema.json")]: `${JSON.stringify(jsonSchema(), null, 2)}\n`,
+    [manual]: text.replace(TABLE, (_table, start, end) => `${start}${keyTable()}\n${end}`),
+  }
+}
+
+function jsonSchema(): object {
+  const { $schema, ...body } = z.toJSONSchema(configSchema.extend(fileKeys), {
+    io: "input",
+    target: "draft-7",
+    override({ jsonSchema: node }) {
+      // The reader passes over an unknown key with a warning; an editor should underline it.
+      if (node.properties) node.additionalProperties = false
+      if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum
+    },
+  })
+  const keys = Object.keys(configSchema.shape).map((key) => [key, { $ref: `#/properties/${key}` }])
+  const profile = { type: "object", properties: Object.fromEntries(keys), additionalProperties: false }
+  const profiles = { ...(body.properties?.profiles as object), additionalProperties: profile }
+  const forEditors = { title: "opencode-ultra config", allowComments: true, allowTrailingCommas: true }
+  return { $schema, ...forEditors, ...body, properties: { ...body.properties, profiles } }
+}
+
+function keyTable(): string {
+  const rows = rowsOf(configSchema, []).map(
+    (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`,
+  )
+  return ["| Key | Type | Default | Meaning |", "|---|---|---|---|", ...rows].join("\n")
+}
+
+function rowsOf(schema: z.ZodType, path: string[], inheritedLimit?: string): string[][] {
+  const { inner, marks } = unwrap(schema)
+  const limit = marks.limit ?? inheritedLimit
+  if (inner instanceof z.ZodObject) {
+    return Object.entries(inner.shape).flatMap(([key, child]) => rowsOf(child, [...path, key], limit))
+  }
+  if (inner instanceof z.ZodRecord && unwrap(inner.valueType as z.ZodType).inner instanceof z.ZodObject) {
+    return rowsOf(inner.valueType as z.ZodType, [...path, "NAME"], limit)
+  }
+  const fallback = schema.safeParse(undefined).data
+  const shown = JSON.stringify(fallback) ?? ""
+  const meaning = [descriptionOf(schema), limit && `*A repository ${limit}.*`].filter(Boolean).join(" ")
+  return [[`\`${path.join(".")}\``, typeOf(schema), ["", "{}", "[]"].includes(shown) ? "" : `\`${shown}\``, meaning]]
+}
+
+function descriptionOf(schema: z.ZodType): string | undefined {
+  const text = schema.description ?? ("innerType" in schema.def ? descriptionOf(schema.def.innerType as z.ZodType) : "")
+  return text?.replace(/[^.]$/, "$&.")
+}
+
+function typeOf(schema: z.core.$ZodType): string {
+  const { inner, marks } = unwrap(schema as z.ZodType)
+  if (marks.names) return marks.names
+  if (marks.file) return "path"
+  if (inner instanceof z.ZodEnum) return inner.options.map((option) => `\`${option}\``).join(", ")
+  if (inner instanceof z.ZodArray) return `list of ${typeOf(inner.element)}`
+  if (inner instanceof z.ZodUnion) return inner.options.map(typeOf).join(" or ")
+  if (inner instanceof z.ZodObject) return `\`{ ${Object.keys(inner.shape).join(", ")} }\``
+  if (!(inner instanceof z.ZodRecord)) return inner.def.type
+  return inner.valueType instanceof z.ZodUnion ? "map" : `map to ${typeOf(inner.valueType)}`
+}
+
+if (import.meta.main) {
+  for (const [path, text] of Object.entries(await generatedFiles())) await Bun.write(path, text)
+}

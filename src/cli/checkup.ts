@@ -1,0 +1,130 @@
+import { existsSync } from "node:fs"
+import { messageOf } from "../base/errors.ts"
+import { plural } from "../base/format.ts"
+import { dataFolder } from "../base/paths.ts"
+import type { Project } from "../base/project.ts"
+import { loadSettings, type Settings } from "../config/load.ts"
+import { suggestName } from "../config/names.ts"
+import { isShippedAgent } from "../config/shipped-agents.ts"
+import { syntaxTreeProblem } from "../context/grammars.ts"
+import { features } from "../features/all.ts"
+import { configWarnings } from "../features/config-warnings.ts"
+import { journal } from "../journal/database.ts"
+import { loadAgents } from "../prompt/agents.ts"
+import { connectedModels, findOpenCode, loadedAgents, type OpenCode } from "./opencode.ts"
+import { hostFolders, isOurs, listsToJoin, type PluginEntry, pluginEntries } from "./registration.ts"
+
+const TESTED_VERSIONS = { 1: "1.19.5", 2: "2.2.5" }
+
+/** Plugins that also replace the default agent and continue sessions. */
+const RIVALS = /(^|\/)(oh-my-open(code|agent)|opencode-(orchestrator|swarm))(-|$)/
+
+type Verdict = { status: "ok" | "warning" | "problem"; text: string }
+
+export type Finding = Verdict & { check: string }
+
+const ok = (text: string): Verdict => ({ status: "ok", text })
+const warning = (text: string): Verdict => ({ status: "warning", text })
+const problem = (text: string): Verdict => ({ status: "problem", text })
+
+/** Yields as it goes, because asking OpenCode takes seconds. A check that fails never stops the later ones. */
+export async function* checkUp(project: Project): AsyncGenerator<Finding> {
+  const settings = loadSettings(project)
+  const folders = [...hostFolders(), ...hostFolders(project)]
+  let opencode: OpenCode | undefined
+  let agents: string[] = []
+
+  const checks: Record<string, () => Verdict[] | Promise<Verdict[]>> = {
+    async host() {
+      opencode = await findOpenCode()
+      return [hostVersion(opencode)]
+    },
+    registration: () => registration(folders, opencode),
+    async loading() {
+      if (!opencode) return []
+      agents = await loadedAgents(project.directory, opencode)
+      return [loading(settings, agents)]
+    },
+    rivals: () => rivals(pluginEntries("opencode", folders)),
+    config: () => config(settings, agents),
+    models: () => (opencode ? models(settings, project, opencode) : []),
+    journal: () => [verdictOn(journal().problem, `Runs are kept in ${dataFolder()}.`)],
+    "ast-grep": async () => [verdictOn(await syntaxTreeProblem(), "The native module and its grammars load.")],
+  }
+  for (const [check, run] of Object.entries(checks)) {
+    const verdicts = await Promise.try(run).catch((error) => [problem(messageOf(error))])
+    for (const verdict of verdicts) yield { check, ...verdict }
+  }
+}
+
+function verdictOn(fault: string | undefined, otherwise: string): Verdict {
+  return fault ? problem(fault) : ok(otherwise)
+}
+
+function hostVersion({ binary, version, generation }: OpenCode): Verdict {
+  const tested = TESTED_VERSIONS[generation]
+  if (version === tested) return ok(`OpenCode ${version} (${binary}) is a tested version.`)
+  const advice = Bun.semver.order(version, tested) < 0 ? "older: upgrade it" : "newer, and may work"
+  return warning(
+    `OpenCode ${version} is untested. Tested: ${Object.values(TESTED_VERSIONS).join(", ")}. Yours is ${advice}.`,
+  )
+}
+
+function registration(folders: string[], opencode?: OpenCode): Verdict[] {
+  const entries = pluginEntries("opencode", folders).filter(isOurs)
+  if (entries.length === 0) return [problem('No OpenCode config lists the plugin. Run "opencode-ultra install".')]
+  const verdicts = entries.map(({ file, key, folder }) => {
+    if (folder && !existsSync(folder))
+      return problem(`${file} names ${folder}, which is gone. Run "opencode-ultra install".`)
+    if (key === "plugins" && opencode?.generation !== 2) {
+      return problem(`${file} lists it under "plugins", but OpenCode 1 reads "plugin". Run "opencode-ultra install".`)
+    }
+    return ok(`Listed in ${file}.`)
+  })
+  if (new Set(entries.map((entry) => entry.folder ?? entry.spec)).size > 1) {
+    verdicts.push(warning('More than one copy is listed. Remove one with "opencode-ultra uninstall [--project]".'))
+  }
+  if (opencode?.generation === 1 && listsToJoin().includes("tui") && !pluginEntries("tui", folders).some(isOurs)) {
+    verdicts.push(warning('tui.json does not list the plugin, so there is no sidebar. Run "opencode-ultra install".'))
+  }
+  return verdicts
+}
+
+function loading(settings: Settings, loaded: string[]): Verdict {
+  // OpenCode has an `explore` of its own, so that one proves nothing.
+  const expected = loadAgents(settings.config).filter(({ name }) => isShippedAgent(name) && name !== "explore")
+  if (expected.length === 0) return warning("Every agent is disabled, so there is no telling whether the plugin loads.")
+  return expected.some(({ name }) => loaded.includes(name))
+    ? ok("OpenCode loads the plugin's agents.")
+    : problem('OpenCode starts without the plugin. If it is listed, "opencode --print-logs" shows why.')
+}
+
+function rivals(entries: PluginEntry[]): Verdict[] {
+  const found = entries.filter((entry) => RIVALS.test(entry.name))
+  if (found.length === 0) return [ok("No other known orchestration plugin is listed.")]
+  return found.map(({ file, name }) =>
+    warning(`${file} also lists ${name}. Both define agents and continue sessions, so keep only one.`),
+  )
+}
+
+async function config(settings: Settings, agents: string[]): Promise<Verdict[]> {
+  const warnings = await configWarnings(settings, features, async () => agents)
+  if (warnings.length > 0) return warnings.map(warning)
+  const profile = settings.profile ? `, with profile ${settings.profile}` : ""
+  return [
+    ok(settings.files.length > 0 ? `Read ${settings.files.join(", ")}${profile}.` : "No file; the defaults apply."),
+  ]
+}
+
+/** A missing model is only a warning where a profile that is not active names it. */
+async function models(settings: Settings, project: Project, opencode: OpenCode): Promise<Verdict[]> {
+  const connected = (await connectedModels(project.directory, opencode)).map((model) => model.id)
+  if (connected.length === 0) return [problem('No model is connected. Run "opencode auth login".')]
+  const missing = settings.references.filter(({ kind, name }) => kind === "model" && !connected.includes(name))
+  if (missing.length === 0)
+    return [ok(`${plural(connected.length, "model")} connected, with all that the config names.`)]
+  return missing.map(({ name, where, profile }) => {
+    const text = `${where}: ${name} is not connected. ${suggestName(name, connected)}`
+    return profile === undefined || profile === settings.profile ? problem(text) : warning(text)
+  })
+}

@@ -1,0 +1,63 @@
+import { defineCommand } from "citty"
+import { headOf } from "../../base/clip.ts"
+import { configFolder } from "../../base/paths.ts"
+import { findProject } from "../../base/project.ts"
+import { type Explained, explainConfig, printableConfig } from "../../config/explain.ts"
+import { loadSettings, NO_PROFILE, type Settings, unknownProfile } from "../../config/load.ts"
+import { features } from "../../features/all.ts"
+import { configWarnings } from "../../features/config-warnings.ts"
+import { findOpenCode, loadedAgents } from "../opencode.ts"
+
+const MAX_VALUE = 100
+
+export default defineCommand({
+  meta: { name: "config", description: "Show the merged config, and where each value came from" },
+  args: {
+    profile: { type: "string", description: "Show it as it is under this profile" },
+    json: { type: "boolean", description: "Print JSON" },
+  },
+  async run({ args }) {
+    const project = findProject(process.cwd())
+    const settings = loadSettings(project, args.profile ? { name: args.profile, by: "--profile" } : undefined)
+    if (args.profile && args.profile !== NO_PROFILE && !settings.profile) {
+      throw new Error(unknownProfile(args.profile, settings.profiles))
+    }
+    // Without an OpenCode to ask, the user's own agents are unknown. Saying why is the job of `doctor`.
+    const hostAgents = (): Promise<string[]> =>
+      findOpenCode()
+        .then((opencode) => loadedAgents(project.directory, opencode))
+        .catch(() => [])
+    const warnings = await configWarnings(settings, features, hostAgents)
+    const values = explainConfig(settings)
+    if (!args.json) return console.log(report(settings, values, warnings))
+
+    const { files, profile, profiles } = settings
+    const origins = Object.fromEntries(
+      values.flatMap(({ key, value, ...origin }) => (origin.file ? [[key, origin]] : [])),
+    )
+    const config = printableConfig(settings)
+    console.log(JSON.stringify({ files, profile: profile ?? null, profiles, config, origins, warnings }, null, 2))
+  },
+})
+
+function report(settings: Settings, values: Explained[], warnings: string[]): string {
+  const { files, profile, profileChosenBy } = settings
+  const heading = [
+    `Files: ${files.join(", ") || `none (create opencode-ultra.jsonc in ${configFolder()})`}`,
+    `Profile: ${profile ? `${profile} (chosen by ${profileChosenBy})` : "none"}`,
+  ]
+  const defaultsLast = values.toSorted((a, b) => Number(!a.file) - Number(!b.file))
+  const groups = [...Map.groupBy(defaultsLast, source)].map(([title, group]) => [title, ...group.map(line)])
+  const problems = warnings.length > 0 ? [["Warnings", ...warnings.map((warning) => `  ${warning}`)]] : []
+  return [heading, ...groups, ...problems].map((lines) => lines.join("\n")).join("\n\n")
+}
+
+function source({ file, profile }: Explained): string {
+  if (!file) return "Defaults"
+  return profile === undefined ? `From ${file}` : `From profile ${profile} in ${file}`
+}
+
+function line({ key, value }: Explained): string {
+  const isLong = typeof value === "string" && value.length > MAX_VALUE
+  return `  ${key} = ${JSON.stringify(isLong ? `${headOf(value, MAX_VALUE)}…` : value)}`
+}

@@ -1,0 +1,34 @@
+import { confirm } from "@clack/prompts"
+import { defineCommand } from "citty"
+import { packagePath } from "../../base/paths.ts"
+import { findProject } from "../../base/project.ts"
+import { applyChanges, describeChanges } from "../apply-changes.ts"
+import { installChanges } from "../registration.ts"
+import { refuseOtherArguments } from "../strict-flags.ts"
+
+export default defineCommand({
+  meta: { name: "install", description: "Register this copy of the plugin in OpenCode's config" },
+  args: {
+    yes: { type: "boolean", alias: "y", description: "Do not ask first" },
+    project: { type: "boolean", description: "Register it for this project only" },
+  },
+  async run({ args, rawArgs }) {
+    refuseOtherArguments(rawArgs, ["--yes", "-y", "--project"])
+    if (/[\\/](bunx-\d+-|_npx[\\/])/.test(packagePath())) {
+      throw new Error(
+        `This copy is in a temporary cache. Add the package with "bun add" first, then run it from there.`,
+      )
+    }
+    const changes = installChanges(args.project ? findProject(process.cwd()) : undefined)
+    if (changes.length === 0) return console.log("opencode-ultra is already registered. Nothing was changed.")
+
+    console.log(describeChanges(changes))
+    if (!args.yes && !process.stdin.isTTY)
+      throw new Error("Nothing was changed. Pass --yes to go ahead without asking.")
+    if (!args.yes && (await confirm({ message: "Go ahead?" })) !== true) throw new Error("Nothing was changed.")
+    await applyChanges(changes)
+    console.log(
+      'Registered. Restart OpenCode, then type "ultrawork" and a task. "opencode-ultra doctor" checks the set-up.',
+    )
+  },
+})

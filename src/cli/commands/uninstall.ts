@@ -1,0 +1,28 @@
+import { defineCommand } from "citty"
+import { dataFolder } from "../../base/paths.ts"
+import { findProject } from "../../base/project.ts"
+import { applyChanges, describeChanges } from "../apply-changes.ts"
+import { uninstallChanges } from "../registration.ts"
+import { refuseOtherArguments } from "../strict-flags.ts"
+
+export default defineCommand({
+  meta: { name: "uninstall", description: "Remove the plugin from OpenCode's config" },
+  args: {
+    project: { type: "boolean", description: "Remove it from this project's config instead of yours" },
+    yes: { type: "boolean", alias: "y", description: "Accepted, as for install; uninstall never asks" },
+  },
+  async run({ args, rawArgs }) {
+    refuseOtherArguments(rawArgs, ["--yes", "-y", "--project"])
+    const project = findProject(process.cwd())
+    const changes = uninstallChanges(args.project ? project : undefined)
+    if (changes.length === 0) {
+      const [here, there] = args.project ? ["this project's", "without"] : ["your", "with"]
+      return console.log(
+        `opencode-ultra is not in ${here} OpenCode config. For the other, run this ${there} --project.`,
+      )
+    }
+    await applyChanges(changes)
+    console.log(describeChanges(changes))
+    console.log(`Removed. Restart OpenCode. Your opencode-ultra config and ${dataFolder()} are left as they are.`)
+  },
+})

@@ -1,0 +1,77 @@
+import { expect, test } from "bun:test"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { eachHost, type Session, until } from "../../harness/index.ts"
+
+const ultra = {
+  disabled_mcps: ["context7"],
+  safety: { maxDeph: 3 },
+  agents: { Sisyphus: { prompt_append: "Sign as BASE." }, orcale: { model: "a/big" }, reviewer: { temperature: 0 } },
+  profiles: {
+    local: { agents: { sisyphus: { model: "b/small", prompt_append: "Sign as LOCAL." } } },
+    strict: { agents: { sisyphus: { permission: { bash: "deny" } } } },
+  },
+}
+
+const transcript = async (session: Session) => (await session.messages()).map(({ text }) => text).join("\n")
+const shown = (session: Session, text: string) => until(async () => (await transcript(session)).includes(text))
+
+eachHost("the config", (host) => {
+  const app = host.shared({
+    ultra,
+    config: { agent: { reviewer: { description: "The user's own", prompt: "Review." } } },
+    files: { ".opencode/opencode-ultra.jsonc": '// Ours\n{ "mcp_api_keys": { "context7": "sk-theirs" }, }' },
+  })
+
+  test("warns once in the chat, and the rest applies", async () => {
+    app.model.script(() => "hello")
+    const session = await app.session()
+    expect((await session.prompt("hi")).text).toBe("hello")
+    expect(app.model.requests).toHaveLength(1)
+    expect(app.model.requests[0]?.system).toContain("Sign as BASE.")
+    await shown(session, "3 problems")
+    await session.prompt("again")
+    const text = await transcript(session)
+    expect(
+      text.split('opencode-ultra.json: safety.maxDeph is ignored: unknown key. Did you mean "maxDepth"?'),
+    ).toHaveLength(2)
+    expect(text).toContain('Did you mean "oracle"?')
+    expect(text).toContain("opencode-ultra.jsonc: mcp_api_keys.context7 is ignored")
+    expect(text).not.toContain("sk-theirs")
+  })
+
+  test("/profile shows and switches, with no restart and no model call", async () => {
+    app.model.script(() => "hello")
+    const session = await app.session()
+    await session.command("profile")
+    await shown(session, "Known profiles: local, strict")
+    await session.command("profile", "nowhere")
+    await shown(session, 'there is no profile "nowhere"')
+    await session.command("profile", "strict")
+    await shown(session, "have not changed: agents.sisyphus.permission")
+    await session.command("profile", "Local")
+    expect(app.model.requests).toBeEmpty()
+
+    await session.prompt("hi")
+    expect(app.model.requests.at(-1)).toMatchObject({
+      model: "b/small",
+      system: expect.stringContaining("Sign as LOCAL."),
+    })
+    await session.command("profile", "none")
+    await session.prompt("hi")
+    expect(app.model.requests.at(-1)).toMatchObject({
+      model: "a/main",
+      system: expect.stringContaining("Sign as BASE."),
+    })
+  })
+
+  test("a saved change applies to the next message, and only its new mistake is shown", async () => {
+    app.model.script(() => "hello")
+    const changed = { ...ultra, agents: { sisyphus: { model: "b/main" } }, demote_builtins: true }
+    writeFileSync(join(app.configDir, "opencode-ultra.json"), JSON.stringify(changed))
+    const session = await app.session()
+    await session.prompt("hi")
+    expect(app.model.requests.at(-1)?.model).toBe("b/main")
+    await shown(session, "1 problem in")
+  })
+})

@@ -1,0 +1,102 @@
+import { expect, test } from "bun:test"
+import { existsSync, readFileSync } from "node:fs"
+import { packagePath } from "../../../src/base/paths.ts"
+import { pluginEntries } from "../../../src/cli/registration.ts"
+import { readConfigFile } from "../../../src/config/host-config.ts"
+import { useHome } from "../config/home.ts"
+
+const home = useHome()
+
+/** With no OpenCode on PATH. */
+function cli(args: string[], env: Record<string, string> = {}) {
+  const { exitCode, stdout, stderr } = Bun.spawnSync([process.execPath, packagePath("src/cli/main.ts"), ...args], {
+    cwd: home.path("project"),
+    env: { PATH: home.path("bin"), HOME: home.path("home"), XDG_CONFIG_HOME: home.path("config"), ...env },
+  })
+  return { code: exitCode, output: `${stdout}${stderr}` }
+}
+
+test("install is idempotent, and uninstall restores the file", () => {
+  const text = '{\n  // Mine.\n  "plugin": [\n    ["other", { "a": 1 }] // keep\n  ]\n}\n'
+  const file = home.write("config/opencode/opencode.jsonc", text)
+  expect(cli(["install", "--yes"]).code).toBe(0)
+  expect(cli(["install", "--yes"]).output).toContain("already registered")
+  expect(readConfigFile(file).plugin).toEqual([["other", { a: 1 }], packagePath()])
+  expect(cli(["uninstall"]).code).toBe(0)
+  expect(readFileSync(file, "utf8")).toBe(text)
+})
+
+test("install replaces other copies, and an entry that OpenCode 1 would not read", () => {
+  const plugin = ["opencode-ultra@0.0.1", "opencode-ultra-themes", "./gone/opencode-ultra"]
+  const file = home.write("config/opencode/opencode.json", { plugin, plugins: [packagePath()] })
+  cli(["install", "-y"])
+  expect(readConfigFile(file)).toEqual({ plugin: ["opencode-ultra-themes", packagePath()], plugins: [] })
+})
+
+test("--project edits the project's config only", () => {
+  cli(["install", "--yes", "--project"])
+  expect(readConfigFile(home.path("project/opencode.json")).plugin).toEqual([packagePath()])
+  expect(existsSync(home.path("config"))).toBe(false)
+  expect(cli(["uninstall"]).output).toContain("with --project")
+  cli(["uninstall", "--project"])
+  expect(readConfigFile(home.path("project/opencode.json")).plugin).toEqual([])
+})
+
+test("without XDG_CONFIG_HOME it is ~/.config/opencode, whatever APPDATA says", () => {
+  cli(["install", "--yes"], { XDG_CONFIG_HOME: "", USERPROFILE: home.path("home"), APPDATA: home.path("appdata") })
+  expect(existsSync(home.path("home/.config/opencode/opencode.json"))).toBe(true)
+})
+
+test.each([
+  [["install"], "{}", "Pass --yes"],
+  [["install", "--yes", "--projcet"], "{}", '"--projcet" is not an option'],
+  [["install", "--yes"], '{ "model": ', "value expected at line 1"],
+])("%j on %j changes nothing", (args, text, cause) => {
+  const file = home.write("config/opencode/opencode.json", text)
+  expect(cli(args)).toEqual({ code: 1, output: expect.stringContaining(cause) })
+  expect(readFileSync(file, "utf8")).toBe(text)
+})
+
+test.each([
+  ["@scope/tool@1.2.3", "@scope/tool"],
+  ["tool@file:../x.tgz", "tool"],
+  ["file:/downloads/tool-0.1.0.tgz", "tool"],
+  ["git+https://example.com/me/tool.git#v1", "tool"],
+  ["git@example.com:me/tool.git", "tool"],
+  ["github:me/tool", "tool"],
+])("the entry %s is the package %s", (spec, name) => {
+  home.write("config/opencode.json", { plugin: [spec] })
+  expect(pluginEntries("opencode", [home.path("config")])[0]?.name).toBe(name)
+})
+
+test("config shows values, origins and warnings, and no key", () => {
+  const profiles = { local: { safety: { budgetUsd: 2 }, mcp_api_keys: { context7: "sk-second" } } }
+  const file = home.user({ mcp_api_keys: { context7: "sk-first" }, disabled_agent: [], profiles })
+  const { output } = cli(["config", "--profile", "local"])
+  expect(output).toContain(
+    `From profile local in ${file}\n  mcp_api_keys.context7 = "(hidden)"\n  safety.budgetUsd = 2`,
+  )
+  expect(output).toContain('Did you mean "disabled_agents"?')
+  const json = cli(["config", "--json"]).output
+  expect(JSON.parse(json)).toMatchObject({ profile: null, origins: { "mcp_api_keys.context7": { file } } })
+  expect(output + json).not.toContain("sk-")
+  expect(cli(["config", "--profile", "x"])).toEqual({
+    code: 1,
+    output: expect.stringContaining("Known profiles: local"),
+  })
+})
+
+test("doctor goes on past each problem", () => {
+  home.write("config/opencode/opencode.json", { plugin: ["oh-my-opencode-slim@latest"] })
+  home.write("home/.local/share/opencode-ultra/journal.sqlite", "not a database, and long enough to be noticed")
+  const { code, output } = cli(["doctor", "--json"])
+  expect(code).toBe(1)
+  expect(JSON.parse(output).findings.map(({ check, status }: any) => `${check} ${status}`)).toEqual([
+    "host problem",
+    "registration problem",
+    "rivals warning",
+    "config ok",
+    "journal problem",
+    "ast-grep ok",
+  ])
+})
