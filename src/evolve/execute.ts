@@ -1,0 +1,91 @@
+import type { App } from "../app.ts"
+import { messageOf } from "../base/errors.ts"
+import { plural } from "../base/format.ts"
+import { tryGit } from "../git/git.ts"
+import type { ToolCall } from "../host/port.ts"
+import type { Run } from "../journal/run.ts"
+import type { Task } from "../journal/task.ts"
+import { isOpen, type Mark, readMarks, rememberStart } from "./marks.ts"
+import { chooseProposals, type Numbered, parseChoice } from "./numbering.ts"
+import { readProposals } from "./proposals.ts"
+import { publish } from "./publish.ts"
+import { headline, markText, paragraphs } from "./scan.ts"
+import { findScripts } from "./scripts.ts"
+import { toTasks } from "./tasks.ts"
+
+type Request = { proposals: string; dryRun?: boolean; publish?: boolean }
+type RunTasks = (plan: { kind: "evolve"; title: string; tasks: Task[]; started(run: Run): void }) => Promise<string>
+
+export async function execute(request: Request, runTasks: RunTasks, call: ToolCall, app: App): Promise<string> {
+  const { project } = app
+  if (!project.checkout) throw new Error("evolve_exe needs a git repository: each proposal gets a branch of its own.")
+  const choice = parseChoice(request.proposals)
+  const chosen = chooseProposals(project.root, (await readProposals(project.root)).proposals, choice)
+  const before = await readMarks(project, chosen)
+  const due = chosen.filter(({ id }) => isDue(before.get(id), choice !== "all"))
+  const leftOut = chosen.filter((each) => !due.includes(each)).map((each) => `Left out ${outcomeLine(each, before)}`)
+  if (before.values().some(({ state }) => state === "interrupted")) {
+    leftOut.push("An interrupted run keeps its proposals until agent_runs resumes or cancels it.")
+  }
+  if (due.length === 0) return paragraphs([["Nothing to run."], leftOut])
+
+  const tasks = toTasks(due, await checkCommands(project.checkout, app), app.config().evolve_exe)
+  if (request.dryRun) {
+    const ending = request.publish ? ["Then, if all land and the user agrees, a patch release."] : []
+    return paragraphs([["Dry run: nothing was changed."], describePlan(due, tasks), leftOut, ending])
+  }
+
+  const title = `Evolve ${due.map(({ number }) => `#${number}`).join(", ")}`
+  const report = await runTasks({ kind: "evolve", title, tasks, started: (run) => rememberStart(project, due, run.id) })
+  const after = await readMarks(project, due)
+  const landed = due.filter(({ id }) => after.get(id)?.state === "landed")
+  const summary = [`${landed.length} of ${plural(due.length, "proposal")} landed.`]
+  const release = request.publish ? [await publishAfter(landed.length === due.length, call, app)] : []
+  return paragraphs([[...summary, ...due.map((each) => outcomeLine(each, after)), ...leftOut], [report], release])
+}
+
+/** "all" retries failures, but only its number brings back a proposal that the user took out again. */
+function isDue(mark: Mark | undefined, byNumber: boolean): boolean {
+  if (!mark || mark.state === "failed") return true
+  return byNumber && mark.state !== "landed" && !isOpen(mark)
+}
+
+async function checkCommands(checkout: string, app: App): Promise<string[]> {
+  const { evolve_exe: config, worktree } = app.config()
+  const { test, build, install } = await findScripts(app.project.directory, checkout, config)
+  const commands = [test, build].filter((command) => command !== undefined)
+  if (!install || worktree.setup || commands.length === 0) return commands
+  // A new worktree has no node_modules. One that git does not ignore would be committed with the change.
+  const { ok: ignored } = await tryGit(app.project.directory, ["check-ignore", "node_modules/"])
+  return ignored ? [install, ...commands] : commands
+}
+
+/** The merges stand whatever happens here, so a refusal is part of the report and not an error. */
+async function publishAfter(allLanded: boolean, call: ToolCall, app: App): Promise<string> {
+  if (!allLanded) return "Not published, because not every proposal landed."
+  if (app.config().disabled_tools.includes("evolve_publish")) return "Not published: evolve_publish is switched off."
+  return publish({ bump: "patch" }, call, app).catch((error) => `Publishing stopped. ${messageOf(error)}`)
+}
+
+function outcomeLine({ id, number, title }: Numbered, marks: Map<string, Mark>): string {
+  const mark = marks.get(id)
+  return `#${number} ${title}${mark ? ` ${markText(mark)}` : ""}`
+}
+
+function describePlan(proposals: Numbered[], tasks: Task[]): string[] {
+  return proposals.flatMap((proposal, index) => {
+    const { agent, checks, isolate, after = [] } = tasks[index] as Task
+    const steps = checks.map((check) => {
+      return check.kind === "review"
+        ? `review by ${check.agent}`
+        : check.kind === "command"
+          ? check.command
+          : check.kind
+    })
+    const waits = after.length > 0 ? `, after ${after.join(" and ")} (same file)` : ""
+    return [
+      `#${proposal.number} ${headline(proposal)}`,
+      `   on ${isolate?.branch}${waits}: ${[agent, ...steps, "merge with --no-ff"].join(" → ")}`,
+    ]
+  })
+}

@@ -1,0 +1,48 @@
+import { z } from "zod"
+
+const TIMEOUT_MS = 60_000
+
+export type NpmPlace = { directory: string; signal?: AbortSignal }
+
+const failure = z.object({ error: z.object({ code: z.string().optional(), summary: z.string() }) })
+
+/** Asks npm itself, so that the user's registry, scopes, proxy and login apply and no key passes through here. */
+async function npm(args: string[], { directory, signal }: NpmPlace): Promise<string> {
+  const program = Bun.which("npm", { PATH: process.env.PATH })
+  if (!program) throw new Error("npm is not on the PATH. Install Node.js, which brings it.")
+  const child = Bun.spawn([program, "--no-update-notifier", "--fetch-retries=0", ...args], {
+    cwd: directory,
+    env: process.env,
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: TIMEOUT_MS,
+    signal,
+  })
+  const [output, errors, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited])
+  signal?.throwIfAborted()
+  if (exitCode === 0) return output
+  if (child.signalCode) throw new Error(`npm ${args[0]} gave no answer in ${TIMEOUT_MS / 1000} seconds.`)
+  const reported = output.startsWith("{") ? failure.safeParse(JSON.parse(output)).data?.error : undefined
+  throw Object.assign(new Error(reported?.summary ?? errors.trim()), { code: reported?.code })
+}
+
+export async function npmJson(args: string[], place: NpmPlace): Promise<unknown> {
+  const output = await npm([...args, "--json"], place)
+  return output.trim() === "" ? undefined : JSON.parse(output)
+}
+
+/** The registry that npm uses for this package, by npm's order: the scope's first, `publishConfig` over the config. */
+export async function registryOf(
+  name: string,
+  place: NpmPlace,
+  publishConfig: Record<string, unknown> = {},
+): Promise<URL> {
+  const config = {
+    ...z.looseObject({}).parse(await npmJson(["config", "list", "--no-workspaces"], place)),
+    ...publishConfig,
+  }
+  const scoped = name.startsWith("@") ? config[`${name.split("/")[0]}:registry`] : undefined
+  const url = new URL(String(scoped ?? config.registry).replace(/\/?$/, "/"))
+  return new URL(url.pathname, url.origin)
+}
+
+export const PACKAGE_NAME = /^(?:@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*$/i

@@ -1,0 +1,86 @@
+import { join } from "node:path"
+import { z } from "zod"
+import type { App } from "../app.ts"
+import { git, gitList } from "../git/git.ts"
+import { npmJson, registryOf } from "./npm.ts"
+import { findPackage, findScripts } from "./scripts.ts"
+import { type Bump, nextVersion } from "./version.ts"
+
+export type Release = {
+  checkout: string
+  folder: string
+  name: string
+  from: string
+  version: string
+  tag: string
+  registry: string
+  /** The commit that is being released. */
+  head: string
+  commands: string[]
+}
+
+const packed = z.array(z.object({ files: z.array(z.object({ path: z.string() })) }))
+
+/** Finds everything that could stop a release while stopping still costs nothing. Changes nothing. */
+export async function planRelease(bump: Bump, signal: AbortSignal, app: App): Promise<Release> {
+  const { checkout, directory } = app.project
+  if (!checkout) throw new Error("evolve_publish needs a git repository, to commit and tag the release.")
+  const found = await findPackage(directory, checkout)
+  if (!found?.name) throw new Error("evolve_publish needs a package.json with a valid package name.")
+  if (found.private) throw new Error(`${found.name} is marked private in package.json, so it cannot be published.`)
+  const { folder, name, version: from } = found
+  const version = nextVersion(from, bump)
+  const tag = `v${version}`
+
+  await requireCleanTree(checkout, "normal")
+  if (!(await git(checkout, ["branch", "--show-current"])))
+    throw new Error("Check out a branch first: HEAD is detached.")
+  if (await git(checkout, ["tag", "--list", tag])) throw new Error(`The tag ${tag} exists already.`)
+  // Fails now, not after the upload, if git does not know who is committing.
+  await git(checkout, ["var", "GIT_COMMITTER_IDENT"])
+
+  const { test, build } = await findScripts(directory, checkout, app.config().evolve_exe)
+  const commands = [test, build].filter((command) => command !== undefined)
+  const registry = (await registryOf(name, { directory: folder, signal }, found.publishConfig)).href
+  const head = await git(checkout, ["rev-parse", "HEAD"])
+  return { checkout, folder, name, from, version, tag, registry, head, commands }
+}
+
+/** Tests, the build or the user may have changed something since the plan, and the tag must match the package. */
+export async function requireUnchanged({ checkout, head }: Release): Promise<void> {
+  await requireCleanTree(checkout, "no")
+  if ((await git(checkout, ["rev-parse", "HEAD"])) === head) return
+  throw new Error("Nothing was published: the branch moved after the release was planned.")
+}
+
+async function requireCleanTree(checkout: string, untracked: "normal" | "no"): Promise<void> {
+  const status = await gitList(checkout, ["status", "--porcelain", "-z", "--no-renames", `-u${untracked}`])
+  // Evolve's own proposals and ledgers are untracked in most projects; `requireNoNotesPacked` covers those.
+  const entries = status.filter((entry) => !/^\?\? (.*\/)?\.opencode\//.test(entry))
+  if (entries.length === 0) return
+  const paths = entries.slice(0, 10).map((entry) => entry.slice(3))
+  throw new Error(
+    `Nothing was published: the working tree is not clean (${paths.join(", ")}). Ask the user what to do.`,
+  )
+}
+
+/** Packing can run the package's `prepare` script, so this waits until the shell permission is given. */
+export async function requireNoNotesPacked({ folder }: Release, signal: AbortSignal): Promise<void> {
+  const listing = await gitList(folder, ["ls-files", "-z", "--others", "--exclude-standard", ":(glob)**/.opencode/**"])
+  const untracked = new Set(listing)
+  if (untracked.size === 0) return
+  const args = ["pack", "--dry-run", "--ignore-scripts", "--foreground-scripts=false"]
+  const files = packed.parse(await npmJson(args, { directory: folder, signal })).flatMap((each) => each.files)
+  const leak = files.find(({ path }) => untracked.has(path))
+  if (!leak) return
+  throw new Error(
+    `Nothing was published: the untracked ${join(folder, leak.path)} would be in the package. The user can add .opencode/ to .gitignore, or list "files" in package.json.`,
+  )
+}
+
+/** False also when the registry cannot be reached. */
+export async function isPublished({ name, version, registry, folder }: Release): Promise<boolean> {
+  const option = name.startsWith("@") ? `--${name.split("/")[0]}:registry` : "--registry"
+  const args = ["view", `${name}@${version}`, "version", `${option}=${registry}`]
+  return (await npmJson(args, { directory: folder }).catch(() => undefined)) === version
+}

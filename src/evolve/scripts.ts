@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { z } from "zod"
+import { messageOf } from "../base/errors.ts"
+import type { Config } from "../config/schema.ts"
+import { PACKAGE_NAME } from "./npm.ts"
+
+export type Scripts = { test?: string; build?: string; install?: string }
+
+/** None of the install commands writes a lock file, so none adds to a proposal's change. */
+const PACKAGE_TOOLS = [
+  { name: "bun", locks: ["bun.lock", "bun.lockb"], install: "bun install --no-save" },
+  { name: "pnpm", locks: ["pnpm-lock.yaml"], install: "pnpm install --frozen-lockfile" },
+  { name: "yarn", locks: ["yarn.lock"], install: "yarn install --frozen-lockfile" },
+]
+const NPM = { name: "npm", install: "npm install --no-save --no-audit --no-fund" }
+
+const table = z.record(z.string(), z.unknown()).catch({})
+const manifest = z.object({
+  name: z.string().regex(PACKAGE_NAME).optional().catch(undefined),
+  version: z.string().catch(""),
+  private: z.unknown().transform(Boolean),
+  packageManager: z.string().catch(""),
+  scripts: table,
+  dependencies: table,
+  devDependencies: table,
+  publishConfig: table,
+})
+
+export type Package = z.output<typeof manifest> & { folder: string }
+
+/** The nearest package.json, from `directory` up to the top of the checkout. */
+export async function findPackage(directory: string, checkout: string): Promise<Package | undefined> {
+  const folder = foldersUp(directory, checkout).find((each) => existsSync(join(each, "package.json")))
+  if (!folder) return undefined
+  const path = join(folder, "package.json")
+  try {
+    return { ...manifest.parse(await Bun.file(path).json()), folder }
+  } catch (error) {
+    throw new Error(`${path} cannot be read: ${messageOf(error)}`)
+  }
+}
+
+/** The configured commands, else the project's own. Refuses a project that has no tests, unless they are skipped. */
+export async function findScripts(directory: string, checkout: string, config: Config["evolve_exe"]): Promise<Scripts> {
+  const own = { ...(await otherScripts(directory, checkout)), ...(await packageScripts(directory, checkout)) }
+  const test = config.skipTests ? undefined : config.testCommand?.trim() || own.test
+  if (!test && !config.skipTests) {
+    throw new Error(
+      "Nothing was done: this project has no test script, so no change could be verified. The user can add one, or set evolve_exe.testCommand or evolve_exe.skipTests in opencode-ultra's config.",
+    )
+  }
+  return { test, build: (config.buildCommand ?? own.build)?.trim() || undefined, install: own.install }
+}
+
+async function packageScripts(directory: string, checkout: string): Promise<Scripts> {
+  const found = await findPackage(directory, checkout)
+  if (!found) return {}
+  const folders = foldersUp(found.folder, checkout)
+  const tool =
+    [...PACKAGE_TOOLS, NPM].find(({ name }) => found.packageManager.startsWith(`${name}@`)) ??
+    PACKAGE_TOOLS.find(({ locks }) => locks.some((lock) => folders.some((folder) => existsSync(join(folder, lock))))) ??
+    NPM
+  const scripts: Scripts = {}
+  for (const name of ["test", "build"] as const) {
+    const script = found.scripts[name]
+    // `npm init` writes a test script that only says there is none.
+    if (typeof script !== "string" || !script.trim() || script.includes("no test specified")) continue
+    scripts[name] = `${tool.name} run ${name}`
+  }
+  if (Object.keys({ ...found.dependencies, ...found.devDependencies }).length > 0) scripts.install = tool.install
+  return scripts
+}
+
+async function otherScripts(directory: string, checkout: string): Promise<Scripts> {
+  const has = (file: string): boolean => foldersUp(directory, checkout).some((folder) => existsSync(join(folder, file)))
+  const scripts: Scripts = {}
+  if (has("Cargo.toml")) Object.assign(scripts, { test: "cargo test", build: "cargo build" })
+  else if (has("go.mod")) Object.assign(scripts, { test: "go test ./...", build: "go build ./..." })
+  const makefile = Bun.file(join(directory, "Makefile"))
+  const targets = (await makefile.exists()) ? await makefile.text() : ""
+  for (const name of ["test", "build"] as const) {
+    if (new RegExp(`^${name} *:(?!=)`, "m").test(targets)) scripts[name] = `make ${name}`
+  }
+  return scripts
+}
+
+function foldersUp(directory: string, top: string): string[] {
+  const parent = dirname(directory)
+  return directory === top || parent === directory ? [directory] : [directory, ...foldersUp(parent, top)]
+}

@@ -1,0 +1,72 @@
+import { posix } from "node:path"
+import briefing from "../../rules/evolve-task.md" with { type: "text" }
+import { fill } from "../base/template.ts"
+import type { Config } from "../config/schema.ts"
+import type { Check, Task } from "../journal/task.ts"
+import { TRAILER } from "./marks.ts"
+import type { Numbered } from "./numbering.ts"
+import type { Proposal, Step } from "./proposals.ts"
+
+/** In characters of up to four bytes, which keeps a branch's file name under the usual 255 bytes. */
+const MAX_SLUG_LENGTH = 40
+
+/** One task a proposal, in the same order. Those that name the same file take turns, so that they do not conflict. */
+export function toTasks(proposals: Numbered[], commands: string[], config: Config["evolve_exe"]): Task[] {
+  const checks: Check[] = commands.map((command) => ({ kind: "command", command }))
+  if (!config.skipReview) checks.push({ kind: "review", agent: config.reviewAgent })
+  const slugs = new Set<string>()
+  const lastToName = new Map<string, string>()
+  return proposals.map((proposal) => {
+    const id = `proposal-${proposal.number}`
+    let slug = slugOf(proposal.title) || id
+    while (slugs.has(slug)) slug += `-${proposal.number}`
+    slugs.add(slug)
+    const files = filesOf(proposal)
+    const after = [...new Set(files.flatMap((file) => lastToName.get(file) ?? []))]
+    for (const file of files) lastToName.set(file, id)
+    return {
+      id,
+      agent: config.implementAgent,
+      description: proposal.title,
+      prompt: promptFor(proposal),
+      needs: [],
+      after,
+      checks,
+      maxIterations: config.maxIterations,
+      iterationTimeoutMs: config.iterationTimeoutMs,
+      totalTimeoutMs: config.totalTimeoutMs,
+      isolate: {
+        branch: `evolve/${slug}`,
+        message: `evolve: ${proposal.title}\n\n${TRAILER}: ${proposal.id}`,
+        noFastForward: true,
+      },
+    }
+  })
+}
+
+/** Letters and digits of any script, joined by dashes: always a valid part of a branch name. */
+function slugOf(title: string): string {
+  const words =
+    title
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []
+  return [...words.join("-")].slice(0, MAX_SLUG_LENGTH).join("").replace(/-$/, "")
+}
+
+function filesOf({ how }: Proposal): string[] {
+  const named = how.flatMap((step) => step.file?.split(/[,;]/) ?? []).map((file) => file.trim())
+  return named.filter(Boolean).map((file) => posix.normalize(file.replaceAll("\\", "/")).toLowerCase())
+}
+
+function promptFor({ title, inspiration, currentState, why, how }: Proposal): string {
+  const fields = { Title: title, Inspiration: inspiration, "Current state": currentState, Why: why }
+  const given = Object.entries(fields).filter(([, text]) => text)
+  const lines = [...given.map(([name, text]) => `${name}: ${text}`), ...how.map(stepLine)]
+  return fill(briefing, { proposal: lines.join("\n") })
+}
+
+function stepLine(step: Step): string {
+  const place = [step.file, step.function].filter(Boolean).join(", ")
+  return `Change${place ? ` in ${place}` : ""}: ${step.change ?? "as the title says"}`
+}

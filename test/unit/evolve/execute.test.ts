@@ -1,0 +1,195 @@
+import { expect, test } from "bun:test"
+import fc from "fast-check"
+import { configSchema } from "../../../src/config/schema.ts"
+import { execute } from "../../../src/evolve/execute.ts"
+import { parseChoice } from "../../../src/evolve/numbering.ts"
+import { rankProposals } from "../../../src/evolve/proposals.ts"
+import { scanReport, scoreReport } from "../../../src/evolve/scan.ts"
+import { toTasks } from "../../../src/evolve/tasks.ts"
+import { journal } from "../../../src/journal/database.ts"
+import { releaseRun } from "../../../src/journal/ownership.ts"
+import { appendEvent, createRun } from "../../../src/journal/runs.ts"
+import type { Task } from "../../../src/journal/task.ts"
+import { FILE, line, workbenches } from "./workbench.ts"
+
+const workbench = workbenches()
+const manifest = (fields: object) => ({ "package.json": JSON.stringify(fields) })
+const tested = manifest({ scripts: { test: "true" } })
+
+/** A project whose runs are journalled but not worked on, so that each test writes what happens to them. */
+function project(lines: string[], options: Parameters<typeof workbench>[0] = {}) {
+  const bench = workbench({ files: tested, ...options })
+  const { app, call, root } = bench
+  const runs: { id: string; tasks: Task[] }[] = []
+  const propose = (all: string[]) => bench.write({ [FILE]: all.join("\n") })
+  propose(lines)
+  const exe = (proposals: string, dryRun = false) =>
+    execute(
+      { proposals, dryRun },
+      async ({ started, ...plan }) => {
+        const rest = { sessionID: "session", directory: root, depth: 1, budget: { usd: 1, tokens: 1 } }
+        const run = createRun(app.project.repository, { ...plan, ...rest })
+        started(run)
+        runs.push({ id: run.id, tasks: plan.tasks })
+        return "report"
+      },
+      call,
+      app,
+    )
+  const merge = (task?: Task) => {
+    bench.git("switch", "-c", "work")
+    bench.write({ "work.txt": task?.id ?? "" })
+    bench.git("add", "work.txt")
+    bench.git("commit", "-m", "work")
+    bench.git("switch", "main")
+    bench.git("merge", "--no-ff", "-m", task?.isolate?.message ?? "", "work")
+    bench.git("branch", "-d", "work")
+  }
+  return { ...bench, runs, propose, exe, merge, scan: (minScore?: number) => scanReport(app.project, minScore) }
+}
+
+test("a scan lists best first and accepts from the minimum score", async () => {
+  const { scan, app } = project([line("Small", { priority: "P2", why: "" }), "oops", line("Big", { priority: "P0" })])
+  const report = await scan()
+  expect(report).toMatch(
+    /#1 Big \(P0, Low, score 30\) \[accepted\]\n.*#2 Small \(P2, Low, score 3\) \[below the minimum\]/s,
+  )
+  expect(report).toContain("missing: why")
+  expect(report).toContain("Skipped line 2")
+  expect(await scan(3)).toContain("2 accepted")
+  expect(await scoreReport(app.project)).toContain("- Big (P0, Low, score 30)\n- Small")
+})
+
+test("a number keeps its proposal when the file is reordered, added to or cut", async () => {
+  const { scan, propose, exe } = project([line("A"), line("B")])
+  await expect(exe("1", true)).rejects.toThrow("no scan has shown a proposal 1")
+  await scan()
+  propose([line("New", { priority: "P0" }), line("B"), line("A")])
+  expect(await exe("1", true)).toContain("#1 A ")
+  expect(await exe("all", true)).not.toContain("New")
+  propose([line("New", { priority: "P0" }), line("B", { how: "something else" })])
+  await expect(exe("1", true)).rejects.toThrow("proposal 1 is no longer in the file")
+  await expect(exe("2", true)).rejects.toThrow("proposal 2 was edited after the last scan")
+  expect(await scan()).toMatch(/#3 New .*#2 B /s)
+  expect(await exe("2", true)).toContain("#2 B ")
+})
+
+test("choices are read as people type them", () => {
+  expect([" ALL ", "1, 3,1", "#2 #4", "２、４-６"].map(parseChoice)).toEqual(["all", [1, 3], [2, 4], [2, 4, 5, 6]])
+  for (const text of ["", "1,x", "-1", "3-1", "1.5", "1-999999"])
+    expect(() => parseChoice(text)).toThrow('"all" or numbers')
+})
+
+test("a proposal becomes an isolated task with the project's checks, then a review", async () => {
+  const files = {
+    ...manifest({ scripts: { test: "t", build: "b" }, dependencies: { x: "1" } }),
+    "bun.lock": "",
+    ".gitignore": "node_modules",
+  }
+  const { exe, runs } = project([line("A"), line("B"), line("C", { how: { file: "./A.js" } })], { files })
+  await exe("all")
+  expect(runs[0]?.tasks[0]).toMatchObject({
+    agent: "hephaestus",
+    maxIterations: 10,
+    iterationTimeoutMs: 300_000,
+    totalTimeoutMs: 900_000,
+    checks: [
+      { command: "bun install --no-save" },
+      { command: "bun run test" },
+      { command: "bun run build" },
+      { kind: "review", agent: "momus" },
+    ],
+    isolate: { branch: "evolve/a", noFastForward: true },
+  })
+  expect(runs[0]?.tasks[0]?.prompt).toContain("Change in A.js, main: do it")
+  expect(runs[0]?.tasks.map(({ after }) => after)).toEqual([[], [], ["proposal-1"]])
+})
+
+test.each([
+  [tested, {}, "npm run test → review by momus"],
+  [{ Makefile: "test:\n\ttrue\n" }, { skipReview: true }, "make test"],
+  [{ "Cargo.toml": "" }, { skipReview: true, buildCommand: "" }, "cargo test"],
+  [{}, { testCommand: "pytest", reviewAgent: "oracle" }, "pytest → review by oracle"],
+  [tested, { skipTests: true }, "review by momus"],
+])("checks follow the project and the config: %j %j", async (files, settings, steps) => {
+  const { exe, runs } = project([line("A")], { files, config: { evolve_exe: settings } })
+  expect(await exe("all", true)).toContain(`hephaestus → ${steps} → merge`)
+  expect(runs).toEqual([])
+})
+
+test("a project with no tests is refused, npm's placeholder included", async () => {
+  for (const files of [{}, manifest({ scripts: { test: 'echo "Error: no test specified" && exit 1' } })]) {
+    await expect(project([line("A")], { files }).exe("all")).rejects.toThrow("no test script")
+  }
+})
+
+test("any titles give distinct branches that git takes", () => {
+  const { git } = workbench()
+  const branches = (titles: string[]) => {
+    const { proposals } = rankProposals(titles.map((title) => ({ title, priority: "P0", effort: "Low" })))
+    const numbered = proposals.map((proposal, index) => ({ ...proposal, number: index + 1, accepted: true }))
+    return toTasks(numbered, [], configSchema.parse({}).evolve_exe).map((task) => task.isolate?.branch ?? "")
+  }
+  expect(branches(["キャッシュを追加", '--force "it"', "C++ 3", "C++", "C#", "🎉", "a.lock/../b"])).toEqual(
+    ["キャッシュを追加", "force-it", "c-3", "c", "c-5", "proposal-6", "a-lock-b"].map((slug) => `evolve/${slug}`),
+  )
+  const property = fc.property(
+    fc.array(fc.string({ unit: "grapheme", size: "medium" }), { maxLength: 5 }),
+    (titles) => {
+      const names = branches([...titles, ...titles.map((title) => `${title}!`)])
+      expect(new Set(names).size).toBe(names.length)
+      for (const name of names) expect(git("check-ref-format", "--branch", name)).toBe(name)
+    },
+  )
+  fc.assert(property, { seed: 6, numRuns: 20 })
+})
+
+test("marks follow a crash, a resume and the pruning of the run", async () => {
+  const { exe, scan, runs, merge } = project([line("A"), line("B"), line("C")])
+  await exe("all")
+  const { id, tasks } = runs[0] as (typeof runs)[0]
+  expect(await exe("1")).toContain(`Left out #1 A [running: ${id}]`)
+
+  merge(tasks[0])
+  releaseRun(id)
+  expect(await scan()).toMatch(/#1 A .*\[landed: \w{7}\]\n.*#2 B [^\n]*\[interrupted/s)
+  expect(await exe("all")).toStartWith("Nothing to run.")
+
+  const outcome = { status: "failed", cause: "check", detail: "momus said BLOCK", report: "" } as const
+  appendEvent(id, { type: "finished", task: "proposal-2", outcome })
+  expect(await scan()).toContain(`[failed: check in ${id}: momus said BLOCK]`)
+  merge(tasks[2])
+  journal().db.run("DELETE FROM runs")
+  expect((await scan()).match(/\[(landed|failed)[^\]]*/g)).toEqual([
+    expect.stringContaining("landed"),
+    expect.stringContaining("momus said BLOCK"),
+    expect.stringContaining("landed"),
+  ])
+  await exe("all")
+  expect(runs[1]?.tasks.map((task) => task.id)).toEqual(["proposal-2"])
+  journal().db.run("DELETE FROM runs")
+  expect(await scan()).toContain("[failed: did not land, and its run has been pruned]")
+})
+
+test("a merge that the user reverted comes back only by its number", async () => {
+  const { exe, scan, runs, merge, git } = project([line("A")])
+  await exe("all")
+  merge(runs[0]?.tasks[0])
+  const changes = {
+    files: [],
+    alteredTests: [],
+    landed: { from: git("rev-parse", "HEAD^"), to: git("rev-parse", "HEAD") },
+  }
+  appendEvent(runs[0]?.id ?? "", {
+    type: "finished",
+    task: "proposal-1",
+    outcome: { status: "verified", report: "", changes },
+  })
+  expect(await exe("1", true)).toStartWith("Nothing to run.")
+  git("revert", "-m", "1", "--no-edit", "HEAD")
+  expect(await scan()).toContain("[removed: landed as")
+  expect(await exe("all", true)).toStartWith("Nothing to run.")
+  expect(await exe("1", true)).toContain("on evolve/a")
+  git("revert", "--no-edit", "HEAD")
+  expect(await scan()).toContain("[landed: ")
+})

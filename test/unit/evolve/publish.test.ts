@@ -1,0 +1,89 @@
+import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test"
+import { type Registry, startRegistry } from "../../../harness/registry.ts"
+import { publish } from "../../../src/evolve/publish.ts"
+import { nextVersion } from "../../../src/evolve/version.ts"
+import { FILE, workbenches } from "./workbench.ts"
+
+setDefaultTimeout(120_000)
+const workbench = workbenches()
+let registry: Registry
+beforeAll(async () => {
+  registry = await startRegistry()
+})
+afterAll(() => registry.stop())
+
+function library(fields: object, options: Parameters<typeof workbench>[0] = {}) {
+  const manifest = JSON.stringify({ version: "1.2.3", ...fields }, null, "\t").replaceAll("\n", "\r\n")
+  const bench = workbench({
+    npmrc: `registry=${registry.url}\n${registry.login}`,
+    config: { evolve_exe: { testCommand: "true" } },
+    ...options,
+    files: { "package.json": manifest, ...options.files },
+  })
+  const state = () => [bench.read("package.json"), bench.git("status", "--porcelain"), bench.git("show-ref")]
+  const release = (request = {}) => publish({ bump: "patch", ...request }, bench.call, bench.app)
+  return { ...bench, state, release }
+}
+
+test("versions count as npm's do", () => {
+  const all = (version: string) => (["patch", "minor", "major"] as const).map((bump) => nextVersion(version, bump))
+  expect(all("1.9.9")).toEqual(["1.9.10", "1.10.0", "2.0.0"])
+  expect(all("1.2.0-rc.1")).toEqual(["1.2.0", "1.2.0", "2.0.0"])
+  expect(() => all("1.2")).toThrow("not of the form 1.2.3")
+})
+
+test("refuses what cannot end well before it asks", async () => {
+  await expect(library({ name: "early", private: true }).release()).rejects.toThrow("marked private")
+  const { release, git, write, asked } = library({ name: "early" })
+  await expect(release({ deploy: "-oProxyCommand=x" })).rejects.toThrow("deploy must be a host name")
+  await registry.add({ name: "early", version: "2.0.0" })
+  await expect(release({ bump: "major" })).rejects.toThrow("has early@2.0.0 already")
+  git("tag", "v1.2.4")
+  await expect(release()).rejects.toThrow("The tag v1.2.4 exists")
+  git("switch", "--detach")
+  await expect(release()).rejects.toThrow("detached")
+  write({ "notes.txt": "mine" })
+  await expect(release()).rejects.toThrow("not clean (notes.txt)")
+  expect(asked).toEqual([])
+})
+
+test.each([
+  ["not permitted", { refuse: "evolve_publish" }],
+  ["The user said no", { refuse: "bash" }],
+  ["false failed", { config: { evolve_exe: { testCommand: "true", buildCommand: "false" } } }],
+])("stopping with %j leaves all as it was", async (why, options) => {
+  const { release, state } = library({ name: "stopped" }, options)
+  const before = state()
+  await expect(release()).rejects.toThrow(why)
+  expect([state(), await registry.versions("stopped")]).toEqual([before, []])
+})
+
+test("a refused upload restores the version and the lock file, byte for byte", async () => {
+  const files = { "package-lock.json": '{"version":"1.0.0","packages":{"":{"version":"1.0.0"}}}' }
+  const { release, state } = library({ name: "anonymous" }, { npmrc: `registry=${registry.url}`, files })
+  const before = state()
+  await expect(release()).rejects.toThrow(/npm publish failed.*ENEEDAUTH/s)
+  expect(state()).toEqual(before)
+})
+
+test("untracked proposals are never uploaded", async () => {
+  const { release, write } = library({ name: "leaky" })
+  write({ [FILE]: "" })
+  await expect(release()).rejects.toThrow("evolve-proposals.jsonl would be in the package")
+})
+
+test("a version that reached its scope's registry is committed, even if a later script fails", async () => {
+  const { release, git, read, asked } = library(
+    { name: "@private/late", scripts: { postpublish: "false" } },
+    {
+      npmrc: `registry=${registry.url}unused/\n@private:registry=${registry.url}\n${registry.login}`,
+      files: { "package-lock.json": '{"version":"1.2.3","packages":{"":{"version":"1.2.3"}}}' },
+    },
+  )
+  const before = read("package.json")
+  expect(await release({ bump: "minor" })).toContain("did not end cleanly, but the registry has the version")
+  expect(asked[0]).toEqual({ permission: "evolve_publish", patterns: [`@private/late@1.3.0 to ${registry.url}`] })
+  expect(read("package.json")).toBe(before.replace("1.2.3", "1.3.0"))
+  expect(read("package-lock.json")).not.toContain("1.2.3")
+  expect([git("describe"), git("status", "--porcelain")]).toEqual(["v1.3.0", ""])
+})
