@@ -2,11 +2,13 @@ import { existsSync } from "node:fs"
 import { copyFile, mkdir, readdir, rm, stat, writeFile } from "node:fs/promises"
 import { basename, join } from "node:path"
 import pLimit from "p-limit"
+import { plural } from "../base/format.ts"
 import { processWide } from "../base/process-wide.ts"
 import type { Project } from "../base/project.ts"
 import { cleanName, fileForName, nameOfFile } from "./ledger-names.ts"
 
 const VERSIONS_KEPT = 20
+const MAX_NAMED = 50
 
 export type LedgerEntry = { name: string; path: string; modifiedAt: number }
 export type Ledger = LedgerEntry & { content: string }
@@ -41,6 +43,20 @@ export async function latestLedger(project: Project): Promise<Ledger | undefined
 
 export function findLedger(entries: LedgerEntry[], name: string): LedgerEntry | undefined {
   return entries.find((entry) => entry.name === cleanName(name))
+}
+
+export function ageOf({ modifiedAt }: LedgerEntry): string {
+  const minutes = Math.floor((Date.now() - modifiedAt) / 60_000)
+  if (minutes < 1) return "just now"
+  if (minutes < 60) return `${plural(minutes, "minute")} ago`
+  const hours = Math.floor(minutes / 60)
+  return `${hours < 48 ? plural(hours, "hour") : plural(Math.floor(hours / 24), "day")} ago`
+}
+
+export function namesOf(entries: LedgerEntry[]): string {
+  const named = entries.slice(0, MAX_NAMED).map((entry) => `${JSON.stringify(entry.name)} (${ageOf(entry)})`)
+  const older = entries.length > MAX_NAMED ? ` and ${entries.length - MAX_NAMED} older in .opencode/ledgers` : ""
+  return named.join(", ") + older || "none"
 }
 
 /** `previous` is where the version that was replaced is kept. */

@@ -1,0 +1,74 @@
+import { isUtf8 } from "node:buffer"
+import { lstat, readFile } from "node:fs/promises"
+import type { SgNode } from "@ast-grep/napi"
+import { codeOf } from "../base/errors.ts"
+import type { Parsers } from "./grammars.ts"
+import type { Pattern } from "./pattern.ts"
+
+const MAX_MEGABYTES = 2
+/** Small enough that one batch's results never hold up the host, and that a stop is noticed soon. */
+const BATCH = 100
+
+export type Candidate = { path: string; pattern: Pattern }
+export type FileMatches = Candidate & { nodes: SgNode[]; bytes: Buffer }
+export type Skipped = { path: string; reason: string }
+
+/** Yields, in the candidates' order, each file that has matches and each that could not be searched. */
+export async function* scan(
+  parsers: Parsers,
+  candidates: Candidate[],
+  signal: AbortSignal,
+): AsyncGenerator<FileMatches | Skipped> {
+  for (let at = 0; at < candidates.length; at += 2 * BATCH) {
+    signal.throwIfAborted()
+    // Two at a time, so that one is read while the other is parsed.
+    const batches = [at, at + BATCH].map((from) => scanBatch(parsers, candidates.slice(from, from + BATCH)))
+    yield* (await Promise.all(batches)).flat()
+  }
+}
+
+async function scanBatch(parsers: Parsers, batch: Candidate[]): Promise<(FileMatches | Skipped)[]> {
+  const verdicts = await Promise.all(batch.map(screen))
+  const promising = batch.filter((_, index) => Buffer.isBuffer(verdicts[index]))
+  const found = new Map<string, SgNode[]>()
+  const byPattern = [...Map.groupBy(promising, ({ pattern }) => pattern)]
+  await Promise.all(byPattern.map(([pattern, files]) => match(parsers, pattern, files, found)))
+  return batch.flatMap((candidate, index): (FileMatches | Skipped)[] => {
+    const [verdict, nodes] = [verdicts[index], found.get(candidate.path)]
+    if (typeof verdict === "string") return [{ path: candidate.path, reason: verdict }]
+    return nodes && verdict ? [{ ...candidate, nodes, bytes: verdict }] : []
+  })
+}
+
+/** The bytes of a file worth parsing, or why it cannot be parsed, of which the native module would say nothing. */
+async function screen({ path, pattern }: Candidate): Promise<Buffer | string | undefined> {
+  try {
+    const info = await lstat(path)
+    if (!info.isFile()) return undefined
+    if (info.size > MAX_MEGABYTES * 1e6) return `over ${MAX_MEGABYTES} MB`
+    const bytes = await readFile(path)
+    if (!pattern.literals.every((literal) => bytes.includes(literal))) return undefined
+    return isUtf8(bytes) ? bytes : "not UTF-8"
+  } catch (error) {
+    // Git still lists a tracked file that was deleted.
+    return codeOf(error) === "ENOENT" ? undefined : `unreadable, ${codeOf(error)}`
+  }
+}
+
+/** The native promise gives the number of files with matches, and may do so before their callbacks have run. */
+async function match(
+  { napi }: Parsers,
+  { grammar, matcher }: Pattern,
+  files: Candidate[],
+  found: Map<string, SgNode[]>,
+): Promise<void> {
+  const delivered = Promise.withResolvers<void>()
+  let outstanding = 0
+  const paths = files.map(({ path }) => path)
+  const expected = await napi.findInFiles(grammar.name, { paths, matcher }, (_, nodes) => {
+    if (nodes?.[0]) found.set(nodes[0].getRoot().filename(), nodes)
+    if (--outstanding === 0) delivered.resolve()
+  })
+  outstanding += expected
+  if (outstanding > 0) await delivered.promise
+}
