@@ -25,8 +25,9 @@ export type Child = {
 
 /** Chooses the child's model and waits for a slot on it. */
 export async function makeReady(task: LiveTask, child: Child): Promise<void> {
-  child.route ??= await chooseRoute(task, child)
-  await admit(task, child.route.model.model)
+  const route = child.route ?? (await chooseRoute(task, child))
+  child.route = route
+  await admit(task, route.model.model)
 }
 
 /** Has the child take one turn. Gives undefined when `timeoutMs` ran out first. */
