@@ -1,0 +1,85 @@
+import { afterAll, beforeAll, expect, test } from "bun:test"
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { delimiter, join } from "node:path"
+import { eachHost, type Sandbox } from "../../harness/index.ts"
+import { root } from "../../harness/paths.ts"
+
+let scratch = ""
+const tarball = () => join(scratch, "package.tgz")
+
+async function bun(args: string[], cwd: string, env = process.env) {
+  const child = Bun.spawn([process.execPath, ...args], { cwd, env, stdin: "ignore", stderr: "pipe" })
+  const [code, stdout, stderr] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()])
+  return { code, stdout, stderr }
+}
+
+beforeAll(async () => {
+  scratch = mkdtempSync(join(tmpdir(), "ultra-pack-"))
+  expect(await bun(["pm", "pack", "--filename", tarball()], root)).toMatchObject({ code: 0 })
+})
+afterAll(() => rmSync(scratch, { recursive: true }))
+
+/** `bun add`, with the developer's registry and cache. The host stays offline, so it is told that nothing is missing. */
+async function addPackage({ configDir }: Sandbox) {
+  const manifest = join(configDir, "package.json")
+  const forHost = readFileSync(manifest)
+  rmSync(join(configDir, "package-lock.json"))
+  writeFileSync(manifest, "{}")
+  expect(await bun(["add", tarball()], configDir)).toMatchObject({ code: 0 })
+  writeFileSync(manifest, forHost)
+  writeFileSync(join(configDir, "package-lock.json"), `{ "packages": { "": ${forHost} } }`)
+}
+
+/** The installed command, with this sandbox's host as the `opencode` on PATH. */
+function commandOf(app: Sandbox) {
+  const bin = join(app.home, "bin")
+  mkdirSync(bin)
+  symlinkSync(app.binary, join(bin, "opencode"))
+  const env = { ...app.env, PATH: [bin, app.env.PATH].join(delimiter) }
+  return (...args: string[]) =>
+    bun([join(app.configDir, "node_modules/.bin/opencode-ultra"), ...args], app.project, env)
+}
+
+eachHost("a packed copy", (host) => {
+  test("loads after bun add and install, and doctor tells what is amiss", async () => {
+    const app = await host.sandbox({
+      plugins: [],
+      script: () => "hello",
+      config: { agent: { reviewer: { description: "The user's own", prompt: "Review." } } },
+      ultra: {
+        mcp_api_keys: { context7: "sk-very-secret" },
+        agents: { oracle: { model: "a/bigg" }, reviewer: { model: "b/main" } },
+        routing: { tiers: { quick: ["a/small"] } },
+        profiles: { local: { routing: { tiers: { quick: [{ model: "ollama/qwen" }] } } } },
+      },
+    })
+    await addPackage(app)
+    const cli = commandOf(app)
+    expect(await cli("install", "--yes")).toMatchObject({ code: 0 })
+    expect(JSON.parse(app.read(join(app.configDir, "opencode.json"))).plugin).toEqual(["./node_modules/opencode-ultra"])
+
+    expect(await app.run("hi")).toMatchObject({ code: 0, stdout: expect.stringContaining("hello") })
+    expect(app.model.requests[0]?.tools).toContain("spawn_agent")
+
+    const { code, stdout } = await cli("doctor", "--json")
+    const { findings } = JSON.parse(stdout)
+    expect(findings.filter(({ status }: any) => status !== "ok")).toEqual([
+      {
+        check: "models",
+        status: "problem",
+        text: expect.stringContaining('a/bigg is not connected. Did you mean "a/big"?'),
+      },
+      {
+        check: "models",
+        status: "warning",
+        text: expect.stringContaining("profiles.local.routing.tiers.quick.0.model"),
+      },
+    ])
+    expect(findings).toContainEqual({ check: "loading", status: "ok", text: expect.any(String) })
+    expect(code).toBe(1)
+    expect(stdout).not.toMatch(/sk-very-secret|scripted-key/)
+    expect(app.model.requests).toHaveLength(1)
+    expect(existsSync(join(app.home, ".local/state/opencode/service.json"))).toBe(false)
+  })
+})
