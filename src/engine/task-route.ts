@@ -54,7 +54,6 @@ export function followRoute(
     demand: route.demand,
     choice: route,
     audience: audienceOf(parentID),
-    isRoot: false,
     task: { runID, id: task.id, listener },
     setbacks: 0,
   }

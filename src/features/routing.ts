@@ -1,3 +1,18 @@
+import { adaptive } from "../commands/adaptive.ts"
+import { modelRouting } from "../hooks/model-routing.ts"
+import { personaInjection } from "../hooks/persona-injection.ts"
+import { pickerEntries, usesTiers } from "../routing/tiers.ts"
+import { adaptiveEscalate } from "../tools/adaptive-escalate.ts"
+import { adaptiveTier } from "../tools/adaptive-tier.ts"
+import { devRouterMode } from "../tools/dev-router-mode.ts"
+import { devRouterStatus } from "../tools/dev-router-status.ts"
 import type { Feature } from "./feature.ts"
 
-export const routing: Feature = {}
+export const routing: Feature = {
+  // In this order, a persona's turn stays on the model of the user's usual agent.
+  hooks: [modelRouting, personaInjection],
+  tools: [adaptiveEscalate, adaptiveTier, devRouterMode, devRouterStatus],
+  commands: [adaptive],
+  virtualModels: (config) =>
+    usesTiers(config) && !config.disabled_hooks.includes(modelRouting.name) ? pickerEntries() : [],
+}

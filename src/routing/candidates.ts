@@ -10,6 +10,8 @@ export type Demand = {
   agent: string
   /** How much of the config applies: all of it, only `agents.NAME`, or none because the user picked the model. */
   scope: "tiers" | "agent" | "picked"
+  /** The user's own session, where a variant they selected beats a configured one. */
+  isOwn?: boolean
   model?: string
   category?: string
   /** The tier that a user's session asked for. */

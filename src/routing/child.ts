@@ -1,11 +1,15 @@
 import type { App } from "../app.ts"
+import type { Moments } from "../host/moments.ts"
 import type { ModelChoice } from "../host/port.ts"
 import { autoEffortLevel } from "./auto-effort.ts"
 import type { Demand } from "./candidates.ts"
-import { agentFacts, needsOf } from "./decide.ts"
+import { agentFacts, decide, needsOf } from "./decide.ts"
 import { type Effort, effortMarker } from "./effort.ts"
+import { isDecision, keepReceipt, receiptFor } from "./receipts.ts"
 import { isAdaptive } from "./tiers.ts"
-import { slotOf } from "./work.ts"
+import { audienceOf, slotOf } from "./work.ts"
+
+type Message = Moments["message"]
 
 /** A task of a run, or a call of the host's own task tool. */
 type Delegation = {
@@ -40,4 +44,25 @@ function effortOf({ effort, prompt, parentID, runID }: Delegation): Effort | und
   const marked = effortMarker(prompt)
   if (marked) return { level: marked, source: "a marker" }
   return runLevel && { level: runLevel, source: "--auto-effort" }
+}
+
+/** Chooses the model for a child that the host's own task tool started. */
+export async function routeHostChild(app: App, message: Message): Promise<Partial<Message> | undefined> {
+  const { sessionID, agent, text, selected } = message
+  const { parentID } = await app.host.session(sessionID)
+  if (!parentID) return undefined
+
+  const parentModel = (await app.host.session(parentID)).model ?? selected.model
+  const demand = await childDemand(app, { agent, prompt: text, parentID, parentModel })
+  // Where the host gave the child a model that is neither its agent's nor its parent's, the call itself named it.
+  const expected = [demand.hostModel, demand.inherited, { model: slotOf(parentID).selected }, await app.host.defaults()]
+  const isNamed = message.isFirst && !expected.some((choice) => choice?.model === selected.model?.model)
+  if (isNamed && !isAdaptive(selected.model?.model)) demand.model = selected.model?.model
+
+  const found = await decide(app, demand)
+  const audience = audienceOf(parentID)
+  if (isDecision(found)) keepReceipt(app, audience, receiptFor("routed", agent, found))
+  if (found.kind === "refused") return { refusal: found.reason }
+  slotOf(sessionID).work = { demand, choice: found, audience, isHeld: found.kind === "unavailable", setbacks: 0 }
+  return { model: found.model }
 }

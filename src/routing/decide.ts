@@ -1,4 +1,5 @@
 import type { App } from "../app.ts"
+import { processWide } from "../base/process-wide.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import type { Demand, Needs } from "./candidates.ts"
 import { admit, currentOutages } from "./health.ts"
@@ -7,8 +8,13 @@ import { isAdaptive, usesTiers } from "./tiers.ts"
 
 const CHARACTERS_PER_TOKEN = 4
 
+/** Models whose provider rejected a request that carried our reasoning option. */
+export const refusesOptions = processWide("refuses-reasoning-option", () => new Set<string>())
+
 export async function currentWorld(app: App): Promise<World> {
-  const models = (await app.host.models()).filter((model) => !isAdaptive(model.id))
+  const models = (await app.host.models())
+    .filter((model) => !isAdaptive(model.id))
+    .map((model) => (refusesOptions.has(model.id) ? { ...model, reasoning: false } : model))
   return { config: app.config(), models, outages: currentOutages() }
 }
 

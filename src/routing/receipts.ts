@@ -21,9 +21,9 @@ export type Receipt = {
 
 const store = records<Receipt>("receipt.v1", KEEP)
 
-export function receiptFor(event: Receipt["event"], subject: string, found: Route | Choice): Receipt {
+export function receiptFor(event: Receipt["event"], subject: string, found: Route): Receipt {
   const at = Date.now()
-  if (!("model" in found)) return { at, event: "refused", subject, reasons: [found.reason] }
+  if (found.kind === "refused") return { at, event: "refused", subject, reasons: [found.reason] }
   const { model, candidates, effort, reasons } = found
   return { at, event, subject, model: modelLabel(model), tier: candidates.tier, effort, reasons }
 }

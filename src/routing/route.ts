@@ -102,8 +102,7 @@ function tune(
 
 /** The variant when no effort is asked for: the entry's own, a configured one, then the parent's. */
 function usualVariant(entry: ModelChoice, demand: Demand, world: World): string | undefined {
-  const isInherited = entry === demand.inherited
-  if (entry.variant && (!isInherited || demand.scope === "picked")) return entry.variant
+  if (entry.variant && (demand.isOwn || entry !== demand.inherited)) return entry.variant
   const { categories, agents } = world.config
   const configured =
     demand.scope === "picked" ? [] : [categories[demand.category ?? ""]?.variant, agents[demand.agent]?.variant]
@@ -111,8 +110,8 @@ function usualVariant(entry: ModelChoice, demand: Demand, world: World): string 
   return [...configured, demand.inherited?.variant].find((name) => name && offered.includes(name)) ?? entry.variant
 }
 
-function roleEffort({ agent, scope, inherited }: Demand, config: Config): Effort | undefined {
-  if (scope === "picked" && inherited?.variant) return undefined
+function roleEffort({ agent, isOwn, inherited }: Demand, config: Config): Effort | undefined {
+  if (isOwn && inherited?.variant) return undefined
   const level = config.routing.roles[agent]?.reasoning
   return level && { level, source: `routing.roles.${agent}` }
 }

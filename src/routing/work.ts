@@ -16,10 +16,9 @@ export type Work = {
   choice: Choice
   /** The session whose user hears about this work, and whose receipts list it. */
   audience: string
-  isRoot: boolean
   task?: { runID: string; id: string; listener: RouteListener }
   /** Every candidate was out when the turn began, so its first request must wait. */
-  heldUntil?: number
+  isHeld?: boolean
   /** The turn was ended because every candidate is out until then. */
   outageEnd?: number
   /** Failed requests since the last one that succeeded. */
@@ -31,6 +30,10 @@ type Slot = {
   work?: Work
   /** The model in the picker at the latest message. */
   selected?: string
+  /** Ends a held request's wait when the user stops the turn. */
+  hold?: AbortController
+  /** The last warning shown, which is not repeated with every message. */
+  warned?: string
   /** The size of the session's latest request, kept only where there is a choice of models. */
   tokens?: Promise<number>
 }
@@ -57,4 +60,8 @@ export function selectionsOf(sessionID: string): string[] {
   const { work, selected } = slotOf(sessionID)
   if (!work || !selected) return []
   return [selected, ...work.choice.candidates.entries.map(({ model }) => model)]
+}
+
+export function subjectOf({ demand, task }: Work): string {
+  return task ? `${demand.agent} (${task.id})` : demand.agent
 }

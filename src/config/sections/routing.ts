@@ -1,5 +1,5 @@
 import { z } from "zod"
-import { modelEntry } from "./team.ts"
+import { agentName, modelEntry, modelId } from "./team.ts"
 
 const tier = z.enum(["quick", "standard", "advanced"])
 const models = z.array(modelEntry).default([])
@@ -34,12 +34,12 @@ export const routing = {
         .prefault({})
         .describe("Models in order of preference. An empty tier means the parent session's model"),
       pin: z.union([tier, modelEntry]).optional().describe("A tier or model for all routed work"),
-      agentTiers: z.record(z.string(), tier).default({}).describe("Each agent's tier, instead of its shipped one"),
+      agentTiers: z.record(agentName, tier).default({}).describe("Each agent's tier, instead of its shipped one"),
       capabilities: z
-        .record(z.string(), capabilities)
+        .record(modelId, capabilities)
         .default({})
         .describe("Corrections to the host's catalogue, by provider/model"),
-      roles: z.record(z.string(), role).default({}).describe("Reasoning effort, by agent"),
+      roles: z.record(agentName, role).default({}).describe("Reasoning effort, by agent"),
       escalateFromPinned: z.boolean().default(false).describe("Lets a task escalate out of a pinned tier"),
       maxWaitMs: z
         .number()

@@ -1,0 +1,106 @@
+import { join } from "node:path"
+import { cancel, confirm, intro, isCancel, log, note, outro, select, text } from "@clack/prompts"
+import { defineCommand } from "citty"
+import { findProject } from "../../base/project.ts"
+import { configFile, editConfigFile, readConfigFile } from "../../config/host-config.ts"
+import { currentSettings } from "../../config/settings.ts"
+import type { ModelInfo } from "../../host/port.ts"
+import { toChoice } from "../../routing/candidates.ts"
+import { proposeTiers, servesAgents } from "../../routing/proposal.ts"
+import { modelLabel } from "../../routing/route.ts"
+import { TIERS, type Tier } from "../../routing/tiers.ts"
+import { connectedModels } from "../opencode.ts"
+
+/** Each entry as it is typed: `provider/model`, or `provider/model#variant`. */
+type Tiers = Record<Tier, string[]>
+
+export default defineCommand({
+  meta: { name: "tiers", description: "Propose model tiers from the connected models, edit them and save them" },
+  args: {
+    project: { type: "boolean", description: "Save in this project's config instead of your own" },
+    yes: { type: "boolean", alias: "y", description: "Save the proposal without asking" },
+  },
+  async run({ args }) {
+    const project = findProject(process.cwd())
+    const file = configFile("opencode-ultra", args.project ? join(project.root, ".opencode") : undefined)
+    // An unparsable file is refused before the user has spent time on editing.
+    readConfigFile(file)
+    const models = await connectedModels(project.directory)
+    if (!models.some(servesAgents))
+      throw new Error("No connected model can call tools. Connect a provider in OpenCode.")
+
+    intro("Model tiers")
+    const { tiers: current } = currentSettings(project).config.routing
+    if (TIERS.some((tier) => current[tier].length > 0)) {
+      note(
+        listing((tier) => current[tier].map(toChoice).map(modelLabel)),
+        "Configured now",
+      )
+    }
+    const proposal = proposeTiers(models)
+    note(
+      listing((tier) => proposal[tier]),
+      "Proposed by price, reasoning and context size",
+    )
+    if (!args.yes && !process.stdin.isTTY) return outro("Nothing was saved. Use a terminal to edit, or --yes to save.")
+
+    const tiers = args.yes ? proposal : await review(proposal, models, file)
+    if (!tiers) return cancel("Nothing was saved.")
+    await editConfigFile(
+      file,
+      TIERS.map((tier) => ({ path: ["routing", "tiers", tier], set: tiers[tier].map(toEntry) })),
+    )
+    outro(`Saved in ${file}. Restart OpenCode to see the adaptive models and tools.`)
+  },
+})
+
+async function review(proposal: Tiers, models: ModelInfo[], file: string): Promise<Tiers | undefined> {
+  const tiers = { ...proposal }
+  for (;;) {
+    const edits = TIERS.map((tier) => ({ value: tier, label: `Edit ${tier}`, hint: tiers[tier].join(", ") }))
+    const next = await select<Tier | "save">({
+      message: "What next?",
+      options: [{ value: "save", label: "Save" }, ...edits],
+    })
+    if (isCancel(next)) return undefined
+    if (next === "save") {
+      note(
+        listing((tier) => tiers[tier]),
+        "To save",
+      )
+      return (await confirm({ message: `Write these to ${file}?`, initialValue: false })) === true ? tiers : undefined
+    }
+    log.message(models.filter(servesAgents).map(describeModel).join("\n"))
+    const typed = await text({
+      message: `Models for ${next}, best first, separated by commas. Add #variant to fix a variant.`,
+      initialValue: tiers[next].join(", "),
+      validate: (value) => entriesIn(value).flatMap((entry) => problemWith(entry, models) ?? [])[0],
+    })
+    if (isCancel(typed)) return undefined
+    tiers[next] = entriesIn(typed)
+  }
+}
+
+function listing(entriesOf: (tier: Tier) => string[]): string {
+  return TIERS.map((tier) => `${tier.padEnd(9)}${entriesOf(tier).join(", ") || "(inherits)"}`).join("\n")
+}
+
+function describeModel({ id, context, cost, variants }: ModelInfo): string {
+  return `${id}  ${Math.round(context / 1000)}k context  $${cost.input} in, $${cost.output} out  ${variants.join(" ")}`
+}
+
+function entriesIn(typed = ""): string[] {
+  return [...new Set(typed.split(",").map((entry) => entry.trim()))].filter(Boolean)
+}
+
+function toEntry(typed: string): string | { model: string; variant: string } {
+  const [model = "", variant] = typed.split("#")
+  return variant ? { model, variant } : model
+}
+
+function problemWith(typed: string, models: ModelInfo[]): string | undefined {
+  const { model, variant } = toChoice(toEntry(typed))
+  const known = models.find(({ id }) => id === model)
+  if (!known) return `${model} is not a connected model`
+  return variant && !known.variants.includes(variant) ? `${model} has no variant "${variant}"` : undefined
+}

@@ -1,0 +1,73 @@
+import { announceAutoEffort } from "../routing/auto-effort.ts"
+import { routeHostChild } from "../routing/child.ts"
+import { estimateTokens } from "../routing/decide.ts"
+import { recordSuccess } from "../routing/health.ts"
+import { routeOwnTurn } from "../routing/own-session.ts"
+import { cancelParking } from "../routing/parking.ts"
+import { awaitModel, giveUp, recover } from "../routing/recovery.ts"
+import { usesTiers } from "../routing/tiers.ts"
+import { isManaged, slotOf } from "../routing/work.ts"
+import type { Hook } from "./hook.ts"
+
+/** Gives each turn its model and effort, and recovers the turn when that model fails. */
+export const modelRouting: Hook = {
+  name: "model-routing",
+
+  message(message, app) {
+    const { sessionID, isRoot, fromUser, text } = message
+    if (!isRoot) return slotOf(sessionID).work?.task ? undefined : routeHostChild(app, message)
+    if (fromUser) {
+      if (cancelParking(sessionID) > 0) void app.host.show(sessionID, "Parked work no longer continues by itself.")
+      const announcement = announceAutoEffort(sessionID, text)
+      if (announcement) void app.host.show(sessionID, announcement)
+    }
+    return routeOwnTurn(app, message)
+  },
+
+  async request({ sessionID, model, options }, app) {
+    const slot = slotOf(sessionID)
+    const { work } = slot
+    if (!work) return undefined
+    if (!work.lastRequestFailed) work.setbacks = 0
+    work.lastRequestFailed = false
+
+    if (work.isHeld) {
+      work.isHeld = false
+      slot.hold = new AbortController()
+      const found = await awaitModel(app, sessionID, work, slot.hold.signal)
+      if (slot.hold.signal.aborted) return { refusal: "Stopped while waiting for a model." }
+      if (found.kind !== "ready") return { refusal: giveUp(app, sessionID, work, found).message }
+    }
+    const { choice } = work
+    return choice.options && choice.model.model === model.model
+      ? { options: { ...options, ...choice.options } }
+      : undefined
+  },
+
+  exchange({ sessionID, model, purpose, startedAt, request, response }, app) {
+    if (purpose !== "agent") return undefined
+    if (response.ok) recordSuccess(model, startedAt)
+    const slot = slotOf(sessionID)
+    if (slot.work && (isManaged(slot.work) || usesTiers(app.config()))) {
+      slot.tokens = request.body().then(estimateTokens, () => 0)
+    }
+    return undefined
+  },
+
+  async failure(moment, app) {
+    const { work } = slotOf(moment.sessionID)
+    return work && { recovery: await recover(app, work, moment) }
+  },
+
+  compacted({ sessionID }) {
+    const slot = slotOf(sessionID)
+    slot.tokens = undefined
+    if (slot.work) slot.work.demand = { ...slot.work.demand, needs: { tokens: 0, inputs: [], tools: true } }
+    return undefined
+  },
+
+  aborted({ sessionID }) {
+    slotOf(sessionID).hold?.abort()
+    return undefined
+  },
+}

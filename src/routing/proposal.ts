@@ -1,0 +1,40 @@
+import type { ModelInfo } from "../host/port.ts"
+import { TIERS, type Tier } from "./tiers.ts"
+
+const MODELS_PER_TIER = 3
+/** An agent's prompt and tools alone would crowd a smaller window. */
+const SMALLEST_CONTEXT = 16_000
+
+/**
+ * Splits the models that can serve an agent into thirds. Catalogues hold no measure of quality, so price stands in for
+ * it, then reasoning and context size. A tier is left empty when there are too few models.
+ */
+export function proposeTiers(models: ModelInfo[]): Record<Tier, string[]> {
+  const ranked = models.filter(servesAgents).sort(byStrength)
+  const tierAt = (index: number): Tier | undefined =>
+    ranked.length === 1 ? "standard" : TIERS[Math.round((index / (ranked.length - 1)) * 2)]
+  const band = (tier: Tier): ModelInfo[] => ranked.filter((_, index) => tierAt(index) === tier)
+  return {
+    quick: shortlist(band("quick")),
+    standard: shortlist(band("standard").reverse()),
+    advanced: shortlist(band("advanced").reverse()),
+  }
+}
+
+export function servesAgents({ tools, context, inputs }: ModelInfo): boolean {
+  return tools && inputs.includes("text") && (context === 0 || context >= SMALLEST_CONTEXT)
+}
+
+function byStrength(a: ModelInfo, b: ModelInfo): number {
+  const price = ({ cost }: ModelInfo): number => cost.input + cost.output
+  return price(a) - price(b) || +a.reasoning - +b.reasoning || a.context - b.context || b.id.localeCompare(a.id)
+}
+
+/** One model from each provider comes first, because a provider's models tend to fail together. */
+function shortlist(models: ModelInfo[]): string[] {
+  const ids = models.map(({ id }) => id)
+  const firsts = Map.groupBy(ids, (id) => id.split("/")[0])
+    .values()
+    .flatMap((group) => group.slice(0, 1))
+  return [...new Set([...firsts, ...ids])].slice(0, MODELS_PER_TIER)
+}

@@ -1,0 +1,108 @@
+import type { App } from "../app.ts"
+import { formatDuration } from "../base/format.ts"
+import type { Moments, Recovery } from "../host/moments.ts"
+import { decide, refusesOptions } from "./decide.ts"
+import { classifyFailure, isSetback } from "./failure.ts"
+import { describeSetback, recordSetback } from "./health.ts"
+import { noteRouted } from "./own-session.ts"
+import { describeTime } from "./parking.ts"
+import { keepReceipt, receiptFor } from "./receipts.ts"
+import type { Route } from "./route.ts"
+import { updateChoices } from "./session-choices.ts"
+import { park } from "./waking.ts"
+import { demandNow, isManaged, selectionsOf, subjectOf, type Work } from "./work.ts"
+
+/** A provider that keeps promising a reset in a second would otherwise be retried for ever. */
+const SETBACKS_PER_MODEL = 5
+const REST_AFTER_SETBACKS_MS = 5 * 60_000
+const LOOK_EVERY_MS = 1000
+const REMIND_EVERY_MS = 30_000
+
+/** What to do about a failed request. Undefined leaves it to the host. */
+export async function recover(app: App, work: Work, moment: Moments["failure"]): Promise<Recovery | undefined> {
+  const { sessionID, model, failure, signal } = moment
+  const now = Date.now()
+  const { kind, resetAt } = classifyFailure(failure, now)
+  work.lastRequestFailed = true
+  if (signal.aborted) return undefined
+  if (kind === "config" && work.choice.options) return withoutReasoningOption(app, work)
+  if (!isSetback(kind)) return undefined
+
+  if (!isManaged(work) && (resetAt ?? now) - now <= app.config().routing.maxWaitMs) {
+    if (resetAt) work.task?.listener.waiting(resetAt)
+    return undefined
+  }
+  recordSetback(model.model, kind, resetAt, now)
+  work.setbacks += 1
+  if (work.setbacks > SETBACKS_PER_MODEL * work.choice.candidates.entries.length) {
+    const reason = `${model.model} ${describeSetback(kind)}, and ${work.setbacks} requests in a row have failed`
+    const until = Math.max(resetAt ?? 0, now + REST_AFTER_SETBACKS_MS)
+    return giveUp(app, sessionID, work, { ...work.choice, kind: "unavailable", until, reason })
+  }
+
+  const found = await awaitModel(app, sessionID, work, signal)
+  if (signal.aborted) return undefined
+  if (found.kind !== "ready") return giveUp(app, sessionID, work, found)
+  work.choice = found
+  if (found.model.model !== model.model) {
+    keepReceipt(app, work.audience, receiptFor("switched", subjectOf(work), found), true)
+    work.task?.listener.switched(found.model, `${model.model} ${describeSetback(kind)}`)
+    if (work.demand.isOwn) noteRouted(sessionID, work)
+  }
+  return { action: "continue", model: found.model }
+}
+
+/** Routes the work again, waiting in place for as long as a model is due within `routing.maxWaitMs`. */
+export async function awaitModel(app: App, sessionID: string, work: Work, signal: AbortSignal): Promise<Route> {
+  const deadline = Date.now() + app.config().routing.maxWaitMs
+  const demand = await demandNow(sessionID, work)
+  let remindAt = 0
+  for (;;) {
+    const found = await decide(app, demand)
+    if (found.kind !== "unavailable" || found.until > deadline || signal.aborted) {
+      if (remindAt > 0) updateChoices(work.audience, { waitingUntil: undefined })
+      return found
+    }
+    const now = Date.now()
+    work.task?.listener.waiting(found.until)
+    if (now >= remindAt) {
+      if (remindAt === 0) keepReceipt(app, work.audience, receiptFor("waiting", subjectOf(work), found))
+      updateChoices(work.audience, { waitingUntil: found.until })
+      const text = `${found.reason}. ${subjectOf(work)} continues in ${formatDuration(Math.max(0, found.until - now))}.`
+      void app.host.show(work.audience, text, "warning")
+      remindAt = now + REMIND_EVERY_MS
+    }
+    // Another process, or `/adaptive health`, may bring a model back early.
+    await Bun.sleep(Math.max(1, Math.min(found.until - now, LOOK_EVERY_MS)))
+  }
+}
+
+/** Ends the turn. A user's own session is parked here; a task is parked by its run, which asks for `outageEnd`. */
+export function giveUp(
+  app: App,
+  sessionID: string,
+  work: Work,
+  found: Exclude<Route, { kind: "ready" }>,
+): Recovery & { action: "stop" } {
+  keepReceipt(app, work.audience, receiptFor("parked", subjectOf(work), found))
+  if (found.kind === "refused") return { action: "stop", message: found.reason }
+
+  const { until, reason, candidates } = found
+  work.setbacks = 0
+  work.outageEnd = until
+  const models = candidates.entries.map(({ model }) => model)
+  const outlook = work.demand.isOwn
+    ? park(app, { sessionID, until, models, selections: selectionsOf(sessionID) })
+    : `The limit resets at ${describeTime(until)}.`
+  return { action: "stop", message: `${reason}. ${outlook}` }
+}
+
+/** Effort is never a gate: the request goes again as it would have been without it. */
+function withoutReasoningOption(app: App, work: Work): Recovery {
+  const { model, effort } = work.choice
+  refusesOptions.add(model.model)
+  const reasons = [`${model.model} rejected the reasoning option, so effort ${effort?.level} is not applied`]
+  work.choice = { ...work.choice, options: undefined, effort: effort && { ...effort, applied: false }, reasons }
+  keepReceipt(app, work.audience, receiptFor("routed", subjectOf(work), { kind: "ready", ...work.choice }))
+  return { action: "continue", model }
+}
