@@ -1,7 +1,9 @@
 import { adaptive } from "../commands/adaptive.ts"
+import { wakeRun } from "../engine/start.ts"
 import { modelRouting } from "../hooks/model-routing.ts"
 import { personaInjection } from "../hooks/persona-injection.ts"
 import { pickerEntries, usesTiers } from "../routing/tiers.ts"
+import { rearm } from "../routing/waking.ts"
 import { adaptiveEscalate } from "../tools/adaptive-escalate.ts"
 import { adaptiveTier } from "../tools/adaptive-tier.ts"
 import { devRouterMode } from "../tools/dev-router-mode.ts"
@@ -15,4 +17,5 @@ export const routing: Feature = {
   commands: [adaptive],
   virtualModels: (config) =>
     usesTiers(config) && !config.disabled_hooks.includes(modelRouting.name) ? pickerEntries() : [],
+  start: (app) => rearm(app, wakeRun),
 }

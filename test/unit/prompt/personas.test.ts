@@ -1,0 +1,55 @@
+import { expect, test } from "bun:test"
+import type { AgentInfo, Rule } from "../../../src/host/port.ts"
+import { modeState } from "../../../src/prompt/modes.ts"
+import { bandOf } from "../../../src/prompt/persona-band.ts"
+import { freshJournal, session } from "../routing/fixtures.ts"
+
+freshJournal()
+
+const auto = { persona: { auto: true } }
+
+function agents(...usualRules: Rule[]): AgentInfo[] {
+  const all: Rule = { permission: "*", pattern: "*", action: "allow" }
+  const agent = (name: string, rules: Rule[]) => ({ name, description: "", mode: "primary" as const, hidden: false, rules })
+  return [agent("sisyphus", [all, ...usualRules]), agent("spec", [all, { ...all, permission: "edit", action: "ask" }])]
+}
+
+test.each([
+  ["Build a todo app from scratch", "react"],
+  ["ＣＲＥＡＴＥ a game", "react"],
+  ["帮我写一个贪吃蛇游戏", "react"],
+  ["Hi! The login is broken, please fix it", "spec"],
+  ["修复登录bug", "spec"],
+  ["fix the build", "weak"],
+  ["what does the prefix in src/fix/bug.ts and `debug()` mean?", "weak"],
+  ["Hello there! 👋", undefined],
+  ["你好啊", undefined],
+])("%s is %p", (text, band) => expect(bandOf(text)).toBe(band as never))
+
+test("nothing happens unless the user opts in", async () => {
+  expect(await session().say("fix the bug")).toMatchObject({ agent: "sisyphus", notes: [] })
+})
+
+test("a picked agent and a keyword mode both win", async () => {
+  expect((await session(auto).say("fix the bug", { agent: "build" })).onlyTools).toBeUndefined()
+  const s = session(auto)
+  modeState(s.sessionID).active = ["ultrawork"]
+  expect((await s.say("fix the bug")).onlyTools).toBeUndefined()
+})
+
+test("spec stays guidance where its agent would lift a denial", async () => {
+  expect((await session(auto, {}, agents()).say("fix the bug")).agent).toBe("spec")
+  const denied = agents({ permission: "edit", pattern: "*.lock", action: "deny" })
+  const turn = await session(auto, {}, denied).say("fix the bug")
+  expect(turn).toMatchObject({ agent: "sisyphus", notes: [expect.stringContaining("Plan first")] })
+})
+
+test("a lock is one session's, and ends with a change of agent", async () => {
+  const [s, other] = [session(), session()]
+  await s.say("hi")
+  await s.tool("dev_router_mode", { mode: "react" })
+  expect((await s.say("go")).notes).toEqual([expect.stringContaining("hands-on")])
+  expect(await other.tool("dev_router_status")).toContain("lock: none")
+  await s.say("go", { agent: "build" })
+  expect((await s.say("go")).notes).toEqual([])
+})

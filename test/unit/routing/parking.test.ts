@@ -1,0 +1,85 @@
+import { expect, setSystemTime, test } from "bun:test"
+import { until } from "../../../harness/until.ts"
+import { isParked, type Parked, parkedWork, parkingKey, waitingWork } from "../../../src/routing/parking.ts"
+import { park, rearm } from "../../../src/routing/waking.ts"
+import { freshJournal, limited, session } from "./fixtures.ts"
+
+freshJournal()
+
+const HOUR = 3_600_000
+const soon = (sessionID: string) => ({ sessionID, until: Date.now() + 20, models: [], selections: [] })
+
+/** Work that a process which has since ended left behind. */
+function leftBehind(sessionID: string, changes: Partial<Parked>) {
+  const { pid } = Bun.spawnSync(["git", "--version"])
+  const work: Parked = { ...soon(sessionID), directory: "/project", state: "armed", wakes: 0, restarts: 0, pid, ...changes }
+  parkedWork.put(parkingKey(work), work)
+}
+
+test("with no tiers, a reset 19 hours away parks, and /adaptive resume continues at once", async () => {
+  const s = session()
+  await s.say("the original prompt")
+  expect(await s.fail(limited(19 * 3600))).toMatchObject({ action: "stop", message: expect.stringContaining("in 19h 0m") })
+  expect(await s.command("status")).toContain("wake 1 of 3")
+  await s.command("resume")
+  expect(s.sent).toEqual([expect.stringContaining("Carry on from where you stopped")])
+  expect([await s.command("health"), await s.command("resume")]).toEqual([
+    "Every model is healthy.",
+    "Nothing is parked in this session.",
+  ])
+})
+
+test("work wakes three times, and then waits for the user", async () => {
+  const s = session()
+  for (let wakes = 1; wakes <= 3; wakes++) {
+    park(s.app, soon(s.sessionID))
+    await until(() => s.sent.length === wakes)
+  }
+  expect(park(s.app, soon(s.sessionID))).toContain("waits for /adaptive resume")
+  expect(waitingWork(s.sessionID)).toMatchObject([{ state: "held" }])
+})
+
+test("a headless run gets the reset time and arms nothing", () => {
+  const s = session({}, { headless: true })
+  expect(park(s.app, soon(s.sessionID))).toContain("The limit resets at")
+  expect(waitingWork(s.sessionID)).toMatchObject([{ state: "held" }])
+})
+
+test("cancelling, or picking another model, prevents the wake", async () => {
+  const [cancelled, picked] = [session(), session()]
+  park(cancelled.app, soon(cancelled.sessionID))
+  await cancelled.command("cancel")
+  park(picked.app, { ...soon(picked.sessionID), selections: ["b/main"] })
+  await until(() => picked.shown.some((text) => text.includes("you picked a/main")))
+  expect([cancelled.sent, picked.sent, isParked(picked.sessionID)]).toEqual([[], [], false])
+})
+
+test("reopening re-arms a run, and wakes it once", async () => {
+  const s = session()
+  const woken: string[] = []
+  const due = Date.now() + HOUR
+  leftBehind(s.sessionID, { runID: "run_1", until: due })
+  setSystemTime(due - 10)
+  for (const _ of ["one instance", "another"]) rearm(s.app, (_app, runID) => woken.push(runID))
+  setSystemTime(due)
+  await until(() => woken.length > 0)
+  expect(woken).toEqual(["run_1"])
+  expect(parkedWork.list()[0]?.value).toMatchObject({ state: "woken", wakes: 1, restarts: 1 })
+})
+
+test.each([
+  ["is overdue", { until: Date.now() - 1000 }, "became due while OpenCode was closed"],
+  ["has seen two restarts", { until: Date.now() + HOUR, restarts: 2 }, "outlasted 2 restarts"],
+])("work that %s asks first", (_, changes, text) => {
+  const s = session()
+  leftBehind(s.sessionID, changes)
+  rearm(s.app, () => {})
+  expect([s.shown, waitingWork(s.sessionID)[0]?.state]).toEqual([[expect.stringContaining(text)], "held"])
+})
+
+test("a wake that fails loses nothing", async () => {
+  const s = session({}, { send: () => Promise.reject(new Error("no such session")) })
+  park(s.app, soon(s.sessionID))
+  await until(() => s.shown.some((text) => text.includes("no such session")))
+  expect(waitingWork(s.sessionID)).toMatchObject([{ state: "held" }])
+})
