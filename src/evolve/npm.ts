@@ -17,7 +17,11 @@ async function npm(args: string[], { directory, signal }: NpmPlace): Promise<str
     timeout: TIMEOUT_MS,
     signal,
   })
-  const [output, errors, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited])
+  const [output, errors, exitCode] = await Promise.all([
+    new Response(child.stdout).text(),
+    new Response(child.stderr).text(),
+    child.exited,
+  ])
   signal?.throwIfAborted()
   if (exitCode === 0) return output
   if (child.signalCode) throw new Error(`npm ${args[0]} gave no answer in ${TIMEOUT_MS / 1000} seconds.`)
