@@ -31,7 +31,10 @@ export function toConfig(rules: Rule[]): PermissionConfig {
     delete config[permission]
     config[permission] = { ...earlier, [pattern]: action }
   }
-  return config
+  // The host's schema takes nothing but a plain action for some permissions, such as webfetch.
+  const plain = (patterns: Record<string, Action>): PermissionConfig[string] =>
+    (Object.keys(patterns).length === 1 && patterns["*"]) || patterns
+  return Object.fromEntries(Object.entries(config).map(([permission, patterns]) => [permission, plain(patterns)]))
 }
 
 /**
