@@ -1,7 +1,7 @@
 import { sessionState } from "../../base/session-state.ts"
-import { watchers } from "../watchers.ts"
 import type { Instance } from "./api.ts"
 import { memoryOf } from "./sessions.ts"
+import { watchers } from "./watchers.ts"
 
 const AUTO_APPROVE_FLAGS = ["--auto", "--yolo", "--dangerously-skip-permissions"]
 

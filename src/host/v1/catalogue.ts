@@ -4,23 +4,25 @@ import { type Api, toChoice } from "./api.ts"
 /** Marks the provider of the picker's virtual models, which has no server. */
 export const VIRTUAL_URL = "virtual://opencode-ultra"
 
-/** The host's answer holds API keys, so only these fields leave this function. */
 export async function listModels(api: Api): Promise<ModelInfo[]> {
   const { providers } = await api("GET", "/config/providers")
   return providers
     .filter((provider: any) => provider.options?.baseURL !== VIRTUAL_URL)
-    .flatMap((provider: any) =>
-      Object.values<any>(provider.models).map(({ id, api, variants, limit, capabilities, cost }) => ({
-        id: `${provider.id}/${id}`,
-        adapter: api.npm,
-        variants: Object.keys(variants ?? {}),
-        context: limit.context,
-        inputs: Object.keys(capabilities.input).filter((kind) => capabilities.input[kind]),
-        tools: capabilities.toolcall,
-        reasoning: capabilities.reasoning,
-        cost: { input: cost.input, output: cost.output },
-      })),
-    )
+    .flatMap((provider: any) => Object.values(provider.models).map(toModelInfo))
+}
+
+/** The host's entry may hold an API key, so only these fields are taken. */
+export function toModelInfo({ providerID, id, api, variants, limit, capabilities, cost }: any): ModelInfo {
+  return {
+    id: `${providerID}/${id}`,
+    adapter: api.npm,
+    variants: Object.keys(variants ?? {}),
+    context: limit.context,
+    inputs: Object.keys(capabilities.input).filter((kind) => capabilities.input[kind]),
+    tools: capabilities.toolcall,
+    reasoning: capabilities.reasoning,
+    cost: { input: cost.input, output: cost.output },
+  }
 }
 
 /** With no `model` in its config, the host takes the one used last, which is as good as a choice. */

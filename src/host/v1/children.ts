@@ -1,10 +1,10 @@
 import { messageOf } from "../../base/errors.ts"
 import type { Host, NewChild, Question, Turn } from "../port.ts"
-import { watchers } from "../watchers.ts"
 import { type Api, describeError, logFailure } from "./api.ts"
 import { textOf } from "./parts.ts"
 import { promptBody } from "./posts.ts"
 import { latestMessages, memoryOf, rememberInfo } from "./sessions.ts"
+import { watchers } from "./watchers.ts"
 
 export async function createChild(api: Api, host: Host, child: NewChild): Promise<string> {
   const { parentID, agent, title, rules, directory = host.directory } = child

@@ -1,11 +1,11 @@
 import { forgetSession } from "../../base/session-state.ts"
-import { watchers } from "../watchers.ts"
 import type { Instance } from "./api.ts"
 import { onPermissionAsked, onPermissionReplied } from "./asks.ts"
 import { onCompacted } from "./compaction.ts"
 import { onIdle } from "./idle.ts"
 import { toolCalls } from "./progress.ts"
 import { memoryOf, rememberInfo, type SessionMemory } from "./sessions.ts"
+import { watchers } from "./watchers.ts"
 
 /** The host does not wait for this, so each case updates the session's memory before its first `await`. */
 export async function onEvent(instance: Instance, { type, properties: event }: any): Promise<unknown> {

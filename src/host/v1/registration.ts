@@ -1,21 +1,23 @@
 import { splitModel } from "../model-ref.ts"
 import type { Offer } from "../offer.ts"
 import type { Rule } from "../port.ts"
+import { layerRules } from "../rule-layers.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
-import { HOST_GUARDS, stillAsking, toConfig, toRules, withinLimits } from "./permissions.ts"
+import { HOST_GUARDS, toConfig, toRules } from "./permissions.ts"
 
 /** Adds the offer to the host's config in memory. Whatever the user set there wins. */
 export function registerAgents(config: any, offer: Offer): void {
-  const configOf = (rules: Rule[]): object => toConfig(stillAsking(rules, offer.defaultRules))
-  const userRules = toRules(config.permission)
-  config.permission = configOf([...offer.defaultRules, ...userRules])
+  const common = { defaults: offer.defaultRules, user: toRules(config.permission) }
+  config.permission = toConfig(layerRules({ ...common, host: [], userForAgent: [] }))
   config.agent ??= {}
-  for (const agent of Object.values<any>(config.agent)) agent.permission = configOf(toRules(agent.permission))
-  for (const { name, description, prompt, mode, rules } of offer.agents) {
-    const user = config.agent[name]
-    const own = withinLimits([...inheritedGaps(name, offer), ...rules], [...HOST_GUARDS, ...userRules])
-    const permission = configOf([...own, ...toRules(user?.permission)])
-    config.agent[name] = { description, prompt, mode, ...user, permission }
+  for (const { name, description, prompt, mode } of offer.agents) {
+    config.agent[name] = { description, prompt, mode, ...config.agent[name] }
+  }
+  for (const [name, agent] of Object.entries<any>(config.agent)) {
+    const ours = offer.agents.find((offered) => offered.name === name)?.rules
+    const own = { userForAgent: toRules(agent.permission), ours: ours && [...inheritedGaps(name, offer), ...ours] }
+    // These follow the host's rules for the agent, where a guard would lift a built-in agent's denial of `read`.
+    agent.permission = toConfig(layerRules({ ...common, ...own, host: ours ? HOST_GUARDS : [] }))
   }
 
   const { disable, hidden, mode } = config.agent[offer.defaultAgent ?? ""] ?? {}
@@ -27,7 +29,9 @@ export function registerAgents(config: any, offer: Offer): void {
 
 /** Our explore is laid over the host's, which denies every tool it does not know. */
 function inheritedGaps(agent: string, offer: Offer): Rule[] {
-  return agent === "explore" ? offer.tools.map(({ name }) => ({ permission: name, pattern: "*", action: "allow" })) : []
+  if (agent !== "explore") return []
+  const unruled = offer.tools.filter(({ name }) => !offer.defaultRules.some(({ permission }) => permission === name))
+  return unruled.map(({ name }) => ({ permission: name, pattern: "*", action: "allow" }))
 }
 
 export function registerVirtualModels(config: any, offer: Offer): void {
