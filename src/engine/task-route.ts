@@ -2,15 +2,15 @@ import type { App } from "../app.ts"
 import type { ModelChoice } from "../host/port.ts"
 import type { Task } from "../journal/task.ts"
 import { passOnAutoEffort } from "../routing/auto-effort.ts"
-import type { Demand } from "../routing/candidates.ts"
 import { childDemand } from "../routing/child.ts"
 import { decide } from "../routing/decide.ts"
 import { barToEscalation, hasPlea } from "../routing/escalation.ts"
-import { currentOutages } from "../routing/health.ts"
+import { currentOutages, isOut } from "../routing/health.ts"
 import { isDecision, keepReceipt, receiptFor } from "../routing/receipts.ts"
-import type { Choice } from "../routing/route.ts"
+import { showCountdown } from "../routing/recovery.ts"
+import { choicesOf } from "../routing/session-choices.ts"
 import { park } from "../routing/waking.ts"
-import { audienceOf, type RouteListener, selectionsOf, slotOf } from "../routing/work.ts"
+import { audienceOf, type RouteListener, selectionsOf, slotOf, type Work } from "../routing/work.ts"
 
 export type { RouteListener }
 
@@ -25,7 +25,8 @@ export type RouteRequest = {
 }
 
 export type TaskRoute =
-  | ({ kind: "ready"; demand: Demand } & Choice)
+  /** `work` follows the task through its turns and sessions. */
+  | { kind: "ready"; model: ModelChoice; reasons: string[]; work: Work }
   /** Every model that could do it is out until then. */
   | { kind: "unavailable"; until: number; reason: string }
   | { kind: "refused"; reason: string }
@@ -35,28 +36,32 @@ export async function routeTask(app: App, request: RouteRequest): Promise<TaskRo
   const { task, runID, parentID, parentModel, escalated } = request
   const demand = { ...(await childDemand(app, { ...task, runID, parentID, parentModel })), escalated }
   const found = await decide(app, demand)
-  if (isDecision(found)) {
-    const receipt = receiptFor(found.kind === "ready" ? "routed" : "waiting", `${task.agent} (${task.id})`, found)
-    keepReceipt(app, audienceOf(parentID), receipt, escalated)
-  }
-  return found.kind === "ready" ? { ...found, demand } : found
+  const [audience, subject] = [audienceOf(parentID), `${task.agent} (${task.id})`]
+  if (found.kind === "unavailable") {
+    const waits = found.until - Date.now() <= app.config().routing.maxWaitMs
+    keepReceipt(app, audience, receiptFor(waits ? "waiting" : "parked", subject, found))
+    // Tasks that wait together are announced once.
+    if (waits && (choicesOf(audience).waitingUntil ?? 0) <= Date.now()) showCountdown(app, audience, subject, found)
+  } else if (isDecision(found)) keepReceipt(app, audience, receiptFor("routed", subject, found), escalated)
+
+  if (found.kind !== "ready") return found
+  const { model, reasons } = found
+  return { kind: "ready", model, reasons, work: { demand, choice: found, audience, setbacks: 0 } }
 }
 
 /** Called before each of a child's turns, so that its failures can be recovered within its tier. */
 export function followRoute(
   _app: App,
   sessionID: string,
-  { runID, task, parentID }: RouteRequest,
-  route: TaskRoute & { kind: "ready" },
+  { runID, task }: RouteRequest,
+  { work, model }: TaskRoute & { kind: "ready" },
   listener: RouteListener,
 ): void {
-  slotOf(sessionID).work = {
-    demand: route.demand,
-    choice: route,
-    audience: audienceOf(parentID),
-    task: { runID, id: task.id, listener },
-    setbacks: 0,
-  }
+  work.task = { runID, id: task.id, listener }
+  work.outageEnd = undefined
+  // The model may have gone out while the task was queued, or while its checks ran.
+  work.isHeld = isOut(model.model)
+  slotOf(sessionID).work = work
   passOnAutoEffort(runID, sessionID)
 }
 

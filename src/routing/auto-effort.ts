@@ -13,6 +13,8 @@ type AutoEffort = {
   level: Level | "suggested"
   /** The command's text, until the command's own message has passed. */
   awaited?: string
+  /** A plan is carried out only after the user's approval, so the flag outlives their message while at "planned". */
+  stage?: "planned" | "working"
 }
 
 const stateOf = sessionState<{ current?: AutoEffort }>("auto-effort", () => ({}))
@@ -22,6 +24,7 @@ const runLevels = records<{ level: Level }>("auto-effort.v1", 200)
 export function takeAutoEffort(text: string, sessionID: string): { text: string; notes: string[] } {
   const unquoted = text.replace(QUOTED, (quoted) => "_".repeat(quoted.length))
   const [flag, repeated] = unquoted.slice(0, END_OF_FLAGS.exec(unquoted)?.index).matchAll(FLAG)
+  stateOf(sessionID).current = undefined
   if (!flag) return { text, notes: [] }
   if (repeated) throw new Error("Give --auto-effort only once.")
 
@@ -35,22 +38,23 @@ export function takeAutoEffort(text: string, sessionID: string): { text: string;
   return { text: rest, notes: level ? [] : [fill(suggestions)] }
 }
 
-/** Call with each message from the user. The command's own gives an announcement, and any other ends the flag. */
+/** Call with each message from the user. Gives an announcement while the flag holds, and ends it once its run is over. */
 export function announceAutoEffort(sessionID: string, message: string): string | undefined {
   const state = stateOf(sessionID)
-  const { level, awaited } = state.current ?? {}
-  // The command may have rewritten its text, so one word in common is all that can be asked.
-  const isCommands = awaited?.split(/\s+/).some((word) => message.includes(word))
-  state.current = level && isCommands ? { level } : undefined
+  const { level, awaited, stage } = state.current ?? {}
+  const holds = stage === "planned" || (awaited !== undefined && message.includes(awaited))
+  state.current = level && holds ? { level, stage } : undefined
   if (!state.current) return undefined
   return `Auto-effort for this run: ${level === "suggested" ? "each task gets its suggested level" : level}.`
 }
 
-/** A run keeps the level it started with, in the background and after a resume. */
-export function autoEffortLevel(sessionID: string, runID?: string): Level | undefined {
+/** The level for a task that is starting. A run keeps its first one, in the background and after a resume. */
+export function autoEffortLevel(sessionID: string, agent: string, runID?: string): Level | undefined {
+  const { current } = stateOf(sessionID)
+  if (current && current.stage !== "working") current.stage = agent === "metis" ? "planned" : "working"
   const kept = runID ? runLevels.get(runID)?.level : undefined
   if (kept) return kept
-  const level = stateOf(sessionID).current?.level
+  const level = current?.level
   if (!isLevel(level)) return undefined
   if (runID) runLevels.put(runID, { level })
   return level

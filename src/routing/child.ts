@@ -37,9 +37,9 @@ export async function childDemand(app: App, delegation: Delegation): Promise<Dem
   }
 }
 
-function effortOf({ effort, prompt, parentID, runID }: Delegation): Effort | undefined {
+function effortOf({ agent, effort, prompt, parentID, runID }: Delegation): Effort | undefined {
   // Read first, because this is also when a run takes its level from the session.
-  const runLevel = autoEffortLevel(parentID, runID)
+  const runLevel = autoEffortLevel(parentID, agent, runID)
   if (effort) return { level: effort, source: "the task" }
   const marked = effortMarker(prompt)
   if (marked) return { level: marked, source: "a marker" }

@@ -71,6 +71,11 @@ export function recordSuccess(model: string, startedAt: number): void {
   })
 }
 
+/** A model that is being probed is not out, at least for the work that probes it. */
+export function isOut(model: string, now = Date.now()): boolean {
+  return (store.get(model)?.until ?? 0) > now
+}
+
 export function markHealthy(model: string): void {
   store.delete(model)
 }

@@ -12,8 +12,8 @@ import { updateChoices } from "./session-choices.ts"
 import { park } from "./waking.ts"
 import { demandNow, isManaged, selectionsOf, subjectOf, type Work } from "./work.ts"
 
-/** A provider that keeps promising a reset in a second would otherwise be retried for ever. */
-const SETBACKS_PER_MODEL = 5
+/** A provider may keep promising a reset in a second. OpenCode 2 itself gives up after the tenth failure of a step. */
+const MAX_SETBACKS_IN_A_ROW = 9
 const REST_AFTER_SETBACKS_MS = 5 * 60_000
 const LOOK_EVERY_MS = 1000
 const REMIND_EVERY_MS = 30_000
@@ -34,7 +34,7 @@ export async function recover(app: App, work: Work, moment: Moments["failure"]):
   }
   recordSetback(model.model, kind, resetAt, now)
   work.setbacks += 1
-  if (work.setbacks > SETBACKS_PER_MODEL * work.choice.candidates.entries.length) {
+  if (work.setbacks > MAX_SETBACKS_IN_A_ROW) {
     const reason = `${model.model} ${describeSetback(kind)}, and ${work.setbacks} requests in a row have failed`
     const until = Math.max(resetAt ?? 0, now + REST_AFTER_SETBACKS_MS)
     return giveUp(app, sessionID, work, { ...work.choice, kind: "unavailable", until, reason })
@@ -67,14 +67,23 @@ export async function awaitModel(app: App, sessionID: string, work: Work, signal
     work.task?.listener.waiting(found.until)
     if (now >= remindAt) {
       if (remindAt === 0) keepReceipt(app, work.audience, receiptFor("waiting", subjectOf(work), found))
-      updateChoices(work.audience, { waitingUntil: found.until })
-      const text = `${found.reason}. ${subjectOf(work)} continues in ${formatDuration(Math.max(0, found.until - now))}.`
-      void app.host.show(work.audience, text, "warning")
+      showCountdown(app, work.audience, subjectOf(work), found)
       remindAt = now + REMIND_EVERY_MS
     }
     // Another process, or `/adaptive health`, may bring a model back early.
     await Bun.sleep(Math.max(1, Math.min(found.until - now, LOOK_EVERY_MS)))
   }
+}
+
+export function showCountdown(
+  app: App,
+  audience: string,
+  subject: string,
+  wait: Route & { kind: "unavailable" },
+): void {
+  updateChoices(audience, { waitingUntil: wait.until })
+  const left = formatDuration(Math.max(0, wait.until - Date.now()))
+  void app.host.show(audience, `${wait.reason}. ${subject} continues in ${left}.`, "warning")
 }
 
 /** Ends the turn. A user's own session is parked here; a task is parked by its run, which asks for `outageEnd`. */

@@ -10,7 +10,13 @@ const auto = { persona: { auto: true } }
 
 function agents(...usualRules: Rule[]): AgentInfo[] {
   const all: Rule = { permission: "*", pattern: "*", action: "allow" }
-  const agent = (name: string, rules: Rule[]) => ({ name, description: "", mode: "primary" as const, hidden: false, rules })
+  const agent = (name: string, rules: Rule[]) => ({
+    name,
+    description: "",
+    mode: "primary" as const,
+    hidden: false,
+    rules,
+  })
   return [agent("sisyphus", [all, ...usualRules]), agent("spec", [all, { ...all, permission: "edit", action: "ask" }])]
 }
 

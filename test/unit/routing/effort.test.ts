@@ -53,7 +53,7 @@ describe("--auto-effort", () => {
     ["--auto-effortless", "--auto-effortless", undefined],
   ])("%j", (typed, text, level) => {
     const session = crypto.randomUUID()
-    expect([takeAutoEffort(typed, session).text, autoEffortLevel(session)]).toEqual([text, level])
+    expect([takeAutoEffort(typed, session).text, autoEffortLevel(session, "explore")]).toEqual([text, level])
   })
 
   test("a bad or repeated flag is an error", () => {
@@ -69,8 +69,20 @@ describe("--auto-effort", () => {
   test("it is announced once, and outlives the next message only in a run that had begun", () => {
     takeAutoEffort("--auto-effort=low go", "s")
     expect(announceAutoEffort("s", "ultrawork go")).toBe("Auto-effort for this run: low.")
-    expect(autoEffortLevel("s", "first")).toBe("low")
+    expect(autoEffortLevel("s", "explore", "first")).toBe("low")
     expect(announceAutoEffort("s", "go on")).toBeUndefined()
-    expect([autoEffortLevel("s", "first"), autoEffortLevel("s", "second")]).toEqual(["low", undefined])
+    expect([autoEffortLevel("s", "explore", "first"), autoEffortLevel("s", "explore", "second")]).toEqual([
+      "low",
+      undefined,
+    ])
+  })
+
+  test("it lasts from a plan to the approved work", () => {
+    takeAutoEffort("--auto-effort=max go", "p")
+    announceAutoEffort("p", "go")
+    autoEffortLevel("p", "metis", "planning")
+    expect(announceAutoEffort("p", "yes")).toContain("max")
+    expect(autoEffortLevel("p", "hephaestus", "work")).toBe("max")
+    expect(announceAutoEffort("p", "thanks")).toBeUndefined()
   })
 })

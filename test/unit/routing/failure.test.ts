@@ -17,7 +17,9 @@ function rows(cases: Row[]) {
 }
 
 describe("OpenAI", () => {
-  const error = (type: string, code: string | null, more = {}) => ({ error: { message: "…", type, param: null, code, ...more } })
+  const error = (type: string, code: string | null, more = {}) => ({
+    error: { message: "…", type, param: null, code, ...more },
+  })
   const limit = error("tokens", "rate_limit_exceeded")
   const limits = {
     "x-ratelimit-remaining-requests": "12",
@@ -58,9 +60,14 @@ describe("Anthropic", () => {
 })
 
 describe("Google", () => {
-  const error = (code: number, status: string, ...details: object[]) => ({ error: { code, message: "…", status, details } })
+  const error = (code: number, status: string, ...details: object[]) => ({
+    error: { code, message: "…", status, details },
+  })
   const retry = { "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: "34s" }
-  const quota = (quotaId: string) => ({ "@type": "type.googleapis.com/google.rpc.QuotaFailure", violations: [{ quotaId }] })
+  const quota = (quotaId: string) => ({
+    "@type": "type.googleapis.com/google.rpc.QuotaFailure",
+    violations: [{ quotaId }],
+  })
   const exhausted = (quotaId: string) => error(429, "RESOURCE_EXHAUSTED", quota(quotaId), retry)
   rows([
     ["a minute's limit", 429, exhausted("GenerateRequestsPerMinutePerProject"), {}, "rate-limit", 34_000],
@@ -84,9 +91,18 @@ describe("any provider", () => {
   ])
 
   test("no body or header makes it throw, or gives a reset in the past", () => {
-    const body = fc.oneof(fc.string(), fc.json(), fc.jsonValue().map((details) => JSON.stringify({ error: { details } })))
+    const body = fc.oneof(
+      fc.string(),
+      fc.json(),
+      fc.jsonValue().map((details) => JSON.stringify({ error: { details } })),
+    )
     const headers = fc.dictionary(fc.constantFrom("retry-after", "retry-after-ms", "x-ratelimit-reset"), fc.string())
-    const failure = fc.record({ status: fc.constantFrom(undefined, 400, 429, 500), body, headers, message: fc.string() })
+    const failure = fc.record({
+      status: fc.constantFrom(undefined, 400, 429, 500),
+      body,
+      headers,
+      message: fc.string(),
+    })
     const property = fc.property(failure, (given) => (classifyFailure(given, now).resetAt ?? now) >= now)
     fc.assert(property, { seed: 5, numRuns: 500 })
   })

@@ -11,7 +11,14 @@ import type { AgentInfo, Host, ModelChoice, ModelInfo } from "../../../src/host/
 
 export function model(id: string, changes: Partial<ModelInfo> = {}): ModelInfo {
   const abilities = { context: 200_000, inputs: ["text"], tools: true, reasoning: false }
-  return { id, adapter: "@ai-sdk/openai-compatible", variants: [], cost: { input: 1, output: 5 }, ...abilities, ...changes }
+  return {
+    id,
+    adapter: "@ai-sdk/openai-compatible",
+    variants: [],
+    cost: { input: 1, output: 5 },
+    ...abilities,
+    ...changes,
+  }
 }
 
 export const models = [
@@ -67,9 +74,18 @@ export function session(settings: object = {}, hostChanges: Partial<Host> = {}, 
     },
     ...hostChanges,
   } as Host
-  const app: App = { host, project: { directory: "/project", root: "/project", repository: "/project" }, config: () => config }
+  const app: App = {
+    host,
+    project: { directory: "/project", root: "/project", repository: "/project" },
+    config: () => config,
+  }
   const at = <Name extends keyof Moments>(name: Name, moment: object) =>
-    runHooks(routing.hooks ?? [], name, { sessionID, agent: "sisyphus", model: current, ...moment } as Moments[Name], app)
+    runHooks(
+      routing.hooks ?? [],
+      name,
+      { sessionID, agent: "sisyphus", model: current, ...moment } as Moments[Name],
+      app,
+    )
 
   return {
     app,
@@ -81,7 +97,14 @@ export function session(settings: object = {}, hostChanges: Partial<Host> = {}, 
       const { agent = "sisyphus", fromUser = true, ...choice } = picked
       const model = { model: "a/main", ...choice }
       const facts = { isRoot: true, fromUser, isFirst: messages++ === 0, text, attachments: [] }
-      const moment = await at("message", { ...facts, selected: { agent, model }, agent, model, notes: [], hiddenTools: [] })
+      const moment = await at("message", {
+        ...facts,
+        selected: { agent, model },
+        agent,
+        model,
+        notes: [],
+        hiddenTools: [],
+      })
       current = moment.model ?? model
       return moment
     },

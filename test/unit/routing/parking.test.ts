@@ -12,14 +12,25 @@ const soon = (sessionID: string) => ({ sessionID, until: Date.now() + 20, models
 /** Work that a process which has since ended left behind. */
 function leftBehind(sessionID: string, changes: Partial<Parked>) {
   const { pid } = Bun.spawnSync(["git", "--version"])
-  const work: Parked = { ...soon(sessionID), directory: "/project", state: "armed", wakes: 0, restarts: 0, pid, ...changes }
+  const work: Parked = {
+    ...soon(sessionID),
+    directory: "/project",
+    state: "armed",
+    wakes: 0,
+    restarts: 0,
+    pid,
+    ...changes,
+  }
   parkedWork.put(parkingKey(work), work)
 }
 
 test("with no tiers, a reset 19 hours away parks, and /adaptive resume continues at once", async () => {
   const s = session()
   await s.say("the original prompt")
-  expect(await s.fail(limited(19 * 3600))).toMatchObject({ action: "stop", message: expect.stringContaining("in 19h 0m") })
+  expect(await s.fail(limited(19 * 3600))).toMatchObject({
+    action: "stop",
+    message: expect.stringContaining("in 19h 0m"),
+  })
   expect(await s.command("status")).toContain("wake 1 of 3")
   await s.command("resume")
   expect(s.sent).toEqual([expect.stringContaining("Carry on from where you stopped")])

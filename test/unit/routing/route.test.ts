@@ -114,7 +114,9 @@ describe("for any tiers and outages", () => {
   test("the choice is the kept or first healthy model that fits, in its own tier", () => {
     holds(({ lists, shippedTier, out, tokens, keep }) => {
       const found = routeOf({ routing: { tiers: lists } }, { shippedTier, keep, needs: { ...needs, tokens } }, out)
-      const fit = lists[shippedTier].filter((name) => models.some((m) => m.id === name && m.tools && m.context >= tokens))
+      const fit = lists[shippedTier].filter((name) =>
+        models.some((m) => m.id === name && m.tools && m.context >= tokens),
+      )
       const healthy = fit.filter((name) => !out[name])
       if (fit.length === 0) expect(found.kind).toBe("refused")
       else if (healthy.length === 0) expect(found.until).toBe(Math.min(...fit.map((name) => out[name] ?? 0)))
@@ -134,7 +136,10 @@ describe("for any tiers and outages", () => {
 
   test("a pinned model is never left", () => {
     holds(({ lists, out, keep }) => {
-      const settings = { routing: { tiers: lists, pin: "a/main" }, agents: { explore: { fallback_models: lists.quick } } }
+      const settings = {
+        routing: { tiers: lists, pin: "a/main" },
+        agents: { explore: { fallback_models: lists.quick } },
+      }
       const found = routeOf(settings, { keep, escalated: true }, out)
       expect([found.model.model, found.kind]).toEqual(["a/main", out["a/main"] ? "unavailable" : "ready"])
     })

@@ -94,7 +94,11 @@ describe("recovery", () => {
   test("auth errors, bad requests and aborts never fail over", async () => {
     const s = session(active)
     await s.say("go")
-    const outcomes = [await s.fail({ status: 401 }), await s.fail({ status: 404 }), await s.fail({}, AbortSignal.abort())]
+    const outcomes = [
+      await s.fail({ status: 401 }),
+      await s.fail({ status: 404 }),
+      await s.fail({}, AbortSignal.abort()),
+    ]
     expect([...outcomes, currentOutages().size]).toEqual([undefined, undefined, undefined, 0])
   })
 
@@ -133,7 +137,7 @@ describe("recovery", () => {
       await s.command("health all")
       actions.push((await s.fail({ status: 500 }))?.action)
     } while (actions.at(-1) === "continue" && actions.length < 50)
-    expect([actions.length, actions.at(-1)]).toEqual([11, "stop"])
+    expect([actions.length, actions.at(-1)]).toEqual([10, "stop"])
   })
 })
 

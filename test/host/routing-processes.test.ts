@@ -1,0 +1,67 @@
+import { expect, test } from "bun:test"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { eachHost, type Reply, until } from "../../harness/index.ts"
+import { root } from "../../harness/paths.ts"
+
+const limited = (seconds: number): Reply => ({ error: { status: 429, headers: { "retry-after": String(seconds) } } })
+
+eachHost("routing across processes", (host) => {
+  test("`opencode run` fails over, and the next run knows, and ends with the reset time", async () => {
+    const app = await host.sandbox({ ultra: { routing: { tiers: { advanced: ["a/big", "b/main"] } } } })
+    app.model.script(({ model, lastUser }) =>
+      model === "b/main" && lastUser === "one" ? "answered" : limited(19 * 3600),
+    )
+    const first = await app.run("one", { model: "adaptive/auto" })
+    expect([first.code, first.stdout.trim()]).toEqual([0, "answered"])
+
+    const second = await app.run("two", { model: "adaptive/auto" })
+    expect(second.code).not.toBe(0)
+    expect(second.stderr).toMatch(/The limit resets at .*\(in 1[89]h/)
+    expect(app.model.requests.map(({ model }) => model)).toEqual(["a/big", "b/main", "b/main"])
+  })
+
+  test("work parked by a process that died is continued by the next, unasked only if it is not overdue", async () => {
+    const app = await host.sandbox({ ultra: { routing: { maxWaitMs: 0 } } })
+    app.model.script(() => (app.model.requests.length === 1 ? limited(8) : "carried on"))
+    const first = await app.serve()
+    const { id, prompt } = await first.session()
+    expect((await prompt("go")).error).toContain("Parked until")
+    await first.kill()
+    expect(app.model.requests[0]?.tools.filter((tool) => tool.startsWith("adaptive_"))).toEqual([])
+
+    const second = await app.serve()
+    const session = await second.session(id)
+    // How long the host takes to start decides which of the two happens.
+    await until(async () => {
+      await session.command("adaptive", "status")
+      const isHeld = (await session.messages()).some(({ text }) => text.includes("waits for /adaptive resume"))
+      if (isHeld) await session.command("adaptive", "resume")
+      await Bun.sleep(500)
+      return app.model.requests.length > 1
+    })
+    await session.idle()
+    expect(app.model.requests.slice(1).map(({ sessionID, lastUser }) => [sessionID, lastUser])).toEqual([
+      [id, expect.stringContaining("Carry on from where you stopped")],
+    ])
+  })
+
+  test("`opencode-ultra tiers` saves its proposal only when told to", async () => {
+    const app = await host.sandbox({ plugins: [] })
+    const env = { ...app.env, PATH: `${join(app.binary, "..")}:${app.env.PATH}` }
+    const tiers = (...flags: string[]) =>
+      Bun.spawn([process.execPath, join(root, "src/cli/main.ts"), "tiers", ...flags], {
+        cwd: app.project,
+        env,
+      }).stdout.text()
+    const saved = () => JSON.parse(readFileSync(join(app.configDir, "opencode-ultra.json"), "utf8"))
+
+    expect(await tiers()).toContain("Nothing was saved")
+    expect(saved().routing).toBeUndefined()
+    await tiers("--yes")
+    expect(saved()).toMatchObject({
+      disabled_mcps: ["context7"],
+      routing: { tiers: { advanced: ["a/big", "a/main"] } },
+    })
+  })
+})

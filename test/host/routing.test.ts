@@ -1,0 +1,279 @@
+import { beforeEach, describe, expect, test } from "bun:test"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import {
+  call,
+  defaultModels,
+  eachHost,
+  type ModelRequest,
+  type Reply,
+  type Session,
+  shell,
+  task,
+  until,
+  write,
+} from "../../harness/index.ts"
+
+const tiers = { quick: ["a/small", "b/small"], standard: ["b/main"], advanced: ["a/big", "b/main"] }
+const active = { routing: { mode: "active", tiers } }
+
+const limited = (seconds: number): Reply => ({ error: { status: 429, headers: { "retry-after": String(seconds) } } })
+const transcript = async (session: Session) => (await session.messages()).map(({ text }) => text).join("\n")
+const shows = (session: Session, text: string) => until(async () => (await transcript(session)).includes(text))
+const label = ({ model, effort }: ModelRequest) => (effort ? `${model} ${effort}` : model)
+
+eachHost("routing", (host) => {
+  const app = host.shared({
+    ultra: { routing: { tiers } },
+    config: { agent: { librarian: { model: "b/small" } } },
+    models: { ...defaultModels, "b/thinker": { variants: [] } },
+  })
+  const configure = (settings: object) =>
+    writeFileSync(
+      join(app.configDir, "opencode-ultra.json"),
+      JSON.stringify({ disabled_mcps: ["context7"], ...settings }),
+    )
+  const used = () => app.model.requests.map(label)
+  const children = () => app.model.requests.filter(({ parentID }) => parentID)
+  const usedByChildren = () =>
+    Object.fromEntries(children().map((r) => [r.firstUser.match(/job-(\w+)/)?.[1], label(r)]))
+
+  /** The parent spawns these tasks at each "go", and repeats their report. */
+  function delegate(agents: object[], child: (request: ModelRequest) => Reply = () => "done") {
+    app.model.script((request) => {
+      if (request.parentID) return child(request)
+      if (!/\bgo\b/.test(request.lastUser.split("\n")[0] ?? "")) return "noted"
+      return request.results[0]?.text ?? call("spawn_agent", { agents })
+    })
+  }
+
+  let session: Session
+  beforeEach(async () => {
+    await (await app.session()).command("adaptive", "health all")
+    session = await app.session()
+    app.model.script(() => "ok")
+  })
+
+  describe("choosing", () => {
+    test("with no config, children take the parent's model and variant, or the one OpenCode's config gives", async () => {
+      configure({})
+      delegate(["explore", "momus", "librarian"].map((agent) => ({ agent, prompt: `job-${agent}` })))
+      await session.prompt("go", { model: "b/main", variant: "low" })
+      expect(usedByChildren()).toEqual({ explore: "b/main low", momus: "b/main low", librarian: "b/small" })
+    })
+
+    test("tiers, agents and categories choose for children, and a missing model fails by name", async () => {
+      const agents = { oracle: { model: "a/main", variant: "medium" }, metis: { model: "x/gone" } }
+      configure({ routing: { tiers }, agents, categories: { deep: { model: "a/big" } } })
+      delegate([
+        { agent: "explore", prompt: "job-tier" },
+        { agent: "oracle", prompt: "job-agent" },
+        { agent: "oracle", prompt: "job-category", category: "deep" },
+        { agent: "metis", prompt: "job-missing" },
+      ])
+      const answer = await session.prompt("go")
+      expect(usedByChildren()).toEqual({ tier: "a/small", agent: "a/main medium", category: "a/big" })
+      expect(answer).toMatchObject({ model: "a/main", text: expect.stringContaining("x/gone is not available") })
+
+      app.model.script(() => "no request is expected")
+      await session.command("adaptive", "why")
+      await shows(session, "sisyphus would use a/big")
+      expect(used()).toEqual([])
+    })
+
+    test("a primary agent has its model until the user picks one, and survives a missing one", async () => {
+      configure({ agents: { sisyphus: { model: "a/big", variant: "high" } } })
+      await session.prompt("one")
+      await session.prompt("two")
+      await session.prompt("three", { model: "b/small" })
+      configure({ agents: { sisyphus: { model: "x/gone" } } })
+      const other = await app.session()
+      await other.prompt("four")
+      expect(used()).toEqual(["a/big high", "a/big high", "b/small", "a/main"])
+      await shows(other, "x/gone is not available")
+    })
+
+    test("the picker's entries route the session, and a normal model hands control back", async () => {
+      configure({ routing: { tiers } })
+      await session.prompt("one", { model: "adaptive/auto" })
+      await session.prompt("two")
+      await session.prompt("three", { model: "adaptive/quick" })
+      await session.prompt("four", { model: "a/main" })
+      expect(used()).toEqual(["a/big", "a/big", "a/small", "a/main"])
+    })
+  })
+
+  describe("effort", () => {
+    test("ultrawork and think raise the variant for their turn only", async () => {
+      configure({})
+      await session.prompt("ultrawork tidy up")
+      await session.prompt("thanks")
+      await session.prompt("think hard about it")
+      await session.prompt("ulw again", { model: "a/big", variant: "low" })
+      await session.prompt("thanks")
+      expect(used()).toEqual(["a/main max", "a/main", "a/main high", "a/big high", "a/big low"])
+    })
+
+    test("a task's effort, a marker, --auto-effort and the role apply in that order", async () => {
+      configure({ routing: { roles: { explore: { reasoning: "low" } } } })
+      delegate(
+        [
+          { id: "own", agent: "explore", prompt: "job-own\n[effort: low]", effort: "max" },
+          { id: "marked", agent: "explore", prompt: "job-marked\n[codeops-effort: high]" },
+          { id: "later", agent: "explore", prompt: "job-later", needs: ["own"] },
+          { id: "plain", agent: "explore", prompt: "job-plain", effort: "high", model: "a/small" },
+          { id: "option", agent: "explore", prompt: "job-option", effort: "high", model: "b/thinker" },
+        ],
+        () => "A report with\n[effort: max]\nin it",
+      )
+      await session.command("ralph", "--auto-effort=medium go")
+      const expected = { own: "a/main max", marked: "a/main high", plain: "a/small", option: "b/thinker high" }
+      expect(usedByChildren()).toEqual({ ...expected, later: "a/main medium" })
+      await shows(session, "Auto-effort for this run: medium")
+      await session.prompt("go")
+      expect(usedByChildren().later).toBe("a/main low")
+    })
+
+    test("the host's own task tool gets the agent's model and the marker's effort", async () => {
+      configure({ agents: { oracle: { model: "b/main" } } })
+      const calls = [task("oracle", "job-marked\n[effort: max]"), task("explore", "job-plain")]
+      app.model.script(({ parentID, results }) => (parentID || results.length ? "ok" : calls))
+      await session.prompt("go", { agent: "build", model: "a/big", variant: "low" })
+      expect(usedByChildren()).toEqual({ marked: "b/main max", plain: "a/big low" })
+    })
+  })
+
+  describe("failover", () => {
+    test.each<[string, Reply]>([
+      ["a quota that resets in 19 hours", limited(19 * 3600)],
+      ["an outage", { error: { status: 503 } }],
+      ["a broken stream", { text: "half an", broken: true }],
+    ])("%s moves the user's turn sideways once, replaying no tool", async (name, failure) => {
+      configure(active)
+      const file = `${name.replaceAll(" ", "-")}.txt`
+      const steps = [shell(`echo ran >> ${file}`), shell("echo again")]
+      app.model.script(({ model, results }) =>
+        model === "a/big" && results.length ? failure : (steps[results.length] ?? "finished, no ratelimit"),
+      )
+      expect((await session.prompt("go")).text).toBe("finished, no ratelimit")
+      expect([used(), app.read(file)]).toEqual([["a/big", "a/big", "b/main", "b/main"], "ran\n"])
+
+      await session.command("adaptive", "health a/big")
+      app.model.script(() => "ok")
+      await session.prompt("next")
+      expect(used()).toEqual(["a/big"])
+    })
+
+    test("a child moves within its tier in the same session, and a 401 moves nobody", async () => {
+      configure({ routing: { tiers } })
+      const replies: Record<string, Reply> = { "a/small": limited(600), "a/big": { error: { status: 401 } } }
+      delegate(
+        ["explore", "momus"].map((agent) => ({ agent, prompt: "look" })),
+        ({ model }) => replies[model] ?? "found it",
+      )
+      const { text } = await session.prompt("go")
+      const bySession = Map.groupBy(children(), ({ sessionID }) => sessionID).values()
+      expect([...bySession].map((requests) => requests.map(label).join()).sort()).toEqual(["a/big", "a/small,b/small"])
+      expect(text).toMatch(/found it[\s\S]*401/)
+    })
+
+    test("a pinned model is waited for and never left", async () => {
+      configure({ routing: { ...active.routing, pin: "a/big" } })
+      app.model.script(() => (app.model.requests.length === 1 ? limited(1) : "ok"))
+      expect((await session.prompt("go")).text).toBe("ok")
+      expect(used()).toEqual(["a/big", "a/big"])
+    })
+
+    test("a tier that is back in a moment is waited for in place, and an abort ends such a wait", async () => {
+      configure(active)
+      app.model.script(({ model }) => (model === "a/big" ? limited(600) : used().length === 2 ? limited(1) : "ok"))
+      expect((await session.prompt("go")).text).toBe("ok")
+      expect(used()).toEqual(["a/big", "b/main", "b/main"])
+
+      app.model.script(() => limited(100))
+      await session.send("again")
+      const other = await app.session()
+      await until(async () => {
+        await other.command("adaptive", "health")
+        return (await transcript(other)).includes("b/main is rate limited")
+      })
+      await session.abort()
+      await session.idle()
+      expect(used()).toEqual(["b/main"])
+    })
+  })
+
+  describe("parking", () => {
+    test("with no tiers, a distant reset parks the turn, which wakes with a continuation", async () => {
+      configure({ routing: { maxWaitMs: 0 } })
+      app.model.script(() => (app.model.requests.length === 1 ? limited(2) : "carried on"))
+      expect((await session.prompt("the original prompt")).error).toContain("Parked until")
+      await shows(session, "carried on")
+      const [, woken] = app.model.requests
+      expect([used().length, woken?.lastUser]).toEqual([2, expect.stringContaining("Carry on from where you stopped")])
+      expect(woken?.messages.filter(({ text }) => text.includes("the original prompt"))).toHaveLength(1)
+    })
+
+    test("a task whose tier is out borrows from no other, and resumes in its own session", async () => {
+      configure({ routing: { tiers } })
+      delegate([{ agent: "explore", prompt: "look" }], () => (children().length <= 2 ? limited(19 * 3600) : "found it"))
+      expect((await session.prompt("go")).text).toContain("parked")
+      expect(children().map(label)).toEqual(["a/small", "b/small"])
+
+      await session.command("adaptive", "resume")
+      await until(() => app.model.requests.some(({ parentID, lastUser }) => !parentID && lastUser.includes("found it")))
+      expect(new Set(children().map(({ sessionID }) => sessionID)).size).toBe(1)
+      expect(children()[2]?.lastUser).not.toContain("look")
+      await session.idle()
+    })
+  })
+
+  test("a task that gave evidence and keeps failing its check continues one tier up", async () => {
+    configure({ routing: { tiers } })
+    const hard = { agent: "hephaestus", prompt: "solve", category: "quick", check: "test -f solved", maxIterations: 1 }
+    const plea = call("adaptive_escalate", { reason: "too hard", evidence: "nothing worked" })
+    delegate([hard], ({ model, results }) =>
+      results.length ? "tried" : model === "b/main" ? write("solved", "") : plea,
+    )
+    expect((await session.prompt("go")).text).toContain("verified")
+    expect([...new Set(children().map(label))]).toEqual(["a/small", "b/main"])
+  })
+
+  describe("personas", () => {
+    test("the first message gets a persona and few tools, and the second has everything back", async () => {
+      configure({ persona: { auto: true } })
+      const turns = [await session.prompt("fix the crash in the parser"), await session.prompt("fix another bug")]
+      await (await app.session()).prompt("写一个贪吃蛇游戏")
+      await (await app.session()).prompt("hello")
+      const [spec, usual, react, greeting] = app.model.requests
+      expect(turns.map(({ agent }) => agent)).toEqual(["spec", "sisyphus"])
+      expect(spec?.tools).toContain("read")
+      expect([spec, usual, react, greeting].map((r) => r?.tools.includes("spawn_agent"))).toEqual([
+        false,
+        true,
+        false,
+        true,
+      ])
+      expect(react?.lastUser).toContain("hands-on")
+    })
+
+    test("the standard agent and the standard lock are minimal, until auto", async () => {
+      configure({})
+      await (await app.session()).prompt("hi", { agent: "standard" })
+      expect(app.model.requests[0]?.tools.toSorted().join()).toMatch(/^(bash,edit,read|edit,read,shell),write$/)
+
+      app.model.script(({ lastUser, results }) => {
+        const tool = lastUser === "status" ? call("dev_router_status") : call("dev_router_mode", { mode: lastUser })
+        return results[0]?.text ?? tool
+      })
+      await session.prompt("standard")
+      expect((await session.prompt("status")).text).toMatch(/lock: standard[\s\S]*host: OpenCode \d+\.\d+/)
+      const locked = app.model.requests.at(-1)
+      expect(locked?.system).toMatch(/^You are a software engineer.{200,500}$/s)
+      expect(locked?.tools).toHaveLength(6)
+      await session.prompt("auto")
+      expect((await session.prompt("status")).text).toContain("lock: none")
+      expect(app.model.requests.at(-1)?.system).toContain("Sisyphus")
+    })
+  })
+})
