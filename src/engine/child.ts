@@ -7,8 +7,6 @@ import { endTask, engine, failure, type LiveTask, record, stopTask } from "./liv
 import { followRoute, outageEnd, type RouteRequest, routeTask, type TaskRoute } from "./task-route.ts"
 import { startWatchdog } from "./watchdog.ts"
 
-const LONGEST_WAIT_IN_PLACE_MS = 120_000
-
 /** How long a stopped child's partial output is waited for. */
 const STOP_GRACE_MS = 10_000
 
@@ -78,7 +76,8 @@ async function chooseRoute(task: LiveTask, child: Child): Promise<TaskRoute & { 
       return route
     }
     const wait = route.until - Date.now()
-    if (wait > LONGEST_WAIT_IN_PLACE_MS) endTask(task, { status: "parked", until: route.until, detail: route.reason })
+    if (wait > task.live.app.config().routing.maxWaitMs)
+      endTask(task, { status: "parked", until: route.until, detail: route.reason })
     await sleep(Math.max(wait, 100), undefined, { signal: task.stop.signal })
   }
 }

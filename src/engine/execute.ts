@@ -76,7 +76,8 @@ async function conclude(live: LiveRun): Promise<void> {
   if (resets.length > 0 && !live.parent && !live.cancelled) {
     parkRun(live.app, { runID: live.run.id, sessionID: live.run.sessionID, until: Math.min(...resets) })
   }
-  if (allSucceeded(live.run)) await rm(snapshotFolder(live.run.id), { recursive: true, force: true })
+  const hasSnapshots = live.run.tasks.values().some((state) => state.baseline)
+  if (hasSnapshots && allSucceeded(live.run)) await rm(snapshotFolder(live.run.id), { recursive: true, force: true })
 }
 
 /** Shows other processes that this one is alive, and acts on what they asked for. */

@@ -1,7 +1,7 @@
 import type { App } from "../app.ts"
-import { messageOf } from "../base/errors.ts"
 import { processWide } from "../base/process-wide.ts"
 import type { ModelChoice, Rule } from "../host/port.ts"
+import { describeProblem } from "../journal/database.ts"
 import type { Phase, RunEvent } from "../journal/events.ts"
 import { applyEvent, type Run, type TaskState, taskStatus } from "../journal/run.ts"
 import { appendEvent } from "../journal/runs.ts"
@@ -75,7 +75,7 @@ export function record(live: LiveRun, event: RunEvent): void {
   try {
     appendEvent(live.run.id, event, at)
   } catch (error) {
-    live.app.host.log("error", `Could not journal ${event.type} of ${live.run.id}: ${messageOf(error)}`)
+    live.run.journalProblem ??= describeProblem(error)
   }
 }
 

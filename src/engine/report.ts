@@ -2,7 +2,6 @@ import { formatDuration } from "../base/format.ts"
 import { boundText } from "../base/overflow.ts"
 import { fairShares } from "../base/share.ts"
 import type { Config } from "../config/schema.ts"
-import { journal } from "../journal/database.ts"
 import { allSucceeded, type Run, type TaskState } from "../journal/run.ts"
 import { type Changes, commandsOf, type Outcome } from "../journal/task.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
@@ -91,7 +90,7 @@ function failureOutput(outcome: Outcome): string {
 }
 
 function advice(run: Run): string[] {
-  const lines = [journal().problem].filter((line) => line !== undefined)
+  const lines = run.journalProblem ? [run.journalProblem] : []
   if (allSucceeded(run) || run.parent) return lines
   const resume = `agent_runs({ action: "resume", run: "${run.id}"`
   const spent = overBudget(run)

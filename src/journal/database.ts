@@ -38,10 +38,14 @@ export function journal(): Journal {
       closeSync(openSync(path, "a", 0o600))
       return { db: open(path) }
     } catch (error) {
-      const problem = `The journal ${path} cannot be used (${messageOf(error)}) and was left as it is. Runs work, but cannot be resumed after a restart.`
-      return { db: open(":memory:"), problem }
+      return { db: open(":memory:"), problem: describeProblem(error) }
     }
   })
+}
+
+export function describeProblem(error: unknown): string {
+  const cause = `The journal ${dataFolder("journal.sqlite")} cannot be used (${messageOf(error)}) and was left as it is.`
+  return `${cause} Runs work, but cannot be resumed after a restart.`
 }
 
 function open(path: string): Database {

@@ -33,8 +33,9 @@ export function claimRun(id: string): boolean {
 
 /** False when another process took the run over while this one was frozen. */
 export function renewClaim(id: string): boolean {
-  const renew = journal().db.query("UPDATE runs SET heartbeat = ? WHERE id = ? AND owner = ?")
-  return renew.run(Date.now(), id, self).changes > 0
+  const { db } = journal()
+  db.query("UPDATE runs SET heartbeat = ? WHERE id = ? AND owner = ?").run(Date.now(), id, self)
+  return !db.query("SELECT 1 FROM runs WHERE id = ? AND owner IS NOT ?").get(id, self)
 }
 
 export function releaseRun(id: string): void {

@@ -32,6 +32,8 @@ export type Run = Omit<RunPlan, "tasks"> & {
   endedAt?: number
   tasks: Map<string, TaskState>
   spent: Spending
+  /** Why the journal lacks this run, or a part of it. */
+  journalProblem?: string
 }
 
 export type TaskStatus = Outcome["status"] | Phase | "waiting"

@@ -1,6 +1,7 @@
 import { z } from "zod"
 import { headOf } from "../base/clip.ts"
 import type { Check, Task } from "../journal/task.ts"
+import { LEVELS } from "../routing/effort.ts"
 
 const MAX_PROMPT = 200_000
 
@@ -25,7 +26,7 @@ export const taskInput = z.object({
   session: z.string().optional().describe("Continue this earlier child"),
   category: z.string().optional().describe("quick, standard, advanced or a configured category"),
   model: z.string().optional().describe("provider/model"),
-  effort: z.enum(["low", "medium", "high", "max"]).optional(),
+  effort: z.enum(LEVELS).optional(),
 })
 
 export type TaskInput = z.output<typeof taskInput>

@@ -1,0 +1,40 @@
+import { expect, test } from "bun:test"
+import fc from "fast-check"
+import { hasPromise, jsonOf, PROMISE, verdictOf } from "../../../src/engine/answers.ts"
+
+test.each([
+  [`All green.\n${PROMISE}`, true],
+  [`All green.\r\n  ${PROMISE}  \r\nBye`, true],
+  [`I will write ${PROMISE} later`, false],
+  [`> ${PROMISE}`, false],
+  [`\`${PROMISE}\``, false],
+  [`"${PROMISE}"`, false],
+  [`\`\`\`\n${PROMISE}\n\`\`\``, false],
+  [`\`\`\`\`md\n\`\`\`\n${PROMISE}\n\`\`\`\n\`\`\`\``, false],
+  [`\`\`\`js\ncode\n\`\`\`\n${PROMISE}`, true],
+])("the completion tag in %p counts: %p", (answer, counts) => {
+  expect(hasPromise(answer)).toBe(counts)
+})
+
+test.each([
+  ["Looks right.\n\nAPPROVE\n", "APPROVE"],
+  ["**Verdict: APPROVE**", "APPROVE"],
+  ["I could APPROVE this, but no.\nBLOCK: it leaks", "BLOCK"],
+  ["I cannot APPROVE", undefined],
+  ["APPROVE or BLOCK", undefined],
+  ["APPROVE\nOn second thought, wait.", undefined],
+  ["```\nAPPROVE\n```", undefined],
+])("the verdict of %p is %p", (review, verdict) => {
+  expect(verdictOf(review)).toBe(verdict)
+})
+
+test("any JSON value is read back, bare or fenced among prose, and no text gains a marker", () => {
+  fc.assert(
+    fc.property(fc.json(), fc.string(), (json, prose) => {
+      expect(jsonOf(json)).toEqual(JSON.parse(json))
+      expect(jsonOf(`Note ${prose}\n\`\`\`json\n${json}\n\`\`\`\nDone.`)).toEqual(JSON.parse(json))
+      expect(hasPromise(`x${prose}${PROMISE}`)).toBe(false)
+    }),
+    { seed: 7, numRuns: 300 },
+  )
+})

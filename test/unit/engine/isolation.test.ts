@@ -1,0 +1,153 @@
+import { expect, test } from "bun:test"
+import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { type ChildTurn, memoryApp } from "../../../harness/memory-host.ts"
+import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
+import { drive } from "./drive.ts"
+
+type Edits = Record<string, string>
+
+function setUp(edits: (turn: ChildTurn) => Edits | Promise<Edits>, settings = {}, subfolder = "") {
+  const { folder, git } = scratchRepository({
+    "a.txt": "one\n",
+    "b.txt": "two\n",
+    "test/a.js": "1\n",
+    "pkg/p.txt": "p\n",
+  })
+  const prompts: string[] = []
+  const host = memoryApp(join(folder, subfolder), settings, async (turn) => {
+    prompts.push(turn.text)
+    writeFiles(turn.session.directory, await edits(turn))
+    return "written"
+  })
+  const read = (path: string) => readFileSync(join(folder, path), "utf8")
+  const leftovers = () => [git("worktree", "list").split("\n").length - 1, git("branch", "--list", "ultra/*")]
+  return { ...drive(host), folder, git, prompts, read, leftovers }
+}
+
+/** Resolves once `count` children have arrived, so that all of them start from the same commit. */
+function meeting(count: number) {
+  const everyone = Promise.withResolvers<void>()
+  return () => {
+    if (--count === 0) everyone.resolve()
+    return everyone.promise
+  }
+}
+
+test("a conflict goes back to the agent, and markers left in place are never landed", async () => {
+  const meet = meeting(2)
+  let asked = 0
+  const { spawn, read, latest, leftovers } = setUp(async ({ text }) => {
+    if (text.includes("These files conflict")) return ++asked === 1 ? {} : { "a.txt": "both\n" }
+    await meet()
+    return { "a.txt": `${text[0]}\n` }
+  })
+  await spawn([
+    { id: "x", isolate: true },
+    { id: "y", isolate: true },
+  ])
+  expect([latest().status, read("a.txt"), asked]).toEqual(["succeeded", "both\n", 2])
+  expect(leftovers()).toEqual([0, ""])
+})
+
+test("a conflict that stays keeps the branch and names it", async () => {
+  const meet = meeting(2)
+  const { spawn, read, git } = setUp(async ({ text }) => {
+    await meet()
+    return text.includes("conflict") ? {} : { "a.txt": `${text[0]}\n` }
+  })
+  const report = await spawn([
+    { id: "x", isolate: true },
+    { id: "y", isolate: true },
+  ])
+  expect(report).toContain("failed (landing)")
+  const kept = git("show", `${report.match(/kept on branch (\S+)\./)[1]}:a.txt`)
+  expect([kept, read("a.txt").trim()].sort()).toEqual(["x", "y"])
+})
+
+test("work that passes alone but fails merged goes back to the agent", async () => {
+  const meet = meeting(2)
+  const { spawn, prompts, latest, git } = setUp(async ({ text }) => {
+    await meet()
+    return { [text.includes("after the merge") ? "glue" : text[0]]: "1" }
+  })
+  const check = "test ! -e x -o ! -e y -o -e glue"
+  await spawn([
+    { id: "x", isolate: true, check },
+    { id: "y", isolate: true, check },
+  ])
+  expect([latest().status, prompts.length]).toEqual(["succeeded", 3])
+  expect(git("ls-files", "x", "y", "glue")).toBe("glue\nx\ny")
+})
+
+test.each([["a.txt"], ["untracked.txt"], ["ignored.txt"]])(
+  "uncommitted %s in the way is left alone, and a resume lands without the model",
+  async (file) => {
+    const { spawn, runs, folder, git, read, prompts, leftovers } = setUp(() => ({
+      [file]: "theirs\n",
+      ".gitignore": "",
+    }))
+    git("config", "merge.autoStash", "true")
+    writeFiles(folder, { ".gitignore": "ignored.txt\n" })
+    git("add", ".gitignore")
+    git("commit", "--message=Ignore")
+    writeFiles(folder, { [file]: "mine\n", "b.txt": "also mine\n" })
+    const head = git("rev-parse", "HEAD")
+
+    expect(await spawn([{ id: "x", isolate: true }])).toMatch(/uncommitted work is in the way[\s\S]*kept on branch/)
+    expect([read(file), git("rev-parse", "HEAD"), git("stash", "list")]).toEqual(["mine\n", head, ""])
+
+    file === "a.txt" ? git("checkout", file) : git("clean", "-fx", file)
+    expect(await runs({ action: "resume" })).toContain("Landed as")
+    expect([read(file), read("b.txt"), prompts.length]).toEqual(["theirs\n", "also mine\n", 1])
+    expect(leftovers()).toEqual([0, ""])
+  },
+)
+
+test("work lands on the branch it started from when the user has switched away", async () => {
+  const { spawn, git, read } = setUp(() => {
+    git("switch", "-c", "other")
+    return { "a.txt": "new\n" }
+  })
+  await spawn([{ id: "x", isolate: true }])
+  expect([git("show", "main:a.txt"), read("a.txt")]).toEqual(["new", "one\n"])
+})
+
+test("what setup and checks leave behind is not committed, and any id or title stays text", async () => {
+  const settings = { worktree: { setup: "echo ready > from-setup" } }
+  let turn = 0
+  const { spawn, git, outcome, folder } = setUp(
+    () => ({ "p.txt": `${++turn}`, "../test/a.js": "2\n" }),
+    settings,
+    "pkg",
+  )
+  const [id, description] = ["../-x 日本語", "--amend $(touch hacked)"]
+  await spawn([{ id, description, isolate: true, check: "touch litter && test -e from-setup && grep -q 2 p.txt" }])
+  expect(outcome(id)).toMatchObject({
+    status: "verified",
+    changes: { files: ["pkg/p.txt", "test/a.js"], alteredTests: ["test/a.js"] },
+  })
+  expect(git("log", "-1", "--format=%s")).toBe(description)
+  expect(existsSync(join(folder, "hacked"))).toBe(false)
+})
+
+test("a setup that fails ends the task before any model is asked", async () => {
+  const { spawn, prompts, leftovers } = setUp(() => ({}), { worktree: { setup: "echo no registry; exit 3" } })
+  expect(await spawn([{ id: "x", isolate: true }])).toMatch(/failed \(setup\)[\s\S]*no registry/)
+  expect([prompts, leftovers()]).toEqual([[], [0, ""]])
+})
+
+test("a child continued by its session id gets its worktree back", async () => {
+  const { spawn, latest, read } = setUp(({ text }) => ({ "a.txt": text.split("\n")[0] }))
+  await spawn([{ id: "first", isolate: true }])
+  await spawn([{ id: "second", session: latest().tasks.get("first").sessionID }])
+  expect(read("a.txt")).toBe("second")
+})
+
+test("a repository with no commits gets a clear error", async () => {
+  const folder = scratchFolder()
+  Bun.spawnSync(["git", "init"], { cwd: folder })
+  const { spawn } = drive(memoryApp(folder, {}, async () => "ok"))
+  await expect(spawn([{ id: "x", isolate: true }])).rejects.toThrow("this repository has none")
+  expect(await spawn([{ id: "x", check: "true" }])).toContain("verified")
+})

@@ -1,0 +1,92 @@
+import { Database } from "bun:sqlite"
+import { beforeEach, expect, test } from "bun:test"
+import { readFileSync, statSync } from "node:fs"
+import { join } from "node:path"
+import { memoryApp } from "../../../harness/memory-host.ts"
+import { dataFolder } from "../../../src/base/paths.ts"
+import { journal } from "../../../src/journal/database.ts"
+import { releaseRun } from "../../../src/journal/ownership.ts"
+import { appendEvent, createRun, listRuns, readRun } from "../../../src/journal/runs.ts"
+import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { drive } from "../engine/drive.ts"
+
+const plan = {
+  kind: "spawn",
+  title: "t",
+  sessionID: "s",
+  directory: ".",
+  depth: 1,
+  tasks: [],
+  budget: { usd: 1, tokens: 1 },
+}
+const spawnOne = () => drive(memoryApp(scratchFolder(), {}, async () => "the answer")).spawn([{ id: "a" }])
+
+beforeEach(() => {
+  process.env.XDG_DATA_HOME = scratchFolder()
+})
+
+test("only the user can read the journal", () => {
+  journal()
+  expect(statSync(dataFolder("journal.sqlite")).mode & 0o077).toBe(0)
+})
+
+test.each([
+  ["corrupt", "not a database", () => writeFiles(dataFolder(), { "journal.sqlite": "garbage ".repeat(999) })],
+  [
+    "newer",
+    "a newer opencode-ultra wrote it",
+    () => {
+      writeFiles(dataFolder(), { "journal.sqlite": "" })
+      using db = new Database(dataFolder("journal.sqlite"))
+      db.run("PRAGMA user_version = 999")
+    },
+  ],
+])("a %s journal is left as it is, and work goes on with a warning", async (_kind, cause, spoil) => {
+  spoil()
+  const before = readFileSync(dataFolder("journal.sqlite"))
+  expect(await spawnOne()).toMatch(new RegExp(`${cause}[^]*the answer`))
+  expect(readFileSync(dataFolder("journal.sqlite"))).toEqual(before)
+})
+
+test("work goes on when the data folder cannot be made", async () => {
+  process.env.XDG_DATA_HOME = join(scratchFolder({ file: "" }), "file")
+  expect(await spawnOne()).toMatch(/cannot be resumed[\s\S]*the answer/)
+})
+
+test("work goes on when the disk is full", async () => {
+  const { db } = journal()
+  db.run(`PRAGMA max_page_count = ${db.query("PRAGMA page_count").get().page_count}`)
+  const { spawn } = drive(memoryApp(scratchFolder(), {}, async () => "the answer"))
+  expect(await spawn([{ id: "a", prompt: "long ".repeat(9999) }])).toMatch(/full[\s\S]*the answer/)
+})
+
+test("pruning keeps 200 runs a repository and 30 days, and spares an interrupted run", () => {
+  const [interrupted, old] = [createRun("repo", plan), createRun("elsewhere", plan)]
+  releaseRun(interrupted.id)
+  journal().db.run("UPDATE runs SET heartbeat = ? WHERE id = ?", [Date.now() - 31 * 86_400_000, old.id])
+  for (let count = 0; count < 205; count++) appendEvent(createRun("repo", plan).id, { type: "ended" })
+  expect([...listRuns("repo")]).toHaveLength(201)
+  expect([readRun(interrupted.id).status, readRun(old.id)]).toEqual(["interrupted", undefined])
+})
+
+test("of four processes that race for a run, one gets it, and none loses a write", async () => {
+  const { id } = createRun("repo", plan)
+  releaseRun(id)
+  const source = (file: string) => JSON.stringify(Bun.resolveSync(`../../../src/journal/${file}.ts`, import.meta.dir))
+  const script = `
+    for (let n = 0; n < 50; n++) require(${source("records")}).records("race").update("count", (count = 0) => count + 1)
+    console.log(require(${source("ownership")}).claimRun("${id}"))
+    await Bun.stdin.text()`
+  const racers = [1, 2, 3, 4].map(() =>
+    Bun.spawn([process.execPath, "-e", script], { stdin: "pipe", env: process.env }),
+  )
+  const answers = await Promise.all(
+    racers.map(async ({ stdout }) => new TextDecoder().decode((await stdout.getReader().read()).value).trim()),
+  )
+  expect(answers.sort()).toEqual(["false", "false", "false", "true"])
+  expect(readRun(id).status).toBe("running")
+  for (const racer of racers) racer.kill("SIGKILL")
+  await Promise.all(racers.map((racer) => racer.exited))
+  expect(readRun(id).status).toBe("interrupted")
+  expect(journal().db.query("SELECT body FROM records").get().body).toBe("200")
+})
