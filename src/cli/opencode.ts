@@ -1,4 +1,3 @@
-import { text } from "node:stream/consumers"
 import { z } from "zod"
 import type { ModelInfo } from "../host/port.ts"
 
@@ -93,7 +92,11 @@ async function listOfV2(binary: string, route: string, directory: string): Promi
 async function run(binary: string, args: string[], cwd: string): Promise<string> {
   const env = { ...process.env, PWD: cwd, NO_COLOR: "1" }
   const child = Bun.spawn([binary, ...args], { cwd, env, stdin: "ignore", stderr: "pipe", timeout: TIMEOUT_MS })
-  const [code, output, errors] = await Promise.all([child.exited, text(child.stdout), text(child.stderr)])
+  const [code, output, errors] = await Promise.all([
+    child.exited,
+    new Response(child.stdout).text(),
+    new Response(child.stderr).text(),
+  ])
   if (code === 0) return output
   // Only the first line: OpenCode goes on to quote a broken config, keys and all.
   const cause = child.signalCode ? `no answer in ${TIMEOUT_MS / 1000}s` : Bun.stripANSI(errors).trim().split("\n")[0]

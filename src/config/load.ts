@@ -88,7 +88,8 @@ function agentsWithPrompts({ agents = {} }: Partial<Config>): string[] {
 }
 
 export function findProfile(name: string, profiles: string[]): string | undefined {
-  return profiles.includes(name) ? name : profiles.find((known) => known.toLowerCase() === name.toLowerCase())
+  const folded = (text: string): string => text.normalize("NFKC").trim().toLowerCase()
+  return profiles.includes(name) ? name : profiles.find((known) => folded(known) === folded(name))
 }
 
 export function unknownProfile(name: string, profiles: string[]): string {

@@ -46,7 +46,7 @@ describe("layers", () => {
     home.user({ activeProfile: "p1", profiles })
     const budget = () => home.settings().config.safety.budgetUsd
     expect(budget()).toBe(1)
-    process.env.OPENCODE_ULTRA_PROFILE = "P2"
+    process.env.OPENCODE_ULTRA_PROFILE = " Ｐ2"
     expect(budget()).toBe(2)
     switchProfile(home.project(), "p3")
     expect(budget()).toBe(3)
