@@ -1,0 +1,105 @@
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { z } from "zod"
+import { messageOf } from "../base/errors.ts"
+import { asJson, firstIssue, listSequences, metadataPath, metadataSchema, PRIVATE_FILE, PRIVATE_FOLDER, recordPath, recordSchema, streamPath, type TraceRecord, tryExchange } from "./files.ts"
+import { fields } from "./formats/wire.ts"
+import { redactHeaders, redactUrl } from "./redact.ts"
+import type { Session } from "./sessions.ts"
+import { prepareStore } from "./stores.ts"
+
+const FORMAT = "opencode-ultra-trace"
+const VERSION = 1
+export const MAX_ARCHIVE_BYTES = 256 * 1024 * 1024
+export const ARCHIVE_LIMIT = "An export is limited to 256 MB"
+
+const archivedSession = z.object({
+  metadata: metadataSchema,
+  exchanges: z.array(z.object({ record: recordSchema, stream: z.string().optional() })),
+})
+
+type ArchivedSession = z.output<typeof archivedSession>
+
+/** `skipped` holds the sessions that were there already: an import never replaces one. */
+export type Imported = { imported: string[]; skipped: string[] }
+
+/** One JSON document, and the problems of any damaged records that it leaves out. */
+export function exportSessions(sessions: Session[]): { text: string; leftOut: string[] } {
+  const leftOut: string[] = []
+  const merged = new Map<string, ArchivedSession>()
+  let bytes = 0
+  // A session that changed its storage has two folders, whose records are numbered on as one.
+  for (const { id, folder, metadata } of sessions) {
+    const { exchanges } = merged.get(id) ?? { exchanges: [] }
+    if (!merged.has(id)) merged.set(id, { metadata, exchanges })
+    const offset = exchanges.at(-1)?.record.seq ?? 0
+    for (const seq of listSequences(folder)) {
+      const exchange = tryExchange(folder, seq)
+      if ("problem" in exchange) leftOut.push(exchange.problem)
+      else exchanges.push({ ...exchange, record: { ...exchange.record, seq: offset + seq } })
+      bytes += Buffer.byteLength(JSON.stringify(exchange)) + 16
+      if (bytes > MAX_ARCHIVE_BYTES) throw new Error(`${ARCHIVE_LIMIT}. Export a child session, or copy ${folder}`)
+    }
+  }
+  return { text: `${JSON.stringify({ format: FORMAT, version: VERSION, sessions: [...merged.values()] })}\n`, leftOut }
+}
+
+/** Checks the whole file before it writes anything. */
+export async function importSessions(file: Blob, store: string): Promise<Imported> {
+  if (file.size > MAX_ARCHIVE_BYTES) throw new Error(`${ARCHIVE_LIMIT}, and this file is larger. Nothing was imported.`)
+  const sessions = readArchive(new TextDecoder().decode(await file.arrayBuffer()))
+  prepareStore(store)
+  const result: Imported = { imported: [], skipped: [] }
+  for (const session of sessions) {
+    const { id } = session.metadata
+    const exists = existsSync(join(store, id))
+    if (!exists) writeSession(session, store)
+    result[exists ? "skipped" : "imported"].push(id)
+  }
+  return result
+}
+
+function readArchive(text: string): ArchivedSession[] {
+  try {
+    const archive = fields(JSON.parse(text))
+    if (archive.format !== FORMAT) throw new Error(`it lacks "format": "${FORMAT}"`)
+    if (archive.version !== VERSION) throw new Error(`it has version ${JSON.stringify(archive.version)}; upgrade opencode-ultra`)
+    const { sessions } = z.object({ sessions: z.array(archivedSession) }).parse(archive)
+    if (new Set(sessions.map(({ metadata }) => metadata.id)).size < sessions.length) throw new Error("it repeats a session")
+    for (const { metadata, exchanges } of sessions) {
+      const numbers = new Set(exchanges.map(({ record }) => record.seq))
+      if (numbers.size < exchanges.length) throw new Error(`${metadata.id} repeats a request number`)
+    }
+    return sessions
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? firstIssue(error) : messageOf(error)
+    throw new Error(`This cannot be read as a trace export (${cause}). Nothing was imported.`)
+  }
+}
+
+/** Written beside its place and then moved, so that a full disk leaves no half of a session. */
+function writeSession({ metadata, exchanges }: ArchivedSession, store: string): void {
+  const draft = mkdtempSync(join(store, ".import-"))
+  const folder = join(draft, metadata.id)
+  const write = (path: string, text: string): void => writeFileSync(path, text, { mode: PRIVATE_FILE })
+  try {
+    mkdirSync(folder, { mode: PRIVATE_FOLDER })
+    write(metadataPath(folder), asJson(metadata))
+    for (const { record, stream } of exchanges) {
+      write(recordPath(folder, record.seq), asJson(redacted(record)))
+      if (stream !== undefined) write(streamPath(folder, record.seq), stream)
+    }
+    renameSync(folder, join(store, metadata.id))
+  } finally {
+    rmSync(draft, { recursive: true, force: true })
+  }
+}
+
+/** Another program may have written the file. */
+function redacted({ request, response, ...record }: TraceRecord): TraceRecord {
+  return {
+    ...record,
+    request: { ...request, url: redactUrl(request.url), headers: redactHeaders(Object.entries(request.headers)) },
+    response: { ...response, headers: redactHeaders(Object.entries(response.headers)) },
+  }
+}

@@ -1,0 +1,30 @@
+import type { Conversation, Part } from "./conversation.ts"
+import type { Exchange } from "./files.ts"
+import { anthropic } from "./formats/anthropic.ts"
+import { google } from "./formats/google.ts"
+import { openaiChat } from "./formats/openai-chat.ts"
+import { openaiResponses } from "./formats/openai-responses.ts"
+import { fields, items, parseBody, streamEvents } from "./formats/wire.ts"
+
+/** OpenAI chat comes last, because its shape is the least particular. */
+const FORMATS = [google, openaiResponses, anthropic, openaiChat]
+
+/** Undefined for a format that is not known, which is then shown raw. */
+export function parseExchange({ record, stream }: Exchange): Conversation | undefined {
+  const request = fields(record.request.body)
+  if (Object.keys(request).length === 0) return undefined
+  const path = record.request.url.split("?")[0] ?? ""
+  const format = FORMATS.find((known) => known.path.test(path)) ?? FORMATS.find((known) => known.fits(request))
+  if (!format) return undefined
+  const body = stream === undefined ? record.response.body : parseBody(stream)
+  const events = typeof body === "string" ? streamEvents(body) : items([body].flat())
+  return { format: format.name, ...format.prompt(request), ...format.reply(events) }
+}
+
+/** One line that stands for some parts: the first text, or else the tools called. */
+export function gistOf(parts: Part[], length = 120): string {
+  const said = parts.find((part) => part.kind === "text" && part.text.trim())?.text
+  const calls = parts.flatMap((part) => (part.kind === "tool-call" ? [part.name] : []))
+  const gist = said ?? (calls.length > 0 ? `→ ${calls.join(", ")}` : "")
+  return gist.trim().slice(0, length).replace(/\s+/g, " ").toWellFormed()
+}

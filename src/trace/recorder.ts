@@ -1,0 +1,82 @@
+import { setImmediate as nextTurn } from "node:timers/promises"
+import type { Moments } from "../host/moments.ts"
+import { fields, parseBody } from "./formats/wire.ts"
+import { redactHeaders, redactUrl, scrubberFor } from "./redact.ts"
+import { pruneIfDue, type Retention } from "./retention.ts"
+import { type Capture, type Ending, MAX_BODY_BYTES } from "./tap.ts"
+import { openRecord } from "./writer.ts"
+
+/** How often an unfinished stream reaches the disk. */
+const FLUSH_MS = 500
+/** A response that the host neither reads nor cancels is given up after this long without a byte. */
+const ABANDON_MS = 60 * 60 * 1000
+
+export type Destination = { store: string; project: string; retention: Retention }
+
+/** Follows one exchange to its end and saves it. Nothing that the host does waits for this. */
+export async function recordExchange(
+  moment: Moments["exchange"],
+  requestBody: string,
+  capture: Capture,
+  { store, project, retention }: Destination,
+): Promise<void> {
+  const { sessionID, parentID, agent, model, purpose, startedAt, request, response } = moment
+  const scrub = scrubberFor(request.url, request.headers)
+  const sent = scrub(requestBody)
+  const body = parseBody(sent.slice(0, MAX_BODY_BYTES))
+  const type = response.headers.get("content-type")
+  const streamed = type ? type.includes("event-stream") : response.ok && fields(body).stream === true
+  const head = { status: response.status, headers: redactHeaders(response.headers), streamed }
+
+  await nextTurn()
+  const open = openRecord(
+    { store, id: sessionID, parentID, project },
+    {
+      agent,
+      model,
+      purpose,
+      startedAt,
+      respondedAt: capture.respondedAt,
+      request: { method: request.method, url: scrub(redactUrl(request.url)), headers: redactHeaders(request.headers), body },
+      response: head,
+    },
+  )
+
+  let whole = ""
+  const { at, cancelled, error } = await follow(capture, (text) => {
+    if (streamed) open.appendStream(scrub(text))
+    else whole += scrub(text)
+  })
+  const bytes = open.finish({
+    endedAt: at,
+    cancelled,
+    error: error && scrub(error).replace(/https?:\/\/[^\s"']+/g, redactUrl),
+    truncated: capture.truncated || sent.length > MAX_BODY_BYTES || undefined,
+    response: streamed ? head : { ...head, body: parseBody(whole) },
+  })
+  await pruneIfDue(store, bytes, retention)
+}
+
+/** Hands the response over in whole lines, so that a key is never split between two pieces. */
+async function follow(capture: Capture, take: (text: string) => void): Promise<Ending> {
+  const decoder = new TextDecoder()
+  let held = ""
+  let heardAt = Date.now()
+  for (;;) {
+    let timer: Timer | undefined
+    const pause = new Promise<undefined>((resolve) => {
+      timer = setTimeout(resolve, FLUSH_MS).unref()
+    })
+    let ending = await Promise.race([capture.ended, pause])
+    clearTimeout(timer)
+    if (ending) await nextTurn()
+    if (capture.chunks.length > 0) heardAt = Date.now()
+    if (Date.now() - heardAt > ABANDON_MS) ending ??= { at: heardAt, error: "Nothing arrived for an hour" }
+
+    held += decoder.decode(Buffer.concat(capture.chunks.splice(0)), { stream: !ending })
+    const cut = ending ? held.length : held.lastIndexOf("\n") + 1
+    if (cut > 0) take(held.slice(0, cut))
+    held = held.slice(cut)
+    if (ending) return ending
+  }
+}

@@ -1,0 +1,43 @@
+const REDACTED = "[redacted]"
+
+/** A gateway may carry its key under any name, so a value is kept only where its name is known to be harmless. */
+const HARMLESS_HEADER = new RegExp(
+  `^(${[
+    "accept(-encoding|-language)?|content-(type|length|encoding)|transfer-encoding|connection|cache-control|vary",
+    "date|host|server|via|user-agent|x-title|retry-after(-ms)?|x-should-retry|cf-ray|(x-|x-amzn-|apim-)?request-?id",
+    "(x-|anthropic-)?rate-?limit[a-z0-9-]*|(anthropic|openai)-(version|beta|model|processing-ms)",
+    "x-opencode-(parent-)?session-id",
+  ].join("|")})$`,
+  "i",
+)
+const HARMLESS_PARAMETER = /^(alt|api-version|beta|stream|model)$/i
+const CREDENTIAL_NAME = /auth|key|token|secret|cookie|sig|credential|password|jwt/i
+/** A path segment that is a key rather than a word: a known prefix, or a long run of letters and digits. */
+const KEY_IN_PATH = /^(sk|pk|key|token)[-_][\w-]{8,}$|(?=[a-z]*\d)[a-z\d]{24,}/i
+/** Shorter values are placeholders such as "none", and removing them would damage ordinary text. */
+const MIN_SECRET_LENGTH = 10
+
+export function redactHeaders(headers: Iterable<[string, string]>): Record<string, string> {
+  return Object.fromEntries([...headers].map(([name, value]) => [name, HARMLESS_HEADER.test(name) ? value : REDACTED]))
+}
+
+export function redactUrl(address: string): string {
+  const url = URL.parse(address)
+  if (!url) return REDACTED
+  const path = url.pathname.split("/").map((segment) => (KEY_IN_PATH.test(segment) ? REDACTED : segment))
+  const query = [...url.searchParams].map(([name, value]) => {
+    if (HARMLESS_PARAMETER.test(name)) return `${name}=${encodeURIComponent(value)}`
+    return value && !KEY_IN_PATH.test(name) ? `${encodeURIComponent(name)}=${REDACTED}` : REDACTED
+  })
+  return `${url.protocol}//${url.host}${path.join("/")}${query.length > 0 ? `?${query.join("&")}` : ""}`
+}
+
+/** Removes this request's own credentials from any text: providers quote a bad key, and agents read config files. */
+export function scrubberFor(address: string, headers: Headers): (text: string) => string {
+  const url = URL.parse(address)
+  const named = [...headers, ...(url?.searchParams ?? [])].filter(([name]) => CREDENTIAL_NAME.test(name))
+  const secrets = [...named.flatMap(([, value]) => value.split(/[\s;,=]+/)), url?.password ?? ""]
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
+    .sort((a, b) => b.length - a.length)
+  return (text) => secrets.reduce((clean, secret) => clean.replaceAll(secret, REDACTED), text)
+}

@@ -1,0 +1,92 @@
+import { rmSync, statSync } from "node:fs"
+import { codeOf } from "../base/errors.ts"
+import type { Project } from "../base/project.ts"
+import { FORMAT_VERSION, type Metadata, readMetadata } from "./files.ts"
+import { type SessionFolder, sessionFolders, storesOf } from "./stores.ts"
+import { readTotals, type Totals } from "./timeline.ts"
+
+export type Session = SessionFolder & { metadata: Metadata; totals: Totals }
+
+export type SessionNode = { session: Session; children: SessionNode[]; lastAt: number }
+
+/** A viewer lists sessions all day, and nearly all of them never change again. */
+const described = new Map<string, { changedAt: number; session: Session }>()
+
+export function allFolders(project: Project): SessionFolder[] {
+  return storesOf(project).flatMap(sessionFolders)
+}
+
+export function listSessions(project: Project): Session[] {
+  return allFolders(project).flatMap((place) => {
+    try {
+      return describe(place)
+    } catch (error) {
+      // Retention removed it just now.
+      if (codeOf(error) === "ENOENT") return []
+      throw error
+    }
+  })
+}
+
+/** A name is only ever compared with the folders that exist, and never becomes part of a path. */
+export function findSession(project: Project, name: string): Session | undefined {
+  const folders = allFolders(project)
+  const place = folders.find(({ ref }) => ref === name) ?? folders.find(({ id }) => id === name)
+  return place && describe(place)
+}
+
+/** Moves whenever a file in the folder is added, replaced or removed. */
+export function changedAt({ folder }: SessionFolder): number {
+  return statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0
+}
+
+function describe(place: SessionFolder): Session {
+  const changed = changedAt(place)
+  const known = described.get(place.folder)
+  if (known?.changedAt === changed) return known.session
+  const totals = readTotals(place.folder)
+  const blank = { children: [], title: "", agent: "", project: "", createdAt: totals.lastAt }
+  const metadata: Metadata = { version: FORMAT_VERSION, ...(readMetadata(place.folder) ?? blank), id: place.id }
+  const session = { ...place, metadata, totals }
+  // A folder that changed a moment ago can change again within the same tick of the disk's clock.
+  if (Date.now() - changed > 2000) described.set(place.folder, { changedAt: changed, session })
+  return session
+}
+
+/** Roots by latest activity, children in the order they started. A child whose parent was not recorded is a root. */
+export function sessionTree(sessions: Session[]): SessionNode[] {
+  const ids = new Set(sessions.map(({ id }) => id))
+  const inOrder = sessions.toSorted((a, b) => a.metadata.createdAt - b.metadata.createdAt)
+  const byParent = Map.groupBy(inOrder, ({ metadata }) => metadata.parentID)
+  const placed = new Set<Session>()
+  const grow = (session: Session): SessionNode[] => {
+    if (placed.has(session)) return []
+    placed.add(session)
+    const children = (byParent.get(session.id) ?? []).flatMap(grow)
+    const lastAt = children.reduce((latest, child) => Math.max(latest, child.lastAt), session.totals.lastAt)
+    return [{ session, children, lastAt }]
+  }
+  const roots = inOrder.filter(({ metadata }) => !ids.has(metadata.parentID ?? "")).flatMap(grow)
+  // What is left names itself as an ancestor, which only an edited file can.
+  return [...roots, ...inOrder.flatMap(grow)].sort((a, b) => b.lastAt - a.lastAt)
+}
+
+export function flatten(nodes: SessionNode[], depth = 0): (Session & { depth: number })[] {
+  return nodes.flatMap(({ session, children }) => [{ ...session, depth }, ...flatten(children, depth + 1)])
+}
+
+/** The session and all its descendants. */
+export function familyOf(project: Project, { ref }: Session): Session[] {
+  const rows = flatten(sessionTree(listSessions(project)))
+  const [first, ...rest] = rows.slice(rows.findIndex((row) => row.ref === ref))
+  if (first?.ref !== ref) return []
+  const end = rest.findIndex((row) => row.depth <= first.depth)
+  return [first, ...(end < 0 ? rest : rest.slice(0, end))]
+}
+
+export function deleteSessions(sessions: Session[]): void {
+  for (const { folder } of sessions) {
+    rmSync(folder, { recursive: true, force: true })
+    described.delete(folder)
+  }
+}
