@@ -2,16 +2,28 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync }
 import { join } from "node:path"
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
-import { asJson, firstIssue, listSequences, metadataPath, metadataSchema, PRIVATE_FILE, PRIVATE_FOLDER, recordPath, recordSchema, streamPath, type TraceRecord, tryExchange } from "./files.ts"
+import {
+  asJson,
+  firstIssue,
+  listSequences,
+  metadataPath,
+  metadataSchema,
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  recordPath,
+  recordSchema,
+  streamPath,
+  type TraceRecord,
+  tryExchange,
+} from "./files.ts"
 import { fields } from "./formats/wire.ts"
+import { ARCHIVE_LIMIT, MAX_ARCHIVE_BYTES } from "./limits.ts"
 import { redactHeaders, redactUrl } from "./redact.ts"
 import type { Session } from "./sessions.ts"
 import { prepareStore } from "./stores.ts"
 
 const FORMAT = "opencode-ultra-trace"
 const VERSION = 1
-export const MAX_ARCHIVE_BYTES = 256 * 1024 * 1024
-export const ARCHIVE_LIMIT = "An export is limited to 256 MB"
 
 const archivedSession = z.object({
   metadata: metadataSchema,
@@ -30,7 +42,7 @@ export function exportSessions(sessions: Session[]): { text: string; leftOut: st
   let bytes = 0
   // A session that changed its storage has two folders, whose records are numbered on as one.
   for (const { id, folder, metadata } of sessions) {
-    const { exchanges } = merged.get(id) ?? { exchanges: [] }
+    const exchanges = merged.get(id)?.exchanges ?? []
     if (!merged.has(id)) merged.set(id, { metadata, exchanges })
     const offset = exchanges.at(-1)?.record.seq ?? 0
     for (const seq of listSequences(folder)) {
@@ -63,9 +75,11 @@ function readArchive(text: string): ArchivedSession[] {
   try {
     const archive = fields(JSON.parse(text))
     if (archive.format !== FORMAT) throw new Error(`it lacks "format": "${FORMAT}"`)
-    if (archive.version !== VERSION) throw new Error(`it has version ${JSON.stringify(archive.version)}; upgrade opencode-ultra`)
+    if (archive.version !== VERSION)
+      throw new Error(`it has version ${JSON.stringify(archive.version)}; upgrade opencode-ultra`)
     const { sessions } = z.object({ sessions: z.array(archivedSession) }).parse(archive)
-    if (new Set(sessions.map(({ metadata }) => metadata.id)).size < sessions.length) throw new Error("it repeats a session")
+    if (new Set(sessions.map(({ metadata }) => metadata.id)).size < sessions.length)
+      throw new Error("it repeats a session")
     for (const { metadata, exchanges } of sessions) {
       const numbers = new Set(exchanges.map(({ record }) => record.seq))
       if (numbers.size < exchanges.length) throw new Error(`${metadata.id} repeats a request number`)

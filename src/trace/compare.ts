@@ -56,13 +56,18 @@ function segmentsOf({ model, conversation: { tools, messages } }: Side): Segment
 }
 
 function messageText({ role, parts }: Message): string {
-  const texts = parts.map((part) => ("id" in part ? `[${"name" in part ? `${part.name} ` : ""}${part.id}] ${part.text}` : part.text))
+  const texts = parts.map((part) =>
+    "id" in part ? `[${"name" in part ? `${part.name} ` : ""}${part.id}] ${part.text}` : part.text,
+  )
   return `${role}: ${texts.join("\n")}`
 }
 
 function comparePrefix(before: Segment[], after: Segment[]): Pick<Comparison, "sharedPrefix" | "cacheBreak"> {
   const size = (segments: Segment[]): number => segments.reduce((total, { text }) => total + text.length, 0)
-  const index = sharedLength(before.map(({ text }) => text), after.map(({ text }) => text))
+  const index = sharedLength(
+    before.map(({ text }) => text),
+    after.map(({ text }) => text),
+  )
   const whole = size(after.slice(0, index))
   const [old, now] = [before[index], after[index]]
   if (!old || !now) return { sharedPrefix: whole / (size(after) || 1) }
@@ -72,9 +77,20 @@ function comparePrefix(before: Segment[], after: Segment[]): Pick<Comparison, "s
   // Text added to the end of the last message leaves the prefix whole.
   if (index === before.length - 1 && old.message !== undefined && offset === old.text.length) return { sharedPrefix }
   // Cut at a word's start, which reads better than the exact character.
-  const cut = index === 0 ? 0 : offset - (/[\p{L}\p{N}\p{Cs}]*$/u.exec(now.text.slice(Math.max(0, offset - 20), offset))?.[0].length ?? 0)
+  const cut =
+    index === 0
+      ? 0
+      : offset - (/[\p{L}\p{N}\p{Cs}]*$/u.exec(now.text.slice(Math.max(0, offset - 20), offset))?.[0].length ?? 0)
   const lead = now.text.slice(Math.max(0, cut - CONTEXT), cut)
-  return { sharedPrefix, cacheBreak: { where: now.where, message: now.message, lead, ...differing(old.text.slice(cut), now.text.slice(cut)) } }
+  return {
+    sharedPrefix,
+    cacheBreak: {
+      where: now.where,
+      message: now.message,
+      lead,
+      ...differing(old.text.slice(cut), now.text.slice(cut)),
+    },
+  }
 }
 
 /** Each side without the words that end both. */
@@ -95,7 +111,8 @@ function sharedLength(a: ArrayLike<string>, b: ArrayLike<string>): number {
 }
 
 function compareTools(before: Conversation, after: Conversation): Comparison["tools"] {
-  const byName = ({ tools }: Conversation): Map<string, string> => new Map(tools.map((tool) => [tool.name, JSON.stringify(tool)]))
+  const byName = ({ tools }: Conversation): Map<string, string> =>
+    new Map(tools.map((tool) => [tool.name, JSON.stringify(tool)]))
   const [old, now] = [byName(before), byName(after)]
   return {
     added: [...now.keys()].filter((name) => !old.has(name)),

@@ -26,7 +26,10 @@ export function inspectRequest(folder: string, seq: number): Inspection {
     const before = parseExchange(earlier)
     if (!before) break
     const last = { model: earlier.record.model, conversation: before }
-    return { ...inspection, changes: { since, ...compareRequests(last, { model: exchange.record.model, conversation }) } }
+    return {
+      ...inspection,
+      changes: { since, ...compareRequests(last, { model: exchange.record.model, conversation }) },
+    }
   }
   return inspection
 }

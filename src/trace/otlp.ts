@@ -55,7 +55,9 @@ export function runAsOtlp(run: StoredRun, requestsOf: (sessionID: string) => Ent
   )
   const scope = { name: manifest.name, version: manifest.version }
   const resource = { attributes: encodeAttributes({ "service.name": scope.name, "service.version": scope.version }) }
-  return { resourceSpans: [{ resource, scopeSpans: [{ scope, spans: [root, ...tasks].map((span) => encode(run.id, span)) }] }] }
+  return {
+    resourceSpans: [{ resource, scopeSpans: [{ scope, spans: [root, ...tasks].map((span) => encode(run.id, span)) }] }],
+  }
 }
 
 function taskSpans(state: TaskState, runEnd: number, requests: Entry[]): Span[] {
@@ -86,13 +88,31 @@ function taskSpans(state: TaskState, runEnd: number, requests: Entry[]): Span[] 
       attributes: { ...modelAttributes(model.model), "opencode_ultra.reasons": reasons.join("; ") },
     })),
   }
-  const phases = spans.map((span, index): Span => ({ key: `phase ${index}\n${task.id}`, parent: key, name: span.phase, from: span.from, to: span.to ?? runEnd, attributes: {} }))
+  const phases = spans.map(
+    (span, index): Span => ({
+      key: `phase ${index}\n${task.id}`,
+      parent: key,
+      name: span.phase,
+      from: span.from,
+      to: span.to ?? runEnd,
+      attributes: {},
+    }),
+  )
   // A continued session also holds the requests of other tasks.
   const own = requests.filter((entry) => entry.at >= from && entry.at <= to)
-  return [agent, ...phases, ...own.map((entry, index) => chatSpan(entry, `chat ${index}\n${task.id}`, key, state.sessionID))]
+  return [
+    agent,
+    ...phases,
+    ...own.map((entry, index) => chatSpan(entry, `chat ${index}\n${task.id}`, key, state.sessionID)),
+  ]
 }
 
-function chatSpan({ at, ms, model, usage, problem, status }: Entry, key: string, parent: string, sessionID?: string): Span {
+function chatSpan(
+  { at, ms, model, usage, problem, status }: Entry,
+  key: string,
+  parent: string,
+  sessionID?: string,
+): Span {
   const named = modelAttributes(model)
   return {
     key,
@@ -121,7 +141,8 @@ function modelAttributes(id: string | undefined): Record<string, string> {
 }
 
 function encode(runID: string, span: Span): object {
-  const id = (key: string, length: number): string => createHash("sha256").update(`${runID}\n${key}`).digest("hex").slice(0, length)
+  const id = (key: string, length: number): string =>
+    createHash("sha256").update(`${runID}\n${key}`).digest("hex").slice(0, length)
   return {
     traceId: id("trace", 32),
     spanId: id(span.key, 16),
@@ -131,7 +152,11 @@ function encode(runID: string, span: Span): object {
     startTimeUnixNano: nanoseconds(span.from),
     endTimeUnixNano: nanoseconds(span.to),
     attributes: encodeAttributes({ ...span.attributes, "error.type": span.error }),
-    events: span.events?.map(({ at, name, attributes }) => ({ timeUnixNano: nanoseconds(at), name, attributes: encodeAttributes(attributes) })),
+    events: span.events?.map(({ at, name, attributes }) => ({
+      timeUnixNano: nanoseconds(at),
+      name,
+      attributes: encodeAttributes(attributes),
+    })),
     status: { code: span.error ? STATUS.error : STATUS.unset },
   }
 }

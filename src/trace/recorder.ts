@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises"
+import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises"
 import type { Moments } from "../host/moments.ts"
 import { fields, parseBody } from "./formats/wire.ts"
 import { redactHeaders, redactUrl, scrubberFor } from "./redact.ts"
@@ -37,7 +37,12 @@ export async function recordExchange(
       purpose,
       startedAt,
       respondedAt: capture.respondedAt,
-      request: { method: request.method, url: scrub(redactUrl(request.url)), headers: redactHeaders(request.headers), body },
+      request: {
+        method: request.method,
+        url: scrub(redactUrl(request.url)),
+        headers: redactHeaders(request.headers),
+        body,
+      },
       response: head,
     },
   )
@@ -63,12 +68,7 @@ async function follow(capture: Capture, take: (text: string) => void): Promise<E
   let held = ""
   let heardAt = Date.now()
   for (;;) {
-    let timer: Timer | undefined
-    const pause = new Promise<undefined>((resolve) => {
-      timer = setTimeout(resolve, FLUSH_MS).unref()
-    })
-    let ending = await Promise.race([capture.ended, pause])
-    clearTimeout(timer)
+    let ending = await Promise.race([capture.ended, pause(FLUSH_MS, undefined, { ref: false })])
     if (ending) await nextTurn()
     if (capture.chunks.length > 0) heardAt = Date.now()
     if (Date.now() - heardAt > ABANDON_MS) ending ??= { at: heardAt, error: "Nothing arrived for an hour" }

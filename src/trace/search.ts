@@ -10,7 +10,16 @@ const MAX_MS = 5000
 const MAX_QUERY = 200
 const CONTEXT = 90
 
-export type Hit = { ref: string; title: string; seq: number; at: number; where: string; lead: string; match: string; rest: string }
+export type Hit = {
+  ref: string
+  title: string
+  seq: number
+  at: number
+  where: string
+  lead: string
+  match: string
+  rest: string
+}
 
 /** `complete` is false when the limit on hits or time ended the search. */
 export type Findings = { hits: Hit[]; complete: boolean }
@@ -55,7 +64,10 @@ function passagesOf(exchange: Exchange): { where: string; text: string }[] {
     ]
   }
   // A title request only quotes the conversation.
-  const messages = [...(purpose === "title" ? [] : conversation.messages), { role: "assistant", parts: conversation.reply }]
+  const messages = [
+    ...(purpose === "title" ? [] : conversation.messages),
+    { role: "assistant", parts: conversation.reply },
+  ]
   const said = messages.flatMap(({ role, parts }) =>
     parts.map((part) => ({
       where: part.kind === "text" ? role : part.kind.replace("-", " "),

@@ -1,4 +1,14 @@
-import { appendFileSync, closeSync, existsSync, lstatSync, openSync, readFileSync, readSync, statSync, utimesSync } from "node:fs"
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  statSync,
+  utimesSync,
+} from "node:fs"
 import { join } from "node:path"
 import { codeOf } from "../base/errors.ts"
 import { type Entry, entryOf, unreadableEntry } from "./entry.ts"
@@ -13,7 +23,15 @@ const PAGE_BYTES = 64 * 1024
 const LAST_LINE_BYTES = 4 * 1024
 const NEWLINE = 10
 
-export type Totals = { requests: number; failed: number; input: number; output: number; cacheRead: number; lastSeq: number; lastAt: number }
+export type Totals = {
+  requests: number
+  failed: number
+  input: number
+  output: number
+  cacheRead: number
+  lastSeq: number
+  lastAt: number
+}
 
 export type TimelinePage = {
   entries: Entry[]

@@ -14,17 +14,29 @@ export function sessionLine({ ref, metadata, totals }: Session, depth = 0): stri
 export function entryLine({ seq, status, model, purpose, ms, usage, problem, gist }: Entry): string {
   const tokens = usage && `${usage.input} in (${usage.cacheRead} cached), ${usage.output} out`
   const time = ms === undefined ? "unfinished" : formatDuration(ms)
-  return [`#${seq}`, status, model, purpose !== "agent" && purpose, time, tokens, problem ?? gist].filter(Boolean).join("  ")
+  return [`#${seq}`, status, model, purpose !== "agent" && purpose, time, tokens, problem ?? gist]
+    .filter(Boolean)
+    .join("  ")
 }
 
 export function transcript({ record, stream, entry, conversation, changes }: Inspection): string {
   const head = [entryLine(entry), `${record.request.method} ${record.request.url}`]
   if (!conversation) {
-    return [...head, "\n[request]", jsonText(record.request.body), "\n[response]", stream ?? jsonText(record.response.body)].join("\n")
+    return [
+      ...head,
+      "\n[request]",
+      jsonText(record.request.body),
+      "\n[response]",
+      stream ?? jsonText(record.response.body),
+    ].join("\n")
   }
   if (changes) {
     const { cacheBreak, since } = changes
-    head.push(cacheBreak ? `The cached prefix of #${since} broke in ${cacheBreak.where}.` : `The cached prefix of #${since} holds.`)
+    head.push(
+      cacheBreak
+        ? `The cached prefix of #${since} broke in ${cacheBreak.where}.`
+        : `The cached prefix of #${since} holds.`,
+    )
   }
   const turns = [...conversation.messages, { role: "reply", parts: conversation.reply }]
   return [...head, ...turns.flatMap(({ role, parts }) => [`\n[${role}]`, ...parts.map(partText)])].join("\n")

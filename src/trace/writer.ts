@@ -3,7 +3,22 @@ import { join } from "node:path"
 import { codeOf } from "../base/errors.ts"
 import { sessionState } from "../base/session-state.ts"
 import { entryOf } from "./entry.ts"
-import { asJson, type Exchange, FORMAT_VERSION, listSequences, type Metadata, metadataPath, PRIVATE_FILE, PRIVATE_FOLDER, readMetadata, recordPath, replaceFile, sessionId, streamPath, type TraceRecord } from "./files.ts"
+import {
+  asJson,
+  type Exchange,
+  FORMAT_VERSION,
+  listSequences,
+  type Metadata,
+  metadataPath,
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  readMetadata,
+  recordPath,
+  replaceFile,
+  sessionId,
+  streamPath,
+  type TraceRecord,
+} from "./files.ts"
 import { gistOf, parseExchange } from "./parse.ts"
 import { prepareStore } from "./stores.ts"
 import { INDEX_NAME, writeIndexed } from "./timeline.ts"
@@ -42,7 +57,10 @@ export function openRecord(owner: Owner, start: Omit<TraceRecord, "version" | "s
     },
     finish(ending) {
       if (!existsSync(recordPath(folder, record.seq))) return 0
-      const exchange: Exchange = { record: { ...record, ...ending }, stream: start.response.streamed ? stream : undefined }
+      const exchange: Exchange = {
+        record: { ...record, ...ending },
+        stream: start.response.streamed ? stream : undefined,
+      }
       const text = asJson(exchange.record)
       writeIndexed(folder, () => {
         replaceFile(recordPath(folder, record.seq), text)

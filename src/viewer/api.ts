@@ -39,7 +39,11 @@ const ROUTES: Record<string, (call: Call) => unknown> = {
     return statusOf(project)
   },
 
-  "GET /api/runs": ({ query }) => listRuns().take(wholeNumber(query, "limit") ?? DEFAULT_RUNS).map(summarizeRun).toArray(),
+  "GET /api/runs": ({ query }) =>
+    listRuns()
+      .take(wholeNumber(query, "limit") ?? DEFAULT_RUNS)
+      .map(summarizeRun)
+      .toArray(),
   "GET /api/runs/:run": (call) => viewRun(runOf(call)),
   "POST /api/runs/:run/cancel": (call) => cancel(runOf(call)),
   "POST /api/runs/:run/tasks/:task/cancel": (call) => cancel(runOf(call), taskOf(call)),
@@ -66,10 +70,15 @@ const ROUTES: Record<string, (call: Call) => unknown> = {
     const { text, leftOut } = await refusing(() => exportSessions(familyOf(call.project, session)))
     const disposition = `attachment; filename="${session.id}.trace.json"`
     return new Response(text, {
-      headers: { "content-type": "application/json", "content-disposition": disposition, "x-left-out": `${leftOut.length}` },
+      headers: {
+        "content-type": "application/json",
+        "content-disposition": disposition,
+        "x-left-out": `${leftOut.length}`,
+      },
     })
   },
-  "POST /api/import": ({ request, project }) => refusing(async () => importSessions(await request.blob(), storeFolder("global", project))),
+  "POST /api/import": ({ request, project }) =>
+    refusing(async () => importSessions(await request.blob(), storeFolder("global", project))),
   "GET /api/search": ({ request, query, project }) => {
     const session = query.get("session")
     const within = session ? familyOf(project, sessionOf({ project, names: { session } })) : listSessions(project)
@@ -81,7 +90,8 @@ export async function answerApi(request: Request, url: URL, project: Project): P
   const asked = await refusing(() => `${request.method} ${url.pathname}`.split("/").map(decodeURIComponent))
   for (const [route, handler] of Object.entries(ROUTES)) {
     const steps = route.split("/")
-    if (steps.length !== asked.length || !steps.every((step, at) => step.startsWith(":") || step === asked[at])) continue
+    if (steps.length !== asked.length || !steps.every((step, at) => step.startsWith(":") || step === asked[at]))
+      continue
     const names = Object.fromEntries(steps.map((step, at) => [step.slice(1), asked[at] ?? ""]))
     const result = await handler({ request, query: url.searchParams, project, names })
     return result instanceof Response ? result : Response.json(result)
@@ -123,7 +133,8 @@ function taskOf(call: Call): TaskState {
 
 function sessionOf({ project, names }: Pick<Call, "project" | "names">): Session {
   const session = findSession(project, names.session ?? "")
-  if (!session) throw new Refusal(404, `There is no trace of ${names.session}. Recording was off, or the trace was removed.`)
+  if (!session)
+    throw new Refusal(404, `There is no trace of ${names.session}. Recording was off, or the trace was removed.`)
   return session
 }
 

@@ -18,7 +18,10 @@ export function watchChanges(project: Project): { subscribe(): Response } {
   const listeners = new Set<(topic: Topic) => void>()
   const probes: Record<Topic, () => unknown> = {
     // A process that dies writes no event, yet its run's status changes.
-    runs: () => [latestSequence(), journal().db.query<Owner, []>("SELECT * FROM runs WHERE owner IS NOT NULL").all().map(isAlive)],
+    runs: () => [
+      latestSequence(),
+      journal().db.query<Owner, []>("SELECT * FROM runs WHERE owner IS NOT NULL").all().map(isAlive),
+    ],
     traces: () => allFolders(project).map((place) => [place.ref, changedAt(place)]),
     recording: () => recordingAt({ project }),
   }

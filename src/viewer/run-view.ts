@@ -50,7 +50,11 @@ export function viewRun(run: StoredRun): RunView {
     directory,
     parent,
     budget,
-    tasks: states.map(({ advancing, ...state }) => ({ ...state, status: taskStatus(state), activeMs: activeMs(state, now) })),
+    tasks: states.map(({ advancing, ...state }) => ({
+      ...state,
+      status: taskStatus(state),
+      activeMs: activeMs(state, now),
+    })),
     criticalPath: criticalPath(run.tasks, now),
     cost: {
       task: totals(states.map(({ task, usage }) => [task.id, usage])),
@@ -64,7 +68,10 @@ export function viewRun(run: StoredRun): RunView {
 function criticalPath(tasks: Map<string, TaskState>, now: number): string[] {
   const endOf = (state: TaskState): number => state.spans.at(-1)?.to ?? now
   const lastOf = (states: TaskState[]): TaskState | undefined =>
-    states.filter((state) => state.spans.length > 0).sort((a, b) => endOf(a) - endOf(b)).at(-1)
+    states
+      .filter((state) => state.spans.length > 0)
+      .sort((a, b) => endOf(a) - endOf(b))
+      .at(-1)
   const path: string[] = []
   let state = lastOf([...tasks.values()])
   while (state && !path.includes(state.task.id)) {

@@ -1,7 +1,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto"
 import { codeOf, messageOf } from "../base/errors.ts"
 import type { Project } from "../base/project.ts"
-import { MAX_ARCHIVE_BYTES } from "../trace/archive.ts"
+import { MAX_ARCHIVE_BYTES } from "../trace/limits.ts"
 import { answerApi } from "./api.ts"
 import { bundlePage } from "./bundle.ts"
 import { watchChanges } from "./changes.ts"
@@ -65,7 +65,9 @@ function admit(request: Request, port: number, token: string): URL {
   if (origin !== null && origin !== host.origin) throw new Refusal(403, "The viewer answers only its own page.")
 
   const url = new URL(request.url)
-  const given = Buffer.from(url.searchParams.get("token") ?? request.headers.get("authorization")?.replace(/^Bearer /i, "") ?? "")
+  const given = Buffer.from(
+    url.searchParams.get("token") ?? request.headers.get("authorization")?.replace(/^Bearer /i, "") ?? "",
+  )
   if (given.length !== token.length || !timingSafeEqual(given, Buffer.from(token))) {
     throw new Refusal(401, "Open the address that `opencode-ultra view` printed. Its token changes at every start.")
   }

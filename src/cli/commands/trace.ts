@@ -9,7 +9,15 @@ import type { Entry } from "../../trace/entry.ts"
 import { PRIVATE_FILE, recordPath } from "../../trace/files.ts"
 import { inspectRequest } from "../../trace/inspect.ts"
 import { runAsOtlp } from "../../trace/otlp.ts"
-import { allFolders, familyOf, findSession, flatten, listSessions, type Session, sessionTree } from "../../trace/sessions.ts"
+import {
+  allFolders,
+  familyOf,
+  findSession,
+  flatten,
+  listSessions,
+  type Session,
+  sessionTree,
+} from "../../trace/sessions.ts"
 import { describeRecording, recordingAt, type Scope, setSwitch, storeFolder } from "../../trace/switches.ts"
 import { readAllEntries } from "../../trace/timeline.ts"
 import { entryLine, sessionLine, transcript } from "../../trace/transcript.ts"
@@ -19,7 +27,9 @@ const here = (): Project => findProject(process.cwd())
 
 /** Models wrote much of this text, and a terminal would obey its control characters. */
 function print(asJson: boolean | undefined, data: unknown, text: string): Promise<number> {
-  const output = asJson ? JSON.stringify(data, null, 2) : text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD")
+  const output = asJson
+    ? JSON.stringify(data, null, 2)
+    : text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD")
   return Bun.stdout.write(`${output}\n`)
 }
 
@@ -46,7 +56,7 @@ const list = defineCommand({
 const show = defineCommand({
   meta: { name: "show", description: "List a session's requests, or print one" },
   args: {
-    session: { type: "positional", description: "A session id" },
+    session: { type: "positional", required: true, description: "A session id" },
     request: { type: "positional", required: false, description: "A request's number" },
     json,
   },
@@ -54,7 +64,11 @@ const show = defineCommand({
     const session = sessionNamed(args.session)
     if (args.request === undefined) {
       const entries = readAllEntries(session.folder)
-      return print(args.json, { ...summary(session), entries }, [sessionLine(session), ...entries.map(entryLine)].join("\n"))
+      return print(
+        args.json,
+        { ...summary(session), entries },
+        [sessionLine(session), ...entries.map(entryLine)].join("\n"),
+      )
     }
     const seq = Number(args.request.replace(/^#/, ""))
     if (!existsSync(recordPath(session.folder, seq))) throw new Error(`${session.id} has no request "${args.request}".`)
@@ -64,9 +78,16 @@ const show = defineCommand({
 })
 
 const exportCommand = defineCommand({
-  meta: { name: "export", description: "Write a session and its children as one file, or a run as OpenTelemetry spans" },
+  meta: {
+    name: "export",
+    description: "Write a session and its children as one file, or a run as OpenTelemetry spans",
+  },
   args: {
-    id: { type: "positional", required: false, description: "A session id; with --otlp a run id, by default the latest" },
+    id: {
+      type: "positional",
+      required: false,
+      description: "A session id; with --otlp a run id, by default the latest",
+    },
     otlp: { type: "boolean", description: "Export a run as OTLP/JSON" },
     output: { type: "string", alias: "o", description: "The file to write instead of standard output" },
     json,
@@ -97,11 +118,15 @@ function otlpOf(id: string | undefined): string {
 
 const importCommand = defineCommand({
   meta: { name: "import", description: "Add the sessions of an exported file" },
-  args: { file: { type: "positional", description: "A file that `trace export` wrote" }, json },
+  args: { file: { type: "positional", required: true, description: "A file that `trace export` wrote" }, json },
   async run({ args }) {
     const result = await importSessions(Bun.file(args.file), storeFolder("global", here()))
     const kept = result.skipped.map((id) => `${id} is here already and was left as it is.`)
-    return print(args.json, result, [`Imported ${plural(result.imported.length, "session")}.`, ...result.imported, ...kept].join("\n"))
+    return print(
+      args.json,
+      result,
+      [`Imported ${plural(result.imported.length, "session")}.`, ...result.imported, ...kept].join("\n"),
+    )
   },
 })
 
@@ -112,7 +137,12 @@ function switchCommand(name: "on" | "off", description: string): CommandDef {
       global: { type: "boolean", alias: "g", description: "Everywhere (the default)" },
       local: { type: "boolean", alias: "l", description: "In this project" },
       session: { type: "string", alias: "s", valueHint: "id", description: "In one session and its children" },
-      dir: { type: "enum", alias: "d", options: ["global", "local"], description: "Save in your data folder or in the project" },
+      dir: {
+        type: "enum",
+        alias: "d",
+        options: ["global", "local"],
+        description: "Save in your data folder or in the project",
+      },
       json,
     },
     run({ args }) {
@@ -120,7 +150,8 @@ function switchCommand(name: "on" | "off", description: string): CommandDef {
       const place = { project: here(), sessionID: args.session }
       const chosen = { global: args.global, project: args.local, session: args.session }
       const scopes = (Object.keys(chosen) as Scope[]).filter((scope) => chosen[scope])
-      for (const scope of scopes.length > 0 ? scopes : (["global"] as const)) setSwitch(scope, place, name === "on", args.dir)
+      for (const scope of scopes.length > 0 ? scopes : (["global"] as const))
+        setSwitch(scope, place, name === "on", args.dir)
       const recording = recordingAt(place)
       return print(args.json, recording, describeRecording(recording, name === "off"))
     },

@@ -10,7 +10,12 @@ export default defineCommand({
   meta: { name: "view", description: "Watch runs and read traces in the browser" },
   args: {
     port: { type: "string", default: "3210", description: "The port on 127.0.0.1; 0 takes any free one" },
-    open: { type: "boolean", default: true, description: "Open the browser", negativeDescription: "Only print the address" },
+    open: {
+      type: "boolean",
+      default: true,
+      description: "Open the browser",
+      negativeDescription: "Only print the address",
+    },
   },
   async run({ args }) {
     if (!/^\d{1,5}$/.test(args.port) || Number(args.port) > 65_535) {

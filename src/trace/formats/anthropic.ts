@@ -1,5 +1,17 @@
 import type { Message, Part, Prompt, Reply, TokenUsage } from "../conversation.ts"
-import { contentParts, count, errorIn, type Fields, type Format, fields, items, joinParts, jsonText, otherPart, text } from "./wire.ts"
+import {
+  contentParts,
+  count,
+  errorIn,
+  type Fields,
+  type Format,
+  fields,
+  items,
+  joinParts,
+  jsonText,
+  otherPart,
+  text,
+} from "./wire.ts"
 
 export const anthropic: Format = {
   name: "anthropic",
@@ -36,7 +48,12 @@ function readBlock(block: Fields): Part {
       return { kind: "tool-call", id: text(block.id), name: text(block.name), text: jsonText(block.input) }
     case "tool_result": {
       const result = joinParts(contentParts(block.content, readBlock))
-      return { kind: "tool-result", id: text(block.tool_use_id), text: result, failed: block.is_error === true || undefined }
+      return {
+        kind: "tool-result",
+        id: text(block.tool_use_id),
+        text: result,
+        failed: block.is_error === true || undefined,
+      }
     }
     default:
       return otherPart(block.type, block)

@@ -1,5 +1,16 @@
 import type { Message, Part, Prompt, Reply, TokenUsage } from "../conversation.ts"
-import { appendText, count, errorIn, type Fields, type Format, fields, items, jsonText, otherPart, text } from "./wire.ts"
+import {
+  appendText,
+  count,
+  errorIn,
+  type Fields,
+  type Format,
+  fields,
+  items,
+  jsonText,
+  otherPart,
+  text,
+} from "./wire.ts"
 
 export const google: Format = {
   name: "google",
@@ -13,7 +24,9 @@ export const google: Format = {
 function prompt({ systemInstruction, contents, tools, ...settings }: Fields): Prompt {
   const opening: Message[] = systemInstruction ? [{ role: "system", parts: partsOf(systemInstruction) }] : []
   const definitions = items(tools)
-    .flatMap((tool) => (tool.functionDeclarations ? items(tool.functionDeclarations) : [{ name: Object.keys(tool)[0] }]))
+    .flatMap((tool) =>
+      tool.functionDeclarations ? items(tool.functionDeclarations) : [{ name: Object.keys(tool)[0] }],
+    )
     .map((tool: Fields) => ({
       name: text(tool.name),
       description: text(tool.description),

@@ -1,5 +1,18 @@
 import type { Message, Part, Prompt, Reply, TokenUsage } from "../conversation.ts"
-import { appendText, contentParts, count, errorIn, type Fields, type Format, fields, items, joinParts, jsonText, otherPart, text } from "./wire.ts"
+import {
+  appendText,
+  contentParts,
+  count,
+  errorIn,
+  type Fields,
+  type Format,
+  fields,
+  items,
+  joinParts,
+  jsonText,
+  otherPart,
+  text,
+} from "./wire.ts"
 
 type ToolCall = Extract<Part, { kind: "tool-call" }>
 

@@ -1,7 +1,20 @@
 import type { Message, Part, Prompt, Reply, TokenUsage } from "../conversation.ts"
-import { contentParts, count, errorIn, type Fields, type Format, fields, items, joinParts, jsonText, otherPart, text } from "./wire.ts"
+import {
+  contentParts,
+  count,
+  errorIn,
+  type Fields,
+  type Format,
+  fields,
+  items,
+  joinParts,
+  jsonText,
+  otherPart,
+  text,
+} from "./wire.ts"
 
-const TEXT_DELTA = /^response\.(output_text|refusal|reasoning_text|reasoning_summary_text|function_call_arguments|custom_tool_call_input)\.delta$/
+const TEXT_DELTA =
+  /^response\.(output_text|refusal|reasoning_text|reasoning_summary_text|function_call_arguments|custom_tool_call_input)\.delta$/
 
 export const openaiResponses: Format = {
   name: "openai-responses",
@@ -43,7 +56,14 @@ function readItem(item: Fields): Part[] {
       return [{ kind: "reasoning", text: joinParts([...items(item.summary), ...items(item.content)].map(readBlock)) }]
     case "function_call":
     case "custom_tool_call":
-      return [{ kind: "tool-call", id: text(item.call_id), name: text(item.name), text: jsonText(item.arguments ?? item.input) }]
+      return [
+        {
+          kind: "tool-call",
+          id: text(item.call_id),
+          name: text(item.name),
+          text: jsonText(item.arguments ?? item.input),
+        },
+      ]
     case "function_call_output":
     case "custom_tool_call_output":
       return [{ kind: "tool-result", id: text(item.call_id), text: joinParts(contentParts(item.output, readBlock)) }]

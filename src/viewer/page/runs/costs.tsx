@@ -1,0 +1,36 @@
+import type { VNode } from "preact"
+import { formatCost } from "../../../base/format.ts"
+import type { CostRow, RunView } from "../../run-view.ts"
+import { formatCount, formatShare } from "../format.ts"
+import { Card } from "../widgets.tsx"
+
+export function Costs({ run }: { run: RunView }): VNode {
+  // With only unpriced models, tokens are the one measure there is.
+  const measure = run.spent.cost > 0 ? "cost" : "tokens"
+  const row = (spent: CostRow): VNode => (
+    <tr key={spent.name}>
+      <th scope="row" title={spent.name}>
+        {spent.name}
+        <i style={{ width: formatShare(spent[measure], run.spent[measure]) }} />
+      </th>
+      <td class="meta">{formatCount(spent.tokens)}</td>
+      <td>{formatCost(spent.cost)}</td>
+    </tr>
+  )
+  return (
+    <Card title="Cost">
+      {run.spent.tokens === 0 ? (
+        <p class="meta">Nothing has been spent.</p>
+      ) : (
+        <div class="costs">
+          {Object.entries(run.cost).map(([by, rows]) => (
+            <table key={by}>
+              <caption>By {by}</caption>
+              <tbody>{rows.filter(({ tokens, cost }) => tokens > 0 || cost > 0).map(row)}</tbody>
+            </table>
+          ))}
+        </div>
+      )}
+    </Card>
+  )
+}

@@ -1,0 +1,88 @@
+import type { VNode } from "preact"
+import { formatCost, formatDuration } from "../../../base/format.ts"
+import { activeMs } from "../../../journal/run.ts"
+import { Card, Sign } from "../widgets.tsx"
+import { type Cell, layOut } from "./graph-layout.ts"
+import { type ChartProps, shownStatus } from "./task-state.ts"
+
+/** Widths are in parts of a column, which stretches with the window; heights are in pixels. */
+const COLUMN = 100
+const NODE_WIDTH = 82
+const ROW = 62
+const NODE_HEIGHT = 50
+const COLUMN_PIXELS = { least: 165, most: 250 }
+
+export function Graph({ run, now, selected, link }: ChartProps): VNode {
+  const cells = layOut(run.tasks.map(({ task }) => task))
+  const cellOf = (id: string): Cell => cells.get(id) ?? { column: 0, row: 0 }
+  const columns = Math.max(0, ...[...cells.values()].map(({ column }) => column)) + 1
+  const width = (columns - 1) * COLUMN + NODE_WIDTH
+  const height = Math.max(0, ...[...cells.values()].map(({ row }) => row)) * ROW + NODE_HEIGHT
+  const percent = (parts: number): string => `${(100 * parts) / width}%`
+  const isCritical = (from: string, to: string): boolean => run.criticalPath[run.criticalPath.indexOf(to) - 1] === from
+  const edges = run.tasks.flatMap(({ task }) => task.needs.map((need) => ({ from: need, to: task.id })))
+
+  return (
+    <Card title="Tasks">
+      <div class="graph-scroll">
+        <div
+          class="graph"
+          style={{
+            height: `${height}px`,
+            minWidth: `${(width * COLUMN_PIXELS.least) / COLUMN}px`,
+            maxWidth: `${(width * COLUMN_PIXELS.most) / COLUMN}px`,
+          }}
+        >
+          <svg viewBox={`0 0 ${width} ${height}`} preserveAspectRatio="none" aria-hidden="true">
+            {edges.map(({ from, to }) => (
+              <path
+                key={`${from} ${to}`}
+                class={isCritical(from, to) ? "critical" : ""}
+                d={curve(cellOf(from), cellOf(to))}
+              />
+            ))}
+          </svg>
+          {run.tasks.map((state) => {
+            const { id, agent, description, needs } = state.task
+            const { column, row } = cellOf(id)
+            const place = {
+              left: percent(column * COLUMN),
+              width: percent(NODE_WIDTH),
+              top: `${row * ROW}px`,
+              height: `${NODE_HEIGHT}px`,
+            }
+            const title = [description ?? id, needs.length > 0 && `Needs ${needs.join(", ")}`]
+              .filter(Boolean)
+              .join("\n")
+            return (
+              <a key={id} class="node" href={link(id)} aria-current={id === selected} style={place} title={title}>
+                <span class="line">
+                  <Sign status={shownStatus(run, state)} />
+                  <b>{id}</b>
+                </span>
+                <span class="line meta">
+                  <span class="grow">{agent}</span>
+                  {state.spans.length > 0 && (
+                    <span title={formatCost(state.usage.cost)}>{formatDuration(activeMs(state, now))}</span>
+                  )}
+                </span>
+              </a>
+            )
+          })}
+        </div>
+      </div>
+    </Card>
+  )
+}
+
+/** An edge that skips columns runs along the gap between two rows, so that it seems to join no task on its way. */
+function curve(from: Cell, to: Cell): string {
+  const [x1, y1] = [from.column * COLUMN + NODE_WIDTH, from.row * ROW + NODE_HEIGHT / 2]
+  const [x2, y2] = [to.column * COLUMN, to.row * ROW + NODE_HEIGHT / 2]
+  const gap = COLUMN - NODE_WIDTH
+  const bend = (x: number, y: number, toY: number): string =>
+    `C${x + gap / 2} ${y} ${x + gap / 2} ${toY} ${x + gap} ${toY}`
+  if (to.column - from.column <= 1) return `M${x1} ${y1}${bend(x1, y1, y2)}`
+  const lane = y1 + (y2 < y1 ? -ROW : ROW) / 2
+  return `M${x1} ${y1}${bend(x1, y1, lane)}H${x2 - gap}${bend(x2 - gap, lane, y2)}`
+}

@@ -1,0 +1,97 @@
+import type { VNode } from "preact"
+import { formatCost, formatDuration } from "../../../base/format.ts"
+import { succeeded } from "../../../journal/task.ts"
+import type { RunView, TaskView } from "../../run-view.ts"
+import { api, useApi } from "../client.ts"
+import { formatCount } from "../format.ts"
+import { useNow, useStepKeys } from "../hooks.ts"
+import { go, href, type Route } from "../route.ts"
+import { Badge, Pending, Stat } from "../widgets.tsx"
+import { cancelRun } from "./cancel.ts"
+import { Costs } from "./costs.tsx"
+import { Graph } from "./graph.tsx"
+import { TaskPanel } from "./task-panel.tsx"
+import { Timeline } from "./timeline.tsx"
+
+export function RunPage({ id, route }: { id: string; route: Route }): VNode {
+  const loaded = useApi<RunView>(api`/runs/${id}`, "runs")
+  const run = loaded.data
+  const clock = useNow(run?.status === "running" ? 1000 : undefined)
+  const tasks = run?.tasks ?? []
+  const selected = tasks.find(({ task }) => task.id === route.item) ?? mostTelling(tasks)
+  const link = (task: string): string => href(["runs", id, task], { tab: route.query.get("tab") })
+  useStepKeys(["k", "j"], tasks, selected, ({ task }) => go(link(task.id), true))
+  if (!run) return <Pending of={loaded} what="this run" />
+
+  const now = run.endedAt ?? clock
+  const shared = { run, now, selected: selected?.task.id, link }
+  return (
+    <main class="page">
+      <RunHeader run={run} now={now} />
+      <div class="run-body">
+        <div class="run-overview">
+          <Graph {...shared} />
+          <Timeline {...shared} />
+          <Costs run={run} />
+        </div>
+        {selected && (
+          <TaskPanel key={selected.task.id} run={run} state={selected} now={now} tab={route.query.get("tab")} />
+        )}
+      </div>
+    </main>
+  )
+}
+
+function mostTelling(tasks: TaskView[]): TaskView | undefined {
+  return tasks.find(({ status }) => status === "failed") ?? tasks[0]
+}
+
+function RunHeader({ run, now }: { run: RunView; now: number }): VNode {
+  const { spent, budget, tasks, parent } = run
+  return (
+    <header class="page-head">
+      <div class="line">
+        <h1 title={run.title}>{run.title}</h1>
+        <Badge status={run.status} />
+        <span class="grow" />
+        {parent && (
+          <a class="button" href={href(["runs", parent.run, parent.task])}>
+            Parent task
+          </a>
+        )}
+        <a class="button" href={href(["sessions", run.sessionID])}>
+          Session
+        </a>
+        {run.status === "running" && (
+          <button type="button" class="danger" onClick={() => cancelRun(run)}>
+            Cancel run
+          </button>
+        )}
+      </div>
+      <dl class="stats">
+        <Stat label="Tasks">
+          {tasks.filter(({ outcome }) => succeeded(outcome)).length} <small>of {tasks.length} done</small>
+        </Stat>
+        <Stat label="Time">{formatDuration(Math.max(0, now - run.createdAt))}</Stat>
+        <Stat label="Cost">
+          {formatCost(spent.cost)} <small>of {formatCost(budget.usd)}</small>
+        </Stat>
+        <Stat label="Tokens">
+          {formatCount(spent.tokens)}{" "}
+          {spent.unpricedTokens > 0 && <small>{formatCount(spent.unpricedTokens)} unpriced</small>}
+        </Stat>
+        <Stat label="Started">
+          {new Date(run.createdAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}
+        </Stat>
+        <Stat label="Run">
+          <code>{run.id}</code>
+        </Stat>
+      </dl>
+      {run.status === "interrupted" && (
+        <p class="note warning">
+          OpenCode stopped during this run. Finished tasks are kept; type <code>/runs</code> there to resume the rest.
+        </p>
+      )}
+    </header>
+  )
+}

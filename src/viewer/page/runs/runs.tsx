@@ -1,0 +1,87 @@
+import type { VNode } from "preact"
+import { useEffect, useState } from "preact/hooks"
+import { formatCost } from "../../../base/format.ts"
+import type { RunSummary } from "../../run-view.ts"
+import { api, useApi } from "../client.ts"
+import { formatAge } from "../format.ts"
+import { useCurrentInView, useNow, useStepKeys } from "../hooks.ts"
+import { go, href, type Route } from "../route.ts"
+import { Empty, Pending, Sign } from "../widgets.tsx"
+import { RunPage } from "./run-page.tsx"
+
+const PAGE = 50
+const MAX_SEGMENTS = 40
+
+export function Runs({ route }: { route: Route }): VNode {
+  const [limit, setLimit] = useState(PAGE)
+  const loaded = useApi<RunSummary[]>(api`/runs?limit=${limit}`, "runs", { keep: true })
+  const runs = loaded.data ?? []
+  const ids = runs.map(({ id }) => id)
+  const now = useNow(30_000)
+  const list = useCurrentInView<HTMLElement>(route.id)
+  useStepKeys(["K", "J"], ids, route.id, (id) => go(href(["runs", id]), true))
+  useEffect(() => {
+    if (!route.id && ids[0]) go(href(["runs", ids[0]]), true)
+  }, [route.id, ids[0]])
+
+  const running = runs.filter(({ status }) => status === "running").length
+  useEffect(() => {
+    document.title = running > 0 ? `${running} running · opencode-ultra` : "opencode-ultra"
+    return () => {
+      document.title = "opencode-ultra"
+    }
+  }, [running])
+
+  if (!loaded.data) return <Pending of={loaded} what="the runs" />
+  if (runs.length === 0 && !route.id) {
+    return (
+      <Empty title="No runs yet">
+        <p>
+          A run appears here as soon as an agent delegates work, with tracing on or off. In OpenCode, start a message
+          with <code>ultrawork</code>, or use <code>/ralph</code>.
+        </p>
+      </Empty>
+    )
+  }
+  return (
+    <div class="split">
+      <nav class="sidebar" aria-label="Runs" ref={list}>
+        {runs.map((run) => (
+          <RunRow key={run.id} run={run} current={run.id === route.id} now={now} />
+        ))}
+        {runs.length === limit && (
+          <button type="button" class="more" onClick={() => setLimit(limit + PAGE)}>
+            Show older runs
+          </button>
+        )}
+      </nav>
+      {route.id && <RunPage key={route.id} id={route.id} route={route} />}
+    </div>
+  )
+}
+
+function RunRow({ run, current, now }: { run: RunSummary; current: boolean; now: number }): VNode {
+  const groups =
+    run.statuses.length > MAX_SEGMENTS
+      ? [...Map.groupBy(run.statuses, (status) => status)].map(([status, { length }]) => ({ status, length }))
+      : run.statuses.map((status) => ({ status, length: 1 }))
+  return (
+    <a class="row" href={href(["runs", run.id])} aria-current={current} title={run.title}>
+      <span class="line">
+        <Sign status={run.status} />
+        <b>{run.title}</b>
+      </span>
+      <span class="line meta">
+        <span class="grow">
+          {run.project} · {formatAge(run.createdAt, now)}
+        </span>
+        {formatCost(run.spent.cost)}
+      </span>
+      <span class="progress">
+        {groups.map(({ status, length }, index) => (
+          <i key={index} class={`is-${status}`} style={{ flexGrow: length }} />
+        ))}
+      </span>
+    </a>
+  )
+}

@@ -1,0 +1,141 @@
+import type { VNode } from "preact"
+import { formatCost, formatDuration } from "../../../base/format.ts"
+import { activeMs } from "../../../journal/run.ts"
+import type { RunView, TaskView } from "../../run-view.ts"
+import { formatClock, formatCount, formatModel } from "../format.ts"
+import { useKeys } from "../hooks.ts"
+import { href } from "../route.ts"
+import { Badge, Fold, Sign, Stat, Tabs, Text } from "../widgets.tsx"
+import { cancelTask } from "./cancel.ts"
+import { Diff } from "./diff.tsx"
+import { shownStatus } from "./task-state.ts"
+
+type Props = { run: RunView; state: TaskView; now: number; tab: string | null }
+
+export function TaskPanel({ run, state, now, tab }: Props): VNode {
+  const { task, outcome, routes, checks, usage, sessionID } = state
+  const cancellable = run.status === "running" && !outcome
+  useKeys({ x: () => cancellable && cancelTask(run, task.id) })
+  const tabs = [
+    { name: "report", label: "Report", view: <Report state={state} /> },
+    { name: "checks", label: "Checks", count: checks.length, view: <Checks state={state} /> },
+    { name: "diff", label: "Diff", count: outcome?.changes?.files.length, view: <Diff run={run} state={state} /> },
+    { name: "models", label: "Models", count: routes.length, view: <Models state={state} /> },
+    { name: "prompt", label: "Prompt", view: <Text text={task.prompt} /> },
+  ]
+  const current = tabs.find(({ name }) => name === tab) ?? tabs[0]
+  const model = routes.at(-1)?.model
+
+  return (
+    <section class="task-panel" aria-label="Task">
+      <header>
+        <div class="line">
+          <h2>{task.id}</h2>
+          <Badge status={shownStatus(run, state)} />
+          <span class="grow" />
+          {sessionID && (
+            <a class="button" href={href(["sessions", sessionID])}>
+              Requests
+            </a>
+          )}
+          {cancellable && (
+            <button type="button" class="danger" onClick={() => cancelTask(run, task.id)}>
+              Cancel task
+            </button>
+          )}
+        </div>
+        {task.description && <p>{task.description}</p>}
+        <p class="meta">{[task.agent, model && formatModel(model)].filter(Boolean).join(" on ")}</p>
+        <dl class="stats">
+          <Stat label="Time">{formatDuration(activeMs(state, now))}</Stat>
+          <Stat label="Cost">{formatCost(usage.cost)}</Stat>
+          <Stat label="Tokens">{formatCount(usage.tokens)}</Stat>
+          <Stat label="Turns">
+            {state.iterations} <small>of {task.maxIterations}</small>
+          </Stat>
+        </dl>
+      </header>
+      <Tabs tabs={tabs} current={current?.name ?? ""} link={(name) => href(["runs", run.id, task.id], { tab: name })} />
+      <div class="panel-body">{current?.view}</div>
+    </section>
+  )
+}
+
+function Report({ state: { task, outcome, report, status } }: { state: TaskView }): VNode {
+  const text = outcome?.report || report
+  const { alteredTests = [], keptBranch, landed } = outcome?.changes ?? {}
+  const waiting = status === "waiting" && task.needs.length > 0
+  return (
+    <>
+      {outcome && "detail" in outcome && (
+        <p class={outcome.status === "failed" ? "note failure" : "note"}>
+          {outcome.status === "failed" && <b>Failed ({outcome.cause}). </b>}
+          {outcome.status === "parked" && <b>Parked until {new Date(outcome.until).toLocaleString()}. </b>}
+          {outcome.detail}
+        </p>
+      )}
+      {alteredTests.length > 0 && <p class="note warning">It changed existing tests: {alteredTests.join(", ")}</p>}
+      {text ? (
+        <Text text={text} />
+      ) : (
+        !outcome && <p class="meta">{waiting ? `Waiting for ${task.needs.join(", ")}.` : "No report yet."}</p>
+      )}
+      {landed && (
+        <p class="note success">
+          Landed as <code>{landed.to.slice(0, 10)}</code>
+        </p>
+      )}
+      {keptBranch && (
+        <p class="note">
+          Its work is on the branch <code>{keptBranch}</code>
+        </p>
+      )}
+    </>
+  )
+}
+
+function Checks({ state: { checks, task } }: { state: TaskView }): VNode {
+  if (checks.length === 0) {
+    return (
+      <p class="meta">
+        {task.checks.length > 0 ? "No check has run yet." : "This task has no checks, so nothing verifies its report."}
+      </p>
+    )
+  }
+  const folds = checks.map(({ name, passed, output, iteration, at }, index) => (
+    <Fold
+      key={index}
+      label={
+        <>
+          <Sign status={passed ? "passed" : "failed"} /> <code>{name}</code>
+        </>
+      }
+      hint={`turn ${iteration} · ${formatClock(at)}`}
+      open={!passed || index === checks.length - 1}
+    >
+      <Text code text={output || "(no output)"} />
+    </Fold>
+  ))
+  return <>{folds.toReversed()}</>
+}
+
+function Models({ state: { routes } }: { state: TaskView }): VNode {
+  if (routes.length === 0) return <p class="meta">No model has been chosen yet.</p>
+  return (
+    <ol class="routes">
+      {routes.map(({ at, model, reasons }, index) => (
+        <li key={index}>
+          <span class="line">
+            <b class="grow">{formatModel(model)}</b>
+            <span class="meta">{formatClock(at)}</span>
+          </span>
+          {reasons.map((reason) => (
+            <p key={reason} class="meta">
+              {reason}
+            </p>
+          ))}
+        </li>
+      ))}
+    </ol>
+  )
+}

@@ -1,0 +1,84 @@
+import type { VNode } from "preact"
+import { formatDuration } from "../../../base/format.ts"
+import type { Phase } from "../../../journal/events.ts"
+import { formatModel } from "../format.ts"
+import { Card, Sign } from "../widgets.tsx"
+import { type ChartProps, shownStatus } from "./task-state.ts"
+
+const PHASES: Phase[] = ["queued", "working", "checking", "landing"]
+const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400]
+const MAX_TICKS = 6
+
+export function Timeline({ run, now, selected, link }: ChartProps): VNode {
+  const length = Math.max(1, now - run.createdAt)
+  const percent = (ms: number): string => `${(100 * Math.max(0, ms)) / length}%`
+  const step = 1000 * (TICK_SECONDS.find((seconds) => length / 1000 / seconds <= MAX_TICKS) ?? 7 * 86_400)
+  const ticks = Array.from({ length: Math.ceil((length * 0.95) / step) }, (_, index) => index * step)
+  const spans = run.tasks.flatMap((state) => state.spans)
+  const legend = PHASES.map((phase) => {
+    const ms = spans.reduce((sum, span) => sum + (span.phase === phase ? (span.to ?? now) - span.from : 0), 0)
+    return (
+      ms > 0 && (
+        <span key={phase} title={`Time that all tasks spent ${phase}`}>
+          <i class={`bar ${phase}`} /> {phase} {formatDuration(ms)}
+        </span>
+      )
+    )
+  })
+
+  return (
+    <Card title="Timeline" aside={<span class="legend">{legend}</span>}>
+      <div class="timeline">
+        <div class="lane axis" aria-hidden="true">
+          <span />
+          <span class="track">
+            {ticks.map((ms) => (
+              <span key={ms} style={{ left: percent(ms) }}>
+                {formatDuration(ms).replace(/\.0| 0[sm]$/, "")}
+              </span>
+            ))}
+          </span>
+        </div>
+        {run.tasks.map((state) => {
+          const { id } = state.task
+          return (
+            <a
+              key={id}
+              class={run.criticalPath.includes(id) ? "lane critical" : "lane"}
+              href={link(id)}
+              aria-current={id === selected}
+            >
+              <span class="line">
+                <Sign status={shownStatus(run, state)} />
+                <span class="grow">{id}</span>
+              </span>
+              <span class="track" style={{ backgroundSize: `${percent(step)} 100%` }}>
+                {state.spans.map(({ phase, from, to = now }, index) => (
+                  <i
+                    key={index}
+                    class={`bar ${phase}`}
+                    style={{ left: percent(from - run.createdAt), width: percent(to - from) }}
+                    title={`${phase} ${formatDuration(to - from)}`}
+                  />
+                ))}
+                {state.routes.slice(1).map(({ at, model }, index) => (
+                  <i
+                    key={index}
+                    class="switch"
+                    style={{ left: percent(at - run.createdAt) }}
+                    title={`Moved to ${formatModel(model)}`}
+                  />
+                ))}
+              </span>
+            </a>
+          )
+        })}
+      </div>
+      {run.criticalPath.length > 0 && (
+        <p class="critical-path" title="The chain of tasks that decides how long the run takes">
+          <b>Critical path</b> {run.criticalPath.join(" → ")}
+        </p>
+      )}
+    </Card>
+  )
+}

@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs"
+import { headOf } from "../base/clip.ts"
+import { tryGit } from "../git/git.ts"
+import type { TaskState } from "../journal/run.ts"
+import type { StoredRun } from "../journal/runs.ts"
+
+const MAX_PATCH = 500_000
+
+/** `cut` says that the patch is only the start. */
+export type TaskDiff = { patch: string; cut: boolean; source: "landed" | "branch" | "worktree" | "journal" }
+
+/** From git while git still has it; otherwise what the journal kept. */
+export async function taskDiff(run: StoredRun, { outcome, workspace }: TaskState): Promise<TaskDiff> {
+  const { landed, keptBranch, diff = "" } = outcome?.changes ?? {}
+  const sources: [TaskDiff["source"], string, string, string[]][] = []
+  if (landed) sources.push(["landed", run.directory, "diff-tree", [landed.from, landed.to]])
+  if (workspace && keptBranch) sources.push(["branch", run.directory, "diff-tree", [workspace.base, keptBranch]])
+  if (workspace && !outcome) sources.push(["worktree", workspace.directory, "diff-index", [workspace.base]])
+
+  for (const [source, directory, command, revisions] of sources) {
+    if (!existsSync(directory)) continue
+    const args = [command, "--patch", "--find-renames", "--end-of-options", ...revisions, "--"]
+    const { ok, stdout } = await tryGit(directory, args, { timeoutMs: 10_000 })
+    if (ok) return { patch: headOf(stdout, MAX_PATCH), cut: stdout.length > MAX_PATCH, source }
+  }
+  return { patch: diff, cut: false, source: "journal" }
+}
