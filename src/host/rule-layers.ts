@@ -33,23 +33,36 @@ export function layerRules({ host, defaults, builtIn = [], user, ours = [], user
 /** The rule, then the limits replayed inside its scope, so that the stricter of the two decides. */
 function cappedBy(rule: Rule, limits: Rule[]): Rule[] {
   if (rule.action === "deny") return [rule]
-  const replayed = limits.flatMap((limit): Rule[] => {
-    const permission = overlap(rule.permission, limit.permission, limit)
-    const pattern = overlap(rule.pattern, limit.pattern, limit)
-    if (permission === undefined || pattern === undefined) return []
-    return [{ permission, pattern, action: limit.action === "allow" ? rule.action : limit.action }]
+  const relevant = limits.filter(
+    ({ permission, pattern }) => mayMeet(rule.permission, permission) && mayMeet(rule.pattern, pattern),
+  )
+  // Where no wildcard can say what a limit shares with the rule, it is kept whole or held against the whole rule.
+  const isAsked = relevant.some((limit) => limit.action === "ask" && !narrowed(limit, rule))
+  const action = isAsked ? "ask" : rule.action
+  const replayed = relevant.flatMap((limit): Rule[] => {
+    const inside = narrowed(limit, rule)
+    if (!inside) return limit.action === "deny" ? [limit] : []
+    return [limit.action === "allow" ? { ...inside, action } : inside]
   })
-  const firstStricter = replayed.findIndex(({ action }) => action !== rule.action)
-  return firstStricter < 0 ? [rule] : [rule, ...replayed.slice(firstStricter)]
+  const firstStricter = replayed.findIndex((limit) => limit.action !== action)
+  return [{ ...rule, action }, ...(firstStricter < 0 ? [] : replayed.slice(firstStricter))]
 }
 
-/** What two wildcards have in common. Where no one wildcard says that, it errs on the strict side. */
-function overlap(scope: string, other: string, limit: Rule): string | undefined {
-  if (matches(other, scope)) return scope
-  if (matches(scope, other)) return other
-  const [a = "", b = ""] = [scope, other].map((wildcard) => wildcard.match(/^[^*?]*[*?]/)?.[0] ?? "")
-  const mayMeet = a !== "" && b !== "" && (a.startsWith(b.slice(0, -1)) || b.startsWith(a.slice(0, -1)))
-  return mayMeet && limit.action !== "allow" ? other : undefined
+/** The part of a limit that lies inside a rule's scope, when in each field one wildcard covers the other. */
+function narrowed(limit: Rule, scope: Rule): Rule | undefined {
+  const [permission, pattern] = (["permission", "pattern"] as const).map((field) => {
+    if (matches(limit[field], scope[field])) return scope[field]
+    return matches(scope[field], limit[field]) ? limit[field] : undefined
+  })
+  return permission && pattern ? { permission, pattern, action: limit.action } : undefined
+}
+
+/** False only when no text can match both wildcards. */
+function mayMeet(a: string, b: string): boolean {
+  if (matches(a, b) || matches(b, a)) return true
+  const [startOfA, startOfB] = [a, b].map((wildcard) => wildcard.match(/^([^*?]*)[*?]/)?.[1])
+  if (startOfA === undefined || startOfB === undefined) return false
+  return startOfA.startsWith(startOfB) || startOfB.startsWith(startOfA)
 }
 
 function isUndoneByCatchAll({ permission, pattern }: Rule, rules: Rule[]): boolean {

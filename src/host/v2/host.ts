@@ -3,6 +3,7 @@ import { ask, createChild } from "./children.ts"
 import type { Context, Instance } from "./context.ts"
 import { log } from "./log.ts"
 import { send } from "./messages.ts"
+import { toModelInfo } from "./model-info.ts"
 import { portModel, portRule } from "./names.ts"
 import { show } from "./notices.ts"
 import { currentSelection } from "./selection.ts"
@@ -43,20 +44,7 @@ async function listModels({ ctx, offer }: Instance): Promise<ModelInfo[]> {
   const [models, providers] = await Promise.all([ctx.model.list(), ctx.provider.list()])
   return models.data
     .filter((model: any) => !isVirtual(offer, model))
-    .map((model: any): ModelInfo => {
-      const { input = 0, output = 0 } = model.cost.find((cost: any) => !cost.tier) ?? {}
-      return {
-        id: portModel(model).model,
-        adapter: model.package ?? providers.data.find(({ id }: any) => id === model.providerID)?.package ?? "",
-        variants: model.variants.map(({ id }: any) => id),
-        context: model.limit.context,
-        inputs: model.capabilities.input,
-        tools: model.capabilities.tools,
-        // The catalogue has no such flag: it gives a reasoning model variants.
-        reasoning: model.variants.length > 0,
-        cost: { input, output },
-      }
-    })
+    .map((model: any) => toModelInfo(model, providers.data.find(({ id }: any) => id === model.providerID)?.package))
 }
 
 async function listAgents({ ctx, settled }: Instance): Promise<AgentInfo[]> {

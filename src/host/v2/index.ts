@@ -5,6 +5,7 @@ import { followEvents } from "./events.ts"
 import { type Catalogue, createHost } from "./host.ts"
 import { logFailure } from "./log.ts"
 import { registerMessages } from "./messages.ts"
+import { explainPrompts } from "./permit.ts"
 import { registerRequests } from "./requests.ts"
 import { registerResponses } from "./responses.ts"
 import { registerToolHooks } from "./tool-hooks.ts"
@@ -25,6 +26,7 @@ export function createSetup(start: StartPlugin): (ctx: Context) => Promise<() =>
     const registrations = [
       registerTools,
       registerToolHooks,
+      explainPrompts,
       registerMessages,
       registerRequests,
       registerResponses,

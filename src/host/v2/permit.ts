@@ -1,11 +1,23 @@
 import { parse, relative } from "node:path"
 import { isInside } from "../../base/paths.ts"
 import type { ToolCall } from "../port.ts"
-import type { Context } from "./context.ts"
+import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { hostName } from "./names.ts"
+import { show } from "./notices.ts"
 
 type Request = Parameters<ToolCall["permit"]>[0]
+
+const SPELLED_OUT_BY_HOST = ["shell", "read", "edit", "external_directory"]
+const OURS = "opencode-ultra"
+
+/** For a permission that it does not know, the TUI's prompt says only "Call tool". A notice says what is asked. */
+export function explainPrompts({ ctx }: Instance): Promise<unknown> {
+  return ctx.permission.hook("evaluate", async ({ sessionID, action, resources, metadata, effect }: any) => {
+    if (effect !== "ask" || !metadata?.[OURS] || SPELLED_OUT_BY_HOST.includes(action)) return
+    await show(ctx, sessionID, `${action} asks for: ${resources.join(", ")}`)
+  })
+}
 
 /** `call` is the host's context of the running tool. */
 export async function permit(ctx: Context, call: any, { permission, patterns, metadata }: Request): Promise<void> {
@@ -25,7 +37,7 @@ export async function permit(ctx: Context, call: any, { permission, patterns, me
       resources,
       save: isFile ? ["*"] : resources,
       source: { type: "tool", messageID, id },
-      ...(metadata && { metadata }),
+      metadata: { ...metadata, [OURS]: true },
     })
   } catch (error) {
     // A plain refusal has no words, and the host ends the step only if it gets the same error back.

@@ -1,18 +1,18 @@
 import type { ToolOffer } from "../offer.ts"
-import { throttle } from "../throttle.ts"
 import { toolSchema } from "../tool-schema.ts"
-import type { Context, Instance } from "./context.ts"
-import { logFailure } from "./log.ts"
+import type { Instance } from "./context.ts"
 import { permit } from "./permit.ts"
+import { progressOf } from "./progress.ts"
 
-export function registerTools({ ctx, offer }: Instance): Promise<unknown> {
-  const tools = offer.tools.map((tool) => hostTool(ctx, tool))
-  return ctx.tool.transform((editor: any) => {
+export function registerTools(instance: Instance): Promise<unknown> {
+  const tools = instance.offer.tools.map((tool) => hostTool(instance, tool))
+  return instance.ctx.tool.transform((editor: any) => {
     for (const tool of tools) editor.add(tool)
   })
 }
 
-function hostTool(ctx: Context, tool: ToolOffer): object {
+function hostTool(instance: Instance, tool: ToolOffer): object {
+  const { ctx } = instance
   const schema = toolSchema(tool.input)
   return {
     name: tool.name,
@@ -29,7 +29,7 @@ function hostTool(ctx: Context, tool: ToolOffer): object {
     // Otherwise the model could reach the tool only from a script.
     options: { codemode: false },
     async execute(args: unknown, call: any) {
-      const progress = throttle((title) => void call.progress({ title }).catch(logFailure("Showing progress")))
+      const progress = progressOf(instance, call)
       try {
         const content = await tool.execute(args, {
           sessionID: call.sessionID,

@@ -72,9 +72,13 @@ async function dispatch(host: Host, name: string, moment: any): Promise<any> {
   const lastLine = name === "message" && moment.text.split("\n").at(-1)
   const planned = lastLine && existsSync(file) && JSON.parse(readFileSync(file, "utf8"))[lastLine]
   if (planned || moment.fromUser) plans.set(sessionID, planned || {})
-  const { show, append, ...change } = plans.get(sessionID)?.[name] ?? {}
+  const { show, append, untilAborted, ...change } = plans.get(sessionID)?.[name] ?? {}
   if (name === "idle") delete plans.get(sessionID)?.idle
   if (show) await host.show(sessionID, show)
+  if (untilAborted) {
+    await new Promise((stop) => moment.signal.addEventListener("abort", stop))
+    record("released", { sessionID })
+  }
   return { ...moment, ...change, ...(append && { text: moment.text + append }) }
 }
 

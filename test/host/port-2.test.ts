@@ -1,0 +1,114 @@
+import { afterAll, expect, test } from "bun:test"
+import { join } from "node:path"
+import { call, eachHost, type Message, shell, until } from "../../harness/index.ts"
+import { plan, probe, probePlugin, relay, seen } from "./probe/control.ts"
+
+/** An MCP server with one tool, named after the path it is reached by. At /silent it never answers. */
+const mcp = Bun.serve({
+  hostname: "127.0.0.1",
+  port: 0,
+  async fetch(request) {
+    const name = new URL(request.url).pathname.slice(1)
+    if (name === "silent") return new Promise(() => {})
+    if (request.method !== "POST") return new Response(null, { status: 405 })
+    const { id, method, params } = await request.json()
+    if (id === undefined) return new Response(null, { status: 202 })
+    const result = {
+      initialize: { ...params, capabilities: { tools: {} }, serverInfo: { name, version: "1" } },
+      "tools/list": { tools: [{ name, inputSchema: { type: "object" } }] },
+    }[method as string]
+    return Response.json({ jsonrpc: "2.0", id, ...(result ? { result } : { error: { code: -32601, message: "No" } }) })
+  },
+})
+afterAll(() => mcp.stop(true))
+
+const options = {
+  plugins: [probePlugin],
+  config: { enabled_providers: ["a", "b", "virtual"], permission: { bash: { "*": "allow", "echo *": "ask" } } },
+}
+
+eachHost(
+  "What only the second host does",
+  (host) => {
+    const app = host.shared({ ...options, env: { PROBE_MCP: `${mcp.url}ours` } })
+
+    const toolsOnceConnected = (server: any, model: any) =>
+      until(async () => {
+        await (await server.session()).prompt("hello")
+        const found = model.requests.at(-1).tools.filter((name: string) => name.startsWith("docs_"))
+        return found.length > 0 && found
+      })
+
+    test("our MCP server's tools are offered directly", async () => {
+      expect(await toolsOnceConnected(app, app.model)).toEqual(["docs_ours"])
+    })
+
+    test("the user's MCP server of the same name wins", async () => {
+      const config = { mcp: { servers: { docs: { type: "remote", url: `${mcp.url}theirs`, codemode: false } } } }
+      const other = await host.sandbox({ plugins: [probePlugin], config, env: { PROBE_MCP: `${mcp.url}ours` } })
+      expect(await toolsOnceConnected(await other.serve(), other.model)).toEqual(["docs_theirs"])
+    })
+
+    test("a turn that the host starts on a virtual model is given a real one", async () => {
+      const real = { message: { model: { model: "b/small" } } }
+      plan(app, { first: real })
+      app.model.script(() => "ok")
+      const session = await app.session()
+      await session.prompt("first", { model: "virtual/auto" })
+      await app.api("POST", `/api/session/${session.id}/synthetic`, { text: "A shell has ended." })
+      await session.idle()
+      expect(app.model.requests.map(({ model }) => model)).toEqual(["b/small", "b/small"])
+      expect(seen(app, "failure", session.id)).toEqual([])
+    })
+
+    test("the request after an automatic summary carries its notes, and so does one after a restart", async () => {
+      const other = await host.sandbox(options)
+      plan(other, { long: { compacted: { notes: ["Goal: ship."] } } })
+      const full = { calls: [call("echo", { word: "hi" })], usage: { input: 199_000, output: 10 } }
+      other.model.script(() => (other.model.requests.length === 2 ? full : "ok"))
+      const server = await other.serve()
+      const session = await server.session()
+      await session.prompt("first")
+      await session.prompt("long")
+      await server.stop()
+      await (await (await other.serve()).session(session.id)).prompt("later")
+      const carried = other.model.requests.map(({ messages }) => JSON.stringify(messages).includes("Goal: ship."))
+      expect(carried).toEqual([false, false, true, true])
+      expect(seen(other, "compacted")).toHaveLength(1)
+    })
+
+    test("a prompt of ours says what it is for, and is withdrawn when the turn is stopped", async () => {
+      app.model.script(relay(probe("permit", { permission: "publish", patterns: ["a package"] })))
+      const session = await app.session()
+      await session.send("go")
+      await until(async () => (await app.permissions()).length)
+      expect((await session.messages()).map(({ text }: Message) => text)).toContain("publish asks for: a package")
+      await session.abort()
+      await until(async () => (await app.permissions()).length === 0)
+    })
+
+    test("a failure hook's wait ends when the turn is stopped, and the model is put back", async () => {
+      plan(app, { wait: { message: { model: { model: "b/main" } }, failure: { untilAborted: true } } })
+      app.model.script(({ model }) => (model === "b/main" ? { error: { status: 429 } } : "ok"))
+      const session = await app.session()
+      await session.send("wait")
+      await until(() => seen(app, "failure", session.id).length)
+      await session.abort()
+      await until(() => seen(app, "released", session.id).length)
+      expect((await session.prompt("next")).model).toBe("a/main")
+    })
+
+    test("`run` takes a quoted message and a file, does not wait for a silent MCP server, and honours --auto", async () => {
+      const other = await host.sandbox({ ...options, env: { PROBE_MCP: `${mcp.url}silent` } })
+      other.model.script(
+        relay(probe("child", { text: "Work." }), ({ results }) => results[0]?.text ?? shell("echo yes")),
+      )
+      const { stdout } = await other.run('"say \\"hi\\" now"', {
+        args: ["--auto", "-f", join(other.project, "README.md")],
+      })
+      expect(seen(other, "message")[0].text).toBe('say "hi" now')
+      expect(JSON.parse(stdout).turn).toMatchObject({ outcome: "succeeded", text: expect.stringContaining("yes") })
+    })
+  },
+  [2],
+)
