@@ -48,21 +48,27 @@ const isReview = (request: ModelRequest) => request.system.includes("You are Mom
 
 /** The user's messages are tool calls in JSON, and the answer is the tool's result. */
 function team(request: ModelRequest): Reply {
-  const { parentID, results, firstUser, lastUser } = request
+  const { parentID, results, firstUser, messages } = request
   if (!parentID) {
-    const [name, args] = JSON.parse(lastUser.match(/^\[".*\]$/m)?.[0] ?? "[]")
+    const [name, args] = JSON.parse(firstUser.match(/\["\w+",.*\}\]/)?.[0] ?? "[]")
     return results[0]?.text ?? call(name, args)
   }
-  const [, file = "", change = ""] = firstUser.match(/^Change in (\S+): (\w+)/m) ?? []
+  const [, file = "", change = ""] =
+    messages
+      .map(({ text }) => text)
+      .join("\n")
+      .match(/^Change in (\S+): (\w+)/m) ?? []
   if (isReview(request)) return { ugly: "It is ugly.\nBLOCK", vague: "Probably fine." }[change] ?? "APPROVE"
-  return results.length > 0 || lastUser !== firstUser ? "Implemented." : shell(`echo ${change} >> ${file}`)
+  return messages.some(({ role }) => role === "assistant") ? "Implemented." : shell(`echo ${change} >> ${file}`)
 }
 
 async function use(server: Server, tool: string, args: object = {}, decision?: "once" | "reject") {
   const session = await server.session()
   const answer = session.prompt(JSON.stringify([tool, args]))
-  const ask = decision && (await until(async () => (await server.permissions())[0]))
-  if (ask) await server.reply(ask, decision)
+  const answered = () => Bun.peek.status(answer) !== "pending"
+  if (decision) await until(async () => answered() || (await server.permissions())[0])
+  const [ask] = decision ? await server.permissions() : []
+  if (ask && decision) await server.reply(ask, decision)
   await answer
   const [result] = (await session.messages()).flatMap(({ tools }) => tools)
   return { text: result?.output ?? "", ask }
@@ -74,7 +80,7 @@ const branches = (app: Sandbox) => app.git("branch", "--list", "evolve/*", "--fo
 let registry: Registry
 beforeAll(async () => {
   registry = await startRegistry()
-})
+}, 120_000)
 afterAll(() => registry.stop())
 
 eachHost("evolve", (host) => {
@@ -183,7 +189,7 @@ eachHost("evolve", (host) => {
   test("a command that the user denied stops the run before it starts", async () => {
     commitManifest({ scripts: { test: "true", build: "touch built" } })
     app.write(proposals(["Denied", "a.txt"]))
-    expect((await implementAll()).text).toContain("npm run build")
+    expect((await implementAll()).text).toContain("shell permission for a check was refused")
     expect(app.model.requests.filter(({ parentID }) => parentID)).toEqual([])
     expect((await use(app, "evolve_scan")).text).toContain("[accepted]\n")
   })
