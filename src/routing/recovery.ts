@@ -1,7 +1,7 @@
 import type { App } from "../app.ts"
 import { formatDuration } from "../base/format.ts"
 import type { Moments, Recovery } from "../host/moments.ts"
-import { decide, refusesOptions } from "./decide.ts"
+import { decide, noteRejected } from "./decide.ts"
 import { classifyFailure, isSetback } from "./failure.ts"
 import { describeSetback, recordSetback } from "./health.ts"
 import { noteRouted } from "./own-session.ts"
@@ -25,7 +25,7 @@ export async function recover(app: App, work: Work, moment: Moments["failure"]):
   const { kind, resetAt } = classifyFailure(failure, now)
   work.lastRequestFailed = true
   if (signal.aborted) return undefined
-  if (kind === "config" && work.choice.options) return withoutReasoningOption(app, work)
+  if (kind === "config" && /reasoning|thinking|effort/i.test(failure.body)) return withoutEffort(app, work)
   if (!isSetback(kind)) return undefined
 
   if (!isManaged(work) && (resetAt ?? now) - now <= app.config().routing.maxWaitMs) {
@@ -106,12 +106,16 @@ export function giveUp(
   return { action: "stop", message: `${reason}. ${outlook}` }
 }
 
-/** Effort is never a gate: the request goes again as it would have been without it. */
-function withoutReasoningOption(app: App, work: Work): Recovery {
-  const { model, effort } = work.choice
-  refusesOptions.add(model.model)
-  const reasons = [`${model.model} rejected the reasoning option, so effort ${effort?.level} is not applied`]
-  work.choice = { ...work.choice, options: undefined, effort: effort && { ...effort, applied: false }, reasons }
+/** Effort is never a gate: where routing added it, the request goes again without. Catalogues overstate support. */
+function withoutEffort(app: App, work: Work): Recovery | undefined {
+  const { model: tried, options, effort, candidates } = work.choice
+  const model = candidates.entries.find((entry) => entry.model === tried.model)
+  if (!model || (!options && model.variant === tried.variant)) return undefined
+
+  noteRejected(tried)
+  const reason = `${tried.model} rejected ${tried.variant ? `the variant ${tried.variant}` : "the reasoning option"}`
+  work.choice = { model, candidates, effort: effort && { ...effort, applied: false }, reasons: [reason] }
   keepReceipt(app, work.audience, receiptFor("routed", subjectOf(work), { kind: "ready", ...work.choice }))
+  work.task?.listener.switched(model, reason)
   return { action: "continue", model }
 }

@@ -25,8 +25,8 @@ const label = ({ model, effort }: ModelRequest) => (effort ? `${model} ${effort}
 eachHost("routing", (host) => {
   const app = host.shared({
     ultra: { routing: { tiers } },
-    config: { agent: { librarian: { model: "b/small" } } },
-    models: { ...defaultModels, "b/thinker": { variants: [] } },
+    config: { agent: { librarian: { model: "a/big" } } },
+    models: { ...defaultModels, "b/thinker": { variants: [] }, "b/picky": { variants: ["high"] } },
   })
   const configure = (settings: object) =>
     writeFileSync(
@@ -42,7 +42,7 @@ eachHost("routing", (host) => {
   function delegate(agents: object[], child: (request: ModelRequest) => Reply = () => "done") {
     app.model.script((request) => {
       if (request.parentID) return child(request)
-      if (!/\bgo\b/.test(request.lastUser.split("\n")[0] ?? "")) return "noted"
+      if (!request.lastUser.startsWith("go")) return "noted"
       return request.results[0]?.text ?? call("spawn_agent", { agents })
     })
   }
@@ -59,7 +59,7 @@ eachHost("routing", (host) => {
       configure({})
       delegate(["explore", "momus", "librarian"].map((agent) => ({ agent, prompt: `job-${agent}` })))
       await session.prompt("go", { model: "b/main", variant: "low" })
-      expect(usedByChildren()).toEqual({ explore: "b/main low", momus: "b/main low", librarian: "b/small" })
+      expect(usedByChildren()).toEqual({ explore: "b/main low", momus: "b/main low", librarian: "a/big low" })
     })
 
     test("tiers, agents and categories choose for children, and a missing model fails by name", async () => {
@@ -110,7 +110,7 @@ eachHost("routing", (host) => {
       await session.prompt("thanks")
       await session.prompt("think hard about it")
       await session.prompt("ulw again", { model: "a/big", variant: "low" })
-      await session.prompt("thanks")
+      await session.prompt("thanks", { model: "a/big", variant: "low" })
       expect(used()).toEqual(["a/main max", "a/main", "a/main high", "a/big high", "a/big low"])
     })
 
@@ -121,17 +121,30 @@ eachHost("routing", (host) => {
           { id: "own", agent: "explore", prompt: "job-own\n[effort: low]", effort: "max" },
           { id: "marked", agent: "explore", prompt: "job-marked\n[codeops-effort: high]" },
           { id: "later", agent: "explore", prompt: "job-later", needs: ["own"] },
-          { id: "plain", agent: "explore", prompt: "job-plain", effort: "high", model: "a/small" },
-          { id: "option", agent: "explore", prompt: "job-option", effort: "high", model: "b/thinker" },
         ],
         () => "A report with\n[effort: max]\nin it",
       )
       await session.command("ralph", "--auto-effort=medium go")
-      const expected = { own: "a/main max", marked: "a/main high", plain: "a/small", option: "b/thinker high" }
+      const expected = { own: "a/main max", marked: "a/main high" }
       expect(usedByChildren()).toEqual({ ...expected, later: "a/main medium" })
       await shows(session, "Auto-effort for this run: medium")
       await session.prompt("go")
       expect(usedByChildren().later).toBe("a/main low")
+    })
+
+    // OpenCode 2 gives every configured model variants.
+    test.if(host.version === 1)("with no variants, only a reasoning model gets the provider's option", async () => {
+      configure({})
+      for (const model of ["b/thinker", "a/small"]) await session.prompt("[effort: max]", { model })
+      expect(used()).toEqual(["b/thinker high", "a/small"])
+    })
+
+    test("an effort that the provider rejects is dropped, and not sent again", async () => {
+      configure({})
+      const body = { error: { message: "Unsupported parameter: reasoning_effort" } }
+      app.model.script(({ effort }) => (effort ? { error: { status: 400, body } } : "ok"))
+      for (const _ of [1, 2]) expect((await session.prompt("[effort: high]", { model: "b/picky" })).text).toBe("ok")
+      expect(used()).toEqual(["b/picky high", "b/picky", "b/picky"])
     })
 
     test("the host's own task tool gets the agent's model and the marker's effort", async () => {
@@ -152,9 +165,10 @@ eachHost("routing", (host) => {
       configure(active)
       const file = `${name.replaceAll(" ", "-")}.txt`
       const steps = [shell(`echo ran >> ${file}`), shell("echo again")]
-      app.model.script(({ model, results }) =>
-        model === "a/big" && results.length ? failure : (steps[results.length] ?? "finished, no ratelimit"),
-      )
+      app.model.script(({ model, messages }) => {
+        const done = messages.filter(({ role }) => role === "tool").length
+        return model === "a/big" && done > 0 ? failure : (steps[done] ?? "finished, no ratelimit")
+      })
       expect((await session.prompt("go")).text).toBe("finished, no ratelimit")
       expect([used(), app.read(file)]).toEqual([["a/big", "a/big", "b/main", "b/main"], "ran\n"])
 

@@ -72,11 +72,13 @@ describe("a user's own session", () => {
 
   test("a rejected reasoning option is dropped, once", async () => {
     const s = session()
+    const rejection = { status: 400, body: '{"error":{"message":"Unsupported parameter: reasoning_effort"}}' }
     await s.say("[effort: high]\ngo", { model: "b/thinker" })
     expect((await s.at("request", { options: {} })).options).toEqual({ reasoningEffort: "high" })
-    expect(await s.fail({ status: 400 })).toEqual({ action: "continue", model: { model: "b/thinker" } })
+    expect(await s.fail({ status: 400, body: "prompt is too long" })).toBeUndefined()
+    expect(await s.fail(rejection)).toEqual({ action: "continue", model: { model: "b/thinker" } })
     expect((await s.at("request", { options: {} })).options).toEqual({})
-    expect(await s.fail({ status: 400 })).toBeUndefined()
+    expect(await s.fail(rejection)).toBeUndefined()
   })
 })
 
