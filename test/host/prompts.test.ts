@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, type ModelRequest, read, shell, until } from "../../harness/index.ts"
+import { call, defaultModels, eachHost, type ModelRequest, read, shell, until } from "../../harness/index.ts"
 
 const fullTexts = (request: ModelRequest | undefined) =>
   JSON.stringify(request?.messages).split("<ultrawork-mode>").length - 1
@@ -11,6 +11,7 @@ const isReminder = ({ lastUser }: ModelRequest) => lastUser.includes("todos open
 
 eachHost("prompts", (host) => {
   const app = host.shared({
+    models: { ...defaultModels, "a/main": { ...defaultModels["a/main"], extra: { temperature: true } } },
     files: {
       ".opencode/rules.md": "Indent with tabs.",
       "ARCHITECTURE.md": "Three layers.",
@@ -131,9 +132,13 @@ eachHost("prompts", (host) => {
     expect(app.model.requests[1]?.lastUser).toContain("ultrawork mode is on")
     expect(last().lastUser).not.toContain("mode is on")
     expect(fullTexts(last())).toBe(1)
+    await until(async () =>
+      (await session.messages()).some(({ text }) => text.includes("Mode for this turn: ultrawork")),
+    )
     await session.compact()
     await session.command("ultrawork", "three")
-    expect(last()).toMatchObject({ effort: "max", lastUser: expect.stringContaining("<ultrawork-mode>") })
+    expect(last().effort).toBe("max")
+    expect(last().lastUser).toContain("<ultrawork-mode>")
     expect(last().lastUser).toContain("three")
   })
 
@@ -172,6 +177,8 @@ eachHost("prompts", (host) => {
     await session.idle()
     await session.prompt("look", { agent: "plan" })
     expect(app.model.requests.map(isReminder)).toEqual([false, false, false])
+    await session.prompt("go on", { agent: "sisyphus" })
+    expect(isReminder(last())).toBe(true)
   })
 
   test("a summary of one word loses no todo, mode, loop or ledger, and a live loop gets no reminder", async () => {
