@@ -5,7 +5,7 @@ import type { Offer } from "../offer.ts"
 import type { Host, ModelChoice } from "../port.ts"
 
 /** Calls a route of the host's server, and rejects on a failing status. Session routes find their own directory. */
-export type Api = (method: "GET" | "POST" | "PATCH", url: string, body?: unknown, query?: object) => Promise<any>
+export type Api = (method: string, url: string, body?: unknown, query?: object) => Promise<any>
 
 /** One instance of the plugin. The host starts one for each directory. */
 export type Instance = { api: Api; host: Host; offer: Offer }

@@ -1,5 +1,4 @@
-import { sessionState } from "../../base/session-state.ts"
-import type { ModelChoice } from "../port.ts"
+import { preventAdoption, withoutAdopted } from "./adoption.ts"
 import { type Instance, logFailure, toChoice, toHostModel } from "./api.ts"
 import { compactionSettled } from "./compaction.ts"
 import { forModel, originOf, placed, type TextPart, textOf } from "./parts.ts"
@@ -9,10 +8,6 @@ import { hasStarted, memoryOf, type Selection, type TurnState } from "./sessions
 
 type Draft = { message: any; parts: any[] }
 type Sender = { sessionID: string; agent?: string; model?: unknown }
-type Swap<T> = { shown: T; meant: T }
-
-/** What the hooks changed on a session's first message. The TUI adopts that, and sends it as if the user chose it. */
-const adopted = sessionState<{ agent?: Swap<string>; model?: Swap<ModelChoice> }>("v1-adopted", () => ({}))
 
 export async function onMessage(instance: Instance, sender: Sender, draft: Draft): Promise<void> {
   const { message, parts } = draft
@@ -73,8 +68,7 @@ async function runHooks(
 
   const { agent, model = selected.model, hiddenTools, onlyTools } = moment
   if (fromUser && !started) {
-    adopted(sessionID).agent = { shown: agent, meant: selected.agent }
-    adopted(sessionID).model = { shown: model, meant: selected.model }
+    await preventAdoption(api, sessionID, selected, { agent, model }).catch(logFailure(host, "keep the TUI's choice"))
   }
   return {
     selected,
@@ -88,14 +82,6 @@ async function runHooks(
 
 function selectionOf(message: any): Selection {
   return { agent: message.agent, model: toChoice(message.model) }
-}
-
-/** Holds until the user picks something else. */
-function withoutAdopted(sessionID: string, { agent, model }: Selection): Selection {
-  const swaps = adopted(sessionID)
-  if (swaps.agent?.shown !== agent) swaps.agent = undefined
-  if (!Bun.deepEquals(swaps.model?.shown, model)) swaps.model = undefined
-  return { agent: swaps.agent?.meant ?? agent, model: swaps.model?.meant ?? model }
 }
 
 /** The host calls the model for every command unless a hook throws. Only here are the user's agent and model known. */

@@ -11,7 +11,10 @@ export const toolCalls = sessionState("v1-tool-calls", () => ({
   awaited: new Map<string, () => void>(),
 }))
 
-/** A tool's own `metadata()` does nothing on this host, so the title is written into the call's part. */
+/**
+ * A tool's own `metadata()` does nothing on this host, so the line is written into the call's part. Of a plugin's
+ * tool the TUI shows only the plain arguments, so the line poses as one until the call ends.
+ */
 export function progressLine(
   { api, host }: Instance,
   sessionID: string,
@@ -20,13 +23,17 @@ export function progressLine(
 ): ProgressLine {
   const { running, awaited } = toolCalls(sessionID)
   let title = ""
+  let original: any
+  let isClosed = false
   let saving = Promise.resolve()
 
   async function save(): Promise<void> {
-    const part = running.get(callID)
+    original ??= running.get(callID)
     // A tool starts a moment before the host stores its part.
-    if (!part) awaited.set(callID, schedule)
-    else if (!signal.aborted) await savePart(api, { ...part, state: { ...part.state, title } })
+    if (!original) awaited.set(callID, schedule)
+    if (!original || !running.has(callID) || signal.aborted) return
+    const input = isClosed ? original.state.input : { progress: title, ...original.state.input }
+    await savePart(api, { ...original, state: { ...original.state, title, input } })
   }
   function schedule(): void {
     saving = saving.then(save).catch(logFailure(host, "show progress"))
@@ -42,7 +49,8 @@ export function progressLine(
     // A save that landed after the result would turn the call back into a running one.
     async close() {
       line.stop()
-      awaited.delete(callID)
+      isClosed = true
+      if (original) schedule()
       await saving
       awaited.delete(callID)
     },
