@@ -10,13 +10,21 @@ import type { Selection } from "./sessions.ts"
  * and saves the variant for later sessions too. It opens a new session just after sending the first message.
  */
 
-const TUI_OPENS_WITHIN_MS = 400
+const TUI_OPENS_WITHIN_MS = 600
+
+/** Only the TUI runs its server on another thread. */
+const isTui = !Bun.isMainThread
 
 type Swap<T> = { shown: T; meant: T }
 
 const swaps = sessionState<{ agent?: Swap<string>; model?: Swap<ModelChoice> }>("v1-adoption", () => ({}))
 
-/** Call before storing a first message that the hooks moved from `selected` to `used`. */
+/** What a message is stored with. A variant can be left out, because the host reads it after the history hook. */
+export function storedModel(selected: ModelChoice, used: ModelChoice): ModelChoice {
+  return isTui && selected.model === used.model ? selected : used
+}
+
+/** Call before storing a first message as `used`. The TUI is shown an empty one first, with the user's choice. */
 export async function preventAdoption(
   api: Api,
   sessionID: string,
@@ -26,8 +34,7 @@ export async function preventAdoption(
   if (Bun.deepEquals(selected, used)) return
   swaps(sessionID).agent = { shown: used.agent, meant: selected.agent }
   swaps(sessionID).model = { shown: used.model, meant: selected.model }
-  // Only the TUI runs its server on another thread. It is shown an empty message that carries the user's choice.
-  if (Bun.isMainThread) return
+  if (!isTui) return
   const path = `/session/${sessionID}/message`
   const body = promptBody(selected, tagged({ kind: "notice" }, forModel("")))
   const { info } = await api("POST", path, { ...body, noReply: true })

@@ -1,4 +1,4 @@
-import { preventAdoption, withoutAdopted } from "./adoption.ts"
+import { preventAdoption, storedModel, withoutAdopted } from "./adoption.ts"
 import { type Instance, logFailure, toChoice, toHostModel } from "./api.ts"
 import { compactionSettled } from "./compaction.ts"
 import { forModel, originOf, placed, type TextPart, textOf } from "./parts.ts"
@@ -28,7 +28,7 @@ export async function onMessage(instance: Instance, sender: Sender, draft: Draft
   memory.started = true
   memory.unanswered = origin !== undefined && memory.status !== "idle"
   message.agent = memory.turn.agent
-  message.model = toHostModel(memory.turn.model)
+  message.model = toHostModel(storedModel(memory.turn.selected.model, memory.turn.model))
 }
 
 async function runHooks(
@@ -68,7 +68,8 @@ async function runHooks(
 
   const { agent, model = selected.model, hiddenTools, onlyTools } = moment
   if (fromUser && !started) {
-    await preventAdoption(api, sessionID, selected, { agent, model }).catch(logFailure(host, "keep the TUI's choice"))
+    const stored = { agent, model: storedModel(selected.model, model) }
+    await preventAdoption(api, sessionID, selected, stored).catch(logFailure(host, "keep the TUI's choice"))
   }
   return {
     selected,

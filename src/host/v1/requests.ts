@@ -21,6 +21,8 @@ export function requestHooks(instance: Instance): Hooks {
       const latest: any = messages.findLast(({ info }) => info.role === "user")?.info
       if (!latest) return
       upcoming(latest.sessionID).agent = latest.agent
+      const used = memoryOf(latest.sessionID).turn?.model
+      if (used?.model === toChoice(latest.model).model) latest.model.variant = used.variant
       dropBrokenAnswers(messages)
       await addCompactionNotes(messages, latest.sessionID)
     },

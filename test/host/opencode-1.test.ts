@@ -1,0 +1,146 @@
+import { afterAll, expect, test } from "bun:test"
+import { existsSync, readdirSync } from "node:fs"
+import { join } from "node:path"
+import { call, eachHost, type Script, until, write } from "../../harness/index.ts"
+import { plan, probe, probePlugin, relay, seen } from "./probe/control.ts"
+
+const mcpCalls: string[] = []
+const mcp = Bun.serve({
+  hostname: "127.0.0.1",
+  port: 0,
+  async fetch(request) {
+    if (request.method !== "POST") return new Response(null, { status: 405 })
+    const { id, method, params } = await request.json()
+    mcpCalls.push(method)
+    const result = {
+      initialize: { ...params, capabilities: { tools: {} }, serverInfo: { name: "docs", version: "1" } },
+      "tools/list": { tools: [{ name: "find", inputSchema: { type: "object" } }] },
+      "tools/call": { content: [{ type: "text", text: "A page." }] },
+    }[method as string]
+    return result ? Response.json({ jsonrpc: "2.0", id, result }) : new Response(null, { status: 202 })
+  },
+})
+afterAll(() => mcp.stop(true))
+
+const failOver = { failure: { recovery: { action: "continue", model: { model: "b/main" } } } }
+
+eachHost(
+  "The adapter",
+  (host) => {
+    const app = host.shared({
+      plugins: [probePlugin],
+      env: { PROBE_MCP: mcp.url.href },
+      files: { ".opencode/rules.md": "Be kind.\n" },
+    })
+
+    async function turn(text: string, script: Script = () => "ok", choice = {}) {
+      app.model.script(script)
+      const session = await app.session()
+      return { session, id: session.id, answer: await session.prompt(text, choice) }
+    }
+
+    test("connects an MCP server only for an agent that may use it, and puts its output to the hooks", async () => {
+      await turn("hello", undefined, { agent: "reader" })
+      expect(mcpCalls).toEqual([])
+      plan(app, { look: { afterTool: { output: "Shortened." } } })
+      const { id, answer } = await turn("look", relay(call("docs_find")))
+      expect(seen(app, "afterTool", id)).toMatchObject([{ tool: "docs_find", output: "A page." }])
+      expect(answer.text).toBe("Shortened.")
+    })
+
+    test("a command's text stays text", async () => {
+      app.model.script(() => "ok")
+      const text = "!`touch ran` $& $1"
+      await (await app.session()).command("pass", text)
+      expect(app.model.requests[0].lastUser).toContain(`passed ${text}`)
+      expect(existsSync(join(app.project, "ran"))).toBe(false)
+    })
+
+    test("a refusal that sounds temporary is not retried for a minute", async () => {
+      plan(app, { out: { failure: { recovery: { action: "stop", message: "Rate limit (429) until noon." } } } })
+      const { id, answer } = await turn("out", () => ({ error: { status: 429 } }))
+      expect(answer.error).toBe("APIError: Rate limit (429) until noon.")
+      expect(app.model.requests).toHaveLength(1)
+      expect(seen(app, "aborted", id)).toEqual([])
+    })
+
+    test("half an answer does not reach the next model", async () => {
+      plan(app, { cut: failOver })
+      await turn("cut", ({ model }) => (model === "b/main" ? "Whole." : { text: "Half an", broken: true }))
+      expect(app.model.requests[1].messages.slice(1)).toEqual([{ role: "user", text: "cut" }])
+    })
+
+    test("an abort while the host waits to retry is an abort", async () => {
+      app.model.script(() => ({ error: { status: 429, headers: { "retry-after": "3600" } } }))
+      const session = await app.session()
+      await session.send("go")
+      await until(async () => (await app.api("GET", "/session/status"))[session.id]?.type === "retry")
+      await session.abort()
+      await session.idle()
+      expect(seen(app, ["aborted", "idle"], session.id)).toMatchObject([{ name: "aborted" }])
+    })
+
+    test("text before a tool call does not end the turn, and a turn without text does end", async () => {
+      plan(app, { quiet: { idle: { continuation: "Go on." } } })
+      const { id } = await turn("quiet", ({ results, lastUser }) => {
+        if (lastUser === "Go on.") return "Finished."
+        return results.length > 0 ? { reasoning: "Hm." } : { text: "First.", calls: [call("echo", { word: "hi" })] }
+      })
+      await until(() => seen(app, "idle", id).length === 2)
+      expect(seen(app, "idle", id).map(({ answer }) => answer)).toEqual(["", "Finished."])
+    })
+
+    test("a command answers during a turn without adding a step to it", async () => {
+      const { promise: answer, resolve: finish } = Promise.withResolvers<string>()
+      app.model.script(() => answer)
+      const session = await app.session()
+      await session.send("go")
+      await until(() => app.model.requests.length)
+      const told = session.command("tell", "now")
+      await until(async () => (await session.messages()).some(({ text }) => text === "Told: now"))
+      finish("Done.")
+      await told
+      expect(app.model.requests).toHaveLength(1)
+    })
+
+    test("progress shows on the running call, and leaves its arguments as they were", async () => {
+      const { session } = await turn("go", relay(call("echo", { word: "hi" })))
+      const calls = async () => (await session.messages()).flatMap(({ tools }) => tools)
+      expect((await calls())[0]).toMatchObject({ status: "completed", title: "saying hi" })
+      expect((await calls())[0].args).toEqual({ word: "hi" })
+
+      app.model.script(() => call("echo", { word: "forever" }))
+      await session.send("again")
+      await until(async () => (await calls())[1]?.args.progress === "saying forever")
+      await session.abort()
+    })
+
+    test("a client that adopts the first message's changes does not keep them", async () => {
+      plan(app, { first: { message: { agent: "deputy", model: { model: "a/main", variant: "max" } } } })
+      const { session, id } = await turn("first", undefined, { agent: "chief", model: "a/main" })
+      await session.prompt("second", { agent: "deputy", model: "a/main", variant: "max" })
+      await session.prompt("third", { agent: "deputy", model: "a/main", variant: "low" })
+      expect(seen(app, "request", id).map(({ agent, model }) => [agent, model.variant])).toEqual([
+        ["deputy", "max"],
+        ["chief", undefined],
+        ["chief", "low"],
+      ])
+    })
+
+    test("a worktree gets the user's uncommitted config and no install, and git sees neither", async () => {
+      const directory = join(app.home, "worktree")
+      app.git("worktree", "add", "--detach", directory)
+      app.write({ ".opencode/agents/local.md": "---\ndescription: Local\n---\nYou are local.\n" })
+      const work: Script = ({ results }) => (results.length > 0 ? "Done." : write("made.txt", "here"))
+      const { answer } = await turn("go", relay(probe("child", { text: "Work.", agent: "local", directory }), work))
+
+      expect(JSON.parse(answer.text).turn).toEqual({ outcome: "succeeded", text: "Done." })
+      expect(app.model.requests[1].system).toContain("You are local.")
+      expect(app.git("-C", directory, "status", "--porcelain")).toBe("?? made.txt")
+      expect(readdirSync(join(directory, ".opencode", "node_modules"))).toEqual([".gitignore"])
+      await turn("go", relay(probe("host", { method: "release", args: [directory] })))
+      expect(app.model.requests[1].results[0].text).toBe("true")
+    })
+  },
+  [1],
+)
