@@ -3,13 +3,15 @@ import { join } from "node:path"
 import { call, eachHost, type Message, shell, until } from "../../harness/index.ts"
 import { plan, probe, probePlugin, relay, seen } from "./probe/control.ts"
 
-/** An MCP server with one tool, named after the path it is reached by. At /silent it never answers. */
+const reached = new Set<string>()
+
+/** An MCP server with one tool, named after the path it is reached by. */
 const mcp = Bun.serve({
   hostname: "127.0.0.1",
   port: 0,
   async fetch(request) {
     const name = new URL(request.url).pathname.slice(1)
-    if (name === "silent") return new Promise(() => {})
+    reached.add(name)
     if (request.method !== "POST") return new Response(null, { status: 405 })
     const { id, method, params } = await request.json()
     if (id === undefined) return new Response(null, { status: 202 })
@@ -32,21 +34,19 @@ eachHost(
   (host) => {
     const app = host.shared({ ...options, env: { PROBE_MCP: `${mcp.url}ours` } })
 
-    const toolsOnceConnected = (server: any, model: any) =>
-      until(async () => {
-        await (await server.session()).prompt("hello")
-        const found = model.requests.at(-1).tools.filter((name: string) => name.startsWith("docs_"))
-        return found.length > 0 && found
-      })
+    async function serverTools(server: any, model: any) {
+      await (await server.session()).prompt("hello")
+      return model.requests.at(-1).tools.filter((name: string) => name.startsWith("docs_"))
+    }
 
-    test("our MCP server's tools are offered directly", async () => {
-      expect(await toolsOnceConnected(app, app.model)).toEqual(["docs_ours"])
+    test("our MCP server's tools are in the first request of an agent that may use them", async () => {
+      expect(await serverTools(app, app.model)).toEqual(["docs_ours"])
     })
 
     test("the user's MCP server of the same name wins", async () => {
       const config = { mcp: { servers: { docs: { type: "remote", url: `${mcp.url}theirs`, codemode: false } } } }
       const other = await host.sandbox({ plugins: [probePlugin], config, env: { PROBE_MCP: `${mcp.url}ours` } })
-      expect(await toolsOnceConnected(await other.serve(), other.model)).toEqual(["docs_theirs"])
+      expect(await serverTools(await other.serve(), other.model)).toEqual(["docs_theirs"])
     })
 
     test("a turn that the host starts on a virtual model is given a real one", async () => {
@@ -98,14 +98,19 @@ eachHost(
       expect((await session.prompt("next")).model).toBe("a/main")
     })
 
-    test("`run` takes a quoted message and a file, does not wait for a silent MCP server, and honours --auto", async () => {
-      const other = await host.sandbox({ ...options, env: { PROBE_MCP: `${mcp.url}silent` } })
+    test("`run` takes a quoted message and a file, leaves an unneeded MCP server alone, and honours --auto", async () => {
+      const other = await host.sandbox({
+        ...options,
+        config: { permission: { ...options.config.permission, "docs_*": "deny" } },
+        env: { PROBE_MCP: `${mcp.url}unneeded` },
+      })
       other.model.script(
         relay(probe("child", { text: "Work." }), ({ results }) => results[0]?.text ?? shell("echo yes")),
       )
       const { stdout } = await other.run('"say \\"hi\\" now"', {
         args: ["--auto", "-f", join(other.project, "README.md")],
       })
+      expect(reached).not.toContain("unneeded")
       expect(seen(other, "message")[0].text).toBe('say "hi" now')
       expect(JSON.parse(stdout).turn).toMatchObject({ outcome: "succeeded", text: expect.stringContaining("yes") })
     })

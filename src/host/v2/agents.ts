@@ -11,16 +11,12 @@ type RuleCounts = Map<string, number>
 
 /**
  * The host applies the user's config after every plugin, which lets their prompt, mode and default agent win. But our
- * rules and servers have to be placed knowing theirs, so the function returned adds a second pass that comes after it.
+ * rules have to be placed knowing theirs, so the function returned adds a second pass that comes after it.
  */
 export async function registerAgents(ctx: Context, offer: Offer): Promise<() => Promise<unknown>> {
   const counts: RuleCounts = new Map()
   await ctx.agent.transform((agents: any) => defineAgents(agents, offer, counts))
-  return () =>
-    Promise.all([
-      ctx.agent.transform((agents: any) => orderRules(agents, offer, counts)),
-      Object.keys(offer.mcp).length > 0 && ctx.mcp.transform((servers: any) => addServers(servers, offer)),
-    ])
+  return () => ctx.agent.transform((agents: any) => orderRules(agents, offer, counts))
 }
 
 function defineAgents(agents: any, offer: Offer, counts: RuleCounts): void {
@@ -60,11 +56,5 @@ function orderRules(agents: any, offer: Offer, counts: RuleCounts): void {
       userForAgent: added.slice(shared).map(portRule),
     })
     agents.update(id, (agent: any) => Object.assign(agent, { permissions: rules.map(hostRule) }))
-  }
-}
-
-function addServers(servers: any, offer: Offer): void {
-  for (const [name, { url, headers }] of Object.entries(offer.mcp)) {
-    if (!servers.get(name)) servers.set(name, { type: "remote", url, codemode: false, ...(headers && { headers }) })
   }
 }

@@ -18,6 +18,8 @@ export type Instance = {
   offer: Offer
   /** Whether the latest message in this directory was typed to `opencode run`. */
   headless: boolean
-  /** Resolves once the parts of the offer that depend on the user's config are in force. */
+  /** Resolves once our rules have taken their place among the user's. */
   settled(): Promise<unknown>
+  /** Connects those of our MCP servers that the agent may use. */
+  connectServers(agent: string): Promise<void>
 }

@@ -4,6 +4,7 @@ import type { Context, Instance } from "./context.ts"
 import { followEvents } from "./events.ts"
 import { type Catalogue, createHost } from "./host.ts"
 import { logFailure } from "./log.ts"
+import { mcpConnector } from "./mcp.ts"
 import { registerMessages } from "./messages.ts"
 import { explainPrompts } from "./permit.ts"
 import { registerRequests } from "./requests.ts"
@@ -21,7 +22,13 @@ export function createSetup(start: StartPlugin): (ctx: Context) => Promise<() =>
     const offer = start(createHost(ctx, () => instance, catalogue))
     const settle = await registerAgents(ctx, offer)
     let settling: Promise<unknown> | undefined
-    instance = { ctx, offer, headless: false, settled: () => (settling ??= settle()) }
+    instance = {
+      ctx,
+      offer,
+      headless: false,
+      settled: () => (settling ??= settle()),
+      connectServers: mcpConnector(ctx, offer),
+    }
 
     const registrations = [
       registerTools,

@@ -38,7 +38,6 @@ async function runCommand(instance: Instance, command: CommandOffer, call: any):
   const { ctx } = instance
   const { sessionID, prompt, delivery } = call
   instance.headless = false
-  await instance.settled()
   const reply = await command.execute(prompt.text, sessionID)
   if ("show" in reply) return show(ctx, sessionID, reply.show)
   const mark: Mark = { version: 1, notes: reply.notes, agent: reply.agent }
@@ -49,7 +48,6 @@ async function onPrompt(instance: Instance, event: any): Promise<void> {
   const { ctx, offer } = instance
   const { sessionID, prompt } = event
   const incoming: Incoming = { text: prompt.text, files: prompt.files, mark: event.metadata?.[MARK] }
-  await instance.settled()
 
   if (isFromRun(ctx, prompt, event.metadata)) {
     instance.headless = true
@@ -76,8 +74,10 @@ async function onPrompt(instance: Instance, event: any): Promise<void> {
 }
 
 /** Runs the `message` hooks, sets up the turn as they ask, and returns their notes. */
-export function receive({ ctx, offer }: Instance, sessionID: string, incoming: Incoming): Promise<string[]> {
+export function receive(instance: Instance, sessionID: string, incoming: Incoming): Promise<string[]> {
+  const { ctx, offer } = instance
   return inOrder(sessionID, async () => {
+    await instance.settled()
     const state = stateOf(sessionID)
     const session = await ctx.session.get({ sessionID })
     const current = await currentSelection(ctx, session)
@@ -102,6 +102,7 @@ export function receive({ ctx, offer }: Instance, sessionID: string, incoming: I
     state.hasHistory = true
     Object.assign(turn, { hiddenTools, onlyTools, refusal })
     await switchForTurn(ctx, sessionID, current, { agent, model: model ?? selected.model })
+    await instance.connectServers(agent).catch(logFailure("Connecting MCP servers"))
     await flushNotices(ctx, sessionID)
     return notes
   })

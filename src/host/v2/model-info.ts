@@ -4,15 +4,16 @@ import { portModel } from "./names.ts"
 /** One entry of the host's model list, without its settings, which hold the key. */
 export function toModelInfo(model: any, providerPackage = ""): ModelInfo {
   const { input = 0, output = 0 } = model.cost.find((cost: any) => !cost.tier) ?? {}
+  const variants = model.variants.filter(({ settings }: any) => !settings?.disabled).map(({ id }: any) => id)
   return {
     id: portModel(model).model,
     adapter: model.package ?? providerPackage,
-    variants: model.variants.map(({ id }: any) => id),
+    variants,
     context: model.limit.context,
     inputs: model.capabilities.input,
     tools: model.capabilities.tools,
     // The catalogue has no such flag: it gives a reasoning model variants.
-    reasoning: model.variants.length > 0,
+    reasoning: variants.length > 0,
     cost: { input, output },
   }
 }

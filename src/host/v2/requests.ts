@@ -1,9 +1,11 @@
+import type { Rule } from "../port.ts"
+import { actionFor } from "../rules.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { MARK, type Mark } from "./messages.ts"
 import { portModel, portName, textOf } from "./names.ts"
 import { NOTICE_TEXT } from "./notices.ts"
-import { askedChildren, stateOf, turnOf } from "./state.ts"
+import { askedChildren, stateOf, type TurnState, turnOf } from "./state.ts"
 import { onCompacted, summaryNotes } from "./summaries.ts"
 import { isVirtual } from "./virtual-models.ts"
 
@@ -52,14 +54,20 @@ async function prepareAgentRequest(instance: Instance, request: any): Promise<st
   Object.assign(request.options, asked.options)
   if (asked.temperature !== undefined) request.options.temperature = asked.temperature
 
-  for (const name of Object.keys(request.tools)) {
-    const tool = portName(name)
-    if (turn.hiddenTools?.includes(tool) || turn.onlyTools?.includes(tool) === false) delete request.tools[name]
-  }
+  hideTools(request.tools, turn, offer.agents.find(({ name }) => name === agent)?.rules ?? [])
   const text = textOf(request.system)
   const system = await offer.dispatch("system", { sessionID, agent, model: model.model, text, sections: [] })
   if (system.text !== text) request.system = [{ type: "text", text: system.text }]
   await prepareHistory(ctx, request)
+}
+
+function hideTools(tools: Record<string, unknown>, { hiddenTools, onlyTools }: TurnState, agentRules: Rule[]): void {
+  for (const name of Object.keys(tools)) {
+    const tool = portName(name)
+    // The host's housekeeping tools borrow the permissions of others, and so slip through an agent's allowlist.
+    const isUnlisted = name.startsWith("opencode_") && actionFor(agentRules, name, "*") === "deny"
+    if (isUnlisted || hiddenTools?.includes(tool) || onlyTools?.includes(tool) === false) delete tools[name]
+  }
 }
 
 async function prepareCompaction({ ctx, offer }: Instance, request: any): Promise<void> {
@@ -83,6 +91,8 @@ async function prepareHistory(ctx: Context, request: any): Promise<void> {
     if (mark?.answered || message.content[0]?.text === NOTICE_TEXT) return []
     const notes = [...(mark?.notes ?? []), ...(message === firstUser ? afterSummary : [])]
     if (notes.length === 0) return [message]
-    return [{ ...message, content: [...message.content, { type: "text", text: notes.join("\n\n") }] }]
+    // Some providers get the parts of a message joined with nothing between them.
+    const text = notes.map((note) => `\n\n${note}`).join("")
+    return [{ ...message, content: [...message.content, { type: "text", text }] }]
   })
 }
