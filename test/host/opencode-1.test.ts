@@ -29,7 +29,7 @@ eachHost(
   (host) => {
     const app = host.shared({
       plugins: [probePlugin],
-      env: { PROBE_MCP: mcp.url.href },
+      env: { PROBE_MCP: mcp.url.href, OPENCODE_PRINT_LOGS: "1" },
       files: { ".opencode/rules.md": "Be kind.\n" },
     })
 
@@ -138,6 +138,8 @@ eachHost(
       expect(app.model.requests[1].system).toContain("You are local.")
       expect(app.git("-C", directory, "status", "--porcelain")).toBe("?? made.txt")
       expect(readdirSync(join(directory, ".opencode", "node_modules"))).toEqual([".gitignore"])
+      expect(app.output()).toContain(directory)
+      expect(app.output()).not.toContain("dependency install failed")
       await turn("go", relay(probe("host", { method: "release", args: [directory] })))
       expect(app.model.requests[1].results[0].text).toBe("true")
     })

@@ -28,6 +28,7 @@ export function progressLine(
   let saving = Promise.resolve()
 
   async function save(): Promise<void> {
+    if (isClosed && !original) return
     original ??= running.get(callID)
     // A tool starts a moment before the host stores its part.
     if (!original) awaited.set(callID, schedule)
