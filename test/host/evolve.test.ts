@@ -235,7 +235,7 @@ eachHost("evolve", (host) => {
   test("opencode run never publishes, whatever the config allows", async () => {
     commitManifest({ name: `headless-${name}` })
     const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ permission: { evolve_publish: "allow" } }) }
-    const { stdout } = await app.run('["evolve_publish",{"bump":"patch"}]', { env })
+    const { stdout } = await app.run('["evolve_publish",{"bump":"minor"}]', { env })
     expect(stdout).toContain("nobody can give it in a headless run")
     expect(await registry.versions(`headless-${name}`)).toEqual([])
   })
