@@ -59,6 +59,9 @@ eachHost(
       await session.idle()
       expect(app.model.requests.map(({ model }) => model)).toEqual(["b/small", "b/small"])
       expect(seen(app, "failure", session.id)).toEqual([])
+
+      await session.compact()
+      expect((await session.messages()).at(-1)?.error).toContain("Pick a real model")
     })
 
     test("the request after an automatic summary carries its notes, and so does one after a restart", async () => {

@@ -17,9 +17,11 @@ export function registerRequests(instance: Instance): Promise<unknown> {
       const refusal = await prepareAgentRequest(instance, request).catch(logFailure("The context hook"))
       if (refusal !== undefined) throw new Error(refusal)
     }),
-    ctx.session.hook("compaction", (request: any) =>
-      prepareCompaction(instance, request).catch(logFailure("The compaction hook")),
-    ),
+    ctx.session.hook("compaction", async (request: any) => {
+      // The model of a summary cannot be changed from here, and the host would keep retrying this one.
+      if (isVirtual(instance.offer, request.model)) throw new Error("Pick a real model first, then compact.")
+      await prepareCompaction(instance, request).catch(logFailure("The compaction hook"))
+    }),
     ctx.session.hook("title", (request: any) => {
       // A refused turn must reach no model, and the title would be one request.
       if (stateOf(request.sessionID).turn?.refusal !== undefined) request.result = ""
