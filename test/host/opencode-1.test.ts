@@ -20,8 +20,42 @@ const mcp = Bun.serve({
     return result ? Response.json({ jsonrpc: "2.0", id, result }) : new Response(null, { status: 202 })
   },
 })
-afterAll(() => mcp.stop(true))
 
+/** Anthropic's format ends a text before the tool call after it begins, and reports errors inside the stream. */
+const anthropicReplies: object[][] = []
+const anthropic = Bun.serve({
+  hostname: "127.0.0.1",
+  port: 0,
+  fetch: () =>
+    new Response(
+      (async function* () {
+        const start = { type: "message_start", message: { id: "m", model: "claude", usage: { input_tokens: 1 } } }
+        for (const event of [start, ...(anthropicReplies.shift() ?? [])] as any[]) {
+          yield `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`
+          await Bun.sleep(30)
+        }
+      })() as any,
+      { headers: { "content-type": "text/event-stream" } },
+    ),
+})
+const block = (index: number, content_block: object, delta: object) => [
+  { type: "content_block_start", index, content_block },
+  { type: "content_block_delta", index, delta },
+  { type: "content_block_stop", index },
+]
+const textBlock = (text: string) => block(0, { type: "text", text: "" }, { type: "text_delta", text })
+const ending = (stop_reason: string) => [
+  { type: "message_delta", delta: { stop_reason }, usage: { output_tokens: 1 } },
+  { type: "message_stop" },
+]
+
+afterAll(() => Promise.all([mcp.stop(true), anthropic.stop(true)]))
+
+const claude = {
+  npm: "@ai-sdk/anthropic",
+  options: { baseURL: anthropic.url.href, apiKey: "x" },
+  models: { claude: {} },
+}
 const failOver = { failure: { recovery: { action: "continue", model: { model: "b/main" } } } }
 
 eachHost(
@@ -29,7 +63,12 @@ eachHost(
   (host) => {
     const app = host.shared({
       plugins: [probePlugin],
-      env: { PROBE_MCP: mcp.url.href, OPENCODE_PRINT_LOGS: "1" },
+      env: {
+        PROBE_MCP: mcp.url.href,
+        OPENCODE_PRINT_LOGS: "1",
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { c: claude } }),
+      },
+      config: { enabled_providers: ["a", "b", "c"] },
       files: { ".opencode/rules.md": "Be kind.\n" },
     })
 
@@ -88,6 +127,31 @@ eachHost(
       })
       await until(() => seen(app, "idle", id).length === 2)
       expect(seen(app, "idle", id).map(({ answer }) => answer)).toEqual(["", "Finished."])
+    })
+
+    test("finds the end of a turn in Anthropic's format", async () => {
+      plan(app, { go: { idle: { continuation: "Go on." } } })
+      const use = { type: "tool_use", id: "t", name: "echo", input: {} }
+      const echo = block(1, use, { type: "input_json_delta", partial_json: '{"word":"hi"}' })
+      anthropicReplies.push(
+        [...textBlock("First."), ...echo, ...ending("tool_use")],
+        [...textBlock('It says "type":"tool_use".'), ...ending("end_turn")],
+        [...textBlock("Finished."), ...ending("end_turn")],
+      )
+      const { id } = await turn("go", undefined, { model: "c/claude" })
+      expect(seen(app, "idle", id).map(({ answer }) => answer)).toEqual(['It says "type":"tool_use".', "Finished."])
+    })
+
+    test("fails over on an error inside Anthropic's stream", async () => {
+      plan(app, { cut: failOver })
+      const error = { type: "error", error: { type: "overloaded_error", message: "Overloaded" } }
+      anthropicReplies.push([...textBlock("Half an").slice(0, 2), error])
+      const { id, answer } = await turn("cut", () => "Whole.", { model: "c/claude" })
+      expect(answer.text).toBe("Whole.")
+      expect(seen(app, "failure", id)).toMatchObject([
+        { failure: { message: "Overloaded", body: JSON.stringify(error) } },
+      ])
+      expect(app.model.requests[0].messages.slice(1)).toEqual([{ role: "user", text: "cut" }])
     })
 
     test("a command answers during a turn without adding a step to it", async () => {
