@@ -16,12 +16,14 @@ const LEAD_IN =
 const CHINESE_LEAD_IN =
   /(?:^|[,:请請]|[帮幫][我忙]|麻[烦煩])(?:[\s你您先再]|ulw|ultrawork|然[后後]|现在|仔[细細]|深入|全面)*$/
 
+const POLITE_REQUEST = /^(?:can|could|would|will) you (?!explain|tell|describe)/
+
 const NEGATED =
   /(?:\b(?:no|not|never|without|stop|avoid|disable)|n't|\bdont)(?: need)?(?: to)?(?: use| using| run)? $|(?:不要|不用|别|別|无需|不必)(?:使?用)? ?$/
 const OBJECT_OF_TALK =
-  /\b(?:did|does|is|was|has|why|how|when|what's|about|of|an?|my|your|our|word|keyword|called|named|typed?|said|says|explain|describe|document|rename|like|love|hate|tried|used|ran) $|(?:为什么|什么是|关于|なぜ) ?$/
+  /\b(?:did|does|is|was|has|why|how|when|what's|about|of|an|my|your|our|word|keyword|called|named|typed?|said|says|explain|describe|document|rename|like|love|hate|tried|used|ran) $|(?:为什么|什么是|关于|なぜ) ?$/
 const SUBJECT_OF_TALK =
-  /^(?: mode)?(?:'s| (?:is|was|are|has|had|does|did|will|would|should|can't|cannot|won't|means|seems|keeps|works|worked|fails|failed|missed|misses|broke|breaks|crashed|crashes|returns|never|always)(?:n't)?\b(?! (?:you|we)\b))|^ ?(?:[はがの是的]|とは|って|について|を?使わ|なし|しない|機能|功能|为什么)/
+  /^(?: mode)?(?:'s| (?:is|was|are|has|had|does|did|will|would|should|can't|cannot|won't|means|seems|keeps|works|worked|fails|failed|missed|misses|broke|breaks|crashed|crashes|returns|(?:never|always) \w{1,20}(?:[^s]s|ed))(?:n't)?\b(?! (?:you|we)\b))|^ ?(?:[はがの的]|是(?!否)|とは|って|について|を?使わ|なし|しない|機能|功能|为什么)/
 const PART_OF_A_NAME =
   /^ (?:results?|bar|box|button|field|page|feature|function|keyword|docs|hook|engine|index|mode|builds?|logs?|logging|output|flag)\b/
 const CJK_NOUN =
@@ -78,10 +80,12 @@ function withoutShellQuotes(text: string): string {
 }
 
 function usesOf(words: RegExp, sentence: string): Use[] {
+  // Unlike matchAll, search does not copy the pattern, and most sentences have no keyword.
+  if (sentence.search(words) < 0) return []
   return [...sentence.matchAll(words)].map(({ index, 0: word }) => ({
     before: index > REACH ? MASK + sentence.slice(index - REACH, index) : sentence.slice(0, index),
     after: sentence.slice(index + word.length, index + word.length + REACH),
-    inQuestion: sentence.endsWith("?"),
+    inQuestion: sentence.endsWith("?") && !POLITE_REQUEST.test(sentence),
   }))
 }
 
@@ -103,9 +107,9 @@ function cjk(words: string): RegExp {
 function unlessMentioned({ before, after, inQuestion }: Use): boolean {
   if (NEGATED.test(before) || SUBJECT_OF_TALK.test(after)) return false
   if (LEAD_IN.test(before)) return true
-  if (/\b(?:use|using|with|in) (?:the )?$/.test(before))
-    return !inQuestion || /^(?:can|could|would|will) you\b/.test(before)
-  if (OBJECT_OF_TALK.test(before) || before.endsWith("the ") || PART_OF_A_NAME.test(after)) return false
+  if (/\b(?:use|using|with|in) (?:the )?$/.test(before)) return !inQuestion
+  if (OBJECT_OF_TALK.test(before) || before.endsWith("the ") || /^ (?:keyword|hook|docs|feature)\b/.test(after))
+    return false
   return !inQuestion || /^ ?で/.test(after)
 }
 

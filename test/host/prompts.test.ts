@@ -142,6 +142,22 @@ eachHost("prompts", (host) => {
     expect(last().lastUser).toContain("three")
   })
 
+  test("a keyword in an attached file starts no mode", async () => {
+    app.model.script(() => "ok")
+    app.write({ "notes.txt": "ulw attached\n" })
+    const session = await app.session()
+    const url = Bun.pathToFileURL(join(app.project, "notes.txt")).href
+    const parts = [
+      { type: "text", text: "see this" },
+      { type: "file", mime: "text/plain", url },
+    ]
+    if (host.version === 1) await app.api("POST", `/session/${session.id}/message`, { parts })
+    else await app.api("POST", `/api/session/${session.id}/prompt`, { text: "see this", files: [{ uri: url }] })
+    await session.idle()
+    expect(JSON.stringify(last().messages)).toContain("ulw attached")
+    expect(fullTexts(last())).toBe(0)
+  })
+
   test("reminders stop at the cap, keep the user's choices, and start again with a new message", async () => {
     app.model.script(({ lastUser, results }) =>
       lastUser.startsWith("start") && !results.length ? todos("pending") : "Stopping.",

@@ -3,7 +3,9 @@ import { configSchema } from "../../../src/config/schema.ts"
 import { actionFor } from "../../../src/host/rules.ts"
 import { loadAgents } from "../../../src/prompt/agents.ts"
 
-const load = (config: object = {}) => loadAgents(configSchema.parse(config))
+const personas = ["spec", "standard"]
+const load = (config: object = {}) =>
+  loadAgents(configSchema.parse(config)).filter(({ name }) => !personas.includes(name))
 const agent = (name: string, config?: object) => load(config).find((found) => found.name === name)
 const may = (name: string, permission: string, pattern = "*", config?: object) =>
   actionFor(
