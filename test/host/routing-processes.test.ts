@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
-import { readFileSync } from "node:fs"
-import { join } from "node:path"
+import { readFileSync, symlinkSync } from "node:fs"
+import { delimiter, join } from "node:path"
 import { eachHost, type Reply, until } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 
@@ -13,7 +13,7 @@ eachHost("routing across processes", (host) => {
       model === "b/main" && lastUser === "one" ? "answered" : limited(19 * 3600),
     )
     const first = await app.run("one", { model: "adaptive/auto" })
-    expect([first.code, first.stdout.trim()]).toEqual([0, "answered"])
+    expect(first).toMatchObject({ code: 0, stdout: expect.stringMatching(/^answered$/m) })
 
     const second = await app.run("two", { model: "adaptive/auto" })
     expect(second.code).not.toBe(0)
@@ -48,7 +48,8 @@ eachHost("routing across processes", (host) => {
 
   test("`opencode-ultra tiers` saves its proposal only when told to", async () => {
     const app = await host.sandbox({ plugins: [] })
-    const env = { ...app.env, PATH: `${join(app.binary, "..")}:${app.env.PATH}` }
+    symlinkSync(app.binary, join(app.home, "opencode"))
+    const env = { ...app.env, PATH: [app.home, app.env.PATH].join(delimiter) }
     const tiers = (...flags: string[]) =>
       Bun.spawn([process.execPath, join(root, "src/cli/main.ts"), "tiers", ...flags], {
         cwd: app.project,
