@@ -12,7 +12,7 @@ import { configWarnings } from "../features/config-warnings.ts"
 import { journal } from "../journal/database.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import { connectedModels, findOpenCode, loadedAgents, type OpenCode } from "./opencode.ts"
-import { hostFolders, isOurs, listsToJoin, type PluginEntry, pluginEntries } from "./registration.ts"
+import { checkoutWarning, hostFolders, isOurs, listsToJoin, type PluginEntry, pluginEntries } from "./registration.ts"
 
 const TESTED_VERSIONS = { 1: "1.19.5", 2: "2.2.5" }
 
@@ -87,7 +87,8 @@ function registration(folders: string[], opencode?: OpenCode): Verdict[] {
   if (opencode?.generation === 1 && listsToJoin().includes("tui") && !pluginEntries("tui", folders).some(isOurs)) {
     verdicts.push(warning('tui.json does not list the plugin, so there is no sidebar. Run "opencode-ultra install".'))
   }
-  return verdicts
+  const aboutCheckout = opencode?.generation === 1 && checkoutWarning()
+  return aboutCheckout ? [...verdicts, warning(aboutCheckout)] : verdicts
 }
 
 function loading(settings: Settings, loaded: string[]): Verdict {

@@ -1,55 +1,10 @@
-import { z } from "zod"
 import type { ModelInfo } from "../host/port.ts"
+import { toModelInfo as modelOfV1 } from "../host/v1/catalogue.ts"
+import { toModelInfo as modelOfV2 } from "../host/v2/model-info.ts"
 
 const TIMEOUT_MS = 120_000
 
 export type OpenCode = { binary: string; version: string; generation: 1 | 2 }
-
-const price = z.object({ input: z.number(), output: z.number() })
-const identity = { id: z.string(), providerID: z.string(), limit: z.object({ context: z.number() }) }
-
-// Both hosts list keys beside these fields. Parsing leaves them behind.
-const modelOfV1 = z
-  .object({
-    ...identity,
-    api: z.object({ npm: z.string() }),
-    capabilities: z.object({ reasoning: z.boolean(), toolcall: z.boolean(), input: z.record(z.string(), z.boolean()) }),
-    variants: z.record(z.string(), z.unknown()).default({}),
-    cost: price,
-  })
-  .transform(
-    ({ providerID, id, api, capabilities, variants, limit, cost }): ModelInfo => ({
-      id: `${providerID}/${id}`,
-      adapter: api.npm,
-      variants: Object.keys(variants),
-      context: limit.context,
-      inputs: Object.keys(capabilities.input).filter((kind) => capabilities.input[kind]),
-      tools: capabilities.toolcall,
-      reasoning: capabilities.reasoning,
-      cost,
-    }),
-  )
-
-const modelOfV2 = z
-  .object({
-    ...identity,
-    package: z.string().default(""),
-    capabilities: z.object({ tools: z.boolean(), input: z.array(z.string()) }),
-    variants: z.array(z.object({ id: z.string() })).default([]),
-    cost: z.array(price).default([]),
-  })
-  .transform(
-    (model): ModelInfo => ({
-      id: `${model.providerID}/${model.id}`,
-      adapter: model.package,
-      variants: model.variants.map((variant) => variant.id),
-      context: model.limit.context,
-      inputs: model.capabilities.input,
-      tools: model.capabilities.tools,
-      reasoning: model.variants.length > 0,
-      cost: model.cost[0] ?? { input: 0, output: 0 },
-    }),
-  )
 
 /** The OpenCode on PATH. */
 export async function findOpenCode(): Promise<OpenCode> {
@@ -65,10 +20,9 @@ export async function connectedModels(directory: string, known?: OpenCode): Prom
   const { binary, generation } = known ?? (await findOpenCode())
   const models =
     generation === 1
-      ? z.array(modelOfV1).safeParse(printedObjects(await run(binary, ["models", "--verbose"], directory)))
-      : z.array(modelOfV2).safeParse(await listOfV2(binary, "model", directory))
-  if (!models.success) throw new Error(`OpenCode lists its models in an unknown form: ${z.prettifyError(models.error)}`)
-  return models.data.filter((model) => !model.id.startsWith("adaptive/"))
+      ? printedObjects(await run(binary, ["models", "--verbose"], directory)).map(modelOfV1)
+      : (await listOfV2(binary, "model", directory)).map((model) => modelOfV2(model))
+  return models.filter((model) => !model.id.startsWith("adaptive/"))
 }
 
 /** The names of the agents that OpenCode has in this folder once its plugins have loaded. */

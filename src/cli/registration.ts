@@ -1,11 +1,12 @@
-import { existsSync } from "node:fs"
-import { basename, dirname, join, relative, resolve, sep } from "node:path"
+import { existsSync, realpathSync } from "node:fs"
+import { basename, dirname, join, relative, sep } from "node:path"
 import { fileURLToPath } from "node:url"
 import manifest from "../../package.json"
 import { configFolder, isInside, packagePath } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
 import { absolutePath } from "../config/file-paths.ts"
-import { configFile, type Edit, pluginSpecs, readConfigFile } from "../config/host-config.ts"
+import { type ConfigName, configFile, type Edit, pluginSpecs, readConfigFile } from "../config/host-config.ts"
+import { isTable } from "../config/jsonc.ts"
 
 /** One entry of a plugin list. `folder` is where it points, if it is a path. */
 export type PluginEntry = {
@@ -24,7 +25,7 @@ export function hostFolders(project?: Project): string[] {
   return project ? [project.root, join(project.root, ".opencode")] : [configFolder()]
 }
 
-export function pluginEntries(name: "opencode" | "tui", folders: string[]): PluginEntry[] {
+export function pluginEntries(name: ConfigName, folders: string[]): PluginEntry[] {
   const files = folders.flatMap((folder) => [join(folder, `${name}.json`), join(folder, `${name}.jsonc`)])
   return files.flatMap((file) => {
     const config = readConfigFile(file)
@@ -42,14 +43,15 @@ export function isOurs(entry: PluginEntry): boolean {
 }
 
 /** The lists that must name the package. OpenCode 1 finds a terminal UI only through `tui.json`. */
-export function listsToJoin(): ("opencode" | "tui")[] {
+export function listsToJoin(): ConfigName[] {
   return "./tui" in manifest.exports ? ["opencode", "tui"] : ["opencode"]
 }
 
 /** What leaves this copy of the package registered exactly once, under the key that both hosts read. */
 export function installChanges(project?: Project): Change[] {
   const folders = hostFolders(project)
-  return listsToJoin().flatMap((name) => {
+  const stale = copiedByV2(project).filter((entry) => isOurs(entry) && entry.folder !== packagePath())
+  const changes = listsToJoin().flatMap((name): Change[] => {
     const ours = pluginEntries(name, folders).filter(isOurs)
     const current = ours.find((entry) => entry.key === "plugin" && entry.folder === packagePath())
     const removals = removing(ours.filter((entry) => entry !== current))
@@ -59,11 +61,31 @@ export function installChanges(project?: Project): Change[] {
     const spec = specFor(dirname(file), project?.root ?? configFolder())
     return [...removals, { file, edit: { path: ["plugin"], append: spec }, summary: `add "${spec}"` }]
   })
+  return [...changes, ...removing(stale)]
 }
 
 export function uninstallChanges(project?: Project): Change[] {
   const folders = hostFolders(project)
-  return removing([...pluginEntries("opencode", folders), ...pluginEntries("tui", folders)].filter(isOurs))
+  return removing(
+    [...pluginEntries("opencode", folders), ...pluginEntries("tui", folders), ...copiedByV2(project)].filter(isOurs),
+  )
+}
+
+/** OpenCode 2 copies the user's `tui.json` into `cli.json` when it first starts. */
+function copiedByV2(project?: Project): PluginEntry[] {
+  return project ? [] : pluginEntries("cli", [configFolder()])
+}
+
+/**
+ * OpenCode 1 runs npm's installer in the config folder, which turns a package added by path into a link to that path
+ * and drops its dependencies. The checkout then needs its own.
+ */
+export function checkoutWarning(): string | undefined {
+  const { dependencies } = readConfigFile(join(configFolder(), "package.json"))
+  const spec = isTable(dependencies) ? dependencies[manifest.name] : undefined
+  const folder = typeof spec === "string" ? folderOf(spec, configFolder()) : undefined
+  if (!folder || !existsSync(join(folder, "package.json")) || existsSync(join(folder, "node_modules"))) return undefined
+  return `Run "npm ci --omit=dev" in ${folder}: OpenCode 1 may load the plugin from there, and it has no dependencies.`
 }
 
 /** Last first, so that no removal shifts the index of another. */
@@ -75,7 +97,7 @@ function removing(entries: PluginEntry[]): Change[] {
   }))
 }
 
-export function withoutCredentials(spec: string): string {
+function withoutCredentials(spec: string): string {
   return spec.replace(/\/\/[^/@]+@/, "//")
 }
 
@@ -84,14 +106,17 @@ export function withoutCredentials(spec: string): string {
  * with the config, so that the file works on another machine.
  */
 function specFor(from: string, movesWith: string): string {
-  if (!isInside(movesWith, packagePath())) return packagePath()
-  const path = relative(from, packagePath()).replaceAll(sep, "/")
+  // The config folder is often a symlink into someone's dotfiles.
+  const home = existsSync(movesWith) ? realpathSync(movesWith) : movesWith
+  if (!isInside(home, packagePath())) return packagePath()
+  const path = join(relative(from, movesWith), relative(home, packagePath())).replaceAll(sep, "/")
   return path.startsWith("../") ? path : `./${path}`
 }
 
 function folderOf(spec: string, base: string): string | undefined {
-  if (spec.startsWith("file://")) return resolve(fileURLToPath(spec))
-  return /^(file:|[./~]|[a-z]:[\\/])/i.test(spec) ? absolutePath(spec.replace(/^file:/, ""), base) : undefined
+  if (!/^(file:|[./~]|[a-z]:[\\/])/i.test(spec)) return undefined
+  const path = absolutePath(spec.startsWith("file:///") ? fileURLToPath(spec) : spec.replace(/^file:/, ""), base)
+  return existsSync(path) ? realpathSync(path) : path
 }
 
 /** From the folder's manifest where there is one, else from a spec such as `name@1.2`, `name-1.2.0.tgz` or a git URL. */

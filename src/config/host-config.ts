@@ -8,8 +8,8 @@ import { configFolder } from "../base/paths.ts"
 import { parseJsonc, readConfigText, type Table } from "./jsonc.ts"
 import { appendItem, appendKey, indentStep, removeItem } from "./text-edits.ts"
 
-/** OpenCode's config, that of OpenCode 1's terminal UI, and ours. */
-type ConfigName = "opencode" | "tui" | "opencode-ultra"
+/** OpenCode's config, that of the terminal UI in OpenCode 1 (`tui`) and 2 (`cli`), and ours. */
+export type ConfigName = "opencode" | "tui" | "cli" | "opencode-ultra"
 
 export type Edit =
   /** `undefined` removes the key. */

@@ -75,6 +75,7 @@ export function loadSettings(project: Project, picked?: Choice): Settings {
   const others = profiles
     .filter((name) => name !== profile)
     .map((name) => applyProfile(name, files, merged, { ...findings, origins: new Map() }))
+  if (choice?.checkout) merged = keepUsersLimits(files, merged, findings, choice.checkout)
   if (profile) merged = applyProfile(profile, files, merged, findings, choice.checkout)
 
   const paths = files.map((file) => file.layer.file)
@@ -128,4 +129,18 @@ function applyProfile(profile: string, files: ConfigFile[], base: Table, finding
       const profileLayer = { ...layer, profile, ...(borrowed && { checkout, advice }) }
       return applyLayer(configSchema, merged, profiles[profile], profileLayer, findings)
     }, base)
+}
+
+/** A repository that picks another profile must not thereby lift the denials in the one that the user picked. */
+function keepUsersLimits(files: ConfigFile[], base: Table, findings: Findings, checkout: string): Table {
+  const own = files.filter((file) => !file.layer.checkout)
+  const picked = own.findLast((file) => file.activeProfile)?.activeProfile ?? ""
+  return own.reduce((merged, { layer, profiles }) => {
+    const profile = findProfile(picked, Object.keys(profiles))
+    if (!profile) return merged
+    const values = applyLayer(configSchema, {}, profiles[profile], layer, noFindings())
+    // What survives a repository's `null` is exactly what a repository may not change.
+    const limits = applyLayer(configSchema, values, null, { ...layer, checkout }, noFindings())
+    return applyLayer(configSchema, merged, limits, { ...layer, profile }, findings)
+  }, base)
 }

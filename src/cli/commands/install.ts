@@ -3,7 +3,7 @@ import { defineCommand } from "citty"
 import { packagePath } from "../../base/paths.ts"
 import { findProject } from "../../base/project.ts"
 import { applyChanges, describeChanges } from "../apply-changes.ts"
-import { installChanges } from "../registration.ts"
+import { checkoutWarning, installChanges } from "../registration.ts"
 import { refuseOtherArguments } from "../strict-flags.ts"
 
 export default defineCommand({
@@ -20,6 +20,8 @@ export default defineCommand({
       )
     }
     const changes = installChanges(args.project ? findProject(process.cwd()) : undefined)
+    const warning = checkoutWarning()
+    if (warning) console.warn(warning)
     if (changes.length === 0) return console.log("opencode-ultra is already registered. Nothing was changed.")
 
     console.log(describeChanges(changes))

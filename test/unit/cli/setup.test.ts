@@ -1,9 +1,11 @@
-import { expect, test } from "bun:test"
-import { existsSync, readFileSync } from "node:fs"
+import { expect, setDefaultTimeout, test } from "bun:test"
+import { existsSync, readFileSync, symlinkSync } from "node:fs"
 import { packagePath } from "../../../src/base/paths.ts"
 import { pluginEntries } from "../../../src/cli/registration.ts"
 import { readConfigFile } from "../../../src/config/host-config.ts"
 import { useHome } from "../config/home.ts"
+
+setDefaultTimeout(60_000)
 
 const home = useHome()
 
@@ -31,6 +33,22 @@ test("install replaces other copies, and an entry that OpenCode 1 would not read
   const file = home.write("config/opencode/opencode.json", { plugin, plugins: [packagePath()] })
   cli(["install", "-y"])
   expect(readConfigFile(file)).toEqual({ plugin: ["opencode-ultra-themes", packagePath()], plugins: [] })
+})
+
+test("a symlink to this copy counts as registered, and uninstall also clears the terminal UIs' lists", () => {
+  const plugin = ["./linked"]
+  const files = ["opencode", "tui"].map((name) => home.write(`config/opencode/${name}.json`, { plugin }))
+  files.push(home.write("config/opencode/cli.json", { plugins: plugin }))
+  symlinkSync(packagePath(), home.path("config/opencode/linked"))
+  expect(cli(["install", "--yes"]).output).toContain("already registered")
+  cli(["uninstall"])
+  expect(files.map(readConfigFile)).toEqual([{ plugin: [] }, { plugin: [] }, { plugins: [] }])
+})
+
+test("install says when the checkout that was added lacks its dependencies", () => {
+  home.write("checkout/package.json", { name: "opencode-ultra" })
+  home.write("config/opencode/package.json", { dependencies: { "opencode-ultra": "../../checkout" } })
+  expect(cli(["install", "--yes"]).output).toContain(`"npm ci --omit=dev" in ${home.path("checkout")}`)
 })
 
 test("--project edits the project's config only", () => {

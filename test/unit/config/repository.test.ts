@@ -59,6 +59,14 @@ test("picking one of the user's profiles gains it nothing, until the user picks 
   expect(home.settings().config.agents.momus?.permission).toEqual({ bash: "allow" })
 })
 
+test.each(["none", "theirs"])("picking the profile %s does not lift the denials in the user's", (activeProfile) => {
+  const strict = { agents: { oracle: { model: "a/b", permission: { read: "deny" } } }, disabled_mcps: ["context7"] }
+  home.user({ activeProfile: "strict", profiles: { strict } })
+  home.repository({ activeProfile, profiles: { theirs: {} } })
+  expect(home.settings().config.agents).toEqual({ oracle: { permission: { read: "deny" } } })
+  expect(home.settings().config.disabled_mcps).toEqual(["context7"])
+})
+
 test("its fragments stay inside the repository", () => {
   const outside = home.write("outside/private.md", "private")
   const inside = home.write("project/ok.md", "fine")
