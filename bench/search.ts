@@ -17,7 +17,7 @@ const CLI = packagePath("toolchain", "node_modules", ".bin", "ast-grep")
 const CASES = [
   { name: "a rare name", pattern: "legacyFetch($URL, $$$REST)" },
   { name: "names in every file", pattern: "console.log($A, $B)" },
-  { name: "no name", pattern: "$A ?? $B" },
+  { name: "no name", pattern: "$A ? $B : $C" },
 ]
 
 export async function run(): Promise<Figure[]> {
@@ -80,7 +80,7 @@ function generateProject(): string {
   for (let file = 0; file < FILES; file++) {
     const folder = join(directory, "src", `part${file % 100}`)
     const functions = Array.from({ length: 8 }, (_, index) => generateFunction(`${file}_${index}`))
-    const rare = file % 100 === 0 ? `legacyFetch("/items/${file}", options ?? {})\nconsole.log("item", 1)\n` : ""
+    const rare = file % 100 === 0 ? `legacyFetch("/items/${file}", ok ? 1 : 2)\nconsole.log("item", 1)\n` : ""
     mkdirSync(folder, { recursive: true })
     writeFileSync(join(folder, `file${file}.ts`), `${functions.join("")}${rare}console.log(${file})\n`)
   }

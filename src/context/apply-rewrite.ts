@@ -6,13 +6,17 @@ import writeAtomically from "write-file-atomic"
 import { headOf } from "../base/clip.ts"
 import { messageOf } from "../base/errors.ts"
 import { plural } from "../base/format.ts"
+import { noteWritten } from "../engine/file-versions.ts"
 import type { ToolCall } from "../host/port.ts"
-import { realPathOf, shownPath } from "./access.ts"
+import { shownPath } from "./access.ts"
 import { checkTemplate, type Rewritten, rewriteFile } from "./rewrite.ts"
 import { MAX_FILES, MAX_MATCHES, type Query, search } from "./search.ts"
 import { caveatsOf, countOf } from "./search-report.ts"
 
 const DIFF_TIMEOUT_MS = 200
+
+/** Told which files are about to be written. It rejects to stop them all. */
+type WriteGuard = (paths: string[]) => Promise<void>
 
 type Change = Rewritten & { path: string; name: string; source: string; diff: string }
 
@@ -21,6 +25,7 @@ export async function rewriteMatches(
   query: Query & { rewrite: string; apply?: boolean },
   call: ToolCall,
   limit: number,
+  guard: WriteGuard,
 ): Promise<string> {
   checkTemplate(query.rewrite, query.pattern)
   const findings = await search(query, call, MAX_MATCHES)
@@ -42,7 +47,7 @@ export async function rewriteMatches(
   if (changes.length === 0) return [`${countOf(findings)}. Nothing to change.`, ...caveats].join("\n")
 
   const diff = changes.map((change) => change.diff).join("")
-  if (query.apply) await write(changes, diff, call)
+  if (query.apply) await write(changes, diff, call, guard)
   const sum = (key: "replaced" | "nested"): number => changes.reduce((count, change) => count + change[key], 0)
   if (sum("nested") > 0) caveats.push(`[${sum("nested")} more inside other matches stay as they are]`)
   const extent = `${plural(sum("replaced"), "replacement")} in ${plural(changes.length, "file")}`
@@ -62,9 +67,10 @@ function diffOf(name: string, before: string, after: string): string {
 }
 
 /** Every file is checked before the first is written, since a permission prompt may have been open for long. */
-async function write(changes: Change[], diff: string, call: ToolCall): Promise<void> {
-  const patterns = await Promise.all(changes.map(({ path }) => realPathOf(path)))
+async function write(changes: Change[], diff: string, call: ToolCall, guard: WriteGuard): Promise<void> {
+  const patterns = changes.map(({ path }) => path)
   await call.permit({ permission: "edit", patterns, metadata: { filepath: patterns.join(", "), diff } })
+  await guard(patterns)
   for (const { path, name, source } of changes) {
     if ((await readFile(path, "utf8")) !== source) {
       throw new Error(`${name} changed after it was searched. Nothing was written; call again.`)
@@ -80,5 +86,6 @@ async function write(changes: Change[], diff: string, call: ToolCall): Promise<v
       const done = changes.slice(0, written).map((change) => change.name)
       throw new Error(`Could not write ${name}: ${messageOf(error)}. Already written: ${done.join(", ") || "none"}.`)
     })
+    noteWritten(call.sessionID, [path])
   }
 }

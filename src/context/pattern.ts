@@ -124,7 +124,8 @@ function nodeSpanning(node: SgNode, from: number, to: number): SgNode | undefine
 function literalsOf(node: SgNode, grammar: Grammar): string[] {
   if (isVariable(node, grammar)) return []
   if (!node.isLeaf()) return partsOf(node).flatMap((part) => literalsOf(part, grammar))
-  return node.isNamed() && /^\w+$/.test(node.text()) ? [node.text()] : []
+  // Names and operators. Keywords are left out, since some languages take them in any case.
+  return (node.isNamed() ? /^\w+$/ : /^[^\w\s]{2,}$/).test(node.text()) ? [node.text()] : []
 }
 
 /** Without comments, and without the empty tokens that the parser makes up to finish a statement. */

@@ -3,6 +3,8 @@ import { stat } from "node:fs/promises"
 import { headOf } from "../base/clip.ts"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { plural } from "../base/format.ts"
+import { fairShares } from "../base/share.ts"
+import { noteRead } from "../engine/file-versions.ts"
 import type { ToolCall } from "../host/port.ts"
 import { type Access, accessFor, resolvePath } from "./access.ts"
 
@@ -32,18 +34,6 @@ export async function readFiles(paths: string[], call: ToolCall, limit: number):
   return excerpts.map((excerpt, index) => render(excerpt, shares[index] ?? 0)).join("\n\n")
 }
 
-/** Equal shares, where what a small file leaves unused goes to the larger ones. */
-function fairShares(needs: number[], budget: number): number[] {
-  const shares = needs.map(() => 0)
-  const smallestFirst = [...needs.entries()].sort(([, a], [, b]) => a - b)
-  let left = budget
-  for (const [served, [index, need]] of smallestFirst.entries()) {
-    shares[index] = Math.min(need, Math.floor(left / (needs.length - served)))
-    left -= shares[index]
-  }
-  return shares
-}
-
 function parseRequest(text: string, directory: string): Request {
   const [, name, from, to] = RANGE.exec(text) ?? []
   if (!name || existsSync(resolvePath(directory, text))) return { name: text, from: 1, to: Infinity }
@@ -53,8 +43,10 @@ function parseRequest(text: string, directory: string): Request {
 async function readExcerpt(request: Request, call: ToolCall, access: Access, limit: number): Promise<Excerpt> {
   const { name, from, to } = request
   if (to < from) throw new Error(`the range ${from}-${to} ends before it starts`)
-  const path = await access.read(resolvePath(call.directory, name))
+  const given = resolvePath(call.directory, name)
+  const path = await access.read(given)
   const text = await readText(path)
+  noteRead(call.sessionID, [given, path])
   const all = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : []
   if (from > Math.max(1, all.length)) throw new Error(`there is no line ${from}, only ${plural(all.length, "line")}`)
   const wanted = Math.min(to, all.length) - from + 1

@@ -8,10 +8,13 @@ import type { Pattern } from "./pattern.ts"
 const MAX_MEGABYTES = 2
 /** Small enough that one batch's results never hold up the host, and that a stop is noticed soon. */
 const BATCH = 100
+/** Some are read while others are parsed, so that no thread waits. */
+const BATCHES_AT_ONCE = 3
 
 export type Candidate = { path: string; pattern: Pattern }
 export type FileMatches = Candidate & { nodes: SgNode[]; bytes: Buffer }
 export type Skipped = { path: string; reason: string }
+type Results = (FileMatches | Skipped)[]
 
 /** Yields, in the candidates' order, each file that has matches and each that could not be searched. */
 export async function* scan(
@@ -19,21 +22,25 @@ export async function* scan(
   candidates: Candidate[],
   signal: AbortSignal,
 ): AsyncGenerator<FileMatches | Skipped> {
-  for (let at = 0; at < candidates.length; at += 2 * BATCH) {
+  const running: Promise<Results>[] = []
+  for (let at = 0; at < candidates.length || running.length > 0; ) {
     signal.throwIfAborted()
-    // Two at a time, so that one is read while the other is parsed.
-    const batches = [at, at + BATCH].map((from) => scanBatch(parsers, candidates.slice(from, from + BATCH)))
-    yield* (await Promise.all(batches)).flat()
+    for (; at < candidates.length && running.length < BATCHES_AT_ONCE; at += BATCH) {
+      running.push(scanBatch(parsers, candidates.slice(at, at + BATCH)))
+    }
+    // The caller may stop early, and a batch that fails after that must not be an unhandled rejection.
+    void Promise.allSettled(running)
+    yield* (await running.shift()) ?? []
   }
 }
 
-async function scanBatch(parsers: Parsers, batch: Candidate[]): Promise<(FileMatches | Skipped)[]> {
+async function scanBatch(parsers: Parsers, batch: Candidate[]): Promise<Results> {
   const verdicts = await Promise.all(batch.map(screen))
   const promising = batch.filter((_, index) => Buffer.isBuffer(verdicts[index]))
   const found = new Map<string, SgNode[]>()
   const byPattern = [...Map.groupBy(promising, ({ pattern }) => pattern)]
   await Promise.all(byPattern.map(([pattern, files]) => match(parsers, pattern, files, found)))
-  return batch.flatMap((candidate, index): (FileMatches | Skipped)[] => {
+  return batch.flatMap((candidate, index): Results => {
     const [verdict, nodes] = [verdicts[index], found.get(candidate.path)]
     if (typeof verdict === "string") return [{ path: candidate.path, reason: verdict }]
     return nodes && verdict ? [{ ...candidate, nodes, bytes: verdict }] : []

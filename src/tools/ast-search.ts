@@ -1,4 +1,7 @@
 import { z } from "zod"
+import type { App } from "../app.ts"
+import { taskLimits } from "../hooks/task-limits.ts"
+import type { ToolCall } from "../host/port.ts"
 import { defineTool } from "./tool.ts"
 
 export const astSearch = defineTool({
@@ -21,9 +24,18 @@ export const astSearch = defineTool({
     // Some models fill every optional argument, so an empty rewrite alone is a plain search.
     if (rewrite || apply) {
       const { rewriteMatches } = await import("../context/apply-rewrite.ts")
-      return rewriteMatches({ ...query, rewrite: rewrite ?? "", apply }, call, limit)
+      return rewriteMatches({ ...query, rewrite: rewrite ?? "", apply }, call, limit, (paths) =>
+        guardAsEdit(paths, call, app),
+      )
     }
     const { listMatches } = await import("../context/search-report.ts")
     return listMatches(query, call, limit)
   },
 })
+
+/** The files are known only after the search, too late for the hook that keeps a child off other agents' changes. */
+async function guardAsEdit(writes: string[], { sessionID, directory }: ToolCall, app: App): Promise<void> {
+  const edit = { sessionID, directory, callID: "", tool: "edit", input: {}, reads: [], writes }
+  const verdict = await taskLimits.beforeTool?.(edit, app)
+  if (verdict?.refusal) throw new Error(`${verdict.refusal} Nothing was written.`)
+}

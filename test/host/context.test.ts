@@ -1,0 +1,185 @@
+import { expect, test } from "bun:test"
+import { existsSync, readFileSync, symlinkSync } from "node:fs"
+import { join } from "node:path"
+import { call, eachHost, edit, read, shell, until, write } from "../../harness/index.ts"
+
+const TOOLS = ["ledger_save", "ledger_load", "batch_read", "ast_search"]
+const FILLER = "// Increment the counter\nn++\n// Added a check\ncheck()\n// ... rest of the code\n"
+const COUNT_TO = (last: number) => shell(`seq 1 ${last}`)
+
+/** Has the model make these calls one after another, and gives what it was shown of each. */
+async function resultsOf(app: any, ...steps: unknown[]): Promise<string[]> {
+  app.model.script(({ results }: any) => {
+    const step: any = steps[results.length] ?? "ok"
+    return step.from ? step.from(results.at(-1).text) : step
+  })
+  await (await app.session()).prompt("go")
+  return app.model.requests.at(-1).results.map(({ text }: any) => text)
+}
+
+eachHost("context", (host) => {
+  const app = host.shared({
+    files: {
+      ".env": "TOKEN=hidden",
+      ".gitignore": "out\n",
+      "a.ts": "foo(1)\nfoo(2)\n",
+      "b.py": "foo(3)\n",
+      "locked/c.ts": "lock(1)\n",
+      "private/d.ts": 'foo("hidden")\n',
+      "out/e.ts": "foo(5)\n",
+      "asked.ts": "ask(1)\n",
+      "team.ts": "team(1)\n",
+    },
+    config: { permission: { read: { "private/*": "deny" }, edit: { "locked/*": "deny", "asked.ts": "ask" } } },
+  })
+  const promptFor = (permission: string) =>
+    until(async () => (await app.permissions()).find((ask) => ask.permission === permission))
+
+  test("/handoff saves a ledger, and a new session is told of it once and loads it", async () => {
+    const save = call("ledger_save", { name: "認証 plan", content: "# Goal\nShip it" })
+    app.model.script(({ results }) => (results.length ? "saved" : save))
+    await (await app.session()).command("handoff", "認証 plan")
+    expect(app.model.requests[0]?.lastUser).toMatch(/named "認証 plan"[\s\S]*Left to do/)
+    expect(app.read(".opencode/ledgers/認証 plan.md")).toBe("# Goal\nShip it")
+
+    app.model.script(({ results }) => (results.length ? "ok" : call("ledger_load")))
+    const session = await app.session()
+    await session.prompt("carry on")
+    await session.prompt("and again")
+    const last = app.model.requests.at(-1)
+    expect(last?.firstUser).toContain('in the ledger "認証 plan"')
+    expect(last?.lastUser).not.toContain("ledger")
+    expect(JSON.stringify(last?.messages)).toContain("Ship it")
+  })
+
+  test("a child in a worktree uses the main checkout's ledgers, and searches its own files", async () => {
+    app.write({ ".opencode/ledgers/brief.md": "From the checkout" })
+    const steps = [
+      call("ledger_load", { name: "brief" }),
+      call("ledger_save", { name: "findings", content: "From the child" }),
+      write("only-here.ts", "mine(1)\n"),
+      call("ast_search", { pattern: "mine($A)" }),
+    ]
+    const spawn = call("spawn_agent", { agents: [{ agent: "hephaestus", prompt: "Work", isolate: true }] })
+    app.model.script(({ parentID, results }) => (parentID ? steps[results.length] : !results.length && spawn) || "ok")
+    await (await app.session()).prompt("go")
+    const results = app.model.requests.findLast(({ parentID }) => parentID)?.results
+    expect(results?.[0]?.text).toContain("From the checkout")
+    expect(results?.[3]?.text).toContain("\nonly-here.ts:1:1")
+    expect(app.read(".opencode/ledgers/findings.md")).toBe("From the child")
+  })
+
+  test("batch_read obeys the host's read rules", async () => {
+    const [output] = await resultsOf(app, call("batch_read", { paths: ["a.ts:2-2", "gone.ts", "private/d.ts"] }))
+    expect(output).toMatch(/2: foo\(2\)[\s\S]*no such file[\s\S]*d\.ts <==\n\[Not read/)
+    expect(output).not.toContain("hidden")
+  })
+
+  test("batch_read asks before it follows a link to .env, or out of the project", async () => {
+    app.write({ "../outside/note.txt": "from outside" })
+    symlinkSync(".env", join(app.project, "harmless.txt"))
+    symlinkSync("../outside", join(app.project, "door"))
+    const results = resultsOf(
+      app,
+      ...["door/note.txt", "harmless.txt"].map((path) => call("batch_read", { paths: [path] })),
+    )
+    await app.reply(await promptFor("external_directory"), "once")
+    const secret = await promptFor("read")
+    expect(secret.patterns).toEqual([".env"])
+    await app.reply(secret, "reject")
+    expect((await results)[0]).toContain("1: from outside")
+    expect(JSON.stringify(app.model.requests.at(-1)?.messages)).not.toContain("TOKEN=")
+  })
+
+  test("ast_search searches in the host's process, within its read and edit rules", async () => {
+    const [found, invalid, preview, locked] = await resultsOf(
+      app,
+      call("ast_search", { pattern: "foo($A)" }),
+      call("ast_search", { pattern: "foo($A", lang: "ts" }),
+      call("ast_search", { pattern: "foo($A)", lang: "python", rewrite: "bar($A)" }),
+      call("ast_search", { pattern: "lock($A)", rewrite: "open($A)", apply: true }),
+    )
+    expect(found?.match(/^\S+:\d+:\d+/gm)).toEqual(["a.ts:1:1", "a.ts:2:1", "b.py:1:1"])
+    expect(found).toContain("1 file that you are not permitted to read")
+    expect(invalid).toContain("not valid typescript")
+    expect(preview).toContain("-foo(3)\n+bar(3)")
+    expect(locked).not.toContain("Wrote")
+    expect([app.read("b.py"), app.read("locked/c.ts")]).toEqual(["foo(3)\n", "lock(1)\n"])
+  })
+
+  test("ast_search writes once the user allows the edit", async () => {
+    const results = resultsOf(app, call("ast_search", { pattern: "ask($A)", rewrite: "tell($A)", apply: true }))
+    const prompt = await promptFor("edit")
+    expect([prompt.patterns, app.read("asked.ts")]).toEqual([["asked.ts"], "ask(1)\n"])
+    await app.reply(prompt, "once")
+    expect((await results)[0]).toStartWith("Wrote 1 replacement")
+    expect(app.read("asked.ts")).toBe("tell(1)\n")
+  })
+
+  test("a child's rewrite waits until it has read what someone else changed", async () => {
+    const look = call("batch_read", { paths: ["team.ts"] })
+    const rewrite = call("ast_search", { pattern: "team($A)", rewrite: "crew($A)", apply: true })
+    const steps = [look, rewrite, look, rewrite, write("team.ts", "last(1)\n")]
+    const spawn = call("spawn_agent", { agents: [{ agent: "hephaestus", prompt: "Work" }] })
+    app.model.script(({ parentID, results }) => {
+      if (parentID && results.length === 1) app.write({ "team.ts": "team(1)\ntheirs()\n" })
+      return (parentID ? steps[results.length] : !results.length && spawn) || "ok"
+    })
+    await (await app.session()).prompt("go")
+    const results = app.model.requests.findLast(({ parentID }) => parentID)?.results
+    expect(results?.[1]?.text).toContain("since you read it")
+    expect(results?.[3]?.text).toContain("+crew(1)\n theirs()")
+    expect(app.read("team.ts")).toBe("last(1)\n")
+  })
+
+  test("long output keeps its real start and end, and the whole can be read uncut", async () => {
+    const savedPath = (text: string) => /is in (\S+\.txt)/.exec(text)?.[1] as string
+    const wide = shell("seq -f '%090g' 1 5000")
+    const [cut = "", page] = await resultsOf(app, wide, { from: (text: string) => read(savedPath(text)) })
+    expect(cut).toMatch(/^0+1\n[\s\S]*\d{90}\n\[\d+ characters left out[^\n]*\n\d{90}\n[\s\S]*0+5000\s*$/)
+    expect(cut.length).toBeWithin(23_000, 25_000)
+    expect(readFileSync(savedPath(cut), "utf8").trim().split("\n")).toHaveLength(5000)
+    expect(page?.length).toBeGreaterThan(30_000)
+    expect(page).not.toContain("characters left out")
+  })
+
+  test("the host's own limit takes nothing more from output of many short lines", async () => {
+    app.write({ "short.txt": "x\n".repeat(3000) })
+    const [counted, batch] = await resultsOf(app, COUNT_TO(100_000), call("batch_read", { paths: ["short.txt"] }))
+    expect(counted).toMatch(/^1\n2\n[\s\S]*characters left out[\s\S]*\n100000\s*$/)
+    expect(batch).toMatch(/^==> short.txt[\s\S]*\n3000: x$/)
+  })
+
+  test("new filler comments get one note, and old ones none", async () => {
+    const [written, edited] = await resultsOf(
+      app,
+      write("new.ts", FILLER),
+      edit("new.ts", "n++", "// Why: two\nn += 2"),
+    )
+    expect(written?.match(/\[comment-checker\].*new\.ts:1/g)).toHaveLength(1)
+    expect(edited).not.toContain("comment-checker")
+    expect(app.read("new.ts")).toBe(FILLER.replace("n++", "// Why: two\nn += 2"))
+  })
+
+  test("each hook can be switched off by name, and each tool", async () => {
+    const ultra = {
+      disabled_mcps: ["context7"],
+      disabled_hooks: ["ledger-notice", "token-truncation", "comment-checker"],
+    }
+    app.write({
+      ".opencode/ledgers/recent.md": "x",
+      [join(app.configDir, "opencode-ultra.json")]: JSON.stringify(ultra),
+    })
+    const results = await resultsOf(app, write("off.ts", FILLER), shell("seq -f '%090g' 1 400"))
+    expect(existsSync(join(app.project, "off.ts"))).toBe(true)
+    expect(results[0]).not.toContain("comment-checker")
+    expect(results[1]?.length).toBeGreaterThan(36_000)
+    expect(app.model.requests[0]?.firstUser).toBe("go")
+    expect(app.model.requests[0]?.tools).toEqual(expect.arrayContaining(TOOLS))
+
+    const bare = await host.sandbox({ ultra: { disabled_tools: TOOLS }, script: () => "ok" })
+    await bare.run("go")
+    expect(bare.model.requests[0]?.tools).toContain("spawn_agent")
+    expect(bare.model.requests[0]?.tools.filter((tool) => TOOLS.includes(tool))).toEqual([])
+  })
+})
