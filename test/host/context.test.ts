@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { existsSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, edit, read, shell, until, write } from "../../harness/index.ts"
+import { call, eachHost, edit, read, shell, type ToolCall, until, write } from "../../harness/index.ts"
 
 const TOOLS = ["ledger_save", "ledger_load", "batch_read", "ast_search"]
 const FILLER = "// Increment the counter\nn++\n// Added a check\ncheck()\n// ... rest of the code\n"
@@ -30,7 +30,13 @@ eachHost("context", (host) => {
       "asked.ts": "ask(1)\n",
       "team.ts": "team(1)\n",
     },
-    config: { permission: { read: { "private/*": "deny" }, edit: { "locked/*": "deny", "asked.ts": "ask" } } },
+    config: {
+      permission: {
+        external_directory: { "*/outside/*": "ask" },
+        read: { "private/*": "deny" },
+        edit: { "locked/*": "deny", "asked.ts": "ask" },
+      },
+    },
   })
   const promptFor = (permission: string) =>
     until(async () => (await app.permissions()).find((ask) => ask.permission === permission))
@@ -54,18 +60,28 @@ eachHost("context", (host) => {
 
   test("a child in a worktree uses the main checkout's ledgers, and searches its own files", async () => {
     app.write({ ".opencode/ledgers/brief.md": "From the checkout" })
-    const steps = [
-      call("ledger_load", { name: "brief" }),
-      call("ledger_save", { name: "findings", content: "From the child" }),
-      write("only-here.ts", "mine(1)\n"),
-      call("ast_search", { pattern: "mine($A)" }),
+    const steps: Record<string, ToolCall[]> = {
+      Record: [
+        call("ledger_load", { name: "brief" }),
+        call("ledger_save", { name: "findings", content: "From the child" }),
+      ],
+      Build: [write("only-here.ts", "mine(1)\n"), call("ast_search", { pattern: "mine($A)" })],
+    }
+    const agents = [
+      { agent: "atlas", prompt: "Record it", isolate: true },
+      { agent: "hephaestus", prompt: "Build it", isolate: true },
     ]
-    const spawn = call("spawn_agent", { agents: [{ agent: "hephaestus", prompt: "Work", isolate: true }] })
-    app.model.script(({ parentID, results }) => (parentID ? steps[results.length] : !results.length && spawn) || "ok")
+    app.model.script(({ parentID, firstUser, results }) => {
+      const own = parentID
+        ? steps[firstUser.includes("Record it") ? "Record" : "Build"]
+        : [call("spawn_agent", { agents })]
+      return own?.[results.length] ?? "ok"
+    })
     await (await app.session()).prompt("go")
-    const results = app.model.requests.findLast(({ parentID }) => parentID)?.results
-    expect(results?.[0]?.text).toContain("From the checkout")
-    expect(results?.[3]?.text).toContain("\nonly-here.ts:1:1")
+    const shown = (tool: string) =>
+      app.model.requests.flatMap(({ results }) => results).find(({ name }) => name === tool)
+    expect(shown("ledger_load")?.text).toContain("From the checkout")
+    expect(shown("ast_search")?.text).toContain("\nonly-here.ts:1:1")
     expect(app.read(".opencode/ledgers/findings.md")).toBe("From the child")
   })
 
