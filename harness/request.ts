@@ -53,7 +53,8 @@ export function parseRequest(http: Request, body: any): ModelRequest {
 
 /** OpenCode 2 sends its own notices in the user's role. */
 function isFromUser({ role, text }: ChatMessage): boolean {
-  return role === "user" && !/^<system-update>[\s\S]*<\/system-update>$/.test(text.trim())
+  const notice = /^(<system-update>[\s\S]*<\/system-update>|The working directory has been changed to .*)$/
+  return role === "user" && !notice.test(text.trim())
 }
 
 function kindOf(system: string, lastUser: string): ModelRequest["kind"] {

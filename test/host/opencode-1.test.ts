@@ -68,7 +68,7 @@ eachHost(
         OPENCODE_PRINT_LOGS: "1",
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { c: claude } }),
       },
-      config: { enabled_providers: ["a", "b", "c"] },
+      config: { model: undefined, enabled_providers: ["a", "b", "c"] },
       files: { ".opencode/rules.md": "Be kind.\n" },
     })
 
@@ -85,6 +85,11 @@ eachHost(
       const { id, answer } = await turn("look", relay(call("docs_find")))
       expect(seen(app, "afterTool", id)).toMatchObject([{ tool: "docs_find", output: "A page." }])
       expect(answer.text).toBe("Shortened.")
+    })
+
+    test("knows the model that the host falls back on when its config names none", async () => {
+      const { answer } = await turn("go", relay(probe("host", { method: "defaults" })))
+      expect(JSON.parse(answer.text)).toEqual({ agent: "chief", model: app.model.requests[0].model })
     })
 
     test("a command's text stays text", async () => {

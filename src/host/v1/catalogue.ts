@@ -1,3 +1,4 @@
+import { join } from "node:path"
 import type { AgentInfo, ModelInfo } from "../port.ts"
 import { type Api, toChoice } from "./api.ts"
 
@@ -25,10 +26,27 @@ export function toModelInfo({ providerID, id, api, variants, limit, capabilities
   }
 }
 
-/** With no `model` in its config, the host takes the one used last, which is as good as a choice. */
 export async function readDefaults(api: Api): Promise<{ agent: string; model?: string }> {
-  const { default_agent: agent = "build", agent: agents, model } = await api("GET", "/config")
-  return { agent, model: agents?.[agent]?.model ?? model }
+  const { default_agent: agent = "build", agent: agents, model, provider = {} } = await api("GET", "/config")
+  return { agent, model: agents?.[agent]?.model ?? model ?? (await fallbackModel(api, Object.keys(provider))) }
+}
+
+/** As the host does it: the model picked last, else the best one of the first provider that the config names. */
+async function fallbackModel(api: Api, configured: string[]): Promise<string | undefined> {
+  const [{ state }, { providers, default: best }] = await Promise.all([
+    api("GET", "/path"),
+    api("GET", "/config/providers"),
+  ])
+  // The file exists only once a model was picked in the TUI.
+  const { recent = [] } = await Bun.file(join(state, "model.json"))
+    .json()
+    .catch(() => ({}))
+  const picked = recent.find(({ providerID, modelID }: any) =>
+    providers.some(({ id, models }: any) => id === providerID && models[modelID]),
+  )
+  if (picked) return toChoice(picked).model
+  const first = providers.find(({ id }: any) => configured.length === 0 || configured.includes(id))
+  return first && `${first.id}/${best[first.id]}`
 }
 
 export async function listAgents(api: Api): Promise<AgentInfo[]> {
