@@ -143,7 +143,8 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
           record(task.live, { type: "briefed", task: task.state.task.id, sessionID })
         }
         if (event.kind === "step") spend(task, event.model, event.usage)
-        if (event.kind === "asking" || event.kind === "answered") task.asking = "what" in event ? event.what : undefined
+        if (event.kind === "asking") task.heldBy = `asks for ${event.what}`
+        if (event.kind === "answered") task.heldBy = undefined
       },
     })
     return await Promise.race([answered, unanswered.promise])
@@ -151,6 +152,6 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
     signal.removeEventListener("abort", giveUpSoon)
     watchdog.stop()
     engine.tasksBySession.delete(sessionID)
-    task.turn = task.asking = undefined
+    task.turn = task.heldBy = undefined
   }
 }

@@ -59,7 +59,7 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
     async deliver() {
       enterPhase(task, "landing")
       const landing = await land(workspace, {
-        message,
+        message: state.task.isolate?.message ?? `Merge: ${message}`,
         noFastForward: state.task.isolate?.noFastForward,
         signal: task.stop.signal,
         verify: (scratch) => verifyMerged(task, scratch),

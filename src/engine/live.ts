@@ -41,8 +41,8 @@ export type LiveTask = {
   startedAt?: number
   /** The turn that a child of this task is taking. */
   turn?: { sessionID: string; watchdog: Watchdog; signal: AbortSignal }
-  /** The permission that the child is waiting for the user to give. */
-  asking?: string
+  /** What the task waits for that the user could mend, such as "asks for read .env". */
+  heldBy?: string
   /** What a child had written when it was stopped. */
   partial?: string
   /** Messages from `steer` that wait for the child's next turn. */

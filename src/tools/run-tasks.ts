@@ -1,4 +1,5 @@
 import type { App } from "../app.ts"
+import { formatDuration } from "../base/format.ts"
 import { collect, deliverLater } from "../engine/delivery.ts"
 import { cancelRun, type LiveRun } from "../engine/live.ts"
 import { type RunRequest, startRun } from "../engine/start.ts"
@@ -6,7 +7,7 @@ import { progressLine } from "../engine/summary.ts"
 import type { ToolCall } from "../host/port.ts"
 import type { Run } from "../journal/run.ts"
 
-const PROGRESS_MS = 400
+const PROGRESS_MS = 1000
 
 type Request = RunRequest & { background?: boolean; started?(run: Run): void }
 
@@ -29,12 +30,11 @@ export async function attend(live: LiveRun, call: ToolCall): Promise<string> {
   if (signal.aborted) cancel()
   signal.addEventListener("abort", cancel)
 
-  let shown = ""
+  const since = Date.now()
   const timer = setInterval(() => {
-    const asking = live.tasks.values().find((task) => task.asking)
-    const line = progressLine(live.run) + (asking ? ` · ${asking.state.task.id} asks for ${asking.asking}` : "")
-    if (line !== shown) call.progress(line)
-    shown = line
+    const held = live.tasks.values().find((task) => task.heldBy)
+    const parts = [progressLine(live.run), formatDuration(Date.now() - since)]
+    call.progress([...parts, ...(held ? [`${held.state.task.id} ${held.heldBy}`] : [])].join(" · "))
   }, PROGRESS_MS)
   try {
     return await collect(live)

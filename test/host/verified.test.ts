@@ -16,7 +16,7 @@ eachHost("verified work", (host) => {
   test("a false done is caught by the check, and tampering with tests is flagged", async () => {
     scriptTeam(app, {
       liar: (request) =>
-        request.lastUser.includes("no widget") ? steps([write("widget", "1")])(request) : "All done!",
+        request.lastUser.includes("check failed") ? steps([write("widget", "1")])(request) : "All done!",
       hopeless: () => "All done!",
       cheat: steps([shell("rm test/old.test.js")]),
     })
@@ -30,6 +30,7 @@ eachHost("verified work", (host) => {
     expect(report).toMatch(/## liar: verified.*\n.*2 iterations.*\nFiles changed: widget\n/)
     expect(report).toContain("## hopeless: failed (check): gave up after 3 iterations")
     expect(report).toContain("## after: skipped")
+    expect(requestsOf(app, "liar")[1].lastUser).toContain("no widget\n(exit 1)")
     expect(report).toMatch(/existing tests were changed or deleted.*test\/old.test.js/)
     expect(requestsOf(app, "cheat")[0].firstUser).toMatch(/"liar"[\s\S]*Finished\./)
     app.git("checkout", "test")
@@ -86,11 +87,11 @@ eachHost("verified work", (host) => {
     const answers = [`I will say \`${DONE}\` later.`, DONE, DONE]
     scriptTeam(app, {
       goal: ({ lastUser, results }) =>
-        lastUser.includes("still red") && !results.length ? write("green", "1") : answers.shift(),
+        lastUser.includes("still red\n") && !results.length ? write("green", "1") : answers.shift(),
     })
     const report = await answerTo(
       app.session(),
-      order("ralph_loop", { prompt: `goal, then say\n${DONE}`, check: "test -e green || ! echo still red" }),
+      order("ralph_loop", { prompt: `goal is to say\n${DONE}`, check: "test -e green || ! echo still red" }),
     )
     expect(report).toMatch(/## loop: verified.*\n.*3 iterations/)
   })

@@ -1,0 +1,3 @@
+export function seconds(duration) {
+  return Number.parseInt(duration, 10)
+}

@@ -1,0 +1,45 @@
+import { call, edit, read, shell } from "../harness/calls.ts"
+import type { Reply } from "../harness/model.ts"
+import type { ModelRequest } from "../harness/request.ts"
+
+export const TASK = "make the failing tests pass"
+
+const UNITS = "{ h: 3600, m: 60, s: 1 }"
+const FIRST_UNIT_ONLY = `Number.parseInt(duration, 10) * ${UNITS}[duration.match(/[hms]/)[0]]`
+
+/** Each worker's edits, one a turn. The first edit of `duration` is wrong, and its worker says it is done anyway. */
+const edits: Record<string, [string, string][]> = {
+  slug: [['title.replaceAll(" ", "-")', 'title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? ""']],
+  words: [['text.split(" ").length', "text.match(/\\S+/g)?.length ?? 0"]],
+  duration: [
+    ["Number.parseInt(duration, 10)", FIRST_UNIT_ONLY],
+    [
+      FIRST_UNIT_ONLY,
+      `[...duration.matchAll(/(\\d+)([hms])/g)].reduce((sum, [, n, unit]) => sum + n * ${UNITS}[unit], 0)`,
+    ],
+  ],
+}
+
+/** Stands in for a model. Only its words are fixed: the tools it calls, the checks and the merges are real. */
+export function scriptedTeam(request: ModelRequest): Reply {
+  const name = /^Fix src\/(\w+)\.js/.exec(request.firstUser)?.[1]
+  return name ? worker(name, request) : orchestrator(request)
+}
+
+function orchestrator({ results }: ModelRequest): Reply {
+  const agents = Object.keys(edits).map((name) => ({
+    id: name,
+    agent: "hephaestus",
+    description: `Fix ${name}`,
+    prompt: `Fix src/${name}.js so that its test passes. Change no other file.`,
+    check: `node --test test/${name}.js`,
+    isolate: true,
+  }))
+  return [shell("node --test"), call("spawn_agent", { agents })][results.length] ?? results.at(-1)?.text ?? ""
+}
+
+function worker(name: string, { lastUser, results }: ModelRequest): Reply {
+  const [before = "", after = ""] = edits[name]?.[lastUser.includes("This check failed") ? 1 : 0] ?? []
+  const file = `src/${name}.js`
+  return [read(file), edit(file, before, after)][results.length] ?? `Done: ${file} is fixed and its test passes.`
+}

@@ -1,0 +1,37 @@
+import { expect, test } from "bun:test"
+import { join } from "node:path"
+import { eachHost, write } from "../../harness/index.ts"
+import { root } from "../../harness/paths.ts"
+import { scratchFolder } from "../scratch.ts"
+
+async function demo(args: string[], env: object = process.env) {
+  const child = Bun.spawn([process.execPath, join(root, "demo/main.ts"), ...args], {
+    env: { ...env, TMPDIR: scratchFolder() },
+  })
+  return { output: await child.stdout.text(), code: await child.exited }
+}
+
+eachHost("the demo", (host) => {
+  test("turns failing tests green through isolated workers, catching a false done", async () => {
+    const { output, code } = await demo(["--host", `${host.version}`])
+    expect(output).toMatch(
+      /SCRIPTED[\s\S]*0 passing, 3 failing[\s\S]*duration .*FAILED[\s\S]*3 verified[\s\S]*3 passing, 0 failing/,
+    )
+    expect(code).toBe(0)
+  })
+
+  test("takes the user's own model and task", async () => {
+    const user = await host.sandbox({
+      plugins: [],
+      script: ({ results }) => (results.length ? "Done." : write("src/slug.js", "")),
+    })
+    const { output, code } = await demo(
+      ["--host", `${host.version}`, "--model", "b/main", "empty", "slug.js"],
+      user.env,
+    )
+    expect(user.model.requests[0]).toMatchObject({ model: "b/main", tools: expect.arrayContaining(["spawn_agent"]) })
+    expect(user.model.requests[0].lastUser).toStartWith("ultrawork empty slug.js")
+    expect(output).toContain("src/slug.js |")
+    expect(code).toBe(0)
+  })
+})
