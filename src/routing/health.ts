@@ -34,7 +34,7 @@ export function describeSetback(kind: Setback): string {
   return WHY[kind]
 }
 
-export function afterSetback(old: Health | undefined, kind: Setback, resetAt: number | undefined, now: number): Health {
+function afterSetback(old: Health | undefined, kind: Setback, resetAt: number | undefined, now: number): Health {
   // Requests that were in flight together fail together, and count once.
   if (old && now < old.until && isLimit(old.kind) === isLimit(kind) && kind !== "quota") {
     return { ...old, at: now, until: Math.max(old.until, resetAt ?? 0) }

@@ -17,6 +17,7 @@ export function resetTime(failure: RequestFailure, error: Record<string, unknown
     moment(error.resets_at, now),
     ...details.map((detail) => moment(detail?.retryDelay, now)),
     failure.status === 429 ? exhaustedLimitReset(headers, now) : Number.NaN,
+    moment(waitInWords(String(error.message ?? failure.message)), now),
   ]
   return stated.find((time) => time >= now && time - now <= LONGEST_MS)
 }
@@ -27,6 +28,15 @@ function exhaustedLimitReset(headers: Record<string, string>, now: number): numb
     .filter((name) => /ratelimit.*reset/.test(name) && Number(headers[name.replace("reset", "remaining")] ?? 0) === 0)
     .map((name) => moment(headers[name], now))
   return Math.max(...resets.filter(Number.isFinite))
+}
+
+/** Some providers state the wait only in the error's message: "try again in 1 hour 5 minutes" gives `1h5m`. */
+function waitInWords(message: string): string {
+  const phrase = /(?:try again|retry|resets?) (?:in|after) ~?(\d.{0,40})/i.exec(message)?.[1] ?? ""
+  const parts = phrase
+    .toLowerCase()
+    .matchAll(/(\d+(?:\.\d+)?) ?(ms|[smhd])(?:ec|econd|in|inute|r|our|ay)?s?(?![a-z])[, ]*(?:and )?/gy)
+  return [...parts].map(([, amount, unit]) => `${amount}${unit}`).join("")
 }
 
 /** Reads seconds from now, Unix time in seconds or milliseconds, a duration such as `6m0s`, or a date. */

@@ -1,4 +1,5 @@
 import { expect, setSystemTime, test } from "bun:test"
+import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { isParked, type Parked, parkedWork, parkingKey, waitingWork } from "../../../src/routing/parking.ts"
 import { park, rearm } from "../../../src/routing/waking.ts"
@@ -94,3 +95,16 @@ test("a wake that fails loses nothing", async () => {
   await until(() => s.shown.some((text) => text.includes("no such session")))
   expect(waitingWork(s.sessionID)).toMatchObject([{ state: "held" }])
 })
+
+test("of several open processes, one wakes the work", async () => {
+  const source = (file: string) => JSON.stringify(join(import.meta.dir, "../../../src/routing", file))
+  const code = `
+    const { rearm } = await import(${source("waking.ts")})
+    const { isParked } = await import(${source("parking.ts")})
+    const host = { session: async () => ({}), send: async () => console.log("woke") }
+    rearm({ host, project: { directory: "/project" } })
+    while (isParked("s")) await Bun.sleep(20)`
+  leftBehind("s", { pid: process.pid, until: Date.now() - 2000 })
+  const open = () => Bun.spawn([process.execPath, "-e", code], { env: process.env }).stdout.text()
+  expect((await Promise.all([open(), open(), open()])).join("")).toBe("woke\n")
+}, 60_000)
