@@ -1,3 +1,4 @@
+import { messageOf } from "../base/errors.ts"
 import type { ModelInfo } from "../host/port.ts"
 import { toModelInfo as modelOfV1 } from "../host/v1/catalogue.ts"
 import { toModelInfo as modelOfV2 } from "../host/v2/model-info.ts"
@@ -37,10 +38,16 @@ function printedObjects(output: string): unknown[] {
 }
 
 /** Without `--standalone`, OpenCode 2 would start its background service and leave it running. */
-async function listOfV2(binary: string, route: string, directory: string): Promise<{ id: string }[]> {
+async function listOfV2(binary: string, route: string, directory: string, retries = 2): Promise<{ id: string }[]> {
   const query = new URLSearchParams({ "location[directory]": directory })
-  const output = await run(binary, ["api", "--standalone", "GET", `/api/${route}?${query}`], directory)
-  return JSON.parse(output).data.filter((entry: { enabled?: boolean }) => entry.enabled !== false)
+  try {
+    const output = await run(binary, ["api", "--standalone", "GET", `/api/${route}?${query}`], directory)
+    return JSON.parse(output).data.filter((entry: { enabled?: boolean }) => entry.enabled !== false)
+  } catch (error) {
+    // On a busy machine its private server can be asked before it is ready.
+    if (retries === 0 || !messageOf(error).includes("HTTP 503")) throw error
+    return listOfV2(binary, route, directory, retries - 1)
+  }
 }
 
 async function run(binary: string, args: string[], cwd: string): Promise<string> {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "bun:test"
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { delimiter, join } from "node:path"
 import { eachHost, type Sandbox } from "../../harness/index.ts"
@@ -80,6 +80,8 @@ eachHost("a packed copy", (host) => {
     expect(code).toBe(1)
     expect(stdout).not.toMatch(/sk-very-secret|scripted-key/)
     expect(app.model.requests).toHaveLength(1)
-    expect(existsSync(join(app.home, ".local/state/opencode/service.json"))).toBe(false)
+    if (host.version === 2) {
+      expect(Bun.spawnSync([app.binary, "service", "status"], { env: app.env }).stdout.toString()).toContain("stopped")
+    }
   })
 })
