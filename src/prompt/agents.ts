@@ -65,14 +65,17 @@ function configure(file: AgentFile, config: Config): Agent {
     // Without spawn_agent, the host's task tool is the only way left to delegate.
     (rule) => !(file.mode === "primary" && rule.permission === "task" && config.disabled_tools.includes("spawn_agent")),
   )
+  const overrides = toRules(settings.permission)
+  // A denial must not lift the restriction, because a repository's config may add one.
+  const grantsShell = overrides.some(({ permission, action }) => permission === "bash" && action !== "deny")
   return {
     name: file.name,
     description: settings.description ?? file.description,
     prompt: `${(settings.prompt || file.prompt).trim()}\n\n${settings.prompt_append?.trim() ?? ""}`.trim(),
     mode: settings.mode ?? file.mode ?? "subagent",
     tier: file.tier,
-    readsHistory: file.readsHistory && settings.permission?.bash === undefined,
-    rules: [...(file.readOnly ? readOnlyRules(file) : []), ...own, ...toRules(settings.permission)],
+    readsHistory: file.readsHistory && !grantsShell,
+    rules: [...(file.readOnly ? readOnlyRules(file) : []), ...own, ...overrides],
   }
 }
 

@@ -79,7 +79,7 @@ eachHost("agents", (host) => {
     expect(["build", "plan", "mine", "sisyphus"].filter((name) => names.includes(name))).toEqual(["mine", "sisyphus"])
   })
 
-  test("context7 serves librarian and scout alone, and every child is leaner than the host's own", async () => {
+  test("context7 serves librarian and scout alone, and requests stay small beside the bare host's", async () => {
     docs.open()
     app.model.script(({ parentID, results, tools }) => {
       if (results.length) return results.map(({ text }) => text).join()
@@ -103,6 +103,7 @@ eachHost("agents", (host) => {
     const general = size(bare.model.requests.find(({ parentID }) => parentID) as ModelRequest)
     const children = requests.filter(({ parentID, results }) => parentID && !results.length)
     expect(children).toHaveLength(CHILDREN.length)
+    expect(size(requests[0] as ModelRequest) / size(bare.model.requests[0] as ModelRequest)).toBeLessThanOrEqual(1.15)
     for (const child of children) expect(size(child) / general).toBeLessThanOrEqual(0.75)
   })
 })

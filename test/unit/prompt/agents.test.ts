@@ -53,6 +53,10 @@ test("the user's settings come last", () => {
   expect(may("oracle", "bash", "git log", { agents })).toBe("ask")
 })
 
+test("denying a command does not lift the read-only shell", () => {
+  expect(agent("momus", { agents: { momus: { permission: { bash: { x: "deny" } } } } })?.readsHistory).toBe(true)
+})
+
 test("a new name needs a prompt, and a disabled agent is gone", () => {
   const names = load({ agents: { mine: { prompt: "Hi" }, bare: {} }, disabled_agents: ["scout"] }).map(
     ({ name }) => name,
