@@ -47,10 +47,12 @@ export async function applyPlugins(
   const current = listedPlugins(file)
   const fresh = offers.filter(({ name }) => !findListed(current, name))
   if (fresh.length === 0) return `${report}\n\nNothing to add; ${file} lists these already.`
+  // OpenCode 2 has a key of its own, which OpenCode 1 ignores.
+  const key = app.host.generation === 2 && Array.isArray(readConfigFile(file).plugins) ? "plugins" : "plugin"
   const backup = await backUpConfigFile(file)
   await editConfigFile(
     file,
-    fresh.map(({ spec }): Edit => ({ path: ["plugin"], append: spec })),
+    fresh.map(({ spec }): Edit => ({ path: [key], append: spec })),
   )
   const added = `Added ${fresh.map(({ spec }) => spec).join(", ")} to ${file}. OpenCode installs them when it next loads its config.`
   return `${report}\n\n${added}${backup ? ` The old config is in ${backup}.` : ""}`

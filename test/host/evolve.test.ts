@@ -33,6 +33,7 @@ const files = {
   }),
   "test.sh": TEST_SCRIPT,
   "notes.txt": "committed\n",
+  ".gitignore": "node_modules\n",
   ".opencode/rules.md": "Be brief.\n",
 }
 
@@ -184,6 +185,21 @@ eachHost("evolve", (host) => {
       true,
     )
     expect((await use(app, "evolve_scan")).text.match(/\[failed: /g)).toHaveLength(4)
+  })
+
+  test("a worktree gets the project's dependencies, and a BLOCK that is cleared lands", async () => {
+    const dependency = `needed-${host.version}`
+    await registry.add({ name: dependency, version: "1.0.0" })
+    commitManifest({ dependencies: { [dependency]: "1.0.0" }, scripts: { test: `test -d node_modules/${dependency}` } })
+    app.write(proposals(["Second try", "a.txt"]))
+    const verdicts = ["Say more.\nBLOCK", "APPROVE"]
+    app.model.script((request) => {
+      if (isReview(request)) return verdicts.shift() ?? "Asked too often."
+      const blocked = request.parentID && request.lastUser.includes("Say more") && request.results.length === 0
+      return blocked ? shell("echo more >> a.txt") : team(request)
+    })
+    expect((await implementAll()).text).toContain("1 of 1 proposal landed")
+    expect([app.git("diff", "--name-only", "HEAD^"), app.read("a.txt")]).toEqual(["a.txt", "good\nmore\n"])
   })
 
   test("a command that the user denied stops the run before it starts", async () => {

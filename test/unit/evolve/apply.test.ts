@@ -107,6 +107,13 @@ test.each([
   expect(read(CONFIG)).toBe("{}\n")
 })
 
+test("a config that uses OpenCode 2's key keeps to it", async () => {
+  const { call, app, read } = workbench({ npmrc, files: { [CONFIG]: '{"plugins":["mine"]}' } })
+  app.host.generation = 2
+  await applyPlugins({ plugins: ["sound"], dryRun: false }, call, app)
+  expect(JSON.parse(read(CONFIG))).toEqual({ plugins: ["mine", "sound@2.0.0"] })
+})
+
 test("a listed plugin keeps its version, and an unparsable config is refused", async () => {
   const { call, app, asked, write } = workbench({ npmrc, files: { [CONFIG]: '{"plugin":[["sound@1.0.0",{}]]}' } })
   expect(await applyPlugins({ plugins: ["sound"], dryRun: false }, call, app)).toContain("listed as sound@1.0.0")

@@ -1,11 +1,11 @@
 import { afterEach } from "bun:test"
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { dirname, join, resolve } from "node:path"
+import { readFileSync } from "node:fs"
+import { join, resolve } from "node:path"
 import type { App } from "../../../src/app.ts"
 import { findProject } from "../../../src/base/project.ts"
 import { configSchema } from "../../../src/config/schema.ts"
 import type { Host, ToolCall } from "../../../src/host/port.ts"
+import { scratchFolder, writeFiles } from "../../scratch.ts"
 
 export const FILE = ".opencode/evolve-proposals.jsonl"
 
@@ -28,16 +28,13 @@ type Options = { files?: Record<string, string>; config?: object; npmrc?: string
 /** Gives a function that makes a home and a git project, which the environment points at until the test ends. */
 export function workbenches() {
   const saved = { ...process.env }
-  const folders: string[] = []
   afterEach(() => {
     for (const name of Object.keys(process.env)) delete process.env[name]
     Object.assign(process.env, saved)
-    for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true })
   })
 
   return ({ files = {}, config = {}, npmrc = "offline=true", headless = false, refuse }: Options = {}) => {
-    const home = realpathSync(mkdtempSync(join(tmpdir(), "ultra-evolve-")))
-    folders.push(home)
+    const home = scratchFolder()
     const root = join(home, "project")
     for (const name of Object.keys(process.env)) if (/^(npm_|git_)/i.test(name)) delete process.env[name]
     Object.assign(process.env, {
@@ -46,12 +43,7 @@ export function workbenches() {
       XDG_DATA_HOME: join(home, "data"),
       npm_config_globalconfig: join(home, "no-global-npmrc"),
     })
-    const write = (entries: Record<string, string>) => {
-      for (const [path, content] of Object.entries(entries)) {
-        mkdirSync(dirname(resolve(root, path)), { recursive: true })
-        writeFileSync(resolve(root, path), content)
-      }
-    }
+    const write = (entries: Record<string, string>) => writeFiles(root, entries)
     const git = (...args: string[]) => {
       const { success, stdout, stderr } = Bun.spawnSync(["git", ...args], { cwd: root, env: process.env })
       if (!success) throw new Error(`git ${args.join(" ")}: ${stderr}`)
