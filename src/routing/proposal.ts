@@ -10,10 +10,14 @@ const SMALLEST_CONTEXT = 16_000
  * it, then reasoning and context size. A tier is left empty when there are too few models.
  */
 export function proposeTiers(models: ModelInfo[]): Record<Tier, string[]> {
-  const ranked = models.filter(servesAgents).sort(byStrength)
+  const ranked = models.filter(servesAgents).sort((a, b) => byStrength(a, b) || b.id.localeCompare(a.id))
+  // Equals stay together, as each other's spares.
+  const ranks = [
+    ...Map.groupBy(ranked, (model) => ranked.findIndex((other) => byStrength(model, other) === 0)).values(),
+  ]
   const tierAt = (index: number): Tier | undefined =>
-    ranked.length === 1 ? "standard" : TIERS[Math.round((index / (ranked.length - 1)) * 2)]
-  const band = (tier: Tier): ModelInfo[] => ranked.filter((_, index) => tierAt(index) === tier)
+    ranks.length === 1 ? "standard" : TIERS[Math.round((index / (ranks.length - 1)) * 2)]
+  const band = (tier: Tier): ModelInfo[] => ranks.filter((_, index) => tierAt(index) === tier).flat()
   return {
     quick: shortlist(band("quick")),
     standard: shortlist(band("standard").reverse()),
@@ -27,7 +31,7 @@ export function servesAgents({ tools, context, inputs }: ModelInfo): boolean {
 
 function byStrength(a: ModelInfo, b: ModelInfo): number {
   const price = ({ cost }: ModelInfo): number => cost.input + cost.output
-  return price(a) - price(b) || +a.reasoning - +b.reasoning || a.context - b.context || b.id.localeCompare(a.id)
+  return price(a) - price(b) || +a.reasoning - +b.reasoning || a.context - b.context
 }
 
 /** One model from each provider comes first, because a provider's models tend to fail together. */

@@ -21,7 +21,7 @@ eachHost("routing across processes", (host) => {
     expect(app.model.requests.map(({ model }) => model)).toEqual(["a/big", "b/main", "b/main"])
   })
 
-  test("work parked by a process that died is continued by the next, unasked only if it is not overdue", async () => {
+  test("work parked by a process that died is continued once by the next", async () => {
     const app = await host.sandbox({ ultra: { routing: { maxWaitMs: 0 } } })
     app.model.script(() => (app.model.requests.length === 1 ? limited(8) : "carried on"))
     const first = await app.serve()
@@ -62,7 +62,7 @@ eachHost("routing across processes", (host) => {
     await tiers("--yes")
     expect(saved()).toMatchObject({
       disabled_mcps: ["context7"],
-      routing: { tiers: { advanced: ["a/big", "a/main"] } },
+      routing: { tiers: { standard: ["a/main", "b/main"], advanced: ["a/big"] } },
     })
   })
 })

@@ -18,6 +18,6 @@ test("a tier's first spare is from another provider", () => {
   expect(proposeTiers([...many, priced("b/top", 9.5)]).advanced).toEqual(["a/m11", "b/top", "a/m10"])
 })
 
-test("one model is the standard tier", () => {
-  expect(proposeTiers([model("local/llama")])).toEqual({ quick: [], standard: ["local/llama"], advanced: [] })
+test("models that cannot be told apart are the standard tier", () => {
+  expect(proposeTiers([model("l/a"), model("l/b")])).toEqual({ quick: [], standard: ["l/a", "l/b"], advanced: [] })
 })
