@@ -49,7 +49,7 @@ eachHost(
       expect(await serverTools(await other.serve(), other.model)).toEqual(["docs_theirs"])
     })
 
-    test("a turn that the host starts on a virtual model is given a real one", async () => {
+    test("a turn or a summary that the host starts on a virtual model is given a real one", async () => {
       const real = { message: { model: { model: "b/small" } } }
       plan(app, { first: real })
       app.model.script(() => "ok")
@@ -61,7 +61,8 @@ eachHost(
       expect(seen(app, "failure", session.id)).toEqual([])
 
       await session.compact()
-      expect((await session.messages()).at(-1)?.error).toContain("Pick a real model")
+      expect(app.model.compactions.map(({ model }) => model)).toEqual(["b/small"])
+      await until(async () => (await app.api("GET", `/api/session/${session.id}`)).data.model.providerID === "virtual")
     })
 
     test("the request after an automatic summary carries its notes, and so does one after a restart", async () => {

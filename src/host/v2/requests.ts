@@ -17,11 +17,9 @@ export function registerRequests(instance: Instance): Promise<unknown> {
       const refusal = await prepareAgentRequest(instance, request).catch(logFailure("The context hook"))
       if (refusal !== undefined) throw new Error(refusal)
     }),
-    ctx.session.hook("compaction", async (request: any) => {
-      // The model of a summary cannot be changed from here, and the host would keep retrying this one.
-      if (isVirtual(instance.offer, request.model)) throw new Error("Pick a real model first, then compact.")
-      await prepareCompaction(instance, request).catch(logFailure("The compaction hook"))
-    }),
+    ctx.session.hook("compaction", (request: any) =>
+      prepareCompaction(instance, request).catch(logFailure("The compaction hook")),
+    ),
     ctx.session.hook("title", (request: any) => {
       // A refused turn must reach no model, and the title would be one request.
       if (stateOf(request.sessionID).turn?.refusal !== undefined) request.result = ""
@@ -74,6 +72,10 @@ function hideTools(tools: Record<string, unknown>, { hiddenTools, onlyTools }: T
 
 async function prepareCompaction({ ctx, offer }: Instance, request: any): Promise<void> {
   const { sessionID } = request
+  if (isVirtual(offer, request.model)) {
+    turnOf(ctx, sessionID).isCompacting = true
+    return
+  }
   const state = stateOf(sessionID)
   state.owner = ctx
   state.summarising = request.messages[0]?.id ?? ""

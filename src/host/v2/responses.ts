@@ -2,9 +2,9 @@ import type { Moments } from "../moments.ts"
 import type { Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { receive } from "./messages.ts"
-import { portModel } from "./names.ts"
+import { hostModel, portModel } from "./names.ts"
 import { currentSelection, switchForTurn } from "./selection.ts"
-import { askedChildren, inOrder, stateOf } from "./state.ts"
+import { askedChildren, inOrder, stateOf, type TurnState } from "./state.ts"
 import { isVirtual } from "./virtual-models.ts"
 
 const PURPOSES: Record<string, Moments["exchange"]["purpose"]> = {
@@ -54,8 +54,9 @@ async function onFailure(instance: Instance, event: any): Promise<string | undef
   const { ctx, offer } = instance
   const { sessionID, agent, error } = event
   const { turn } = stateOf(sessionID)
-  if (!turn || turn.isCompacting || agent === "title") return
-  if (isVirtual(offer, event.model)) return replaceVirtualModel(instance, event)
+  if (!turn || agent === "title") return
+  if (isVirtual(offer, event.model)) return replaceVirtualModel(instance, turn, event)
+  if (turn.isCompacting) return
 
   // A stream that broke carries the status it began with.
   const status = error.status >= 400 ? error.status : undefined
@@ -84,9 +85,18 @@ async function onFailure(instance: Instance, event: any): Promise<string | undef
   event.decision = { retry: true, delay: 0 }
 }
 
-/** The host began this turn by itself, as when a background shell ends, so no `message` hook has picked a model. */
-async function replaceVirtualModel(instance: Instance, event: any): Promise<string | undefined> {
-  if (event.attempt > 2) return `${portModel(event.model).model} has no model behind it. Pick another model.`
-  await receive(instance, event.sessionID, { text: "", mark: { version: 1, fromPlugin: true } })
-  event.decision = { retry: true, delay: 0 }
+/** The host began this work by itself, or to compact, so no `message` hook has picked a model. */
+async function replaceVirtualModel(instance: Instance, turn: TurnState, event: any): Promise<string | undefined> {
+  const { sessionID } = event
+  await receive(instance, sessionID, { text: "", mark: { version: 1, fromPlugin: true } })
+  turn.hasInput = false
+  const real = stateOf(sessionID).latest?.model
+  if (!real || isVirtual(instance.offer, hostModel(real))) {
+    return turn.refusal ?? `${portModel(event.model).model} has no model behind it. Pick another model.`
+  }
+  event.decision = { retry: !turn.isCompacting, delay: 0 }
+  if (!turn.isCompacting) return
+  // A summary is retried on the model it began with, so this one is given up for another.
+  event.error.message = `Compacting on ${real.model} instead.`
+  await instance.ctx.session.compact({ sessionID })
 }
