@@ -71,9 +71,9 @@ eachHost("context", (host) => {
       { agent: "atlas", prompt: "Record it", isolate: true },
       { agent: "hephaestus", prompt: "Build it", isolate: true },
     ]
-    app.model.script(({ parentID, firstUser, results }) => {
+    app.model.script(({ parentID, tools, results }) => {
       const own = parentID
-        ? steps[firstUser.includes("Record it") ? "Record" : "Build"]
+        ? steps[tools.includes("ledger_save") ? "Record" : "Build"]
         : [call("spawn_agent", { agents })]
       return own?.[results.length] ?? "ok"
     })
