@@ -17,7 +17,7 @@ export type Layer = {
 }
 
 /** A name that a config uses, with the file and key that use it. */
-export type Reference = { kind: NameKind; name: string; where: string; profile?: string }
+type Reference = { kind: NameKind; name: string; where: string; profile?: string }
 
 export type Findings = {
   warnings: string[]
