@@ -1,8 +1,8 @@
+import { existsSync, realpathSync } from "node:fs"
 import { realpath } from "node:fs/promises"
 import { homedir } from "node:os"
 import { basename, dirname, join, relative, resolve, sep } from "node:path"
 import { isInside } from "../base/paths.ts"
-import { findProject } from "../base/project.ts"
 import type { ToolCall } from "../host/port.ts"
 
 /** The host's file permissions, for one tool call. Nothing is asked twice, and a refusal rejects. */
@@ -14,7 +14,8 @@ export type Access = {
 }
 
 export function accessFor(call: ToolCall): Access {
-  const { checkout, directory } = findProject(call.directory)
+  const directory = realpathSync(call.directory)
+  const project = checkoutOf(directory) ?? directory
   const answers = new Map<string, Promise<void>>()
 
   function askOnce(permission: string, pattern: string, metadata?: Record<string, unknown>): Promise<void> {
@@ -25,7 +26,7 @@ export function accessFor(call: ToolCall): Access {
   }
 
   async function enter(folder: string): Promise<void> {
-    if (isInside(checkout ?? directory, folder)) return
+    if (isInside(project, folder)) return
     await askOnce("external_directory", join(folder, "*"), { filepath: folder, parentDir: folder })
   }
 
@@ -40,6 +41,12 @@ export function accessFor(call: ToolCall): Access {
       return real
     },
   }
+}
+
+/** In a task's worktree this is the worktree, where `findProject` would give the user's checkout. */
+export function checkoutOf(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder
+  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder))
 }
 
 export function resolvePath(directory: string, path: string): string {

@@ -3,8 +3,8 @@ import { mkdtemp, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join, posix, resolve } from "node:path"
 import { isInside } from "../base/paths.ts"
-import { findProject } from "../base/project.ts"
 import { git, gitList, tryGit } from "../git/git.ts"
+import { checkoutOf } from "./access.ts"
 
 /** With `--stage`, git puts a mode, a hash and a stage before each tracked path. */
 const STAGED = /^(\d{6}) [0-9a-f]+ \d\t/
@@ -15,7 +15,7 @@ const SUBMODULE = "160000"
  * itself ignored was asked for by name, so it is listed. Outside a repository, `.gitignore` files count from `top` down.
  */
 export async function listFiles(folder: string, top = folder): Promise<string[]> {
-  const { checkout } = findProject(folder)
+  const checkout = checkoutOf(folder)
   const inRepository = checkout && (checkout === folder || !(await isIgnored(folder)))
   const listing = inRepository ? await askGit(folder) : await askScratchGit(folder, top)
   const files: string[] = []

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
 import { symlinkSync, truncateSync } from "node:fs"
+import { projectPointer } from "../../../src/base/project.ts"
 import { batchRead } from "../../../src/tools/batch-read.ts"
 import { workspaces } from "./workspace.ts"
 
@@ -65,4 +66,11 @@ test("permissions hold through symlinks, and hide whether a file exists", async 
   expect(space.asked.filter((ask) => ask.startsWith("external"))).toEqual([
     `external_directory ${space.path("../outside/*")}`,
   ])
+})
+
+test("for a child in a worktree, the user's checkout is outside the project and the worktree inside", async () => {
+  const [user, worktree] = [workspace({ "a.txt": "theirs" }), workspace({ "a.txt": "ours" })]
+  await Bun.write(projectPointer(worktree.directory), JSON.stringify(user.app.project))
+  worktree.refuse = (permission) => permission === "external_directory"
+  expect(await worktree.run(batchRead, { paths: ["a.txt", user.path("a.txt")] })).toMatch(/1: ours[\s\S]*refused\]$/)
 })
