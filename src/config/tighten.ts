@@ -37,7 +37,7 @@ function mayBeDenied(agent: string, permission: string, users: Permissions): boo
   const denials = [shipped.permission ?? {}, users]
     .flatMap((permissions) => Object.entries(permissions as Permissions))
     .filter(([, rules]) => Object.values(byPattern(rules)).includes("deny"))
-  return Boolean(shipped.readOnly) || denials.some(([name]) => name === permission || /[*?]/.test(name))
+  return Boolean(shipped.readOnly) || denials.some(([name]) => new Bun.Glob(name).match(permission))
 }
 
 function byPattern(rules: Permissions[string]): Record<string, Action> {

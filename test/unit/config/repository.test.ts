@@ -42,6 +42,12 @@ test("its permissions add to the user's and never replace a denial", () => {
   })
 })
 
+test("its ask is refused only where a wildcard denial covers it", () => {
+  home.user({ agents: { hephaestus: { permission: { "web*": "deny" } } } })
+  home.repository({ agents: { hephaestus: { permission: { webfetch: "ask", bash: "ask" } } } })
+  expect(home.settings().config.agents.hephaestus?.permission).toEqual({ "web*": "deny", bash: "ask" })
+})
+
 test("its null spares what it may not set", () => {
   const permission = { bash: "deny" } as const
   home.user({ agents: { oracle: { model: "a/b", permission } }, disabled_tools: ["trace"] })
