@@ -92,6 +92,27 @@ eachHost(
       expect(JSON.parse(answer.text)).toEqual({ agent: "chief", model: app.model.requests[0].model })
     })
 
+    test("compacts on the latest real model when the picker shows a virtual one", async () => {
+      const real = { message: { model: { model: "b/small" } }, compacted: { notes: ["Goal: ship."] } }
+      plan(app, { first: real, next: real })
+      const { session, id } = await turn("first", undefined, { model: "virtual/auto" })
+      await app.api("POST", `/session/${id}/summarize`, { providerID: "virtual", modelID: "auto" })
+      expect(app.model.compactions).toMatchObject([{ model: "b/small", lastUser: expect.stringContaining("first") }])
+
+      expect((await session.prompt("next")).text).toBe("ok")
+      expect(JSON.stringify(app.model.requests[1].messages)).toMatch(/Goal: ship.*## Objective.*next/)
+      expect(seen(app, "compacted", id)).toHaveLength(1)
+      expect(seen(app, "message", id).at(-1).selected.model).toEqual({ model: "virtual/auto" })
+      expect((await session.messages()).filter(({ error }) => error)).toEqual([])
+    })
+
+    test("`opencode run` prints a command's own answer", async () => {
+      app.model.script(() => "ok")
+      const { stdout } = await app.run("more", { args: ["--command", "tell"] })
+      expect(stdout).toBe("Told: more\n")
+      expect([...app.model.requests, ...app.model.titles]).toEqual([])
+    })
+
     test("a command's text stays text", async () => {
       app.model.script(() => "ok")
       const text = "!`touch ran` $& $1"

@@ -1,7 +1,8 @@
 import { sessionState } from "../../base/session-state.ts"
-import { type Instance, logFailure } from "./api.ts"
-import { forModel, placed, savePart, type TextPart } from "./parts.ts"
-import { memoryOf } from "./sessions.ts"
+import { type Api, type Instance, logFailure, toChoice } from "./api.ts"
+import { forModel, placed, savePart, type TextPart, tagged } from "./parts.ts"
+import { queue } from "./posts.ts"
+import { latestMessages, memoryOf } from "./sessions.ts"
 
 const latest = sessionState<{ note?: Promise<TextPart | undefined> }>("v1-compaction", () => ({}))
 
@@ -10,7 +11,26 @@ export async function onCompacting({ offer }: Instance, sessionID: string, conte
 }
 
 export function onCompacted(instance: Instance, sessionID: string): void {
-  latest(sessionID).note = saveNotes(instance, sessionID)
+  // The host also reports the empty attempt that `moveCompaction` leaves behind.
+  if (memoryOf(sessionID).steps.compaction) latest(sessionID).note = saveNotes(instance, sessionID)
+}
+
+/** A request for a summary that stays unanswered would take the place of the user's next message. */
+export async function cancelCompaction(api: Api, sessionID: string, messageID: string): Promise<void> {
+  const path = `/session/${sessionID}/message/${messageID}`
+  const request = (await api("GET", path)).parts.find(({ type }: any) => type === "compaction")
+  if (request) await api("DELETE", `${path}/part/${request.id}`)
+  memoryOf(sessionID).steps.compaction = undefined
+}
+
+/**
+ * `/compact` names the picker's model and passes no message hook. When that model is virtual, this asks again on the
+ * one that answered last, and says whether there is one.
+ */
+export async function moveCompaction(api: Api, sessionID: string): Promise<boolean> {
+  const last = (await latestMessages(api, sessionID)).findLast(({ info }) => info.finish && !info.summary)
+  if (last) await queue(api, sessionID, tagged({ kind: "compaction", model: toChoice(last.info) }, forModel("")))
+  return last !== undefined
 }
 
 /** The host does not wait for an event's handler, so the next message and request wait for it here. */

@@ -14,6 +14,11 @@ export async function onMessage(instance: Instance, sender: Sender, draft: Draft
   const memory = memoryOf(sender.sessionID)
   const origin = originOf(parts)
   if (origin?.kind === "output") return answerCommand(instance, draft)
+  if (origin?.kind === "compaction") {
+    message.model = toHostModel(origin.model)
+    parts.push(placed({ type: "compaction", auto: false }, sender.sessionID, message.id))
+    return
+  }
   if (origin?.kind === "notice") {
     // A running turn takes another step for any message newer than the one it is answering.
     if (memory.status !== "idle" && memory.turn) message.time.created = memory.turn.createdAt - 1
@@ -86,11 +91,19 @@ function selectionOf(message: any): Selection {
 }
 
 /** The host calls the model for every command unless a hook throws. Only here are the user's agent and model known. */
-async function answerCommand({ api, host }: Instance, { message, parts }: Draft): Promise<never> {
+async function answerCommand({ api, host }: Instance, { message, parts }: Draft): Promise<void> {
+  const { id: messageID, sessionID } = message
   const { text } = parts[0]
-  const body = { ...promptBody(selectionOf(message), notice(text)), noReply: true }
-  await api("POST", `/session/${message.sessionID}/message`, body)
-  if (memoryOf(message.sessionID).status !== "idle")
-    await toast(api, text, "info").catch(logFailure(host, "show a note"))
+  const memory = memoryOf(sessionID)
+  const selected = selectionOf(message)
+  if (host.headless) {
+    // After a throw, `opencode run` exits before it has printed the text. A refused turn it sees to the end.
+    Object.assign(parts[0], notice(text))
+    const turn = { ...selected, selected, messageID, createdAt: message.time.created, hiddenTools: [] }
+    memory.turn = { ...turn, refusal: refusal("This command only reports, so no model was asked.") }
+    return
+  }
+  await api("POST", `/session/${sessionID}/message`, { ...promptBody(selected, notice(text)), noReply: true })
+  if (memory.status !== "idle") await toast(api, text, "info").catch(logFailure(host, "show a note"))
   throw new Error("opencode-ultra answered this command without a model")
 }

@@ -9,6 +9,8 @@ export type Origin =
   | { kind: "continuation" }
   /** Has no text. It makes the host take another step, on this model. */
   | { kind: "switch"; model: ModelChoice }
+  /** Asks for a summary on this model. */
+  | { kind: "compaction"; model: ModelChoice }
   /** Text for the user alone. */
   | { kind: "notice" }
   /** A slash command's prompt. */
@@ -38,7 +40,7 @@ export function forUser(text: string): TextPart {
 }
 
 /** Parts are ordered by id: the time, then a counter, which here starts above any the host reaches in a millisecond. */
-export function placed(part: TextPart, sessionID: string, messageID: string): TextPart {
+export function placed<Part extends object>(part: Part, sessionID: string, messageID: string): Part {
   const order = BigInt.asUintN(48, BigInt(Date.now()) * 0x1000n + BigInt(0x800 + (counter++ % 0x800)))
   const id = `prt_${order.toString(16).padStart(12, "0")}${crypto.randomUUID().replaceAll("-", "").slice(0, 14)}`
   return { ...part, id, sessionID, messageID }

@@ -2,7 +2,7 @@ import type { Hooks } from "@opencode-ai/plugin"
 import { sessionState } from "../../base/session-state.ts"
 import { type Instance, toChoice } from "./api.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
-import { compactionSettled } from "./compaction.ts"
+import { cancelCompaction, compactionSettled, moveCompaction } from "./compaction.ts"
 import { originOf } from "./parts.ts"
 import { refusal } from "./refusal.ts"
 import { memoryOf, type Purpose, type TurnState } from "./sessions.ts"
@@ -15,7 +15,7 @@ const upcoming = sessionState<{ agent?: string }>("v1-upcoming", () => ({}))
 
 /** The hooks that run before each model request, in their order. */
 export function requestHooks(instance: Instance): Hooks {
-  const { offer } = instance
+  const { api, offer } = instance
   return {
     async "experimental.chat.messages.transform"(_, { messages }) {
       const latest: any = messages.findLast(({ info }) => info.role === "user")?.info
@@ -40,14 +40,19 @@ export function requestHooks(instance: Instance): Hooks {
       const { sessionID, agent, message } = input
       const memory = memoryOf(sessionID)
       const { turn } = memory
-      // An abort that arrives before the host's loop has started is lost.
-      if (memory.asked?.aborted) throw new DOMException("Aborted", "AbortError")
-      if (turn?.refusal) throw turn.refusal
-      const model = toChoice({ ...message.model, providerID: input.model.providerID, modelID: input.model.id })
-      if (input.provider.options?.baseURL === VIRTUAL_URL) {
-        throw refusal(`${model.model} stands for other models and cannot answer this request. Pick one of them.`)
-      }
       const purpose = purposeOf(agent)
+      const model = toChoice({ ...message.model, providerID: input.model.providerID, modelID: input.model.id })
+      // An abort that arrives before the host's loop has started is lost.
+      const stop = memory.asked?.aborted ? new DOMException("Aborted", "AbortError") : turn?.refusal
+      const isVirtual = input.provider.options?.baseURL === VIRTUAL_URL
+      if (stop || isVirtual) {
+        if (purpose === "compaction") await cancelCompaction(api, sessionID, message.id)
+        if (purpose === "compaction" && !stop && (await moveCompaction(api, sessionID))) return
+        throw (
+          stop ?? refusal(`${model.model} stands for other models and cannot answer this request. Pick one of them.`)
+        )
+      }
+
       memory.steps[purpose] = { instance, agent, model, messageID: message.id, askedAt: message.time.created }
       if (purpose !== "title") memory.latestStep = memory.steps[purpose]
       memory.refusedPermission = undefined

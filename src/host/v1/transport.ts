@@ -2,6 +2,7 @@ import { messageOf } from "../../base/errors.ts"
 import { processWide } from "../../base/process-wide.ts"
 import { sessionState } from "../../base/session-state.ts"
 import type { RequestFailure } from "../moments.ts"
+import { VIRTUAL_URL } from "./catalogue.ts"
 import { modelSwitch, queue } from "./posts.ts"
 import { refusal } from "./refusal.ts"
 import { memoryOf, type Purpose, type Step } from "./sessions.ts"
@@ -22,6 +23,7 @@ export function wrapFetch(): void {
   processWide("v1-fetch", () => {
     const original = globalThis.fetch
     const wrapped = (input: RequestInfo | URL, init?: RequestInit): Promise<Response> => {
+      if (String(input).startsWith(VIRTUAL_URL)) return Promise.resolve(emptyStream())
       const request = input instanceof Request ? input : undefined
       const headers = new Headers(init?.headers ?? request?.headers)
       const sessionID = headers.get("x-opencode-session-id")
