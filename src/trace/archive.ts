@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync }
 import { join } from "node:path"
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
+import type { Project } from "../base/project.ts"
 import {
   asJson,
   firstIssue,
@@ -19,8 +20,9 @@ import {
 import { fields } from "./formats/wire.ts"
 import { ARCHIVE_LIMIT, MAX_ARCHIVE_BYTES } from "./limits.ts"
 import { redactHeaders, redactUrl } from "./redact.ts"
-import type { Session } from "./sessions.ts"
+import { allFolders, type Session } from "./sessions.ts"
 import { prepareStore } from "./stores.ts"
+import { storeFolder } from "./switches.ts"
 
 const FORMAT = "opencode-ultra-trace"
 const VERSION = 1
@@ -57,14 +59,16 @@ export function exportSessions(sessions: Session[]): { text: string; leftOut: st
 }
 
 /** Checks the whole file before it writes anything. */
-export async function importSessions(file: Blob, store: string): Promise<Imported> {
+export async function importSessions(file: Blob, project: Project): Promise<Imported> {
   if (file.size > MAX_ARCHIVE_BYTES) throw new Error(`${ARCHIVE_LIMIT}, and this file is larger. Nothing was imported.`)
   const sessions = readArchive(new TextDecoder().decode(await file.arrayBuffer()))
+  const store = storeFolder("global", project)
   prepareStore(store)
+  const known = new Set(allFolders(project).map(({ id }) => id))
   const result: Imported = { imported: [], skipped: [] }
   for (const session of sessions) {
     const { id } = session.metadata
-    const exists = existsSync(join(store, id))
+    const exists = known.has(id) || existsSync(join(store, id))
     if (!exists) writeSession(session, store)
     result[exists ? "skipped" : "imported"].push(id)
   }

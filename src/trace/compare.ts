@@ -5,9 +5,9 @@ const EXCERPT = 400
 
 /** What changed between two requests of a session. */
 export type Comparison = {
-  /** The messages before this index are the same in both. */
-  sameMessages: number
-  /** Earlier messages that are gone or were rewritten. */
+  /** The indexes of the messages that the last request did not have. */
+  newMessages: number[]
+  /** How many of its messages are gone or were rewritten. */
   droppedMessages: number
   tools: { added: string[]; removed: string[]; changed: string[] }
   settings: { name: string; before?: string; after?: string }[]
@@ -32,10 +32,8 @@ type Side = { model: string; conversation: Conversation }
 
 export function compareRequests(last: Side, next: Side): Comparison {
   const [before, after] = [last.conversation, next.conversation]
-  const sameMessages = sharedLength(before.messages.map(messageText), after.messages.map(messageText))
   return {
-    sameMessages,
-    droppedMessages: before.messages.length - sameMessages,
+    ...compareMessages(before.messages, after.messages),
     tools: compareTools(before, after),
     settings: compareSettings(before.settings, after.settings),
     ...comparePrefix(segmentsOf(last), segmentsOf(next)),
@@ -108,6 +106,12 @@ function sharedLength(a: ArrayLike<string>, b: ArrayLike<string>): number {
   let length = 0
   while (length < a.length && a[length] === b[length]) length++
   return length
+}
+
+function compareMessages(before: Message[], after: Message[]): Pick<Comparison, "newMessages" | "droppedMessages"> {
+  const unmatched = Map.groupBy(before, messageText)
+  const newMessages = after.flatMap((message, index) => (unmatched.get(messageText(message))?.pop() ? [] : [index]))
+  return { newMessages, droppedMessages: before.length - (after.length - newMessages.length) }
 }
 
 function compareTools(before: Conversation, after: Conversation): Comparison["tools"] {

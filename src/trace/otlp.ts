@@ -76,7 +76,7 @@ function taskSpans(state: TaskState, runEnd: number, requests: Entry[]): Span[] 
       "gen_ai.operation.name": "invoke_agent",
       "gen_ai.agent.name": task.agent,
       "gen_ai.conversation.id": state.sessionID,
-      ...modelAttributes(routes.at(-1)?.model.model),
+      ...modelAttributes(routes.findLast(({ reviewer }) => !reviewer)?.model.model),
       "opencode_ultra.task.id": task.id,
       "opencode_ultra.status": taskStatus(state),
       "opencode_ultra.tokens": usage.tokens,

@@ -24,7 +24,13 @@ export function parseExchange({ record, stream }: Exchange): Conversation | unde
 /** One line that stands for some parts: the first text, or else the tools called. */
 export function gistOf(parts: Part[], length = 120): string {
   const said = parts.find((part) => part.kind === "text" && part.text.trim())?.text
-  const calls = parts.flatMap((part) => (part.kind === "tool-call" ? [part.name] : []))
+  const calls = parts.flatMap((part) => (part.kind === "tool-call" ? [callGist(part.name, part.text)] : []))
   const gist = said ?? (calls.length > 0 ? `→ ${calls.join(", ")}` : "")
   return gist.trim().slice(0, length).replace(/\s+/g, " ").toWellFormed()
+}
+
+/** The first argument that is text usually says what a call is about: a path, a command or a pattern. */
+function callGist(name: string, args: string): string {
+  const subject = Object.values(fields(parseBody(args))).find((value) => typeof value === "string")
+  return subject ? `${name} ${subject.slice(0, 60)}` : name
 }

@@ -75,13 +75,15 @@ export function flatten(nodes: SessionNode[], depth = 0): (Session & { depth: nu
   return nodes.flatMap(({ session, children }) => [{ ...session, depth }, ...flatten(children, depth + 1)])
 }
 
-/** The session and all its descendants. */
-export function familyOf(project: Project, { ref }: Session): Session[] {
-  const rows = flatten(sessionTree(listSessions(project)))
-  const [first, ...rest] = rows.slice(rows.findIndex((row) => row.ref === ref))
-  if (first?.ref !== ref) return []
-  const end = rest.findIndex((row) => row.depth <= first.depth)
-  return [first, ...(end < 0 ? rest : rest.slice(0, end))]
+/** The session and all its descendants, in whichever stores they are. */
+export function familyOf(project: Project, { id }: Session): Session[] {
+  const sessions = listSessions(project).sort((a, b) => a.metadata.createdAt - b.metadata.createdAt)
+  const ids = new Set([id])
+  // Iterating a set also visits what is added meanwhile.
+  for (const parent of ids) {
+    for (const child of sessions) if (child.metadata.parentID === parent) ids.add(child.id)
+  }
+  return [...ids].flatMap((member) => sessions.filter((session) => session.id === member))
 }
 
 export function deleteSessions(sessions: Session[]): void {

@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { dataFolder } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
 import { records } from "../journal/records.ts"
-import { metadataPath, PRIVATE_FILE, PRIVATE_FOLDER, sessionId } from "./files.ts"
+import { PRIVATE_FILE, PRIVATE_FOLDER, readMetadata, sessionId } from "./files.ts"
 import { storeFolder } from "./switches.ts"
 
 /** A session's folder. One that changed its storage has two, so `ref` adds the store's tag to the id of a local one. */
@@ -33,5 +33,5 @@ export function sessionFolders(store: string): SessionFolder[] {
   return readdirSync(store, { withFileTypes: true })
     .filter((item) => item.isDirectory() && sessionId.safeParse(item.name).success)
     .map(({ name }) => ({ ref: name + tag, id: name, store, folder: join(store, name) }))
-    .filter(({ id, folder }) => id.startsWith("ses_") || existsSync(metadataPath(folder)))
+    .filter(({ id, folder }) => id.startsWith("ses_") || readMetadata(folder))
 }

@@ -11,7 +11,7 @@ import { firstIssue, recordPath } from "../trace/files.ts"
 import { inspectRequest } from "../trace/inspect.ts"
 import { searchSessions } from "../trace/search.ts"
 import { deleteSessions, familyOf, findSession, listSessions, type Session, sessionTree } from "../trace/sessions.ts"
-import { type Recording, recordingAt, setSwitch, storeFolder } from "../trace/switches.ts"
+import { type Recording, recordingAt, setSwitch } from "../trace/switches.ts"
 import { readTimeline, type TimelinePage } from "../trace/timeline.ts"
 import { Refusal } from "./refusal.ts"
 import { summarizeRun, viewRun } from "./run-view.ts"
@@ -77,8 +77,7 @@ const ROUTES: Record<string, (call: Call) => unknown> = {
       },
     })
   },
-  "POST /api/import": ({ request, project }) =>
-    refusing(async () => importSessions(await request.blob(), storeFolder("global", project))),
+  "POST /api/import": ({ request, project }) => refusing(async () => importSessions(await request.blob(), project)),
   "GET /api/search": ({ request, query, project }) => {
     const session = query.get("session")
     const within = session ? familyOf(project, sessionOf({ project, names: { session } })) : listSessions(project)

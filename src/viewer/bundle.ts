@@ -4,14 +4,24 @@ import { join } from "node:path"
 const ICON =
   "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Crect width='16' height='16' rx='4' fill='%234f5bd5'/%3E%3Cpath d='M5 4v5a3 3 0 006 0V4' fill='none' stroke='white' stroke-width='2'/%3E%3C/svg%3E"
 
+/** The tsconfig of the project that the package is installed in beats the bundler's options, and only a pragma beats it. */
+const preactJsx: Bun.BunPlugin = {
+  name: "preact-jsx",
+  setup(build) {
+    build.onLoad({ filter: /\.tsx$/ }, async ({ path }) => ({
+      contents: `/* @jsxRuntime automatic @jsxImportSource preact */${await Bun.file(path).text()}`,
+    }))
+  },
+}
+
 /** The whole page as one document, and a policy that lets it run its own script and style and nothing else. */
 export async function bundlePage(): Promise<{ html: string; policy: string }> {
   const { outputs } = await Bun.build({
     entrypoints: ["main.tsx", "styles/all.css"].map((file) => join(import.meta.dir, "page", file)),
     target: "browser",
     minify: true,
-    // Set here, because the package ships no tsconfig and the user's must not apply.
-    jsx: { runtime: "automatic", importSource: "preact", development: false },
+    jsx: { runtime: "automatic", development: false },
+    plugins: [preactJsx],
   })
   const built = async (extension: string): Promise<string> =>
     (await outputs.find((output) => output.path.endsWith(extension))?.text()) ?? ""

@@ -1,8 +1,10 @@
 import { basename } from "node:path"
 import type { Usage } from "../host/port.ts"
-import { activeMs, type TaskState, type TaskStatus, taskStatus } from "../journal/run.ts"
+import { type TaskState, type TaskStatus, taskStatus } from "../journal/run.ts"
 import type { RunStatus, StoredRun } from "../journal/runs.ts"
-import type { Budget, Spending } from "../journal/task.ts"
+import type { Budget, Spending, Task } from "../journal/task.ts"
+
+type ShownStatus = TaskStatus | "interrupted"
 
 export type RunSummary = {
   id: string
@@ -14,10 +16,14 @@ export type RunSummary = {
   /** Absent while it runs. */
   endedAt?: number
   spent: Spending
-  statuses: TaskStatus[]
+  statuses: ShownStatus[]
 }
 
-export type TaskView = Omit<TaskState, "advancing"> & { status: TaskStatus; activeMs: number }
+type Shown =
+  "task" | "spans" | "sessionID" | "routes" | "usage" | "usageByModel" | "iterations" | "report" | "checks" | "outcome"
+
+/** `waitsFor` joins the tasks that must succeed first with those that need only end. */
+export type TaskView = Pick<TaskState, Shown> & { status: ShownStatus; waitsFor: string[] }
 
 export type CostRow = Usage & { name: string }
 
@@ -35,7 +41,7 @@ export type RunView = RunSummary & {
 export function summarizeRun(run: StoredRun): RunSummary {
   const { id, title, kind, status, createdAt, spent } = run
   const endedAt = status === "running" ? undefined : (run.endedAt ?? run.updatedAt)
-  const statuses = [...run.tasks.values()].map(taskStatus)
+  const statuses = [...run.tasks.values()].map((state) => shownStatus(run, state))
   return { id, title, kind, status, project: basename(run.directory), createdAt, endedAt, spent, statuses }
 }
 
@@ -50,11 +56,7 @@ export function viewRun(run: StoredRun): RunView {
     directory,
     parent,
     budget,
-    tasks: states.map(({ advancing, ...state }) => ({
-      ...state,
-      status: taskStatus(state),
-      activeMs: activeMs(state, now),
-    })),
+    tasks: states.map((state) => viewTask(run, state)),
     criticalPath: criticalPath(run.tasks, now),
     cost: {
       task: totals(states.map(({ task, usage }) => [task.id, usage])),
@@ -62,6 +64,22 @@ export function viewRun(run: StoredRun): RunView {
       model: totals(states.flatMap((state) => Object.entries(state.usageByModel))),
     },
   }
+}
+
+/** The journal of a run whose process died still says "working". */
+function shownStatus(run: StoredRun, state: TaskState): ShownStatus {
+  const status = taskStatus(state)
+  return run.status === "running" || state.outcome || status === "waiting" ? status : "interrupted"
+}
+
+function viewTask(run: StoredRun, state: TaskState): TaskView {
+  const { task, spans, sessionID, routes, usage, usageByModel, iterations, report, checks, outcome } = state
+  const shown = { task, spans, sessionID, routes, usage, usageByModel, iterations, report, checks, outcome }
+  return { ...shown, status: shownStatus(run, state), waitsFor: waitsFor(task) }
+}
+
+function waitsFor({ needs, after = [] }: Task): string[] {
+  return [...new Set([...needs, ...after])]
 }
 
 /** From the task that ended last, back through the need that each one waited for longest. */
@@ -76,7 +94,7 @@ function criticalPath(tasks: Map<string, TaskState>, now: number): string[] {
   let state = lastOf([...tasks.values()])
   while (state && !path.includes(state.task.id)) {
     path.unshift(state.task.id)
-    state = lastOf(state.task.needs.flatMap((id) => tasks.get(id) ?? []))
+    state = lastOf(waitsFor(state.task).flatMap((id) => tasks.get(id) ?? []))
   }
   return path
 }

@@ -13,8 +13,9 @@ export type TaskDiff = { patch: string; cut: boolean; source: "landed" | "branch
 export async function taskDiff(run: StoredRun, { outcome, workspace }: TaskState): Promise<TaskDiff> {
   const { landed, keptBranch, diff = "" } = outcome?.changes ?? {}
   const sources: [TaskDiff["source"], string, string, string[]][] = []
-  if (landed) sources.push(["landed", run.directory, "diff-tree", [landed.from, landed.to]])
-  if (workspace && keptBranch) sources.push(["branch", run.directory, "diff-tree", [workspace.base, keptBranch]])
+  const checkout = workspace?.checkout ?? run.directory
+  if (landed) sources.push(["landed", checkout, "diff-tree", [landed.from, landed.to]])
+  if (workspace && keptBranch) sources.push(["branch", checkout, "diff-tree", [workspace.base, keptBranch]])
   if (workspace && !outcome) sources.push(["worktree", workspace.directory, "diff-index", [workspace.base]])
 
   for (const [source, directory, command, revisions] of sources) {

@@ -23,12 +23,3 @@ export function formatAge(at: number, now: number): string {
 export function formatModel({ model, variant }: { model: string; variant?: string }): string {
   return variant ? `${model} · ${variant}` : model
 }
-
-/** JSON text, indented where it is complete. */
-export function indentJson(text: string): string {
-  try {
-    return JSON.stringify(JSON.parse(text), null, 2)
-  } catch {
-    return text
-  }
-}

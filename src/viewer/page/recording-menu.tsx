@@ -39,7 +39,7 @@ export function RecordingMenu({ status: { recording, project } }: { status: Stat
         {scopeSwitch("global", "Everywhere")}
         {scopeSwitch("project", `In ${project}`)}
         <label>
-          Save this project's in
+          Save its traces in
           <select value={recording.storage} onChange={chooseStorage}>
             <option value="global">my data folder</option>
             <option value="local">the project</option>

@@ -1,5 +1,5 @@
 import type { VNode } from "preact"
-import { formatCost } from "../../../base/format.ts"
+
 import type { CostRow, RunView } from "../../run-view.ts"
 import { formatCount, formatShare } from "../format.ts"
 import { Card } from "../widgets.tsx"
@@ -7,14 +7,17 @@ import { Card } from "../widgets.tsx"
 export function Costs({ run }: { run: RunView }): VNode {
   // With only unpriced models, tokens are the one measure there is.
   const measure = run.spent.cost > 0 ? "cost" : "tokens"
+  const digits = run.spent.cost >= 0.1 || run.spent.cost === 0 ? 2 : 4
   const row = (spent: CostRow): VNode => (
     <tr key={spent.name}>
       <th scope="row" title={spent.name}>
         {spent.name}
         <i style={{ width: formatShare(spent[measure], run.spent[measure]) }} />
       </th>
-      <td class="meta">{formatCount(spent.tokens)}</td>
-      <td>{formatCost(spent.cost)}</td>
+      <td class="meta" title="Tokens">
+        {formatCount(spent.tokens)}
+      </td>
+      <td>${spent.cost.toFixed(digits)}</td>
     </tr>
   )
   return (

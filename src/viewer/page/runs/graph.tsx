@@ -1,30 +1,35 @@
 import type { VNode } from "preact"
 import { formatCost, formatDuration } from "../../../base/format.ts"
 import { activeMs } from "../../../journal/run.ts"
+import { useCurrentInView } from "../hooks.ts"
 import { Card, Sign } from "../widgets.tsx"
+import type { ChartProps } from "./chart.ts"
 import { type Cell, layOut } from "./graph-layout.ts"
-import { type ChartProps, shownStatus } from "./task-state.ts"
 
 /** Widths are in parts of a column, which stretches with the window; heights are in pixels. */
 const COLUMN = 100
 const NODE_WIDTH = 82
 const ROW = 62
 const NODE_HEIGHT = 50
-const COLUMN_PIXELS = { least: 165, most: 250 }
+const COLUMN_PIXELS = { least: 150, most: 250 }
 
 export function Graph({ run, now, selected, link }: ChartProps): VNode {
-  const cells = layOut(run.tasks.map(({ task }) => task))
+  const scroller = useCurrentInView<HTMLDivElement>(selected)
+  const cells = layOut(run.tasks.map(({ task, waitsFor }) => ({ id: task.id, needs: waitsFor })))
   const cellOf = (id: string): Cell => cells.get(id) ?? { column: 0, row: 0 }
   const columns = Math.max(0, ...[...cells.values()].map(({ column }) => column)) + 1
   const width = (columns - 1) * COLUMN + NODE_WIDTH
   const height = Math.max(0, ...[...cells.values()].map(({ row }) => row)) * ROW + NODE_HEIGHT
   const percent = (parts: number): string => `${(100 * parts) / width}%`
   const isCritical = (from: string, to: string): boolean => run.criticalPath[run.criticalPath.indexOf(to) - 1] === from
-  const edges = run.tasks.flatMap(({ task }) => task.needs.map((need) => ({ from: need, to: task.id })))
+  const edges = run.tasks.flatMap(({ task, waitsFor }) => waitsFor.map((need) => ({ from: need, to: task.id })))
+
+  // The critical path is drawn last, on top.
+  edges.sort((a, b) => Number(isCritical(a.from, a.to)) - Number(isCritical(b.from, b.to)))
 
   return (
     <Card title="Tasks">
-      <div class="graph-scroll">
+      <div class="graph-scroll" ref={scroller}>
         <div
           class="graph"
           style={{
@@ -57,11 +62,13 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
             return (
               <a key={id} class="node" href={link(id)} aria-current={id === selected} style={place} title={title}>
                 <span class="line">
-                  <Sign status={shownStatus(run, state)} />
+                  <Sign status={state.status} />
                   <b>{id}</b>
                 </span>
                 <span class="line meta">
-                  <span class="grow">{agent}</span>
+                  <span class="grow">
+                    {["working", "verified", "done"].includes(state.status) ? agent : `${state.status} · ${agent}`}
+                  </span>
                   {state.spans.length > 0 && (
                     <span title={formatCost(state.usage.cost)}>{formatDuration(activeMs(state, now))}</span>
                   )}

@@ -8,7 +8,6 @@ import { href } from "../route.ts"
 import { Badge, Fold, Sign, Stat, Tabs, Text } from "../widgets.tsx"
 import { cancelTask } from "./cancel.ts"
 import { Diff } from "./diff.tsx"
-import { shownStatus } from "./task-state.ts"
 
 type Props = { run: RunView; state: TaskView; now: number; tab: string | null }
 
@@ -24,14 +23,14 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
     { name: "prompt", label: "Prompt", view: <Text text={task.prompt} /> },
   ]
   const current = tabs.find(({ name }) => name === tab) ?? tabs[0]
-  const model = routes.at(-1)?.model
+  const model = routes.findLast(({ reviewer }) => !reviewer)?.model
 
   return (
     <section class="task-panel" aria-label="Task">
       <header>
         <div class="line">
           <h2>{task.id}</h2>
-          <Badge status={shownStatus(run, state)} />
+          <Badge status={state.status} />
           <span class="grow" />
           {sessionID && (
             <a class="button" href={href(["sessions", sessionID])}>
@@ -61,10 +60,10 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
   )
 }
 
-function Report({ state: { task, outcome, report, status } }: { state: TaskView }): VNode {
+function Report({ state: { outcome, report, status, waitsFor } }: { state: TaskView }): VNode {
   const text = outcome?.report || report
   const { alteredTests = [], keptBranch, landed } = outcome?.changes ?? {}
-  const waiting = status === "waiting" && task.needs.length > 0
+  const waiting = status === "waiting" && waitsFor.length > 0
   return (
     <>
       {outcome && "detail" in outcome && (
@@ -78,7 +77,7 @@ function Report({ state: { task, outcome, report, status } }: { state: TaskView 
       {text ? (
         <Text text={text} />
       ) : (
-        !outcome && <p class="meta">{waiting ? `Waiting for ${task.needs.join(", ")}.` : "No report yet."}</p>
+        !outcome && <p class="meta">{waiting ? `Waiting for ${waitsFor.join(", ")}.` : "No report yet."}</p>
       )}
       {landed && (
         <p class="note success">
@@ -123,10 +122,11 @@ function Models({ state: { routes } }: { state: TaskView }): VNode {
   if (routes.length === 0) return <p class="meta">No model has been chosen yet.</p>
   return (
     <ol class="routes">
-      {routes.map(({ at, model, reasons }, index) => (
+      {routes.map(({ at, model, reasons, reviewer }, index) => (
         <li key={index}>
           <span class="line">
             <b class="grow">{formatModel(model)}</b>
+            {reviewer && <span class="count">reviewer</span>}
             <span class="meta">{formatClock(at)}</span>
           </span>
           {reasons.map((reason) => (

@@ -1,9 +1,10 @@
 import type { VNode } from "preact"
 import { formatDuration } from "../../../base/format.ts"
 import type { Phase } from "../../../journal/events.ts"
+import type { TaskView } from "../../run-view.ts"
 import { formatModel } from "../format.ts"
 import { Card, Sign } from "../widgets.tsx"
-import { type ChartProps, shownStatus } from "./task-state.ts"
+import type { ChartProps } from "./chart.ts"
 
 const PHASES: Phase[] = ["queued", "working", "checking", "landing"]
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400]
@@ -13,7 +14,7 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
   const length = Math.max(1, now - run.createdAt)
   const percent = (ms: number): string => `${(100 * Math.max(0, ms)) / length}%`
   const step = 1000 * (TICK_SECONDS.find((seconds) => length / 1000 / seconds <= MAX_TICKS) ?? 7 * 86_400)
-  const ticks = Array.from({ length: Math.ceil((length * 0.95) / step) }, (_, index) => index * step)
+  const ticks = Array.from({ length: Math.ceil((length * 0.92) / step) }, (_, index) => index * step)
   const spans = run.tasks.flatMap((state) => state.spans)
   const legend = PHASES.map((phase) => {
     const ms = spans.reduce((sum, span) => sum + (span.phase === phase ? (span.to ?? now) - span.from : 0), 0)
@@ -27,7 +28,19 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
   })
 
   return (
-    <Card title="Timeline" aside={<span class="legend">{legend}</span>}>
+    <Card
+      title="Timeline"
+      aside={
+        <span class="legend">
+          {legend}
+          {run.tasks.some((state) => switchesOf(state).length > 0) && (
+            <span>
+              <i class="switch" /> model switch
+            </span>
+          )}
+        </span>
+      }
+    >
       <div class="timeline">
         <div class="lane axis" aria-hidden="true">
           <span />
@@ -49,7 +62,7 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
               aria-current={id === selected}
             >
               <span class="line">
-                <Sign status={shownStatus(run, state)} />
+                <Sign status={state.status} />
                 <span class="grow">{id}</span>
               </span>
               <span class="track" style={{ backgroundSize: `${percent(step)} 100%` }}>
@@ -61,7 +74,7 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
                     title={`${phase} ${formatDuration(to - from)}`}
                   />
                 ))}
-                {state.routes.slice(1).map(({ at, model }, index) => (
+                {switchesOf(state).map(({ at, model }, index) => (
                   <i
                     key={index}
                     class="switch"
@@ -81,4 +94,9 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
       )}
     </Card>
   )
+}
+
+function switchesOf({ routes }: TaskView): TaskView["routes"] {
+  const own = routes.filter(({ reviewer }) => !reviewer)
+  return own.slice(1).filter(({ model }, index) => formatModel(model) !== formatModel(own[index]?.model ?? model))
 }

@@ -28,10 +28,10 @@ export function exportSession({ ref, id }: Session): Promise<void> {
   })
 }
 
-export function deleteSession({ ref, folder }: Session, descendants: number): Promise<void> {
+export function deleteSession({ ref, id }: Session, descendants: number): Promise<void> {
   return attempt(async () => {
-    const children = descendants > 0 ? `, and the traces of ${plural(descendants, "child session")}` : ""
-    const detail = `This removes ${folder}${children}. The conversation in OpenCode stays.`
+    const children = descendants > 0 ? `, and those of ${plural(descendants, "child session")}` : ""
+    const detail = `This removes the trace of ${id}${children}. The conversation in OpenCode stays.`
     if (!(await confirmed("Delete this trace?", detail, "Delete"))) return undefined
     await send(api`/sessions/${ref}`, { method: "DELETE" })
     const [next] = await (await send(api`/sessions`)).json()

@@ -1,14 +1,14 @@
 import type { VNode } from "preact"
-import { plural } from "../../../base/format.ts"
+
 import type { Inspection } from "../../../trace/inspect.ts"
 import { formatShare } from "../format.ts"
 import { Messages } from "./conversation-view.tsx"
 
 export function Changes({ request: { changes, conversation } }: { request: Inspection }): VNode {
   if (!changes || !conversation) return <p class="meta">There is no earlier request to compare this one with.</p>
-  const { since, cacheBreak, sharedPrefix, sameMessages, droppedMessages, settings, tools } = changes
+  const { since, cacheBreak, sharedPrefix, newMessages, droppedMessages, settings, tools } = changes
   const { usage, messages } = conversation
-  const added = messages.slice(sameMessages)
+  const added = newMessages.flatMap((index) => messages[index] ?? [])
   const changedTools = Object.entries(tools).filter(([, names]) => names.length > 0)
   return (
     <>
@@ -44,8 +44,8 @@ export function Changes({ request: { changes, conversation } }: { request: Inspe
         <div>
           <dt>Messages</dt>
           <dd>
-            {sameMessages} kept,{" "}
-            {droppedMessages > 0 ? `${droppedMessages} replaced by ${added.length}` : plural(added.length, "new one")}
+            {messages.length - added.length} kept, {added.length} new
+            {droppedMessages > 0 && `, ${droppedMessages} gone or rewritten`}
           </dd>
         </div>
       </dl>

@@ -2,7 +2,9 @@ import type { VNode } from "preact"
 import { useEffect, useRef } from "preact/hooks"
 import { plural } from "../../../base/format.ts"
 import type { Conversation, Message, Part } from "../../../trace/conversation.ts"
-import { formatCount, indentJson } from "../format.ts"
+import { fields, parseBody } from "../../../trace/formats/wire.ts"
+import type { Inspection } from "../../../trace/inspect.ts"
+import { formatCount } from "../format.ts"
 import { Fold, Text } from "../widgets.tsx"
 
 /** A longer tool call or result starts folded. */
@@ -10,18 +12,17 @@ const OPEN_LENGTH = 1200
 
 type Props = {
   conversation: Conversation
-  /** How many messages the request `since` had too. They start folded, so that what is new comes first. */
-  repeated: number
-  since?: number
+  /** Messages that the last request had too start folded, so that what is new comes first. */
+  changes?: Inspection["changes"]
   /** Text that a search found here: parts that hold it start open. */
   find: string
 }
 
-export function ConversationView({ conversation, repeated, since, find }: Props): VNode {
+export function ConversationView({ conversation, changes, find }: Props): VNode {
   const { tools, messages, reply } = conversation
   const root = useRef<HTMLDivElement>(null)
   useEffect(() => root.current?.querySelector(".found")?.scrollIntoView({ block: "center" }), [find])
-  const old = messages.slice(0, repeated)
+  const stretches = stretchesOf(messages, changes?.newMessages)
   const list = (some: Message[]): VNode => <Messages messages={some} all={messages} find={find} />
 
   return (
@@ -36,16 +37,20 @@ export function ConversationView({ conversation, repeated, since, find }: Props)
           ))}
         </Fold>
       )}
-      {old.length > 0 && (
-        <Fold
-          label={plural(old.length, "earlier message")}
-          hint={`the same as in request ${since}`}
-          open={old.some(({ parts }) => parts.some((part) => holds(part, find)))}
-        >
-          {list(old)}
-        </Fold>
+      {stretches.map(({ isNew, members }, index) =>
+        isNew ? (
+          list(members)
+        ) : (
+          <Fold
+            key={index}
+            label={plural(members.length, "earlier message")}
+            hint={`the same as in request ${changes?.since}`}
+            open={members.some(({ parts }) => parts.some((part) => holds(part, find)))}
+          >
+            {list(members)}
+          </Fold>
+        ),
       )}
-      {list(messages.slice(repeated))}
       <article class="message reply">
         <h3>Reply</h3>
         {reply.length === 0 && <p class="meta">Nothing has arrived.</p>}
@@ -54,6 +59,36 @@ export function ConversationView({ conversation, repeated, since, find }: Props)
         ))}
       </article>
     </div>
+  )
+}
+
+type Stretch = { isNew: boolean; members: Message[] }
+
+function stretchesOf(messages: Message[], newMessages?: number[]): Stretch[] {
+  const stretches: Stretch[] = []
+  for (const [index, message] of messages.entries()) {
+    const isNew = newMessages?.includes(index) ?? true
+    if (stretches.at(-1)?.isNew !== isNew) stretches.push({ isNew, members: [] })
+    stretches.at(-1)?.members.push(message)
+  }
+  return stretches
+}
+
+/** By name, with real line breaks: as JSON, a file's content would be one long line. */
+function Arguments({ text }: { text: string }): VNode {
+  const named = Object.entries(fields(parseBody(text)))
+  if (named.length === 0) return <Text code text={text} />
+  return (
+    <dl class="arguments">
+      {named.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>
+            <Text code text={typeof value === "string" ? value : JSON.stringify(value, null, 2)} />
+          </dd>
+        </div>
+      ))}
+    </dl>
   )
 }
 
@@ -106,7 +141,7 @@ function PartView({ part, all, find }: Context & { part: Part }): VNode {
     case "tool-call":
       return (
         <Fold label={<code>→ {part.name}</code>} kind={kind} hint={part.text} open={open}>
-          <Text code text={indentJson(part.text)} />
+          <Arguments text={part.text} />
         </Fold>
       )
     case "tool-result": {
@@ -126,7 +161,7 @@ function PartView({ part, all, find }: Context & { part: Part }): VNode {
     case "other":
       return (
         <Fold label={part.name} kind={kind} open={found}>
-          <Text code text={indentJson(part.text)} />
+          <Arguments text={part.text} />
         </Fold>
       )
   }

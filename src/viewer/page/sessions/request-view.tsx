@@ -45,12 +45,7 @@ export function RequestView({ name, seq, entry, route }: Props): VNode {
           </p>
         )}
         {tab === "conversation" && conversation && (
-          <ConversationView
-            conversation={conversation}
-            repeated={changes?.sameMessages ?? 0}
-            since={changes?.since}
-            find={route.query.get("q") ?? ""}
-          />
+          <ConversationView conversation={conversation} changes={changes} find={route.query.get("q") ?? ""} />
         )}
         {tab === "changes" && <Changes request={request} />}
         {tab === "raw" && <Raw request={request} />}

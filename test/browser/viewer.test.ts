@@ -1,0 +1,205 @@
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, setDefaultTimeout, test } from "bun:test"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import type { Browser, Page } from "playwright-core"
+import { until } from "../../harness/until.ts"
+import { cancelRequests } from "../../src/journal/runs.ts"
+import { recordingAt } from "../../src/trace/switches.ts"
+import { openRecord } from "../../src/trace/writer.ts"
+import { startViewer, type Viewer } from "../../src/viewer/server.ts"
+import { scratchFolder } from "../scratch.ts"
+import { chatStream, exchangeOf, freshHome, saveChat } from "../unit/trace/fixtures.ts"
+import { buildScene, MARKUP } from "../unit/viewer/scene.ts"
+import { chromiumPath, launchChromium } from "./chromium.ts"
+
+if (!chromiumPath) console.error("Skipping the viewer's browser tests: there is no chromium on PATH.")
+setDefaultTimeout(120_000)
+
+describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
+  let browser: Browser
+  let page: Page
+  let viewer: Viewer
+  let scene: ReturnType<typeof buildScene>
+  let faults: string[]
+
+  beforeAll(async () => {
+    scene = buildScene()
+    viewer = await startViewer(scene.project, 0)
+    browser = await launchChromium()
+  })
+  afterAll(async () => {
+    await browser.close()
+    await viewer.stop()
+  })
+  beforeEach(async () => {
+    faults = []
+    page = await browser.newPage({ viewport: { width: 1440, height: 860 }, reducedMotion: "reduce" })
+    page.setDefaultTimeout(60_000)
+    page.on("pageerror", (error) => faults.push(error.message))
+    page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()))
+    page.on("request", (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(request.url()))
+  })
+  afterEach(async () => {
+    await page.close()
+    expect(faults).toEqual([])
+  })
+
+  const open = (hash = "") => page.goto(viewer.address + hash)
+  const sees = (text: string, within = "body") => page.locator(within).filter({ hasText: text }).first().waitFor()
+  const press = (key: string) => page.keyboard.press(key)
+  const click = (name: string, within = "body") =>
+    page.locator(within).getByRole("button", { name, exact: true }).click()
+
+  test("opens on the newest run, and shows a task's report, checks, diff and models", async () => {
+    await open()
+    await sees("design → limiter → load-test", ".critical-path")
+    await sees("queued 43s", ".legend")
+    await sees("a/big", ".costs")
+    expect(await page.locator(".graph path").count()).toBe(10)
+    await page.locator(".node", { hasText: "limiter" }).click()
+    await sees("a bucket of 20 requests", ".task-panel")
+    for (const [key, text] of [
+      ["2", "expected 429 to be 200"],
+      ["4", "a/main is rate limited"],
+      ["3", "+  if (!bucket.take"],
+    ]) {
+      await press(key)
+      await sees(text, ".task-panel")
+    }
+    await page.reload()
+    await sees("+  if (!bucket.take", ".task-panel")
+  })
+
+  test("the keyboard moves through runs and tasks, and cancels one, which then ends live", async () => {
+    await open(`#/runs/${scene.live.id}/headers`)
+    await sees("headers", ".task-panel h2")
+    await press("j")
+    await sees("load-test", ".task-panel h2")
+    await press("x")
+    await press("Escape")
+    await page.locator("dialog").waitFor({ state: "detached" })
+    expect(cancelRequests(scene.live.id, 0)).toEqual([])
+    await press("x")
+    await click("Cancel task", "dialog")
+    expect(await until(() => cancelRequests(scene.live.id, 0)[0])).toMatchObject({ task: "load-test" })
+    scene.live.finish(263, "load-test", { status: "cancelled", detail: "Cancelled by the user" })
+    await sees("cancelled", ".task-panel .badge")
+    await press("J")
+    await sees("Add types to five modules", "h1")
+    await press("?")
+    await sees("Keyboard", "dialog")
+  })
+
+  test("a model's markup stays text", async () => {
+    for (const hash of [`#/runs/${scene.failed.id}`, "#/sessions/ses_root", "#/search?q=onerror"]) {
+      await open(hash)
+      await sees(MARKUP, "main")
+      expect(await page.locator("img").count()).toBe(0)
+    }
+  })
+
+  test("a task leads to its requests: conversation, what changed, and raw", async () => {
+    await open(`#/runs/${scene.live.id}/limiter`)
+    await page.getByRole("link", { name: "Requests" }).click()
+    await sees("Each API key now has", ".reply")
+    await page.getByRole("link", { name: "See what changed" }).click()
+    await sees("Tuesday", ".break ins")
+    await sees("5 kept, 3 new, 1 gone or rewritten")
+    await press("j")
+    await sees("The cached prefix holds")
+    await press("3")
+    await sees("data: {", ".request")
+    await open("#/sessions/ses_odd")
+    await sees("data: tokens", ".request")
+  })
+
+  test("search leads to the passage", async () => {
+    await open()
+    await sees("Live")
+    await press("/")
+    await page.keyboard.type("HANDLER is the")
+    await press("Enter")
+    await sees("1 result", "h1")
+    await press("j")
+    await press("Enter")
+    await sees("The handler is the place to start.", ".found pre")
+  })
+
+  test("a response is followed as it streams", async () => {
+    await open("#/sessions/ses_root")
+    await sees("Request 1")
+    const { endedAt, ...start } = exchangeOf("/chat/completions", { messages: [] }, { stream: "" }).record
+    const record = openRecord({ store: scene.store, id: "ses_root", project: "" }, start)
+    record.appendStream('data: {"choices":[{"delta":{"content":"So far"}}]}\n\n')
+    await sees("So far", ".reply")
+    record.appendStream(chatStream({ content: ", so good" }))
+    record.finish({ endedAt })
+    await sees("So far, so good", ".requests")
+    await sees("So far, so good", ".reply")
+  })
+
+  test("a session is exported, deleted with its children, and imported again", async () => {
+    await open("#/sessions/ses_root")
+    const [download] = await Promise.all([page.waitForEvent("download"), click("Export")])
+    const file = join(scratchFolder(), download.suggestedFilename())
+    await download.saveAs(file)
+    await click("Delete")
+    await click("Delete", "dialog")
+    await sees("ses_odd", "h1")
+    expect(existsSync(join(scene.store, "ses_limiter"))).toBe(false)
+    await page.setInputFiles("input[type=file]", {
+      name: "x.json",
+      mimeType: "application/json",
+      buffer: Buffer.from("[]"),
+    })
+    await sees("Nothing was imported", ".notice")
+    await page.setInputFiles("input[type=file]", file)
+    await sees("Imported 2 sessions", ".notice")
+    await sees("Write a token bucket", ".sidebar")
+  })
+
+  test("a long session opens at its end, and earlier requests load on demand", async () => {
+    for (let seq = 1; seq <= 130; seq++) saveChat(scene.store, "ses_long", { answer: `Answer ${seq}.` })
+    await open("#/sessions/ses_long")
+    await sees("Answer 130.", ".reply")
+    expect(await page.locator(".requests .row").count()).toBeLessThan(130)
+    await click("Show earlier requests")
+    await sees("Answer 1.", ".requests")
+    expect(await page.locator(".requests .row").count()).toBe(130)
+  })
+
+  test("light and dark follow the system, and a choice survives a reload", async () => {
+    const isDark = () =>
+      page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]) < 128)
+    await open()
+    await sees("Live")
+    expect(await isDark()).toBe(false)
+    await page.emulateMedia({ colorScheme: "dark" })
+    expect(await isDark()).toBe(true)
+    await press("t")
+    await until(async () => !(await isDark()))
+    await page.reload()
+    await sees("Live")
+    expect(await isDark()).toBe(false)
+  })
+
+  test("with nothing recorded it says what to do, switches tracing, and tells when the server is gone", async () => {
+    const { project, store } = freshHome()
+    const empty = await startViewer(project, 0)
+    await page.goto(empty.address)
+    await sees("No runs yet")
+    await press("s")
+    await click("Start tracing")
+    await sees("Waiting for the first request")
+    expect(recordingAt({ project }).on).toEqual(["global"])
+    saveChat(store, "ses_first", { answer: "The first answer" })
+    await sees("The first answer", ".reply")
+    await click("Tracing on")
+    await page.getByRole("switch", { name: "Everywhere" }).click()
+    await sees("Tracing off")
+    expect(recordingAt({ project }).on).toEqual([])
+    await empty.stop()
+    await sees("not answering", ".banner")
+    await sees("The first answer", ".reply")
+  })
+})

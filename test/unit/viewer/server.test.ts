@@ -1,0 +1,155 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test"
+import { existsSync } from "node:fs"
+import { request } from "node:http"
+import { join } from "node:path"
+import { cancelRequests } from "../../../src/journal/runs.ts"
+import { MAX_ARCHIVE_BYTES } from "../../../src/trace/limits.ts"
+import { layOut } from "../../../src/viewer/page/runs/graph-layout.ts"
+import { startViewer, type Viewer } from "../../../src/viewer/server.ts"
+import { saveChat } from "../trace/fixtures.ts"
+import { buildScene } from "./scene.ts"
+
+let scene: ReturnType<typeof buildScene>
+let viewer: Viewer
+let address: URL
+let authorization: string
+
+beforeAll(async () => {
+  scene = buildScene()
+  viewer = await startViewer(scene.project, 0)
+  address = new URL(viewer.address)
+  authorization = `Bearer ${address.searchParams.get("token")}`
+})
+afterAll(() => viewer.stop())
+
+const call = (path: string, init: any = {}) =>
+  fetch(address.origin + path, { ...init, headers: { authorization, ...init.headers } })
+const get = async (path: string) => (await call(path)).json()
+
+describe("who is let in", () => {
+  test("the printed address is on loopback, and its page loads nothing else", async () => {
+    expect(address.hostname).toBe("127.0.0.1")
+    const response = await fetch(address)
+    expect(response.headers.get("content-security-policy")).toStartWith("default-src 'none'")
+    expect(await response.text()).not.toMatch(/(src|href)="(https?:)?\/\//)
+  })
+
+  test.each(["/", "/api/runs", "/api/events", "/api/sessions/ses_root/export"])("%s needs the token", async (path) => {
+    expect((await fetch(address.origin + path)).status).toBe(401)
+    for (const wrong of ["x".repeat(32), "é".repeat(32), ""])
+      expect((await fetch(`${address.origin}${path}?token=${wrong}`)).status).toBe(401)
+  })
+
+  test("a foreign Host or Origin is refused, even with the token", async () => {
+    for (const headers of [
+      { host: `example.test:${address.port}` },
+      { host: "127.0.0.1:1" },
+      { origin: "http://example.test" },
+      { origin: "http://127.0.0.1:1" },
+      { origin: "null" },
+    ]) {
+      expect((await call("/api/sessions/ses_root", { method: "DELETE", headers })).status).toBe(403)
+    }
+    expect(existsSync(join(scene.store, "ses_root"))).toBe(true)
+    expect((await call("/api/runs", { headers: { host: `localhost:${address.port}` } })).status).toBe(200)
+  })
+
+  test("a second viewer on the port says what to do", async () => {
+    await expect(startViewer(scene.project, Number(address.port))).rejects.toThrow("Choose one with --port")
+  })
+})
+
+test.each([
+  ["DELETE", "/api/sessions/..%2F..", 404],
+  ["GET", "/api/sessions/ses_root/requests/..%2Fmetadata", 404],
+  ["GET", "/api/sessions/ses_root?cursor=-1", 400],
+  ["GET", "/api/sessions/%E0%A4", 400],
+  ["GET", "/api/runs/run_none", 404],
+  ["GET", `/api/search?q=${"x".repeat(201)}`, 400],
+  ["PUT", "/api/recording", 400],
+  ["POST", "/api/import", 400],
+])("%s %s is refused with a reason", async (method, path, status) => {
+  const response = await call(path, { method })
+  expect([response.status, await response.json()]).toEqual([status, { error: expect.any(String) }])
+})
+
+test("an import past the limit is refused before it is sent", async () => {
+  const headers = { authorization, "content-length": MAX_ARCHIVE_BYTES + 1 }
+  const status = await new Promise((resolve, reject) => {
+    const upload = request(`${address.origin}/api/import`, { method: "POST", headers }, (response) =>
+      resolve(response.statusCode),
+    )
+    upload.on("error", reject).write("{")
+  })
+  expect(status).toBe(413)
+})
+
+test("a run has its critical path, and costs that add up every way", async () => {
+  const run = await get(`/api/runs/${scene.live.id}`)
+  expect(run.criticalPath).toEqual(["design", "limiter", "load-test"])
+  for (const rows of Object.values<any>(run.cost))
+    expect(rows.reduce((sum, row) => sum + row.cost, 0)).toBeCloseTo(run.spent.cost)
+  expect(run.cost.model.map(({ name }) => name)).toEqual(["a/main", "b/main", "a/big", "a/small"])
+  expect((await get("/api/runs")).map(({ status }) => status)).toEqual([
+    "running",
+    "succeeded",
+    "unfinished",
+    "interrupted",
+  ])
+  expect((await get(`/api/runs/${scene.crashed.id}`)).tasks[0].status).toBe("interrupted")
+})
+
+test("a diff comes from git, from a kept branch, or from the journal", async () => {
+  const diff = (task: string) => get(`/api/runs/${scene.live.id}/tasks/${task}/diff`)
+  expect(await diff("limiter")).toMatchObject({ source: "landed", patch: expect.stringContaining("+  if (!bucket") })
+  expect(await diff("settings")).toMatchObject({ source: "journal", patch: expect.stringContaining("+limit = 20") })
+
+  scene.git("branch", "kept")
+  const { directory } = scene.project
+  scene.live.at(212, "docs", "workspace", {
+    workspace: { checkout: directory, directory, base: scene.git("rev-parse", "HEAD~") },
+  })
+  const keep = (keptBranch: string) =>
+    scene.live.finish(212, "docs", { changes: { files: [], alteredTests: [], keptBranch } })
+  keep("kept")
+  expect(await diff("docs")).toMatchObject({ source: "branch", patch: expect.stringContaining("+  if (!bucket") })
+  keep("--output=written")
+  expect(await diff("docs")).toMatchObject({ source: "journal", patch: "" })
+  expect(existsSync(join(directory, "written"))).toBe(false)
+})
+
+test("only a task that has not ended can be cancelled", async () => {
+  const cancel = async (run: string, task: string) =>
+    (await call(`/api/runs/${run}/tasks/${task}/cancel`, { method: "POST" })).status
+  expect([
+    await cancel(scene.live.id, "survey"),
+    await cancel(scene.crashed.id, "upgrade"),
+    await cancel(scene.live.id, "review"),
+  ]).toEqual([409, 409, 200])
+  expect(cancelRequests(scene.live.id, 0)).toMatchObject([{ task: "review" }])
+})
+
+test("changes are announced by topic", async () => {
+  const reader = (await call("/api/events")).body.pipeThrough(new TextDecoderStream()).getReader()
+  await reader.read()
+  saveChat(scene.store, "ses_new")
+  expect((await reader.read()).value).toBe("data: traces\n\n")
+  scene.live.at(263, "load-test", "phase", { phase: "checking" })
+  expect((await reader.read()).value).toBe("data: runs\n\n")
+  await reader.cancel()
+})
+
+test("in the graph, a task is right of what it needs and on top of nothing", () => {
+  const nodes = Array.from({ length: 30 }, (_, at) => ({
+    id: `${at}`,
+    needs: at < 3 ? [] : [`${at % 3}`, `${Math.floor(at / 4)}`],
+  }))
+  const cells = layOut(nodes.toReversed())
+  for (const { id, needs } of nodes) {
+    const { column, row } = cells.get(id)
+    for (const need of needs) expect(cells.get(need).column).toBeLessThan(column)
+    expect(
+      [...cells.values()].filter((cell) => cell.column === column && Math.abs(cell.row - row) < 0.999),
+    ).toHaveLength(1)
+  }
+})
