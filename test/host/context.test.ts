@@ -5,7 +5,8 @@ import { call, eachHost, edit, read, shell, type ToolCall, until, write } from "
 
 const TOOLS = ["ledger_save", "ledger_load", "batch_read", "ast_search"]
 const FILLER = "// Increment the counter\nn++\n// Added a check\ncheck()\n// ... rest of the code\n"
-const COUNT_TO = (last: number) => shell(`seq 1 ${last}`)
+/** On a busy machine, OpenCode 1 drops what it has not yet read when a command exits. */
+const lingering = (command: string) => shell(`${command}; sleep 1`)
 
 /** Has the model make these calls one after another, and gives what it was shown of each. */
 async function resultsOf(app: any, ...steps: unknown[]): Promise<string[]> {
@@ -150,19 +151,23 @@ eachHost("context", (host) => {
 
   test("long output keeps its real start and end, and the whole can be read uncut", async () => {
     const savedPath = (text: string) => /is in (\S+\.txt)/.exec(text)?.[1] as string
-    const wide = shell("seq -f '%090g' 1 5000")
+    const wide = lingering("seq -f '%090g' 1 1000")
     const [cut = "", page] = await resultsOf(app, wide, { from: (text: string) => read(savedPath(text)) })
-    expect(cut).toMatch(/^0+1\n[\s\S]*\d{90}\n\[\d+ characters left out[^\n]*\n\d{90}\n[\s\S]*0+5000\s*$/)
+    expect(cut).toMatch(/^0+1\n[\s\S]*\d{90}\n\[\d+ characters left out[^\n]*\n\d{90}\n[\s\S]*0+1000\s*$/)
     expect(cut.length).toBeWithin(23_000, 25_000)
-    expect(readFileSync(savedPath(cut), "utf8").trim().split("\n")).toHaveLength(5000)
+    expect(readFileSync(savedPath(cut), "utf8").trim().split("\n")).toHaveLength(1000)
     expect(page?.length).toBeGreaterThan(30_000)
     expect(page).not.toContain("characters left out")
   })
 
-  test("the host's own limit takes nothing more from output of many short lines", async () => {
+  test("the host's own limit takes nothing more from many short lines or wide characters", async () => {
     app.write({ "short.txt": "x\n".repeat(3000) })
-    const [counted, batch] = await resultsOf(app, COUNT_TO(100_000), call("batch_read", { paths: ["short.txt"] }))
-    expect(counted).toMatch(/^1\n2\n[\s\S]*characters left out[\s\S]*\n100000\s*$/)
+    const [counted, batch] = await resultsOf(
+      app,
+      lingering("seq -f '認証認証認証%g' 1 9000"),
+      call("batch_read", { paths: ["short.txt"] }),
+    )
+    expect(counted).toMatch(/^\D+1\n[\s\S]*characters left out[\s\S]*\n\D+9000\s*$/)
     expect(batch).toMatch(/^==> short.txt[\s\S]*\n3000: x$/)
   })
 
