@@ -2,6 +2,7 @@ import { afterAll, expect, test } from "bun:test"
 import { existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { call, eachHost, type Script, until, write } from "../../harness/index.ts"
+import { findProject, projectPointer } from "../../src/base/project.ts"
 import { plan, probe, probePlugin, relay, seen } from "./probe/control.ts"
 
 const mcpCalls: string[] = []
@@ -220,6 +221,7 @@ eachHost(
     test("a worktree gets the user's uncommitted config and no install, and git sees neither", async () => {
       const directory = join(app.home, "worktree")
       app.git("worktree", "add", "--detach", directory)
+      app.write({ [projectPointer(directory)]: JSON.stringify(findProject(app.project)) })
       app.write({ ".opencode/agents/local.md": "---\ndescription: Local\n---\nYou are local.\n" })
       const work: Script = ({ results }) => (results.length > 0 ? "Done." : write("made.txt", "here"))
       const { answer } = await turn("go", relay(probe("child", { text: "Work.", agent: "local", directory }), work))

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs"
 import { mkdir, readdir, rm, symlink, writeFile } from "node:fs/promises"
-import { basename, join } from "node:path"
+import { basename, join, relative } from "node:path"
 import { findProject } from "../../base/project.ts"
+import { checkoutOf } from "../../engine/folders.ts"
 
 const CONFIGS = ["opencode.json", "opencode.jsonc"]
 const EXTENSIONS = ["agent", "agents", "plugin", "plugins", "tool", "tools", "skill", "skills"]
@@ -13,7 +14,9 @@ const GENERATED = ["node_modules", "package.json", "package-lock.json", "bun.loc
  * an install of its SDK. Nothing that git would commit is left behind.
  */
 export async function withSetup<T>(userDirectory: string, worktree: string, start: () => Promise<T>): Promise<T> {
-  const [user, root] = [findProject(userDirectory).root, findProject(worktree).root]
+  const { root: user, checkout = user } = findProject(userDirectory)
+  const root = join(checkoutOf(worktree) ?? worktree, relative(checkout, user))
+  if (root === user) return start()
   const folder = join(root, ".opencode")
   const uncommitted = [...[...CONFIGS, ...EXTENSIONS].map((name) => join(".opencode", name)), ...CONFIGS].filter(
     (path) => existsSync(join(user, path)) && !existsSync(join(root, path)),
