@@ -16,7 +16,7 @@ export type Facts = {
   deprecation?: string
 }
 
-export type TrustItem = { name: string; finding: string; points: number; most: number }
+type TrustItem = { name: string; finding: string; points: number; most: number }
 export type Trust = { score: number; items: TrustItem[] }
 
 type Finding = [text: string, points: number]

@@ -16,7 +16,7 @@ import { type Registry, startRegistry } from "../../harness/registry.ts"
 
 const FILE = ".opencode/evolve-proposals.jsonl"
 
-/** Fails while a file says "broken". In a merge's scratch checkout it waits while ~/hold exists. */
+/** Fails while a file says "broken". Once a merge has brought both files together, it waits while ~/hold exists. */
 const TEST_SCRIPT = `
 if [ -e ~/hold ] && [ -e first.txt ] && [ -e second.txt ]; then
   touch ~/merging
@@ -87,7 +87,8 @@ afterAll(() => registry.stop())
 eachHost("evolve", (host) => {
   const app = host.shared({
     files,
-    ultra: { evolve_exe: { maxIterations: 2 } },
+    // The script without npm's start-up time. The test of a kill keeps the default command.
+    ultra: { evolve_exe: { maxIterations: 2, testCommand: "sh test.sh" } },
     config: { permission: { "*": "allow", bash: { "*": "allow", "npm run build": "deny" } } },
     get env() {
       return { npm_config_offline: "false", npm_config_registry: registry.url }
@@ -190,7 +191,8 @@ eachHost("evolve", (host) => {
   test("a worktree gets the project's dependencies, and a BLOCK that is cleared lands", async () => {
     const dependency = `needed-${host.version}`
     await registry.add({ name: dependency, version: "1.0.0" })
-    commitManifest({ dependencies: { [dependency]: "1.0.0" }, scripts: { test: `test -d node_modules/${dependency}` } })
+    app.write({ "test.sh": `test -d node_modules/${dependency}` })
+    commitManifest({ dependencies: { [dependency]: "1.0.0" } })
     app.write(proposals(["Second try", "a.txt"]))
     const verdicts = ["Say more.\nBLOCK", "APPROVE"]
     app.model.script((request) => {
