@@ -6,7 +6,7 @@ import type { Config } from "../config/schema.ts"
 import type { AgentOffer } from "../host/offer.ts"
 import type { Rule } from "../host/port.ts"
 
-export type Tier = "quick" | "standard" | "advanced"
+type Tier = "quick" | "standard" | "advanced"
 
 export type Agent = AgentOffer & {
   tier?: Tier

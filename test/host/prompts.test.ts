@@ -152,7 +152,12 @@ eachHost("prompts", (host) => {
       { type: "file", mime: "text/plain", url },
     ]
     if (host.version === 1) await app.api("POST", `/session/${session.id}/message`, { parts })
-    else await app.api("POST", `/api/session/${session.id}/prompt`, { text: "see this", files: [{ uri: url }] })
+    else
+      await app.api("POST", `/api/session/${session.id}/prompt`, {
+        text: "see this",
+        files: [{ uri: url }],
+        agents: [],
+      })
     await session.idle()
     expect(JSON.stringify(last().messages)).toContain("ulw attached")
     expect(fullTexts(last())).toBe(0)
