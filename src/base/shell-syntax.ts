@@ -1,6 +1,9 @@
 const KEYWORDS = /^(?:(?:if|then|elif|else|fi|while|until|do|done|time|[!{}])(?:\s+|$))+/
 const ASSIGNMENTS = /^(?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])*\s+)+/
 
+/** Quotes mean something else in `$'…'`, a here-document or a comment. */
+const UNUSUAL_QUOTING = /\$'|<<|(^|[\s;&|(])#/
+
 type Frame = { text: string; quote?: string; closer?: string }
 
 /**
@@ -8,6 +11,25 @@ type Frame = { text: string; quote?: string; closer?: string }
  * this, a rule that allows `npm test*` would let `npm test && rm -r src` through.
  */
 export function simpleCommands(line: string): string[] {
+  const { found } = scan(line)
+  if (UNUSUAL_QUOTING.test(line)) found.push(...line.split(/[\n;|&()`]/).map((piece) => piece.trim()))
+  const commands = found.filter(Boolean).flatMap((command) => [command, command.replace(ASSIGNMENTS, "")])
+  return commands.length > 0 ? [...new Set(commands)] : [line]
+}
+
+/** Spells `text` so that it stays text when put after `before` in a command line, inside quotes or not. */
+export function asShellText(text: string, before: string): string {
+  if (text.includes("\0")) throw new Error("A command cannot hold a NUL character.")
+  if (/^[\w./][\w./:@+-]*$/.test(text) && !/[$\\]$/.test(before)) return text
+  if (UNUSUAL_QUOTING.test(before) || /`|\(\(|\$\[|\$\{[^}]*$|[$\\]$/.test(before)) {
+    throw new Error(`A value cannot be quoted safely after: ${before}`)
+  }
+  const { quote = "" } = scan(before)
+  return `${quote}'${text.replaceAll("'", "'\\''")}'${quote}`
+}
+
+/** Gives the commands, and the quote that is still open at the end. */
+function scan(line: string): { found: string[]; quote?: string } {
   const found: string[] = []
   const outer: Frame[] = []
   let frame: Frame = { text: "" }
@@ -37,12 +59,9 @@ export function simpleCommands(line: string): string[] {
       else if (!frame.quote && (char === '"' || char === "'")) frame.quote = char
     }
   }
+  const { quote } = frame
   for (frame of [frame, ...outer]) finish()
-
-  // Quotes mean something else in these, so every piece that could be a command is put to the rules as well.
-  if (/\$'|<<|(^|[\s;&|(])#/.test(line)) found.push(...line.split(/[\n;|&()`]/).map((piece) => piece.trim()))
-  const commands = found.filter(Boolean).flatMap((command) => [command, command.replace(ASSIGNMENTS, "")])
-  return commands.length > 0 ? [...new Set(commands)] : [line]
+  return { found, quote }
 }
 
 function endsCommand(line: string, index: number): boolean {

@@ -11,13 +11,13 @@ const KEPT_OUTPUT = 64_000
 /** Ends the command's process group when our end of its input closes, which happens even if the host is killed. */
 const TIED_TO_PARENT = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & "$0" -c "$1" 2>&1 3<&-'
 
-export type ShellOptions = { directory: string; timeoutMs: number; signal?: AbortSignal; env?: Record<string, string> }
+export type ShellOptions = { directory: string; timeoutMs?: number; signal?: AbortSignal; env?: Record<string, string> }
 
 /** `output` is the end of what it printed, and says why it did not pass. */
 export type ShellResult = { passed: boolean; output: string }
 
 /** Asks the host's shell permission for every command inside these command lines. Rejects when one is refused. */
-export async function permitShell(call: ToolCall, commands: string[]): Promise<void> {
+export async function permitShell(call: Pick<ToolCall, "permit">, commands: string[]): Promise<void> {
   const distinct = [...new Set(commands)]
   if (distinct.length === 0) return
   const patterns = [...new Set(distinct.flatMap(simpleCommands))]
@@ -43,10 +43,12 @@ export async function runShell(command: string, options: ShellOptions): Promise<
 
   let timedOut = false
   const stop = (): void => void (child.pid && killTree(child.pid))
-  const timer = setTimeout(() => {
+  const { timeoutMs = 0 } = options
+  const expire = (): void => {
     timedOut = true
     stop()
-  }, options.timeoutMs)
+  }
+  const timer = timeoutMs > 0 ? setTimeout(expire, timeoutMs) : undefined
   options.signal?.addEventListener("abort", stop)
   const closed = new Promise((resolve) => child.once("close", resolve))
   try {
@@ -55,7 +57,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
     // A daemon that left the process group may hold the pipes open for ever.
     await Promise.race([closed, Bun.sleep(500)])
     options.signal?.throwIfAborted()
-    const ending = timedOut ? `stopped after ${formatDuration(options.timeoutMs)}` : `exit ${code ?? signal}`
+    const ending = timedOut ? `stopped after ${formatDuration(timeoutMs)}` : `exit ${code ?? signal}`
     const text = tailOf(Bun.stripANSI(output), KEPT_OUTPUT).trimEnd()
     return code === 0 ? { passed: true, output: text } : { passed: false, output: `${text}\n(${ending})`.trimStart() }
   } finally {

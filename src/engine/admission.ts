@@ -35,10 +35,12 @@ async function queueFor(task: LiveTask, limits: Limits): Promise<void> {
   // Work that has begun goes before work that has not.
   const priority = task.priority + (task.startedAt ? MAX_TASKS : 0)
   await task.seat.hold(limits, priority, task.turn?.signal ?? task.stop.signal).finally(resume)
-  if (!task.startedAt) startClock(task)
+  startClock(task)
 }
 
-function startClock(task: LiveTask): void {
+/** The time limit runs from when the task first leaves the queue. */
+export function startClock(task: LiveTask): void {
+  if (task.startedAt) return
   task.startedAt = Date.now()
   const ms = Math.min(task.state.task.totalTimeoutMs ?? Infinity, task.live.app.config().safety.maxTaskMs)
   const timer = setTimeout(() => stopTask(task, failure("timeout", `not finished after ${formatDuration(ms)}`)), ms)

@@ -1,5 +1,6 @@
 import { formatDuration, plural } from "../base/format.ts"
 import type { CheckResult } from "../journal/events.ts"
+import type { TaskState } from "../journal/run.ts"
 import { commandsOf, type Ending } from "../journal/task.ts"
 import { jsonOf } from "./answers.ts"
 import { nextMessage } from "./briefs.ts"
@@ -13,7 +14,7 @@ import { mayEscalate } from "./task-route.ts"
 const STALLED_AFTER = 3
 
 /** A merge can go wrong through no fault of the child's, so that does not use up its iterations. */
-const MAX_MERGE_RETRIES = 2
+export const MAX_MERGE_RETRIES = 2
 
 /** The task loop: ask the child, check its work, deliver it, and hand back whatever failed. */
 export async function attempt(task: LiveTask, worker: Child, site: Site): Promise<Ending> {
@@ -33,7 +34,7 @@ export async function attempt(task: LiveTask, worker: Child, site: Site): Promis
     if (!failed) {
       failed = await site.deliver()
       if (!failed) break
-      if (++tries.merges > MAX_MERGE_RETRIES) return failure("landing", describe(failed))
+      if (++tries.merges > MAX_MERGE_RETRIES) return mergeFailure(failed)
       continue
     }
 
@@ -54,7 +55,14 @@ export async function attempt(task: LiveTask, worker: Child, site: Site): Promis
     }
     tries = { ...tries, iterations: 0, unchanged: 0 }
   }
+  return success(state)
+}
 
+export function mergeFailure(failed: CheckResult): Ending {
+  return failure("landing", describe(failed))
+}
+
+export function success(state: TaskState): Ending {
   const result = state.task.checks.some((check) => check.kind === "schema") ? jsonOf(state.report) : undefined
   return { status: commandsOf(state.task).length > 0 ? "verified" : "done", result }
 }

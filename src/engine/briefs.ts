@@ -34,20 +34,23 @@ export async function nextMessage(
 }
 
 async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
-  const { prompt, checks, isolate } = task.state.task
+  const { checks, isolate } = task.state.task
   const place = isolate ? [fill(worktreeText, { directory, checkout: task.live.run.directory })] : []
-  return [prompt, ...(await reportsOfNeeds(task)), ...place, ...checks.flatMap(describeCheck)]
+  return [await promptWithNeeds(task), ...place, ...checks.flatMap(describeCheck)]
 }
 
-async function reportsOfNeeds({ live, state }: LiveTask): Promise<string[]> {
-  const { needs } = state.task
+export async function promptWithNeeds({ live, state }: LiveTask): Promise<string> {
+  const { prompt, needs } = state.task
   const reports = needs.map((id) => live.run.tasks.get(id)?.outcome?.report ?? "")
   const shares = fairShares(
     reports.map((report) => report.length),
     MAX_NEEDS_TEXT,
   )
   const bounded = await Promise.all(reports.map((report, index) => boundText(report, shares[index] ?? 0)))
-  return bounded.map((report, index) => fill(needsText, { id: needs[index] ?? "", report: fenceOutput(report) }))
+  const handed = bounded.map((report, index) =>
+    fill(needsText, { id: needs[index] ?? "", report: fenceOutput(report) }),
+  )
+  return [prompt, ...handed].join("\n\n")
 }
 
 function describeCheck(check: Check): string[] {

@@ -1,6 +1,7 @@
 import { formatCost } from "../base/format.ts"
 import type { Usage } from "../host/port.ts"
 import type { Run } from "../journal/run.ts"
+import type { Budget } from "../journal/task.ts"
 import { type LiveTask, record } from "./live.ts"
 
 /** Counts a model step against the task's run and every run above it. */
@@ -15,6 +16,15 @@ export function budgetSpent(task: LiveTask): string | undefined {
   return lineage(task)
     .map((payer) => overBudget(payer.live.run))
     .find(Boolean)
+}
+
+/** The least that any run above the task has left. */
+export function budgetLeft(task: LiveTask): Budget {
+  const runs = lineage(task).map((payer) => payer.live.run)
+  return {
+    usd: Math.min(...runs.map(({ budget, spent }) => budget.usd - spent.cost)),
+    tokens: Math.min(...runs.map(({ budget, spent }) => budget.tokens - spent.unpricedTokens)),
+  }
 }
 
 export function overBudget({ spent, budget }: Run): string | undefined {

@@ -1,5 +1,6 @@
 import type { App } from "../app.ts"
-import type { Host } from "../host/port.ts"
+import type { Host, Rule, ToolCall } from "../host/port.ts"
+import { actionFor } from "../host/rules.ts"
 import { mayDelegate } from "./child-rules.ts"
 import type { Caller } from "./live.ts"
 
@@ -13,7 +14,14 @@ export async function identifyCaller(app: App, sessionID: string, agentName?: st
   if (depth > 0 && !mayDelegate(app, agent)) throw new Error("Children may not delegate here. Do the work yourself.")
   const refusal = depthRefusal(app, depth)
   if (refusal) throw new Error(refusal)
-  return { sessionID, depth, model: session.model, rules: [...agent.rules, ...session.rules] }
+  const rules = [...agent.rules, ...session.rules]
+  return { sessionID, depth, model: session.model, rules, permit: async (request) => permitByRules(rules, request) }
+}
+
+/** With no tool call to hang a prompt on, only what the rules allow outright is permitted. */
+function permitByRules(rules: Rule[], { permission, patterns }: Parameters<ToolCall["permit"]>[0]): void {
+  const held = patterns.find((pattern) => actionFor(rules, permission, pattern) !== "allow")
+  if (held) throw new Error(`OpenCode's ${permission} permission does not allow "${held}", and nobody can be asked.`)
 }
 
 /** How many parents a session has, whichever tool made them. */

@@ -3,7 +3,7 @@ import type { AgentInfo, ModelChoice, Rule, Turn } from "../host/port.ts"
 import { admit, admitWithoutModel } from "./admission.ts"
 import { spend } from "./budget.ts"
 import { childRules, isLooser } from "./child-rules.ts"
-import { endTask, engine, failure, type LiveTask, record, stopTask } from "./live.ts"
+import { endTask, engine, failure, holdUp, type LiveTask, record, stopTask } from "./live.ts"
 import { followRoute, outageEnd, type RouteRequest, routeTask, type TaskRoute } from "./task-route.ts"
 import { startWatchdog } from "./watchdog.ts"
 
@@ -143,8 +143,8 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
           record(task.live, { type: "briefed", task: task.state.task.id, sessionID })
         }
         if (event.kind === "step") spend(task, event.model, event.usage)
-        if (event.kind === "asking") task.heldBy = `asks for ${event.what}`
-        if (event.kind === "answered") task.heldBy = undefined
+        if (event.kind === "asking") holdUp(task, `asks for ${event.what}`)
+        if (event.kind === "answered") holdUp(task, undefined)
       },
     })
     return await Promise.race([answered, unanswered.promise])
@@ -152,6 +152,7 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
     signal.removeEventListener("abort", giveUpSoon)
     watchdog.stop()
     engine.tasksBySession.delete(sessionID)
-    task.turn = task.heldBy = undefined
+    task.turn = undefined
+    holdUp(task, undefined)
   }
 }

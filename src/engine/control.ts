@@ -13,8 +13,14 @@ export function findRun(
   const run = id ? readRun(id) : listRuns(repository).find((stored) => !stored.parent && fits(stored))
   if (run?.repository === repository) return run
   throw new Error(
-    id ? `This project has no run ${id}. List the runs to see their ids.` : "This project has no such run.",
+    id
+      ? `This project has no run ${id}. List the runs to see their ids.`
+      : "This project has no run that fits. List the runs to see them.",
   )
+}
+
+export function isResumable({ status, kind }: StoredRun): boolean {
+  return kind !== "fleet" && (status === "interrupted" || status === "unfinished")
 }
 
 function findTask(run: StoredRun, id: string): TaskState {

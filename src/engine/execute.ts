@@ -2,13 +2,14 @@ import { rm } from "node:fs/promises"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { releaseRun, renewClaim } from "../journal/ownership.ts"
-import { allSucceeded, type Run } from "../journal/run.ts"
+import { allSucceeded, type Run, type TaskState } from "../journal/run.ts"
 import { cancelRequests, latestSequence } from "../journal/runs.ts"
-import { type Outcome, succeeded } from "../journal/task.ts"
+import { type FanOut, type Outcome, succeeded } from "../journal/task.ts"
+import { expand, gather } from "./fan-out.ts"
 import { snapshotFolder } from "./folders.ts"
 import { chainLengths, earlierTasks, inDependencyOrder, MAX_TASKS } from "./graph.ts"
 import { type Caller, cancelRun, engine, type LiveRun, type LiveTask, record, stopTask, taskOfSession } from "./live.ts"
-import { runTask } from "./run-task.ts"
+import { endingFor, runTask } from "./run-task.ts"
 import { parkRun } from "./task-route.ts"
 
 const POLL_MS = 1000
@@ -19,11 +20,9 @@ export function execute(app: App, run: Run, caller: Caller): LiveRun {
   const chains = chainLengths(ordered)
   const parent = taskOfSession(run.sessionID)
   const live: LiveRun = { app, run, caller, parent, tasks: new Map(), rulesByAgent: new Map(), done: Promise.resolve() }
-  for (const [id, state] of run.tasks) {
-    // Deeper runs go first, because their parents are waiting; then the longest chain.
-    const priority = run.depth * 2 * MAX_TASKS + (chains.get(id) ?? 1)
-    live.tasks.set(id, { live, state, priority, stop: new AbortController(), seat: engine.pool.seat(), steering: [] })
-  }
+  // Deeper runs go first, because their parents are waiting; then the longest chain.
+  for (const state of run.tasks.values())
+    enlist(live, state, run.depth * 2 * MAX_TASKS + (chains.get(state.task.id) ?? 1))
   engine.runs.set(run.id, live)
 
   // A task waits for its own needs only, never for a whole wave.
@@ -50,14 +49,36 @@ export function abandon(live: LiveRun): void {
   cancelRun(live, "OpenCode closed, or another process took the run over")
 }
 
-async function settle(task: LiveTask, earlier: Promise<unknown>): Promise<void> {
+function enlist(live: LiveRun, state: TaskState, priority: number): LiveTask {
+  const task = { live, state, priority, stop: new AbortController(), seat: engine.pool.seat(), steering: [] }
+  live.tasks.set(state.task.id, task)
+  return task
+}
+
+async function settle(task: LiveTask, earlier?: Promise<unknown>): Promise<void> {
   const { live, state } = task
   if (state.outcome) return
   await earlier
-  const outcome = withoutRunning(task) ?? (await runTask(task))
+  const outcome = withoutRunning(task) ?? (await (state.task.each ? fanOut(task, state.task.each) : runTask(task)))
   record(live, { type: "finished", task: state.task.id, outcome })
   // Ends its timer.
   stopTask(task, outcome)
+}
+
+/** After a resume the items are tasks like any other, and have ended by the time this is called. */
+async function fanOut(task: LiveTask, each: FanOut): Promise<Outcome> {
+  const { live, state } = task
+  const items = (): TaskState[] => (state.items ?? []).map((id) => live.run.tasks.get(id) as TaskState)
+  if (state.items) return gather(items())
+  try {
+    const tasks = await expand(task, each)
+    task.stop.signal.throwIfAborted()
+    record(live, { type: "expanded", task: state.task.id, tasks })
+  } catch (error) {
+    return { ...endingFor(task, error), report: "" }
+  }
+  await Promise.all(items().map((item) => settle(enlist(live, item, task.priority))))
+  return gather(items())
 }
 
 function withoutRunning({ live, state, stop }: LiveTask): Outcome | undefined {

@@ -7,7 +7,7 @@ import { commitAll, merge, newFiles, unresolvedFiles } from "../git/commits.ts"
 import { git, isAncestor } from "../git/git.ts"
 import { land } from "../git/landing.ts"
 import type { CheckResult, LandingPlace, Workspace } from "../journal/events.ts"
-import { type Changes, commandsOf } from "../journal/task.ts"
+import { branchOnly, type Changes, commandsOf } from "../journal/task.ts"
 import { runCommand } from "./checks.ts"
 import { endTask, enterPhase, failure, type LiveTask, record } from "./live.ts"
 import type { Site } from "./site.ts"
@@ -81,10 +81,10 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
 
     async close() {
       await live.app.host.release(directory)
-      if (live.abandoned) return { files: [], alteredTests: [] }
+      if (live.abandoned) return branchOnly(workspace.branch)
       const kept = await dismantle(workspace, landed ? undefined : state.task)
       if (kept) return { ...(await changes()), keptBranch: workspace.branch }
-      return landed ? changes() : { files: [], alteredTests: [] }
+      return landed ? changes() : branchOnly(undefined)
     },
   }
 }
@@ -104,6 +104,8 @@ async function openWorkspace(task: LiveTask): Promise<Workspace> {
   record(live, { type: "workspace", task: state.task.id, workspace })
   try {
     await checkOut(workspace, live.app.project, async () => {
+      // A remote task's worktree here is only for merging.
+      if (state.task.remote) return
       const failed = await runSetup(task, workspace.directory)
       if (failed) endTask(task, failure("setup", `worktree.setup failed:\n${failed.output}`))
       if (!live.run.setup) return

@@ -1,17 +1,18 @@
 import type { App } from "../app.ts"
 import { processWide } from "../base/process-wide.ts"
-import type { ModelChoice, Rule } from "../host/port.ts"
+import type { ModelChoice, Rule, ToolCall } from "../host/port.ts"
 import { describeProblem } from "../journal/database.ts"
 import type { Phase, RunEvent } from "../journal/events.ts"
 import { applyEvent, type Run, type TaskState, taskStatus } from "../journal/run.ts"
 import { appendEvent } from "../journal/runs.ts"
 import type { Cause, Ending, Task } from "../journal/task.ts"
 import { createPool, type Seat } from "./pool.ts"
+import type { Site } from "./site.ts"
 import type { RouteRequest } from "./task-route.ts"
 import type { Watchdog } from "./watchdog.ts"
 
 /** The session that started or resumed a run. Children take their model and their permissions from it. */
-export type Caller = { sessionID: string; depth: number; model?: ModelChoice; rules: Rule[] }
+export type Caller = { sessionID: string; depth: number; model?: ModelChoice; rules: Rule[] } & Pick<ToolCall, "permit">
 
 /** A run that this process is working on. */
 export type LiveRun = {
@@ -41,8 +42,7 @@ export type LiveTask = {
   startedAt?: number
   /** The turn that a child of this task is taking. */
   turn?: { sessionID: string; watchdog: Watchdog; signal: AbortSignal }
-  /** What the task waits for that the user could mend, such as "asks for read .env". */
-  heldBy?: string
+  site?: Site
   /** What a child had written when it was stopped. */
   partial?: string
   /** Messages from `steer` that wait for the child's next turn. */
@@ -83,6 +83,11 @@ export function enterPhase({ live, state }: LiveTask, phase: Phase): void {
   if (!state.outcome && taskStatus(state) !== phase) record(live, { type: "phase", task: state.task.id, phase })
 }
 
+/** Says what the task waits for that the user could mend, or with undefined that it no longer does. */
+export function holdUp({ live, state }: LiveTask, by: string | undefined): void {
+  if (state.heldBy !== by) record(live, { type: "held", task: state.task.id, by })
+}
+
 export function routeRequest({ live, state }: LiveTask, task: Task = state.task): RouteRequest {
   return { runID: live.run.id, task, parentID: live.caller.sessionID, parentModel: live.caller.model, escalated: false }
 }
@@ -104,7 +109,8 @@ export function endTask(task: LiveTask, ending: Ending): never {
 
 export function cancelRun(live: LiveRun, detail: string, taskID?: string): void {
   if (taskID === undefined) live.cancelled = true
+  const items = (taskID && live.run.tasks.get(taskID)?.items) || []
   for (const [id, task] of live.tasks) {
-    if (taskID === undefined || id === taskID) stopTask(task, { status: "cancelled", detail })
+    if (taskID === undefined || id === taskID || items.includes(id)) stopTask(task, { status: "cancelled", detail })
   }
 }

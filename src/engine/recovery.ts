@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { dataFolder } from "../base/paths.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
 import { appendEvent, KEEP_DAYS, openRuns, type StoredRun } from "../journal/runs.ts"
+import { branchOnly } from "../journal/task.ts"
 import { dismantle } from "./workspace.ts"
 
 export function interruptedRuns(repository: string): StoredRun[] {
@@ -17,7 +18,7 @@ export async function cleanUpAfter(run: StoredRun, { giveUp = false } = {}): Pro
       if (state.outcome) continue
       const kept = state.workspace && (await dismantle(state.workspace, state.task))
       if (!giveUp) continue
-      const changes = kept ? { files: [], alteredTests: [], keptBranch: state.workspace?.branch } : undefined
+      const changes = kept ? branchOnly(state.workspace?.branch) : undefined
       const outcome = {
         status: "cancelled",
         detail: "cancelled after an interruption",

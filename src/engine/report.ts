@@ -47,13 +47,18 @@ export async function reportOf(run: Run, config: Config): Promise<string> {
 
 function headOf(state: TaskState, run: Run): string {
   const { outcome, task } = state
-  const lines = [`## ${task.id}: ${statusOf(state)}`, taskFacts(state, run.updatedAt)]
+  const lines = [
+    `## ${task.id}: ${statusOf(state)}`,
+    ...(task.id.endsWith("]") && task.description ? [task.description] : []),
+    taskFacts(state, run.updatedAt),
+  ]
   return [...lines, ...(outcome?.changes ? changeLines(outcome.changes) : [])].join("\n")
 }
 
-function statusOf({ outcome, task }: TaskState): string {
+function statusOf({ outcome, task, items }: TaskState): string {
   if (!outcome) return "interrupted"
   if (!("detail" in outcome)) {
+    if (items) return outcome.status
     return outcome.status === "done"
       ? "done (no command checked it)"
       : `verified by \`${commandsOf(task).join("`, `")}\``
@@ -79,7 +84,8 @@ function listed(files: string[]): string {
 }
 
 /** All that a child or a command wrote, which is why it is fenced. */
-function bodyOf({ outcome, report }: TaskState): string {
+function bodyOf({ outcome, report, items }: TaskState): string {
+  if (items) return ""
   if (!outcome) return report
   if ("result" in outcome && outcome.result !== undefined) return JSON.stringify(outcome.result)
   return [outcome.report, failureOutput(outcome)].filter(Boolean).join("\n\nOutput of the failure:\n")

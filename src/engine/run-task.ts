@@ -1,40 +1,51 @@
 import { messageOf } from "../base/errors.ts"
 import { forgetSession } from "../base/session-state.ts"
-import type { Changes, Ending, Outcome } from "../journal/task.ts"
+import { branchOnly, type Changes, type Ending, type Outcome } from "../journal/task.ts"
 import { admitWithoutModel } from "./admission.ts"
 import { attempt } from "./attempt.ts"
 import { type Child, makeReady } from "./child.ts"
 import { endWrites } from "./file-versions.ts"
 import { failure, type LiveTask, routeRequest } from "./live.ts"
 import { sharedSite } from "./shared-site.ts"
-import type { Site } from "./site.ts"
+import { dismantle } from "./workspace.ts"
 
 /** Takes one task from the queue to its outcome. It never rejects, and it always cleans up. */
 export async function runTask(task: LiveTask): Promise<Outcome> {
   const { live, state } = task
-  const worker = newWorker(task)
-  let site: Site | undefined
-  let ending: Ending
-  try {
-    // Queueing comes first, so that a long queue does not mean as many worktrees.
-    await (state.answerStands ? admitWithoutModel(task) : makeReady(task, worker))
-    site = state.task.isolate ? await (await import("./isolated-site.ts")).isolatedSite(task) : sharedSite(task)
-    worker.directory = site.directory
-    ending = await attempt(task, worker, site)
-  } catch (error) {
-    ending = task.stop.signal.aborted ? task.stop.signal.reason : failure("error", messageOf(error))
-  }
-
+  const attempted = state.task.remote
+    ? import("./remote.ts").then((remote) => remote.attemptRemotely(task))
+    : attemptHere(task)
+  const ending = await attempted.catch((error) => endingFor(task, error))
   task.seat.release()
-  if (worker.sessionID) {
-    endWrites(worker.sessionID)
-    forgetSession(worker.sessionID)
+  if (state.sessionID) {
+    endWrites(state.sessionID)
+    forgetSession(state.sessionID)
   }
-  const changes = await site?.close().catch((error): Changes => {
+  const changes = await cleanUp(task).catch((error): Changes => {
     live.app.host.log("error", `Could not clean up after ${state.task.id}: ${messageOf(error)}`)
-    return { files: [], alteredTests: [], keptBranch: state.workspace?.branch }
+    return branchOnly(state.workspace?.branch)
   })
   return { ...ending, report: task.partial ?? state.report, changes }
+}
+
+/** The ending that the task was stopped with, if that is what the error is about. */
+export function endingFor({ stop }: LiveTask, error: unknown): Ending {
+  return stop.signal.aborted ? stop.signal.reason : failure("error", messageOf(error))
+}
+
+async function attemptHere(task: LiveTask): Promise<Ending> {
+  const worker = newWorker(task)
+  // Queueing comes first, so that a long queue does not mean as many worktrees.
+  await (task.state.answerStands ? admitWithoutModel(task) : makeReady(task, worker))
+  task.site = task.state.task.isolate ? await (await import("./isolated-site.ts")).isolatedSite(task) : sharedSite(task)
+  worker.directory = task.site.directory
+  return attempt(task, worker, task.site)
+}
+
+/** A task that ended before it opened its site may still have a branch from an earlier try. */
+async function cleanUp({ site, state, live }: LiveTask): Promise<Changes | undefined> {
+  if (site || !state.workspace || live.abandoned) return site?.close()
+  return (await dismantle(state.workspace, state.task)) ? branchOnly(state.workspace.branch) : undefined
 }
 
 function newWorker(task: LiveTask): Child {

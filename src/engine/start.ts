@@ -1,10 +1,12 @@
 import { realpathSync } from "node:fs"
+import { join } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { formatCost } from "../base/format.ts"
 import { permitShell } from "../base/shell.ts"
+import { asShellText } from "../base/shell-syntax.ts"
 import type { ToolCall } from "../host/port.ts"
-import type { RunPlan, Workspace } from "../journal/events.ts"
+import type { LandingPlace, RunEvent, RunPlan, Workspace } from "../journal/events.ts"
 import { claimRun } from "../journal/ownership.ts"
 import { applyEvent, type Run } from "../journal/run.ts"
 import { appendEvent, createRun, listRuns, readRun } from "../journal/runs.ts"
@@ -16,11 +18,16 @@ import { type Caller, type LiveRun, taskOfSession } from "./live.ts"
 import { validateTasks } from "./validate.ts"
 import { landingPlace } from "./workspace.ts"
 
-export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks"> & { budgetUsd?: number }
+export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks"> & {
+  budgetUsd?: number
+  /** On a fleet worker: the private ref to land on, and what happened to the task before it came here. */
+  relayed?: { directory: string; landing: LandingPlace; budgetTokens: number; history: RunEvent[] }
+}
 
 /** Validates the tasks, gets the shell permission for their commands, journals the run and starts it. */
 export async function startRun(app: App, request: RunRequest, call: ToolCall): Promise<LiveRun> {
   const { safety, worktree } = app.config()
+  const { relayed } = request
   const [caller, valid] = await Promise.all([
     identifyCaller(app, call.sessionID, call.agent),
     validateTasks(app, request.tasks, call.sessionID).catch((error) => {
@@ -29,9 +36,9 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
   ])
   const workspaces = earlierWorkspaces(app, valid)
   const tasks = valid.map((task) => (workspaces.has(task.id) ? { ...task, isolate: task.isolate ?? {} } : task))
-  const directory = realpathSync(call.directory)
+  const directory = relayed?.directory ?? realpathSync(call.directory)
   const isolation = tasks.some((task) => task.isolate) && {
-    landing: await landingPlace(directory),
+    landing: relayed?.landing ?? (await landingPlace(directory)),
     setup: worktree.setup,
   }
   const parent = taskOfSession(call.sessionID)
@@ -43,17 +50,18 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
     parent: parent && { run: parent.live.run.id, task: parent.state.task.id },
     depth: caller.depth + 1,
     tasks,
-    budget: { usd: request.budgetUsd ?? safety.budgetUsd, tokens: safety.budgetTokens },
+    budget: { usd: request.budgetUsd ?? safety.budgetUsd, tokens: relayed?.budgetTokens ?? safety.budgetTokens },
     ...isolation,
   }
-  await permitCommands(call, tasks, plan.setup)
+  await permitCommands(app, call, tasks, plan)
 
   const run = createRun(app.project.repository, plan)
-  for (const [task, workspace] of workspaces) {
-    appendEvent(run.id, { type: "workspace", task, workspace })
-    applyEvent(run, { type: "workspace", task, workspace, at: Date.now() })
+  const reopened = [...workspaces].map(([task, workspace]): RunEvent => ({ type: "workspace", task, workspace }))
+  for (const event of [...reopened, ...(relayed?.history ?? [])]) {
+    appendEvent(run.id, event)
+    applyEvent(run, { ...event, at: Date.now() })
   }
-  return execute(app, run, caller)
+  return execute(app, run, { ...caller, permit: call.permit })
 }
 
 /** Runs again what did not succeed. `budgetUsd` is the new total, counting what was spent before. */
@@ -68,8 +76,8 @@ export async function resumeRun(app: App, run: Run, call: ToolCall, budgetUsd?: 
   const tokens = tokensLeft ? run.budget.tokens : run.spent.unpricedTokens + app.config().safety.budgetTokens
   const caller = await identifyCaller(app, call.sessionID, call.agent)
   const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome)).map((state) => state.task)
-  await permitCommands(call, left, run.setup)
-  return takeUp(app, run.id, caller, { usd, tokens })
+  await permitCommands(app, call, left, run)
+  return takeUp(app, run.id, { ...caller, permit: call.permit }, { usd, tokens })
 }
 
 /** Continues a run whose tasks were parked. Its commands were permitted when it started. */
@@ -86,10 +94,22 @@ function takeUp(app: App, id: string, caller: Caller, budget: Budget, parkedOnly
   return execute(app, readRun(id) as Run, caller)
 }
 
-async function permitCommands(call: ToolCall, tasks: Task[], setup: string | undefined): Promise<void> {
-  const commands = [...(setup && tasks.some((task) => task.isolate) ? [setup] : []), ...tasks.flatMap(commandsOf)]
+async function permitCommands(
+  app: App,
+  call: ToolCall,
+  tasks: Task[],
+  run: Pick<RunPlan, "setup" | "landing">,
+): Promise<void> {
+  const commands = tasks.filter((task) => !task.each).flatMap(commandsOf)
+  if (run.setup && tasks.some((task) => task.isolate)) commands.push(run.setup)
+  if (run.landing && tasks.some((task) => task.remote)) {
+    const { fleetOf } = await import("../fleet/settings.ts")
+    commands.push(`git push ${asShellText((await fleetOf(app.config(), run.landing.checkout)).remote, "")}`)
+    // A worker's agent knows nothing of this session's rules, so a caller that may not edit may not send one.
+    await call.permit({ permission: "edit", patterns: [join(run.landing.checkout, "*")] })
+  }
   await permitShell(call, commands).catch((error) => {
-    throw new Error(`Nothing was started: the shell permission for a check was refused. ${messageOf(error)}`, {
+    throw new Error(`Nothing was started: the shell permission was refused. ${messageOf(error)}`, {
       cause: error,
     })
   })

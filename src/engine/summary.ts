@@ -13,11 +13,11 @@ export function progressLine(run: Run): string {
 export function taskFacts(state: TaskState, now: number): string {
   const route = state.routes.findLast(({ reviewer }) => !reviewer)?.model
   const facts = [
-    state.task.agent,
+    state.items ? plural(state.items.length, "item") : state.task.agent,
     state.sessionID && `session ${state.sessionID}`,
     route && (route.variant ? `${route.model} (${route.variant})` : route.model),
     state.iterations > 1 && plural(state.iterations, "iteration"),
-    state.sessionID &&
+    (state.sessionID || state.usage.tokens > 0) &&
       `${formatDuration(activeMs(state, now))} · ${state.usage.tokens} tokens · ${formatCost(state.usage.cost)}`,
   ]
   return facts.filter(Boolean).join(" · ")
@@ -38,7 +38,8 @@ export function runOutline(run: StoredRun): string {
   const tasks = [...run.tasks].map(([id, state]) => {
     const { outcome } = state
     const status = outcome || run.status === "running" ? taskStatus(state) : "interrupted"
-    const detail = outcome && "detail" in outcome ? `\n    ${outcome.detail.split("\n")[0]}` : ""
+    const reason = outcome ? "detail" in outcome && outcome.detail.split("\n")[0] : state.heldBy
+    const detail = reason ? `\n    ${reason}` : ""
     const branch = outcome?.changes?.keptBranch ? `\n    kept on branch ${outcome.changes.keptBranch}` : ""
     return `  ${id}: ${status} · ${taskFacts(state, now)}${detail}${branch}`
   })

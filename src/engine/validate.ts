@@ -2,6 +2,7 @@ import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import type { AgentInfo } from "../host/port.ts"
 import type { Check, Task } from "../journal/task.ts"
+import { itemTasks } from "./fan-out.ts"
 import { inDependencyOrder } from "./graph.ts"
 import { liveRuns } from "./live.ts"
 
@@ -22,7 +23,12 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
   const taken = new Set(busy.map((state) => state.sessionID ?? state.task.session))
   for (const task of named) {
     for (const check of task.checks) await validateCheck(task, check)
+    if (task.each && "items" in task.each) itemTasks(task, task.each.items)
+    if (/\[\d+\]$/.test(task.id) && tasks.some(({ id, each }) => each && task.id.startsWith(`${id}[`)))
+      throw new Error(`The id "${task.id}" is reserved for the items of each.`)
     if (!task.session) continue
+    if (task.each || task.remote)
+      throw new Error(`Task "${task.id}" cannot both continue a session and use each or remote.`)
     if (taken.has(task.session)) throw new Error(`Session ${task.session} is in use by another task.`)
     taken.add(task.session)
     const session = await app.host.session(task.session).catch(() => undefined)

@@ -79,7 +79,7 @@ async function saveUnfinished({ directory, setupFiles }: Workspace, task: Task):
 }
 
 /** Fit for a branch and a folder on any system. The hash keeps ids that differ only in dropped characters apart. */
-function safeName(id: string): string {
+export function safeName(id: string): string {
   if (/^[a-z0-9][a-z0-9_-]{0,39}$/.test(id)) return id
   const readable =
     id

@@ -5,6 +5,7 @@ import { stopCommand } from "../commands/stop.ts"
 import { abandon } from "../engine/execute.ts"
 import { liveRuns } from "../engine/live.ts"
 import { backgroundResults } from "../hooks/background-results.ts"
+import { cliOrders } from "../hooks/cli-orders.ts"
 import { interruptedRunsHook } from "../hooks/interrupted-runs.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
 import { agentRuns } from "../tools/agent-runs.ts"
@@ -15,7 +16,7 @@ import type { Feature } from "./feature.ts"
 
 export const runs: Feature = {
   tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
-  hooks: [interruptedRunsHook, taskLimits, backgroundResults],
+  hooks: [cliOrders, interruptedRunsHook, taskLimits, backgroundResults],
   commands: [planCommand, ralphCommand, runsCommand, stopCommand],
   stop(app) {
     for (const live of liveRuns()) if (live.app === app) abandon(live)

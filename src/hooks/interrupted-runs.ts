@@ -3,6 +3,7 @@ import { messageOf } from "../base/errors.ts"
 import { processWide } from "../base/process-wide.ts"
 import { sessionState } from "../base/session-state.ts"
 import { fill } from "../base/template.ts"
+import { isResumable } from "../engine/control.ts"
 import { taskOfSession } from "../engine/live.ts"
 import { cleanUpAfter, interruptedRuns, removeOldSnapshots } from "../engine/recovery.ts"
 import { runLine } from "../engine/summary.ts"
@@ -28,7 +29,7 @@ export const interruptedRunsHook: Hook = {
     told.add("snapshots")
 
     const runs = fresh
-      .filter((run) => !run.parent)
+      .filter((run) => !run.parent && isResumable(run))
       .map(runLine)
       .join("\n")
     if (!runs) return undefined

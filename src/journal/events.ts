@@ -2,7 +2,7 @@ import type { ModelChoice, Usage } from "../host/port.ts"
 import type { Budget, Outcome, Task } from "./task.ts"
 
 export type RunPlan = {
-  kind: "spawn" | "loop" | "evolve"
+  kind: "spawn" | "loop" | "evolve" | "fleet"
   title: string
   /** The session that asked for the run, and its folder. */
   sessionID: string
@@ -48,10 +48,14 @@ export type RunEvent =
   | { type: "baseline"; task: string; tree: string }
   /** `nested` marks what the task's own children spent: it is also in their run. */
   | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean }
-  | { type: "answered"; task: string; report: string }
+  | { type: "answered"; task: string; report: string; rejected?: boolean }
   | { type: "checked"; task: string; result: CheckResult }
   /** Written before the user's branch moves, so that a resume can tell whether it did. */
   | { type: "advancing"; task: string; from: string; to: string }
+  | { type: "held"; task: string; by?: string }
+  | { type: "expanded"; task: string; tasks: Task[] }
+  /** An attempt is on the fleet's queue or, with no id, no longer is. */
+  | { type: "job"; task: string; id?: string }
   | { type: "finished"; task: string; outcome: Outcome }
   /** Any process may write this; the one that owns the run acts on it. */
   | { type: "cancel-requested"; task?: string }

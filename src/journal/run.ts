@@ -22,6 +22,11 @@ export type TaskState = {
   answerStands?: boolean
   checks: (CheckResult & { at: number; iteration: number })[]
   advancing?: { from: string; to: string }
+  /** What it waits for that the user could mend, such as a permission. */
+  heldBy?: string
+  /** The ids of the tasks that it fanned out to. */
+  items?: string[]
+  job?: { id: string; usageBefore: Record<string, Usage> }
   outcome?: Outcome
 }
 
@@ -98,7 +103,7 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "answered":
       state.iterations += 1
       state.report = event.report
-      state.answerStands = true
+      state.answerStands = !event.rejected
       break
     case "checked":
       state.checks.push({ ...event.result, at: event.at, iteration: state.iterations })
@@ -107,11 +112,31 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "advancing":
       state.advancing = { from: event.from, to: event.to }
       break
+    case "held":
+      state.heldBy = event.by
+      break
+    case "expanded":
+      addItems(run, state, event.tasks)
+      break
+    case "job":
+      state.job = event.id ? { id: event.id, usageBefore: structuredClone(state.usageByModel) } : undefined
+      break
     case "finished":
       closeSpan(state, event.at)
       state.outcome = event.outcome
       break
   }
+}
+
+/** The items are listed right before their task, which from now on waits for them. */
+function addItems(run: Run, group: TaskState, tasks: Task[]): void {
+  group.items = tasks.map((task) => task.id)
+  group.task = { ...group.task, after: group.items }
+  const states = [...run.tasks.values()].flatMap((state) =>
+    state === group ? [...tasks.map(newTaskState), group] : [state],
+  )
+  run.tasks.clear()
+  for (const state of states) run.tasks.set(state.task.id, state)
 }
 
 function closeSpan(state: TaskState, at: number): void {

@@ -22,7 +22,17 @@ export type Task = {
   /** Starts each iteration in a new session. */
   fresh?: boolean
   isolate?: Isolation
+  /** Runs on a fleet worker, always isolated. */
+  remote?: boolean
+  /** Makes this a template for one task an item, with `${item}` and the plan's inputs still to be filled. */
+  each?: FanOut
 }
+
+export type FanOut = { inputs?: Record<string, unknown> } & (
+  | { items: unknown[] }
+  | { glob: string }
+  | { task: string; field: string }
+)
 
 export type Check =
   | { kind: "command"; command: string }
@@ -54,6 +64,8 @@ export type Cause =
   | "landing"
   | "setup"
   | "budget"
+  | "item" // one of a fan-out's items failed
+  | "fleet"
   | "error"
 
 export type Changes = {
@@ -80,6 +92,11 @@ export type Budget = { usd: number; tokens: number }
 
 /** Tokens of models with no price are counted apart, because only they go against the token budget. */
 export type Spending = Usage & { unpricedTokens: number }
+
+/** For work whose files are not listed: all that is known is the branch it is on, if any. */
+export function branchOnly(keptBranch: string | undefined): Changes {
+  return { files: [], alteredTests: [], keptBranch }
+}
 
 export function commandsOf(task: Task): string[] {
   return task.checks.flatMap((check) => (check.kind === "command" ? [check.command] : []))

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { z } from "zod"
 import type { App } from "../app.ts"
-import { cancel, findRun, steer } from "../engine/control.ts"
+import { cancel, findRun, isResumable, steer } from "../engine/control.ts"
 import { deliverLater, takeOver } from "../engine/delivery.ts"
 import { engine } from "../engine/live.ts"
 import { reportOf } from "../engine/report.ts"
@@ -9,8 +9,8 @@ import { resumeRun } from "../engine/start.ts"
 import { progressLine, runList, runOutline } from "../engine/summary.ts"
 import type { ToolCall } from "../host/port.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
+import { budgetUsd } from "../plans/task-input.ts"
 import { attend } from "./run-tasks.ts"
-import { budgetUsd } from "./task-input.ts"
 import { defineTool } from "./tool.ts"
 
 export const agentRuns = defineTool({
@@ -49,7 +49,7 @@ export const agentRuns = defineTool({
           task || undefined,
         )
       case "resume": {
-        const run = findRun(repository, id, ({ status }) => status === "interrupted" || status === "unfinished")
+        const run = findRun(repository, id, isResumable)
         if (run.status === "succeeded") return reportOf(run, app.config())
         return attend(await resumeRun(app, run, call, budgetUsd), call)
       }

@@ -1,7 +1,7 @@
 import { z } from "zod"
 import type { Task } from "../journal/task.ts"
+import { budgetUsd, commandChecks, iterations, promptText, titleOf } from "../plans/task-input.ts"
 import { runTasks } from "./run-tasks.ts"
-import { budgetUsd, commandChecks, iterations, promptText, titleOf } from "./task-input.ts"
 import { defineTool } from "./tool.ts"
 
 export const ralphLoop = defineTool({

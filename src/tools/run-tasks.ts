@@ -32,9 +32,9 @@ export async function attend(live: LiveRun, call: ToolCall): Promise<string> {
 
   const since = Date.now()
   const timer = setInterval(() => {
-    const held = live.tasks.values().find((task) => task.heldBy)
+    const held = live.run.tasks.values().find((state) => state.heldBy)
     const parts = [progressLine(live.run), formatDuration(Date.now() - since)]
-    call.progress([...parts, ...(held ? [`${held.state.task.id} ${held.heldBy}`] : [])].join(" · "))
+    call.progress([...parts, ...(held ? [`${held.task.id}: ${held.heldBy}`] : [])].join(" · "))
   }, PROGRESS_MS)
   try {
     return await collect(live)

@@ -1,6 +1,6 @@
 import { z } from "zod"
+import { budgetUsd, taskInput, titleOf, toTasks } from "../plans/task-input.ts"
 import { runTasks } from "./run-tasks.ts"
-import { budgetUsd, taskInput, titleOf, toTasks } from "./task-input.ts"
 import { defineTool } from "./tool.ts"
 
 export const spawnAgent = defineTool({
@@ -8,11 +8,20 @@ export const spawnAgent = defineTool({
   description:
     "Run child agents in parallel and get all their results. Status `verified` means its check passed; `done` means nothing was checked.",
   input: z.object({
-    agents: z.array(taskInput).min(1),
+    agents: z.array(taskInput).optional(),
+    plan: z.string().optional().describe("Run this saved plan instead, such as review, migrate or council"),
+    inputs: z.looseObject({}).optional().describe("For the plan"),
+    saveAs: z.string().optional().describe("Only save agents as a plan of this name"),
     budgetUsd: budgetUsd.optional(),
     background: z.boolean().optional().describe("Return at once; a message brings the results"),
   }),
-  run({ agents, ...options }, call, app) {
+  async run({ agents = [], plan, inputs = {}, saveAs, ...options }, call, app) {
+    if (agents.length > 0 === Boolean(plan)) throw new Error("Give either `agents`, with at least one task, or `plan`.")
+    if (plan || saveAs) {
+      const { openPlan, savePlan } = await import("../plans/tool-calls.ts")
+      if (plan) return runTasks({ ...(await openPlan(plan, inputs, call, app)), ...options }, call, app)
+      if (saveAs) return savePlan(saveAs, { agents, ...options }, call, app)
+    }
     const tasks = toTasks(agents)
     const title = titleOf(tasks.map((task) => task.description ?? task.id).join(", "))
     return runTasks({ kind: "spawn", title, tasks, ...options }, call, app)

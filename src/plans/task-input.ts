@@ -1,6 +1,6 @@
 import { z } from "zod"
 import { headOf } from "../base/clip.ts"
-import type { Check, Task } from "../journal/task.ts"
+import type { Check, FanOut, Task } from "../journal/task.ts"
 import { LEVELS } from "../routing/effort.ts"
 
 const MAX_PROMPT = 200_000
@@ -24,6 +24,12 @@ export const taskInput = z.object({
   isolate: z.boolean().optional().describe("Own git worktree, merged once it passes"),
   schema: z.looseObject({}).optional().describe("JSON Schema for a JSON result"),
   session: z.string().optional().describe("Continue this earlier child"),
+  each: z
+    .union([z.array(z.unknown()), z.string()])
+    .optional()
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: this is the placeholder that the model writes
+    .describe("One task per ${item} of a list, a glob, or a task's JSON result (id or id.field)"),
+  remote: z.boolean().optional().describe("Run on the user's fleet"),
   category: z.string().optional().describe("quick, standard, advanced or a configured category"),
   model: z.string().optional().describe("provider/model"),
   effort: z.enum(LEVELS).optional(),
@@ -40,23 +46,40 @@ export function toTasks(inputs: TaskInput[]): Task[] {
   const given = new Set(inputs.map((input) => input.id))
   const idFor = ({ agent }: TaskInput, number: number): string =>
     given.has(`${agent}-${number}`) ? `${agent}-${number}-${inputs.length}` : `${agent}-${number}`
-  return inputs.map((input, index) => ({
-    id: input.id || idFor(input, index + 1),
-    agent: input.agent,
-    prompt: input.prompt,
-    description: input.description || undefined,
-    category: input.category || undefined,
-    model: input.model || undefined,
-    effort: input.effort,
-    session: input.session || undefined,
-    needs: [...new Set(input.needs)],
-    checks: [
-      ...(Object.keys(input.schema ?? {}).length > 0 ? [{ kind: "schema", schema: input.schema ?? {} } as const] : []),
-      ...commandChecks(input.check),
-    ],
-    maxIterations: input.maxIterations ?? 3,
-    isolate: input.isolate ? {} : undefined,
-  }))
+  return inputs
+    .map((input, index) => ({
+      id: input.id || idFor(input, index + 1),
+      agent: input.agent,
+      prompt: input.prompt,
+      description: input.description || undefined,
+      category: input.category || undefined,
+      model: input.model || undefined,
+      effort: input.effort,
+      session: input.session || undefined,
+      needs: [...new Set(input.needs)],
+      checks: [
+        ...(Object.keys(input.schema ?? {}).length > 0
+          ? [{ kind: "schema", schema: input.schema ?? {} } as const]
+          : []),
+        ...commandChecks(input.check),
+      ],
+      maxIterations: input.maxIterations ?? 3,
+      isolate: input.isolate || input.remote ? {} : undefined,
+      remote: input.remote || undefined,
+      each: fanOutOf(input.each, given),
+    }))
+    .map(needingItsSource)
+}
+
+function fanOutOf(each: TaskInput["each"], ids: Set<string | undefined>): FanOut | undefined {
+  if (!each?.length) return undefined
+  if (Array.isArray(each)) return { items: each }
+  const [task = "", ...field] = ids.has(each) ? [each] : each.split(".")
+  return ids.has(task) ? { task, field: field.join(".") } : { glob: each }
+}
+
+function needingItsSource(task: Task): Task {
+  return task.each && "task" in task.each ? { ...task, needs: [...new Set([...task.needs, task.each.task])] } : task
 }
 
 export function titleOf(text: string): string {

@@ -1,0 +1,83 @@
+import { parse } from "node:path"
+import { parseArgs } from "node:util"
+import { defineCommand } from "citty"
+import { findProject } from "../../base/project.ts"
+import { itemTasks, listedItems } from "../../engine/fan-out.ts"
+import { inDependencyOrder } from "../../engine/graph.ts"
+import { commandsOf, type Task } from "../../journal/task.ts"
+import { findPlan, readPlan } from "../../plans/files.ts"
+import { tasksOf } from "../../plans/plan.ts"
+import { budgetFrom, driveFlags, driveRun } from "../drive-run.ts"
+import { printable } from "../live-progress.ts"
+import { strictFlags } from "../strict-flags.ts"
+
+export default defineCommand({
+  meta: { name: "run", description: "Run a plan with no orchestrating model" },
+  args: {
+    plan: { type: "positional", description: "A plan's name or file" },
+    input: { type: "string", valueHint: "name=value", description: "One of the plan's inputs; repeat it for each" },
+    "dry-run": { type: "boolean", description: "Show the tasks, and run nothing" },
+    ...driveFlags,
+  },
+  plugins: [strictFlags],
+  async run({ args, rawArgs }) {
+    const project = findProject(process.cwd())
+    const { path } = findPlan(project, project.directory, args.plan)
+    const plan = readPlan(path)
+    const tasks = tasksOf(plan, inputsFrom(rawArgs))
+    const budgetUsd = budgetFrom(args.budget) ?? plan.budgetUsd
+    const ordered = inDependencyOrder(tasks)
+    if (args["dry-run"]) return preview(ordered, project.directory, args.json)
+    await driveRun(
+      project,
+      { action: "start", request: { kind: "spawn", title: parse(path).name, tasks, budgetUsd } },
+      args,
+    )
+  },
+})
+
+/** citty keeps only the last of a repeated flag. */
+function inputsFrom(args: string[]): Record<string, string> {
+  const { input = [] } = parseArgs({
+    args,
+    strict: false,
+    options: { input: { type: "string", multiple: true } },
+  }).values
+  const pairs = input.map((text) => {
+    const [, name, value] = /^([^=]+)=(.*)$/s.exec(String(text)) ?? []
+    if (name === undefined) throw new Error(`--input takes name=value, not "${text}".`)
+    return [name, value]
+  })
+  return Object.fromEntries(pairs)
+}
+
+async function preview(ordered: Task[], directory: string, json: boolean | undefined): Promise<void> {
+  const expanded = ordered.map(async (task) => {
+    const { each } = task
+    // What other tasks will produce cannot be listed yet.
+    if (!each || "task" in each || ("glob" in each && task.needs.length > 0)) return [task]
+    return itemTasks(task, await listedItems(each, directory))
+  })
+  const tasks = (await Promise.all(expanded)).flat().map((task) => {
+    const { id, agent, model, needs, prompt, each, remote } = task
+    const source = each && ("task" in each ? each.task : "glob" in each ? each.glob : undefined)
+    return {
+      id,
+      agent,
+      model,
+      needs,
+      each: source,
+      check: commandsOf(task)[0],
+      isolate: Boolean(task.isolate),
+      remote,
+      prompt,
+    }
+  })
+  if (json) return console.log(JSON.stringify({ tasks }, null, 2))
+  for (const { id, prompt, ...facts } of tasks) {
+    const lines = Object.entries({ ...facts, prompt: prompt.split("\n")[0] }).filter(
+      ([, value]) => value && String(value),
+    )
+    console.log(printable([id, ...lines.map(([name, value]) => `  ${name}: ${value}`)].join("\n")))
+  }
+}

@@ -1,0 +1,46 @@
+import { formatCost, formatDuration } from "../base/format.ts"
+import { progressLine } from "../engine/summary.ts"
+import { activeMs, type TaskState, taskStatus } from "../journal/run.ts"
+import type { StoredRun } from "../journal/runs.ts"
+
+/** Shows a run on standard error: a table redrawn in place on a terminal, and otherwise a line for each change. */
+export function liveProgress(): (run: StoredRun) => void {
+  const { stderr } = process
+  const shown = new Map<string, string>()
+  let drawn = 0
+
+  return (run) => {
+    const states = [...run.tasks.values()]
+    if (!stderr.isTTY) {
+      for (const state of states) {
+        const status = statusOf(state)
+        if (status !== (shown.get(state.task.id) ?? "waiting"))
+          stderr.write(`${printable(`${state.task.id}: ${status}`)}\n`)
+        shown.set(state.task.id, status)
+      }
+      return
+    }
+    const width = Math.max(...states.map(({ task }) => task.id.length))
+    const room = Math.max(1, (stderr.rows || 24) - 3)
+    const visible = states.length <= room ? states : states.filter((state) => !state.outcome).slice(0, room)
+    const rows = visible.map((state) => {
+      const spent = `${formatDuration(activeMs(state, Date.now())).padStart(7)} ${formatCost(state.usage.cost).padStart(8)}`
+      return `${state.task.id.padEnd(width)} ${spent}  ${statusOf(state)}`
+    })
+    const lines = [...rows, `${run.id}: ${progressLine(run)} of ${formatCost(run.budget.usd)}`]
+    // With wrapping off, a long line cannot push the table out of place.
+    stderr.write(`${drawn > 0 ? `\x1b[${drawn}F` : ""}\x1b[J\x1b[?7l${lines.map(printable).join("\n")}\x1b[?7h\n`)
+    drawn = lines.length
+  }
+}
+
+function statusOf(state: TaskState): string {
+  const { outcome, heldBy } = state
+  const detail = outcome ? "detail" in outcome && outcome.detail.split("\n")[0] : heldBy
+  return detail ? `${taskStatus(state)} (${detail})` : taskStatus(state)
+}
+
+/** A model's or a command's text must not be able to drive the terminal. */
+export function printable(text: string): string {
+  return Bun.stripANSI(text).replace(/[^\P{Cc}\n\t]/gu, "")
+}

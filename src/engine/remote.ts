@@ -1,0 +1,123 @@
+import { relative, sep } from "node:path"
+import { messageOf } from "../base/errors.ts"
+import { awaitJob, withdrawJob } from "../fleet/dispatch.ts"
+import { type Job, type JobResult, PROTOCOL, type Spent } from "../fleet/protocol.ts"
+import { fetchRefs, pushRefs, removeRefs } from "../fleet/refs.ts"
+import { type Fleet, fleetOf } from "../fleet/settings.ts"
+import { commitOf } from "../git/git.ts"
+import type { LandingPlace, Workspace } from "../journal/events.ts"
+import { type Ending, succeeded } from "../journal/task.ts"
+import { admitWithoutModel, startClock } from "./admission.ts"
+import { MAX_MERGE_RETRIES, mergeFailure, success } from "./attempt.ts"
+import { promptWithNeeds } from "./briefs.ts"
+import { budgetLeft, budgetSpent, spend } from "./budget.ts"
+import { isolatedSite } from "./isolated-site.ts"
+import { endTask, enterPhase, failure, holdUp, type LiveTask, record, stopTask } from "./live.ts"
+import { planWorkspace, safeName } from "./workspace.ts"
+
+/** The task loop with its attempts on the fleet. Only this process lands, so a job that ran twice lands once. */
+export async function attemptRemotely(task: LiveTask): Promise<Ending> {
+  const { live, state } = task
+  const fleet = await fleetOf(live.app.config(), (live.run.landing as LandingPlace).checkout)
+  for (let merges = 0; ; merges++) {
+    if (!state.answerStands || merges > 0) await runJob(task, fleet, merges > 0)
+    await admitWithoutModel(task)
+    task.site = await isolatedSite(task)
+    const failed = task.site.delivered ? undefined : await task.site.deliver()
+    if (!failed) return success(state)
+    if (merges === MAX_MERGE_RETRIES) return mergeFailure(failed)
+    await task.site.close()
+    task.site = undefined
+    task.seat.release()
+  }
+}
+
+/** Leaves the job's commits on the task's branch. A job that an earlier process queued is picked up, not repeated. */
+async function runJob(task: LiveTask, fleet: Fleet, mendsMerge: boolean): Promise<void> {
+  const { live, state } = task
+  const { id: taskID } = state.task
+  const id = state.job?.id ?? `${live.run.id}-${safeName(taskID)}-${crypto.randomUUID().slice(0, 6)}`
+  enterPhase(task, "queued")
+  const overBudget = budgetSpent(task)
+  if (overBudget && !state.job) endTask(task, failure("budget", overBudget))
+
+  try {
+    const job = await prepareJob(task, fleet, id, mendsMerge)
+    if (!state.job) record(live, { type: "job", task: taskID, id })
+    const result = await awaitJob(fleet, id, job, {
+      signal: task.stop.signal,
+      see({ active, finished, spent, trouble }) {
+        holdUp(task, trouble)
+        if (active) startClock(task)
+        if (!trouble) enterPhase(task, active ? "working" : "queued")
+        if (spent) countSpending(task, spent)
+        const reason = !finished && budgetSpent(task)
+        if (reason) stopTask(task, failure("budget", reason))
+      },
+    })
+    await takeResult(task, fleet, result)
+    if (!succeeded(result.ending)) endTask(task, result.ending)
+  } catch (error) {
+    endTask(task, failure("fleet", messageOf(error)))
+  } finally {
+    holdUp(task, undefined)
+    if (!live.abandoned) await closeJob(task, fleet, id)
+  }
+}
+
+async function prepareJob(task: LiveTask, fleet: Fleet, id: string, mendsMerge: boolean): Promise<Job> {
+  const { live, state } = task
+  const refs = `refs/ultra/${id}`
+  const work = state.workspace && (await commitOf(fleet.checkout, `refs/heads/${state.workspace.branch}`))
+  if (!state.job) {
+    const base = await commitOf(fleet.checkout, (live.run.landing as LandingPlace).target)
+    if (!base) throw new Error(`${live.run.landing?.target} no longer exists`)
+    await pushRefs(fleet, { [`${refs}/base`]: base, ...(work && { [`${refs}/work`]: work }) })
+  }
+  return {
+    version: PROTOCOL,
+    task: { ...state.task, prompt: await promptWithNeeds(task), needs: [], after: [], remote: false },
+    budget: budgetLeft(task),
+    folder: relative(fleet.checkout, live.run.directory).replaceAll(sep, "/"),
+    refs,
+    earlier: state.iterations > 0 ? { report: state.report, stands: mendsMerge, hasWork: Boolean(work) } : undefined,
+  }
+}
+
+/** Workers report running totals, so what the journal already has is taken off. */
+function countSpending(task: LiveTask, deliveries: Spent[]): void {
+  const { usageByModel, job } = task.state
+  for (const model of new Set(deliveries.flatMap(Object.keys))) {
+    const uncounted = (key: "tokens" | "cost"): number =>
+      deliveries.reduce((sum, spent) => sum + (spent[model]?.[key] ?? 0), 0) +
+      (job?.usageBefore[model]?.[key] ?? 0) -
+      (usageByModel[model]?.[key] ?? 0)
+    if (uncounted("tokens") > 0)
+      spend(task, model, { tokens: uncounted("tokens"), cost: Math.max(0, uncounted("cost")) })
+  }
+}
+
+async function takeResult(task: LiveTask, fleet: Fleet, result: JobResult): Promise<void> {
+  const { live, state } = task
+  const { id } = state.task
+  const workspace: Workspace = await planWorkspace(
+    live.run.id,
+    state.task,
+    live.run.landing as LandingPlace,
+    state.workspace,
+  )
+  record(live, { type: "workspace", task: id, workspace })
+  if (result.ref) await fetchRefs(fleet, { [`refs/heads/${workspace.branch}`]: result.ref })
+  if (result.model)
+    record(live, { type: "routed", task: id, model: { model: result.model }, reasons: ["the worker's choice"] })
+  for (const check of result.checks) record(live, { type: "checked", task: id, result: check })
+  record(live, { type: "answered", task: id, report: result.report, rejected: !succeeded(result.ending) })
+}
+
+async function closeJob({ live, state }: LiveTask, fleet: Fleet, id: string): Promise<void> {
+  const steps = await Promise.allSettled([withdrawJob(fleet, id), removeRefs(fleet, `refs/ultra/${id}/*`)])
+  for (const step of steps) {
+    if (step.status === "rejected") live.app.host.log("warn", `Could not clear job ${id}: ${messageOf(step.reason)}`)
+  }
+  record(live, { type: "job", task: state.task.id })
+}

@@ -1,0 +1,38 @@
+import type { Usage } from "../host/port.ts"
+import type { CheckResult } from "../journal/events.ts"
+import type { Budget, Ending, Task } from "../journal/task.ts"
+
+/** A worker refuses a job of another version, so the two ends never misread each other. */
+export const PROTOCOL = 1
+
+/** One attempt at a task. The graph stays in the coordinator's journal. */
+export type Job = {
+  version: number
+  /** Its prompt already holds the reports of its needs. */
+  task: Task
+  budget: Budget
+  /** Where in the checkout the run started. */
+  folder: string
+  /** The job's refs on the git remote: `base`, `work` when there is earlier work, and one for each delivery. */
+  refs: string
+  /** The earlier attempt's answer. When it stands, only its merge is left to mend. */
+  earlier?: { report: string; stands: boolean; hasWork: boolean }
+}
+
+export type JobResult = {
+  ending: Ending
+  report: string
+  model?: string
+  checks: CheckResult[]
+  /** The ref that holds the delivery's commits, if it made any. */
+  ref?: string
+}
+
+/** What one delivery has spent so far, by model. */
+export type Spent = Record<string, Usage>
+
+export const spentKey = (queue: string, job: string): string => `ultra:${queue}:${job}:spent`
+export const cancelKey = (queue: string, job: string): string => `ultra:${queue}:${job}:cancel`
+
+/** How long the server keeps what a coordinator never came back for. */
+export const KEEP_SECONDS = 7 * 86_400

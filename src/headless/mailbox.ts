@@ -1,0 +1,20 @@
+import type { RunRequest } from "../engine/start.ts"
+import { records } from "../journal/records.ts"
+
+/** Names the mailbox, in the environment of an OpenCode that the CLI started. Its one message is the same name. */
+export const CHANNEL_VARIABLE = "OPENCODE_ULTRA_CHANNEL"
+
+export type Order =
+  | { action: "start"; request: RunRequest }
+  | { action: "resume"; runID: string; budgetUsd?: number }
+  | { action: "ping" }
+  | { action: "close" }
+
+export type Receipt = { runID?: string; error?: string }
+
+/** How the CLI talks to the plugin inside its OpenCode. Keys are `<channel>/<order id>`. */
+export const orders = records<Order>("cli-order")
+export const receipts = records<Receipt>("cli-receipt")
+
+/** The sessions that hold such an OpenCode open. No model must ever be asked to continue one. */
+export const cliSessions = records<true>("cli-session", 200)

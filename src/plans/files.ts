@@ -1,0 +1,65 @@
+import { existsSync, readdirSync, statSync } from "node:fs"
+import { mkdir, writeFile } from "node:fs/promises"
+import { dirname, extname, join, parse, resolve } from "node:path"
+import { z } from "zod"
+import { codeOf, messageOf } from "../base/errors.ts"
+import { configFolder, packagePath } from "../base/paths.ts"
+import type { Project } from "../base/project.ts"
+import { parseJsonc, readConfigText } from "../config/jsonc.ts"
+import { type Plan, planSchema } from "./plan.ts"
+
+const EXTENSIONS = [".jsonc", ".json", ".yaml", ".yml"]
+
+function projectFolder(project: Project): string {
+  return join(project.root, ".opencode", "plans")
+}
+
+/** A path, or the name of a plan: the project's first, then the user's, then one that ships with the package. */
+export function findPlan(project: Project, directory: string, wanted: string): { path: string; named: boolean } {
+  const path = resolve(directory, wanted)
+  if (EXTENSIONS.includes(extname(path)) && statSync(path, { throwIfNoEntry: false })) return { path, named: false }
+  const known = [projectFolder(project), join(configFolder(), "plans"), packagePath("plans")]
+    .filter(existsSync)
+    .flatMap((folder) =>
+      readdirSync(folder)
+        .sort()
+        .map((file) => parse(join(folder, file))),
+    )
+    .filter(({ ext }) => EXTENSIONS.includes(ext))
+  const found = known.find(({ name, base }) => [name.normalize(), base.normalize()].includes(wanted.normalize()))
+  if (found) return { path: join(found.dir, found.base), named: true }
+  throw new Error(
+    `There is no plan "${wanted}". Known plans: ${[...new Set(known.map(({ name }) => name))].join(", ")}.`,
+  )
+}
+
+export function readPlan(path: string): Plan {
+  try {
+    const parsed = planSchema.safeParse(parseText(readConfigText(path) ?? "", extname(path)))
+    if (parsed.success) return parsed.data
+    throw new Error(`\n${z.prettifyError(parsed.error)}`)
+  } catch (error) {
+    throw new Error(`Cannot use the plan ${path}: ${messageOf(error)}`)
+  }
+}
+
+function parseText(text: string, extension: string): unknown {
+  if (extension.startsWith(".y")) return Bun.YAML.parse(text)
+  const { table, problem } = parseJsonc(text)
+  if (problem) throw new Error(problem)
+  return table
+}
+
+export function newPlanPath(project: Project, name: string): string {
+  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]{0,59}$/u.test(name)) {
+    throw new Error("A plan's name is up to 60 letters, digits, spaces, dashes and underscores.")
+  }
+  return join(projectFolder(project), `${name}.jsonc`)
+}
+
+export async function writePlan(path: string, plan: Plan): Promise<void> {
+  await mkdir(dirname(path), { recursive: true })
+  await writeFile(path, `${JSON.stringify({ version: 1, ...plan }, null, 2)}\n`, { flag: "wx" }).catch((error) => {
+    throw codeOf(error) === "EEXIST" ? new Error(`${path} exists. Choose another name, or edit that file.`) : error
+  })
+}

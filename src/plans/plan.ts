@@ -1,0 +1,75 @@
+import { z } from "zod"
+import { fillTask, fillText, placeholdersIn, type Values } from "../engine/placeholders.ts"
+import type { Task } from "../journal/task.ts"
+import { budgetUsd, taskInput, toTasks } from "./task-input.ts"
+
+const input = z.strictObject({
+  description: z.string().optional(),
+  default: z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional(),
+  list: z.boolean().optional().describe("Takes several values, separated by commas, for use in each"),
+})
+
+/** A plan file: the arguments of spawn_agent, and what its inputs mean. */
+export const planSchema = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(1, "this release reads version 1; upgrade opencode-ultra").optional(),
+  description: z.string().optional(),
+  inputs: z.record(z.string(), input.nullable()).optional(),
+  agents: z
+    .array(z.strictObject({ ...taskInput.shape, reason: z.string().optional().describe("Why this effort") }))
+    .min(1),
+  budgetUsd: budgetUsd.optional(),
+  background: z.boolean().optional(),
+})
+
+export type Plan = z.output<typeof planSchema>
+
+/** The declared inputs, and every `${name}` that is not in capitals: those are left for the shell. */
+export function inputsOf(plan: Plan): string[] {
+  const used = plan.agents.flatMap((task) => {
+    const texts = [task.agent, task.prompt, task.description, task.check, task.model, task.category, task.each].flat()
+    const names = texts.flatMap((text) => (typeof text === "string" ? placeholdersIn(text) : []))
+    return names.filter((name) => name !== name.toUpperCase() && !(name === "item" && task.each))
+  })
+  return [...new Set([...Object.keys(plan.inputs ?? {}), ...used])]
+}
+
+export function tasksOf(plan: Plan, given: Values): Task[] {
+  const values = valuesOf(plan, given)
+  return toTasks(plan.agents).map((task) => {
+    const { each } = task
+    if (!each) return fillTask(task, values)
+    // The rest is filled together with each item, so that neither can be taken for the other's placeholder.
+    const agent = fillText(task.agent, values)
+    if ("task" in each) return { ...task, agent, each: { ...each, inputs: values } }
+    if ("glob" in each) {
+      const list = values[/^\$\{([\w-]+)\}$/.exec(each.glob)?.[1] ?? ""]
+      const source = Array.isArray(list) ? { items: list } : { glob: fillText(each.glob, values) }
+      return { ...task, agent, each: { ...source, inputs: values } }
+    }
+    const items = each.items.map((item) => (typeof item === "string" ? fillText(item, values) : item))
+    return { ...task, agent, each: { items, inputs: values } }
+  })
+}
+
+function valuesOf(plan: Plan, given: Values): Values {
+  const names = inputsOf(plan)
+  const unknown = Object.keys(given).find((name) => !names.includes(name))
+  if (unknown) throw new Error(`The plan has no input "${unknown}". Its inputs: ${names.join(", ") || "none"}.`)
+
+  const valueOf = (name: string): unknown => {
+    const declared = plan.inputs?.[name]
+    const value = Object.hasOwn(given, name) ? given[name] : declared?.default
+    const isList = declared?.list || Array.isArray(declared?.default)
+    return isList && typeof value === "string"
+      ? value
+          .split(",")
+          .map((part) => part.trim())
+          .filter(Boolean)
+      : value
+  }
+  const missing = names.filter((name) => valueOf(name) === undefined)
+  const explained = missing.map((name) => [name, plan.inputs?.[name]?.description].filter(Boolean).join(": "))
+  if (missing.length > 0) throw new Error(`The plan needs these inputs:\n  ${explained.join("\n  ")}`)
+  return Object.fromEntries(names.map((name) => [name, valueOf(name)]))
+}
