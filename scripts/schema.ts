@@ -1,9 +1,10 @@
-// Writes the config's JSON Schema, and the table of keys in the docs, from the zod schema.
+// Writes the JSON Schemas of the config and of plans, and the table of keys in the docs, from the zod schemas.
 import { z } from "zod"
 import { packagePath } from "../src/base/paths.ts"
 import { fileKeys } from "../src/config/load.ts"
 import { unwrap } from "../src/config/marks.ts"
 import { configSchema } from "../src/config/schema.ts"
+import { planSchema } from "../src/plans/plan.ts"
 
 const TABLE = /(<!-- keys: written by npm run schema -->\n).*(<!-- end of keys -->)/s
 
@@ -13,6 +14,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   const text = await Bun.file(manual).text()
   return {
     [packagePath("schema", "opencode-ultra.schema.json")]: `${JSON.stringify(jsonSchema(), null, 2)}\n`,
+    [packagePath("schema", "plan.schema.json")]: `${JSON.stringify(planJsonSchema(), null, 2)}\n`,
     [manual]: text.replace(TABLE, (_table, start, end) => `${start}${keyTable()}\n${end}`),
   }
 }
@@ -30,8 +32,15 @@ function jsonSchema(): object {
   const keys = Object.keys(configSchema.shape).map((key) => [key, { $ref: `#/properties/${key}` }])
   const profile = { type: "object", properties: Object.fromEntries(keys), additionalProperties: false }
   const profiles = { ...(body.properties?.profiles as object), additionalProperties: profile }
-  const forEditors = { title: "opencode-ultra config", allowComments: true, allowTrailingCommas: true }
-  return { $schema, ...forEditors, ...body, properties: { ...body.properties, profiles } }
+  return { $schema, ...forEditors("opencode-ultra config"), ...body, properties: { ...body.properties, profiles } }
+}
+
+function planJsonSchema(): object {
+  return { ...z.toJSONSchema(planSchema, { io: "input", target: "draft-7" }), ...forEditors("opencode-ultra plan") }
+}
+
+function forEditors(title: string): object {
+  return { title, allowComments: true, allowTrailingCommas: true }
 }
 
 function keyTable(): string {

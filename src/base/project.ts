@@ -15,15 +15,18 @@ export type Project = {
 /** Reads git's own pointer files instead of running git, because this is on the host's start-up path. */
 export function findProject(opened: string): Project {
   const directory = realpathSync(opened)
-  const folders = [directory]
-  for (let folder = directory; dirname(folder) !== folder; folder = dirname(folder)) folders.push(dirname(folder))
-
-  const checkout = folders.find((folder) => existsSync(join(folder, ".git")))
+  const checkout = checkoutOf(directory)
   if (!checkout) return { directory, root: directory, repository: directory }
   if (existsSync(projectPointer(checkout))) return JSON.parse(readFileSync(projectPointer(checkout), "utf8"))
-  const inCheckout = folders.slice(0, folders.indexOf(checkout))
-  const root = inCheckout.find((folder) => existsSync(join(folder, ".opencode"))) ?? checkout
+  let root = directory
+  while (root !== checkout && !existsSync(join(root, ".opencode"))) root = dirname(root)
   return { directory, root, checkout, repository: commonDirectory(checkout) }
+}
+
+/** The top of the git checkout that holds this real folder. For a task's worktree, that is the worktree. */
+export function checkoutOf(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder
+  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder))
 }
 
 /** A file beside a task's worktree that names the user's project, for the host instance that starts there. */

@@ -51,9 +51,12 @@ export async function driveRun(
   }
 }
 
-/** For people: the outline, then the reports that no other task took in, and the output of each failure. */
 export function printResult(run: StoredRun, json: boolean | undefined): void {
-  if (json) return console.log(JSON.stringify(runAsJson(run), null, 2))
+  console.log(json ? JSON.stringify(runAsJson(run), null, 2) : printable(resultText(run)))
+}
+
+/** The outline, then the reports that no other task took in, and the output of each failure. */
+function resultText(run: StoredRun): string {
   const states = [...run.tasks.values()]
   const consumed = new Set(states.flatMap(({ task, items = [] }) => [...task.needs, ...items]))
   const sections = states.flatMap(({ task, outcome, items }) => {
@@ -61,5 +64,5 @@ export function printResult(run: StoredRun, json: boolean | undefined): void {
     return outcome?.report && !consumed.has(task.id) ? [`## ${task.id}\n${outcome.report}`] : []
   })
   const advice = run.status === "succeeded" ? [] : [`To finish it: opencode-ultra resume ${run.id}`]
-  console.log(printable([runOutline(run), ...sections, ...advice].join("\n\n")))
+  return [runOutline(run), ...sections, ...advice].join("\n\n")
 }

@@ -4,6 +4,7 @@ import { basename, join } from "node:path"
 import { type CommandDef, defineCommand, runCommand, runMain } from "citty"
 import manifest from "../../package.json"
 import { messageOf } from "../base/errors.ts"
+import { withStrictFlags } from "./strict-flags.ts"
 
 const folder = join(import.meta.dir, "commands")
 
@@ -12,7 +13,7 @@ const subCommands = Object.fromEntries(
     .sort()
     .map((file) => [
       basename(file, ".ts"),
-      async (): Promise<CommandDef> => (await import(join(folder, file))).default,
+      async (): Promise<CommandDef> => withStrictFlags((await import(join(folder, file))).default),
     ]),
 )
 

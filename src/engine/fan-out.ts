@@ -1,10 +1,10 @@
-import { isAbsolute } from "node:path"
+import { existsSync } from "node:fs"
+import { isAbsolute, join } from "node:path"
 import { headOf } from "../base/clip.ts"
 import { permitShell } from "../base/shell.ts"
-import { gitList } from "../git/git.ts"
+import { listFiles } from "../context/source-files.ts"
 import type { TaskState } from "../journal/run.ts"
 import { commandsOf, type FanOut, type Outcome, succeeded, type Task } from "../journal/task.ts"
-import { checkoutOf } from "./folders.ts"
 import { MAX_TASKS } from "./graph.ts"
 import { failure, type LiveTask } from "./live.ts"
 import { fieldOf, fillTask } from "./placeholders.ts"
@@ -39,14 +39,10 @@ export async function listedItems(each: Exclude<FanOut, { task: string }>, direc
   if (isAbsolute(pattern) || pattern.split("/").includes(".."))
     throw new Error(`the glob ${pattern} leaves the project`)
   const glob = new Bun.Glob(pattern)
-  const files = checkoutOf(directory)
-    ? (await gitList(directory, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])).filter((file) =>
-        glob.match(file),
-      )
-    : await Array.fromAsync(glob.scan(directory))
+  const files = (await listFiles(directory)).filter((file) => glob.match(file) && existsSync(join(directory, file)))
   if (files.length === 0) throw new Error(`each: "${each.glob}" names no task and matches no file`)
   // A command would take a leading dash for an option.
-  return files.sort().map((file) => (file.startsWith("-") ? `./${file}` : file))
+  return files.map((file) => (file.startsWith("-") ? `./${file}` : file))
 }
 
 function itemsOfResult(source: TaskState | undefined, field: string): unknown[] {

@@ -1,10 +1,11 @@
 import { join, relative, sep } from "node:path"
 import { messageOf } from "../base/errors.ts"
 import { isInside } from "../base/paths.ts"
+import { checkoutOf } from "../base/project.ts"
 import { changesBetween, type Snapshots, snapshotsOf } from "../git/changes.ts"
 import type { Changes } from "../journal/task.ts"
 import { lastWrite, versionOf } from "./file-versions.ts"
-import { checkoutOf, snapshotFolder } from "./folders.ts"
+import { snapshotFolder } from "./folders.ts"
 import { type LiveTask, record } from "./live.ts"
 import type { Site } from "./site.ts"
 

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs"
 import { mkdir, realpath, rm, rmdir, writeFile } from "node:fs/promises"
 import { dirname, join, resolve } from "node:path"
-import { type Project, projectPointer } from "../base/project.ts"
+import { checkoutOf, type Project, projectPointer } from "../base/project.ts"
 import { commitAll } from "../git/commits.ts"
 import { commitOf, currentRef, git, isAncestor } from "../git/git.ts"
 import { scratchFolder } from "../git/landing.ts"
 import { addWorktree, createBranch, deleteBranch, removeWorktree } from "../git/worktrees.ts"
 import type { LandingPlace, Workspace } from "../journal/events.ts"
 import type { Task } from "../journal/task.ts"
-import { checkoutOf, worktreesFolder } from "./folders.ts"
+import { worktreesFolder } from "./folders.ts"
 
 /** The checkout and branch that isolated work in this folder lands on. Throws when there is none. */
 export async function landingPlace(directory: string): Promise<LandingPlace> {

@@ -57,7 +57,7 @@ function valuesOf(plan: Plan, given: Values): Values {
   const unknown = Object.keys(given).find((name) => !names.includes(name))
   if (unknown) throw new Error(`The plan has no input "${unknown}". Its inputs: ${names.join(", ") || "none"}.`)
 
-  const valueOf = (name: string): unknown => {
+  const valueFor = (name: string): unknown => {
     const declared = plan.inputs?.[name]
     const value = Object.hasOwn(given, name) ? given[name] : declared?.default
     const isList = declared?.list || Array.isArray(declared?.default)
@@ -68,8 +68,8 @@ function valuesOf(plan: Plan, given: Values): Values {
           .filter(Boolean)
       : value
   }
-  const missing = names.filter((name) => valueOf(name) === undefined)
+  const missing = names.filter((name) => valueFor(name) === undefined)
   const explained = missing.map((name) => [name, plan.inputs?.[name]?.description].filter(Boolean).join(": "))
   if (missing.length > 0) throw new Error(`The plan needs these inputs:\n  ${explained.join("\n  ")}`)
-  return Object.fromEntries(names.map((name) => [name, valueOf(name)]))
+  return Object.fromEntries(names.map((name) => [name, valueFor(name)]))
 }

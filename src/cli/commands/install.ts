@@ -4,7 +4,6 @@ import { packagePath } from "../../base/paths.ts"
 import { findProject } from "../../base/project.ts"
 import { applyChanges, describeChanges } from "../apply-changes.ts"
 import { checkoutWarning, installChanges } from "../registration.ts"
-import { refuseOtherArguments } from "../strict-flags.ts"
 
 export default defineCommand({
   meta: { name: "install", description: "Register this copy of the plugin in OpenCode's config" },
@@ -12,8 +11,7 @@ export default defineCommand({
     yes: { type: "boolean", alias: "y", description: "Do not ask first" },
     project: { type: "boolean", description: "Register it for this project only" },
   },
-  async run({ args, rawArgs }) {
-    refuseOtherArguments(rawArgs, ["--yes", "-y", "--project"])
+  async run({ args }) {
     if (/[\\/](bunx-\d+-|_npx[\\/])/.test(packagePath())) {
       throw new Error(
         `This copy is in a temporary cache. Add the package with "bun add" first, then run it from there.`,

@@ -2,7 +2,6 @@ import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { findRun, isResumable } from "../../engine/control.ts"
 import { budgetFrom, driveFlags, driveRun, printResult } from "../drive-run.ts"
-import { strictFlags } from "../strict-flags.ts"
 
 export default defineCommand({
   meta: { name: "resume", description: "Run again what did not succeed in a run" },
@@ -10,7 +9,6 @@ export default defineCommand({
     run: { type: "positional", required: false, description: "A run's id; by default the latest unfinished one" },
     ...driveFlags,
   },
-  plugins: [strictFlags],
   async run({ args }) {
     const project = findProject(process.cwd())
     const run = findRun(project.repository, args.run, isResumable)

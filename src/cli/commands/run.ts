@@ -9,17 +9,15 @@ import { findPlan, readPlan } from "../../plans/files.ts"
 import { tasksOf } from "../../plans/plan.ts"
 import { budgetFrom, driveFlags, driveRun } from "../drive-run.ts"
 import { printable } from "../live-progress.ts"
-import { strictFlags } from "../strict-flags.ts"
 
 export default defineCommand({
   meta: { name: "run", description: "Run a plan with no orchestrating model" },
   args: {
-    plan: { type: "positional", description: "A plan's name or file" },
+    plan: { type: "positional", required: true, description: "A plan's name or file" },
     input: { type: "string", valueHint: "name=value", description: "One of the plan's inputs; repeat it for each" },
     "dry-run": { type: "boolean", description: "Show the tasks, and run nothing" },
     ...driveFlags,
   },
-  plugins: [strictFlags],
   async run({ args, rawArgs }) {
     const project = findProject(process.cwd())
     const { path } = findPlan(project, project.directory, args.plan)

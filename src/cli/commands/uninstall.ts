@@ -3,7 +3,6 @@ import { dataFolder } from "../../base/paths.ts"
 import { findProject } from "../../base/project.ts"
 import { applyChanges, describeChanges } from "../apply-changes.ts"
 import { uninstallChanges } from "../registration.ts"
-import { refuseOtherArguments } from "../strict-flags.ts"
 
 export default defineCommand({
   meta: { name: "uninstall", description: "Remove the plugin from OpenCode's config" },
@@ -11,8 +10,7 @@ export default defineCommand({
     project: { type: "boolean", description: "Remove it from this project's config instead of yours" },
     yes: { type: "boolean", alias: "y", description: "Accepted, as for install; uninstall never asks" },
   },
-  async run({ args, rawArgs }) {
-    refuseOtherArguments(rawArgs, ["--yes", "-y", "--project"])
+  async run({ args }) {
     const project = findProject(process.cwd())
     const changes = uninstallChanges(args.project ? project : undefined)
     if (changes.length === 0) {

@@ -5,7 +5,6 @@ import { landingPlace } from "../../engine/workspace.ts"
 import { fleetOf, URL_VARIABLE } from "../../fleet/settings.ts"
 import { driveFlags } from "../drive-run.ts"
 import { startOpenCode } from "../own-opencode.ts"
-import { strictFlags } from "../strict-flags.ts"
 
 export default defineCommand({
   meta: { name: "worker", description: "Take remote tasks from the fleet's queue, in a clone of the repository" },
@@ -13,7 +12,6 @@ export default defineCommand({
     concurrency: { type: "string", default: "2", valueHint: "N", description: "Tasks at once" },
     model: driveFlags.model,
   },
-  plugins: [strictFlags],
   async run({ args }) {
     const concurrency = Number(args.concurrency)
     if (!Number.isInteger(concurrency) || concurrency < 1)

@@ -1,0 +1,136 @@
+import { expect, test } from "bun:test"
+import { join } from "node:path"
+import { startCli } from "../../harness/cli.ts"
+import { createFleet, queueServer } from "../../harness/fleet.ts"
+import { eachHost, type Sandbox, shell, until } from "../../harness/index.ts"
+import { answerTo, requestsOf, scriptTeam, spawnOrder, steps, tasks } from "./team.ts"
+
+if (!queueServer) console.error("Skipping the fleet's tests: neither valkey-server nor redis-server is on PATH.")
+const fleetTest = test.skipIf(!queueServer)
+
+const remote = (id: string, more = {}) => ({ id, remote: true, check: `test -s ${id}.txt`, ...more })
+const appends = (id: string) => steps([shell(`echo once >> ${id}.txt`)])
+const refsOn = (app: Sandbox) => app.git("ls-remote", "--refs", "origin").match(/refs\/.*/g)
+
+eachHost("the fleet", (host) => {
+  fleetTest(
+    "every task lands once through a killed worker, a frozen one, a server restart and a killed coordinator",
+    async () => {
+      const app = await host.sandbox({ ultra: { fleet: { leaseMs: 3000 } } })
+      await using fleet = createFleet(app)
+      await fleet.startServer()
+      const ids = ["killed", "frozen", "restarted", "orphaned"]
+      const gates = Object.fromEntries(ids.map((id) => [id, Promise.withResolvers<void>()]))
+      const held = (id: string) => (request) => gates[id].promise.then(() => appends(id)(request))
+      scriptTeam(app, Object.fromEntries(ids.map((id) => [id, held(id)])))
+      const chain = ids.map((id, index) => remote(id, { needs: ids.slice(0, index).slice(-1) }))
+      app.write({ [join(app.home, "plan.json")]: JSON.stringify(tasks(chain)) })
+      const asked = (id: string, times = 1) =>
+        until(() => requestsOf(app, id).filter(({ results }) => !results.length).length >= times)
+
+      const doomed = await fleet.worker()
+      const coordinator = startCli(app, ["run", join(app.home, "plan.json")], { env: fleet.env })
+      await asked("killed")
+      doomed.process.kill("SIGKILL")
+      const workers = await Promise.all([fleet.worker(), fleet.worker()])
+      await until(() => requestsOf(app, "killed")[0].signal.aborted)
+      gates.killed.resolve()
+
+      await asked("frozen")
+      const sleeper = workers.find((worker) => /-frozen-\w+: started/.test(worker.stderr()))
+      sleeper.process.kill("SIGSTOP")
+      gates.frozen.resolve()
+      await asked("restarted")
+      sleeper.process.kill("SIGCONT")
+      await until(() => sleeper.stderr().includes("taken over by another worker"))
+
+      await fleet.killServer()
+      await until(() => coordinator.stderr().includes("cannot be reached"))
+      await fleet.startServer()
+      gates.restarted.resolve()
+
+      await asked("orphaned")
+      coordinator.process.kill("SIGKILL")
+      gates.orphaned.resolve()
+      await until(async () => (await startCli(app, ["runs"]).ended).stdout.includes("interrupted"))
+      const { code, stdout } = await startCli(app, ["resume", "--json"], { env: fleet.env }).ended
+
+      expect(JSON.parse(stdout).tasks.map(({ status }) => status)).toEqual(ids.map(() => "verified"))
+      expect([code, ...ids.map((id) => app.read(`${id}.txt`))]).toEqual([0, ...ids.map(() => "once\n")])
+      expect([requestsOf(app, "frozen").length, requestsOf(app, "orphaned").length]).toEqual([4, 2])
+      expect(JSON.parse(stdout).tasks[3]).toMatchObject({ tokens: 220, model: "a/main" })
+      expect([refsOn(app), app.git("branch"), app.git("rev-list", "--count", "HEAD")]).toEqual([
+        ["refs/heads/main"],
+        "* main",
+        "5",
+      ])
+      for (const { clone } of workers)
+        expect(app.git("-C", clone, "status", "--short", "--branch")).toBe("## main...origin/main")
+    },
+    400_000,
+  )
+
+  fleetTest(
+    "over TLS: no workers is reported, and limits, conflicts, budgets and cancel cross the queue",
+    async () => {
+      const app = await host.sandbox()
+      await using fleet = createFleet(app)
+      const [key, certificate] = [join(app.home, "key.pem"), join(app.home, "certificate.pem")]
+      const subject = ["-subj", "/CN=fleet", "-addext", "subjectAltName=IP:127.0.0.1"]
+      Bun.spawnSync([
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-keyout",
+        key,
+        "-out",
+        certificate,
+        ...subject,
+      ])
+      fleet.env.OPENCODE_ULTRA_FLEET_URL = fleet.env.OPENCODE_ULTRA_FLEET_URL.replace("redis:", "rediss:")
+      const tls = ["--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"]
+      await fleet.startServer(["--port", "0", "--tls-port", new URL(fleet.env.OPENCODE_ULTRA_FLEET_URL).port, ...tls])
+      const configure = (waitMs: number) => {
+        const config = { disabled_mcps: ["context7"], fleet: { ca: certificate, concurrency: 1, waitMs } }
+        app.write({ [join(app.configDir, "opencode-ultra.json")]: JSON.stringify(config) })
+      }
+      const resolves = (id: string) => (request) =>
+        steps([shell(request.lastUser.includes("conflict") ? "echo both > same.txt" : `echo ${id} > same.txt`)])(
+          request,
+        )
+      scriptTeam(app, {
+        left: resolves("left"),
+        right: resolves("right"),
+        costly: ({ results }) => ({ calls: [shell(`echo ${results.length}`)], usage: { input: 100_000, output: 0 } }),
+        endless: () => ({ hang: true }),
+      })
+
+      configure(1000)
+      const server = await app.serve(fleet.env)
+      const session = await server.session()
+      expect(await answerTo(session, spawnOrder([remote("alone")]))).toMatch(/failed \(fleet\).*has no workers/)
+
+      configure(60_000)
+      await fleet.worker(2)
+      const pair = ["left", "right"].map((id) => remote(id, { check: "test -s same.txt" }))
+      expect(await answerTo(session, spawnOrder(pair))).toContain("2 verified")
+      expect([app.read("same.txt"), app.model.peak]).toEqual(["both\n", 1])
+
+      expect(await answerTo(session, spawnOrder([remote("costly")], { budgetUsd: 0.5 }))).toMatch(
+        /\$0\.60[\s\S]*failed \(budget\)/,
+      )
+      expect(requestsOf(app, "costly")).toHaveLength(2)
+
+      await session.send(spawnOrder([remote("endless")]))
+      await until(() => requestsOf(app, "endless").length > 0)
+      await session.abort()
+      await until(() => requestsOf(app, "endless")[0].signal.aborted)
+      await until(() => refsOn(app).length === 1)
+      expect(server.output()).not.toMatch(/fleet-secret|ioredis|MaxListeners/)
+    },
+    400_000,
+  )
+})

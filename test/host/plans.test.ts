@@ -1,0 +1,98 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: plans use this syntax for their inputs
+import { expect, test } from "bun:test"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { startCli } from "../../harness/cli.ts"
+import { eachHost, shell, until } from "../../harness/index.ts"
+import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
+
+eachHost("plans", (host) => {
+  const app = host.shared({ files: { "src/a.js": "var a\n", "src/it's b.js": "var b\n" } })
+
+  test("a graph is saved as a plan, and run by name with its inputs as text", async () => {
+    scriptTeam(app, { greet: ({ firstUser }) => firstUser })
+    const session = await app.session()
+    const saved = await answerTo(
+      session,
+      spawnOrder([{ id: "greet", prompt: "greet ${who}", check: "test -n ${who}" }], { saveAs: "挨拶" }),
+    )
+    expect([saved.includes("Its inputs: who"), requestsOf(app, "greet")]).toEqual([true, []])
+    const report = await answerTo(session, order("spawn_agent", { plan: "挨拶", inputs: { who: "x; touch hacked" } }))
+    expect(report).toMatch(/greet: verified[\s\S]*greet x; touch hacked/)
+    expect(existsSync(join(app.project, "hacked"))).toBe(false)
+  })
+
+  test("the review plan looks from four angles and verifies each finding", async () => {
+    scriptTeam(app, {
+      Review: () => "Found a fault.",
+      Merge: () => '[{"place": "a.js:1", "claim": "leaks"}, {"place": "a.js:2", "claim": "races"}]',
+      A: ({ firstUser }) => (firstUser.includes("leaks") ? "CONFIRMED leak" : "REFUTED race"),
+      Write: () => "One finding stands.",
+    })
+    expect(await answerTo(app.session(), order("spawn_agent", { plan: "review" }))).toMatch(
+      /10 done[\s\S]*One finding stands/,
+    )
+    expect(requestsOf(app, "Write")[0].firstUser).toMatch(/CONFIRMED leak[\s\S]*REFUTED race/)
+  })
+
+  test("the council plan asks each model", async () => {
+    scriptTeam(app, { Tabs: ({ model }) => `${model} says yes`, Several: () => "Yes." })
+    await answerTo(
+      app.session(),
+      order("spawn_agent", { plan: "council", inputs: { question: "Tabs or not?", models: "a/big, b/small" } }),
+    )
+    expect(requestsOf(app, "Several")[0].firstUser).toMatch(/a\/big says yes[\s\S]*b\/small says yes/)
+  })
+})
+
+eachHost("opencode-ultra run", (host) => {
+  test("runs the migrate plan with no orchestrating model and no install, and --dry-run only shows it", async () => {
+    const app = await host.sandbox({ plugins: [], files: { "src/a.js": "var a\n", "src/it's b.js": "var b\n" } })
+    scriptTeam(app, {
+      Make: (request) => steps([shell(`echo let > "${request.firstUser.match(/in (src.*js):/)[1]}"`)])(request),
+    })
+    const args = [
+      "run",
+      "migrate",
+      "--input",
+      "files=src/*.js",
+      "--input=change=use let",
+      "--input",
+      'check=grep -q let "$1"',
+      "--json",
+    ]
+    const dry = await startCli(app, [...args, "--dry-run"]).ended
+    expect([JSON.parse(dry.stdout).tasks.map(({ id }) => id), app.model.requests]).toEqual([
+      ["migrate[1]", "migrate[2]"],
+      [],
+    ])
+    expect((await startCli(app, [...args, "--dryrun"]).ended).stderr).toContain('"--dryrun" is not an option')
+
+    const { code, stdout, stderr } = await startCli(app, args).ended
+    expect(stderr).toContain("migrate[2]: verified\n")
+    expect([code, JSON.parse(stdout).status, app.read("src/it's b.js")]).toEqual([0, "succeeded", "let\n"])
+    expect([app.model.requests.length, app.model.titles.length]).toEqual([4, 0])
+  })
+
+  test("stops cleanly on Ctrl-C, fails when a task fails, and resume runs only what is left", async () => {
+    const plan =
+      "agents:\n  - { id: quick, agent: oracle, prompt: quick }\n  - { id: slow, agent: oracle, prompt: slow, needs: [quick] }\n"
+    const app = await host.sandbox({ files: { "plan.yaml": plan } })
+    const replies = [{ hang: true }, { error: { status: 401 } }, "Slow result"]
+    scriptTeam(app, { quick: () => "Quick result", slow: () => replies.shift() })
+    const first = startCli(app, ["run", "plan.yaml"])
+    await until(() => requestsOf(app, "slow").length > 0)
+    first.process.kill("SIGINT")
+    expect(await first.ended).toMatchObject({ code: 130, stdout: expect.stringContaining("slow: cancelled") })
+    expect(requestsOf(app, "slow")[0].signal.aborted).toBe(true)
+    expect(await startCli(app, ["resume"]).ended).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("slow: failed"),
+    })
+    expect(await startCli(app, ["resume"]).ended).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("Slow result"),
+    })
+    expect(app.model.requests).toHaveLength(4)
+  })
+})
