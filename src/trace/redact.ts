@@ -36,8 +36,14 @@ export function redactUrl(address: string): string {
 export function scrubberFor(address: string, headers: Headers): (text: string) => string {
   const url = URL.parse(address)
   const named = [...headers, ...(url?.searchParams ?? [])].filter(([name]) => CREDENTIAL_NAME.test(name))
-  const secrets = [...named.flatMap(([, value]) => value.split(/[\s;,=]+/)), url?.password ?? ""]
+  const secrets = [...named.flatMap(([, value]) => wordsOf(value)), url?.password ?? ""]
     .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
     .sort((a, b) => b.length - a.length)
   return (text) => secrets.reduce((clean, secret) => clean.replaceAll(secret, REDACTED), text)
+}
+
+/** The values in a header such as `Bearer KEY`, `name=KEY; other=KEY`, or an AWS signature with its list of names. */
+function wordsOf(value: string): string[] {
+  const words = value.replace(/SignedHeaders=\S+/, "").split(/[\s;,]+/)
+  return words.map((word) => word.replace(/^[^=]+=(?=[^=])/, ""))
 }

@@ -12,7 +12,7 @@ import { traceRecorder } from "../../../src/hooks/trace-recorder.ts"
 import { toolSchema } from "../../../src/host/tool-schema.ts"
 import { traceTool } from "../../../src/tools/trace.ts"
 import { readMetadata, tryExchange } from "../../../src/trace/files.ts"
-import { redactUrl } from "../../../src/trace/redact.ts"
+import { redactUrl, scrubberFor } from "../../../src/trace/redact.ts"
 import { MAX_BODY_BYTES } from "../../../src/trace/tap.ts"
 import { readTimeline } from "../../../src/trace/timeline.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
@@ -188,6 +188,15 @@ describe("a recorded exchange", () => {
       expect(statSync(join(folder, name)).mode & 0o077).toBe(0)
     }
     expect(statSync(folder).mode & 0o077).toBe(0)
+  })
+
+  test("only the secret parts of a header are removed from text", () => {
+    const authorization =
+      "AWS4-HMAC-SHA256 Credential=AKIA0123456/x, SignedHeaders=content-type;host, Signature=0123456789ab"
+    const scrub = scrubberFor("http://127.0.0.1", new Headers({ authorization, "api-key": "c2VjcmV0a2V5cw==" }))
+    expect(scrub("Credential content-type 0123456789ab c2VjcmV0a2V5cw==")).toBe(
+      "Credential content-type [redacted] [redacted]",
+    )
   })
 
   test("ordinary addresses stay readable", () => {

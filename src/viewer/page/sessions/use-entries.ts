@@ -11,6 +11,11 @@ export function useEntries(page: SessionPage | undefined): { entries: Entry[]; l
   const [earlier, setEarlier] = useState<Earlier>()
   // Requests that slide off the newest page are kept, or they would leave a gap above it.
   const seen = useMemo(() => new Map<number, Entry>(), [])
+  // More than a page arrived while the tab was hidden, so what it holds no longer joins on.
+  if (page?.entries.length && seen.size > 0 && !page.entries.some(({ seq }) => seen.has(seq))) {
+    seen.clear()
+    setEarlier(undefined)
+  }
   for (const entry of page?.entries ?? []) seen.set(entry.seq, entry)
   const all = new Map([...(earlier?.entries ?? []).map((entry) => [entry.seq, entry] as const), ...seen])
   const entries = [...all.values()].sort((a, b) => a.seq - b.seq)
