@@ -81,6 +81,15 @@ eachHost(
       expect(seen(other, "compacted")).toHaveLength(1)
     })
 
+    test("a folder is unattended from a prompt shaped like `run`'s until another client's", async () => {
+      app.model.script(relay(probe("host", { method: "headless" })))
+      const session = await app.session()
+      await app.api("POST", `/api/session/${session.id}/prompt`, { text: "go", files: [] })
+      await session.idle()
+      expect((await session.messages()).at(-1)?.text).toBe("true")
+      expect((await session.prompt("go")).text).toBe("false")
+    })
+
     test("a prompt of ours says what it is for, and is withdrawn when the turn is stopped", async () => {
       app.model.script(relay(probe("permit", { permission: "publish", patterns: ["a package"] })))
       const session = await app.session()

@@ -19,7 +19,7 @@ export type Mark = {
   answered?: boolean
 }
 
-type Incoming = { text: string; files?: Prompt["files"]; mark?: Mark }
+type Incoming = { text: string; files?: Prompt["files"]; mark?: Mark; fromRun?: boolean }
 
 export function registerMessages(instance: Instance): Promise<unknown> {
   const { ctx, offer } = instance
@@ -52,7 +52,7 @@ async function onPrompt(instance: Instance, event: any): Promise<void> {
   if (isFromRun(ctx, prompt, event.metadata)) {
     instance.headless = true
     const { typed, attached } = splitRunText(prompt.text)
-    incoming.text = typed
+    Object.assign(incoming, { text: typed, fromRun: true })
     // `run` knows no slash commands, and prints only answers and errors.
     const [, name, rest = ""] = typed.match(/^\/(\S+)\s*(.*)$/s) ?? []
     const reply = await offer.commands.find((command) => command.name === name)?.execute(rest, sessionID)
@@ -65,8 +65,6 @@ async function onPrompt(instance: Instance, event: any): Promise<void> {
       Object.assign(incoming, { text: reply.send, mark: { version: 1, notes: reply.notes, agent: reply.agent } })
       prompt.text = reply.send + attached
     }
-  } else if (prompt.agents && !incoming.mark) {
-    instance.headless = false
   }
 
   const notes = await receive(instance, sessionID, incoming)
@@ -84,12 +82,14 @@ export function receive(instance: Instance, sessionID: string, incoming: Incomin
     const selected = ownSelection(sessionID, current)
     const turn = turnOf(ctx, sessionID)
     turn.hasInput = true
+    const fromUser = !session.parentID && !incoming.mark?.fromPlugin
+    if (fromUser) instance.headless = incoming.fromRun ?? false
     state.hasHistory ??= await hasHistory(ctx, sessionID)
 
     const { agent, model, notes, hiddenTools, onlyTools, refusal } = await offer.dispatch("message", {
       sessionID,
       isRoot: !session.parentID,
-      fromUser: !session.parentID && !incoming.mark?.fromPlugin,
+      fromUser,
       isFirst: !state.hasHistory,
       text: incoming.text,
       attachments: incoming.files?.map(mediaType) ?? [],
