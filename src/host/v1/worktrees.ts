@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs"
 import { mkdir, readdir, rm, symlink, writeFile } from "node:fs/promises"
 import { basename, join, relative } from "node:path"
-import { findProject } from "../../base/project.ts"
-import { checkoutOf } from "../../engine/folders.ts"
+import { checkoutOf, findProject } from "../../base/project.ts"
 
 const CONFIGS = ["opencode.json", "opencode.jsonc"]
 const EXTENSIONS = ["agent", "agents", "plugin", "plugins", "tool", "tools", "skill", "skills"]
