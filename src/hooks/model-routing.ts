@@ -1,9 +1,10 @@
+import { collectPending } from "../engine/delivery.ts"
 import { announceAutoEffort } from "../routing/auto-effort.ts"
 import { routeHostChild } from "../routing/child.ts"
 import { estimateTokens } from "../routing/decide.ts"
 import { recordSuccess } from "../routing/health.ts"
 import { routeOwnTurn } from "../routing/own-session.ts"
-import { cancelParking } from "../routing/parking.ts"
+import { cancelParking, describeTime, waitingWork } from "../routing/parking.ts"
 import { awaitModel, giveUp, recover } from "../routing/recovery.ts"
 import { usesTiers } from "../routing/tiers.ts"
 import { isManaged, slotOf } from "../routing/work.ts"
@@ -26,7 +27,9 @@ export const modelRouting: Hook = {
 
   async request({ sessionID, model, options }, app) {
     const slot = slotOf(sessionID)
-    const { work } = slot
+    const { work, closingError } = slot
+    slot.closingError = undefined
+    if (closingError) return { refusal: closingError }
     if (!work) return undefined
     if (!work.lastRequestFailed) work.setbacks = 0
     work.lastRequestFailed = false
@@ -57,6 +60,18 @@ export const modelRouting: Hook = {
   async failure(moment, app) {
     const { work } = slotOf(moment.sessionID)
     return work && { recovery: await recover(app, work, moment) }
+  },
+
+  /** Only a refused request makes `opencode run` exit with a failure, so one more step is asked for and refused. */
+  async idle({ sessionID, continuation }, app) {
+    if (!app.host.headless || continuation) return undefined
+    const parked = waitingWork(sessionID).find(({ runID }) => runID)
+    if (!parked) return undefined
+    const results = await collectPending(sessionID)
+    if (results) return { continuation: results }
+    const error = `Tasks of ${parked.runID} are parked and unfinished. The limit resets at ${describeTime(parked.until)}.`
+    slotOf(sessionID).closingError = error
+    return { continuation: error }
   },
 
   compacted({ sessionID }) {

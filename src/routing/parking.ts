@@ -1,5 +1,6 @@
 import { formatDuration } from "../base/format.ts"
 import { records } from "../journal/records.ts"
+import { readRun } from "../journal/runs.ts"
 
 export const MAX_WAKES = 3
 export const MAX_RESTARTS = 2
@@ -32,7 +33,14 @@ export function parkingKey({ sessionID, runID }: Pick<Parked, "sessionID" | "run
 /** What waits in one session, or in all. */
 export function waitingWork(sessionID?: string): Parked[] {
   const all = parkedWork.list(sessionID ? `${sessionID} ` : "")
-  return all.map(({ value }) => value).filter(({ state }) => state !== "woken")
+  return all.map(({ value }) => value).filter(isWaiting)
+}
+
+/** A run may have been resumed by hand since it was parked. */
+function isWaiting({ state, runID }: Parked): boolean {
+  if (state === "woken") return false
+  const tasks = runID ? readRun(runID)?.tasks.values() : undefined
+  return tasks?.some(({ outcome }) => outcome?.status === "parked") ?? true
 }
 
 export function isParked(sessionID: string): boolean {
@@ -43,7 +51,7 @@ export function isParked(sessionID: string): boolean {
 export function cancelParking(sessionID: string): number {
   const all = parkedWork.list(`${sessionID} `)
   for (const { key } of all) parkedWork.delete(key)
-  return all.filter(({ value }) => value.state !== "woken").length
+  return all.filter(({ value }) => isWaiting(value)).length
 }
 
 export function describeTime(until: number, now = Date.now()): string {

@@ -32,6 +32,8 @@ type Slot = {
   selected?: string
   /** Ends a held request's wait when the user stops the turn. */
   hold?: AbortController
+  /** The error that ends a headless turn whose tasks are parked. */
+  closingError?: string
   /** The last warning shown, which is not repeated with every message. */
   warned?: string
   /** The size of the session's latest request, kept only where there is a choice of models. */

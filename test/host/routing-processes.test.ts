@@ -1,24 +1,25 @@
 import { expect, test } from "bun:test"
 import { readFileSync, symlinkSync } from "node:fs"
 import { delimiter, join } from "node:path"
-import { eachHost, type Reply, until } from "../../harness/index.ts"
+import { call, eachHost, type Reply, until } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 
 const limited = (seconds: number): Reply => ({ error: { status: 429, headers: { "retry-after": String(seconds) } } })
 
 eachHost("routing across processes", (host) => {
-  test("`opencode run` fails over, and the next run knows, and ends with the reset time", async () => {
-    const app = await host.sandbox({ ultra: { routing: { tiers: { advanced: ["a/big", "b/main"] } } } })
-    app.model.script(({ model, lastUser }) =>
-      model === "b/main" && lastUser === "one" ? "answered" : limited(19 * 3600),
+  test("`opencode run` fails over, fails with the reset time for parked tasks, and the next run knows", async () => {
+    const tiers = { quick: ["a/small"], advanced: ["a/big", "b/main"] }
+    const app = await host.sandbox({ ultra: { routing: { tiers } } })
+    const spawn = call("spawn_agent", { agents: [{ agent: "explore", prompt: "look" }] })
+    app.model.script(({ model, results }) =>
+      model !== "b/main" ? limited(19 * 3600) : results[0] ? "answered" : spawn,
     )
-    const first = await app.run("one", { model: "adaptive/auto" })
-    expect(first).toMatchObject({ code: 0, stdout: expect.stringMatching(/^answered$/m) })
+    const resetTime = expect.stringMatching(/The limit resets at .*\(in 1[89]h/)
 
-    const second = await app.run("two", { model: "adaptive/auto" })
-    expect(second.code).not.toBe(0)
-    expect(second.stderr).toMatch(/The limit resets at .*\(in 1[89]h/)
-    expect(app.model.requests.map(({ model }) => model)).toEqual(["a/big", "b/main", "b/main"])
+    const first = await app.run("one", { model: "adaptive/auto" })
+    expect(first).toMatchObject({ code: 1, stdout: expect.stringMatching(/^answered$/m), stderr: resetTime })
+    expect(await app.run("two", { model: "adaptive/quick" })).toMatchObject({ code: 1, stderr: resetTime })
+    expect(app.model.requests.map(({ model }) => model)).toEqual(["a/big", "b/main", "a/small", "b/main"])
   })
 
   test("work parked by a process that died is continued once by the next", async () => {
