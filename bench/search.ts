@@ -7,7 +7,7 @@ import { listMatches } from "../src/context/search-report.ts"
 type Figure = { figure: string; ours: number; reference: number; unit: string; target?: number }
 
 const FILES = 5000
-const ROUNDS = 5
+const ROUNDS = 3
 const CLI = packagePath("toolchain", "node_modules", ".bin", "ast-grep")
 
 /**
@@ -34,7 +34,9 @@ export async function run(): Promise<Figure[]> {
         if (ours.stall > longest.stall) longest = { stall: ours.stall, search: ours.ms }
         rounds.push({ ours: ours.ms, cli: cli.ms })
       }
-      const [ours, reference] = [median(rounds.map(({ ours }) => ours)), median(rounds.map(({ cli }) => cli))]
+      // Other work on the machine only ever adds time, so each side's fastest round counts.
+      const ours = Math.min(...rounds.map((round) => round.ours))
+      const reference = Math.min(...rounds.map((round) => round.cli))
       figures.push({
         figure: `ast_search, 5,000 files, ${name}, against the CLI`,
         ours,
@@ -96,10 +98,6 @@ function generateFunction(id: string): string {
 }
 
 `
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] as number
 }
 
 if (import.meta.main) console.table(await run())
