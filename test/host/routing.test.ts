@@ -25,7 +25,7 @@ const label = ({ model, effort }: ModelRequest) => (effort ? `${model} ${effort}
 eachHost("routing", (host) => {
   const app = host.shared({
     ultra: { routing: { tiers } },
-    config: { agent: { librarian: { model: "a/big" } } },
+    config: { agent: { librarian: { model: "a/big" } }, enabled_providers: ["a", "b", "adaptive"] },
     models: { ...defaultModels, "b/thinker": { variants: [] }, "b/picky": { variants: ["high"] } },
   })
   const configure = (settings: object) =>
