@@ -1,8 +1,9 @@
-import { existsSync, realpathSync } from "node:fs"
+import { realpathSync } from "node:fs"
 import { realpath } from "node:fs/promises"
 import { homedir } from "node:os"
 import { basename, dirname, join, relative, resolve, sep } from "node:path"
 import { isInside } from "../base/paths.ts"
+import { checkoutOf } from "../base/project.ts"
 import type { ToolCall } from "../host/port.ts"
 
 /** The host's file permissions, for one tool call. Nothing is asked twice, and a refusal rejects. */
@@ -41,12 +42,6 @@ export function accessFor(call: ToolCall): Access {
       return real
     },
   }
-}
-
-/** In a task's worktree this is the worktree, where `findProject` would give the user's checkout. */
-export function checkoutOf(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder
-  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder))
 }
 
 export function resolvePath(directory: string, path: string): string {

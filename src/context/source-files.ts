@@ -3,8 +3,8 @@ import { mkdtemp, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join, posix, resolve } from "node:path"
 import { isInside } from "../base/paths.ts"
+import { checkoutOf } from "../base/project.ts"
 import { git, gitList, tryGit } from "../git/git.ts"
-import { checkoutOf } from "./access.ts"
 
 /** With `--stage`, git puts a mode, a hash and a stage before each tracked path. */
 const STAGED = /^(\d{6}) [0-9a-f]+ \d\t/
