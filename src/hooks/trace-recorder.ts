@@ -1,6 +1,7 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { processWide } from "../base/process-wide.ts"
+import { taskOfSession } from "../engine/live.ts"
 import type { Moments } from "../host/moments.ts"
 import { ancestry, recordingAt } from "../trace/switches.ts"
 import { type Capture, tapResponse } from "../trace/tap.ts"
@@ -22,9 +23,16 @@ export const traceRecorder: Hook = {
 }
 
 async function save(moment: Moments["exchange"], capture: Capture, store: string, app: App): Promise<void> {
+  const working = taskOfSession(moment.sessionID)
+  const task = working && { run: working.live.run.id, id: working.state.task.id }
   try {
     const [{ recordExchange }, body] = await Promise.all([import("../trace/recorder.ts"), moment.request.body()])
-    await recordExchange(moment, body, capture, { store, project: app.project.root, retention: app.config().trace })
+    await recordExchange(moment, body, capture, {
+      store,
+      project: app.project.root,
+      task,
+      retention: app.config().trace,
+    })
     recordingFaults.delete(store)
   } catch (error) {
     const text = `Traces cannot be saved in ${store}: ${messageOf(error)}. The chat is not affected.`

@@ -43,7 +43,7 @@ export function compareRequests(last: Side, next: Side): Comparison {
 /** In the order that providers cache them. A cache belongs to one model. */
 function segmentsOf({ model, conversation: { tools, messages } }: Side): Segment[] {
   return [
-    { where: "the model", text: model },
+    { where: "the choice of model", text: model },
     { where: "the tool definitions", text: tools.map((tool) => JSON.stringify(tool)).join("\n") },
     ...messages.map((message, index) => ({
       where: message.role === "system" ? "the system prompt" : `message ${index + 1} (${message.role})`,

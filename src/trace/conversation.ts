@@ -18,7 +18,7 @@ export type Reply = {
   error?: string
 }
 
-export type ToolDefinition = { name: string; description: string; schema: unknown }
+type ToolDefinition = { name: string; description: string; schema: unknown }
 
 export type Message = { role: "system" | "user" | "assistant" | "tool"; parts: Part[] }
 

@@ -40,6 +40,8 @@ export const metadataSchema = z.object({
   title: z.string(),
   agent: z.string(),
   project: z.string(),
+  /** The task that the session was started for. */
+  task: z.object({ run: z.string(), id: z.string() }).optional(),
   createdAt: time,
 })
 

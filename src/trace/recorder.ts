@@ -4,21 +4,21 @@ import { fields, parseBody } from "./formats/wire.ts"
 import { redactHeaders, redactUrl, scrubberFor } from "./redact.ts"
 import { pruneIfDue, type Retention } from "./retention.ts"
 import { type Capture, type Ending, MAX_BODY_BYTES } from "./tap.ts"
-import { openRecord } from "./writer.ts"
+import { type Owner, openRecord } from "./writer.ts"
 
 /** How often an unfinished stream reaches the disk. */
 const FLUSH_MS = 500
 /** A response that the host neither reads nor cancels is given up after this long without a byte. */
 const ABANDON_MS = 60 * 60 * 1000
 
-export type Destination = { store: string; project: string; retention: Retention }
+export type Destination = Pick<Owner, "store" | "project" | "task"> & { retention: Retention }
 
 /** Follows one exchange to its end and saves it. Nothing that the host does waits for this. */
 export async function recordExchange(
   moment: Moments["exchange"],
   requestBody: string,
   capture: Capture,
-  { store, project, retention }: Destination,
+  { store, project, task, retention }: Destination,
 ): Promise<void> {
   const { sessionID, parentID, agent, model, purpose, startedAt, request, response } = moment
   const scrub = scrubberFor(request.url, request.headers)
@@ -30,7 +30,7 @@ export async function recordExchange(
 
   await nextTurn()
   const open = openRecord(
-    { store, id: sessionID, parentID, project },
+    { store, id: sessionID, parentID, project, task },
     {
       agent,
       model,

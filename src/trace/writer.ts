@@ -23,7 +23,7 @@ import { gistOf, parseExchange } from "./parse.ts"
 import { prepareStore } from "./stores.ts"
 import { INDEX_NAME, writeIndexed } from "./timeline.ts"
 
-export type Owner = { store: string; id: string; parentID?: string; project: string }
+export type Owner = { store: string; id: string; parentID?: string; project: string; task?: Metadata["task"] }
 
 export type OpenRecord = {
   appendStream(text: string): void
@@ -86,10 +86,19 @@ function sessionFolder({ store, id, parentID }: Owner): string {
 }
 
 /** A title request may come first, so the agent and a stand-in title wait for an agent's request. */
-function introduce(folder: string, { id, parentID, project }: Owner, record: TraceRecord): void {
+function introduce(folder: string, { id, parentID, project, task }: Owner, record: TraceRecord): void {
   const known = readMetadata(folder)
   if (known && (known.agent || record.purpose !== "agent")) return
-  const blank = { id, parentID, children: [], title: "", agent: "", project, createdAt: record.startedAt }
+  const blank = {
+    id,
+    parentID,
+    children: [],
+    title: task?.id ?? "",
+    agent: "",
+    project,
+    task,
+    createdAt: record.startedAt,
+  }
   const metadata: Metadata = known ?? { version: FORMAT_VERSION, ...blank }
   if (record.purpose === "agent") {
     const opening = parseExchange({ record })?.messages.find((message) => message.role === "user")

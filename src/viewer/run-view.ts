@@ -19,11 +19,10 @@ export type RunSummary = {
   statuses: ShownStatus[]
 }
 
-type Shown =
-  "task" | "spans" | "sessionID" | "routes" | "usage" | "usageByModel" | "iterations" | "report" | "checks" | "outcome"
+type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing" | "job"
 
 /** `waitsFor` joins the tasks that must succeed first with those that need only end. */
-export type TaskView = Pick<TaskState, Shown> & { status: ShownStatus; waitsFor: string[] }
+export type TaskView = Omit<TaskState, Hidden> & { status: ShownStatus; waitsFor: string[] }
 
 export type CostRow = Usage & { name: string }
 
@@ -73,9 +72,8 @@ function shownStatus(run: StoredRun, state: TaskState): ShownStatus {
 }
 
 function viewTask(run: StoredRun, state: TaskState): TaskView {
-  const { task, spans, sessionID, routes, usage, usageByModel, iterations, report, checks, outcome } = state
-  const shown = { task, spans, sessionID, routes, usage, usageByModel, iterations, report, checks, outcome }
-  return { ...shown, status: shownStatus(run, state), waitsFor: waitsFor(task) }
+  const { briefed, workspace, baseline, answerStands, advancing, job, ...shown } = state
+  return { ...shown, status: shownStatus(run, state), waitsFor: waitsFor(state.task) }
 }
 
 function waitsFor({ needs, after = [] }: Task): string[] {
@@ -84,17 +82,20 @@ function waitsFor({ needs, after = [] }: Task): string[] {
 
 /** From the task that ended last, back through the need that each one waited for longest. */
 function criticalPath(tasks: Map<string, TaskState>, now: number): string[] {
-  const endOf = (state: TaskState): number => state.spans.at(-1)?.to ?? now
+  const statesOf = (ids: string[]): TaskState[] => ids.flatMap((id) => tasks.get(id) ?? [])
+  // A fan-out does no work itself, and ends with its last item. A task that never started counts as 0.
+  const endOf = ({ spans, items = [] }: TaskState): number =>
+    Math.max(spans.length > 0 ? (spans.at(-1)?.to ?? now) : 0, ...statesOf(items).map(endOf))
   const lastOf = (states: TaskState[]): TaskState | undefined =>
     states
-      .filter((state) => state.spans.length > 0)
+      .filter((state) => endOf(state) > 0)
       .sort((a, b) => endOf(a) - endOf(b))
       .at(-1)
   const path: string[] = []
   let state = lastOf([...tasks.values()])
   while (state && !path.includes(state.task.id)) {
     path.unshift(state.task.id)
-    state = lastOf(waitsFor(state.task).flatMap((id) => tasks.get(id) ?? []))
+    state = lastOf(statesOf(waitsFor(state.task)))
   }
   return path
 }

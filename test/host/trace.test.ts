@@ -86,7 +86,7 @@ eachHost("tracing", (host) => {
 
       const store = join(app.project, ".opencode", "traces")
       expect(await recorded(join(store, child), 1)).toMatchObject([{ agent: "hephaestus", gist: "From the child" }])
-      expect(readMetadata(join(store, child)).parentID).toBe(session.id)
+      expect(readMetadata(join(store, child))).toMatchObject({ parentID: session.id, task: { id: "child" } })
       expect(readMetadata(join(store, session.id)).children).toEqual([child])
       for (const folder of [store, storeOf(app)]) expect(existsSync(join(folder, other.id))).toBe(false)
       expect(app.git("status", "--porcelain")).toBe("")
@@ -126,6 +126,42 @@ eachHost("tracing", (host) => {
       ])
       await viewer.stop()
     })
+  })
+
+  test("what the host sends through its OpenAI, Anthropic and Google packages is read, and their keys are not saved", async () => {
+    const refusal = { error: { type: "invalid_request_error", message: "Not today" } }
+    using provider = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => Response.json(refusal, { status: 400 }) })
+    const formats = { openai: "openai-responses", anthropic: "anthropic", google: "google" }
+    const providers = Object.keys(formats).map((name) => [
+      `my-${name}`,
+      {
+        npm: `@ai-sdk/${name}`,
+        options: { baseURL: `${provider.url}v1`, apiKey: "the-secret-key" },
+        models: { main: { tool_call: true, limit: { context: 200_000, output: 8000 } } },
+      },
+    ])
+    const model = "my-openai/main"
+    const config = {
+      provider: Object.fromEntries(providers),
+      enabled_providers: providers.map(([id]) => id),
+      model,
+      small_model: model,
+    }
+    const box = await host.sandbox({ config })
+    const server = await box.serve()
+    await trace(await server.session(), "on", "on globally")
+
+    for (const [name, format] of Object.entries(formats)) {
+      const session = await server.session()
+      await session.prompt("Which format?", { model: `my-${name}/main` })
+      const folder = join(storeOf(box), session.id)
+      const { conversation } = inspectRequest(folder, (await recorded(folder, 1))[0].seq)
+      expect(conversation).toMatchObject({ format, error: "Not today" })
+      expect(conversation.messages[0].role).toBe("system")
+      expect(JSON.stringify(conversation.messages.filter(({ role }) => role === "user"))).toContain("Which format?")
+      expect(conversation.tools.find((tool) => tool.name === "trace").schema).toHaveProperty("properties.action")
+    }
+    expect(everythingIn(storeOf(box))).not.toContain("the-secret-key")
   })
 
   test(`opencode run saves its last response before it exits${host.version === 1 ? ", beneath a login plugin" : ""}`, async () => {

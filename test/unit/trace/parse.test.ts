@@ -115,7 +115,7 @@ describe("comparing two requests", () => {
   test("another model, tool or setting is named", () => {
     expect(compareRequests(side({}), side({}, "b/main"))).toMatchObject({
       sharedPrefix: 0,
-      cacheBreak: { where: "the model", after: "b/main" },
+      cacheBreak: { where: "the choice of model", after: "b/main" },
     })
     expect(compareRequests(side({}), side({ tools: [{ name: "grep" }], max_tokens: 5 }))).toMatchObject({
       cacheBreak: { where: "the tool definitions" },

@@ -222,5 +222,5 @@ export function buildScene() {
     at: now - 8e6,
   })
 
-  return { project, store, git, live, failed, crashed }
+  return { project, store, git, startRun, live, failed, crashed }
 }

@@ -99,6 +99,27 @@ test("a run has its critical path, and costs that add up every way", async () =>
   expect((await get(`/api/runs/${scene.crashed.id}`)).tasks[0].status).toBe("interrupted")
 })
 
+test("the critical path goes through a fan-out, and a task held by a prompt says so", async () => {
+  const run = scene.startRun("Audit", 60, [
+    ["each", "explore"],
+    ["sum", "atlas", ["each"]],
+  ])
+  const tasks = ["slow", "quick"].map((id) => ({ id, agent: "explore", prompt: "", needs: [], checks: [] }))
+  run.at(0, "each", "expanded", { tasks })
+  for (const [id, end] of [
+    ["slow", 20],
+    ["quick", 5],
+  ] as const) {
+    run.work(id, "a/main", 0.1, [[0, "working"]])
+    run.finish(end, id, {})
+  }
+  run.work("sum", "a/main", 0.1, [[20, "working"]])
+  run.at(21, "sum", "held", { by: "a permission" })
+  const view = await get(`/api/runs/${run.id}`)
+  expect(view.criticalPath).toEqual(["slow", "each", "sum"])
+  expect(view.tasks.at(-1).heldBy).toBe("a permission")
+})
+
 test("a diff comes from git, from a kept branch, or from the journal", async () => {
   const diff = (task: string) => get(`/api/runs/${scene.live.id}/tasks/${task}/diff`)
   expect(await diff("limiter")).toMatchObject({ source: "landed", patch: expect.stringContaining("+  if (!bucket") })
@@ -144,6 +165,7 @@ test("in the graph, a task is right of what it needs and on top of nothing", () 
     id: `${at}`,
     needs: at < 3 ? [] : [`${at % 3}`, `${Math.floor(at / 4)}`],
   }))
+  nodes.push(...["x", "y", "z", "w"].map((id) => ({ id, needs: [] })))
   const cells = layOut(nodes.toReversed())
   for (const { id, needs } of nodes) {
     const { column, row } = cells.get(id)

@@ -1,14 +1,21 @@
 export type GraphNode = { id: string; needs: string[] }
 export type Cell = { column: number; row: number }
 
-/** With no edges there is no order to show, and a grid is easier to read than one long column. */
 const GRID_COLUMNS = 3
 
-/** A task's column is the length of its longest chain of needs; its row is the free one nearest to theirs. */
+/** Tasks without edges have no order to show, so they fill a grid below the others instead of one long column. */
 export function layOut(nodes: GraphNode[]): Map<string, Cell> {
-  if (nodes.every(({ needs }) => needs.length === 0)) {
-    return new Map(nodes.map(({ id }, at) => [id, { column: at % GRID_COLUMNS, row: Math.floor(at / GRID_COLUMNS) }]))
+  const linked = new Set(nodes.flatMap(({ id, needs }) => (needs.length > 0 ? [id, ...needs] : [])))
+  const cells = layOutLinked(nodes.filter(({ id }) => linked.has(id)))
+  const top = Math.max(-1, ...[...cells.values()].map(({ row }) => row)) + 1
+  for (const [at, { id }] of nodes.filter(({ id }) => !linked.has(id)).entries()) {
+    cells.set(id, { column: at % GRID_COLUMNS, row: top + Math.floor(at / GRID_COLUMNS) })
   }
+  return cells
+}
+
+/** A task's column is the length of its longest chain of needs; its row is the free one nearest to theirs. */
+function layOutLinked(nodes: GraphNode[]): Map<string, Cell> {
   const byId = new Map(nodes.map((node) => [node.id, node]))
   const columns = new Map<string, number>()
   const columnOf = (id: string): number => {

@@ -1,6 +1,7 @@
 import type { VNode } from "preact"
-import { formatCost, formatDuration } from "../../../base/format.ts"
+import { formatCost, formatDuration, plural } from "../../../base/format.ts"
 import { activeMs } from "../../../journal/run.ts"
+import type { TaskView } from "../../run-view.ts"
 import { useCurrentInView } from "../hooks.ts"
 import { Card, Sign } from "../widgets.tsx"
 import type { ChartProps } from "./chart.ts"
@@ -48,7 +49,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
             ))}
           </svg>
           {run.tasks.map((state) => {
-            const { id, agent, description, needs } = state.task
+            const { id, description, needs } = state.task
             const { column, row } = cellOf(id)
             const place = {
               left: percent(column * COLUMN),
@@ -56,9 +57,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
               top: `${row * ROW}px`,
               height: `${NODE_HEIGHT}px`,
             }
-            const title = [description ?? id, needs.length > 0 && `Needs ${needs.join(", ")}`]
-              .filter(Boolean)
-              .join("\n")
+            const title = [id, description, needs.length > 0 && `Needs ${needs.join(", ")}`].filter(Boolean).join("\n")
             return (
               <a key={id} class="node" href={link(id)} aria-current={id === selected} style={place} title={title}>
                 <span class="line">
@@ -66,9 +65,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
                   <b>{id}</b>
                 </span>
                 <span class="line meta">
-                  <span class="grow">
-                    {["working", "verified", "done"].includes(state.status) ? agent : `${state.status} · ${agent}`}
-                  </span>
+                  <span class="grow">{caption(state)}</span>
                   {state.spans.length > 0 && (
                     <span title={formatCost(state.usage.cost)}>{formatDuration(activeMs(state, now))}</span>
                   )}
@@ -80,6 +77,12 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
       </div>
     </Card>
   )
+}
+
+function caption({ task, status, items, heldBy, outcome }: TaskView): string {
+  if (heldBy && !outcome) return `held · ${heldBy}`
+  if (items) return plural(items.length, "item")
+  return ["working", "verified", "done"].includes(status) ? task.agent : `${status} · ${task.agent}`
 }
 
 /** An edge that skips columns runs along the gap between two rows, so that it seems to join no task on its way. */

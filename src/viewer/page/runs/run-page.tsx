@@ -43,7 +43,11 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
 }
 
 function mostTelling(tasks: TaskView[]): TaskView | undefined {
-  return tasks.find(({ status }) => status === "failed") ?? tasks[0]
+  return (
+    tasks.find(({ status }) => status === "failed") ??
+    tasks.find(({ heldBy, outcome }) => heldBy && !outcome) ??
+    tasks[0]
+  )
 }
 
 function RunHeader({ run, now }: { run: RunView; now: number }): VNode {

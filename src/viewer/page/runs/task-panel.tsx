@@ -44,7 +44,11 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
           )}
         </div>
         {task.description && <p>{task.description}</p>}
-        <p class="meta">{[task.agent, model && formatModel(model)].filter(Boolean).join(" on ")}</p>
+        {cancellable && state.heldBy && <p class="note warning">Held up: {state.heldBy}</p>}
+        <p class="meta">
+          {[task.agent, model && formatModel(model)].filter(Boolean).join(" on ")}
+          {task.remote && ", on a fleet worker"}
+        </p>
         <dl class="stats">
           <Stat label="Time">{formatDuration(activeMs(state, now))}</Stat>
           <Stat label="Cost">{formatCost(usage.cost)}</Stat>

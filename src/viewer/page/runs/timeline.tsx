@@ -63,7 +63,9 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
             >
               <span class="line">
                 <Sign status={state.status} />
-                <span class="grow">{id}</span>
+                <span class="grow" title={id}>
+                  {id}
+                </span>
               </span>
               <span class="track" style={{ backgroundSize: `${percent(step)} 100%` }}>
                 {state.spans.map(({ phase, from, to = now }, index) => (

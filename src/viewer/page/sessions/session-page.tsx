@@ -74,6 +74,11 @@ function SessionHeader({ page, descendants }: { page: Page; descendants: Session
       <div class="line">
         <h1 title={metadata.title}>{metadata.title || page.id}</h1>
         <span class="grow" />
+        {metadata.task && (
+          <a class="button" href={href(["runs", metadata.task.run, metadata.task.id])}>
+            Task
+          </a>
+        )}
         {metadata.parentID && (
           <a class="button" href={href(["sessions", metadata.parentID])}>
             Parent
@@ -91,7 +96,7 @@ function SessionHeader({ page, descendants }: { page: Page; descendants: Session
       </div>
       <dl class="stats">
         <Stat label="Requests">
-          {totals.requests.toLocaleString()} {totals.failed > 0 && <small>{totals.failed} failed</small>}
+          {totals.requests.toLocaleString()} {totals.failed > 0 && <small>with {totals.failed} failed</small>}
         </Stat>
         <Stat label="Tokens in">
           {formatCount(totals.input)} <small>{formatShare(totals.cacheRead, totals.input)} cached</small>
