@@ -17,7 +17,7 @@ export type Comparison = {
   cacheBreak?: CacheBreak
 }
 
-export type CacheBreak = {
+type CacheBreak = {
   where: string
   /** The index of the message it is in, if it is in one. */
   message?: number

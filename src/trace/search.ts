@@ -10,7 +10,7 @@ const MAX_MS = 5000
 const MAX_QUERY = 200
 const CONTEXT = 90
 
-export type Hit = {
+type Hit = {
   ref: string
   title: string
   seq: number

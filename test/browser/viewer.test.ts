@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, setDefaultTimeout, test } from "bun:test"
+import { afterAll, afterEach, beforeAll, describe, expect, setDefaultTimeout, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import type { Browser, Page } from "playwright-core"
@@ -20,19 +20,12 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
   let page: Page
   let viewer: Viewer
   let scene: ReturnType<typeof buildScene>
-  let faults: string[]
+  const faults: string[] = []
 
   beforeAll(async () => {
     scene = buildScene()
     viewer = await startViewer(scene.project, 0)
     browser = await launchChromium()
-  })
-  afterAll(async () => {
-    await browser.close()
-    await viewer.stop()
-  })
-  beforeEach(async () => {
-    faults = []
     page = await browser.newPage({ viewport: { width: 1440, height: 860 }, reducedMotion: "reduce" })
     page.setDefaultTimeout(60_000)
     page.on("pageerror", (error) => faults.push(error.message))
@@ -40,8 +33,12 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     page.on("request", (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(request.url()))
   })
   afterEach(async () => {
-    await page.close()
-    expect(faults).toEqual([])
+    await page.goto("about:blank")
+    expect(faults.splice(0)).toEqual([])
+  })
+  afterAll(async () => {
+    await browser.close()
+    await viewer.stop()
   })
 
   const open = (hash = "") => page.goto(viewer.address + hash)
