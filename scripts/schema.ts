@@ -1,10 +1,11 @@
-// Writes the JSON Schemas of the config and of plans, and the table of keys in the docs, from the zod schemas.
+// Writes the JSON Schemas of the config and of plans, and the reference tables in the docs.
 import { z } from "zod"
 import { packagePath } from "../src/base/paths.ts"
 import { fileKeys } from "../src/config/load.ts"
 import { unwrap } from "../src/config/marks.ts"
 import { configSchema } from "../src/config/schema.ts"
 import { planSchema } from "../src/plans/plan.ts"
+import { referencePage, table } from "./reference.ts"
 
 const TABLE = /(<!-- keys: written by npm run schema -->\n).*(<!-- end of keys -->)/s
 
@@ -12,10 +13,12 @@ const TABLE = /(<!-- keys: written by npm run schema -->\n).*(<!-- end of keys -
 export async function generatedFiles(): Promise<Record<string, string>> {
   const manual = packagePath("docs", "configuration.md")
   const text = await Bun.file(manual).text()
+  const keys = table(["Key", "Type", "Default", "Meaning"], rowsOf(configSchema, []))
   return {
+    [packagePath("docs", "reference.md")]: await referencePage(),
     [packagePath("schema", "opencode-ultra.schema.json")]: `${JSON.stringify(jsonSchema(), null, 2)}\n`,
     [packagePath("schema", "plan.schema.json")]: `${JSON.stringify(planJsonSchema(), null, 2)}\n`,
-    [manual]: text.replace(TABLE, (_table, start, end) => `${start}${keyTable()}\n${end}`),
+    [manual]: text.replace(TABLE, (_table, start, end) => `${start}${keys}\n${end}`),
   }
 }
 
@@ -41,13 +44,6 @@ function planJsonSchema(): object {
 
 function forEditors(title: string): object {
   return { title, allowComments: true, allowTrailingCommas: true }
-}
-
-function keyTable(): string {
-  const rows = rowsOf(configSchema, []).map(
-    (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`,
-  )
-  return ["| Key | Type | Default | Meaning |", "|---|---|---|---|", ...rows].join("\n")
 }
 
 function rowsOf(schema: z.ZodType, path: string[], inheritedLimit?: string): string[][] {

@@ -24,7 +24,7 @@ export async function boundText(text: string, limit: number): Promise<string> {
   return `${head}\n[${omitted} characters left out. ${whole}]\n${tail}`
 }
 
-export async function saveWhole(text: string): Promise<string> {
+async function saveWhole(text: string): Promise<string> {
   const folder = overflowFolder()
   await mkdir(folder, { recursive: true, mode: 0o700 })
   pruned ??= prune(folder)

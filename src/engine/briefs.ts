@@ -33,7 +33,7 @@ export async function nextMessage(
   return [...parts, ...task.steering.splice(0)].join("\n\n")
 }
 
-async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
+export async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
   const { checks, isolate } = task.state.task
   const place = isolate ? [fill(worktreeText, { directory, checkout: task.live.run.directory })] : []
   return [await promptWithNeeds(task), ...place, ...checks.flatMap(describeCheck)]

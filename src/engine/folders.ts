@@ -7,5 +7,3 @@ export function worktreesFolder(runID: string): string {
 export function snapshotFolder(runID: string): string {
   return dataFolder("snapshots", runID)
 }
-
-export { checkoutOf } from "../base/project.ts"

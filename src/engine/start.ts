@@ -109,9 +109,12 @@ async function permitCommands(
     await call.permit({ permission: "edit", patterns: [join(run.landing.checkout, "*")] })
   }
   await permitShell(call, commands).catch((error) => {
-    throw new Error(`Nothing was started: the shell permission was refused. ${messageOf(error)}`, {
-      cause: error,
-    })
+    throw new Error(
+      `Nothing was started: the shell permission was refused for ${[...new Set(commands)].join(", ")}. ${messageOf(error)}`,
+      {
+        cause: error,
+      },
+    )
   })
   call.signal.throwIfAborted()
 }

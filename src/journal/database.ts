@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite"
-import { closeSync, mkdirSync, openSync } from "node:fs"
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { dirname } from "node:path"
 import { messageOf } from "../base/errors.ts"
 import { dataFolder } from "../base/paths.ts"
@@ -35,7 +35,8 @@ export function journal(): Journal {
     try {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
       // SQLite would create it readable by everyone, and it holds prompts and reports.
-      closeSync(openSync(path, "a", 0o600))
+      // Only when it is new: closing any descriptor of the file drops the locks that this process's other threads hold.
+      if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
       return { db: open(path) }
     } catch (error) {
       return { db: open(":memory:"), problem: describeProblem(error) }

@@ -22,7 +22,7 @@ export default defineCommand({
     // The agents' shells would inherit the queue's password.
     delete process.env[URL_VARIABLE]
 
-    const { work } = await import("../../fleet/worker.ts")
+    const { work } = await import("../worker/shift.ts")
     const stop = new AbortController()
     const onSignal = (): void => (stop.signal.aborted ? process.exit(130) : stop.abort())
     const opencode = await startOpenCode(project, "opencode-ultra worker", args.model)

@@ -3,15 +3,23 @@ import { once } from "node:events"
 import { basename } from "node:path"
 import { DelayedError, type Job as QueuedJob, Worker } from "bullmq"
 import type { Redis } from "ioredis"
-import { messageOf } from "../base/errors.ts"
-import type { Project } from "../base/project.ts"
-import type { OwnOpenCode } from "../cli/own-opencode.ts"
-import { cleanUpAfter, interruptedRuns } from "../engine/recovery.ts"
-import { connect } from "./connection.ts"
+import { messageOf } from "../../base/errors.ts"
+import type { Project } from "../../base/project.ts"
+import { cleanUpAfter, interruptedRuns } from "../../engine/recovery.ts"
+import { connect } from "../../fleet/connection.ts"
+import {
+  cancelKey,
+  type Job,
+  type JobResult,
+  KEEP_SECONDS,
+  PROTOCOL,
+  type Spent,
+  spentKey,
+} from "../../fleet/protocol.ts"
+import { removeRefs } from "../../fleet/refs.ts"
+import type { Fleet } from "../../fleet/settings.ts"
+import type { OwnOpenCode } from "../own-opencode.ts"
 import { deliver, forgetDelivery } from "./delivery.ts"
-import { cancelKey, type Job, type JobResult, KEEP_SECONDS, PROTOCOL, type Spent, spentKey } from "./protocol.ts"
-import { removeRefs } from "./refs.ts"
-import type { Fleet } from "./settings.ts"
 
 /** A job that takes this many workers down with it fails instead of taking the rest. */
 const MAX_REDELIVERIES = 5
