@@ -1,8 +1,13 @@
 import { mapMarkdown } from "./code-spans.ts"
+import {
+  asksForThought,
+  isCjkRequest,
+  opensRequest,
+  standsAlone,
+  type Use,
+  unlessMentioned,
+} from "./keyword-grammar.ts"
 import { MODES, type Mode } from "./modes.ts"
-
-/** A keyword and its surroundings within one sentence. They are cut short, which keeps detection linear. */
-type Use = { before: string; after: string; inQuestion: boolean }
 
 type Trigger = { mode: Mode; words: RegExp; isOrder(use: Use): boolean }
 
@@ -11,26 +16,9 @@ const REACH = 60
 /** Stands in for code, quotations and URLs, so that the words around them do not become neighbours. */
 const MASK = "\ufffc"
 
-const LEAD_IN =
-  /^(?:[-*]|\d{1,3}\)|(?:please|pls|kindly|now|first|next|then|and|also|just|so|ok|okay|hi|hey|thanks|go|let's|ulw|ultrawork|help me|(?:can|could|would|will) you|i(?: want| need|'d like) you to)\b|[\s,:])*$/
-const CHINESE_LEAD_IN =
-  /(?:^|[,:请請]|[帮幫][我忙]|麻[烦煩])(?:[\s你您先再]|ulw|ultrawork|然[后後]|现在|仔[细細]|深入|全面)*$/
-
-const POLITE_REQUEST = /^(?:can|could|would|will) you (?!explain|tell|describe)/
-
-const NEGATED =
-  /(?:\b(?:no|not|never|without|stop|avoid|disable)|n't|\bdont)(?: need)?(?: to)?(?: use| using| run)? $|(?:不要|不用|别|別|无需|不必)(?:使?用)? ?$/
-const OBJECT_OF_TALK =
-  /\b(?:did|does|is|was|has|why|how|when|what's|about|of|an|my|your|our|word|keyword|called|named|typed?|said|says|explain|describe|document|rename|like|love|hate|tried|used|ran) $|(?:为什么|什么是|关于|なぜ) ?$/
-const SUBJECT_OF_TALK =
-  /^(?: mode)?(?:'s| (?:is|was|are|has|had|does|did|will|would|should|can't|cannot|won't|means|seems|keeps|works|worked|fails|failed|missed|misses|broke|breaks|crashed|crashes|returns|(?:never|always) \w{1,20}(?:[^s]s|ed))(?:n't)?\b(?! (?:you|we)\b))|^ ?(?:[はがの的]|是(?!否)|とは|って|について|を?使わ|なし|しない|機能|功能|为什么)/
-const PART_OF_A_NAME =
-  /^ (?:results?|bar|box|button|field|page|feature|function|keyword|docs|hook|engine|index|mode|builds?|logs?|logging|output|flag)\b/
-const CJK_NOUN =
-  /^(?:[\p{sc=Hira}\p{sc=Kana}]|功能|框|[结結]果|栏|器|[报報]告|[页頁]|引擎|按钮|模式|日志|工具|[师師员員]|[的是了过])/u
-const CJK_PAST = /た[。!]?$|^(?:熟[虑慮])?[的过了]/
-const JAPANESE_REQUEST =
-  /^(?:して(?![いるもたなあお]|みた|くれた|ま[しす])|しておいて|せよ|しろ|しなさい|しましょう|を?お願い)/
+/** Worded as a question, meant as an order. */
+const POLITE_REQUEST =
+  /^(?:can|could|would|will) you (?!explain|tell|describe)|^(?:[请請](?![问問])|能(?:不能)?用)|[帮幫]我/
 
 const TRIGGERS: Trigger[] = [
   { mode: "ultrawork", words: english("ultrawork|ulw"), isOrder: unlessMentioned },
@@ -39,7 +27,11 @@ const TRIGGERS: Trigger[] = [
   { mode: "search", words: cjk("探(?=して)|検索|搜索|搜尋|查找"), isOrder: isCjkRequest },
   { mode: "analyze", words: english("analy[sz]e|debug|investigate"), isOrder: opensRequest },
   { mode: "analyze", words: cjk("調査|分析|デバッグ|调查|調查|调试"), isOrder: isCjkRequest },
-  { mode: "think", words: english("think (?:hard|harder|deeply|carefully)|ultrathink"), isOrder: asksForThought },
+  {
+    mode: "think",
+    words: english("think (?:really |very )?(?:hard|harder|deeply|carefully)|ultrathink"),
+    isOrder: asksForThought,
+  },
   { mode: "think", words: cjk("じっくり|熟考|深思"), isOrder: asksForThought },
   { mode: "evolve", words: english("evolve|self-improve"), isOrder: (use) => opensRequest(use) || standsAlone(use) },
   { mode: "evolve", words: cjk("自己改善|自我改进|自我改進"), isOrder: isCjkRequest },
@@ -60,7 +52,7 @@ export function detectModes(typed: string): Mode[] {
 function proseOf(typed: string): string {
   const text = withoutShellQuotes(typed.normalize("NFKC").toLowerCase().trim())
   return mapMarkdown(
-    text.replace(/^\/(?=ultrawork\b)/, ""),
+    text.replace(/^\/(?=ultrawork\b)/, "").replace(/^(ultrawork|ulw):/, "$1: "),
     (prose) => prose,
     () => MASK,
   )
@@ -101,37 +93,4 @@ function english(words: string): RegExp {
 function cjk(words: string): RegExp {
   const run = String.raw`[\p{sc=Han}\p{sc=Kana}]{0,8}`
   return new RegExp(String.raw`(?<![/\\@_]${run})(?:${words})(?!${run}(?:して)?(?:[/\\_]|\.[a-z]))`, "gu")
-}
-
-/** For a word that exists only to give this order. */
-function unlessMentioned({ before, after, inQuestion }: Use): boolean {
-  if (NEGATED.test(before) || SUBJECT_OF_TALK.test(after)) return false
-  if (LEAD_IN.test(before)) return true
-  if (/\b(?:use|using|with|in) (?:the )?$/.test(before)) return !inQuestion
-  if (OBJECT_OF_TALK.test(before) || before.endsWith("the ") || /^ (?:keyword|hook|docs|feature)\b/.test(after))
-    return false
-  return !inQuestion || /^ ?で/.test(after)
-}
-
-/** For an everyday English verb: it opens the sentence and has an object. */
-function opensRequest({ before, after }: Use): boolean {
-  const isLogOrCommand = /^:? (?:\d{2,4}[-:/]|\[|-|\. )/.test(after)
-  const isNoun = SUBJECT_OF_TALK.test(after) || PART_OF_A_NAME.test(after)
-  return LEAD_IN.test(before) && /^:? \S/.test(after) && !isLogOrCommand && !isNoun
-}
-
-function standsAlone({ before, after }: Use): boolean {
-  return LEAD_IN.test(before) && /^[.!]?$/.test(after)
-}
-
-function isCjkRequest({ before, after }: Use): boolean {
-  if (NEGATED.test(before)) return false
-  if (JAPANESE_REQUEST.test(after) || (before.endsWith("を") && /^[。!]?$/.test(after))) return true
-  return CHINESE_LEAD_IN.test(before) && !CJK_NOUN.test(after)
-}
-
-function asksForThought({ before, after }: Use): boolean {
-  if (NEGATED.test(before) || SUBJECT_OF_TALK.test(after) || CJK_PAST.test(after)) return false
-  if (LEAD_IN.test(before) || /\byou (?:to|must|should) $/.test(before)) return true
-  return !/\b(?:i|we|they|you|people)(?: \w{1,8}){0,2} $/.test(before) && !OBJECT_OF_TALK.test(before)
 }

@@ -29,6 +29,17 @@ const ORDERS = {
     "\ufeffulw\r\nfix it\r\n",
     "```\ncode\n```\nulw",
     "it's broken and I can't say why, ulw, don't stop",
+    "ulw：fix the login",
+    "ulw is there a leak in the pool?",
+    "ulw does the build pass? if not, fix it",
+    "ulw failed tests need fixing",
+    "🚀 ulw ship it",
+    "@src/a.ts ulw refactor this",
+    "why is this failing, ultrawork?",
+    "ulw はじめにテストを直して",
+    "ulw 为什么构建失败？修复它",
+    "ulw 功能测试失败了，修一下",
+    "能用ultrawork重构一下吗？",
   ],
   search: [
     "find the callers of parse",
@@ -41,6 +52,13 @@ const ORDERS = {
     "使用箇所を検索してください",
     "搜索所有调用",
     "请帮我搜索src/目录",
+    "try to find the config",
+    "search logs for errors",
+    "find function parseDate",
+    "find files that are unused",
+    "ログイン処理を探してもらえますか",
+    "在项目里搜索所有TODO",
+    "全局搜索 foo",
   ],
   analyze: [
     "analyze this trace",
@@ -51,6 +69,15 @@ const ORDERS = {
     "src/a.tsを分析してください",
     "分析这个错误",
     "有个错误，请分析一下",
+    "carefully analyze the diff",
+    "debug build failures on CI",
+    "debug failed tests",
+    "バグの調査をして",
+    "原因を調査して修正して",
+    "对这段代码进行分析",
+    "把这个日志分析一下",
+    "分析日志里的错误",
+    "分析性能很差的原因",
   ],
   think: [
     "think hard",
@@ -60,6 +87,7 @@ const ORDERS = {
     "じっくり考えて",
     "熟考してください",
     "请深思这个问题",
+    "Think really hard about this",
   ],
   evolve: ["evolve", "Evolve the plugin", "self-improve", "自己改善して", "自己改善", "自我改进"],
 }
@@ -109,6 +137,37 @@ const NOT_ORDERS = [
   "搜索功能坏了",
   "添加数据分析页面",
   "不要搜索",
+  "ultrawork uses too many tokens",
+  "ultrawork just deleted my file",
+  "ultrawork not working",
+  "the last ultrawork run failed",
+  "turn off ultrawork",
+  "skip ultrawork this time",
+  "no need for ultrawork",
+  "there is a bug in ultrawork",
+  "how do I use ultrawork",
+  "add a test for ultrawork",
+  "ultraworkを無効にして",
+  "ultraworkモードが遅い",
+  "ultrawork怎么用",
+  "关闭ultrawork",
+  "Search endpoint returns 500",
+  "Search and replace is broken",
+  "Search no longer works",
+  "Debug statements should be removed",
+  "debug: false",
+  "find src -name a.ts",
+  "Please find attached the logs",
+  "you don't have to think hard",
+  "検索機能を追加して",
+  "検索して表示する機能を作って",
+  "ユーザーが検索して結果が出ない",
+  "分析してくれてありがとう",
+  "デバッグ用のログを消して",
+  "調査済みです",
+  "搜索接口报错",
+  "搜索速度太慢",
+  "分析得很好",
   "",
 ]
 
@@ -124,7 +183,7 @@ describe("detectModes", () => {
   })
 
   test("gets through a megabyte of near misses", () => {
-    for (const piece of ["the ulw ", '"', "`a`` ", "please ", " ", "/調査", "“"]) {
+    for (const piece of ["the ulw ", '"', "`a`` ", "please ", " ", "/調査", "“", "在中在中搜索器", "- @a find "]) {
       expect(detectModes(`x ${piece.repeat(1_000_000 / piece.length)} x\nthink hard`)).toEqual(["think"])
     }
   }, 60_000)

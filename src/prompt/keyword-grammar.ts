@@ -1,0 +1,121 @@
+// Word rules that tell an order from a mention. They read lower-case, NFKC text with single spaces.
+
+/** A keyword and its surroundings within one sentence. They are cut short, which keeps detection linear. */
+export type Use = { before: string; after: string; inQuestion: boolean }
+
+/** Joins space-separated alternatives into a group. In them, `_` stands for a space. */
+function oneOf(...lists: string[]): string {
+  return `(?:${lists.join(" ").replaceAll(" ", "|").replaceAll("_", " ")})`
+}
+
+function pattern(parts: TemplateStringsArray, ...groups: string[]): RegExp {
+  return new RegExp(String.raw(parts, ...groups), "u")
+}
+
+const COURTESY = oneOf(
+  "please pls plz kindly now first next then and also just so ok okay hi hey thanks go let's ulw ultrawork",
+  "quickly carefully thoroughly try_to help_me (?:can|could|would|will)_(?:you|u) i(?:_want|_need|'d_like)_(?:you_)?to",
+)
+const ADVERB = oneOf("just still sometimes often always never no_longer only really also")
+const FINITE_VERB = oneOf(
+  "(?:is|was|are|were|has|have|had|does|did|would|should)(?:n'?t)? will can't cannot won't don't not_working",
+  "means seems? looks? keeps works worked fails missed misses broke breaks crashed crashes returns loses appears?",
+  "needs uses costs takes took ran rocks times_out (?:failed|broken)(?=_(?:after|again|on|to|with|since)|[.,!]?$)",
+)
+/** What follows the subject of a statement. */
+const PREDICATE = String.raw`(?:'s| (?:${ADVERB} )?${FINITE_VERB}| ${ADVERB} \w{1,20}(?:[^s]s|ed))\b`
+/** Starts an object or a clause, so the word before it is a verb. */
+const OBJECT_START = oneOf(
+  "the an? all any every this that these those my our it me we i you out for about",
+  "where why what which who how whether if when",
+)
+
+const LEAD_IN = pattern`^(?:\d{1,3}\)|@\S+ |${COURTESY}\b|[^\p{L}\p{N}\ufffc])*$`
+
+const NEGATION = oneOf("no (?<!or_)not never without stop avoid disable skip cancel remove turn_off instead_of dont")
+const CHINESE_NEGATION = oneOf("不要 不用 别 別 无需 不必 关闭 禁用 取消 停止")
+const NEGATED_VERB = "(?: need| have)?(?: to| for)?(?: use| using| run| do| with| go into)?"
+const NEGATED = pattern`(?:\b${NEGATION}|n't)${NEGATED_VERB} $|${CHINESE_NEGATION}(?:使?用)? ?$`
+
+const BEFORE_A_MENTION = oneOf(
+  "did does is was has why how when what's about of for an the my your our word keyword called named typed? said says",
+  "explain describe document rename like love hate tried used ran (?:bugs?|wrong|problems?|issues?)_(?:in|with)",
+)
+const AFTER_A_CJK_MENTION = oneOf(
+  "は(?!じめ|やく) が(?!んば) の(?!んび|こり) とは って について を?使わ を(?:無効|やめ|止め|オフ) なし しない 機能",
+  "的 是(?!否|不是) 怎么用 没有?生效 不工作 太慢",
+)
+const TALKED_ABOUT = pattern`\b${BEFORE_A_MENTION} $|(?:为什么|什么是|关于|なぜ) ?$`
+const NAME_AS_SUBJECT = pattern`^(?: mode| run)?${PREDICATE}(?! (?:you|we|there)\b)|^ vs\b`
+const NAME_AS_CJK_TOPIC = pattern`^(?:功能|为什么)|^ ?(?:モード|模式)?${AFTER_A_CJK_MENTION}`
+/** "ulw does the build pass?" */
+const QUESTION_OF_ITS_OWN = /^ \w+ (?:the|this|that|it|my|our|i)\b/
+
+/** For a word that exists only to give this order, such as "ultrawork". */
+export function unlessMentioned({ before, after, inQuestion }: Use): boolean {
+  if (NEGATED.test(before) || NAME_AS_CJK_TOPIC.test(after)) return false
+  if (LEAD_IN.test(before)) return !NAME_AS_SUBJECT.test(after) || (inQuestion && QUESTION_OF_ITS_OWN.test(after))
+  if (NAME_AS_SUBJECT.test(after) || /^ (?:keyword|hook|docs|feature)\b/.test(after)) return false
+  if (/\b(?:use|using|with|in) the $/.test(before)) return !inQuestion
+  if (TALKED_ABOUT.test(before) || /\bhow (?:to|do i|can i) \w+ $/.test(before)) return false
+  return !inQuestion || before.endsWith(", ") || /^ ?で/.test(after)
+}
+
+const WORD_AS_NOUN = pattern`^(?: (?!${OBJECT_START} )[\w-]+){0,3}${PREDICATE}`
+const COMPOUND_NOUN = /^ (?:bar|box|button|field|feature|keyword|engine|mode|logging|output|flag|attached)\b/
+/** A log line, a setting, or the `find` command. */
+const PASTED = /^:? (?:\d{2,4}[-:/]|\[|(?:\S+ )?-\w|\. |(?:true|false)$)|^: \ufffc:/
+
+/** For an everyday English verb: it opens the sentence and has an object. */
+export function opensRequest({ before, after }: Use): boolean {
+  const isNoun = WORD_AS_NOUN.test(after) || COMPOUND_NOUN.test(after)
+  return LEAD_IN.test(before) && /^:? \S/.test(after) && !isNoun && !PASTED.test(after)
+}
+
+export function standsAlone({ before, after }: Use): boolean {
+  return LEAD_IN.test(before) && /^[.!。]?$/.test(after)
+}
+
+/** Japanese and Chinese share words such as 分析, and only Japanese has kana. */
+export function isCjkRequest(use: Use): boolean {
+  if (NEGATED.test(use.before)) return false
+  const isJapanese = /[\p{sc=Hira}\p{sc=Kana}]/u.test(use.before + use.after)
+  return standsAlone(use) || (isJapanese ? isJapaneseRequest(use) : isChineseRequest(use))
+}
+
+const AFTER_TE = oneOf("くださ 下さ ほし 欲し もら[えい] いただ[けき] くれ(?![たて]) みて おいて ちょうだい [。!?]?$")
+const JAPANESE_PLEASE = pattern`^(?:を?して${AFTER_TE}|せよ|しろ|しなさい|しましょう|を?お願い)`
+/** 調査して修正して: the first of several things to do, unless the sentence describes something. */
+const JAPANESE_CHAIN =
+  /^を?して(?![いるもたなあお]|みた|くれ|ま[しす])(?!.*(?:する[^。]|(?:ない|[たる]|[まで]す)[。!]?$))/
+
+function isJapaneseRequest({ before, after }: Use): boolean {
+  const isHeading = LEAD_IN.test(before) && /^:|^ [^がは]*$/.test(after)
+  const endsSentence = before.endsWith("を") && /^[。!]?$/.test(after)
+  return JAPANESE_PLEASE.test(after) || JAPANESE_CHAIN.test(after) || isHeading || endsSentence
+}
+
+const CHINESE_FILLER = oneOf(
+  "[_你您先再去] ulw ultrawork 然[后後] 现在 我想 能不能 仔[细細] [详詳][细細] 深入 全[面局]",
+  "在[^,在]{1,20}[中里裡下] [对對][^,对對]{1,20}[进進]行",
+)
+const CHINESE_LEAD_IN = pattern`(?:^|[,:请請]|[帮幫给給][我忙]|麻[烦煩])${CHINESE_FILLER}*$`
+const CHINESE_NOUN = /^(?:功能|框|[结結]果|栏|器|[报報]告|[页頁]|引擎|按钮|模式|工具|问卷|[师師员員的是了过得时])/
+/** 搜索速度太慢: a short remark about the thing. */
+const CHINESE_REMARK =
+  /^(?![这這那哪下所]|为什么|為什麼)[^,的]{0,6}(?:[太很不没坏][^,的]{0,6}|[^,的](?:报错|崩溃|失败)|有 ?bug)(?:[,。!]|$)/
+
+function isChineseRequest({ before, after }: Use): boolean {
+  if (after.startsWith("一下")) return !/我[先来再]?$/.test(before) || CHINESE_LEAD_IN.test(before)
+  return CHINESE_LEAD_IN.test(before) && !CHINESE_NOUN.test(after) && !CHINESE_REMARK.test(after)
+}
+
+const SOMEONE_THINKS = /\b(?:i|me|we|they|you|people)(?: \w{1,8}){0,2} $/
+const CJK_PAST = /た[。!]?$|^(?:熟[虑慮])?[的过了]/
+
+export function asksForThought({ before, after }: Use): boolean {
+  if (NEGATED.test(before) || WORD_AS_NOUN.test(after) || NAME_AS_CJK_TOPIC.test(after) || CJK_PAST.test(after))
+    return false
+  if (LEAD_IN.test(before) || /\byou (?:to|must|should) $/.test(before)) return true
+  return !SOMEONE_THINKS.test(before) && !TALKED_ABOUT.test(before)
+}
