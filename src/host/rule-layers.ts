@@ -1,5 +1,5 @@
 import type { Rule } from "./port.ts"
-import { matches } from "./rules.ts"
+import { covers, matches } from "./rules.ts"
 
 export type RuleLayers = {
   /** What the host gives every agent. */
@@ -51,8 +51,8 @@ function cappedBy(rule: Rule, limits: Rule[]): Rule[] {
 /** The part of a limit that lies inside a rule's scope, when in each field one wildcard covers the other. */
 function narrowed(limit: Rule, scope: Rule): Rule | undefined {
   const [permission, pattern] = (["permission", "pattern"] as const).map((field) => {
-    if (matches(limit[field], scope[field])) return scope[field]
-    return matches(scope[field], limit[field]) ? limit[field] : undefined
+    if (covers(limit[field], scope[field])) return scope[field]
+    return covers(scope[field], limit[field]) ? limit[field] : undefined
   })
   return permission && pattern ? { permission, pattern, action: limit.action } : undefined
 }

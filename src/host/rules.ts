@@ -17,3 +17,24 @@ export function matches(wildcard: string, text: string): boolean {
     .replace(/ \.\*$/, "( .*)?")
   return new RegExp(`^${source}$`, process.platform === "win32" ? "si" : "s").test(text.replaceAll("\\", "/"))
 }
+
+/** Whether `wide` matches every text that `narrow` does. A `?` matches the character `*`, but not all it stands for. */
+export function covers(wide: string, narrow: string): boolean {
+  return wide === narrow || (matches(wide, narrow) && !(wide.includes("?") && narrow.includes("*")))
+}
+
+/** OpenCode 1's permission syntax, which the plugin's own config uses on both hosts. */
+export type PermissionConfig = Record<string, Rule["action"] | Record<string, Rule["action"]>>
+
+export function toRules(config: PermissionConfig | Rule["action"] = {}): Rule[] {
+  return Object.entries(typeof config === "string" ? { "*": config } : config).flatMap(([permission, value]) =>
+    Object.entries(typeof value === "string" ? { "*": value } : value).map(([pattern, action]) => ({
+      permission,
+      pattern,
+      action,
+    })),
+  )
+}
+
+/** The hosts' own defaults for reading, which an agent's "allow" or catch-all would otherwise replace. */
+export const READ_GUARDS: Rule[] = toRules({ read: { "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow" } })

@@ -2,8 +2,9 @@ import { splitModel } from "../model-ref.ts"
 import type { Offer } from "../offer.ts"
 import type { Rule } from "../port.ts"
 import { layerRules } from "../rule-layers.ts"
+import { READ_GUARDS, toRules } from "../rules.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
-import { HOST_GUARDS, toConfig, toRules } from "./permissions.ts"
+import { toConfig } from "./permissions.ts"
 
 /** Adds the offer to the host's config in memory. Whatever the user set there wins. */
 export function registerAgents(config: any, offer: Offer): void {
@@ -17,7 +18,7 @@ export function registerAgents(config: any, offer: Offer): void {
     const ours = offer.agents.find((offered) => offered.name === name)?.rules
     const own = { userForAgent: toRules(agent.permission), ours: ours && [...inheritedGaps(name, offer), ...ours] }
     // These follow the host's rules for the agent, where a guard would lift a built-in agent's denial of `read`.
-    agent.permission = toConfig(layerRules({ ...common, ...own, host: ours ? HOST_GUARDS : [] }))
+    agent.permission = toConfig(layerRules({ ...common, ...own, host: ours ? READ_GUARDS : [] }))
   }
 
   const { disable, hidden, mode } = config.agent[offer.defaultAgent ?? ""] ?? {}
