@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs"
 import { homedir } from "node:os"
-import { relative, resolve, sep } from "node:path"
+import { relative, resolve } from "node:path"
 import { isInside } from "../base/paths.ts"
 
 /** A config is shared between systems, so either slash separates folders. */
@@ -13,9 +13,10 @@ export function absolutePath(written: string, base: string): string {
 export function whyOffLimits(path: string, checkout: string): string | undefined {
   const real = existsSync(path) ? realpathSync(path) : path
   if (!isInside(checkout, real)) return "a repository's config may name only files inside the repository"
-  // These lie in the checkout but are the user's own, and hold credentials.
-  const isPrivate = relative(checkout, real)
-    .split(sep)
-    .some((name) => /^\.(git|env(\..*)?)$/i.test(name))
-  return isPrivate ? "a repository's config may not name .env or .git files" : undefined
+  return isPrivateFile(relative(checkout, real)) ? "a repository's config may not name .env or .git files" : undefined
+}
+
+/** These lie in a checkout but are the user's own, and hold credentials. */
+export function isPrivateFile(pathInCheckout: string): boolean {
+  return /(?:^|[/\\])(?:\.git(?:[/\\]|$)|(?![^/\\]*\.example$)[^/\\]*\.env(?:\.[^/\\]*)?$)/i.test(pathInCheckout)
 }

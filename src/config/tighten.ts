@@ -1,5 +1,5 @@
 import type { Narrowing } from "./marks.ts"
-import { isShippedAgent, shippedLimits } from "./shipped-agents.ts"
+import { isShippedAgent, readShippedAgent } from "./shipped-agents.ts"
 
 type Action = "allow" | "ask" | "deny"
 type Permissions = Record<string, Action | Record<string, Action>>
@@ -33,9 +33,9 @@ export const onlyTighten: Narrowing<Permissions> = (wanted, earlier = {}, { path
 /** Errs towards yes: the rules of an agent that this package does not ship are unknown here. */
 function mayBeDenied(agent: string, permission: string, users: Permissions): boolean {
   if (!ASKABLE.includes(permission) || !isShippedAgent(agent)) return true
-  const shipped = shippedLimits(agent)
+  const shipped = readShippedAgent(agent)
   const denials = [shipped.permission ?? {}, users]
-    .flatMap((permissions) => Object.entries(permissions as Permissions))
+    .flatMap((permissions) => Object.entries(permissions))
     .filter(([, rules]) => Object.values(byPattern(rules)).includes("deny"))
   return Boolean(shipped.readOnly) || denials.some(([name]) => new Bun.Glob(name).match(permission))
 }

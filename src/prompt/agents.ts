@@ -1,44 +1,44 @@
-import { readdirSync, readFileSync } from "node:fs"
+import { readdirSync } from "node:fs"
 import { basename, join } from "node:path"
 import { overflowFolder } from "../base/overflow.ts"
 import { packagePath } from "../base/paths.ts"
 import type { Config } from "../config/schema.ts"
+import { type AgentFile, readShippedAgent } from "../config/shipped-agents.ts"
 import type { AgentOffer } from "../host/offer.ts"
 import type { Rule } from "../host/port.ts"
+import { READ_GUARDS, toRules } from "../host/rules.ts"
 
-type Tier = "quick" | "standard" | "advanced"
-
-export type Agent = AgentOffer & {
-  tier?: Tier
-  /** Its shell takes only the git commands that read. */
-  readsHistory?: boolean
-}
-
-type Settings = Config["agents"][string]
-type Permissions = NonNullable<Settings["permission"]>
-
-type AgentFile = Pick<Agent, "name" | "description" | "prompt" | "tier" | "readsHistory"> & {
-  mode?: Agent["mode"]
-  /** Starts from the tools that only read, instead of from every tool. */
-  readOnly?: boolean
-  permission?: Permissions
-}
+export type Agent = AgentOffer & Pick<AgentFile, "tier">
 
 export const HISTORY_COMMANDS = ["status", "diff", "log", "show", "blame", "ls-files"]
+
+type Role = Pick<AgentFile, "description" | "mode">
+
+const USERS_OWN: Role = { description: "Defined by the user", mode: "all" }
+/** A new prompt for one of the host's agents does not change what that agent is for. */
+const HOST_ROLES = new Map<string, Role>([
+  ["build", { description: "Works with all tools", mode: "primary" }],
+  ["plan", { description: "Plans without editing", mode: "primary" }],
+  ["general", { description: "Does general tasks of several steps", mode: "subagent" }],
+])
 
 let shipped: AgentFile[] | undefined
 
 const promptsIssued = new Map<string, Set<string>>()
 
-/** The shipped agents with the user's changes, and the user's own, without the disabled ones. */
-export function loadAgents(config: Config): Agent[] {
+export function shippedAgents(): AgentFile[] {
   shipped ??= readdirSync(packagePath("agents"))
     .filter((file) => file.endsWith(".md"))
     .sort()
-    .map(readAgentFile)
-  const files = new Map(shipped.map((file) => [file.name, file]))
+    .map((file) => readShippedAgent(basename(file, ".md")))
+  return shipped
+}
+
+/** The shipped agents with the user's changes, and the user's own, without the disabled ones. */
+export function loadAgents(config: Config): Agent[] {
+  const files = new Map(shippedAgents().map((file) => [file.name, file]))
   for (const [name, { prompt }] of Object.entries(config.agents)) {
-    if (prompt && !files.has(name)) files.set(name, { name, prompt, description: "Defined by the user", mode: "all" })
+    if (prompt && !files.has(name)) files.set(name, { name, prompt, ...(HOST_ROLES.get(name) ?? USERS_OWN) })
   }
   const agents = [...files.values()]
     .filter((file) => !config.disabled_agents.includes(file.name))
@@ -53,39 +53,26 @@ export function knownPrompts(name: string): string[] {
   return [...(promptsIssued.get(name) ?? [])].sort((a, b) => b.length - a.length)
 }
 
-function readAgentFile(file: string): AgentFile {
-  const parts = /^---\r?\n(.*?)\n---\r?\n(.*)$/s.exec(readFileSync(packagePath("agents", file), "utf8"))
-  if (!parts?.[1] || !parts[2]) throw new Error(`agents/${file} needs front matter and a prompt`)
-  return { ...(Bun.YAML.parse(parts[1]) as AgentFile), name: basename(file, ".md"), prompt: parts[2] }
-}
-
 function configure(file: AgentFile, config: Config): Agent {
-  const settings: Settings = config.agents[file.name] ?? {}
+  const settings = config.agents[file.name] ?? {}
   const own = toRules(file.permission).filter(
     // Without spawn_agent, the host's task tool is the only way left to delegate.
     (rule) => !(file.mode === "primary" && rule.permission === "task" && config.disabled_tools.includes("spawn_agent")),
   )
-  const overrides = toRules(settings.permission)
-  // A denial must not lift the restriction, because a repository's config may add one.
-  const grantsShell = overrides.some(({ permission, action }) => permission === "bash" && action !== "deny")
   return {
     name: file.name,
     description: settings.description ?? file.description,
     prompt: `${(settings.prompt || file.prompt).trim()}\n\n${settings.prompt_append?.trim() ?? ""}`.trim(),
     mode: settings.mode ?? file.mode ?? "subagent",
     tier: file.tier,
-    readsHistory: file.readsHistory && !grantsShell,
-    rules: [...(file.readOnly ? readOnlyRules(file) : []), ...own, ...overrides],
+    rules: [...(file.readOnly ? readOnlyRules(file) : []), ...own, ...toRules(settings.permission)],
   }
 }
 
 /** An allowlist, because a tool from an MCP server or another plugin may write. */
 function readOnlyRules(file: AgentFile): Rule[] {
   const history = Object.fromEntries(HISTORY_COMMANDS.map((command) => [`git ${command} *`, "allow" as const]))
-  return toRules({
-    "*": "deny",
-    // The catch-all also covers the host's own guards, so they are stated again.
-    read: { "*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow" },
+  const others = toRules({
     external_directory: { "*": "ask", [join(overflowFolder(), "*")]: "allow" },
     doom_loop: "ask",
     grep: "allow",
@@ -94,14 +81,6 @@ function readOnlyRules(file: AgentFile): Rule[] {
     adaptive_escalate: "allow",
     ...(file.readsHistory && { bash: history }),
   })
-}
-
-function toRules(permissions: Permissions = {}): Rule[] {
-  return Object.entries(permissions).flatMap(([permission, value]) =>
-    Object.entries(typeof value === "string" ? { "*": value } : value).map(([pattern, action]) => ({
-      permission,
-      pattern,
-      action,
-    })),
-  )
+  // The catch-all also covers the host's own guards, so they are stated again.
+  return [...toRules({ "*": "deny", read: "allow" }), ...READ_GUARDS, ...others]
 }

@@ -6,13 +6,12 @@ import { messageOf } from "../base/errors.ts"
 import { isInside } from "../base/paths.ts"
 import { processWide } from "../base/process-wide.ts"
 import type { Project } from "../base/project.ts"
+import { isPrivateFile } from "../config/file-paths.ts"
 import type { Moments, Section } from "../host/moments.ts"
 
 const MAX_FILE_CHARS = 12_000
 const MAX_TOTAL_CHARS = 36_000
 const MAX_BYTES_PER_CHAR = 4
-
-const SECRETS = /(?:^|[/\\])(?:\.git[/\\]|(?![^/\\]*\.example$)[^/\\]*\.env(?:\.[^/\\]*)?$)/i
 
 const warned = processWide("prompt-file-warnings", () => new Set<string>())
 
@@ -47,7 +46,7 @@ async function readBounded(path: string, limit: number, project: Project): Promi
   const repository = project.checkout ?? project.root
   if (isInside(repository, path)) {
     if (!isInside(repository, target)) throw new Error("it links to a file outside the repository")
-    if (SECRETS.test(relative(repository, target))) throw new Error("it leads to a file that may hold secrets")
+    if (isPrivateFile(relative(repository, target))) throw new Error("it leads to a file that may hold secrets")
   }
   if (!statSync(target).isFile()) throw new Error("it is not a file")
   const start = Bun.file(target).slice(0, (MAX_FILE_CHARS + 1) * MAX_BYTES_PER_CHAR)

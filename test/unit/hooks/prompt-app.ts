@@ -6,6 +6,7 @@ import type { App } from "../../../src/app.ts"
 import { findProject } from "../../../src/base/project.ts"
 import { configSchema } from "../../../src/config/schema.ts"
 import type { Host } from "../../../src/host/port.ts"
+import { loadAgents } from "../../../src/prompt/agents.ts"
 
 /** Makes apps on throwaway projects, with a host that only records what it is told to show. */
 export function promptApps() {
@@ -26,8 +27,10 @@ export function promptApps() {
       writeFileSync(join(root, path), content)
     }
     const shown: string[] = []
+    // Hidden, so that no roster joins the system text.
+    const registered = loadAgents(configSchema.parse(config(root))).map((agent) => ({ ...agent, hidden: true }))
     const host = {
-      agents: async () => [],
+      agents: async () => registered,
       session: async (id: string) => ({ id, agent: id, directory: root, rules: [] }),
       show: async (_: string, text: string) => void shown.push(text),
       log: (_: string, message: string) => void shown.push(message),

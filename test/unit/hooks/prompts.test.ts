@@ -72,7 +72,7 @@ describe("the system text", () => {
 })
 
 describe("a read-only agent's shell", () => {
-  async function refusal(agent: string, command: string) {
+  async function refusal(agent: string, command: string, config: object = {}) {
     const use = {
       sessionID: agent,
       callID: "c",
@@ -82,13 +82,17 @@ describe("a read-only agent's shell", () => {
       reads: [],
       writes: [],
     }
-    return (await runHooks(hooks, "beforeTool", use, create().app)).refusal
+    return (await runHooks(hooks, "beforeTool", use, create({}, () => config).app)).refusal
   }
 
-  test.each(["git status", "git diff main...HEAD~1 -- 'src/*.ts'", 'git log -S"a > b" --format="%h %s"'])(
-    "runs %s",
-    async (command) => expect(await refusal("momus", command)).toBeUndefined(),
-  )
+  test.each([
+    "git status",
+    "git log origin/main..HEAD -- ./src",
+    "git show HEAD:.env.example",
+    'git log --format="%h / %s"',
+    "git diff main...HEAD~1 -- 'src/*.ts'",
+    'git log -S"a > b" --format="%h %s"',
+  ])("runs %s", async (command) => expect(await refusal("momus", command)).toBeUndefined())
 
   test.each([
     "git diff > a.txt",
@@ -97,10 +101,22 @@ describe("a read-only agent's shell", () => {
     'git log "$(touch a.txt)"',
     "git log --output=a.txt",
     "git log --o'ut'put a.txt",
+    "git diff /dev/null notes.txt",
+    "git diff a.txt '../b.txt'",
+    "git diff a.txt src/../../b.txt",
+    "git diff a.txt ~/b.txt",
+    "git blame -S.env a.txt",
+    "git blame --ignore-revs-file=.git/config a.txt",
     "git stash",
     "touch a.txt",
   ])("refuses %j, which another agent may run", async (command) => {
     expect(await refusal("momus", command)).toContain("read-only")
     expect(await refusal("hephaestus", command)).toBeUndefined()
+  })
+
+  test("is lifted by a grant, and not by a denial, which a repository may add", async () => {
+    const under = (bash: object) => refusal("momus", "npm test", { agents: { momus: { permission: { bash } } } })
+    expect(await under({ "npm test": "allow" })).toBeUndefined()
+    expect(await under({ x: "deny" })).toContain("read-only")
   })
 })

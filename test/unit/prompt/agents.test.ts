@@ -49,12 +49,13 @@ test("an allowlist keeps the host's guards", () => {
 
 test("the user's settings come last", () => {
   const agents = { oracle: { prompt: "Mine.", prompt_append: "More.", mode: "all", permission: { bash: "ask" } } }
-  expect(agent("oracle", { agents })).toMatchObject({ prompt: "Mine.\n\nMore.", mode: "all", readsHistory: false })
+  expect(agent("oracle", { agents })).toMatchObject({ prompt: "Mine.\n\nMore.", mode: "all" })
   expect(may("oracle", "bash", "git log", { agents })).toBe("ask")
 })
 
-test("denying a command does not lift the read-only shell", () => {
-  expect(agent("momus", { agents: { momus: { permission: { bash: { x: "deny" } } } } })?.readsHistory).toBe(true)
+test("a prompt for one of the host's agents keeps its mode", () => {
+  const agents = { plan: { prompt: "Ours" }, general: { prompt: "Ours" }, mine: { prompt: "Ours" } }
+  expect(Object.keys(agents).map((name) => agent(name, { agents })?.mode)).toEqual(["primary", "subagent", "all"])
 })
 
 test("a new name needs a prompt, and a disabled agent is gone", () => {
