@@ -1,0 +1,49 @@
+import { read } from "../harness/calls.ts"
+import type { Server } from "../harness/sandbox.ts"
+import { type Figure, interleave } from "./figure.ts"
+import { HOSTS, hasUsedTool, medians, type Side, UNLIMITED, withSides } from "./sides.ts"
+
+/** Fewer rounds for the wide one, which is long enough to be steady. */
+const CASES = [
+  { children: 8, rounds: 5 },
+  { children: 32, rounds: 3 },
+]
+/** Quicker than any hosted model, so that the plugin's share of the time is not flattered. */
+const MODEL_MS = 300
+
+type Sample = { ms: number; parentRequests: number }
+
+export async function run(): Promise<Figure[]> {
+  const figures: Figure[] = []
+  for (const host of HOSTS) {
+    await withSides(host, { ultra: UNLIMITED }, async (sides) => {
+      const served = await Promise.all(sides.map(async (side) => ({ side, server: await side.serve() })))
+      for (const { children, rounds } of CASES) {
+        const samples = await interleave(served, rounds, ({ side, server }) => fanOut(side, server, children))
+        const name = `${children} children, OpenCode ${host}`
+        figures.push({ figure: `Wall time of ${name}`, ...medians(samples, ({ ms }) => ms), unit: "ms", target: 1 })
+        const requests = medians(samples, ({ parentRequests }) => parentRequests)
+        figures.push({ figure: `Parent requests for ${name}`, ...requests, unit: "", target: 1 })
+      }
+    })
+  }
+  return figures
+}
+
+/** From the user's message until the model is handed the children's results. Each child reads a file and answers. */
+async function fanOut(side: Side, server: Server, children: number): Promise<Sample> {
+  const prompts = Array.from({ length: children }, (_, index) => `Look at part ${index}.`)
+  side.model.script((request) => {
+    const isLast = hasUsedTool(request)
+    if (!request.parentID) return isLast ? "Finished." : { delayMs: MODEL_MS, calls: side.delegate(prompts) }
+    return { delayMs: MODEL_MS, ...(isLast ? { text: "Part seen." } : { calls: [read("README.md")] }) }
+  })
+  const session = await server.session()
+  const since = performance.now()
+  await session.prompt("Go")
+
+  const parents = side.model.requests.filter(({ parentID }) => !parentID)
+  const informed = parents.find(({ messages }) => JSON.stringify(messages).split("Part seen.").length > children)
+  if (!informed) throw new Error(`${side.name} did not bring back ${children} answers on OpenCode ${side.host}`)
+  return { ms: informed.at - since, parentRequests: parents.length }
+}

@@ -1,0 +1,35 @@
+/** One row of the table. Its ratio is `ours / reference`, both measured in the same run. */
+export type Figure = {
+  figure: string
+  ours: number
+  reference: number
+  /** The same measure for oh-my-opencode-slim. */
+  slim?: number
+  unit: string
+  /** The highest ratio that meets the target. */
+  target?: number
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] as number
+}
+
+/**
+ * Measures each subject once a round and gives each one's samples, without a first round that warms them up. The order
+ * rotates, so that a machine that slows down or speeds up favours none.
+ */
+export async function interleave<Subject, Sample>(
+  subjects: Subject[],
+  rounds: number,
+  measure: (subject: Subject) => Promise<Sample>,
+): Promise<Sample[][]> {
+  const samples = subjects.map((): Sample[] => [])
+  for (let round = 0; round <= rounds; round++) {
+    for (let turn = 0; turn < subjects.length; turn++) {
+      const index = (round + turn) % subjects.length
+      const sample = await measure(subjects[index])
+      if (round > 0) samples[index].push(sample)
+    }
+  }
+  return samples
+}
