@@ -9,7 +9,7 @@ import type { ToolCall } from "../host/port.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
 import { askUser } from "./consent.ts"
 import { isPublished, planRelease, type Release, requireNoNotesPacked, requireUnchanged } from "./release.ts"
-import { type Bump, versionEdits } from "./version.ts"
+import { type Bump, type VersionEdit, versionEdits } from "./version.ts"
 
 const PUBLISH = "npm publish"
 const SHOWN_OUTPUT = 4000
@@ -19,7 +19,7 @@ const SSH_HOST = /^(?:\w[\w.-]*@)?\w[\w.-]*$/
 const releasing = processWide("evolve-releasing", () => new Set<string>())
 
 type Request = { bump: Bump; deploy?: string; dryRun?: boolean }
-type Run = (command: string, directory: string) => Promise<void>
+type RunCommand = (command: string, directory: string) => Promise<void>
 
 export async function publish({ bump, deploy, dryRun }: Request, call: ToolCall, app: App): Promise<string> {
   const host = deploy?.trim()
@@ -49,7 +49,7 @@ export async function publish({ bump, deploy, dryRun }: Request, call: ToolCall,
   }
 }
 
-function runner(call: ToolCall, app: App): Run {
+function runner(call: ToolCall, app: App): RunCommand {
   return async (command, directory) => {
     call.progress(command)
     const timeoutMs = app.config().safety.checkTimeoutMs
@@ -60,7 +60,7 @@ function runner(call: ToolCall, app: App): Run {
   }
 }
 
-async function bumpAndPublish(release: Release, run: Run): Promise<string> {
+async function bumpAndPublish(release: Release, run: RunCommand): Promise<string> {
   const edits = await versionEdits(release.folder, release.version)
   let warning = ""
   try {
@@ -74,17 +74,12 @@ async function bumpAndPublish(release: Release, run: Run): Promise<string> {
     }
     warning = `${PUBLISH} did not end cleanly, but the registry has the version; check its postpublish script. `
   }
-  return (
-    warning +
-    (await commitAndTag(
-      release,
-      edits.map(({ path }) => path),
-    ))
-  )
+  return warning + (await commitAndTag(release, edits))
 }
 
 /** The version is public by now, so a failure here must not read as a failed release. */
-async function commitAndTag({ folder, name, version, tag }: Release, paths: string[]): Promise<string> {
+async function commitAndTag({ folder, name, version, tag }: Release, edits: VersionEdit[]): Promise<string> {
+  const paths = edits.map(({ path }) => path)
   const message = `--message=Release ${name} ${version}`
   const literally = { env: { GIT_LITERAL_PATHSPECS: "1" } }
   try {

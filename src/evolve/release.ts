@@ -3,7 +3,7 @@ import { z } from "zod"
 import type { App } from "../app.ts"
 import { git, gitList } from "../git/git.ts"
 import { npmJson, registryOf } from "./npm.ts"
-import { findPackage, findScripts } from "./scripts.ts"
+import { findPackage, findScripts, type Package } from "./scripts.ts"
 import { type Bump, nextVersion } from "./version.ts"
 
 export type Release = {
@@ -28,6 +28,7 @@ export async function planRelease(bump: Bump, signal: AbortSignal, app: App): Pr
   const found = await findPackage(directory, checkout)
   if (!found?.name) throw new Error("evolve_publish needs a package.json with a valid package name.")
   if (found.private) throw new Error(`${found.name} is marked private in package.json, so it cannot be published.`)
+  requirePlainRanges(found)
   const { folder, name, version: from } = found
   const version = nextVersion(from, bump)
   const tag = `v${version}`
@@ -64,17 +65,29 @@ async function requireCleanTree(checkout: string, untracked: "normal" | "no"): P
   )
 }
 
-/** Packing can run the package's `prepare` script, so this waits until the shell permission is given. */
+/**
+ * Git's ignore rules are no guide here: npm reads neither `.git/info/exclude` nor a global ignore file, and no
+ * `.gitignore` beside an `.npmignore`. Packing can run the `prepare` script, so this waits for the shell permission.
+ */
 export async function requireNoNotesPacked({ folder }: Release, signal: AbortSignal): Promise<void> {
-  const listing = await gitList(folder, ["ls-files", "-z", "--others", "--exclude-standard", ":(glob)**/.opencode/**"])
-  const untracked = new Set(listing)
+  const untracked = new Set(await gitList(folder, ["ls-files", "-z", "--others", ":(glob)**/.opencode/**"]))
   if (untracked.size === 0) return
   const args = ["pack", "--dry-run", "--ignore-scripts", "--foreground-scripts=false"]
   const files = packed.parse(await npmJson(args, { directory: folder, signal })).flatMap((each) => each.files)
   const leak = files.find(({ path }) => untracked.has(path))
   if (!leak) return
   throw new Error(
-    `Nothing was published: the untracked ${join(folder, leak.path)} would be in the package. The user can add .opencode/ to .gitignore, or list "files" in package.json.`,
+    `Nothing was published: the untracked ${join(folder, leak.path)} would be in the package. The user can list "files" in package.json, or add .opencode/ to .npmignore (to .gitignore if there is none).`,
+  )
+}
+
+/** pnpm, Yarn and Bun replace these ranges as they publish. npm would upload them, and nobody could install it. */
+function requirePlainRanges({ dependencies, optionalDependencies, peerDependencies }: Package): void {
+  const ranges = [dependencies, optionalDependencies, peerDependencies].flatMap(Object.entries)
+  const [name, range] = ranges.find(([, each]) => /^(workspace|catalog):/.test(String(each))) ?? []
+  if (!name) return
+  throw new Error(
+    `Nothing was published: npm cannot resolve "${range}" for ${name}. The user must publish with the workspace's own package manager.`,
   )
 }
 

@@ -24,6 +24,9 @@ const manifest = z.object({
   scripts: table,
   dependencies: table,
   devDependencies: table,
+  optionalDependencies: table,
+  peerDependencies: table,
+  workspaces: z.unknown().transform(Boolean),
   publishConfig: table,
 })
 
@@ -68,7 +71,9 @@ async function packageScripts(directory: string, checkout: string): Promise<Scri
     if (typeof script !== "string" || !script.trim() || script.includes("no test specified")) continue
     scripts[name] = `${tool.name} run ${name}`
   }
-  if (Object.keys({ ...found.dependencies, ...found.devDependencies }).length > 0) scripts.install = tool.install
+  const hasMembers = found.workspaces || existsSync(join(found.folder, "pnpm-workspace.yaml"))
+  const hasDependencies = Object.keys({ ...found.dependencies, ...found.devDependencies }).length > 0
+  if (hasMembers || hasDependencies) scripts.install = tool.install
   return scripts
 }
 

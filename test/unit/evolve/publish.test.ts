@@ -34,6 +34,8 @@ test("versions count as npm's do", () => {
 
 test("refuses what cannot end well before it asks", async () => {
   await expect(library({ name: "early", private: true }).release()).rejects.toThrow("marked private")
+  const member = library({ name: "early", dependencies: { sibling: "workspace:*" } })
+  await expect(member.release()).rejects.toThrow('npm cannot resolve "workspace:*" for sibling')
   const { release, git, write, asked } = library({ name: "early" })
   await expect(release({ deploy: "-oProxyCommand=x" })).rejects.toThrow("deploy must be a host name")
   await registry.add({ name: "early", version: "2.0.0" })
@@ -66,8 +68,11 @@ test("a refused upload restores the version and the lock file, byte for byte", a
   expect(state()).toEqual(before)
 })
 
-test("untracked proposals are never uploaded", async () => {
-  const { release, write } = library({ name: "leaky" })
+test.each([
+  ["not ignored", {}],
+  ["ignored where npm does not look", { ".gitignore": ".opencode/\n", ".npmignore": "test/\n" }],
+])("untracked proposals are never uploaded: %s", async (_, files) => {
+  const { release, write } = library({ name: "leaky" }, { files })
   write({ [FILE]: "" })
   await expect(release()).rejects.toThrow("evolve-proposals.jsonl would be in the package")
 })
