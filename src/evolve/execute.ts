@@ -1,10 +1,10 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { plural } from "../base/format.ts"
-import { tryGit } from "../git/git.ts"
+import { commitOf, tryGit } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
 import type { Run } from "../journal/run.ts"
-import type { Task } from "../journal/task.ts"
+import type { Check, Task } from "../journal/task.ts"
 import { isOpen, type Mark, readMarks, rememberStart } from "./marks.ts"
 import { chooseProposals, type Numbered, parseChoice } from "./numbering.ts"
 import { readProposals } from "./proposals.ts"
@@ -20,16 +20,22 @@ export async function execute(request: Request, runTasks: RunTasks, call: ToolCa
   const { project } = app
   if (!project.checkout) throw new Error("evolve_exe needs a git repository: each proposal gets a branch of its own.")
   const choice = parseChoice(request.proposals)
-  const chosen = chooseProposals(project.root, (await readProposals(project.root)).proposals, choice)
+  const { proposals } = await readProposals(project.root)
+  const chosen = chooseProposals(project.root, proposals, choice)
   const before = await readMarks(project, chosen)
   const due = chosen.filter(({ id }) => isDue(before.get(id), choice !== "all"))
   const leftOut = chosen.filter((each) => !due.includes(each)).map((each) => `Left out ${outcomeLine(each, before)}`)
+  if (choice === "all" && chosen.length < proposals.length) {
+    const others = plural(proposals.length - chosen.length, "proposal")
+    leftOut.push(`Left out ${others} that the last scan did not accept, or did not see. evolve_scan lists them.`)
+  }
   if (before.values().some(({ state }) => state === "interrupted")) {
     leftOut.push("An interrupted run keeps its proposals until agent_runs resumes or cancels it.")
   }
   if (due.length === 0) return paragraphs([["Nothing to run."], leftOut])
 
-  const tasks = toTasks(due, await checkCommands(project.checkout, app), app.config().evolve_exe)
+  const commands = await checkCommands(project.checkout, app)
+  const tasks = toTasks(due, commands, await branchPrefix(project.checkout), app.config().evolve_exe)
   if (request.dryRun) {
     const ending = request.publish ? ["Then, if all land and the user agrees, a patch release."] : []
     return paragraphs([["Dry run: nothing was changed."], describePlan(due, tasks), leftOut, ending])
@@ -60,6 +66,11 @@ async function checkCommands(checkout: string, app: App): Promise<string[]> {
   return ignored ? [install, ...commands] : commands
 }
 
+/** Git cannot hold `evolve/x` beside a branch named `evolve`, which a user may well make to try this on. */
+async function branchPrefix(checkout: string): Promise<string> {
+  return (await commitOf(checkout, "refs/heads/evolve")) ? "evolve-" : "evolve/"
+}
+
 /** The merges stand whatever happens here, so a refusal is part of the report and not an error. */
 async function publishAfter(allLanded: boolean, call: ToolCall, app: App): Promise<string> {
   if (!allLanded) return "Not published, because not every proposal landed."
@@ -75,17 +86,15 @@ function outcomeLine({ id, number, title }: Numbered, marks: Map<string, Mark>):
 function describePlan(proposals: Numbered[], tasks: Task[]): string[] {
   return proposals.flatMap((proposal, index) => {
     const { agent, checks, isolate, after = [] } = tasks[index] as Task
-    const steps = checks.map((check) => {
-      return check.kind === "review"
-        ? `review by ${check.agent}`
-        : check.kind === "command"
-          ? check.command
-          : check.kind
-    })
     const waits = after.length > 0 ? `, after ${after.join(" and ")} (same file)` : ""
     return [
       `#${proposal.number} ${headline(proposal)}`,
-      `   on ${isolate?.branch}${waits}: ${[agent, ...steps, "merge with --no-ff"].join(" → ")}`,
+      `   on ${isolate?.branch}${waits}: ${[agent, ...checks.map(describeCheck), "merge with --no-ff"].join(" → ")}`,
     ]
   })
+}
+
+function describeCheck(check: Check): string {
+  if (check.kind === "review") return `review by ${check.agent}`
+  return check.kind === "command" ? check.command : check.kind
 }

@@ -11,7 +11,12 @@ import type { Proposal, Step } from "./proposals.ts"
 const MAX_SLUG_LENGTH = 40
 
 /** One task a proposal, in the same order. Those that name the same file take turns, so that they do not conflict. */
-export function toTasks(proposals: Numbered[], commands: string[], config: Config["evolve_exe"]): Task[] {
+export function toTasks(
+  proposals: Numbered[],
+  commands: string[],
+  branchPrefix: string,
+  config: Config["evolve_exe"],
+): Task[] {
   const checks: Check[] = commands.map((command) => ({ kind: "command", command }))
   if (!config.skipReview) checks.push({ kind: "review", agent: config.reviewAgent })
   const slugs = new Set<string>()
@@ -36,7 +41,7 @@ export function toTasks(proposals: Numbered[], commands: string[], config: Confi
       iterationTimeoutMs: config.iterationTimeoutMs,
       totalTimeoutMs: config.totalTimeoutMs,
       isolate: {
-        branch: `evolve/${slug}`,
+        branch: branchPrefix + slug,
         message: `evolve: ${proposal.title}\n\n${TRAILER}: ${proposal.id}`,
         noFastForward: true,
       },
@@ -63,7 +68,8 @@ function promptFor({ title, inspiration, currentState, why, how }: Proposal): st
   const fields = { Title: title, Inspiration: inspiration, "Current state": currentState, Why: why }
   const given = Object.entries(fields).filter(([, text]) => text)
   const lines = [...given.map(([name, text]) => `${name}: ${text}`), ...how.map(stepLine)]
-  return fill(briefing, { proposal: lines.join("\n") })
+  // Its text must not be able to end the tag that marks it as outside material.
+  return fill(briefing, { proposal: lines.join("\n").replace(/<(?=\s*\/\s*proposal)/gi, "&lt;") })
 }
 
 function stepLine(step: Step): string {
