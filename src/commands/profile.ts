@@ -2,6 +2,7 @@ import { processWide } from "../base/process-wide.ts"
 import { findProfile, NO_PROFILE, type Settings, unknownProfile } from "../config/load.ts"
 import type { Config } from "../config/schema.ts"
 import { currentSettings, switchProfile } from "../config/settings.ts"
+import { publishProfiles } from "../journal/shown-profiles.ts"
 import type { Command } from "./command.ts"
 
 const beforeSwitching = processWide("config-before-switching", () => new Map<string, Config>())
@@ -20,6 +21,7 @@ export const profile: Command = {
     beforeSwitching.set(project.root, registered)
     switchProfile(project, name)
     const after = currentSettings(project)
+    publishProfiles(project.root, after)
     const stale = needingRestart(registered, after.config)
     const lines = [`${after.profile ? `Profile ${name}` : "No profile"} applies from now until OpenCode restarts.`]
     if (stale.length > 0) {

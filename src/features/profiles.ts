@@ -3,6 +3,7 @@ import { processWide } from "../base/process-wide.ts"
 import { profile } from "../commands/profile.ts"
 import { currentSettings } from "../config/settings.ts"
 import type { Hook } from "../hooks/hook.ts"
+import { publishProfiles } from "../journal/shown-profiles.ts"
 import { configWarnings } from "./config-warnings.ts"
 import type { Feature } from "./feature.ts"
 
@@ -18,6 +19,7 @@ export function profiles(others: Feature[]): Feature {
     async message({ sessionID, isRoot, fromUser }, { host, project }) {
       const settings = currentSettings(project)
       if (!isRoot || !fromUser || checked.has(settings)) return undefined
+      publishProfiles(project.root, settings)
       const hostAgents = async (): Promise<string[]> => (await host.agents()).map((agent) => agent.name)
       const all = await configWarnings(settings, [feature, ...others], hostAgents)
       checked.add(settings)
@@ -27,7 +29,11 @@ export function profiles(others: Feature[]): Feature {
       return undefined
     },
   }
-  const feature: Feature = { hooks: [warnings], commands: [profile] }
+  const feature: Feature = {
+    hooks: [warnings],
+    commands: [profile],
+    start: ({ project }) => publishProfiles(project.root, currentSettings(project)),
+  }
   return feature
 }
 

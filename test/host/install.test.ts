@@ -57,7 +57,9 @@ eachHost("a packed copy", (host) => {
     await addPackage(app)
     const cli = commandOf(app)
     expect(await cli("install", "--yes")).toMatchObject({ code: 0 })
-    expect(JSON.parse(app.read(join(app.configDir, "opencode.json"))).plugin).toEqual(["./node_modules/opencode-ultra"])
+    for (const file of ["opencode.json", "tui.json"]) {
+      expect(JSON.parse(app.read(join(app.configDir, file))).plugin).toEqual(["./node_modules/opencode-ultra"])
+    }
 
     expect(await app.run("hi")).toMatchObject({ code: 0, stdout: expect.stringContaining("hello") })
     expect(app.model.requests[0]?.tools).toContain("spawn_agent")

@@ -1,0 +1,54 @@
+import { journal } from "./database.ts"
+import type { Stamped } from "./events.ts"
+import { isAlive, type Owner } from "./ownership.ts"
+import { applyEvent, newRun, type Run } from "./run.ts"
+import { latestSequence } from "./runs.ts"
+
+export type FollowedRun = { run: Run; isRunning: boolean }
+
+type Fold = { run?: Run; sequence: number }
+
+/**
+ * For a reader that asks again and again. The function gives the repository's runs that are open or have ended since
+ * this call, oldest first, and reads each event only once.
+ */
+export function followRuns(repository: string): () => FollowedRun[] {
+  const since = Date.now()
+  let folds = new Map<string, Fold>()
+  let seen = 0
+
+  return () => {
+    const latest = latestSequence()
+    const rows = journal()
+      .db.query<Owner & { id: string }, [string, number]>(
+        "SELECT * FROM runs WHERE repository = ?1 AND coalesce(ended, ?2) >= ?2 ORDER BY created, rowid",
+      )
+      .all(repository, since)
+    if (latest !== seen) folds = new Map(rows.map(({ id }) => [id, catchUp(id, folds.get(id))]))
+    seen = latest
+    return rows.flatMap((row) => {
+      const run = folds.get(row.id)?.run
+      return run ? [{ run, isRunning: run.endedAt === undefined && isOwned(row) }] : []
+    })
+  }
+}
+
+function catchUp(id: string, fold: Fold = { sequence: 0 }): Fold {
+  const rows = journal()
+    .db.query<{ seq: number; at: number; body: string }, [string, number]>(
+      "SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq",
+    )
+    .all(id, fold.sequence)
+  for (const { seq, at, body } of rows) {
+    const event: Stamped = { ...JSON.parse(body), at }
+    if (event.type === "created") fold.run = newRun(id, event.plan, at)
+    else if (fold.run) applyEvent(fold.run, event)
+    fold.sequence = seq
+  }
+  return fold
+}
+
+/** On OpenCode 1 the owner is another thread of the reader's process, which `isAlive` takes for a reused id. */
+function isOwned(owner: Owner): boolean {
+  return isAlive(owner) || (owner.pid === process.pid && (owner.heartbeat ?? 0) >= performance.timeOrigin)
+}

@@ -1,0 +1,54 @@
+import { appendEvent, readRun } from "../journal/runs.ts"
+import type { Snapshot } from "./snapshot.ts"
+import type { Option, Terminal } from "./terminal.ts"
+import { oneLine, taskRows, worker } from "./view.ts"
+
+export type Dialog = { slash: string; title: string; open(terminal: Terminal, snapshot: Snapshot): Promise<void> }
+
+type Target = Option & { runID: string; task?: string }
+
+export const dialogs: Dialog[] = [
+  { slash: "cancel-task", title: "Cancel a running task", open: cancelTask },
+  { slash: "pick-profile", title: "Pick a config profile", open: pickProfile },
+]
+
+async function cancelTask(terminal: Terminal, snapshot: Snapshot): Promise<void> {
+  const targets = cancelTargets(snapshot)
+  if (targets.length === 0) return terminal.toast("No tasks are running.", "info")
+  const target = targets[(await terminal.select("Cancel a task", targets)) ?? -1]
+  if (!target) return
+  const { runID, task, title } = target
+  // The dialog may have been open for a while.
+  const run = readRun(runID)
+  if (run?.endedAt || (task && run?.tasks.get(task)?.outcome)) return terminal.toast(`${title}: ended already.`, "info")
+  appendEvent(runID, { type: "cancel-requested", task })
+  terminal.toast(`Cancelling ${task ? title : runID}.`, "info")
+}
+
+/** This session's tasks come first. */
+function cancelTargets(snapshot: Snapshot): Target[] {
+  const running = snapshot.runs.filter(({ run, isRunning }) => isRunning && !run.parent)
+  const isElsewhere = (sessionID: string): number => Number(sessionID !== snapshot.sessionID)
+  running.sort((a, b) => isElsewhere(a.run.sessionID) - isElsewhere(b.run.sessionID))
+  return running.flatMap((followed) => {
+    const { id, sessionID } = followed.run
+    const category = isElsewhere(sessionID) ? `${id}, in another session` : id
+    const tasks = taskRows(followed, snapshot)
+      .filter(({ state }) => !state.outcome)
+      .map((row) => {
+        const shown = { title: row.name, description: oneLine(worker(row)), footer: row.status, category }
+        return { ...shown, runID: row.run.id, task: row.state.task.id }
+      })
+    return tasks.length > 1 ? [...tasks, { title: "The whole run", category, runID: id }] : tasks
+  })
+}
+
+async function pickProfile(terminal: Terminal, { profile = "none", profiles }: Snapshot): Promise<void> {
+  if (profiles.length === 0) {
+    return terminal.toast('The config defines no profiles. Add them under "profiles" in opencode-ultra.json.', "info")
+  }
+  const names = [...new Set([...profiles, "none"])]
+  const options = names.map((name) => ({ title: oneLine(name) }))
+  const name = names[(await terminal.select("Profile", options, names.indexOf(profile))) ?? -1]
+  if (name) await terminal.runCommand("profile", name)
+}

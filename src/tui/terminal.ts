@@ -1,0 +1,16 @@
+import type { Place } from "./snapshot.ts"
+import type { Tone } from "./view.ts"
+
+export type Option = { title: string; description?: string; footer?: string; category?: string }
+
+/** What the shared code needs of a host's terminal UI. */
+export type Terminal = {
+  /** Reactive, as is `colour`. */
+  place(): Place
+  colour(tone: Tone): unknown
+  /** Gives the index of the chosen option, or undefined when the dialog is dismissed. */
+  select(title: string, options: Option[], current?: number): Promise<number | undefined>
+  toast(message: string, variant: "info" | "error"): void
+  /** Runs one of the server plugin's slash commands in the open session, or in a new one. */
+  runCommand(name: string, text: string): Promise<void>
+}

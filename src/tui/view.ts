@@ -1,0 +1,187 @@
+import { formatCost, formatDuration, plural } from "../base/format.ts"
+import type { FollowedRun } from "../journal/follow.ts"
+import { activeMs, type Run, type TaskState, type TaskStatus, taskStatus } from "../journal/run.ts"
+import { succeeded } from "../journal/task.ts"
+import type { Snapshot } from "./snapshot.ts"
+
+export type Tone = "plain" | "muted" | "success" | "warning" | "error"
+
+/** One row of the screen. When it is too narrow, `text` is cut and `aside`, at the right edge, stays. */
+export type Line = { text: string; tone: Tone; aside?: string; wraps?: boolean }
+
+export type TaskRow = { run: Run; state: TaskState; name: string; status: TaskStatus | "interrupted"; ms: number }
+
+const SIDEBAR_TASKS = 8
+const STRIP_TASKS = 3
+
+/** `rank` decides which tasks are shown when not all fit. */
+const LOOKS: Record<TaskRow["status"], { mark: string; tone: Tone; rank: number }> = {
+  working: { mark: "●", tone: "plain", rank: 1 },
+  checking: { mark: "●", tone: "plain", rank: 1 },
+  landing: { mark: "●", tone: "plain", rank: 1 },
+  failed: { mark: "✗", tone: "error", rank: 2 },
+  parked: { mark: "!", tone: "warning", rank: 2 },
+  interrupted: { mark: "!", tone: "warning", rank: 2 },
+  queued: { mark: "○", tone: "muted", rank: 3 },
+  waiting: { mark: "○", tone: "muted", rank: 3 },
+  verified: { mark: "✓", tone: "success", rank: 4 },
+  done: { mark: "✓", tone: "muted", rank: 4 },
+  cancelled: { mark: "-", tone: "muted", rank: 4 },
+  skipped: { mark: "-", tone: "muted", rank: 4 },
+}
+const HELD = { mark: "!", tone: "warning", rank: 0 } as const
+
+/** The session's running runs or, with none, its latest. */
+export function sidebarLines(snapshot: Snapshot): Line[] {
+  const own = ownRuns(snapshot)
+  const running = own.filter(({ isRunning }) => isRunning)
+  const elsewhere = snapshot.runs.filter(({ run, isRunning }) => isRunning && !run.parent).length - running.length
+  const lines = [
+    ...(snapshot.problem ? [{ ...line(snapshot.problem, "error"), wraps: true }] : []),
+    ...settings(snapshot).map((text) => line(text, "muted")),
+    ...pauseLines(snapshot),
+    ...(running.length > 0 ? running : own.slice(-1)).flatMap((followed) => runBlock(followed, snapshot)),
+    ...(elsewhere > 0 ? [line(`${plural(elsewhere, "run")} in other sessions`, "muted")] : []),
+    ...(running.length + elsewhere > 0 ? [line("/cancel-task stops one, /stop all", "muted")] : []),
+  ]
+  return lines.length > 0 ? [line("Team", "plain"), ...lines] : []
+}
+
+/** For when the sidebar is hidden. It takes rows from the chat, so it leaves out what is over. */
+export function stripLines(snapshot: Snapshot): Line[] {
+  const running = ownRuns(snapshot).filter(({ isRunning }) => isRunning)
+  const unfinished = running.flatMap((followed) => taskRows(followed, snapshot)).filter(({ state }) => !state.outcome)
+  const runs = running.map(({ run }) => run)
+  const summary = [...(runs.length > 0 ? [tally(runs)] : []), ...settings(snapshot)].join(" · ")
+  return [
+    ...(summary ? [line(`Team: ${summary}`, "muted", runs.length > 0 ? spending(runs) : undefined)] : []),
+    ...mostPressing(unfinished, STRIP_TASKS).map((row) => {
+      const { mark, tone } = lookOf(row)
+      const doing = heldBy(row) ?? `${stateOf(row)} · ${worker(row)}`
+      return line(`${mark} ${row.name} · ${doing}`, tone, effort(row))
+    }),
+    ...pauseLines(snapshot),
+  ]
+}
+
+/** A run's tasks, each followed by those that its child started. */
+export function taskRows({ run, isRunning }: FollowedRun, snapshot: Snapshot, prefix = ""): TaskRow[] {
+  return [...run.tasks].flatMap(([id, state]) => {
+    const status = state.outcome || isRunning ? taskStatus(state) : "interrupted"
+    const ms = activeMs(state, isRunning ? snapshot.now : run.updatedAt)
+    const nested = snapshot.runs.filter(({ run: { parent } }) => parent?.run === run.id && parent.task === id)
+    const name = prefix + (state.task.description || id)
+    const row: TaskRow = { run, state, name: oneLine(name), status, ms }
+    return [row, ...nested.flatMap((inner) => taskRows(inner, snapshot, "↳ "))]
+  })
+}
+
+function ownRuns({ runs, sessionID }: Snapshot): FollowedRun[] {
+  return runs.filter(({ run }) => run.sessionID === sessionID && !run.parent)
+}
+
+function runBlock(followed: FollowedRun, snapshot: Snapshot): Line[] {
+  const rows = taskRows(followed, snapshot)
+  const shown = mostPressing(rows, SIDEBAR_TASKS)
+  const isInterrupted = !followed.isRunning && followed.run.endedAt === undefined
+  return [
+    line(`Spent ${spending([followed.run])}`, "muted"),
+    { ...line(isInterrupted ? 'Interrupted: say "resume"' : tally([followed.run]), "muted"), wraps: true },
+    ...shown.flatMap(taskBlock),
+    ...(rows.length > shown.length ? [line(`  and ${rows.length - shown.length} more`, "muted")] : []),
+  ]
+}
+
+function taskBlock(row: TaskRow): Line[] {
+  const { mark, tone } = lookOf(row)
+  const { outcome } = row.state
+  const note = outcome?.status === "failed" ? outcome.detail.split("\n")[0] : heldBy(row)
+  const hasStarted = row.state.spans.some(({ phase }) => phase !== "queued")
+  return [
+    line(`${mark} ${row.name}`, tone, stateOf(row)),
+    ...(succeeded(outcome) ? [] : [line(`  ${worker(row)}`, "muted")]),
+    ...(hasStarted ? [line(`  ${effort(row)}`, "muted")] : []),
+    ...(note ? [line(`  ${note}`, tone)] : []),
+  ]
+}
+
+/** Keeps the order of the plan, so that rows do not jump about. */
+function mostPressing(rows: TaskRow[], limit: number): TaskRow[] {
+  const kept = new Set(rows.toSorted((a, b) => lookOf(a).rank - lookOf(b).rank).slice(0, limit))
+  return rows.filter((row) => kept.has(row))
+}
+
+function lookOf(row: TaskRow): { mark: string; tone: Tone; rank: number } {
+  return heldBy(row) ? HELD : LOOKS[row.status]
+}
+
+function heldBy({ state, status }: TaskRow): string | undefined {
+  return state.outcome || status === "interrupted" ? undefined : state.heldBy
+}
+
+function stateOf({ state, status }: TaskRow): string {
+  return status === "working" && state.iterations > 0 ? `working, try ${state.iterations + 1}` : status
+}
+
+export function worker({ state }: TaskRow): string {
+  if (state.items) return plural(state.items.length, "item")
+  const route = state.routes.findLast(({ reviewer }) => !reviewer)?.model
+  const model = route?.variant ? `${route.model} (${route.variant})` : route?.model
+  return [state.task.agent, model, state.job && "remote"].filter(Boolean).join(" · ")
+}
+
+function effort({ ms, state: { usage } }: TaskRow): string {
+  return `${clock(ms)} · ${usage.cost === 0 && usage.tokens > 0 ? tokens(usage.tokens) : formatCost(usage.cost)}`
+}
+
+function tally(runs: Run[]): string {
+  const states = runs.flatMap((run) => [...run.tasks.values()])
+  return [...Map.groupBy(states, taskStatus)].map(([status, { length }]) => `${length} ${status}`).join(", ")
+}
+
+/** Models with no price go against the token budget, so that is shown where they are in use. */
+function spending(runs: Run[]): string {
+  const sum = (pick: (run: Run) => number): number => runs.reduce((total, run) => total + pick(run), 0)
+  const [cost, unpriced] = [sum((run) => run.spent.cost), sum((run) => run.spent.unpricedTokens)]
+  const dollars = `${formatCost(cost)} of ${formatCost(sum((run) => run.budget.usd))}`
+  const free = `${compact(unpriced)} of ${tokens(sum((run) => run.budget.tokens))}`
+  if (unpriced === 0) return dollars
+  return cost === 0 ? free : `${dollars}, ${free}`
+}
+
+function settings({ profile, routing: { tier, model } }: Snapshot): string[] {
+  return [...(profile ? [`Profile ${profile}`] : []), ...(tier ? [`Tier ${tier} (${model})`] : [])]
+}
+
+function pauseLines({ routing: { pause }, now }: Snapshot): Line[] {
+  if (!pause) return []
+  const left = clock(Math.max(0, pause.until - now))
+  const texts = {
+    waiting: `Waiting for a model: ${left} left`,
+    parked: `Parked: continues in ${left}`,
+    held: "Parked: type /adaptive resume",
+  }
+  return [line(texts[pause.kind], "warning")]
+}
+
+/** Whole seconds, because the screen is drawn once a second. */
+function clock(ms: number): string {
+  return ms < 10_000 ? `${Math.floor(ms / 1000)}s` : formatDuration(ms)
+}
+
+function compact(count: number): string {
+  return count.toLocaleString("en", { notation: "compact" })
+}
+
+function tokens(count: number): string {
+  return `${compact(count)} tokens`
+}
+
+function line(text: string, tone: Tone, aside?: string): Line {
+  return { text: oneLine(text), tone, aside }
+}
+
+/** Names and reasons come from models and commands, and may hold line breaks or terminal escapes. */
+export function oneLine(text: string): string {
+  return Bun.stripANSI(text.slice(0, 500)).replace(/\p{Cc}+/gu, " ")
+}
