@@ -28,7 +28,22 @@ export async function configWarnings(
     const toDefine = where.endsWith(`agents.${name}`) ? ' To define a new agent, give it a "prompt".' : ""
     return `${where}: there is no ${kind} "${name}". ${suggestName(name, known[kind])}${toDefine}`
   })
-  return [...new Set([...settings.warnings, ...aboutNames])]
+  return [...new Set([...settings.warnings, ...aboutNames, ...settingsWithoutEffect(settings)])]
+}
+
+/** These keys go into an agent as the plugin registers it, and it registers only its own. */
+function settingsWithoutEffect({ config, definedAgents, references }: Settings): string[] {
+  return Object.entries(config.agents)
+    .filter(([name]) => !isShippedAgent(name) && !definedAgents.includes(name))
+    .flatMap(([name, agent]) => {
+      const where = references.find((used) => used.name === name && /\bagents\.[^.]+$/.test(used.where))?.where
+      return (["permission", "mode", "description"] as const)
+        .filter((key) => Object.keys(agent[key] ?? {}).length > 0)
+        .map(
+          (key) =>
+            `${where ?? `agents.${name}`}.${key} is ignored: this plugin does not define that agent. Set it in opencode.json.`,
+        )
+    })
 }
 
 async function knownAgents(settings: Settings, hostAgents: () => Promise<string[]>): Promise<string[]> {

@@ -159,6 +159,14 @@ describe("mistakes", () => {
     ])
   })
 
+  test("a permission for an agent that the plugin does not define is not dropped in silence", async () => {
+    const permission = { bash: "deny" }
+    const file = home.user({ agents: { Build: { permission, temperature: 1 }, oracle: { permission } } })
+    expect(await configWarnings(home.settings(), features, async () => [])).toEqual([
+      expect.stringContaining(`${file}: agents.Build.permission is ignored`),
+    ])
+  })
+
   test("a syntax error gives its place and keeps what can be read", () => {
     home.user('{\n  "demote_builtin": true\n  "disabled_agents": ["scout"]\n}')
     expect(home.settings().warnings).toEqual([expect.stringContaining("comma expected at line 3, column 3")])
