@@ -3,11 +3,12 @@ import brief from "../../rules/compaction.md" with { type: "text" }
 import type { App } from "../app.ts"
 import { headOf } from "../base/clip.ts"
 import { messageOf } from "../base/errors.ts"
+import { boundText } from "../base/overflow.ts"
 import { fill } from "../base/template.ts"
 import { latestLedger } from "../context/ledgers.ts"
-import { liveRuns, taskOfSession } from "../engine/live.ts"
+import { wholeTask } from "../engine/briefs.ts"
+import { type LiveTask, liveRuns, taskOfSession } from "../engine/live.ts"
 import { type Run, type TaskState, taskStatus } from "../journal/run.ts"
-import type { Check } from "../journal/task.ts"
 import { activeModes, explainMode } from "../prompt/modes.ts"
 import { appendSections } from "../prompt/render.ts"
 import { openTodos } from "../prompt/todos.ts"
@@ -21,12 +22,9 @@ export const sessionCompaction: Hook = {
   name: "session-compaction",
   compacting: ({ instructions }) => ({ instructions: [...instructions, fill(brief)] }),
   async compacted({ sessionID, notes }, app) {
-    const task = taskOfSession(sessionID)?.state.task
+    const task = taskOfSession(sessionID)
     const sections = [
-      {
-        title: "Your task",
-        body: task ? [headOf(task.prompt, MAX_BRIEF), ...task.checks.map(describeCheck)].join("\n") : "",
-      },
+      { title: "Your task", body: task ? await briefOf(task, sessionID, app) : "" },
       { title: "Open todos", body: openTodos(sessionID) },
       {
         title: "Runs in progress",
@@ -47,17 +45,10 @@ export const sessionCompaction: Hook = {
   },
 }
 
-function describeCheck(check: Check): string {
-  switch (check.kind) {
-    case "command":
-      return `This must pass: ${check.command}`
-    case "promise":
-      return "Once the goal is met, and only then, put <promise>DONE</promise> on a line of its own."
-    case "schema":
-      return `Answer with JSON that fits this schema: ${JSON.stringify(check.schema)}`
-    case "review":
-      return `${check.agent} must approve the change.`
-  }
+/** What the child was first told: its brief, the reports it needs, its worktree and its checks. */
+async function briefOf(task: LiveTask, sessionID: string, app: App): Promise<string> {
+  const parts = await wholeTask(task, (await app.host.session(sessionID)).directory)
+  return (await Promise.all(parts.map((part) => boundText(part, MAX_BRIEF)))).join("\n\n")
 }
 
 function describeRun(run: Run): string {

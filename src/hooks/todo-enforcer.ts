@@ -7,6 +7,9 @@ import { openTodos } from "../prompt/todos.ts"
 import { isParked } from "../routing/parking.ts"
 import type { Hook } from "./hook.ts"
 
+/** Japanese and Chinese questions often end in a particle and a full stop. */
+const QUESTION = /\?[*_)"'”]{0,4}(?:\s|$)|[？؟]|(?:[ますうん]か|[吗嗎])(?:。|$)/
+
 /** Since the user last wrote. */
 const progress = sessionState("todo-enforcer", () => ({ reminders: 0, stopped: false }))
 
@@ -42,5 +45,5 @@ function endsInQuestion(answer: string): boolean {
     .split("\n")
     .filter((line) => line.trim())
   const lastProse = lines.findLastIndex((line) => !/^\s*(?:[-*+]|\w{1,2}[.)])\s/.test(line))
-  return [lines[lastProse], lines.at(-1)].some((line) => /\?[*_)"'”]{0,4}(?:\s|$)|[？؟]/.test(line ?? ""))
+  return [lines[lastProse], lines.at(-1)].some((line) => QUESTION.test(line ?? ""))
 }

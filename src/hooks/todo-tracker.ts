@@ -8,4 +8,9 @@ export const todoTracker: Hook = {
     if (tool === "todowrite") rememberTodos(sessionID, input.todos)
     return undefined
   },
+  // A reminder would have the agent redo what the user took back.
+  undone({ sessionID }) {
+    rememberTodos(sessionID, [])
+    return undefined
+  },
 }

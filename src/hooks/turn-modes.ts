@@ -13,8 +13,10 @@ export const turnModes: Hook = {
     void app.host.show(sessionID, `Mode for this turn: ${state.active.join(", ")}`)
     return { notes: [...notes, ...state.active.map((mode) => explainMode(sessionID, mode))] }
   },
-  compacted({ sessionID }) {
-    modeState(sessionID).explained.clear()
-    return undefined
-  },
+  compacted: forgetExplanations,
+  undone: forgetExplanations,
+}
+
+function forgetExplanations({ sessionID }: { sessionID: string }): undefined {
+  modeState(sessionID).explained.clear()
 }

@@ -116,6 +116,9 @@ export type Moments = {
 
   /** The user stopped a session's turn. */
   aborted: { readonly sessionID: string }
+
+  /** The user took messages back, so the model no longer sees them. It may be reported more than once. */
+  undone: { readonly sessionID: string }
 }
 
 export type Section = { title: string; body: string }

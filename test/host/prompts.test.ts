@@ -142,6 +142,25 @@ eachHost("prompts", (host) => {
     expect(last().lastUser).toContain("three")
   })
 
+  test("after an undo, the mode's text is sent again and the todos taken back get no reminder", async () => {
+    const session = await app.session()
+    app.model.script(({ results }) => (results.length ? "Which colour?" : todos("pending")))
+    await session.prompt("ulw paint")
+    if (host.version === 1) {
+      const [first] = await app.api("GET", `/session/${session.id}/message`)
+      await app.api("POST", `/session/${session.id}/revert`, { messageID: first.info.id })
+    } else {
+      const { data } = await app.api("GET", `/api/session/${session.id}/context`)
+      const messageID = data.find(({ type }: { type: string }) => type === "user").id
+      await app.api("POST", `/api/session/${session.id}/revert/stage`, { messageID })
+    }
+    app.model.script(() => "ok")
+    await session.prompt("ulw sand")
+    expect(app.model.requests).toHaveLength(1)
+    expect(JSON.stringify(last().messages)).not.toContain("ulw paint")
+    expect(fullTexts(last())).toBe(1)
+  })
+
   test("a keyword in an attached file starts no mode", async () => {
     app.model.script(() => "ok")
     app.write({ "notes.txt": "ulw attached\n" })
@@ -225,6 +244,36 @@ eachHost("prompts", (host) => {
     }
     expect(app.model.requests.filter(isReminder)).toEqual([])
     await session.command("stop")
+  })
+
+  test("a child whose context fills up keeps its brief and the report it needs", async () => {
+    const agents = [
+      { id: "look", agent: "explore", prompt: "Find the colour" },
+      { id: "paint", agent: "hephaestus", prompt: "Paint the fence", needs: ["look"] },
+    ]
+    app.model.script(({ parentID, results, firstUser }) => {
+      if (!parentID) return results.length ? "ok" : call("spawn_agent", { agents })
+      if (app.model.compactions.length > 0) return "Painted."
+      if (firstUser.includes("Find the colour")) return "It is ochre."
+      return { calls: [read("checklist.md")], usage: { input: 199_000, output: 10 } }
+    })
+    await (await app.session()).prompt("go")
+    const carried = children()
+      .at(-1)
+      ?.messages.find(({ text }) => text.includes("recorded state"))?.text
+    expect(carried).toMatch(/# Your task\s+Paint the fence.*It is ochre\./s)
+    expect(carried).not.toContain("The shed is blue.")
+    expect(last().results[0]?.text).toContain("Painted.")
+  })
+
+  test("a turn that the user ended by refusing a permission gets no reminder", async () => {
+    const steps = [todos("pending"), shell("touch refused.txt")]
+    app.model.script((request) => (!isReminder(request) && steps[request.results.length]) || "Stopping.")
+    const session = await app.session()
+    await session.send("start", { agent: "spec" })
+    await app.reply(await until(async () => (await app.permissions())[0]), "reject")
+    await session.idle()
+    expect(app.model.requests.map(isReminder)).toEqual([false, false])
   })
 
   test("another process knows the open todos, and finishes them before `opencode run` exits", async () => {

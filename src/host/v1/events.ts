@@ -22,7 +22,8 @@ export async function onEvent(instance: Instance, { type, properties: event }: a
       memoryOf(event.info.id).started ??= false
       return rememberInfo(event.info)
     case "session.updated":
-      return rememberInfo(event.info)
+      rememberInfo(event.info)
+      return event.info.revert && instance.offer.dispatch("undone", { sessionID: event.info.id })
     case "session.deleted":
       return forgetSession(event.info.id)
     case "session.error":

@@ -11,6 +11,7 @@ const SESSION_EVENTS = [
   "session.execution.failed",
   "session.execution.interrupted",
   "session.compaction.ended",
+  "session.revert.staged",
   "session.deleted",
 ]
 
@@ -30,6 +31,7 @@ async function onSessionEvent(instance: Instance, type: string, data: any): Prom
   const { sessionID } = data
   askedChildren.get(sessionID)?.hear(type, data)
   if (type === "session.compaction.ended") onCompacted(instance, sessionID)
+  if (type === "session.revert.staged") await instance.offer.dispatch("undone", { sessionID })
   if (type === "session.deleted") {
     forgetSession(sessionID)
     await dropSummaryNotes(instance.ctx, sessionID)

@@ -3,6 +3,7 @@ import { continuity } from "../../../src/features/continuity.ts"
 import { runHooks } from "../../../src/hooks/hook.ts"
 import type { Moments } from "../../../src/host/moments.ts"
 import { rememberTodos } from "../../../src/prompt/todos.ts"
+import { cancelParking, parkedWork, parkingKey } from "../../../src/routing/parking.ts"
 import { promptApps } from "./prompt-app.ts"
 
 const { app } = promptApps()()
@@ -33,12 +34,23 @@ test.each([
   "Which database?\n\n1. SQLite\n2. Postgres",
   "I need to know:\n- which database?",
   "続けますか？",
+  "このまま進めてよろしいでしょうか。",
+  "要继续吗",
 ])("waits for the user after %j", async (answer) => expect(await continuation({ answer })).toBeUndefined())
 
 test.each(["Why did it fail? A typo.\n\nFixed.", "I used `a ? b : c`.", "See /list?page=2", ""])(
   "goes on after %j",
   async (answer) => expect(await continuation({ answer })).toContain("todos open"),
 )
+
+test("sends no reminder while the session is parked", async () => {
+  const sessionID = sessionWithTodos()
+  const waiting = { until: Date.now() + 60_000, directory: "", models: [], selections: [], wakes: 0, restarts: 0 }
+  parkedWork.put(parkingKey({ sessionID }), { ...waiting, sessionID, state: "armed", pid: process.pid })
+  expect(await continuation({ sessionID })).toBeUndefined()
+  cancelParking(sessionID)
+  expect(await continuation({ sessionID })).toContain("1 of 5")
+})
 
 test("leaves another hook's continuation alone", async () => {
   expect(await continuation({ continuation: "Results" })).toBe("Results")
