@@ -16,6 +16,8 @@ export type Tool<Input extends z.ZodObject = z.ZodObject> = {
   forChildren?: boolean
   /** The tool is left out when this says no. */
   when?(config: Config): boolean
+  /** For a rarely used tool: whether a session in which the user said this should be told of it. */
+  wanted?(said: string, app: App): boolean
   /** Throw an error whose message tells the model what to do next. */
   run(args: z.output<Input>, call: ToolCall, app: App): Promise<string>
 }
@@ -25,10 +27,12 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool<I
 }
 
 export function offerTool(tool: Tool, app: App): ToolOffer {
+  const { wanted } = tool
   return {
     name: tool.name,
     description: tool.description,
     input: tool.input,
+    wanted: wanted && ((said) => wanted(said, app)),
     async execute(args, call) {
       if (app.config().disabled_tools.includes(tool.name))
         throw new Error(`${tool.name} is switched off in the config.`)

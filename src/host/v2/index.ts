@@ -7,6 +7,7 @@ import { logFailure } from "./log.ts"
 import { mcpConnector } from "./mcp.ts"
 import { registerMessages } from "./messages.ts"
 import { explainPrompts } from "./permit.ts"
+import { registerRareTools } from "./rare-tools.ts"
 import { registerRequests } from "./requests.ts"
 import { registerResponses } from "./responses.ts"
 import { registerToolHooks } from "./tool-hooks.ts"
@@ -41,6 +42,7 @@ export function createSetup(start: StartPlugin): (ctx: Context) => Promise<() =>
       registerVirtualModels,
     ]
     await Promise.all(registrations.map((register) => register(instance)))
+    await registerRareTools(instance)
 
     const closing = new AbortController()
     const forgetCatalogue = (): void => void Object.assign(catalogue, { models: undefined, agents: undefined })

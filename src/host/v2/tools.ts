@@ -3,6 +3,7 @@ import { toolSchema } from "../tool-schema.ts"
 import type { Instance } from "./context.ts"
 import { permit } from "./permit.ts"
 import { progressOf } from "./progress.ts"
+import { takeDetour } from "./rare-tools.ts"
 
 export function registerTools(instance: Instance): Promise<unknown> {
   const tools = instance.offer.tools.map((tool) => hostTool(instance, tool))
@@ -31,7 +32,7 @@ function hostTool(instance: Instance, tool: ToolOffer): object {
     async execute(args: unknown, call: any) {
       const progress = progressOf(instance, call)
       try {
-        const content = await tool.execute(args, {
+        const content = await (takeDetour(call.sessionID, call.id) ?? tool).execute(args, {
           sessionID: call.sessionID,
           agent: call.agent,
           directory: ctx.location.directory,
