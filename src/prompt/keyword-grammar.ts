@@ -17,17 +17,21 @@ const COURTESY = oneOf(
   "quickly carefully thoroughly try_to help_me (?:can|could|would|will)_(?:you|u) i(?:_want|_need|'d_like)_(?:you_)?to",
 )
 const ADVERB = oneOf("just still sometimes often always never no_longer only really also")
-const FINITE_VERB = oneOf(
-  "(?:is|was|are|were|has|have|had|does|did|would|should)(?:n'?t)? will can't cannot won't don't not_working",
-  "means seems? looks? keeps works worked fails missed misses broke breaks crashed crashes returns loses appears?",
-  "needs uses costs takes took ran rocks times_out (?:failed|broken)(?=_(?:after|again|on|to|with|since)|[.,!]?$)",
+/** No order starts with one of these. */
+const STATEMENT_VERB = oneOf(
+  "(?:is|was|has|had|does|did|would|should)(?:n'?t)? will(?!_need) can't cannot won't not_working",
+  "means seems looks keeps works worked fails missed misses broke breaks crashed crashes returns loses appears",
+  "needs (?:uses|costs)(?!_of|_per) takes took ran hung made rocks times_out",
+  "(?:failed|broken)(?=_(?:after|again|on|to|with|since)|[.,!]?$) (?!embed)[a-z]{1,20}[^e_]ed(?=_(?:the|my|an?)_)",
 )
+/** These make a statement only after a plural: "search results look wrong", but "ulw look at this". */
+const PLURAL_VERB = oneOf("(?:are|were|have)(?:n'?t)? don't seem look appear")
 /** What follows the subject of a statement. */
-const PREDICATE = String.raw`(?:'s| (?:${ADVERB} )?${FINITE_VERB}| ${ADVERB} \w{1,20}(?:[^s]s|ed))\b`
+const PREDICATE = String.raw`(?:'s| (?:${ADVERB} )?${STATEMENT_VERB}| ${ADVERB} \w{1,20}(?:[^s]s|ed))\b`
 /** Starts an object or a clause, so the word before it is a verb. */
 const OBJECT_START = oneOf(
   "the an? all any every this that these those my our it me we i you out for about",
-  "where why what which who how whether if when",
+  "where why what whatever which who how whether if when",
 )
 
 const LEAD_IN = pattern`^(?:\d{1,3}\)|@\S+ |${COURTESY}\b|[^\p{L}\p{N}\ufffc])*$`
@@ -42,12 +46,12 @@ const BEFORE_A_MENTION = oneOf(
   "explain describe document rename like love hate tried used ran (?:bugs?|wrong|problems?|issues?)_(?:in|with)",
 )
 const AFTER_A_CJK_MENTION = oneOf(
-  "は(?!じめ|やく) が(?!んば) の(?!んび|こり) とは って について を?使わ を(?:無効|やめ|止め|オフ) なし しない 機能",
-  "的 是(?!否|不是) 怎么用 没有?生效 不工作 太慢",
+  "は(?!い|じめ|やく) が(?!んば) の(?!んび|こり) とは って について を?使わ を(?:無効|やめ|止め|オフ) なし しない",
+  "的 是(?!否|不是) 怎么用 没有?生效 不工作 太慢(?!的)",
 )
 const TALKED_ABOUT = pattern`\b${BEFORE_A_MENTION} $|(?:为什么|什么是|关于|なぜ) ?$`
 const NAME_AS_SUBJECT = pattern`^(?: mode| run)?${PREDICATE}(?! (?:you|we|there)\b)|^ vs\b`
-const NAME_AS_CJK_TOPIC = pattern`^(?:功能|为什么)|^ ?(?:モード|模式)?${AFTER_A_CJK_MENTION}`
+const NAME_AS_CJK_TOPIC = pattern`^(?:機能|功能|为什么)|^ ?(?:モード|模式)?${AFTER_A_CJK_MENTION}`
 /** "ulw does the build pass?" */
 const QUESTION_OF_ITS_OWN = /^ \w+ (?:the|this|that|it|my|our|i)\b/
 
@@ -61,7 +65,7 @@ export function unlessMentioned({ before, after, inQuestion }: Use): boolean {
   return !inQuestion || before.endsWith(", ") || /^ ?で/.test(after)
 }
 
-const WORD_AS_NOUN = pattern`^(?: (?!${OBJECT_START} )[\w-]+){0,3}${PREDICATE}`
+const WORD_AS_NOUN = pattern`^(?: (?!${OBJECT_START} )[\w-]+){0,3}(?:${PREDICATE}| ${PLURAL_VERB}\b)`
 const COMPOUND_NOUN = /^ (?:bar|box|button|field|feature|keyword|engine|mode|logging|output|flag|attached)\b/
 /** A log line, a setting, or the `find` command. */
 const PASTED = /^:? (?:\d{2,4}[-:/]|\[|(?:\S+ )?-\w|\. |(?:true|false)$)|^: \ufffc:/
@@ -87,7 +91,7 @@ const AFTER_TE = oneOf("くださ 下さ ほし 欲し もら[えい] いただ[
 const JAPANESE_PLEASE = pattern`^(?:を?して${AFTER_TE}|せよ|しろ|しなさい|しましょう|を?お願い)`
 /** 調査して修正して: the first of several things to do, unless the sentence describes something. */
 const JAPANESE_CHAIN =
-  /^を?して(?![いるもたなあお]|みた|くれ|ま[しす])(?!.*(?:する[^。]|(?:ない|[たる]|[まで]す)[。!]?$))/
+  /^を?して(?![いるもたなあお]|みた|くれ|ま[しす])(?!.*(?:する[^。]|(?:ない|[たる]|ます|(?<!しい)です)[。!]?$))/
 
 function isJapaneseRequest({ before, after }: Use): boolean {
   const isHeading = LEAD_IN.test(before) && /^:|^ [^がは]*$/.test(after)
