@@ -9,7 +9,7 @@ import { simpleCommands } from "./shell-syntax.ts"
 const KEPT_OUTPUT = 64_000
 
 /** Ends the command's process group when our end of its input closes, which happens even if the host is killed. */
-const TIED_TO_PARENT = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & "$0" -c "$1" 2>&1 3<&-'
+const TIED_TO_PARENT = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & "$@" 2>&1 3<&-'
 
 export type ShellOptions = { directory: string; timeoutMs?: number; signal?: AbortSignal; env?: Record<string, string> }
 
@@ -31,7 +31,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   const child =
     process.platform === "win32"
       ? spawn(command, { ...common, shell: true, windowsHide: true })
-      : spawn("sh", ["-c", TIED_TO_PARENT, Bun.which("bash") ?? "sh", command], { ...common, detached: true })
+      : spawn("sh", ["-c", TIED_TO_PARENT, "sh", ...shell(), "-c", command], { ...common, detached: true })
 
   let output = ""
   for (const stream of [child.stdout, child.stderr]) {
@@ -64,6 +64,11 @@ export async function runShell(command: string, options: ShellOptions): Promise<
     clearTimeout(timer)
     options.signal?.removeEventListener("abort", stop)
   }
+}
+
+/** Without pipefail, `npm test | tail` would pass whatever the tests said. */
+function shell(): string[] {
+  return Bun.which("bash") ? ["bash", "-o", "pipefail"] : ["sh"]
 }
 
 function killTree(pid: number): void {

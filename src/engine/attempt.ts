@@ -24,13 +24,14 @@ export async function attempt(task: LiveTask, worker: Child, site: Site): Promis
   let tries = { iterations: 0, merges: 0, unchanged: 0, last: "" }
 
   while (!site.delivered) {
-    if (!state.answerStands) {
+    if (!state.answerStands || task.steering.length > 0) {
       if (state.task.fresh && failed) [worker.sessionID, knowsTask] = [undefined, false]
       await askWorker(task, worker, await nextMessage(task, { directory: site.directory, knowsTask, failed }))
       knowsTask = true
     }
 
     failed = await checkWork(task, site)
+    if (!failed && task.steering.length > 0) continue
     if (!failed) {
       failed = await site.deliver()
       if (!failed) break

@@ -27,7 +27,7 @@ export async function nextMessage(
   const parts = turn.knowsTask ? [] : await wholeTask(task, turn.directory)
   if (!turn.knowsTask && report) parts.push(fill(notesText, { notes: fenceOutput(tailOf(report, MAX_NOTES)) }))
   if (turn.failed) parts.push(fill(retryText, { name: turn.failed.name, output: fenceOutput(turn.failed.output) }))
-  else if (turn.knowsTask) parts.push(fill(continueText))
+  else if (turn.knowsTask && task.steering.length === 0) parts.push(fill(continueText))
   // A long loop may have been compacted since it was told how to end.
   if (turn.knowsTask && spec.checks.some((check) => check.kind === "promise")) parts.push(fill(promiseText))
   return [...parts, ...task.steering.splice(0)].join("\n\n")

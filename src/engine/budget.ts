@@ -2,7 +2,7 @@ import { formatCost } from "../base/format.ts"
 import type { Usage } from "../host/port.ts"
 import type { Run } from "../journal/run.ts"
 import type { Budget } from "../journal/task.ts"
-import { type LiveTask, record } from "./live.ts"
+import { type LiveTask, lineage, record } from "./live.ts"
 
 /** Counts a model step against the task's run and every run above it. */
 export function spend(task: LiveTask, model: string, usage: Usage): void {
@@ -31,8 +31,4 @@ export function overBudget({ spent, budget }: Run): string | undefined {
   if (spent.cost >= budget.usd) return `the budget of ${formatCost(budget.usd)} is spent`
   if (spent.unpricedTokens >= budget.tokens) return `the budget of ${budget.tokens} tokens is spent`
   return undefined
-}
-
-function lineage(task: LiveTask): LiveTask[] {
-  return task.live.parent ? [task, ...lineage(task.live.parent)] : [task]
 }

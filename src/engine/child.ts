@@ -88,12 +88,15 @@ function noteRoute({ live, state }: LiveTask, { reviewer }: Child, model: ModelC
 
 async function openSession(task: LiveTask, child: Child): Promise<string> {
   const { app, run } = task.live
+  const agent = await agentInfo(task, child.agent)
+  const elsewhere = child.directory !== app.host.directory
   const sessionID = await app.host.createChild({
     parentID: run.sessionID,
     agent: child.agent,
     title: child.title,
-    rules: rulesFor(task, await agentInfo(task, child.agent)),
-    directory: child.directory === app.host.directory ? undefined : child.directory,
+    // A worktree's instance reads its own config, so the rules that the user's instance has are stated in full.
+    rules: [...(elsewhere ? agent.rules : []), ...rulesFor(task, agent)],
+    directory: elsewhere ? child.directory : undefined,
   })
   if (!child.reviewer) record(task.live, { type: "session", task: task.state.task.id, sessionID })
   return sessionID

@@ -1,5 +1,5 @@
 import type { App } from "../app.ts"
-import type { TaskState } from "../journal/run.ts"
+import { type TaskState, taskStatus } from "../journal/run.ts"
 import { appendEvent, listRuns, readRun, type StoredRun } from "../journal/runs.ts"
 import { cancelRun, engine } from "./live.ts"
 import { cleanUpAfter } from "./recovery.ts"
@@ -46,8 +46,10 @@ export async function steer(app: App, run: StoredRun, message: string, taskID?: 
   if (taskID) findTask(run, taskID)
   const live = engine.runs.get(run.id)
   if (!live) throw new Error(`${run.id} is not running in this OpenCode process, so it cannot be steered.`)
-  const tasks = [...live.tasks.values()].filter(({ state }) => !state.outcome && (!taskID || state.task.id === taskID))
-  if (tasks.length === 0) throw new Error("That task has ended. Continue its session with spawn_agent instead.")
+  const listens = (state: TaskState): boolean => !state.outcome && !state.task.remote && taskStatus(state) !== "landing"
+  const tasks = [...live.tasks.values()].filter(({ state }) => listens(state) && (!taskID || state.task.id === taskID))
+  if (tasks.length === 0)
+    throw new Error("Nothing was sent: a task that is remote, landing or ended cannot be steered.")
   for (const task of tasks) {
     if (task.turn && task.turn.sessionID === task.state.sessionID) await app.host.send(task.turn.sessionID, message)
     else task.steering.push(message)

@@ -1,17 +1,20 @@
-import { mkdir, rm } from "node:fs/promises"
-import { join, relative } from "node:path"
+import { rm } from "node:fs/promises"
+import { join } from "node:path"
 import conflictText from "../../rules/tasks/conflict.md" with { type: "text" }
+import nestedText from "../../rules/tasks/nested-repository.md" with { type: "text" }
 import { fill } from "../base/template.ts"
 import { changesBetween } from "../git/changes.ts"
 import { commitAll, merge, newFiles, unresolvedFiles } from "../git/commits.ts"
 import { git, isAncestor } from "../git/git.ts"
 import { land } from "../git/landing.ts"
-import type { CheckResult, LandingPlace, Workspace } from "../journal/events.ts"
+import type { CheckResult, Workspace } from "../journal/events.ts"
 import { branchOnly, type Changes, commandsOf } from "../journal/task.ts"
 import { runCommand } from "./checks.ts"
+import { versionOf } from "./file-versions.ts"
 import { endTask, enterPhase, failure, type LiveTask, record } from "./live.ts"
 import type { Site } from "./site.ts"
-import { checkOut, commitMessage, dismantle, isCheckedOut, planWorkspace } from "./workspace.ts"
+import { commitMessage, dismantle } from "./workspace.ts"
+import { openWorkspace, runSetup, sameFolderIn } from "./worktree-setup.ts"
 
 /** Work in a worktree and on a branch of the task's own, landed on the user's branch once it passes there too. */
 export async function isolatedSite(task: LiveTask): Promise<Site> {
@@ -21,6 +24,8 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
   const workspace = landed ? (state.workspace as Workspace) : await openWorkspace(task)
   const { checkout, directory: worktree, target } = workspace
   const directory = sameFolderIn(worktree, task)
+  /** Each conflicting file as the merge left it. */
+  let conflicted = new Map<string, string>()
 
   const finding = (name: string, output: string): CheckResult => {
     const result = { name, passed: false, output }
@@ -43,9 +48,14 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
     fingerprint: () => git(worktree, ["rev-parse", "HEAD^{tree}"]),
 
     async collect() {
-      const unresolved = await unresolvedFiles(worktree)
+      const unresolved = await unresolvedFiles(
+        worktree,
+        (file) => conflicted.get(file) === versionOf(join(worktree, file)),
+      )
       if (unresolved.length > 0) return conflict(unresolved)
-      await commitAll(worktree, message, workspace.setupFiles)
+      const nested = (await newFiles(worktree, workspace.setupFiles)).filter((file) => file.endsWith("/"))
+      if (nested.length > 0) return finding("commit", fill(nestedText, { folders: nested.join("\n") }))
+      await commitAll(worktree, workspace.branch, message, workspace.setupFiles)
       return undefined
     },
 
@@ -62,7 +72,7 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
         message: state.task.isolate?.message ?? `Merge: ${message}`,
         noFastForward: state.task.isolate?.noFastForward,
         signal: task.stop.signal,
-        verify: (scratch) => verifyMerged(task, scratch),
+        verify: commandsOf(state.task).length > 0 ? (scratch) => verifyMerged(task, scratch) : undefined,
         beforeAdvance: (from, to) => record(live, { type: "advancing", task: state.task.id, from, to }),
       })
       if (landing.result === "landed") landed = { from: landing.from, to: landing.to }
@@ -75,6 +85,7 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
         await git(checkout, ["rev-parse", target]),
         "Merge the work that landed meanwhile",
       )
+      conflicted = new Map(conflicts.map((file) => [file, versionOf(join(worktree, file))]))
       if (conflicts.length > 0) return conflict(conflicts)
       return landing.result === "rejected" ? landing.check : conflict(landing.files)
     },
@@ -82,7 +93,7 @@ export async function isolatedSite(task: LiveTask): Promise<Site> {
     async close() {
       await live.app.host.release(directory)
       if (live.abandoned) return branchOnly(workspace.branch)
-      const kept = await dismantle(workspace, landed ? undefined : state.task)
+      const kept = await dismantle(workspace, landed ? undefined : state)
       if (kept) return { ...(await changes()), keptBranch: workspace.branch }
       return landed ? changes() : branchOnly(undefined)
     },
@@ -95,54 +106,17 @@ async function earlierLanding({ state: { advancing, workspace } }: LiveTask): Pr
   return arrived ? advancing : undefined
 }
 
-async function openWorkspace(task: LiveTask): Promise<Workspace> {
-  const { live, state } = task
-  const place = live.run.landing as LandingPlace
-  let workspace = await planWorkspace(live.run.id, state.task, place, state.workspace)
-  if (workspace === state.workspace && isCheckedOut(workspace)) return workspace
-
-  record(live, { type: "workspace", task: state.task.id, workspace })
-  try {
-    await checkOut(workspace, live.app.project, async () => {
-      // A remote task's worktree here is only for merging.
-      if (state.task.remote) return
-      const failed = await runSetup(task, workspace.directory)
-      if (failed) endTask(task, failure("setup", `worktree.setup failed:\n${failed.output}`))
-      if (!live.run.setup) return
-      workspace = { ...workspace, setupFiles: await newFiles(workspace.directory) }
-      record(live, { type: "workspace", task: state.task.id, workspace })
-    })
-    return workspace
-  } catch (error) {
-    await dismantle(workspace)
-    throw error
-  }
-}
-
-async function runSetup(task: LiveTask, worktree: string): Promise<CheckResult | undefined> {
-  const directory = sameFolderIn(worktree, task)
-  await mkdir(directory, { recursive: true })
-  const result = task.live.run.setup ? await runCommand(task, task.live.run.setup, directory) : undefined
-  return result?.passed ? undefined : result
-}
-
 async function verifyMerged(task: LiveTask, scratch: string): Promise<CheckResult | undefined> {
   const note = (result: CheckResult): CheckResult => {
     const named = { ...result, name: `${result.name} (after the merge)` }
     record(task.live, { type: "checked", task: task.state.task.id, result: named })
     return named
   }
-  const commands = commandsOf(task.state.task)
-  const failedSetup = commands.length > 0 && (await runSetup(task, scratch))
+  const failedSetup = await runSetup(task, scratch)
   if (failedSetup) return note(failedSetup)
-  for (const command of commands) {
+  for (const command of commandsOf(task.state.task)) {
     const result = note(await runCommand(task, command, sameFolderIn(scratch, task)))
     if (!result.passed) return result
   }
   return undefined
-}
-
-/** The user may have opened a folder below the top of the checkout. */
-function sameFolderIn(worktree: string, { live, state }: LiveTask): string {
-  return join(worktree, relative((state.workspace as Workspace).checkout, live.run.directory))
 }

@@ -67,6 +67,11 @@ export function taskOfSession(sessionID: string): LiveTask | undefined {
   return engine.tasksBySession.get(sessionID)
 }
 
+/** A task, the task whose child started it, and so on up. */
+export function lineage(task: LiveTask): LiveTask[] {
+  return task.live.parent ? [task, ...lineage(task.live.parent)] : [task]
+}
+
 /** Every change to a run goes through here. A full disk costs the ability to resume, not the work. */
 export function record(live: LiveRun, event: RunEvent): void {
   const at = Date.now()

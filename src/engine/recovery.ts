@@ -16,7 +16,7 @@ export async function cleanUpAfter(run: StoredRun, { giveUp = false } = {}): Pro
   try {
     for (const [task, state] of run.tasks) {
       if (state.outcome) continue
-      const kept = state.workspace && (await dismantle(state.workspace, state.task))
+      const kept = state.workspace && (await dismantle(state.workspace, state))
       if (!giveUp) continue
       const changes = kept ? branchOnly(state.workspace?.branch) : undefined
       const outcome = {

@@ -14,16 +14,19 @@ import { budgetLeft, budgetSpent, spend } from "./budget.ts"
 import { isolatedSite } from "./isolated-site.ts"
 import { endTask, enterPhase, failure, holdUp, type LiveTask, record, stopTask } from "./live.ts"
 import { planWorkspace, safeName } from "./workspace.ts"
+import { refuseUncommittedNeeds } from "./worktree-setup.ts"
 
 /** The task loop with its attempts on the fleet. Only this process lands, so a job that ran twice lands once. */
 export async function attemptRemotely(task: LiveTask): Promise<Ending> {
   const { live, state } = task
   const fleet = await fleetOf(live.app.config(), (live.run.landing as LandingPlace).checkout)
+  if (state.job && state.answerStands) await closeJob(task, fleet, state.job.id)
   for (let merges = 0; ; merges++) {
     if (!state.answerStands || merges > 0) await runJob(task, fleet, merges > 0)
     await admitWithoutModel(task)
     task.site = await isolatedSite(task)
-    const failed = task.site.delivered ? undefined : await task.site.deliver()
+    if (task.site.delivered) return success(state)
+    const failed = state.answerStands ? await task.site.deliver() : state.checks.at(-1)
     if (!failed) return success(state)
     if (merges === MAX_MERGE_RETRIES) return mergeFailure(failed)
     await task.site.close()
@@ -68,10 +71,15 @@ async function runJob(task: LiveTask, fleet: Fleet, mendsMerge: boolean): Promis
 async function prepareJob(task: LiveTask, fleet: Fleet, id: string, mendsMerge: boolean): Promise<Job> {
   const { live, state } = task
   const refs = `refs/ultra/${id}`
-  const work = state.workspace && (await commitOf(fleet.checkout, `refs/heads/${state.workspace.branch}`))
+  const place = live.run.landing as LandingPlace
+  await refuseUncommittedNeeds(task, place)
+  const workspace = await planWorkspace(live.run.id, state.task, place, state.workspace)
+  record(live, { type: "workspace", task: state.task.id, workspace })
+  const tip = await commitOf(fleet.checkout, `refs/heads/${workspace.branch}`)
+  const work = tip === workspace.base ? undefined : tip
   if (!state.job) {
-    const base = await commitOf(fleet.checkout, (live.run.landing as LandingPlace).target)
-    if (!base) throw new Error(`${live.run.landing?.target} no longer exists`)
+    const base = await commitOf(fleet.checkout, place.target)
+    if (!base) throw new Error(`${place.target} no longer exists`)
     await pushRefs(fleet, { [`${refs}/base`]: base, ...(work && { [`${refs}/work`]: work }) })
   }
   return {
@@ -80,7 +88,10 @@ async function prepareJob(task: LiveTask, fleet: Fleet, id: string, mendsMerge: 
     budget: budgetLeft(task),
     folder: relative(fleet.checkout, live.run.directory).replaceAll(sep, "/"),
     refs,
-    earlier: state.iterations > 0 ? { report: state.report, stands: mendsMerge, hasWork: Boolean(work) } : undefined,
+    earlier:
+      state.iterations > 0
+        ? { report: state.report, stands: mendsMerge && Boolean(work), hasWork: Boolean(work) }
+        : undefined,
   }
 }
 
@@ -100,13 +111,7 @@ function countSpending(task: LiveTask, deliveries: Spent[]): void {
 async function takeResult(task: LiveTask, fleet: Fleet, result: JobResult): Promise<void> {
   const { live, state } = task
   const { id } = state.task
-  const workspace: Workspace = await planWorkspace(
-    live.run.id,
-    state.task,
-    live.run.landing as LandingPlace,
-    state.workspace,
-  )
-  record(live, { type: "workspace", task: id, workspace })
+  const workspace = state.workspace as Workspace
   if (result.ref) await fetchRefs(fleet, { [`refs/heads/${workspace.branch}`]: result.ref })
   if (result.model)
     record(live, { type: "routed", task: id, model: { model: result.model }, reasons: ["the worker's choice"] })

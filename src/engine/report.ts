@@ -3,7 +3,7 @@ import { boundText } from "../base/overflow.ts"
 import { fairShares } from "../base/share.ts"
 import type { Config } from "../config/schema.ts"
 import { allSucceeded, type Run, type TaskState } from "../journal/run.ts"
-import { type Changes, commandsOf, type Outcome } from "../journal/task.ts"
+import { type Changes, commandsOf, type Outcome, succeeded } from "../journal/task.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
 import { overBudget } from "./budget.ts"
 import { progressLine, taskFacts } from "./summary.ts"
@@ -12,12 +12,15 @@ import { progressLine, taskFacts } from "./summary.ts"
 const HOST_MAX_BYTES = 48_000
 const HOST_MAX_LINES = 1900
 
+const MANY_TASKS = 30
 const SMALLEST_SHARE = 200
 const MAX_LISTED_FILES = 30
 
 /** Every task's result, for a model. The reports share what room the facts leave. */
 export async function reportOf(run: Run, config: Config): Promise<string> {
   const states = [...run.tasks.values()]
+  // A very long result is cut in the middle, and a failure must not be what goes.
+  if (states.length > MANY_TASKS) states.sort((a, b) => Number(succeeded(a.outcome)) - Number(succeeded(b.outcome)))
   const heads = states.map((state) => headOf(state, run))
   const bodies = states.map(bodyOf)
   const title = `Run ${run.id}: ${progressLine(run)} · ${formatDuration(run.updatedAt - run.createdAt)}`

@@ -45,7 +45,7 @@ async function attemptHere(task: LiveTask): Promise<Ending> {
 /** A task that ended before it opened its site may still have a branch from an earlier try. */
 async function cleanUp({ site, state, live }: LiveTask): Promise<Changes | undefined> {
   if (site || !state.workspace || live.abandoned) return site?.close()
-  return (await dismantle(state.workspace, state.task)) ? branchOnly(state.workspace.branch) : undefined
+  return (await dismantle(state.workspace, state)) ? branchOnly(state.workspace.branch) : undefined
 }
 
 function newWorker(task: LiveTask): Child {

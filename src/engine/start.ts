@@ -1,20 +1,19 @@
 import { realpathSync } from "node:fs"
-import { join } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { formatCost } from "../base/format.ts"
-import { permitShell } from "../base/shell.ts"
-import { asShellText } from "../base/shell-syntax.ts"
 import type { ToolCall } from "../host/port.ts"
-import type { LandingPlace, RunEvent, RunPlan, Workspace } from "../journal/events.ts"
+import type { LandingPlace, RunEvent, RunPlan } from "../journal/events.ts"
 import { claimRun } from "../journal/ownership.ts"
 import { applyEvent, type Run } from "../journal/run.ts"
-import { appendEvent, createRun, listRuns, readRun } from "../journal/runs.ts"
-import { type Budget, commandsOf, succeeded, type Task } from "../journal/task.ts"
+import { appendEvent, createRun, readRun } from "../journal/runs.ts"
+import { type Budget, succeeded } from "../journal/task.ts"
 import { identifyCaller } from "./caller.ts"
+import { obtainConsent } from "./consent.ts"
+import { continuing, refuseBusySessions } from "./continuing.ts"
 import { deliverLater } from "./delivery.ts"
 import { execute } from "./execute.ts"
-import { type Caller, type LiveRun, taskOfSession } from "./live.ts"
+import { type Caller, engine, type LiveRun, taskOfSession } from "./live.ts"
 import { validateTasks } from "./validate.ts"
 import { landingPlace } from "./workspace.ts"
 
@@ -34,8 +33,11 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
       throw new Error(`Nothing was started. ${messageOf(error)}`)
     }),
   ])
-  const workspaces = earlierWorkspaces(app, valid)
-  const tasks = valid.map((task) => (workspaces.has(task.id) ? { ...task, isolate: task.isolate ?? {} } : task))
+  const continued = valid.map((task) => continuing(app.project.repository, task))
+  const tasks = continued.map(({ task }) => task)
+  const reopened = continued.flatMap(({ task, workspace }): RunEvent[] =>
+    workspace ? [{ type: "workspace", task: task.id, workspace }] : [],
+  )
   const directory = relayed?.directory ?? realpathSync(call.directory)
   const isolation = tasks.some((task) => task.isolate) && {
     landing: relayed?.landing ?? (await landingPlace(directory)),
@@ -53,10 +55,9 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
     budget: { usd: request.budgetUsd ?? safety.budgetUsd, tokens: relayed?.budgetTokens ?? safety.budgetTokens },
     ...isolation,
   }
-  await permitCommands(app, call, tasks, plan)
+  await obtainConsent(app, call, { ...plan, landsEarlierWork: reopened.length > 0 })
 
   const run = createRun(app.project.repository, plan)
-  const reopened = [...workspaces].map(([task, workspace]): RunEvent => ({ type: "workspace", task, workspace }))
   for (const event of [...reopened, ...(relayed?.history ?? [])]) {
     appendEvent(run.id, event)
     applyEvent(run, { ...event, at: Date.now() })
@@ -75,8 +76,10 @@ export async function resumeRun(app: App, run: Run, call: ToolCall, budgetUsd?: 
   const tokensLeft = run.spent.unpricedTokens < run.budget.tokens
   const tokens = tokensLeft ? run.budget.tokens : run.spent.unpricedTokens + app.config().safety.budgetTokens
   const caller = await identifyCaller(app, call.sessionID, call.agent)
-  const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome)).map((state) => state.task)
-  await permitCommands(app, call, left, run)
+  const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome))
+  const landsEarlierWork = left.some((state) => state.workspace)
+  await obtainConsent(app, call, { ...run, tasks: left.map((state) => state.task), landsEarlierWork })
+  if (!engine.runs.has(run.id)) refuseBusySessions(left.map((state) => state.sessionID))
   return takeUp(app, run.id, { ...caller, permit: call.permit }, { usd, tokens })
 }
 
@@ -92,47 +95,4 @@ function takeUp(app: App, id: string, caller: Caller, budget: Budget, parkedOnly
   appendEvent(id, { type: "resumed", sessionID: caller.sessionID, budget, parkedOnly })
   // Read after the claim: another process may have finished tasks up to that moment.
   return execute(app, readRun(id) as Run, caller)
-}
-
-async function permitCommands(
-  app: App,
-  call: ToolCall,
-  tasks: Task[],
-  run: Pick<RunPlan, "setup" | "landing">,
-): Promise<void> {
-  const commands = tasks.filter((task) => !task.each).flatMap(commandsOf)
-  if (run.setup && tasks.some((task) => task.isolate)) commands.push(run.setup)
-  if (run.landing && tasks.some((task) => task.remote)) {
-    const { fleetOf } = await import("../fleet/settings.ts")
-    commands.push(`git push ${asShellText((await fleetOf(app.config(), run.landing.checkout)).remote, "")}`)
-    // A worker's agent knows nothing of this session's rules, so a caller that may not edit may not send one.
-    await call.permit({ permission: "edit", patterns: [join(run.landing.checkout, "*")] })
-  }
-  await permitShell(call, commands).catch((error) => {
-    throw new Error(
-      `Nothing was started: the shell permission was refused for ${[...new Set(commands)].join(", ")}. ${messageOf(error)}`,
-      {
-        cause: error,
-      },
-    )
-  })
-  call.signal.throwIfAborted()
-}
-
-/** A child that worked in a worktree can be continued only in that same folder. */
-function earlierWorkspaces(app: App, tasks: Task[]): Map<string, Workspace> {
-  const wanted = new Map(tasks.flatMap((task) => (task.session ? [[task.session, task] as const] : [])))
-  const found = new Map<string, Workspace>()
-  if (wanted.size === 0) return found
-  for (const run of listRuns(app.project.repository)) {
-    for (const { sessionID = "", workspace } of run.tasks.values()) {
-      const task = wanted.get(sessionID)
-      if (task && workspace) found.set(task.id, workspace)
-      if (workspace || !task?.isolate) wanted.delete(sessionID)
-    }
-    if (wanted.size === 0) break
-  }
-  const shared = [...wanted.values()].find((task) => task.isolate)
-  if (shared) throw new Error(`Session ${shared.session} works in the shared checkout, so it cannot be isolated now.`)
-  return found
 }

@@ -1,10 +1,10 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import type { AgentInfo } from "../host/port.ts"
-import type { Check, Task } from "../journal/task.ts"
+import { type Check, commandsOf, type Task } from "../journal/task.ts"
+import { refuseBusySessions } from "./continuing.ts"
 import { itemTasks } from "./fan-out.ts"
 import { inDependencyOrder } from "./graph.ts"
-import { liveRuns } from "./live.ts"
 
 /** Refuses what could not run, before anything starts. Gives the tasks with agent names as the host spells them. */
 export async function validateTasks(app: App, tasks: Task[], callerID: string): Promise<Task[]> {
@@ -19,24 +19,31 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
     ),
   }))
 
-  const busy = liveRuns().flatMap((live) => [...live.run.tasks.values()].filter((state) => !state.outcome))
-  const taken = new Set(busy.map((state) => state.sessionID ?? state.task.session))
+  refuseBusySessions(named.map((task) => task.session))
   for (const task of named) {
     for (const check of task.checks) await validateCheck(task, check)
+    const { checkout } = app.project
+    if (task.isolate && checkout && commandsOf(task).some((command) => namesPath(command, checkout))) {
+      throw new Error(
+        `The check of "${task.id}" names ${checkout}, so it would not test the task's worktree. Use relative paths.`,
+      )
+    }
     if (task.each && "items" in task.each) itemTasks(task, task.each.items)
     if (/\[\d+\]$/.test(task.id) && tasks.some(({ id, each }) => each && task.id.startsWith(`${id}[`)))
       throw new Error(`The id "${task.id}" is reserved for the items of each.`)
     if (!task.session) continue
     if (task.each || task.remote)
       throw new Error(`Task "${task.id}" cannot both continue a session and use each or remote.`)
-    if (taken.has(task.session)) throw new Error(`Session ${task.session} is in use by another task.`)
-    taken.add(task.session)
     const session = await app.host.session(task.session).catch(() => undefined)
     if (!session?.parentID || task.session === callerID) {
       throw new Error(`"${task.session}" is not a child's session id. Leave \`session\` out to start a new child.`)
     }
   }
   return named
+}
+
+function namesPath(command: string, path: string): boolean {
+  return new RegExp(`(?<![\\w./-])${RegExp.escape(path)}(?![\\w.-])`).test(command)
 }
 
 function agentNamed(agents: AgentInfo[], wanted: string): string {

@@ -7,6 +7,7 @@ import { commitOf, currentRef, git, isAncestor } from "../git/git.ts"
 import { scratchFolder } from "../git/landing.ts"
 import { addWorktree, createBranch, deleteBranch, removeWorktree } from "../git/worktrees.ts"
 import type { LandingPlace, Workspace } from "../journal/events.ts"
+import type { TaskState } from "../journal/run.ts"
 import type { Task } from "../journal/task.ts"
 import { worktreesFolder } from "./folders.ts"
 
@@ -55,7 +56,7 @@ export async function checkOut(workspace: Workspace, project: Project, prepare: 
 }
 
 /** Removes the worktree, with its unfinished work saved on the branch. Gives true when the branch was worth keeping. */
-export async function dismantle(workspace: Workspace, unfinished?: Task): Promise<boolean> {
+export async function dismantle(workspace: Workspace, unfinished?: TaskState): Promise<boolean> {
   const { checkout, directory, branch } = workspace
   if (unfinished && isCheckedOut(workspace)) await saveUnfinished(workspace, unfinished)
   await rm(projectPointer(directory), { force: true })
@@ -70,12 +71,17 @@ export async function dismantle(workspace: Workspace, unfinished?: Task): Promis
   return false
 }
 
-async function saveUnfinished({ directory, setupFiles }: Workspace, task: Task): Promise<void> {
+async function saveUnfinished(
+  { directory, branch, setupFiles }: Workspace,
+  { task, spans, answerStands }: TaskState,
+): Promise<void> {
+  // By then the child's work is committed, and anything else is what a check left.
+  if (answerStands && spans.at(-1)?.phase !== "working") return
   // A killed git leaves its lock, and nothing else works in this worktree any more.
   await rm(resolve(directory, await git(directory, ["rev-parse", "--git-path", "index.lock"])), { force: true })
   // Conflict markers must not be committed as if they were resolved; the next landing meets the conflict again.
   if (await commitOf(directory, "MERGE_HEAD")) return
-  await commitAll(directory, `Unfinished: ${commitMessage(task).split("\n")[0]}`, setupFiles)
+  await commitAll(directory, branch, `Unfinished: ${commitMessage(task).split("\n")[0]}`, setupFiles)
 }
 
 /** Fit for a branch and a folder on any system. The hash keeps ids that differ only in dropped characters apart. */

@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { asCommitter, commitOf, git, gitList, tryGit } from "./git.ts"
+import { asCommitter, commitOf, currentRef, git, gitList, tryGit } from "./git.ts"
 
 /** What OpenCode itself puts into a project's `.opencode/` folder. */
 const HOST_FILES = /(^|\/)\.opencode\/(node_modules|package\.json|package-lock\.json|bun\.lock|\.gitignore)(\/|$)/
@@ -11,12 +11,22 @@ export async function newFiles(worktree: string, leaveOut: string[] = []): Promi
   return untracked.filter((file) => !skipped.has(file) && !HOST_FILES.test(file))
 }
 
-/** Commits everything in a task's worktree but `leaveOut`. This also concludes a merge that is under way. */
-export async function commitAll(worktree: string, message: string, leaveOut: string[] = []): Promise<void> {
+/** Commits everything in a task's worktree but `leaveOut` to its branch. This also concludes a merge under way. */
+export async function commitAll(
+  worktree: string,
+  branch: string,
+  message: string,
+  leaveOut: string[] = [],
+): Promise<void> {
+  // The child may have used git itself: left the branch, or staged what must stay out.
+  if ((await currentRef(worktree)) !== `refs/heads/${branch}`) {
+    await git(worktree, ["update-ref", `refs/heads/${branch}`, "HEAD"])
+    await git(worktree, ["symbolic-ref", "HEAD", `refs/heads/${branch}`])
+  }
+  await updateIndex(worktree, "--force-remove", leaveOut)
   const added = await newFiles(worktree, leaveOut)
   await git(worktree, ["add", "--update"])
-  if (added.length > 0)
-    await git(worktree, ["update-index", "--add", "-z", "--stdin"], { input: `${added.join("\0")}\0` })
+  await updateIndex(worktree, "--add", added)
   const unchanged = (await tryGit(worktree, ["diff", "--cached", "--quiet"])).ok
   if (unchanged && !(await commitOf(worktree, "MERGE_HEAD"))) return
   const options = { ...(await asCommitter(worktree)), input: message }
@@ -42,14 +52,20 @@ export async function merge(
   return conflicts
 }
 
-/** The files of a merge under way that still hold conflict markers, staged or not. */
-export async function unresolvedFiles(worktree: string): Promise<string[]> {
+/** The files of a merge under way that still hold conflict markers, or that are unmerged and `untouched`. */
+export async function unresolvedFiles(worktree: string, untouched: (file: string) => boolean): Promise<string[]> {
   if (!(await commitOf(worktree, "MERGE_HEAD"))) return []
-  const marked: string[] = []
-  const differFrom = (side: string): Promise<string[]> => gitList(worktree, ["diff", "-z", "--name-only", side])
-  for (const name of new Set(await differFrom("HEAD")).intersection(new Set(await differFrom("MERGE_HEAD")))) {
+  const listed = async (...args: string[]): Promise<Set<string>> =>
+    new Set(await gitList(worktree, ["diff", "-z", "--name-only", ...args]))
+  const unresolved = new Set([...(await listed("--diff-filter=U"))].filter(untouched))
+  for (const name of (await listed("HEAD")).intersection(await listed("MERGE_HEAD"))) {
     const file = Bun.file(join(worktree, name))
-    if ((await file.exists()) && /^(<{7}|>{7}) /m.test(await file.text())) marked.push(name)
+    if ((await file.exists()) && /^(<{7}|>{7}) /m.test(await file.text())) unresolved.add(name)
   }
-  return marked
+  return [...unresolved]
+}
+
+async function updateIndex(worktree: string, action: string, files: string[]): Promise<void> {
+  if (files.length > 0)
+    await git(worktree, ["update-index", action, "-z", "--stdin"], { input: `${files.join("\0")}\0` })
 }

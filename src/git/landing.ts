@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit"
 import { processWide } from "../base/process-wide.ts"
 import type { CheckResult, Workspace } from "../journal/events.ts"
 import { merge } from "./commits.ts"
-import { commitOf, currentRef, git, isAncestor, tryGit } from "./git.ts"
+import { commitOf, currentRef, git, gitList, isAncestor, tryGit } from "./git.ts"
 import { addWorktree, removeWorktree } from "./worktrees.ts"
 
 /** How often to merge again because the user, or another process, moved the branch meanwhile. */
@@ -21,7 +21,7 @@ export type LandingSteps = {
   noFastForward?: boolean
   signal: AbortSignal
   /** Runs on the merged tree, and gives the check that failed. */
-  verify(directory: string): Promise<CheckResult | undefined>
+  verify?(directory: string): Promise<CheckResult | undefined>
   beforeAdvance(from: string, to: string): void
 }
 
@@ -34,17 +34,27 @@ export function land(workspace: Workspace, steps: LandingSteps): Promise<Landing
   const queues = processWide("landing-queues", () => new Map<string, LimitFunction>())
   const queue = queues.get(workspace.checkout) ?? pLimit(1)
   queues.set(workspace.checkout, queue)
-  return queue(async () => {
-    try {
-      for (let round = 0; round < MAX_ROUNDS; round++) {
-        const landing = await mergeAndAdvance(workspace, steps)
-        if (landing) return landing
-      }
-      return { result: "blocked", reason: `${workspace.target} kept moving while the merge was checked` }
-    } finally {
-      await removeWorktree(workspace.checkout, scratchFolder(workspace))
+  const turn = Promise.withResolvers<Landing>()
+  const leaveQueue = (): void => turn.reject(steps.signal.reason)
+  steps.signal.addEventListener("abort", leaveQueue)
+  queue(() => {
+    steps.signal.removeEventListener("abort", leaveQueue)
+    steps.signal.throwIfAborted()
+    return landNow(workspace, steps)
+  }).then(turn.resolve, turn.reject)
+  return turn.promise
+}
+
+async function landNow(workspace: Workspace, steps: LandingSteps): Promise<Landing> {
+  try {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const landing = await mergeAndAdvance(workspace, steps)
+      if (landing) return landing
     }
-  })
+    return { result: "blocked", reason: `${workspace.target} kept moving while the merge was checked` }
+  } finally {
+    await removeWorktree(workspace.checkout, scratchFolder(workspace))
+  }
 }
 
 /** Undefined when the target moved meanwhile. */
@@ -54,29 +64,44 @@ async function mergeAndAdvance(workspace: Workspace, steps: LandingSteps): Promi
   steps.signal.throwIfAborted()
   const from = await commitOf(checkout, target)
   if (!from) return { result: "blocked", reason: `${target} no longer exists` }
-  if (await isAncestor(checkout, branch, from)) return { result: "nothing" }
+  // Even then a check must pass on what the user has: it may have passed only thanks to ignored files.
+  const addsNothing = await isAncestor(checkout, branch, from)
+  if (addsNothing && !steps.verify) return { result: "nothing" }
+  if (!addsNothing && !(await isAncestor(checkout, workspace.base, from))) {
+    return { result: "blocked", reason: `${target} was rewritten, and a merge would bring back the dropped commits` }
+  }
 
   const scratch = scratchFolder(workspace)
   await addWorktree(checkout, scratch, { commit: from })
   const files = await merge(scratch, branch, steps.message, steps.noFastForward)
   if (files.length > 0) return { result: "conflict", files }
   const to = await git(scratch, ["rev-parse", "HEAD"])
-  const check = await steps.verify(scratch)
+  const check = await steps.verify?.(scratch)
   if (check) return { result: "rejected", check }
+  if (addsNothing) return { result: "nothing" }
 
   steps.signal.throwIfAborted()
   if ((await commitOf(checkout, target)) !== from) return undefined
   steps.beforeAdvance(from, to)
-  const refusal = await advance(workspace, to)
+  const refusal = await advance(workspace, from, to)
   if (!refusal) return { result: "landed", from, to }
   if (refusal.includes("index.lock")) return Bun.sleep(500).then(() => undefined)
   return (await commitOf(checkout, target)) === from ? { result: "blocked", reason: refusal } : undefined
 }
 
 /** Gives the reason when git refuses. */
-async function advance({ checkout, target }: Workspace, to: string): Promise<string | undefined> {
+async function advance({ checkout, target }: Workspace, from: string, to: string): Promise<string | undefined> {
   const checkedOut = (await currentRef(checkout)) === target
   if (!checkedOut && target === "HEAD") return "the checkout has left the commit that the task started from"
+  // Git would quietly restore a file that the user deleted.
+  const deleted = checkedOut ? await gitList(checkout, ["ls-files", "-z", "--deleted"]) : []
+  const changed =
+    deleted.length > 0
+      ? await gitList(checkout, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", from, to])
+      : []
+  const restored = deleted.filter((file) => changed.includes(file))
+  if (restored.length > 0) return inTheWay(restored)
+
   // Both only fast-forward. The merge refuses to touch a changed file, and the fetch a branch checked out elsewhere.
   const { ok, stderr } = await tryGit(
     checkout,
@@ -85,6 +110,10 @@ async function advance({ checkout, target }: Workspace, to: string): Promise<str
       : ["fetch", "-q", "--no-write-fetch-head", ".", `${to}:${target}`],
   )
   if (ok) return undefined
-  const inTheWay = stderr.match(/(?<=^\t).+/gm)
-  return inTheWay ? `uncommitted work is in the way and was left as it is: ${inTheWay.join(", ")}` : stderr.trim()
+  const files = stderr.match(/(?<=^\t).+/gm)
+  return files ? inTheWay(files) : stderr.trim()
+}
+
+function inTheWay(files: string[]): string {
+  return `uncommitted work is in the way and was left as it is: ${files.join(", ")}`
 }

@@ -1,8 +1,9 @@
 import { isInside } from "../base/paths.ts"
+import { realPathOf } from "../context/access.ts"
 import { admit } from "../engine/admission.ts"
 import { depthOf, depthRefusal } from "../engine/caller.ts"
 import { afterShell, beforeShell, beginWrite, endWrites, noteRead, noteWritten } from "../engine/file-versions.ts"
-import { type LiveTask, taskOfSession } from "../engine/live.ts"
+import { type LiveTask, lineage, taskOfSession } from "../engine/live.ts"
 import type { Hook } from "./hook.ts"
 
 /** Holds children to their budget, their slots, their depth and their own files. */
@@ -29,9 +30,10 @@ export const taskLimits: Hook = {
     }
     const task = taskOfSession(sessionID)
     if (!task || (tool !== "bash" && writes.length === 0)) return undefined
-    await task.beforeChange?.(tool === "bash" ? undefined : writes)
+    // What a child's own children change is that child's work too.
+    for (const owner of lineage(task)) await owner.beforeChange?.(tool === "bash" ? undefined : writes)
     if (tool === "bash") beforeShell(sessionID)
-    const refusal = writeRefusal(task, sessionID, writes)
+    const refusal = await writeRefusal(task, sessionID, writes)
     return refusal ? { refusal } : undefined
   },
 
@@ -44,13 +46,14 @@ export const taskLimits: Hook = {
   },
 }
 
-function writeRefusal(
+async function writeRefusal(
   { state: { workspace }, startedAt = 0 }: LiveTask,
   sessionID: string,
   paths: string[],
-): string | undefined {
+): Promise<string | undefined> {
   if (workspace) {
-    const stray = paths.find((path) => isInside(workspace.checkout, path) && !isInside(workspace.directory, path))
+    const real = await Promise.all(paths.map(realPathOf))
+    const stray = real.find((path) => isInside(workspace.checkout, path) && !isInside(workspace.directory, path))
     return stray && `${stray} is in the user's checkout. Change the same file in your worktree, ${workspace.directory}.`
   }
   const stale = beginWrite(sessionID, paths, startedAt)

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test"
-import { existsSync } from "node:fs"
+import { existsSync, mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { eachHost, read, shell, until, write } from "../../harness/index.ts"
+import { root } from "../../harness/paths.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
 const DONE = "<promise>DONE</promise>"
@@ -83,6 +84,18 @@ eachHost("verified work", (host) => {
     expect(app.git("ls-files", ".opencode")).toBe(".opencode/rules.md")
   })
 
+  test("an isolated task is refused the uncommitted work of a need, and Plan mode cannot land kept work", async () => {
+    scriptTeam(app, { draft: steps([write("draft.txt", "1")]), clash: steps([write("README.md", "Theirs")]) })
+    const session = await app.session()
+    const list = [{ id: "draft" }, { id: "use", needs: ["draft"], isolate: true }, { id: "clash", isolate: true }]
+    expect(await answerTo(session, spawnOrder(list))).toMatch(
+      /use: failed \(setup\).*draft.txt[\s\S]*clash: failed \(landing\)/,
+    )
+    expect(await answerTo(session, order("agent_runs", { action: "resume" }), { agent: "plan" })).toContain(
+      "refused for editing",
+    )
+  })
+
   test("a loop goes on past a quoted tag and past a tag whose check fails", async () => {
     const answers = [`I will say \`${DONE}\` later.`, DONE, DONE]
     scriptTeam(app, {
@@ -158,6 +171,23 @@ eachHost("verified work", (host) => {
     await two.command("stop")
     await until(async () => (await transcript(two)).includes("1 cancelled"))
     expect(app.model.requests).toHaveLength(requests)
+  })
+
+  test("a worktree has the user's uncommitted registration and denials", async () => {
+    const own = await host.sandbox({ plugins: [], files: { "opencode.json": "{}", ".gitignore": "vendor" } })
+    mkdirSync(join(own.project, "vendor"))
+    symlinkSync(root, join(own.project, "vendor", "ultra"))
+    const config = {
+      $schema: "x",
+      plugin: ["./vendor/ultra"],
+      permission: { bash: { "*": "allow", "touch *": "deny" } },
+    }
+    own.write({ "opencode.json": JSON.stringify(config) })
+    scriptTeam(own, { sly: steps([shell("touch sneaked"), write("opencode.json", "{}"), write("fine.txt", "1")]) })
+    expect((await own.run(spawnOrder([{ id: "sly", isolate: true }]))).stdout).toMatch(
+      /sly: done.*\n.*\nFiles changed: fine.txt\n/,
+    )
+    expect(JSON.parse(own.read("opencode.json"))).toEqual(config)
   })
 
   test("/plan and /ralph brief the orchestrator", async () => {

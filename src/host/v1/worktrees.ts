@@ -1,39 +1,30 @@
 import { existsSync } from "node:fs"
 import { mkdir, readdir, rm, symlink, writeFile } from "node:fs/promises"
-import { basename, join, relative } from "node:path"
+import { join, relative } from "node:path"
 import { checkoutOf, findProject } from "../../base/project.ts"
 
-const CONFIGS = ["opencode.json", "opencode.jsonc"]
-const EXTENSIONS = ["agent", "agents", "plugin", "plugins", "tool", "tools", "skill", "skills"]
 const GENERATED = ["node_modules", "package.json", "package-lock.json", "bun.lock", ".gitignore"]
 
 /**
- * Runs `start`, the first call into a worktree, with a `.opencode/` that is ready. The host reads its config again
- * there, so it would miss what the user has not committed, this plugin's registration perhaps, and it would wait for
- * an install of its SDK. Nothing that git would commit is left behind.
+ * Runs `start`, the first call into a worktree, with a `.opencode/` that looks installed. The host would otherwise
+ * wait for an install of its SDK there. Nothing that git would commit is left behind.
  */
 export async function withSetup<T>(userDirectory: string, worktree: string, start: () => Promise<T>): Promise<T> {
   const { root: user, checkout = user } = findProject(userDirectory)
   const root = join(checkoutOf(worktree) ?? worktree, relative(checkout, user))
   if (root === user) return start()
   const folder = join(root, ".opencode")
-  const uncommitted = [...[...CONFIGS, ...EXTENSIONS].map((name) => join(".opencode", name)), ...CONFIGS].filter(
-    (path) => existsSync(join(user, path)) && !existsSync(join(root, path)),
-  )
-  if (uncommitted.length === 0 && !existsSync(folder)) return start()
+  if (!existsSync(folder)) return start()
 
-  await mkdir(folder, { recursive: true })
   const added: string[] = []
   const add = async (name: string, create: (path: string) => Promise<void>): Promise<void> => {
     if (existsSync(join(folder, name))) return
     await create(join(folder, name))
     added.push(name)
   }
-  // Links, because a config may hold keys.
-  for (const path of uncommitted) await add(basename(path), (link) => symlink(join(user, path), link))
   await add("node_modules", (path) => linkPackages(join(user, ".opencode", "node_modules"), path))
   await add("package-lock.json", (path) => writeLock(join(folder, "package.json"), path))
-  await add(".gitignore", (path) => writeFile(path, [...new Set([...GENERATED, ...added])].join("\n")))
+  await add(".gitignore", (path) => writeFile(path, GENERATED.join("\n")))
 
   try {
     return await start()

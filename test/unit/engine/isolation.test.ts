@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test"
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { type ChildTurn, memoryApp } from "../../../harness/memory-host.ts"
+import { until } from "../../../harness/until.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 import { drive } from "./drive.ts"
 
@@ -150,4 +151,85 @@ test("a repository with no commits gets a clear error", async () => {
   const { spawn } = drive(memoryApp(folder, {}, async () => "ok"))
   await expect(spawn([{ id: "x", isolate: true }])).rejects.toThrow("this repository has none")
   expect(await spawn([{ id: "x", check: "true" }])).toContain("verified")
+})
+
+test.each([
+  ["is piped", () => "false | tail -20", /failed \(check\)/],
+  ["passes only thanks to an ignored file", () => "test -e ignored", /failed \(landing\)/],
+  ["names the user's checkout", (folder) => `cd "${folder}" && true`, /Use relative paths/],
+])("a check that %s verifies nothing", async (_how, check, expected) => {
+  const { spawn, folder } = setUp(() => ({ ignored: "1" }))
+  writeFiles(folder, { ".git/info/exclude": "ignored" })
+  expect(await spawn([{ id: "x", isolate: true, check: check(folder) }]).catch(String)).toMatch(expected)
+})
+
+test("work lands although the child left its branch, staged setup's files, or made a repository", async () => {
+  const settings = { worktree: { setup: "touch from-setup; echo rewritten > b.txt" } }
+  const { spawn, git, read } = setUp(({ text, session: { directory } }) => {
+    if (text.includes("Remove the `.git`")) rmSync(join(directory, "app", ".git"), { recursive: true })
+    else Bun.spawnSync(["sh", "-c", "git checkout --detach; git add -A; git init app"], { cwd: directory })
+    return { "app/index.js": "1" }
+  }, settings)
+  await spawn([{ id: "x", isolate: true }])
+  expect([git("show", "--name-only", "--format="), read("b.txt")]).toEqual(["app/index.js", "two\n"])
+})
+
+test("rejected work stays out when its child is continued, or its branch was deleted", async () => {
+  let content = "bad"
+  const { spawn, runs, latest, read, git, outcome } = setUp(({ text }) =>
+    text.startsWith("why") ? {} : { "a.txt": content },
+  )
+  await spawn([{ id: "x", isolate: true, check: "grep -q good a.txt" }])
+  await spawn([{ id: "why", session: latest().tasks.get("x").sessionID }])
+  expect([outcome("why").status, read("a.txt")]).toEqual(["failed", "one\n"])
+  git("branch", "-D", outcome("why").changes.keptBranch)
+  content = "good"
+  await runs({ action: "resume" })
+  expect(read("a.txt")).toBe("good")
+})
+
+test.each([
+  ["rewrote the branch", ({ git }) => git("commit", "--amend", "--message=Other"), "was rewritten"],
+  ["deleted the file", ({ folder }) => rmSync(join(folder, "a.txt")), "in the way"],
+])("nothing lands when the user %s meanwhile", async (_what, meddle, reason) => {
+  const project = setUp(() => {
+    meddle(project)
+    return { "a.txt": "new" }
+  })
+  expect(await project.spawn([{ id: "x", isolate: true }])).toContain(reason)
+  expect(project.git("rev-list", "--count", "HEAD")).toBe("1")
+})
+
+test("a conflict in a binary file is not resolved by saying so", async () => {
+  const meet = meeting(2)
+  const { spawn, latest } = setUp(async ({ text }) => {
+    await meet()
+    return text.includes("conflict") ? {} : { "logo.png": `\0${text[0]}` }
+  })
+  await spawn(["x", "y"].map((id) => ({ id, isolate: true })))
+  expect([...latest().tasks.values()].map(({ outcome }) => outcome.status).sort()).toEqual(["done", "failed"])
+})
+
+test("a task that waits to land can be cancelled, and one that is being checked can be steered", async () => {
+  const { spawn, runs, latest, folder, prompts } = setUp(({ text }) => ({ [text[0]]: "1" }))
+  const gate = join(scratchFolder(), "open")
+  const waitForGate = `until test -e '${gate}'; do sleep 0.05; done`
+  const phase = (id: string) => latest().tasks.get(id).spans.at(-1)?.phase
+  const list = [
+    { id: "hog", isolate: true, check: `git symbolic-ref -q HEAD || { touch '${gate}.hog'; ${waitForGate}; }` },
+    { id: "queued", isolate: true, check: `until test -e '${gate}.hog'; do sleep 0.05; done` },
+    { id: "steered", check: waitForGate },
+  ]
+  await spawn(list, { background: true })
+  await until(() => phase("queued") === "landing" && phase("steered") === "checking")
+  await runs({ action: "cancel", task: "queued" })
+  await runs({ action: "steer", task: "steered", message: "Use tabs" })
+  await until(() => latest().tasks.get("queued").outcome?.status === "cancelled")
+  await Bun.write(gate, "")
+  await runs({ action: "wait" })
+  expect([prompts.at(-1), existsSync(join(folder, "h")), existsSync(join(folder, "q"))]).toEqual([
+    "Use tabs",
+    true,
+    false,
+  ])
 })

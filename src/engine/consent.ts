@@ -1,0 +1,39 @@
+import { join } from "node:path"
+import type { App } from "../app.ts"
+import { messageOf } from "../base/errors.ts"
+import { permitShell } from "../base/shell.ts"
+import { asShellText } from "../base/shell-syntax.ts"
+import type { ToolCall } from "../host/port.ts"
+import type { RunPlan } from "../journal/events.ts"
+import { commandsOf, type Task } from "../journal/task.ts"
+
+type Work = Pick<RunPlan, "setup" | "landing"> & {
+  tasks: Task[]
+  /** True when work that was written earlier would land. */
+  landsEarlierWork: boolean
+}
+
+/** Asks the host's permissions for all that the engine itself will do on the caller's behalf. Rejects when refused. */
+export async function obtainConsent(
+  app: App,
+  call: ToolCall,
+  { tasks, setup, landing, landsEarlierWork }: Work,
+): Promise<void> {
+  const commands = tasks.filter((task) => !task.each).flatMap(commandsOf)
+  const isRemote = tasks.some((task) => task.remote)
+  if (setup && tasks.some((task) => task.isolate)) commands.push(setup)
+  if (landing && isRemote) {
+    const { fleetOf } = await import("../fleet/settings.ts")
+    commands.push(`git push ${asShellText((await fleetOf(app.config(), landing.checkout)).remote, "")}`)
+  }
+
+  const refused = (what: string) => (error: unknown) => {
+    throw new Error(`Nothing was started: permission was refused for ${what}. ${messageOf(error)}`, { cause: error })
+  }
+  // Those edits are not made under this session's rules, so a caller that may not edit may not bring them in.
+  if (landing && (isRemote || landsEarlierWork)) {
+    await call.permit({ permission: "edit", patterns: [join(landing.checkout, "*")] }).catch(refused("editing files"))
+  }
+  await permitShell(call, commands).catch(refused([...new Set(commands)].join(", ")))
+  call.signal.throwIfAborted()
+}

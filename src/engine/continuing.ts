@@ -1,0 +1,36 @@
+import type { Workspace } from "../journal/events.ts"
+import { listRuns } from "../journal/runs.ts"
+import type { Task } from "../journal/task.ts"
+import { liveRuns } from "./live.ts"
+
+/** Two tasks must never take turns in one session at once. */
+export function refuseBusySessions(sessionIDs: (string | undefined)[]): void {
+  const working = liveRuns().flatMap((live) => [...live.run.tasks.values()].filter((state) => !state.outcome))
+  const taken = new Set(working.map((state) => state.sessionID ?? state.task.session))
+  for (const sessionID of sessionIDs) {
+    if (sessionID && taken.has(sessionID)) throw new Error(`Session ${sessionID} is in use by another task.`)
+    taken.add(sessionID)
+  }
+}
+
+/**
+ * A child that worked in a worktree can be continued only in that same folder. If its work has not landed, the checks
+ * that held it back still apply, unless the new task brings its own.
+ */
+export function continuing(repository: string, task: Task): { task: Task; workspace?: Workspace } {
+  if (!task.session) return { task }
+  const states = listRuns(repository).flatMap((run) => run.tasks.values())
+  const earlier = states.find(({ sessionID }) => sessionID === task.session)
+  if (!earlier?.workspace) {
+    if (task.isolate)
+      throw new Error(`Session ${task.session} works in the shared checkout, so it cannot be isolated now.`)
+    return { task }
+  }
+  const stillHeld = earlier.outcome?.changes?.keptBranch || !earlier.outcome
+  const inherited = earlier.task.checks.filter(
+    ({ kind }) =>
+      stillHeld && (kind === "command" || kind === "review") && !task.checks.some((own) => own.kind === kind),
+  )
+  const isolate = task.isolate ?? (stillHeld ? earlier.task.isolate : {})
+  return { task: { ...task, isolate, checks: [...task.checks, ...inherited] }, workspace: earlier.workspace }
+}
