@@ -21,7 +21,6 @@ import {
 import { describeRecording, recordingAt, type Scope, setSwitch } from "../../trace/switches.ts"
 import { readAllEntries } from "../../trace/timeline.ts"
 import { entryLine, sessionLine, transcript } from "../../trace/transcript.ts"
-import { refuseUnknownOptions } from "../known-options.ts"
 
 const json = { type: "boolean", description: "Print JSON" } as const
 const here = (): Project => findProject(process.cwd())
@@ -47,7 +46,6 @@ function summary({ ref, folder, metadata: { version, ...metadata }, totals: { la
 const list = defineCommand({
   meta: { name: "list", description: "List recorded sessions, newest first" },
   args: { json },
-  setup: refuseUnknownOptions,
   run({ args }) {
     const rows = flatten(sessionTree(listSessions(here())))
     const text = rows.map((row) => sessionLine(row, row.depth)).join("\n")
@@ -62,7 +60,6 @@ const show = defineCommand({
     request: { type: "positional", required: false, description: "A request's number" },
     json,
   },
-  setup: refuseUnknownOptions,
   run({ args }) {
     const session = sessionNamed(args.session)
     if (args.request === undefined) {
@@ -95,7 +92,6 @@ const exportCommand = defineCommand({
     output: { type: "string", alias: "o", description: "The file to write instead of standard output" },
     json,
   },
-  setup: refuseUnknownOptions,
   async run({ args }) {
     const text = args.otlp ? otlpOf(args.id) : archiveOf(args.id)
     if (!args.output) return Bun.stdout.write(text)
@@ -123,7 +119,6 @@ function otlpOf(id: string | undefined): string {
 const importCommand = defineCommand({
   meta: { name: "import", description: "Add the sessions of an exported file" },
   args: { file: { type: "positional", required: true, description: "A file that `trace export` wrote" }, json },
-  setup: refuseUnknownOptions,
   async run({ args }) {
     const result = await importSessions(Bun.file(args.file), here())
     const kept = result.skipped.map((id) => `${id} is here already and was left as it is.`)
@@ -150,7 +145,6 @@ function switchCommand(name: "on" | "off", description: string): CommandDef {
       },
       json,
     },
-    setup: refuseUnknownOptions,
     run({ args }) {
       if (args.session === "") throw new Error("--session needs a session id.")
       const place = { project: here(), sessionID: args.session }

@@ -1,6 +1,5 @@
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
-import { refuseUnknownOptions } from "../known-options.ts"
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["open"],
@@ -18,7 +17,6 @@ export default defineCommand({
       negativeDescription: "Only print the address",
     },
   },
-  setup: refuseUnknownOptions,
   async run({ args }) {
     if (!/^\d{1,5}$/.test(args.port) || Number(args.port) > 65_535) {
       throw new Error(`--port takes a number from 0 to 65535, not "${args.port}".`)
