@@ -3,7 +3,7 @@ import { processWide } from "../base/process-wide.ts"
 import { profile } from "../commands/profile.ts"
 import { currentSettings } from "../config/settings.ts"
 import type { Hook } from "../hooks/hook.ts"
-import { publishProfiles } from "../journal/shown-profiles.ts"
+import { publishProfiles } from "../journal/terminals.ts"
 import { configWarnings } from "./config-warnings.ts"
 import type { Feature } from "./feature.ts"
 

@@ -1,7 +1,7 @@
 import { appendEvent, readRun } from "../journal/runs.ts"
 import type { Snapshot } from "./snapshot.ts"
 import type { Option, Terminal } from "./terminal.ts"
-import { oneLine, taskRows, worker } from "./view.ts"
+import { cut, oneLine, taskRows, worker } from "./view.ts"
 
 export type Dialog = { slash: string; title: string; open(terminal: Terminal, snapshot: Snapshot): Promise<void> }
 
@@ -36,7 +36,7 @@ function cancelTargets(snapshot: Snapshot): Target[] {
     const tasks = taskRows(followed, snapshot)
       .filter(({ state }) => !state.outcome)
       .map((row) => {
-        const shown = { title: row.name, description: oneLine(worker(row)), footer: row.status, category }
+        const shown = { title: cut(row.name, 32), description: oneLine(worker(row)), footer: row.status, category }
         return { ...shown, runID: row.run.id, task: row.state.task.id }
       })
     return tasks.length > 1 ? [...tasks, { title: "The whole run", category, runID: id }] : tasks

@@ -6,7 +6,7 @@ import { emptySnapshot, type Snapshot, snapshots } from "./snapshot.ts"
 import type { Terminal } from "./terminal.ts"
 import { type Line, sidebarLines, stripLines } from "./view.ts"
 
-const POLL_MS = 1000
+export const POLL_MS = 1000
 
 export type Panels = {
   sidebar(): object
@@ -61,9 +61,9 @@ export function startPanels(terminal: Terminal): Panels {
   }
 }
 
-function draw({ text, tone, aside, wraps }: Line, { colour }: Terminal): object {
+function draw({ text, tone, aside, wraps, indent = 0 }: Line, { colour }: Terminal): object {
   const fit = wraps ? { wrapMode: "word" } : { wrapMode: "none", truncate: true }
-  return element("box", { flexDirection: "row", gap: 1 }, [
+  return element("box", { flexDirection: "row", gap: 1, paddingLeft: indent }, [
     element("text", { fg: colour(tone), flexGrow: 1, flexShrink: 1, ...fit }, text),
     ...(aside ? [element("text", { fg: colour("muted"), flexShrink: 0 }, aside)] : []),
   ])

@@ -3,7 +3,7 @@ import { dataFolder } from "../base/paths.ts"
 import { findProject } from "../base/project.ts"
 import { journal } from "../journal/database.ts"
 import { type FollowedRun, followRuns } from "../journal/follow.ts"
-import { type Profiles, publishedProfiles } from "../journal/shown-profiles.ts"
+import { type Profiles, publishedProfiles } from "../journal/terminals.ts"
 import { type RoutingSummary, routingSummary } from "../routing/summary.ts"
 
 /** What the user is looking at. `sessionID` is their own session, also while they look into one of its children. */
@@ -22,13 +22,18 @@ export function emptySnapshot(problem?: string): Snapshot {
   return { now: Date.now(), runs: [], routing: {}, profiles: [], problem }
 }
 
+/** Creating it is left to the server, which falls back to memory if it loses that race. */
+export function hasJournal(): boolean {
+  return existsSync(dataFolder("journal.sqlite"))
+}
+
 /** The server plugin runs in another thread or process, so all that is shown comes from the journal. */
 export function snapshots(): (place: Place) => Snapshot {
   const projects = new Map<string, { root: string; runs(): FollowedRun[] }>()
 
   return ({ directory, sessionID, serverPid }) => {
-    // The server creates the journal. With a server on another machine, there is neither it nor the folder.
-    if (!existsSync(dataFolder("journal.sqlite")) || !existsSync(directory)) return emptySnapshot()
+    // A server on another machine has its own journal and folders.
+    if (!hasJournal() || !existsSync(directory)) return emptySnapshot()
     if (journal().problem) return emptySnapshot(journal().problem)
     let project = projects.get(directory)
     if (!project) {

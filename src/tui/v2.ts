@@ -1,9 +1,14 @@
 import type { Context } from "@opencode/plugin/tui/context"
-import { startPanels } from "./panels.ts"
+import { messageOf } from "../base/errors.ts"
+import { takeToasts } from "../journal/terminals.ts"
+import { POLL_MS, startPanels } from "./panels.ts"
+import { hasJournal } from "./snapshot.ts"
 import type { Terminal } from "./terminal.ts"
 
 export function setup(ctx: Context): () => void {
-  const { sidebar, strip, commands, stop } = startPanels(terminalOf(ctx))
+  const terminal = terminalOf(ctx)
+  const { sidebar, strip, commands, stop } = startPanels(terminal)
+  const relay = relayToasts(ctx, terminal)
   ctx.ui.slot({ append: "sidebar.content", render: sidebar })
   ctx.ui.slot({ append: "session.composer.top", render: strip })
   ctx.keymap.layer(() => ({
@@ -15,7 +20,29 @@ export function setup(ctx: Context): () => void {
       slash: { name: slash },
     })),
   }))
-  return stop
+  return () => {
+    stop()
+    clearInterval(relay)
+  }
+}
+
+/** This host gives a server plugin no toasts, so its notices come through the journal, for every session opened here. */
+function relayToasts({ ui }: Context, terminal: Terminal): Timer {
+  const sessions = new Set<string>()
+  let lastFault = ""
+  return setInterval(() => {
+    try {
+      const open = terminal.place().sessionID
+      if (open && hasJournal()) sessions.add(open)
+      for (const sessionID of sessions) {
+        const message = Bun.stripANSI(takeToasts(sessionID).join("\n"))
+        if (message) ui.toast.show({ message, sessionID, duration: Math.min(4000 + message.length * 40, 20_000) })
+      }
+    } catch (error) {
+      if (messageOf(error) !== lastFault) terminal.toast(`Could not read the journal: ${messageOf(error)}`, "error")
+      lastFault = messageOf(error)
+    }
+  }, POLL_MS)
 }
 
 function terminalOf(ctx: Context): Terminal {

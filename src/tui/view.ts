@@ -7,12 +7,15 @@ import type { Snapshot } from "./snapshot.ts"
 export type Tone = "plain" | "muted" | "success" | "warning" | "error"
 
 /** One row of the screen. When it is too narrow, `text` is cut and `aside`, at the right edge, stays. */
-export type Line = { text: string; tone: Tone; aside?: string; wraps?: boolean }
+export type Line = { text: string; tone: Tone; aside?: string; wraps?: boolean; indent?: number }
 
 export type TaskRow = { run: Run; state: TaskState; name: string; status: TaskStatus | "interrupted"; ms: number }
 
 const SIDEBAR_TASKS = 8
 const STRIP_TASKS = 3
+/** What both hosts leave for text in their sidebar. */
+const SIDEBAR_COLUMNS = 36
+const STRIP_NAME_COLUMNS = 20
 
 /** `rank` decides which tasks are shown when not all fit. */
 const LOOKS: Record<TaskRow["status"], { mark: string; tone: Tone; rank: number }> = {
@@ -37,7 +40,7 @@ export function sidebarLines(snapshot: Snapshot): Line[] {
   const running = own.filter(({ isRunning }) => isRunning)
   const elsewhere = snapshot.runs.filter(({ run, isRunning }) => isRunning && !run.parent).length - running.length
   const lines = [
-    ...(snapshot.problem ? [{ ...line(snapshot.problem, "error"), wraps: true }] : []),
+    ...(snapshot.problem ? [wrapped(snapshot.problem, "error")] : []),
     ...settings(snapshot).map((text) => line(text, "muted")),
     ...pauseLines(snapshot),
     ...(running.length > 0 ? running : own.slice(-1)).flatMap((followed) => runBlock(followed, snapshot)),
@@ -52,13 +55,13 @@ export function stripLines(snapshot: Snapshot): Line[] {
   const running = ownRuns(snapshot).filter(({ isRunning }) => isRunning)
   const unfinished = running.flatMap((followed) => taskRows(followed, snapshot)).filter(({ state }) => !state.outcome)
   const runs = running.map(({ run }) => run)
-  const summary = [...(runs.length > 0 ? [tally(runs)] : []), ...settings(snapshot)].join(" · ")
+  const summary = [...(runs.length > 0 ? [`Team: ${tally(runs)}`] : []), ...settings(snapshot)].join(" · ")
   return [
-    ...(summary ? [line(`Team: ${summary}`, "muted", runs.length > 0 ? spending(runs) : undefined)] : []),
+    ...(summary ? [wrapped(summary, "muted", runs.length > 0 ? spending(runs) : undefined)] : []),
     ...mostPressing(unfinished, STRIP_TASKS).map((row) => {
       const { mark, tone } = lookOf(row)
       const doing = heldBy(row) ?? `${stateOf(row)} · ${worker(row)}`
-      return line(`${mark} ${row.name} · ${doing}`, tone, effort(row))
+      return line(`${mark} ${cut(row.name, STRIP_NAME_COLUMNS)} · ${doing}`, tone, effort(row))
     }),
     ...pauseLines(snapshot),
   ]
@@ -85,8 +88,8 @@ function runBlock(followed: FollowedRun, snapshot: Snapshot): Line[] {
   const shown = mostPressing(rows, SIDEBAR_TASKS)
   const isInterrupted = !followed.isRunning && followed.run.endedAt === undefined
   return [
-    line(`Spent ${spending([followed.run])}`, "muted"),
-    { ...line(isInterrupted ? 'Interrupted: say "resume"' : tally([followed.run]), "muted"), wraps: true },
+    wrapped(`Spent ${spending([followed.run])}`, "muted"),
+    wrapped(isInterrupted ? 'Interrupted: say "resume"' : tally([followed.run]), "muted"),
     ...shown.flatMap(taskBlock),
     ...(rows.length > shown.length ? [line(`  and ${rows.length - shown.length} more`, "muted")] : []),
   ]
@@ -98,10 +101,10 @@ function taskBlock(row: TaskRow): Line[] {
   const note = outcome?.status === "failed" ? outcome.detail.split("\n")[0] : heldBy(row)
   const hasStarted = row.state.spans.some(({ phase }) => phase !== "queued")
   return [
-    line(`${mark} ${row.name}`, tone, stateOf(row)),
-    ...(succeeded(outcome) ? [] : [line(`  ${worker(row)}`, "muted")]),
-    ...(hasStarted ? [line(`  ${effort(row)}`, "muted")] : []),
-    ...(note ? [line(`  ${note}`, tone)] : []),
+    line(cut(`${mark} ${row.name}`, SIDEBAR_COLUMNS - stateOf(row).length - 1), tone, stateOf(row)),
+    ...(succeeded(outcome) ? [] : [{ ...wrapped(worker(row), "muted"), indent: 2 }]),
+    ...(hasStarted ? [{ ...line(effort(row), "muted"), indent: 2 }] : []),
+    ...(note ? [{ ...wrapped(cut(note, 2 * SIDEBAR_COLUMNS), tone), indent: 2 }] : []),
   ]
 }
 
@@ -179,6 +182,15 @@ function tokens(count: number): string {
 
 function line(text: string, tone: Tone, aside?: string): Line {
   return { text: oneLine(text), tone, aside }
+}
+
+function wrapped(text: string, tone: Tone, aside?: string): Line {
+  return { ...line(text, tone, aside), wraps: true }
+}
+
+/** The hosts cut a long text in its middle, where a name's start says more. */
+export function cut(text: string, columns: number): string {
+  return Bun.sliceAnsi(oneLine(text), 0, columns, { ellipsis: "…" })
 }
 
 /** Names and reasons come from models and commands, and may hold line breaks or terminal escapes. */

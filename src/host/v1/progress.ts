@@ -1,7 +1,9 @@
+import { once } from "node:events"
 import { sessionState } from "../../base/session-state.ts"
 import { throttle } from "../throttle.ts"
 import { type Instance, logFailure } from "./api.ts"
 import { savePart } from "./parts.ts"
+import { memoryOf } from "./sessions.ts"
 
 type ProgressLine = { push(title: string): void; latest(): string; close(): Promise<void> }
 
@@ -40,6 +42,15 @@ export function progressLine(
     saving = saving.then(save).catch(logFailure(host, "show progress"))
   }
 
+  /** The host stores an aborted call with the arguments it had, and the line would go on saying "working". */
+  async function clearAfterAbort(): Promise<void> {
+    const { status, working } = memoryOf(sessionID)
+    if (status !== "idle") await once(working.signal, "abort")
+    const { parts } = await api("GET", `/session/${sessionID}/message/${original.messageID}`)
+    const part = parts.find(({ id }: any) => id === original.id)
+    if (part) await savePart(api, { ...part, state: { ...part.state, input: original.state.input } })
+  }
+
   const line = throttle(schedule)
   return {
     push(latest) {
@@ -54,6 +65,7 @@ export function progressLine(
       if (original) schedule()
       await saving
       awaited.delete(callID)
+      if (original && signal.aborted) clearAfterAbort().catch(logFailure(host, "clear progress"))
     },
   }
 }

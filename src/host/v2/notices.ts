@@ -1,3 +1,4 @@
+import { hasTerminal, postToast } from "../../journal/terminals.ts"
 import type { Context } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { stateOf } from "./state.ts"
@@ -7,12 +8,19 @@ export const NOTICE_TEXT = "(A notice was shown to the user.)"
 
 /**
  * The host answers whatever is in a busy session's inbox with one more model request. So during a turn a notice waits
- * until another request is certain, which is while a tool runs, or until the turn is over.
+ * until another request is certain, which is while a tool runs, or until the turn is over. Esc in the TUI
+ * also resumes the turn for whatever is in the inbox, so there it always waits for the end, and is a toast meanwhile.
  */
 export async function show(ctx: Context, sessionID: string, text: string): Promise<void> {
   const { notices, turn } = stateOf(sessionID)
   notices.push(text)
-  if (!turn || turn.runningTools.size > 0) await flushNotices(ctx, sessionID)
+  if (!turn) await flushNotices(ctx, sessionID)
+  else if (hasTerminal(sessionID)) postToast(sessionID, text)
+  else if (turn.runningTools.size > 0) await flushNotices(ctx, sessionID)
+}
+
+export async function flushBeforeTool(ctx: Context, sessionID: string): Promise<void> {
+  if (stateOf(sessionID).notices.length > 0 && !hasTerminal(sessionID)) await flushNotices(ctx, sessionID)
 }
 
 export async function flushNotices(ctx: Context, sessionID: string): Promise<void> {

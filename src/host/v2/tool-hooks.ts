@@ -3,7 +3,7 @@ import { toolPaths } from "../tool-paths.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { portName, textOf } from "./names.ts"
-import { flushNotices } from "./notices.ts"
+import { flushBeforeTool } from "./notices.ts"
 import { stateOf } from "./state.ts"
 
 /** How the shell tool ends an output that it has cut. */
@@ -17,7 +17,7 @@ export function registerToolHooks(instance: Instance): Promise<unknown> {
       const { refusal } = await offer.dispatch("beforeTool", toolUse(ctx, event))
       if (refusal !== undefined) throw new Error(refusal)
       stateOf(event.sessionID).turn?.runningTools.add(event.id)
-      await flushNotices(ctx, event.sessionID)
+      await flushBeforeTool(ctx, event.sessionID)
     }),
     ctx.tool.hook("execute.after", async (event: any) => {
       if (event.status === "completed") await afterTool(instance, event).catch(logFailure("The after-tool hook"))
