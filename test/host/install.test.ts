@@ -1,34 +1,13 @@
-import { afterAll, beforeAll, expect, test } from "bun:test"
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { expect, test } from "bun:test"
+import { mkdirSync, symlinkSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { eachHost, type Sandbox } from "../../harness/index.ts"
-import { root } from "../../harness/paths.ts"
-
-let scratch = ""
-const tarball = () => join(scratch, "package.tgz")
+import { addTarball } from "../../harness/tarball.ts"
 
 async function bun(args: string[], cwd: string, env = process.env) {
   const child = Bun.spawn([process.execPath, ...args], { cwd, env, stdin: "ignore", stderr: "pipe" })
   const [code, stdout, stderr] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()])
   return { code, stdout, stderr }
-}
-
-beforeAll(async () => {
-  scratch = mkdtempSync(join(tmpdir(), "ultra-pack-"))
-  expect(await bun(["pm", "pack", "--filename", tarball()], root)).toMatchObject({ code: 0 })
-})
-afterAll(() => rmSync(scratch, { recursive: true }))
-
-/** `bun add`, with the developer's registry and cache. The host stays offline, so it is told that nothing is missing. */
-async function addPackage({ configDir }: Sandbox) {
-  const manifest = join(configDir, "package.json")
-  const forHost = readFileSync(manifest)
-  rmSync(join(configDir, "package-lock.json"))
-  writeFileSync(manifest, "{}")
-  expect(await bun(["add", tarball()], configDir)).toMatchObject({ code: 0 })
-  writeFileSync(manifest, forHost)
-  writeFileSync(join(configDir, "package-lock.json"), `{ "packages": { "": ${forHost} } }`)
 }
 
 /** The installed command, with this sandbox's host as the `opencode` on PATH. */
@@ -54,7 +33,7 @@ eachHost("a packed copy", (host) => {
         profiles: { local: { routing: { tiers: { quick: [{ model: "ollama/qwen" }] } } } },
       },
     })
-    await addPackage(app)
+    await addTarball(app)
     const cli = commandOf(app)
     expect(await cli("install", "--yes")).toMatchObject({ code: 0 })
     for (const file of ["opencode.json", "tui.json"]) {

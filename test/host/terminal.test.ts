@@ -1,11 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { readFileSync, rmSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
 import { call, createSandbox, eachHost, read, type Sandbox, type Script, shell, until } from "../../harness/index.ts"
-import { root } from "../../harness/paths.ts"
+import { addTarball } from "../../harness/tarball.ts"
 import { openTerminal, type TestTerminal, tmux } from "../../harness/terminal.ts"
-import { scratchFolder } from "../scratch.ts"
 import { requestsOf, tasks } from "./team.ts"
 
 if (!tmux) console.warn("The terminal UI's tests are skipped: tmux is not installed.")
@@ -21,25 +18,6 @@ const script: Script = ({ firstUser, lastUser, results }) => {
 
 const SURVEY_STRIP = /● Survey 日本語 · working · hephaestus · b\/main +[\dms ]+ · \$0\.0004/
 
-async function run(command: string[], cwd: string, env = process.env) {
-  const child = Bun.spawn([process.execPath, ...command], { cwd, env, stdin: "ignore", stderr: "pipe" })
-  expect({ code: await child.exited, stderr: await child.stderr.text() }).toMatchObject({ code: 0 })
-}
-
-/** As docs/install.md says, except that the offline host is told that it has nothing to install. */
-async function installTarball({ configDir, env }: Sandbox) {
-  const tarball = join(scratchFolder(), "package.tgz")
-  await run(["pm", "pack", "--filename", tarball], root)
-  const manifest = join(configDir, "package.json")
-  const forHost = readFileSync(manifest)
-  rmSync(join(configDir, "package-lock.json"))
-  writeFileSync(manifest, "{}")
-  await run(["add", tarball], configDir)
-  writeFileSync(manifest, forHost)
-  writeFileSync(join(configDir, "package-lock.json"), `{ "packages": { "": ${forHost} } }`)
-  await run(["node_modules/.bin/opencode-ultra", "install", "--yes"], configDir, env)
-}
-
 describe.skipIf(!tmux)("under tmux", () => {
   eachHost("the terminal UI from a tarball", (host) => {
     let app: Sandbox
@@ -51,7 +29,9 @@ describe.skipIf(!tmux)("under tmux", () => {
         config: { permission: { bash: "ask" } },
         ultra: { activeProfile: "deep", profiles: { cheap: {}, deep: {} } },
       })
-      await installTarball(app)
+      await addTarball(app)
+      const install = [process.execPath, "node_modules/.bin/opencode-ultra", "install", "--yes"]
+      expect(Bun.spawnSync(install, { cwd: app.configDir, env: app.env }).success).toBe(true)
       terminal = openTerminal(app, 80, 30)
       await terminal.see("Sisyphus")
     }, 180_000)
@@ -107,13 +87,17 @@ describe.skipIf(!tmux)("under tmux", () => {
 
   eachHost("the terminal UI from a folder", (host) => {
     test("shows the tier and a task at 120 columns", async () => {
-      const ultra = { routing: { tiers: { quick: ["a/small"], standard: ["a/small"], deep: ["a/small"] } } }
-      const app = await host.sandbox({ script, ultra })
+      const ultra = { routing: { tiers: { quick: ["a/small"] } } }
+      const app = await host.sandbox({
+        script,
+        ultra,
+        config: { model: "adaptive/quick", enabled_providers: ["a", "b", "adaptive"] },
+      })
       expect(await startCli(app, ["install", "--yes"]).ended).toMatchObject({ code: 0 })
       await using terminal = openTerminal(app, 120)
       await terminal.see("Sisyphus")
       await terminal.enter("one of them")
-      expect(await terminal.see(SURVEY_STRIP)).toMatch(/Tier \w+ \(a\/small\)/)
+      expect(await terminal.see(SURVEY_STRIP)).toContain("Tier quick (a/small)")
     })
   })
 })

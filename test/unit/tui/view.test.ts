@@ -1,0 +1,135 @@
+import { expect, test } from "bun:test"
+import { followRuns } from "../../../src/journal/follow.ts"
+import { releaseRun } from "../../../src/journal/ownership.ts"
+import { appendEvent, createRun, readRun } from "../../../src/journal/runs.ts"
+import { hasTerminal, postToast, publishProfiles, takeToasts } from "../../../src/journal/terminals.ts"
+import { updateChoices } from "../../../src/routing/session-choices.ts"
+import { dialogs } from "../../../src/tui/dialogs.ts"
+import { snapshots } from "../../../src/tui/snapshot.ts"
+import { sidebarLines, stripLines } from "../../../src/tui/view.ts"
+import { scratchFolder } from "../../scratch.ts"
+
+function project() {
+  const place = { directory: scratchFolder(), sessionID: crypto.randomUUID(), serverPid: process.pid }
+  const take = snapshots()
+  const texts = (view) => view(take(place)).map(({ text, aside }) => (aside ? `${text} | ${aside}` : text))
+  return {
+    ...place,
+    snapshot: () => take(place),
+    sidebar: () => texts(sidebarLines),
+    strip: () => texts(stripLines),
+    start(ids: string[], plan = {}) {
+      const tasks = ids.map((id) => ({ id, agent: "explore", prompt: id, needs: [], checks: [], maxIterations: 1 }))
+      const budget = { usd: 5, tokens: 2_000_000 }
+      const { id } = createRun(place.directory, {
+        kind: "spawn",
+        title: "",
+        depth: 1,
+        tasks,
+        budget,
+        ...place,
+        ...plan,
+      })
+      take(place)
+      return id
+    },
+  }
+}
+
+const done = { status: "done", report: "" } as const
+
+test("with nothing to tell, it takes no room", () => {
+  const { sidebar, strip } = project()
+  expect([sidebar(), strip()]).toEqual([[], []])
+})
+
+test("a task shows its agent, model, state, time and cost, and stays in the sidebar once its run has ended", () => {
+  const { start, sidebar, strip } = project()
+  const id = start(["a"])
+  appendEvent(id, { type: "phase", task: "a", phase: "working" }, Date.now() - 3_600_000)
+  appendEvent(id, { type: "routed", task: "a", model: { model: "p/m", variant: "high" }, reasons: [] })
+  appendEvent(id, { type: "spent", task: "a", model: "p/m", usage: { tokens: 10, cost: 0.5 } })
+  expect(strip()).toEqual(["Team: 1 working | $0.50 of $5.00", "● a · working · explore · p/m (high) | 1h 0m · $0.50"])
+
+  appendEvent(id, { type: "finished", task: "a", outcome: done })
+  appendEvent(id, { type: "ended" })
+  expect(strip()).toEqual([])
+  expect(sidebar()).toEqual(["Team", "Spent $0.50 of $5.00", "1 done", "✓ a | done", "1h 0m · $0.50"])
+})
+
+test("of many tasks, one that is held up is never left out", () => {
+  const { start, sidebar, strip } = project()
+  const id = start(Array.from({ length: 50 }, (_, index) => `t${index}`))
+  appendEvent(id, { type: "held", task: "t49", by: "asks for bash" })
+  expect(strip()).toHaveLength(4)
+  expect(strip().at(-1)).toStartWith("! t49 · asks for bash")
+  expect(sidebar()).toEqual(expect.arrayContaining(["asks for bash", "  and 42 more"]))
+})
+
+test("a model's text stays on one line, without escapes, and is cut by its width", () => {
+  const { start, strip } = project()
+  start(["\x1b[2Jx\ny日本語日本語日本語日本語"])
+  expect(strip()[1]).toStartWith("○ x y日本語日本語日本… · waiting")
+})
+
+test("models with no price are shown against the token budget", () => {
+  const { start, sidebar } = project()
+  appendEvent(start(["a"]), { type: "spent", task: "a", model: "p/m", usage: { tokens: 12_000, cost: 0 } })
+  expect(sidebar()).toContain("Spent 12K of 2M tokens")
+})
+
+test("a child's tasks stand under it, and another session's runs are only counted", () => {
+  const { start, sidebar } = project()
+  start(["inner"], { sessionID: "child", parent: { run: start(["a", "b"]), task: "a" } })
+  start(["foreign"], { sessionID: "other" })
+  expect(sidebar().filter((line) => line.includes("|"))).toEqual(
+    ["a", "↳ inner", "b"].map((name) => `○ ${name} | waiting`),
+  )
+  expect(sidebar()).toContain("1 run in other sessions")
+})
+
+test("a run whose process is gone shows as interrupted", () => {
+  const { start, sidebar, strip } = project()
+  releaseRun(start(["a"]))
+  expect(sidebar()).toContain("! a | interrupted")
+  expect(strip()).toEqual([])
+})
+
+test("the profile, the tier and a wait show with no run", () => {
+  const { directory, sessionID, strip } = project()
+  publishProfiles(directory, { profile: "cheap", profiles: ["cheap"] })
+  updateChoices(sessionID, { routed: { model: "p/m", tier: "quick" }, waitingUntil: Date.now() + 3_630_000 })
+  expect(strip()).toEqual(["Profile cheap · Tier quick (p/m)", "Waiting for a model: 1h 0m left"])
+})
+
+test("following folds each event once, to the same run as a full read", () => {
+  const { directory, start } = project()
+  const follow = followRuns(directory)
+  const id = start(["a"])
+  for (const cost of [1, 2, 4]) {
+    appendEvent(id, { type: "spent", task: "a", model: "p/m", usage: { tokens: 1, cost } })
+    follow()
+  }
+  expect(follow()[0].run.spent.cost).toBe(7)
+  expect(follow()[0].run.tasks).toEqual(readRun(id).tasks)
+})
+
+test("a task that ends while the dialog is open is not said to be cancelled", async () => {
+  const { start, snapshot } = project()
+  const id = start(["a"])
+  const toasts = []
+  const select = async () => {
+    appendEvent(id, { type: "finished", task: "a", outcome: done })
+    return 0
+  }
+  await dialogs[0].open({ select, toast: (text) => toasts.push(text) } as any, snapshot())
+  expect(toasts).toEqual(["a: ended already."])
+})
+
+test("toasts are kept only for a session that a terminal shows, and are taken once", () => {
+  postToast("shown", "too early")
+  expect(hasTerminal("shown")).toBe(false)
+  expect(takeToasts("shown")).toEqual([])
+  postToast("shown", "hello")
+  expect([takeToasts("shown"), takeToasts("shown")]).toEqual([["hello"], []])
+})
