@@ -1,6 +1,6 @@
 import type { App } from "../app.ts"
 import type { Rule } from "../host/port.ts"
-import { actionFor, matches } from "../host/rules.ts"
+import { actionFor, covers as coversPattern } from "../host/rules.ts"
 
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 }
 
@@ -53,7 +53,7 @@ function stricter(a: Rule["action"], b: Rule["action"]): Rule["action"] {
 }
 
 function covers(wide: Scope, narrow: Scope): boolean {
-  return matches(wide.permission, narrow.permission) && matches(wide.pattern, narrow.pattern)
+  return coversPattern(wide.permission, narrow.permission) && coversPattern(wide.pattern, narrow.pattern)
 }
 
 function crosses(a: Scope, b: Scope): boolean {
