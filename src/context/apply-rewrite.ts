@@ -9,16 +9,20 @@ import { plural } from "../base/format.ts"
 import { noteWritten } from "../engine/file-versions.ts"
 import type { ToolCall } from "../host/port.ts"
 import { shownPath } from "./access.ts"
+import { loadParsers } from "./grammars.ts"
+import { syntaxError } from "./pattern.ts"
 import { checkTemplate, type Rewritten, rewriteFile } from "./rewrite.ts"
-import { MAX_FILES, MAX_MATCHES, type Query, search } from "./search.ts"
+import { MAX_FILES, MAX_MATCHES, type MatchedFile, type Query, search } from "./search.ts"
 import { caveatsOf, countOf } from "./search-report.ts"
 
 const DIFF_TIMEOUT_MS = 200
+const MAX_NAMED = 5
 
 /** Told which files are about to be written. It rejects to stop them all. */
 type WriteGuard = (paths: string[]) => Promise<void>
 
-type Change = Rewritten & { path: string; name: string; source: string; diff: string }
+/** `breaks` is true when a file that parsed would no longer do so. */
+type Change = Rewritten & { path: string; name: string; source: string; diff: string; breaks: boolean }
 
 /** The diff of a rewrite, within `limit` characters. With `apply` it is also written, if the host permits. */
 export async function rewriteMatches(
@@ -35,22 +39,25 @@ export async function rewriteMatches(
     throw new Error(`${countOf(findings)}. ${most}; narrow it with path or globs. Nothing was written.`)
   }
 
-  const changes: Change[] = []
+  const files: Change[] = []
   for (const file of findings.files) {
-    const rewritten = rewriteFile(file, query.rewrite)
-    const name = shownPath(findings.directory, file.path)
-    const diff = diffOf(name, file.source, rewritten.text)
-    if (rewritten.text !== file.source) changes.push({ ...rewritten, path: file.path, name, source: file.source, diff })
+    files.push(await changeOf(file, query.rewrite, findings.directory))
     await setImmediate()
   }
-  const caveats = caveatsOf(findings)
+  const changes = files.filter(({ text, source }) => text !== source)
+  const caveats = [...caveatsOf(findings), ...leftAlone(files)]
   if (changes.length === 0) return [`${countOf(findings)}. Nothing to change.`, ...caveats].join("\n")
 
+  const broken = changes.filter(({ breaks }) => breaks).map(({ name }) => name)
+  if (broken.length > 0) {
+    const problem = `The result would not parse in ${broken.slice(0, MAX_NAMED).join(", ")}`
+    if (query.apply) throw new Error(`${problem}. Nothing was written; preview it without apply to see why.`)
+    caveats.push(`[${problem}]`)
+  }
   const diff = changes.map((change) => change.diff).join("")
   if (query.apply) await write(changes, diff, call, guard)
-  const sum = (key: "replaced" | "nested"): number => changes.reduce((count, change) => count + change[key], 0)
-  if (sum("nested") > 0) caveats.push(`[${sum("nested")} more inside other matches stay as they are]`)
-  const extent = `${plural(sum("replaced"), "replacement")} in ${plural(changes.length, "file")}`
+  const replaced = changes.reduce((sum, change) => sum + change.replaced, 0)
+  const extent = `${plural(replaced, "replacement")} in ${plural(changes.length, "file")}`
   const shown = headOf(diff, Math.max(200, limit - caveats.join("\n").length - 200))
   return [
     query.apply ? `Wrote ${extent}.` : `Preview of ${extent}. Nothing is written until you call with apply: true.`,
@@ -58,6 +65,31 @@ export async function rewriteMatches(
     ...(shown === diff ? [] : [`[The diff is cut: ${diff.length - shown.length} more characters]`]),
     ...caveats,
   ].join("\n")
+}
+
+async function changeOf(file: MatchedFile, template: string, directory: string): Promise<Change> {
+  const { path, source, pattern } = file
+  const rewritten = rewriteFile(file, template)
+  const name = shownPath(directory, path)
+  const { napi } = await loadParsers()
+  const parses = async (text: string): Promise<boolean> =>
+    !syntaxError((await napi.parseAsync(pattern.grammar.name, text)).root(), pattern.grammar)
+  const breaks = !(await parses(rewritten.text)) && (await parses(source))
+  return { ...rewritten, path, name, source, breaks, diff: diffOf(name, source, rewritten.text) }
+}
+
+function leftAlone(files: Change[]): string[] {
+  const nested = files.reduce((sum, file) => sum + file.nested, 0)
+  const unsaid = files.flatMap(({ name, unsaid }) =>
+    unsaid.map((keyword) => `\`${keyword.text()}\` at ${name}:${keyword.range().start.line + 1}`),
+  )
+  const examples = unsaid.slice(0, MAX_NAMED).join(", ")
+  return [
+    ...(nested > 0 ? [`[${nested} more inside other matches stay as they are]`] : []),
+    ...(unsaid.length > 0
+      ? [`[${unsaid.length} left alone, having a keyword that the pattern lacks: ${examples}]`]
+      : []),
+  ]
 }
 
 function diffOf(name: string, before: string, after: string): string {

@@ -74,10 +74,14 @@ export function capturesOf(pattern: string): string[] {
   return [...new Set(pattern.match(VARIABLE))].filter((variable) => /^\$+[A-Z]/.test(variable))
 }
 
+export function capturedNodes(match: SgNode, variable: string): SgNode[] {
+  const name = variable.replaceAll("$", "")
+  return variable.startsWith("$$$") ? match.getMultipleMatches(name) : [match.getMatch(name) ?? []].flat()
+}
+
 /** Undefined for a `$$$NAME` that matched nothing. */
 export function capturedSpan(match: SgNode, variable: string): Range | undefined {
-  const name = variable.replaceAll("$", "")
-  const nodes = variable.startsWith("$$$") ? match.getMultipleMatches(name) : [match.getMatch(name)]
+  const nodes = capturedNodes(match, variable)
   const [first, last] = [nodes[0], nodes.at(-1)]
   return first && last ? { start: first.range().start, end: last.range().end } : undefined
 }
@@ -91,16 +95,38 @@ export function matchedEnd(pattern: SgNode, match: SgNode, grammar: Grammar): nu
   const last = parts.at(-1)
   if (!last || isVariable(pattern, grammar) || isEllipsis(last, grammar)) return match.range().end.index
   const children = match.children().filter((child) => !isComment(child))
-  const fits = (part: SgNode, child: SgNode): boolean =>
-    isVariable(part, grammar) ? child.isNamed() : child.kind() === part.kind()
 
   let counterpart: SgNode | undefined
-  if (parts.some((part) => isEllipsis(part, grammar))) counterpart = children.findLast((child) => fits(last, child))
+  if (parts.some((part) => isEllipsis(part, grammar)))
+    counterpart = children.findLast((child) => standsFor(last, child, grammar))
   else {
     const remaining = children.values()
-    for (const part of parts) counterpart = remaining.find((child) => fits(part, child))
+    for (const part of parts) counterpart = remaining.find((child) => standsFor(part, child, grammar))
   }
   return counterpart ? matchedEnd(last, counterpart, grammar) : match.range().end.index
+}
+
+/** The matcher passes over keywords that the pattern lacks, such as `async` or `type`. This finds one before `end`. */
+export function unsaidKeyword(pattern: SgNode, match: SgNode, end: number, grammar: Grammar): SgNode | undefined {
+  const parts = partsOf(pattern)
+  if (isVariable(pattern, grammar) || parts.some((part) => isEllipsis(part, grammar))) return undefined
+  for (const child of partsOf(match).filter((each) => each.range().start.index < end)) {
+    const [next] = parts
+    if (next && standsFor(next, child, grammar)) {
+      parts.shift()
+      const inner = unsaidKeyword(next, child, end, grammar)
+      if (inner) return inner
+    } else if (!child.isNamed() && !/^[,;]$/.test(child.text())) return child
+  }
+  return undefined
+}
+
+export function isComment(node: SgNode): boolean {
+  return String(node.kind()).includes("comment")
+}
+
+function standsFor(part: SgNode, node: SgNode, grammar: Grammar): boolean {
+  return isVariable(part, grammar) ? node.isNamed() : node.kind() === part.kind()
 }
 
 function explain(grammar: Grammar, reason: string): string {
@@ -108,7 +134,7 @@ function explain(grammar: Grammar, reason: string): string {
 }
 
 /** A variable may stand where the grammar allows no name. A bracket that the parser had to close is an error. */
-function syntaxError(root: SgNode, grammar: Grammar): SgNode | undefined {
+export function syntaxError(root: SgNode, grammar: Grammar): SgNode | undefined {
   const invented = root.findAll({ rule: { regex: "^$" } }).find((node) => /^[)\]}]$/.test(String(node.kind())))
   return root.findAll(ERROR).find((node) => !isVariable(node, grammar)) ?? invented?.parent() ?? undefined
 }
@@ -131,10 +157,6 @@ function literalsOf(node: SgNode, grammar: Grammar): string[] {
 /** Without comments, and without the empty tokens that the parser makes up to finish a statement. */
 function partsOf(node: SgNode): SgNode[] {
   return node.children().filter((child) => child.text() !== "" && !isComment(child))
-}
-
-function isComment(node: SgNode): boolean {
-  return String(node.kind()).includes("comment")
 }
 
 function isVariable(node: SgNode, { sigil }: Grammar): boolean {

@@ -1,12 +1,21 @@
 import type { Range, SgNode } from "@ast-grep/napi"
-import { capturedSpan, capturesOf, matchedEnd, VARIABLE } from "./pattern.ts"
+import { capturedNodes, capturedSpan, capturesOf, isComment, matchedEnd, unsaidKeyword, VARIABLE } from "./pattern.ts"
 import type { MatchedFile } from "./search.ts"
 
 /** Kinds of node whose line breaks and indentation are data. */
 const VERBATIM = /string|heredoc|text_block/
 
-/** `nested` counts the matches that lie inside another and so were left as they are. */
-export type Rewritten = { text: string; replaced: number; nested: number }
+/** A variable in a template, and the comma after it if there is one. */
+const SLOT = new RegExp(`(${VARIABLE.source})(, *|)`, "g")
+
+export type Rewritten = {
+  text: string
+  replaced: number
+  /** How many matches lie inside another, and so were left as they are. */
+  nested: number
+  /** For each match that was left because replacing it would drop a keyword, that keyword. */
+  unsaid: SgNode[]
+}
 
 /** A variable that the pattern did not capture would silently delete code, so it is refused. */
 export function checkTemplate(template: string, pattern: string): void {
@@ -23,6 +32,7 @@ export function checkTemplate(template: string, pattern: string): void {
 export function rewriteFile({ source, nodes, pattern }: MatchedFile, template: string): Rewritten {
   const newline = /\r?\n/.exec(source)?.[0] ?? "\n"
   const pieces: string[] = []
+  const unsaid: SgNode[] = []
   let [position, replaced] = [0, 0]
   for (const node of nodes) {
     const { start, end } = node.range()
@@ -30,21 +40,49 @@ export function rewriteFile({ source, nodes, pattern }: MatchedFile, template: s
       throw new Error("A file changed during the search. Nothing was written; call again.")
     }
     if (start.index < position) continue
-    const indent = indentAt(source, start.index)
-    const lines = template.split(/\r?\n/).map((line, number) => {
-      const margin = indent + (number > 0 ? indentAt(line, line.length) : "")
-      const filled = line.replace(VARIABLE, (variable) =>
-        isLiteral(variable) ? variable : captured(source, node, variable, margin),
-      )
-      return number > 0 && filled ? indent + filled : filled
-    })
-    pieces.push(source.slice(position, start.index), lines.join(newline))
-    position = matchedEnd(pattern.tree, node, pattern.grammar)
+    const saidEnd = matchedEnd(pattern.tree, node, pattern.grammar)
+    const keyword = unsaidKeyword(pattern.tree, node, saidEnd, pattern.grammar)
+    if (keyword) {
+      unsaid.push(keyword)
+      continue
+    }
+    pieces.push(source.slice(position, start.index), replacement(source, node, template, newline))
     // The template's own semicolon, or its emptiness, stands for the one that the pattern left unsaid.
-    if (source.slice(position, end.index) === ";" && /(^|;)$/.test(template.trim())) position++
+    const takesSemicolon = source.slice(saidEnd, end.index) === ";" && /(^|;)$/.test(template.trim())
+    position = takesSemicolon ? end.index : saidEnd
     replaced++
   }
-  return { text: pieces.join("") + source.slice(position), replaced, nested: nodes.length - replaced }
+  const nested = nodes.length - replaced - unsaid.length
+  return { text: pieces.join("") + source.slice(position), replaced, nested, unsaid }
+}
+
+function replacement(source: string, match: SgNode, template: string, newline: string): string {
+  const indent = indentAt(source, match.range().start.index)
+  const lines = template.split(/\r?\n/).map((line, number, all) => {
+    const margin = indent + (number > 0 ? indentAt(line, line.length) : "")
+    const filled = line.replace(SLOT, (slot, variable: string, comma: string, at: number) => {
+      if (isLiteral(variable)) return slot
+      const isBreakNext = at + variable.length === line.length && number < all.length - 1
+      const closing = !isBreakNext && endsInLineComment(match, variable) ? newline + margin : ""
+      return captured(source, match, variable, margin) + closing + separator(match, variable, comma)
+    })
+    return number > 0 && filled ? indent + filled : filled
+  })
+  return lines.join(newline)
+}
+
+/** In `f($$$ARGS, x)`, a list that is empty or ends in a comma takes no other. */
+function separator(match: SgNode, variable: string, comma: string): string {
+  const last = capturedNodes(match, variable).findLast((node) => !isComment(node))
+  if (!last) return ""
+  return last.text() === "," ? comma.slice(1) : comma
+}
+
+/** Whatever followed such a capture on its line would become part of the comment. */
+function endsInLineComment(match: SgNode, variable: string): boolean {
+  let last = capturedNodes(match, variable).at(-1)
+  while (last && !isComment(last)) last = last.children().at(-1)
+  return last !== undefined && !/(\*\/|-->)$/.test(last.text())
 }
 
 /** Such as PHP's `$_GET`: it cannot be a capture, so it is meant as written. */

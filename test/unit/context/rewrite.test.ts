@@ -24,6 +24,18 @@ test.each([
   ],
   ["an unsaid body", "a.js", "class A { m() {} }", "class $A", "class New$A", "class NewA { m() {} }"],
   ["a Python body", "a.py", "def f(a):\n    return a\n", "def f($$$A):", "def g($$$A):", "def g(a):\n    return a\n"],
+  [
+    "a capture that ends in a line comment",
+    "a.js",
+    "if (a) {\n  b() // why\n}",
+    "if ($A) { $$$B }",
+    "if (!$A) { $$$B }",
+    "if (!a) { b() // why\n }",
+  ],
+  ["such a capture at a line's end", "a.js", "f(a // why\n)", "f($$$A)", "g(\n$$$A\n)", "g(\na // why\n)"],
+  ["a keyword that is said", "a.py", "async def f():\n    b", "async def f():", "def g():", "def g():\n    b"],
+  ["keywords in a wildcard", "a.js", "f(async () => 1, typeof a,)", "f($_, $A)", "g($A)", "g(typeof a)"],
+  ["an added argument", "a.js", "f(); f(1); f(1,)", "f($$$A)", "f($$$A, x)", "f(x); f(1, x); f(1, x)"],
   ["a deletion", "a.js", "a();log(1);b()", "log($A);", "", "a();b()"],
   [
     "Go",
@@ -84,4 +96,24 @@ test("a rewrite that would lose code is refused", async () => {
   await expect(apply({ pattern: "foo($$$)", rewrite: "bar($$$)" })).rejects.toThrow("give $$$ a name")
   await expect(apply({ pattern: "foo($A)" })).rejects.toThrow("needs a rewrite")
   expect(space.read("a.ts")).toBe("foo(1)")
+})
+
+test("a rewrite that breaks a file's syntax is flagged, and not written", async () => {
+  const space = workspace({ "a.js": "foo(1)", "b.js": "x = foo(1)", "c.js": "x = foo(1)\n)) broken before" })
+  const deletion = { pattern: "foo($A)", rewrite: " " }
+  expect(await space.run(astSearch, deletion)).toContain("[The result would not parse in b.js]")
+  await expect(space.run(astSearch, { ...deletion, apply: true })).rejects.toThrow("would not parse in b.js")
+  expect([space.read("a.js"), space.read("b.js")]).toEqual(["foo(1)", "x = foo(1)"])
+})
+
+test.each([
+  ["async", "a.js", "async function f() { a }", "function f() { $$$B }"],
+  ["async", "a.py", "async def f(a):\n    b\n", "def f($$$A):"],
+  ["static", "a.js", "class A { static m() { a } }", "m() { $$$B }"],
+  ["await", "a.js", "for await (const a of b) { c }", "for (const $A of $B) { $$$C }"],
+])("a match with an unsaid %s is left alone and named: %s %j", async (keyword, file, source, pattern) => {
+  const space = workspace({ [file]: source })
+  const report = await space.run(astSearch, { pattern, rewrite: `${pattern} `, apply: true })
+  expect(report).toContain(`1 left alone, having a keyword that the pattern lacks: \`${keyword}\` at ${file}:1`)
+  expect(space.read(file)).toBe(source)
 })
