@@ -59,3 +59,41 @@ test("the ratio counts only in a sizeable addition, and both limits can be set",
   expect(await noteAfter({}, { "a.ts": prose(7) + code(13) }, { maxRatio: 0.5 })).toBeUndefined()
   expect(await noteAfter({}, { "a.ts": FILLER }, { slopThreshold: 4 })).toBeUndefined()
 })
+
+const isFlagged = async (file: string, text: string) =>
+  (await noteAfter({}, { [file]: text }, { slopThreshold: 1 })) !== undefined
+
+test.each([
+  ["a.ts", "// ... rest of the code, same as before\nrun()"],
+  ["a.ts", "// In a real app this would call the API\nrun()"],
+  ["a.ts", "// Changed to use a Map instead of an object\nrun()"],
+  ["a.ts", "// 1. Fetch the data\nrun()"],
+  ["a.ts", "// Function to add two numbers\nconst sum = (a, b) => a + b"],
+  ["a.ts", "// Validate input\nconst user: User = parse(input)"],
+  ["a.py", "# Loop through the items\nfor item in items:\n    pass"],
+  ["a.py", "# Handle errors\ntry:\n    pass"],
+  ["a.java", "// Return the result\nreturn result;"],
+])("filler as models write it: %s %j", async (file, text) => {
+  expect(await isFlagged(file, text)).toBe(true)
+})
+
+test.each([
+  ["a.ts", "type A = {\n  pid: number // Process ID\n}"],
+  ["a.ts", "type A = {\n  // Sort order\n  readonly by?: Key[]\n}"],
+  ["a.java", "class A {\n  private int level; // Log level\n}"],
+  ["a.py", "LOG_AUDIT = 13  # Log audit"],
+  ["a.py", "debug = False  # set to True for wire logs"],
+  ["a.py", "#: Build number of the release\nbuild = read()"],
+  ["a.py", "# read and discard the trailer up to the CRLF terminator\n# that ends a chunked body\nskip()"],
+  ["a.ts", "// Fixed-size buffer\nrun()"],
+  ["a.ts", "// Deleted rows keep their ids\nrun()"],
+  ["a.ts", "// Updated every minute by the scheduler\nrun()"],
+  ["a.ts", "// Added in Node 22\nrun()"],
+  ["a.ts", "// Existing code relies on this order\nrun()"],
+  ["a.ts", "// Placeholder shown while the image loads\nrun()"],
+  ["a.ts", "// Stub the clock at a leap second\nrun()"],
+  ["a.ts", "// ...and the legacy ids last\nrun()"],
+  ["a.cc", "// Returns the open sockets, oldest first.\nList Sockets();"],
+])("an honest comment: %s %j", async (file, text) => {
+  expect(await isFlagged(file, text)).toBe(false)
+})
