@@ -3,7 +3,7 @@ import { createRequire } from "node:module"
 import { extname, join } from "node:path"
 import type { DynamicLangRegistrations } from "@ast-grep/napi"
 import { messageOf } from "../base/errors.ts"
-import { configFolder } from "../base/paths.ts"
+import { configFolder, packagePath } from "../base/paths.ts"
 import { processWide } from "../base/process-wide.ts"
 
 export type Grammar = {
@@ -99,7 +99,7 @@ export function grammarNamed({ grammars, broken }: Parsers, language: string): G
 /** A pack is native code, so it comes from beside the plugin or from the user's config folder, never from a project. */
 function installedPacks(): Map<string, string> {
   const packs = new Map(BUNDLED_PACKS.map((name) => [name, `@ast-grep/lang-${name}`]))
-  const plugin = join(import.meta.dir, "..", "..")
+  const plugin = packagePath()
   const homes = [join(configFolder(), "node_modules"), join(plugin, "node_modules")]
   if (/[\\/]node_modules$/.test(join(plugin, ".."))) homes.push(join(plugin, ".."))
   for (const scope of homes.map((home) => join(home, "@ast-grep")).filter((folder) => existsSync(folder))) {

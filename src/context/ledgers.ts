@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs"
+import { existsSync, lstatSync } from "node:fs"
 import { copyFile, mkdir, readdir, rm, stat, writeFile } from "node:fs/promises"
 import { basename, join } from "node:path"
 import pLimit from "p-limit"
@@ -19,7 +19,7 @@ const inTurn = processWide("ledger-saves", () => pLimit(1))
 /** Newest first. Symlinks are left out, because they could lead anywhere. */
 export async function listLedgers(project: Project): Promise<LedgerEntry[]> {
   const folder = ledgerFolder(project)
-  if (!existsSync(folder)) return []
+  if (!existsSync(folder) || isLink(folder)) return []
   const files = (await readdir(folder, { withFileTypes: true })).filter(
     (file) => file.isFile() && /^[^.].*\.md$/is.test(file.name),
   )
@@ -67,6 +67,7 @@ export function saveLedger(
 ): Promise<{ path: string; previous?: string }> {
   return inTurn(async () => {
     const folder = ledgerFolder(project)
+    refuseLinks(folder)
     const existing = findLedger(await listLedgers(project), name)
     const taken = existsSync(folder) ? await readdir(folder) : []
     const path = existing?.path ?? join(folder, fileForName(cleanName(name), taken))
@@ -83,11 +84,23 @@ function ledgerFolder(project: Project): string {
   return join(project.root, ".opencode", "ledgers")
 }
 
+function isLink(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false
+}
+
+/** A repository can commit a link, and ledgers are written without a permission prompt. */
+function refuseLinks(...paths: string[]): void {
+  const link = paths.find(isLink)
+  if (link) throw new Error(`Nothing was saved: ${link} is a symlink, and ledgers are never written through one.`)
+}
+
 async function keepVersion(ledgers: string, path: string): Promise<string> {
   const history = join(ledgers, ".history")
   const folder = join(history, basename(path))
+  const ignore = join(history, ".gitignore")
+  refuseLinks(history, folder, ignore)
   await mkdir(folder, { recursive: true })
-  if (!existsSync(join(history, ".gitignore"))) await writeFile(join(history, ".gitignore"), "*\n", { flag: "a" })
+  if (!existsSync(ignore)) await writeFile(ignore, "*\n", { flag: "a" })
 
   const numbers = (await readdir(folder)).flatMap((file) => /^\d+(?=\.md$)/.exec(file) ?? []).map(Number)
   const next = Math.max(0, ...numbers) + 1

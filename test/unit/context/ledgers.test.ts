@@ -96,3 +96,12 @@ test("/handoff says so when it could not save", async () => {
   const { app } = workspace({}, { config: { disabled_tools: ["ledger_save"] } })
   await expect(handoff.run("", "session", app)).rejects.toThrow("disabled_tools")
 })
+
+test.each(["ledgers", "ledgers/.history"])("a link in place of %s leads nothing outside", async (link) => {
+  const space = workspace({ "../outside/plan.md": "private", ".opencode/rules.md": "" })
+  if (link !== "ledgers") await space.run(ledgerSave, { name: "plan", content: "first" })
+  symlinkSync(space.path("../outside"), space.path(`.opencode/${link}`))
+  await expect(space.run(ledgerSave, { name: "plan", content: "second" })).rejects.toThrow("is a symlink")
+  expect(await space.run(ledgerLoad, {})).not.toContain("private")
+  expect([readdirSync(space.path("../outside")), space.read("../outside/plan.md")]).toEqual([["plan.md"], "private"])
+})
