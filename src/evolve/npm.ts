@@ -1,3 +1,4 @@
+import { sep } from "node:path"
 import { z } from "zod"
 
 const TIMEOUT_MS = 60_000
@@ -32,6 +33,13 @@ async function npm(args: string[], { directory, signal }: NpmPlace): Promise<str
 export async function npmJson(args: string[], place: NpmPlace): Promise<unknown> {
   const output = await npm([...args, "--json"], place)
   return output.trim() === "" ? undefined : JSON.parse(output)
+}
+
+/** The folder whose `.npmrc` counts. For a member of a workspace that is the workspace's, and its own is ignored. */
+export async function configRoot(place: NpmPlace): Promise<string> {
+  // npm masks whatever looks like a key in what it prints, a UUID in a path too, so only the depth is taken from it.
+  const depth = (await npm(["prefix"], place)).trim().split(sep).length
+  return place.directory.split(sep).slice(0, depth).join(sep)
 }
 
 /** The registry that npm uses for this package, by npm's order: the scope's first, `publishConfig` over the config. */

@@ -2,7 +2,7 @@ import { join } from "node:path"
 import { z } from "zod"
 import type { App } from "../app.ts"
 import { git, gitList } from "../git/git.ts"
-import { npmJson, registryOf } from "./npm.ts"
+import { configRoot, npmJson, registryOf } from "./npm.ts"
 import { findPackage, findScripts, type Package } from "./scripts.ts"
 import { type Bump, nextVersion } from "./version.ts"
 
@@ -42,7 +42,8 @@ export async function planRelease(bump: Bump, signal: AbortSignal, app: App): Pr
 
   const { test, build } = await findScripts(directory, checkout, app.config().evolve_exe)
   const commands = [test, build].filter((command) => command !== undefined)
-  const registry = (await registryOf(name, { directory: folder, signal }, found.publishConfig)).href
+  const root = await configRoot({ directory: folder, signal })
+  const registry = (await registryOf(name, { directory: root, signal }, found.publishConfig)).href
   const head = await git(checkout, ["rev-parse", "HEAD"])
   return { checkout, folder, name, from, version, tag, registry, head, commands }
 }

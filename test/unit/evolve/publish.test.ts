@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test"
+import { join } from "node:path"
 import { type Registry, startRegistry } from "../../../harness/registry.ts"
 import { publish } from "../../../src/evolve/publish.ts"
 import { nextVersion } from "../../../src/evolve/version.ts"
@@ -91,4 +92,28 @@ test("a version that reached its scope's registry is committed, even if a later 
   expect(read("package.json")).toBe(before.replace("1.2.3", "1.3.0"))
   expect(read("package-lock.json")).not.toContain("1.2.3")
   expect([git("describe"), git("status", "--porcelain")]).toEqual(["v1.3.0", ""])
+})
+
+test("a dry run lists the steps and the deployment, and asks and changes nothing", async () => {
+  const { release, state, asked } = library({ name: "planned" })
+  const before = state()
+  const plan = await release({ bump: "major", dryRun: true, deploy: "me@box" })
+  expect(plan).toMatch(/bump 1.2.3 to 2.0.0.*ssh me@box/s)
+  expect([state(), asked, await registry.versions("planned")]).toEqual([before, [], []])
+})
+
+test("in a workspace, the user is asked about the registry that npm will really use", async () => {
+  const top = crypto.randomUUID()
+  const files = {
+    [`${top}/package.json`]: JSON.stringify({ workspaces: ["member"] }),
+    [`${top}/.npmrc`]: `registry=${registry.url}`,
+    [`${top}/member/package.json`]: JSON.stringify({ name: "member", version: "1.0.0" }),
+    [`${top}/member/.npmrc`]: `registry=${registry.url}ignored/`,
+  }
+  const npmrc = `registry=${registry.url}unused/\n${registry.login}`
+  const { release, app, root, asked } = library({}, { npmrc, files })
+  app.project.directory = join(root, top, "member")
+  await release()
+  expect(await registry.versions("member")).toEqual(["1.0.1"])
+  expect(asked[0]?.patterns).toEqual([`member@1.0.1 to ${registry.url}`])
 })
