@@ -123,7 +123,8 @@ function heldBy({ state, status }: TaskRow): string | undefined {
 }
 
 function stateOf({ state, status }: TaskRow): string {
-  return status === "working" && state.iterations > 0 ? `working, try ${state.iterations + 1}` : status
+  const isSentBack = status === "working" && state.answerStands === false
+  return isSentBack ? `working, try ${state.iterations + 1}` : status
 }
 
 export function worker({ state }: TaskRow): string {

@@ -1,7 +1,7 @@
 import { hasTerminal, postToast } from "../../journal/terminals.ts"
 import type { Context } from "./context.ts"
 import { logFailure } from "./log.ts"
-import { stateOf } from "./state.ts"
+import { inOrder, stateOf } from "./state.ts"
 
 /** The user sees a synthetic message's description. This is its text, by which it is kept out of every request. */
 export const NOTICE_TEXT = "(A notice was shown to the user.)"
@@ -15,8 +15,15 @@ export async function show(ctx: Context, sessionID: string, text: string): Promi
   const { notices, turn } = stateOf(sessionID)
   notices.push(text)
   if (!turn) await flushNotices(ctx, sessionID)
-  else if (hasTerminal(sessionID)) postToast(sessionID, text)
+  else if (hasTerminal(sessionID)) toastIfKept(sessionID, text)
   else if (turn.runningTools.size > 0) await flushNotices(ctx, sessionID)
+}
+
+/** Behind the start or the end of a turn that is under way, since those show the notice themselves. */
+function toastIfKept(sessionID: string, text: string): void {
+  inOrder(sessionID, async () => {
+    if (stateOf(sessionID).notices.includes(text)) postToast(sessionID, text)
+  }).catch(logFailure("Showing a toast"))
 }
 
 export async function flushBeforeTool(ctx: Context, sessionID: string): Promise<void> {

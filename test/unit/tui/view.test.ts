@@ -57,6 +57,16 @@ test("a task shows its agent, model, state, time and cost, and stays in the side
   expect(sidebar()).toEqual(["Team", "Spent $0.50 of $5.00", "1 done", "✓ a | done", "1h 0m · $0.50"])
 })
 
+test("a second try shows once a check has sent the answer back, and not before", () => {
+  const { start, sidebar } = project()
+  const id = start(["a"])
+  appendEvent(id, { type: "phase", task: "a", phase: "working" })
+  appendEvent(id, { type: "answered", task: "a", report: "" })
+  expect(sidebar()).toContain("● a | working")
+  appendEvent(id, { type: "checked", task: "a", result: { name: "test", passed: false, output: "" } })
+  expect(sidebar()).toContain("● a | working, try 2")
+})
+
 test("of many tasks, one that is held up is never left out", () => {
   const { start, sidebar, strip } = project()
   const id = start(Array.from({ length: 50 }, (_, index) => `t${index}`))
