@@ -1,5 +1,4 @@
 import { adaptive } from "../commands/adaptive.ts"
-import { wakeRun } from "../engine/start.ts"
 import { modelRouting } from "../hooks/model-routing.ts"
 import { personaInjection } from "../hooks/persona-injection.ts"
 import { pickerEntries, usesTiers } from "../routing/tiers.ts"
@@ -17,5 +16,5 @@ export const routing: Feature = {
   commands: [adaptive],
   virtualModels: (config) =>
     usesTiers(config) && !config.disabled_hooks.includes(modelRouting.name) ? pickerEntries() : [],
-  start: (app) => rearm(app, wakeRun),
+  start: (app) => rearm(app, async (...args) => (await import("../engine/start.ts")).wakeRun(...args)),
 }

@@ -35,6 +35,13 @@ export const taskInput = z.object({
   effort: z.enum(LEVELS).optional(),
 })
 
+/** Refuses a misnamed key, such as `verify` for `check`, with no word of it in the schema that a model is sent. */
+export const spawnedTask = taskInput.loose().check(({ value, issues }) => {
+  // A planner's tasks carry the reason for their effort.
+  const keys = Object.keys(value).filter((key) => key !== "reason" && !Object.hasOwn(taskInput.shape, key))
+  if (keys.length > 0) issues.push({ code: "unrecognized_keys", keys, input: value })
+})
+
 export type TaskInput = z.output<typeof taskInput>
 
 export function commandChecks(command: string | undefined): Check[] {

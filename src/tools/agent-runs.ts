@@ -5,12 +5,10 @@ import { cancel, findRun, isResumable, steer } from "../engine/control.ts"
 import { deliverLater, takeOver } from "../engine/delivery.ts"
 import { engine } from "../engine/live.ts"
 import { reportOf } from "../engine/report.ts"
-import { resumeRun } from "../engine/start.ts"
 import { progressLine, runList, runOutline } from "../engine/summary.ts"
 import type { ToolCall } from "../host/port.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
 import { budgetUsd } from "../plans/task-input.ts"
-import { attend } from "./run-tasks.ts"
 import { defineTool } from "./tool.ts"
 
 export const agentRuns = defineTool({
@@ -51,6 +49,7 @@ export const agentRuns = defineTool({
       case "resume": {
         const run = findRun(repository, id, isResumable)
         if (run.status === "succeeded") return reportOf(run, app.config())
+        const [{ resumeRun }, { attend }] = await Promise.all([import("../engine/start.ts"), import("./run-tasks.ts")])
         return attend(await resumeRun(app, run, call, budgetUsd), call)
       }
     }

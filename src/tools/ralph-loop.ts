@@ -1,7 +1,6 @@
 import { z } from "zod"
 import type { Task } from "../journal/task.ts"
 import { budgetUsd, commandChecks, iterations, promptText, titleOf } from "../plans/task-input.ts"
-import { runTasks } from "./run-tasks.ts"
 import { defineTool } from "./tool.ts"
 
 export const ralphLoop = defineTool({
@@ -18,7 +17,7 @@ export const ralphLoop = defineTool({
     budgetUsd: budgetUsd.optional(),
     background: z.boolean().optional(),
   }),
-  run({ prompt, agent, check, maxIterations = 10, iterationTimeoutMs, fresh, isolate, ...options }, call, app) {
+  async run({ prompt, agent, check, maxIterations = 10, iterationTimeoutMs, fresh, isolate, ...options }, call, app) {
     const title = titleOf(prompt)
     const task: Task = {
       id: "loop",
@@ -32,6 +31,7 @@ export const ralphLoop = defineTool({
       fresh,
       isolate: isolate ? {} : undefined,
     }
+    const { runTasks } = await import("./run-tasks.ts")
     return runTasks({ kind: "loop", title, tasks: [task], ...options }, call, app)
   },
 })

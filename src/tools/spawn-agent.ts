@@ -1,6 +1,5 @@
 import { z } from "zod"
-import { budgetUsd, taskInput, titleOf, toTasks } from "../plans/task-input.ts"
-import { runTasks } from "./run-tasks.ts"
+import { budgetUsd, spawnedTask, titleOf, toTasks } from "../plans/task-input.ts"
 import { defineTool } from "./tool.ts"
 
 export const spawnAgent = defineTool({
@@ -8,7 +7,7 @@ export const spawnAgent = defineTool({
   description:
     "Run child agents in parallel and get all their results. Status `verified` means its check passed; `done` means nothing was checked.",
   input: z.object({
-    agents: z.array(taskInput).optional(),
+    agents: z.array(spawnedTask).optional(),
     plan: z.string().optional().describe("Run this saved plan instead, such as review, migrate or council"),
     inputs: z.looseObject({}).optional().describe("For the plan"),
     saveAs: z.string().optional().describe("Only save agents as a plan of this name"),
@@ -17,6 +16,7 @@ export const spawnAgent = defineTool({
   }),
   async run({ agents = [], plan, inputs = {}, saveAs, ...options }, call, app) {
     if (agents.length > 0 === Boolean(plan)) throw new Error("Give either `agents`, with at least one task, or `plan`.")
+    const { runTasks } = await import("./run-tasks.ts")
     if (plan || saveAs) {
       const { openPlan, savePlan } = await import("../plans/tool-calls.ts")
       if (plan) return runTasks({ ...(await openPlan(plan, inputs, call, app)), ...options }, call, app)

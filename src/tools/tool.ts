@@ -36,7 +36,7 @@ export function offerTool(tool: Tool, app: App): ToolOffer {
     async execute(args, call) {
       if (app.config().disabled_tools.includes(tool.name))
         throw new Error(`${tool.name} is switched off in the config.`)
-      const parsed = tool.input.safeParse(withoutNulls(args ?? {}))
+      const parsed = tool.input.strict().safeParse(withoutNulls(args ?? {}))
       if (!parsed.success) {
         throw new Error(`Nothing was done. Correct these arguments and call again:\n${z.prettifyError(parsed.error)}`)
       }
