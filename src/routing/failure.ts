@@ -1,6 +1,6 @@
 import { parse } from "jsonc-parser"
 import type { RequestFailure } from "../host/moments.ts"
-import { resetTime } from "./reset-time.ts"
+import { nextPacificMidnight, resetTime } from "./reset-time.ts"
 
 /** Another model, or the same one later, may succeed. */
 export type Setback = "rate-limit" | "quota" | "timeout" | "outage" | "stream"
@@ -12,27 +12,37 @@ export type Failure = { kind: Setback | Fault; resetAt?: number }
 
 /** The `code`, `type` and `status` values in the error bodies of OpenAI, Anthropic and Google, most telling first. */
 const CODES: [Failure["kind"], string[]][] = [
-  ["overflow", ["context_length_exceeded", "request_too_large"]],
+  ["overflow", ["context_length_exceeded", "request_too_large", "exceed_context_size_error"]],
   ["quota", ["insufficient_quota", "usage_limit_reached", "billing_hard_limit_reached", "billing_error"]],
   ["auth", ["invalid_api_key", "authentication_error", "permission_error", "unauthenticated", "api_key_invalid"]],
   ["rate-limit", ["rate_limit_exceeded", "rate_limit_error", "resource_exhausted"]],
   ["timeout", ["timeout_error", "deadline_exceeded"]],
   ["outage", ["overloaded_error", "api_error", "server_error", "unavailable", "internal"]],
   ["config", ["invalid_request_error", "model_not_found", "not_found_error", "invalid_argument"]],
+  ["config", ["invalid_prompt", "content_filter", "content_policy_violation"]],
 ]
+
+/** Anthropic reports an empty balance and a spending limit as invalid requests, with no code of their own. */
+const OUT_OF_CREDIT = /credit balance is too low|reached your specified .*usage limits/i
+/** Anthropic, Google and most compatible servers have no code for an overflow either. */
+const TOO_LONG = /prompt is too long|exceeds? the maximum number of tokens|context (?:length|window|limit|size)/i
 
 /** Classifies by status, headers and error codes. What a model wrote is never read. */
 export function classifyFailure(failure: RequestFailure, now: number): Failure {
   const error = errorIn(failure.body)
   const kind = kindOf(failure, error)
-  return isSetback(kind) ? { kind, resetAt: resetTime(failure, error, now) } : { kind }
+  if (!isSetback(kind)) return { kind }
+  return { kind, resetAt: isDailyQuota(error) ? nextPacificMidnight(now) : resetTime(failure, error, now) }
 }
 
 export function isSetback(kind: Failure["kind"]): kind is Setback {
   return kind !== "auth" && kind !== "config" && kind !== "overflow"
 }
 
-function kindOf({ status, message }: RequestFailure, error: Record<string, unknown>): Failure["kind"] {
+function kindOf(failure: RequestFailure, error: Record<string, unknown>): Failure["kind"] {
+  // Inside a stream that began with 200, Google and OpenRouter give the status as the error's code.
+  const status = failure.status ?? (typeof error.code === "number" && error.code < 600 ? error.code : undefined)
+  const message = typeof error.message === "string" ? error.message : failure.message
   const details: { reason?: unknown }[] = Array.isArray(error.details) ? error.details : []
   const codes = [error.code, error.type, error.status, ...details.map((detail) => detail?.reason)]
   const named = codes.flatMap((code) => (typeof code === "string" ? code.toLowerCase() : []))
@@ -41,23 +51,26 @@ function kindOf({ status, message }: RequestFailure, error: Record<string, unkno
   if (status === 401) return "auth"
   if (coded === "overflow" || coded === "quota" || coded === "auth") return coded
   if (status === 402) return "quota"
-  // Google gives minute and day limits the same code, and tells them apart by the quota's id.
-  if (status === 429) return /"quotaId":"[^"]*PerDay/.test(JSON.stringify(details)) ? "quota" : "rate-limit"
+  if (status === 429) return isDailyQuota(error) ? "quota" : "rate-limit"
   if (status === 408 || status === 504 || status === 524) return "timeout"
   if (status && status >= 500) return "outage"
   if (status === 403) return "auth"
-  if (status === 413) return "overflow"
-  // Anthropic reports an empty balance as an invalid request, with no code of its own.
-  if (status === 400 && /credit balance is too low/i.test(String(error.message))) return "quota"
+  if (status === 413 || TOO_LONG.test(message)) return "overflow"
+  if (status === 400 && OUT_OF_CREDIT.test(message)) return "quota"
   if (status && status >= 400) return "config"
   if (coded) return coded
   if (/timed? ?out/i.test(message)) return "timeout"
   return /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|(unable to|cannot) connect/i.test(message) ? "outage" : "stream"
 }
 
-/** Google's streaming endpoint wraps its error in a list. A proxy's HTML page gives an empty object. */
+/** Google gives minute and day limits the same code and the same short delay. Only the quota's id tells them apart. */
+function isDailyQuota({ details }: Record<string, unknown>): boolean {
+  return /"quotaId":"[^"]*PerDay/.test(JSON.stringify(details ?? []))
+}
+
+/** Google may wrap its error in a list, and OpenAI in the failed response. A proxy's page gives an empty object. */
 function errorIn(body: string): Record<string, unknown> {
   const [parsed] = [parse(body.slice(0, 20_000))].flat()
-  const error = parsed?.error ?? parsed
+  const error = parsed?.error ?? parsed?.response?.error ?? parsed
   return typeof error === "object" && error !== null ? error : {}
 }

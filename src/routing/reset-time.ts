@@ -22,10 +22,20 @@ export function resetTime(failure: RequestFailure, error: Record<string, unknown
   return stated.find((time) => time >= now && time - now <= LONGEST_MS)
 }
 
+/** When Google's daily quotas reset. It is an hour off on the two days a year when the clocks change. */
+export function nextPacificMidnight(now: number): number {
+  const clock = new Date(now).toLocaleTimeString("en-GB", { timeZone: "America/Los_Angeles" })
+  const seconds = clock.split(":").reduce((total, part) => total * 60 + Number(part), 0)
+  return now + (86_400 - seconds) * 1000
+}
+
 /** Providers report every limit's reset on every response. Only one with nothing remaining caused this failure. */
 function exhaustedLimitReset(headers: Record<string, string>, now: number): number {
+  const hasRoom = (name: string): boolean =>
+    Number(headers[name.replace("reset", "remaining")]) > 0 ||
+    /^allowed/.test(headers[name.replace("reset", "status")] ?? "")
   const resets = Object.keys(headers)
-    .filter((name) => /ratelimit.*reset/.test(name) && Number(headers[name.replace("reset", "remaining")] ?? 0) === 0)
+    .filter((name) => /ratelimit.*reset/.test(name) && !hasRoom(name))
     .map((name) => moment(headers[name], now))
   return Math.max(...resets.filter(Number.isFinite))
 }

@@ -20,6 +20,7 @@ describe("OpenAI", () => {
   const error = (type: string, code: string | null, more = {}) => ({
     error: { message: "…", type, param: null, code, ...more },
   })
+  const failed = (code: string) => ({ type: "response.failed", response: { error: { code, message: "…" } } })
   const limit = error("tokens", "rate_limit_exceeded")
   const limits = {
     "x-ratelimit-remaining-requests": "12",
@@ -35,6 +36,9 @@ describe("OpenAI", () => {
     ["a bad key", 401, error("invalid_request_error", "invalid_api_key"), {}, "auth"],
     ["an unknown model", 404, error("invalid_request_error", "model_not_found"), {}, "config"],
     ["a long prompt", 400, error("invalid_request_error", "context_length_exceeded"), {}, "overflow"],
+    ["a long prompt in a failed response", undefined, failed("context_length_exceeded"), {}, "overflow"],
+    ["no credit in a failed response", undefined, failed("insufficient_quota"), {}, "quota"],
+    ["a refused prompt in a failed response", undefined, failed("invalid_prompt"), {}, "config"],
     ["a server error, whatever the limits say", 500, error("server_error", null), limits, "outage"],
   ])
 })
@@ -46,10 +50,18 @@ describe("Anthropic", () => {
     "anthropic-ratelimit-input-tokens-reset": "2026-03-01T12:00:40Z",
   }
   const plan = { "anthropic-ratelimit-unified-reset": String(now / 1000 + 7200) }
+  const week = {
+    "anthropic-ratelimit-unified-7d-status": "allowed_warning",
+    "anthropic-ratelimit-unified-7d-reset": String(now / 1000 + 500_000),
+  }
+  const spent = "You have reached your specified workspace API usage limits."
   rows([
     ["retry-after", 429, error("rate_limit_error"), { "retry-after": "17" }, "rate-limit", 17_000],
     ["a reset date", 429, error("rate_limit_error"), limits, "rate-limit", 40_000],
     ["a reset in Unix time", 429, error("rate_limit_error"), plan, "rate-limit", 7_200_000],
+    ["a week's limit with room left", 429, error("rate_limit_error"), { ...plan, ...week }, "rate-limit", 7_200_000],
+    ["a spending limit", 400, error("invalid_request_error", spent), {}, "quota"],
+    ["a long prompt", 400, error("invalid_request_error", "prompt is too long: 210000 tokens"), {}, "overflow"],
     ["overloaded", 529, error("overloaded_error"), {}, "outage"],
     ["overloaded inside a stream", undefined, error("overloaded_error"), {}, "outage"],
     ["no credit", 400, error("invalid_request_error", "Your credit balance is too low."), {}, "quota"],
@@ -71,7 +83,7 @@ describe("Google", () => {
   const exhausted = (quotaId: string) => error(429, "RESOURCE_EXHAUSTED", quota(quotaId), retry)
   rows([
     ["a minute's limit", 429, exhausted("GenerateRequestsPerMinutePerProject"), {}, "rate-limit", 34_000],
-    ["a day's quota, in a list", 429, [exhausted("GenerateRequestsPerDayPerProject")], {}, "quota", 34_000],
+    ["a day's quota, until midnight in California", 429, [exhausted("RequestsPerDay")], {}, "quota", 20 * 3_600_000],
     ["a bad key", 400, error(400, "INVALID_ARGUMENT", { reason: "API_KEY_INVALID" }), {}, "auth"],
     ["unavailable", 503, error(503, "UNAVAILABLE"), {}, "outage"],
     ["a deadline", 504, error(504, "DEADLINE_EXCEEDED"), {}, "timeout"],
@@ -87,6 +99,9 @@ describe("any provider", () => {
     ["Quota used up. Resets in 19 hours and 5 minutes.", 429, "", {}, "rate-limit", 68_700_000],
     ["Please try again in 1m2.5s. Visit 3d.example", 429, "", {}, "rate-limit", 62_500],
     ["Try again in 2 months", 429, "", {}, "rate-limit"],
+    ["a bad request inside a stream", undefined, { error: { code: 400, message: "…" } }, {}, "config"],
+    ["a bad key inside a stream", undefined, { error: { code: 401, message: "…" } }, {}, "auth"],
+    ["a limit inside a stream", undefined, { error: { code: 429, message: "Retry in 5s" } }, {}, "rate-limit", 5000],
     ["payment required", 402, "", {}, "quota"],
     ["The operation timed out", undefined, "", {}, "timeout"],
     ["connect ECONNREFUSED", undefined, "", {}, "outage"],
