@@ -74,7 +74,7 @@ async function maySwitchToSpec(usualName: string, app: App): Promise<boolean> {
   const [usual, spec] = [usualName, "spec"].map((wanted) => agents.find(({ name }) => name === wanted))
   if (!usual || !spec || spec.mode === "subagent" || !GENERAL_AGENTS.includes(usualName)) return false
   const strictness = ["allow", "ask", "deny"]
-  return usual.rules.every(({ permission, pattern }) => {
+  return [...usual.rules, ...spec.rules].every(({ permission, pattern }) => {
     const [before, after] = [usual, spec].map(({ rules }) => strictness.indexOf(actionFor(rules, permission, pattern)))
     return Number(after) >= Number(before)
   })

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test"
+import { configSchema } from "../../../src/config/schema.ts"
 import type { AgentInfo, Rule } from "../../../src/host/port.ts"
+import { loadAgents } from "../../../src/prompt/agents.ts"
 import { modeState } from "../../../src/prompt/modes.ts"
 import { bandOf } from "../../../src/prompt/persona-band.ts"
 import { freshJournal, session } from "../routing/fixtures.ts"
@@ -48,6 +50,16 @@ test("spec stays guidance where its agent would lift a denial", async () => {
   const denied = agents({ permission: "edit", pattern: "*.lock", action: "deny" })
   const turn = await session(auto, {}, denied).say("fix the bug")
   expect(turn).toMatchObject({ agent: "sisyphus", notes: [expect.stringContaining("Plan first")] })
+})
+
+test("agents/spec.md repeats every denial of agents/sisyphus.md, or the persona could not change to it", async () => {
+  const all: Rule = { permission: "*", pattern: "*", action: "allow" }
+  const shipped = loadAgents(configSchema.parse({})).map((agent) => ({
+    ...agent,
+    hidden: false,
+    rules: [all, ...agent.rules],
+  }))
+  expect((await session(auto, {}, shipped).say("fix the bug")).agent).toBe("spec")
 })
 
 test("a lock is one session's, and ends with a change of agent", async () => {
