@@ -5,7 +5,7 @@ import { passOnAutoEffort } from "../routing/auto-effort.ts"
 import { childDemand } from "../routing/child.ts"
 import { decide } from "../routing/decide.ts"
 import { barToEscalation, hasPlea } from "../routing/escalation.ts"
-import { currentOutages, isOut } from "../routing/health.ts"
+import { currentOutages } from "../routing/health.ts"
 import { isDecision, keepReceipt, receiptFor } from "../routing/receipts.ts"
 import { showCountdown } from "../routing/recovery.ts"
 import { choicesOf } from "../routing/session-choices.ts"
@@ -54,13 +54,12 @@ export function followRoute(
   _app: App,
   sessionID: string,
   { runID, task }: RouteRequest,
-  { work, model }: TaskRoute & { kind: "ready" },
+  { work }: TaskRoute & { kind: "ready" },
   listener: RouteListener,
 ): void {
   work.task = { runID, id: task.id, listener }
   work.outageEnd = undefined
-  // The model may have gone out while the task was queued, or while its checks ran.
-  work.isHeld = isOut(model.model)
+  work.isHeld = false
   slotOf(sessionID).work = work
   passOnAutoEffort(runID, sessionID)
 }

@@ -1,3 +1,4 @@
+import type { App } from "../app.ts"
 import { collectPending } from "../engine/delivery.ts"
 import { announceAutoEffort } from "../routing/auto-effort.ts"
 import { routeHostChild } from "../routing/child.ts"
@@ -5,7 +6,7 @@ import { estimateTokens } from "../routing/decide.ts"
 import { recordSuccess } from "../routing/health.ts"
 import { routeOwnTurn } from "../routing/own-session.ts"
 import { cancelParking, describeTime, waitingWork } from "../routing/parking.ts"
-import { awaitModel, giveUp, recover } from "../routing/recovery.ts"
+import { awaitModel, giveUp, leaveIfOut, recover } from "../routing/recovery.ts"
 import { usesTiers } from "../routing/tiers.ts"
 import { isManaged, slotOf } from "../routing/work.ts"
 import type { Hook } from "./hook.ts"
@@ -14,11 +15,16 @@ import type { Hook } from "./hook.ts"
 export const modelRouting: Hook = {
   name: "model-routing",
 
-  message(message, app) {
+  async message(message, app) {
     const { sessionID, isRoot, fromUser, text } = message
-    if (!isRoot) return slotOf(sessionID).work?.task ? undefined : routeHostChild(app, message)
+    const { work } = slotOf(sessionID)
+    if (work?.task) {
+      const choice = await leaveIfOut(app, sessionID, work)
+      return choice && { model: choice.model }
+    }
+    if (!isRoot) return routeHostChild(app, message)
     if (fromUser) {
-      if (cancelParking(sessionID) > 0) void app.host.show(sessionID, "Parked work no longer continues by itself.")
+      dropParkedWork(app, sessionID)
       const announcement = announceAutoEffort(sessionID, text)
       if (announcement) void app.host.show(sessionID, announcement)
     }
@@ -85,4 +91,13 @@ export const modelRouting: Hook = {
     slotOf(sessionID).hold?.abort()
     return undefined
   },
+
+  undone({ sessionID }, app) {
+    dropParkedWork(app, sessionID)
+    return undefined
+  },
+}
+
+function dropParkedWork(app: App, sessionID: string): void {
+  if (cancelParking(sessionID) > 0) void app.host.show(sessionID, "Parked work no longer continues by itself.")
 }

@@ -9,7 +9,7 @@ import { isDecision, keepReceipt, receiptFor } from "./receipts.ts"
 import { type Route, route } from "./route.ts"
 import { choicesOf, type SessionChoices, updateChoices } from "./session-choices.ts"
 import { isAdaptive, pickedTier, TIERS, type Tier, usesTiers } from "./tiers.ts"
-import { demandNow, isManaged, slotOf, type Work } from "./work.ts"
+import { demandNow, isManaged, selectionsOf, slotOf, type Work } from "./work.ts"
 
 type Message = Moments["message"]
 
@@ -22,9 +22,11 @@ export function isRouted({ selected, byHand, observe }: SessionChoices, { routin
 /** Chooses the model for a turn of a user's own session. */
 export async function routeOwnTurn(app: App, message: Message): Promise<Partial<Message> | undefined> {
   const slot = slotOf(message.sessionID)
-  const ongoing = message.fromUser ? undefined : slot.work
+  const selected = message.selected.model?.model
+  const ongoing = message.fromUser || isNewPick(message.sessionID, selected) ? undefined : slot.work
   const wanted = ongoing ? await demandNow(message.sessionID, ongoing) : await ownDemand(app, message)
-  if (!ongoing) slot.selected = message.selected.model?.model
+  const isRepicked = !ongoing && selected !== slot.selected
+  if (!ongoing) slot.selected = selected
 
   const { demand, found } = await routeOrKeep(app, message.sessionID, wanted)
   if (found.kind === "refused") {
@@ -32,7 +34,9 @@ export async function routeOwnTurn(app: App, message: Message): Promise<Partial<
     return isAdaptive(message.model?.model) ? { refusal: `${found.reason}. Pick another model.` } : undefined
   }
 
-  const before = slot.work?.choice.model.model ?? demand.inherited?.model
+  // A change that the user made is no news to them.
+  const isAsPicked = isRepicked && found.model.model === selected
+  const before = isAsPicked ? selected : (slot.work?.choice.model.model ?? demand.inherited?.model)
   const work: Work = { demand, choice: found, audience: message.sessionID, setbacks: ongoing?.setbacks ?? 0 }
   slot.work = { ...work, isHeld: found.kind === "unavailable" && isManaged(work) }
   const moved = found.model.model !== before
@@ -41,6 +45,11 @@ export async function routeOwnTurn(app: App, message: Message): Promise<Partial<
   }
   noteRouted(message.sessionID, work)
   return { model: found.model }
+}
+
+/** OpenCode 2 changes a session's model as soon as it is picked, so a continuation may be the first to see it. */
+function isNewPick(sessionID: string, selected: string | undefined): boolean {
+  return selected !== undefined && !selectionsOf(sessionID).includes(selected)
 }
 
 export function noteRouted(sessionID: string, { choice }: Work): void {

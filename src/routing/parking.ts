@@ -47,9 +47,9 @@ export function isParked(sessionID: string): boolean {
   return waitingWork(sessionID).length > 0
 }
 
-/** Returns how many pieces of work were waiting. */
-export function cancelParking(sessionID: string): number {
-  const all = parkedWork.list(`${sessionID} `)
+/** Drops the waits of a session, or of one of its runs. Returns how many pieces of work were waiting. */
+export function cancelParking(sessionID: string, runID?: string): number {
+  const all = parkedWork.list(`${sessionID} `).filter(({ value }) => !runID || value.runID === runID)
   for (const { key } of all) parkedWork.delete(key)
   return all.filter(({ value }) => isWaiting(value)).length
 }

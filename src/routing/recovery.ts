@@ -1,13 +1,13 @@
 import type { App } from "../app.ts"
 import { formatDuration } from "../base/format.ts"
-import type { Moments, Recovery } from "../host/moments.ts"
+import type { Moments, Recovery, RequestFailure } from "../host/moments.ts"
 import { decide, noteRejected } from "./decide.ts"
 import { classifyFailure, isSetback } from "./failure.ts"
-import { describeSetback, recordSetback } from "./health.ts"
+import { describeSetback, isOut, recordSetback } from "./health.ts"
 import { noteRouted } from "./own-session.ts"
 import { describeTime } from "./parking.ts"
 import { keepReceipt, receiptFor } from "./receipts.ts"
-import type { Route } from "./route.ts"
+import type { Choice, Route } from "./route.ts"
 import { updateChoices } from "./session-choices.ts"
 import { park } from "./waking.ts"
 import { demandNow, isManaged, selectionsOf, subjectOf, type Work } from "./work.ts"
@@ -25,7 +25,7 @@ export async function recover(app: App, work: Work, moment: Moments["failure"]):
   const { kind, resetAt } = classifyFailure(failure, now)
   work.lastRequestFailed = true
   if (signal.aborted) return undefined
-  if (kind === "config" && /reasoning|thinking|effort/i.test(failure.body)) return withoutEffort(app, work)
+  if (kind === "config") return withoutEffort(app, work, failure)
   if (!isSetback(kind)) return undefined
 
   if (!isManaged(work) && (resetAt ?? now) - now <= app.config().routing.maxWaitMs) {
@@ -45,11 +45,27 @@ export async function recover(app: App, work: Work, moment: Moments["failure"]):
   if (found.kind !== "ready") return giveUp(app, sessionID, work, found)
   work.choice = found
   if (found.model.model !== model.model) {
-    keepReceipt(app, work.audience, receiptFor("switched", subjectOf(work), found), true)
-    work.task?.listener.switched(found.model, `${model.model} ${describeSetback(kind)}`)
+    tellOfSwitch(app, work, `${model.model} ${describeSetback(kind)}`)
     if (work.demand.isOwn) noteRouted(sessionID, work)
   }
   return { action: "continue", model: found.model }
+}
+
+/** A task's model may go out while the task is queued, or while its checks run. Its next turn then starts elsewhere. */
+export async function leaveIfOut(app: App, sessionID: string, work: Work): Promise<Choice | undefined> {
+  const { model } = work.choice.model
+  if (!isOut(model)) return undefined
+  const found = await decide(app, await demandNow(sessionID, work))
+  if (found.kind === "refused") return undefined
+  work.choice = found
+  work.isHeld = found.kind === "unavailable"
+  if (found.model.model !== model) tellOfSwitch(app, work, `${model} is out`)
+  return found
+}
+
+function tellOfSwitch(app: App, work: Work, reason: string): void {
+  keepReceipt(app, work.audience, receiptFor("switched", subjectOf(work), { ...work.choice, kind: "ready" }), true)
+  work.task?.listener.switched(work.choice.model, reason)
 }
 
 /** Routes the work again, waiting in place for as long as a model is due within `routing.maxWaitMs`. */
@@ -107,12 +123,17 @@ export function giveUp(
 }
 
 /** Effort is never a gate: where routing added it, the request goes again without. Catalogues overstate support. */
-function withoutEffort(app: App, work: Work): Recovery | undefined {
+function withoutEffort(app: App, work: Work, failure: RequestFailure): Recovery | undefined {
   const { model: tried, options, effort, candidates } = work.choice
   const model = candidates.entries.find((entry) => entry.model === tried.model)
   if (!model || (!options && model.variant === tried.variant)) return undefined
 
-  noteRejected(tried)
+  // A model's own name may hold one of these words.
+  const body = failure.body.replaceAll(tried.model.slice(tried.model.indexOf("/") + 1), "")
+  const blamesEffort = /reasoning|thinking|effort/i.test(body) && !/signature/i.test(body)
+  // An option is our guess, so it is suspected even where the provider does not say what it disliked.
+  if (!blamesEffort && !(options && failure.status !== 404)) return undefined
+  if (blamesEffort) noteRejected(tried)
   const reason = `${tried.model} rejected ${tried.variant ? `the variant ${tried.variant}` : "the reasoning option"}`
   work.choice = { model, candidates, effort: effort && { ...effort, applied: false }, reasons: [reason] }
   keepReceipt(app, work.audience, receiptFor("routed", subjectOf(work), { kind: "ready", ...work.choice }))

@@ -66,6 +66,15 @@ test("cancelling, or picking another model, prevents the wake", async () => {
   expect([cancelled.sent, picked.sent, isParked(picked.sessionID)]).toEqual([[], [], false])
 })
 
+test("taking the prompt back prevents the wake", async () => {
+  const s = session()
+  await s.say("go")
+  await s.fail(limited(3600))
+  expect(isParked(s.sessionID)).toBe(true)
+  await s.at("undone", {})
+  expect([isParked(s.sessionID), s.shown]).toEqual([false, ["Parked work no longer continues by itself."]])
+})
+
 test("reopening re-arms a run, and wakes it once", async () => {
   const s = session()
   const woken: string[] = []

@@ -3,7 +3,7 @@ import { modeState } from "../../../src/prompt/modes.ts"
 import { currentOutages, recordSetback } from "../../../src/routing/health.ts"
 import { isParked } from "../../../src/routing/parking.ts"
 import { routingSummary } from "../../../src/routing/summary.ts"
-import { freshJournal, limited, session, tiers } from "./fixtures.ts"
+import { freshJournal, limited, model, session, tiers } from "./fixtures.ts"
 
 freshJournal()
 
@@ -16,6 +16,14 @@ describe("a user's own session", () => {
     expect((await s.say("hi", { model: "x/y", variant: "low" })).model).toEqual({ model: "x/y", variant: "low" })
     for (const failure of [limited(30), { status: 500 }, {}]) expect(await s.fail(failure)).toBeUndefined()
     expect([s.shown, currentOutages().size]).toEqual([[], 0])
+  })
+
+  test("with no config, a change of model is not announced, and a continuation follows it", async () => {
+    const s = session()
+    await s.say("one")
+    await s.say("two", { model: "b/main" })
+    expect(await modelAfter(s.say("results", { model: "b/small", fromUser: false }))).toBe("b/small")
+    expect([s.shown, await s.command("why")]).toEqual([[], expect.stringContaining("changed nothing")])
   })
 
   test("the agent's model holds until the user picks one, even the default", async () => {
@@ -75,10 +83,27 @@ describe("a user's own session", () => {
     const rejection = { status: 400, body: '{"error":{"message":"Unsupported parameter: reasoning_effort"}}' }
     await s.say("[effort: high]\ngo", { model: "b/thinker" })
     expect((await s.at("request", { options: {} })).options).toEqual({ reasoningEffort: "high" })
-    expect(await s.fail({ status: 400, body: "prompt is too long" })).toBeUndefined()
+    expect(await s.fail({ status: 400, message: "prompt is too long" })).toBeUndefined()
     expect(await s.fail(rejection)).toEqual({ action: "continue", model: { model: "b/thinker" } })
     expect((await s.at("request", { options: {} })).options).toEqual({})
     expect(await s.fail(rejection)).toBeUndefined()
+  })
+
+  test("an option is also dropped when the provider gives no reason, but only for that turn", async () => {
+    const s = session({}, { models: async () => [model("c/terse", { reasoning: true })] })
+    for (const _ of ["this turn", "the next"]) {
+      await s.say("[effort: high]", { model: "c/terse" })
+      expect(await s.fail({ status: 400, body: "Bad request" })).toMatchObject({ action: "continue" })
+      expect(await s.fail({ status: 400, body: "Bad request" })).toBeUndefined()
+    }
+  })
+
+  test("a variant is not blamed for a model's name or a stale signature", async () => {
+    const s = session({}, { models: async () => [model("c/k2-thinking", { variants: ["high"] })] })
+    await s.say("[effort: high]", { model: "c/k2-thinking" })
+    for (const body of ["k2-thinking takes no images", "Invalid `signature` in `thinking` block"]) {
+      expect(await s.fail({ status: 400, body })).toBeUndefined()
+    }
   })
 })
 
