@@ -9,8 +9,8 @@ export type Registry = {
   url: string
   /** The line of an `.npmrc` that logs in. Publishing needs it, and so does reading `@private/*`. */
   login: string
-  /** Stores a package that holds an empty plugin. */
-  add(manifest: { name: string; version: string; [field: string]: unknown }): Promise<void>
+  /** Stores a package that holds an empty plugin. `source` runs when it is loaded. */
+  add(manifest: { name: string; version: string; [field: string]: unknown }, source?: string): Promise<void>
   versions(name: string): Promise<string[]>
   stop(): Promise<void>
 }
@@ -56,12 +56,12 @@ export async function startRegistry(): Promise<Registry> {
   return {
     url,
     login: `//127.0.0.1:${port}/:_authToken=${token}`,
-    async add(fields) {
+    async add(fields, source = "") {
       const manifest = { type: "module", exports: "./index.js", ...fields }
       const { name, version } = manifest
       const files = {
         "package/package.json": JSON.stringify(manifest),
-        "package/index.js": `export default { id: ${JSON.stringify(name)}, server: async () => ({}), setup() {} }`,
+        "package/index.js": `${source}\nexport default { id: ${JSON.stringify(name)}, server: async () => ({}), setup() {} }`,
       }
       const tarball = Buffer.from(await new Bun.Archive(files, { compress: "gzip" }).bytes())
       const attachment = `${name.split("/").at(-1)}-${version}.tgz`
