@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite"
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { dirname } from "node:path"
-import { messageOf } from "../base/errors.ts"
+import { codeOf, messageOf } from "../base/errors.ts"
 import { dataFolder } from "../base/paths.ts"
 import { processWide } from "../base/process-wide.ts"
 
@@ -39,9 +39,24 @@ export function journal(): Journal {
       if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
       return { db: open(path) }
     } catch (error) {
-      return { db: open(":memory:"), problem: describeProblem(error) }
+      return inMemory(error)
     }
   })
+}
+
+/** Damage deep in the file shows only when a query reaches it. The file is then given up, as if it had not opened. */
+export function despiteDamage<T>(work: () => T): T {
+  try {
+    return work()
+  } catch (error) {
+    if (!codeOf(error)?.startsWith("SQLITE_CORRUPT") || journal().db.inTransaction) throw error
+    Object.assign(journal(), inMemory(error))
+    return work()
+  }
+}
+
+function inMemory(cause: unknown): Journal {
+  return { db: open(":memory:"), problem: describeProblem(cause) }
 }
 
 export function describeProblem(error: unknown): string {
@@ -56,6 +71,8 @@ function open(path: string): Database {
     if (formatVersion(db) > MIGRATIONS.length) throw new Error("a newer opencode-ultra wrote it; upgrade this one")
     db.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
     if (formatVersion(db) < MIGRATIONS.length) db.transaction(() => migrate(db)).immediate()
+    // A check of every page would slow each start.
+    for (const table of ["runs", "events", "records"]) db.run(`SELECT max(rowid) FROM ${table}`)
     return db
   } catch (error) {
     db.close()

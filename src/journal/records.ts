@@ -1,4 +1,6 @@
-import { journal } from "./database.ts"
+import { codeOf } from "../base/errors.ts"
+import { processWide } from "../base/process-wide.ts"
+import { despiteDamage, journal } from "./database.ts"
 
 export type Records<T> = {
   get(key: string): T | undefined
@@ -47,5 +49,48 @@ export function records<T>(kind: string, keep = 1000): Records<T> {
         .map((row) => ({ key: row.key, value: JSON.parse(row.body) }))
     },
   }
-  return store
+  return {
+    get: (key) => despiteDamage(() => store.get(key)),
+    put: (key, value) => despiteDamage(() => store.put(key, value)),
+    delete: (key) => despiteDamage(() => store.delete(key)),
+    update: (key, change) => despiteDamage(() => store.update(key, change)),
+    list: (keyPrefix) => despiteDamage(() => store.list(keyPrefix)),
+  }
+}
+
+/** Records that work must not fail over. What a full disk refuses is kept in this process until it is written again. */
+export function lenientRecords<T>(kind: string, keep = 1000): Records<T> {
+  const stored = records<T>(kind, keep)
+  const unsaved = processWide(`unsaved ${kind}`, () => new Map<string, T | undefined>())
+
+  function get(key: string): T | undefined {
+    return unsaved.has(key) ? unsaved.get(key) : stored.get(key)
+  }
+
+  function update(key: string, change: (value: T | undefined) => T | undefined): T | undefined {
+    try {
+      const value = stored.update(key, (saved) => change(unsaved.has(key) ? unsaved.get(key) : saved))
+      unsaved.delete(key)
+      return value
+    } catch (error) {
+      if (!/^SQLITE_(FULL|IOERR|READONLY)/.test(codeOf(error) ?? "")) throw error
+      const value = change(get(key))
+      unsaved.set(key, value)
+      if (unsaved.size > keep) unsaved.delete(unsaved.keys().next().value as string)
+      return value
+    }
+  }
+
+  return {
+    get,
+    update,
+    put: (key, value) => void update(key, () => value),
+    delete: (key) => void update(key, () => undefined),
+    list(keyPrefix = "") {
+      const own = [...unsaved].flatMap(([key, value]) =>
+        value !== undefined && key.startsWith(keyPrefix) ? [{ key, value }] : [],
+      )
+      return [...own.reverse(), ...stored.list(keyPrefix).filter(({ key }) => !unsaved.has(key))]
+    },
+  }
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto"
-import { describeProblem, journal } from "./database.ts"
+import { describeProblem, despiteDamage, journal } from "./database.ts"
 import type { RunEvent, RunPlan, Stamped } from "./events.ts"
 import { claimRun, isAlive, type Owner } from "./ownership.ts"
 import { allSucceeded, applyEvent, newRun, type Run } from "./run.ts"
@@ -15,17 +15,18 @@ type RunRow = Owner & { id: string; repository: string }
 
 /** Stores a new run, owned by this process. One that cannot be stored still runs. */
 export function createRun(repository: string, plan: RunPlan): Run {
-  const { db, problem } = journal()
   const run = newRun(`run_${randomBytes(5).toString("hex")}`, plan, Date.now())
-  const store = db.transaction(() => {
-    db.query("INSERT INTO runs (id, repository, created) VALUES (?, ?, ?)").run(run.id, repository, run.createdAt)
+  const store = (): void => {
+    journal()
+      .db.query("INSERT INTO runs (id, repository, created) VALUES (?, ?, ?)")
+      .run(run.id, repository, run.createdAt)
     claimRun(run.id)
     appendEvent(run.id, { type: "created", plan }, run.createdAt)
     prune(repository)
-  })
+  }
   try {
-    store.immediate()
-    return { ...run, journalProblem: problem }
+    despiteDamage(() => journal().db.transaction(store).immediate())
+    return { ...run, journalProblem: journal().problem }
   } catch (error) {
     return { ...run, journalProblem: describeProblem(error) }
   }

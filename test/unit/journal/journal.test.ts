@@ -1,11 +1,12 @@
 import { Database } from "bun:sqlite"
 import { beforeEach, expect, test } from "bun:test"
-import { readFileSync, statSync } from "node:fs"
+import { readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { memoryApp } from "../../../harness/memory-host.ts"
-import { dataFolder } from "../../../src/base/paths.ts"
+import { dataFolder, packagePath } from "../../../src/base/paths.ts"
 import { journal } from "../../../src/journal/database.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
+import { lenientRecords, records } from "../../../src/journal/records.ts"
 import { appendEvent, createRun, listRuns, readRun } from "../../../src/journal/runs.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { drive } from "../engine/drive.ts"
@@ -21,6 +22,17 @@ const plan = {
 }
 const spawnOne = () => drive(memoryApp(scratchFolder(), {}, async () => "the answer")).spawn([{ id: "a" }])
 
+/** Overwrites one table's or index's page in a journal that is otherwise sound. */
+function damage(name: string) {
+  writeFiles(dataFolder(), { "journal.sqlite": "" })
+  const db = new Database(dataFolder("journal.sqlite"))
+  db.run(`${readFileSync(packagePath("test", "samples", "journal-v1.sql"))} PRAGMA journal_mode = WAL`)
+  const { rootpage } = db.query("SELECT rootpage FROM sqlite_master WHERE name = ?").get(name)
+  db.close()
+  const bytes = readFileSync(dataFolder("journal.sqlite"))
+  writeFileSync(dataFolder("journal.sqlite"), bytes.fill(7, (rootpage - 1) * 4096, rootpage * 4096))
+}
+
 beforeEach(() => {
   process.env.XDG_DATA_HOME = scratchFolder()
 })
@@ -32,6 +44,8 @@ test("only the user can read the journal", () => {
 
 test.each([
   ["corrupt", "not a database", () => writeFiles(dataFolder(), { "journal.sqlite": "garbage ".repeat(999) })],
+  ["partly overwritten", "malformed", () => damage("events")],
+  ["deeply damaged", "malformed", () => damage("events_by_run")],
   [
     "newer",
     "a newer opencode-ultra wrote it",
@@ -58,6 +72,26 @@ test("work goes on when the disk is full", async () => {
   db.run(`PRAGMA max_page_count = ${db.query("PRAGMA page_count").get().page_count}`)
   const { spawn } = drive(memoryApp(scratchFolder(), {}, async () => "the answer"))
   expect(await spawn([{ id: "a", prompt: "long ".repeat(9999) }])).toMatch(/full[\s\S]*the answer/)
+})
+
+test("records outlast damage to the file", () => {
+  damage("sqlite_autoindex_records_1")
+  expect(journal().problem).toBeUndefined()
+  expect(records("count").update("a", (count = 0) => count + 1)).toBe(1)
+  expect([records("count").get("a"), journal().problem]).toEqual([1, expect.stringContaining("malformed")])
+})
+
+test("on a full disk, lenient records hold in memory until there is room, and the others say so", () => {
+  const { db } = journal()
+  const [strict, lenient, long] = [records("note"), lenientRecords("note"), "long ".repeat(9999)]
+  lenient.put("old", "short")
+  db.run(`PRAGMA max_page_count = ${db.query("PRAGMA page_count").get().page_count}`)
+  expect(() => strict.put("new", long)).toThrow("full")
+  lenient.put("new", long)
+  expect([lenient.get("new"), lenient.list().map(({ key }) => key)]).toEqual([long, ["new", "old"]])
+  db.run("PRAGMA max_page_count = 9999")
+  lenient.update("new", (text) => `${text}!`)
+  expect(strict.get("new")).toBe(`${long}!`)
 })
 
 test("pruning keeps 200 runs a repository and 30 days, and spares an interrupted run", () => {
