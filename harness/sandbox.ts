@@ -15,6 +15,8 @@ export type SandboxOptions = {
   files?: Record<string, string>
   /** False leaves the project outside git. */
   git?: boolean
+  /** Starts the name of the folder that holds the home and the project. */
+  prefix?: string
   /** By `provider/model`, in place of `defaultModels`. */
   models?: Record<string, ModelSpec>
   /** Top-level keys of the user's `opencode.json`. */
@@ -59,7 +61,7 @@ export type Sandbox = {
 /** A throwaway home and project for a real OpenCode, offline, with a scripted model. */
 export async function createSandbox(host: HostVersion, options: SandboxOptions = {}): Promise<Sandbox> {
   const driver = host === 1 ? v1 : v2
-  const base = realpathSync(mkdtempSync(join(tmpdir(), "ultra-")))
+  const base = realpathSync(mkdtempSync(join(tmpdir(), options.prefix ?? "ultra-")))
   const [home, project] = [join(base, "home"), join(base, "project")]
   const configDir = join(home, ".config", "opencode")
   const env = { ...(await environment(home)), PWD: project, ...options.env }
