@@ -24,7 +24,7 @@ export async function configWarnings(
     if (kind === "hook" && hooks.some((hook) => hook.name === name && hook.essential)) {
       return `${where}: the hook "${name}" holds a limit and stays on.`
     }
-    if (kind === "model" || name === "*" || known[kind].includes(name)) return []
+    if (kind === "model" || where.endsWith("fragments.*") || known[kind].includes(name)) return []
     const toDefine = where.endsWith(`agents.${name}`) ? ' To define a new agent, give it a "prompt".' : ""
     return `${where}: there is no ${kind} "${name}". ${suggestName(name, known[kind])}${toDefine}`
   })

@@ -5,7 +5,8 @@ import type { Hook } from "./hook.ts"
 export const fragmentInjector: Hook = {
   name: "fragment-injector",
   async system(moment, app) {
-    const paths = [...new Set(app.config().fragments[moment.agent])]
+    const { fragments } = app.config()
+    const paths = [...new Set(["*", moment.agent].flatMap((agent) => fragments[agent] ?? []))]
     const sources = paths.map((path) => ({ title: basename(path), path }))
     return { sections: await withFiles(moment, sources, app) }
   },

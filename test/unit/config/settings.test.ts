@@ -167,6 +167,13 @@ describe("mistakes", () => {
     ])
   })
 
+  test("`*` stands for every agent in fragments alone", async () => {
+    home.user({ fragments: { "*": "all.md" }, agents: { "*": { model: "a/b" } } })
+    expect(await configWarnings(home.settings(), features, async () => [])).toEqual([
+      expect.stringContaining('agents.*: there is no agent "*"'),
+    ])
+  })
+
   test("a syntax error gives its place and keeps what can be read", () => {
     home.user('{\n  "demote_builtin": true\n  "disabled_agents": ["scout"]\n}')
     expect(home.settings().warnings).toEqual([expect.stringContaining("comma expected at line 3, column 3")])

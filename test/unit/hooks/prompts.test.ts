@@ -62,6 +62,13 @@ describe("the system text", () => {
     expect(await system(app)).toBe("HOST\n\n# ARCHITECTURE.md\n\nLAYERS")
   })
 
+  test("has the fragments for every agent before the agent's own, once each", async () => {
+    const { app } = create({ "all.md": "ALL", "own.md": "OWN" }, (root) => ({
+      fragments: { build: [join(root, "own.md"), join(root, "all.md")], "*": [join(root, "all.md")] },
+    }))
+    expect((await system(app)).match(/ALL|OWN/g)).toEqual(["ALL", "OWN"])
+  })
+
   test("keeps the other fragments when one is missing", async () => {
     const { app, shown } = create({ "../mine.md": "MINE" }, (root) => ({
       fragments: { build: [join(root, "gone.md"), join(root, "..", "mine.md")] },
