@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: plans use this syntax for their inputs
 // Release 0.1.0 wrote these samples, and every later one must open them. Add new ones; never change these.
 import { Database } from "bun:sqlite"
-import { beforeAll, describe, expect, test } from "bun:test"
+import { afterAll, beforeAll, describe, expect, test } from "bun:test"
 import { cpSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { dataFolder, packagePath } from "../../src/base/paths.ts"
@@ -29,7 +29,11 @@ const sample = (name: string) => packagePath("test", "samples", name)
 describe("a version 1 journal", () => {
   const root = "/home/user/project"
   const runs = () => [...listRuns(`${root}/.git`)]
+  const usual = process.env.XDG_DATA_HOME
 
+  afterAll(() => {
+    process.env.XDG_DATA_HOME = usual
+  })
   beforeAll(() => {
     process.env.XDG_DATA_HOME = scratchFolder()
     writeFiles(dataFolder(), { "journal.sqlite": "" })
