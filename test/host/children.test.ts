@@ -134,7 +134,6 @@ eachHost("spawn_agent", (host) => {
     const app = host.shared({
       ultra: {
         background_task: { defaultConcurrency: 3, modelConcurrency: { "a/small": 1 } },
-        safety: { agentTimeoutMs: 4000 },
         agents: { hephaestus: { permission: { spawn_agent: "allow" } } },
       },
     })
@@ -151,6 +150,7 @@ eachHost("spawn_agent", (host) => {
     })
 
     test("only a silent child is stopped, with its partial output; a busy or a queued one finishes", async () => {
+      app.write({ ".opencode/opencode-ultra.json": JSON.stringify({ safety: { agentTimeoutMs: 4000 } }) })
       scriptTeam(app, {
         silent: () => ({ text: "Half way there", hang: true }),
         busy: steps([shell("sleep 5")]),
