@@ -121,6 +121,8 @@ function mergeTable(schema: z.ZodType, earlier: unknown, values: Table, place: P
 }
 
 function readKey(record: z.ZodRecord, key: string, place: Place): string | undefined {
+  // With such a key, zod would refuse the whole table.
+  if (key === "constructor") return ignore(place, "that name is reserved")
   const { inner, marks } = unwrap(record.keyType as z.ZodType)
   return readScalar(inner, marks, key, place) as string | undefined
 }

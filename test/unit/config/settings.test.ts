@@ -174,6 +174,12 @@ describe("mistakes", () => {
     ])
   })
 
+  test("a reserved name costs only its own entry", () => {
+    home.user({ agents: { constructor: { prompt: "You build." }, oracle: { model: "a/b" } } })
+    expect(home.settings().config.agents).toEqual({ oracle: { model: "a/b" } })
+    expect(home.settings().warnings).toEqual([expect.stringContaining("agents.constructor is ignored")])
+  })
+
   test("a syntax error gives its place and keeps what can be read", () => {
     home.user('{\n  "demote_builtin": true\n  "disabled_agents": ["scout"]\n}')
     expect(home.settings().warnings).toEqual([expect.stringContaining("comma expected at line 3, column 3")])
