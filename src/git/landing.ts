@@ -3,9 +3,10 @@ import { processWide } from "../base/process-wide.ts"
 import type { CheckResult, Workspace } from "../journal/events.ts"
 import { merge } from "./commits.ts"
 import { commitOf, currentRef, git, gitList, isAncestor, tryGit } from "./git.ts"
+import { withLock } from "./lock.ts"
 import { addWorktree, removeWorktree } from "./worktrees.ts"
 
-/** How often to merge again because the user, or another process, moved the branch meanwhile. */
+/** How often to merge again because the user moved the branch meanwhile. */
 const MAX_ROUNDS = 5
 
 export type Landing =
@@ -40,7 +41,8 @@ export function land(workspace: Workspace, steps: LandingSteps): Promise<Landing
   queue(() => {
     steps.signal.removeEventListener("abort", leaveQueue)
     steps.signal.throwIfAborted()
-    return landNow(workspace, steps)
+    // Two fast-forwards at once in one checkout can both succeed, and the later then drops the earlier's commit.
+    return withLock(workspace.checkout, "landing", () => landNow(workspace, steps), steps.signal)
   }).then(turn.resolve, turn.reject)
   return turn.promise
 }

@@ -4,9 +4,14 @@ import { dirname } from "node:path"
 import pLimit from "p-limit"
 import { processWide } from "../base/process-wide.ts"
 import { commitOf, git, tryGit } from "./git.ts"
+import { withLock } from "./lock.ts"
+
+const queue = processWide("worktree-records", () => pLimit(1))
 
 /** Git reads every worktree's record when it adds or removes one, and fails on a record that is half written. */
-const oneAtATime = processWide("worktree-records", () => pLimit(1))
+function oneAtATime<T>(checkout: string, work: () => Promise<T>): Promise<T> {
+  return queue(() => withLock(checkout, "worktrees", work))
+}
 
 /** Checks out a branch, or a commit with a detached HEAD, replacing whatever a crash left at that place. */
 export async function addWorktree(
@@ -17,7 +22,9 @@ export async function addWorktree(
   await removeWorktree(checkout, directory)
   await mkdir(dirname(directory), { recursive: true, mode: 0o700 })
   const what = "branch" in at ? ["--", directory, at.branch] : ["--detach", "--", directory, at.commit]
-  await oneAtATime(() => git(checkout, ["worktree", "add", "-q", "--force", "--force", "--no-checkout", ...what]))
+  await oneAtATime(checkout, () =>
+    git(checkout, ["worktree", "add", "-q", "--force", "--force", "--no-checkout", ...what]),
+  )
   await git(directory, ["reset", "-q", "--hard"])
 }
 
@@ -25,7 +32,7 @@ export async function addWorktree(
 export async function removeWorktree(checkout: string, directory: string): Promise<void> {
   if (!existsSync(directory)) return
   await rm(directory, { recursive: true, force: true, maxRetries: 3 })
-  await oneAtATime(() => tryGit(checkout, ["worktree", "remove", "--force", "--force", "--", directory]))
+  await oneAtATime(checkout, () => tryGit(checkout, ["worktree", "remove", "--force", "--force", "--", directory]))
 }
 
 /** Creates a branch with this name, or with a number added when it is taken, and gives the name. */
@@ -39,5 +46,5 @@ export async function createBranch(checkout: string, wanted: string, commit: str
 }
 
 export async function deleteBranch(checkout: string, branch: string): Promise<void> {
-  await oneAtATime(() => git(checkout, ["update-ref", "-d", `refs/heads/${branch}`]))
+  await oneAtATime(checkout, () => git(checkout, ["update-ref", "-d", `refs/heads/${branch}`]))
 }
