@@ -6,9 +6,13 @@ import { codeOf, messageOf } from "../base/errors.ts"
 import { configFolder, packagePath } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
 import { parseJsonc, readConfigText } from "../config/jsonc.ts"
+import { asMeant } from "./as-meant.ts"
 import { type Plan, planSchema } from "./plan.ts"
+import { parseYaml } from "./yaml.ts"
 
-const EXTENSIONS = [".jsonc", ".json", ".yaml", ".yml"]
+function isPlanFile(path: string): boolean {
+  return /\.(jsonc?|ya?ml)$/i.test(path)
+}
 
 function projectFolder(project: Project): string {
   return join(project.root, ".opencode", "plans")
@@ -17,7 +21,7 @@ function projectFolder(project: Project): string {
 /** A path, or the name of a plan: the project's first, then the user's, then one that ships with the package. */
 export function findPlan(project: Project, directory: string, wanted: string): { path: string; named: boolean } {
   const path = resolve(directory, wanted)
-  if (EXTENSIONS.includes(extname(path)) && statSync(path, { throwIfNoEntry: false })) return { path, named: false }
+  if (isPlanFile(path) && statSync(path, { throwIfNoEntry: false })) return { path, named: false }
   const known = [projectFolder(project), join(configFolder(), "plans"), packagePath("plans")]
     .filter(existsSync)
     .flatMap((folder) =>
@@ -25,7 +29,7 @@ export function findPlan(project: Project, directory: string, wanted: string): {
         .sort()
         .map((file) => parse(join(folder, file))),
     )
-    .filter(({ ext }) => EXTENSIONS.includes(ext))
+    .filter(({ base }) => isPlanFile(base))
   const found = known.find(({ name, base }) => [name.normalize(), base.normalize()].includes(wanted.normalize()))
   if (found) return { path: join(found.dir, found.base), named: true }
   throw new Error(
@@ -35,7 +39,7 @@ export function findPlan(project: Project, directory: string, wanted: string): {
 
 export function readPlan(path: string): Plan {
   try {
-    const parsed = planSchema.safeParse(parseText(readConfigText(path) ?? "", extname(path)))
+    const parsed = planSchema.safeParse(asMeant(parseText(readConfigText(path) ?? "", extname(path))))
     if (parsed.success) return parsed.data
     throw new Error(`\n${z.prettifyError(parsed.error)}`)
   } catch (error) {
@@ -44,7 +48,7 @@ export function readPlan(path: string): Plan {
 }
 
 function parseText(text: string, extension: string): unknown {
-  if (extension.startsWith(".y")) return Bun.YAML.parse(text)
+  if (/^\.y/i.test(extension)) return parseYaml(text) ?? {}
   const { table, problem } = parseJsonc(text)
   if (problem) throw new Error(problem)
   return table

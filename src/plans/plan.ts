@@ -1,13 +1,17 @@
 import { z } from "zod"
 import { fillTask, fillText, placeholdersIn, type Values } from "../engine/placeholders.ts"
 import type { Task } from "../journal/task.ts"
+import { commaList } from "./as-meant.ts"
 import { budgetUsd, taskInput, toTasks } from "./task-input.ts"
 
-const input = z.strictObject({
-  description: z.string().optional(),
-  default: z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional(),
-  list: z.boolean().optional().describe("Takes several values, separated by commas, for use in each"),
-})
+const input = z.strictObject(
+  {
+    description: z.string().optional(),
+    default: z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional(),
+    list: z.boolean().optional().describe("Takes several values, separated by commas, for use in each"),
+  },
+  { error: ({ code }) => (code === "invalid_type" ? "write { default: … } or { description: … }" : undefined) },
+)
 
 /** A plan file: the arguments of spawn_agent, and what its inputs mean. */
 export const planSchema = z.strictObject({
@@ -61,12 +65,7 @@ function valuesOf(plan: Plan, given: Values): Values {
     const declared = plan.inputs?.[name]
     const value = Object.hasOwn(given, name) ? given[name] : declared?.default
     const isList = declared?.list || Array.isArray(declared?.default)
-    return isList && typeof value === "string"
-      ? value
-          .split(",")
-          .map((part) => part.trim())
-          .filter(Boolean)
-      : value
+    return isList && typeof value === "string" ? commaList(value) : value
   }
   const missing = names.filter((name) => valueFor(name) === undefined)
   const explained = missing.map((name) => [name, plan.inputs?.[name]?.description].filter(Boolean).join(": "))

@@ -1,0 +1,90 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: plans use this syntax for their inputs
+import { expect, test } from "bun:test"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import fc from "fast-check"
+import { findPlan, readPlan } from "../../../src/plans/files.ts"
+import { tasksOf } from "../../../src/plans/plan.ts"
+import { scratchFolder } from "../../scratch.ts"
+
+const folder = scratchFolder()
+const TASK = "agents:\n  - agent: a\n    prompt: p\n"
+
+function planFrom(text: string, name = "plan.yaml") {
+  writeFileSync(join(folder, name), text)
+  return readPlan(join(folder, name))
+}
+
+test.each([
+  ["id: 1", { id: "1" }],
+  ["id: 007", { id: "007" }],
+  ["needs: b, c", { needs: ["b", "c"] }],
+  ["needs: 1", { needs: ["1"] }],
+  ["needs: [1, b]", { needs: ["1", "b"] }],
+  ["needs:", {}],
+  ["check: true", { check: "true" }],
+  ["check: '! grep x y' # none left", { check: "! grep x y" }],
+  ["isolate: Yes", { isolate: true }],
+  ["isolate: no", { isolate: false }],
+  ["maxIterations: '2'", { maxIterations: 2 }],
+  ["effort: High", { effort: "high" }],
+  ["each: [1.10, 2]", { each: ["1.10", 2] }],
+  ["schema: { minimum: 1.0, const: null }", { schema: { minimum: 1, const: null } }],
+  ["<<: { model: a/b }", { model: "a/b" }],
+])("%p is read as meant", (line, meant) => {
+  expect(planFrom(`${TASK}    ${line}\n`).agents).toEqual([{ agent: "a", prompt: "p", ...meant }])
+})
+
+test("so are a plan's own keys, in JSON too", () => {
+  const yaml = planFrom(`version: "1"\nbudgetUsd: 2.50\ninputs: { v: { default: 1.10 } }\n${TASK}    check: use \${v}`)
+  expect([yaml.budgetUsd, tasksOf(yaml, {})[0].checks[0].command]).toEqual([2.5, "use 1.10"])
+  const json = '{\n\t"budgetUsd": "$5",\n\t"inputs": ["x"],\n\t"agents": { "id": 1, "agent": "a", "prompt": "p" }\n}'
+  expect(planFrom(json, "plan.json")).toEqual({
+    budgetUsd: 5,
+    inputs: { x: null },
+    agents: [{ id: "1", agent: "a", prompt: "p" }],
+  })
+})
+
+test.each([
+  ["    check: ! grep x y", /line 4: .*reverse a check/],
+  ["    description: Fix issue #12", /line 4: .*from the #/],
+  ["    description: Fix this: now", /line 4: .*in quotes/],
+  ["    each: **/*.js", /line 4: .*in quotes/],
+  ["    each: [${x}, b]", /line 4: .*in quotes/],
+  ["    prompt: again", /line 4: .*unique/],
+  ["\tcheck: a", /line 4: Tabs/],
+  ["---\nagents: []", /line 4: .*one document/],
+  ["    schema: &s { a: *s }", /cyclic|alias/],
+  ["inputs: { x: src }", /default: …[\s\S]*inputs.x/],
+])("%p is refused with its place", (line, cause) => {
+  expect(() => planFrom(`${TASK}${line}\n`)).toThrow(cause)
+})
+
+test("an extension may be in capitals", () => {
+  const root = scratchFolder({ ".opencode/plans/mine.YML": TASK })
+  expect(readPlan(findPlan({ root }, root, "mine").path).agents).toHaveLength(1)
+})
+
+test("aliases that multiply, and nesting without end, are refused", () => {
+  const levels = Array.from({ length: 12 }, (_, n) => `      - &a${n + 1} [${Array(9).fill(`*a${n}`).join(", ")}]`)
+  expect(() => planFrom(`${TASK}    each:\n      - &a0 [x]\n${levels.join("\n")}`)).toThrow("alias count")
+  expect(() => planFrom(`agents: ${"[".repeat(20_000)}`)).toThrow("Cannot use the plan")
+})
+
+test("whatever is typed for a check is that text, or an error that names the file", () => {
+  const typed = fc.string({ unit: fc.constantFrom(..."ab1.0 !*$:{}[],-=%@`;日"), maxLength: 8 })
+  fc.assert(
+    fc.property(typed, (text) => {
+      fc.pre(text.trim() !== "")
+      let check: string | undefined
+      try {
+        check = planFrom(`${TASK}    check: ${text}\n`).agents[0].check
+      } catch (error) {
+        return void expect(error.message).toStartWith("Cannot use the plan")
+      }
+      expect(check).toBe(text.trim())
+    }),
+    { seed: 5, numRuns: 600 },
+  )
+})
