@@ -16,7 +16,7 @@ export type TestTerminal = {
   /** Types a line, waits until it shows, and presses Enter. */
   enter(text: string): Promise<void>
   resize(columns: number): void
-  [Symbol.asyncDispose](): Promise<void>
+  [Symbol.dispose](): void
 }
 
 /** The sandbox's host with its real terminal UI, in a tmux server of its own. */
@@ -46,6 +46,13 @@ export function openTerminal(app: Sandbox, columns: number, rows = 40): TestTerm
   const command = [app.binary, app.host === 2 ? "--standalone" : app.project]
   control("-f", settings, "new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, ...command)
   const pid = Number(control("display-message", "-p", "#{pane_pid}"))
+  function close(): void {
+    process.off("exit", close)
+    // The whole process group, because OpenCode 2's server is a child of its terminal UI.
+    if (control("display-message", "-p", "#{pane_dead}").trim() === "0") process.kill(-pid, "SIGKILL")
+    control("kill-server")
+  }
+  process.on("exit", close)
 
   return {
     screen,
@@ -58,10 +65,6 @@ export function openTerminal(app: Sandbox, columns: number, rows = 40): TestTerm
       control("send-keys", "Enter")
     },
     resize: (width) => void control("resize-window", "-x", `${width}`, "-y", `${rows}`),
-    async [Symbol.asyncDispose]() {
-      // The whole process group, because OpenCode 2's server is a child of its terminal UI.
-      if (control("display-message", "-p", "#{pane_dead}").trim() === "0") process.kill(-pid, "SIGKILL")
-      control("kill-server")
-    },
+    [Symbol.dispose]: close,
   }
 }

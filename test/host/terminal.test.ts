@@ -36,7 +36,7 @@ describe.skipIf(!tmux)("under tmux", () => {
       await terminal.see("Sisyphus")
     }, 180_000)
     afterAll(async () => {
-      await terminal?.[Symbol.asyncDispose]()
+      terminal?.[Symbol.dispose]()
       await app.dispose()
     })
 
@@ -94,7 +94,7 @@ describe.skipIf(!tmux)("under tmux", () => {
         config: { model: "adaptive/quick", enabled_providers: ["a", "b", "adaptive"] },
       })
       expect(await startCli(app, ["install", "--yes"]).ended).toMatchObject({ code: 0 })
-      await using terminal = openTerminal(app, 120)
+      using terminal = openTerminal(app, 120)
       await terminal.see("Sisyphus")
       await terminal.enter("one of them")
       expect(await terminal.see(SURVEY_STRIP)).toContain("Tier quick (a/small)")

@@ -30,7 +30,7 @@ function hostTool(instance: Instance, tool: ToolOffer): object {
     // Otherwise the model could reach the tool only from a script.
     options: { codemode: false },
     async execute(args: unknown, call: any) {
-      const progress = progressOf(instance, call)
+      const progress = progressOf(call)
       try {
         const content = await (takeDetour(call.sessionID, call.id) ?? tool).execute(args, {
           sessionID: call.sessionID,
