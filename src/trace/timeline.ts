@@ -16,7 +16,7 @@ import { listSequences, PRIVATE_FILE, recordPath, replaceFile, tryExchange } fro
 import { fields, parseBody } from "./formats/wire.ts"
 
 /** The index caches what the parsers made of each record. Raise this when they change, and it is rebuilt. */
-const INDEX_VERSION = 1
+const INDEX_VERSION = 2
 export const INDEX_NAME = "timeline.ndjson"
 /** About a hundred requests. */
 const PAGE_BYTES = 64 * 1024

@@ -1,6 +1,6 @@
 import type { Message, Part, Prompt, Reply, TokenUsage } from "../conversation.ts"
 import {
-  appendText,
+  appendPart,
   count,
   errorIn,
   type Fields,
@@ -62,10 +62,7 @@ function reply(events: Fields[]): Reply {
   const result: Reply = { reply: [], error: errorIn(events) }
   for (const event of events) {
     const candidate = items(event.candidates)[0] ?? {}
-    for (const part of partsOf(candidate.content)) {
-      if (part.kind === "text" || part.kind === "reasoning") appendText(result.reply, part.kind, part.text)
-      else result.reply.push(part)
-    }
+    for (const part of partsOf(candidate.content)) appendPart(result.reply, part)
     result.finish = text(candidate.finishReason ?? fields(event.promptFeedback).blockReason) || result.finish
     if (event.usageMetadata) result.usage = readUsage(fields(event.usageMetadata))
   }

@@ -1,6 +1,6 @@
 import type { Message, Part, Prompt, Reply, TokenUsage } from "../conversation.ts"
 import {
-  appendText,
+  appendPart,
   contentParts,
   count,
   errorIn,
@@ -42,7 +42,7 @@ function readMessage(message: Fields): Message {
       return { role: "tool", parts: [{ kind: "tool-result", id: text(message.tool_call_id), text: joinParts(parts) }] }
     case "assistant": {
       const thought: Part[] = []
-      appendText(thought, "reasoning", reasoningOf(message))
+      appendPart(thought, reasoningOf(message))
       return { role: "assistant", parts: [...thought, ...parts, ...items(message.tool_calls).map(readCall)] }
     }
     default:
@@ -51,7 +51,10 @@ function readMessage(message: Fields): Message {
 }
 
 function readBlock(block: Fields): Part {
-  return block.type === "text" ? { kind: "text", text: text(block.text) } : otherPart(block.type, block)
+  if (block.type === "text") return { kind: "text", text: text(block.text) }
+  // Mistral's reasoning is a block of the content, which holds blocks of text.
+  if (block.type === "thinking") return { kind: "reasoning", text: joinParts(contentParts(block.thinking, readBlock)) }
+  return otherPart(block.type, block)
 }
 
 function readCall(call: Fields): ToolCall {
@@ -59,20 +62,22 @@ function readCall(call: Fields): ToolCall {
   return { kind: "tool-call", id: text(call.id), name: text(target.name), text: jsonText(target.arguments ?? "") }
 }
 
-function reasoningOf(message: Fields): string {
-  return text(message.reasoning_content) || text(message.reasoning) || text(message.reasoning_text)
+function reasoningOf(message: Fields): Part {
+  return { kind: "reasoning", text: text(message.reasoning_content || message.reasoning || message.reasoning_text) }
 }
 
 function reply(events: Fields[]): Reply {
   const result: Reply = { reply: [], error: errorIn(events) }
   const calls = new Map<unknown, ToolCall>()
   for (const event of events) {
-    if (event.usage) result.usage = readUsage(fields(event.usage))
     const choice = items(event.choices).find((candidate) => !candidate.index) ?? {}
+    // Moonshot and Groq each have a place of their own for it.
+    const usage = event.usage ?? choice.usage ?? fields(event.x_groq).usage
+    if (usage) result.usage = readUsage(fields(usage))
     const delta = fields(choice.delta ?? choice.message)
     result.finish = text(choice.finish_reason) || result.finish
-    appendText(result.reply, "reasoning", reasoningOf(delta))
-    appendText(result.reply, "text", joinParts(contentParts(delta.content, readBlock)) + text(delta.refusal))
+    const said = contentParts(delta.content || delta.refusal, readBlock)
+    for (const part of [reasoningOf(delta), ...said]) appendPart(result.reply, part)
     for (const piece of items(delta.tool_calls)) {
       const call = readCall(piece)
       const open = calls.get(piece.index)
@@ -91,10 +96,12 @@ function reply(events: Fields[]): Reply {
 
 function readUsage(usage: Fields): TokenUsage {
   const details = fields(usage.prompt_tokens_details)
+  const input = count(usage.prompt_tokens)
   return {
-    input: count(usage.prompt_tokens),
-    output: count(usage.completion_tokens),
-    cacheRead: count(details.cached_tokens ?? usage.prompt_cache_hit_tokens),
+    input,
+    // xAI leaves reasoning out of the completion, but not out of the total.
+    output: Math.max(count(usage.completion_tokens), count(usage.total_tokens) - input),
+    cacheRead: count(details.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens),
     cacheWrite: count(details.cache_write_tokens),
     reasoning: count(fields(usage.completion_tokens_details).reasoning_tokens),
   }

@@ -55,11 +55,12 @@ export function otherPart(name: unknown, block: Fields): Part {
   return { kind: "other", name: text(name) || "unknown", text: JSON.stringify(block, shorten) }
 }
 
-/** Adds streamed text to the part it continues. */
-export function appendText(parts: Part[], kind: "text" | "reasoning", piece: string): void {
+/** Adds a piece of a stream. Text and reasoning continue the last part, if that is of their kind. */
+export function appendPart(parts: Part[], piece: Part): void {
   const last = parts.at(-1)
-  if (last?.kind === kind) last.text += piece
-  else if (piece) parts.push({ kind, text: piece })
+  if (piece.kind !== "text" && piece.kind !== "reasoning") parts.push(piece)
+  else if (last?.kind === piece.kind) last.text += piece.text
+  else if (piece.text) parts.push(piece)
 }
 
 export function errorIn(events: Fields[]): string | undefined {

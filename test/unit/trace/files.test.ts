@@ -65,7 +65,7 @@ describe("the index", () => {
       "short of its last line": () => rewrite(index, (text) => text.replace(/[^\n]*\n$/, "")),
       "short of its first lines": () => rewrite(index, (text) => text.split("\n").slice(2).join("\n")),
       "of another version": () =>
-        rewrite(index, (text) => text.replaceAll('"version":1', '"version":0').replaceAll("two", "old")),
+        rewrite(index, (text) => text.replace(/"version":\d/g, '"version":0').replaceAll("two", "old")),
     }),
   )("is rebuilt when %s, also after more recording", (_, damage) => {
     damage()

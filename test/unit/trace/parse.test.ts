@@ -85,6 +85,31 @@ test("parallel calls are kept apart, also when a server numbers them all 0", () 
   expect(calls([piece(0, "a", "1"), piece(0, "b", "2")])).toEqual(["1", "2"])
 })
 
+describe("dialects of OpenAI chat", () => {
+  const parse = (...events: object[]) =>
+    parseExchange(exchangeOf(samples[0].path, samples[0].request, { stream: asStream(events) }))
+
+  test("Mistral's thinking blocks are reasoning", () => {
+    const says = (content: unknown) => ({ choices: [{ index: 0, delta: { content } }] })
+    const thinks = (text: string) => says([{ type: "thinking", thinking: [{ type: "text", text }] }])
+    expect(parse(says(""), thinks("A gree"), thinks("ting."), says("Hello")).reply).toEqual([
+      { kind: "reasoning", text: "A greeting." },
+      { kind: "text", text: "Hello" },
+    ])
+  })
+
+  test("xAI's reasoning counts as output", () => {
+    const usage = { prompt_tokens: 30, completion_tokens: 10, completion_tokens_details: { reasoning_tokens: 90 } }
+    expect(parse({ usage: { ...usage, total_tokens: 130 } }).usage).toMatchObject({ output: 100, reasoning: 90 })
+  })
+
+  test("usage is found where Moonshot and Groq put it", () => {
+    const usage = { prompt_tokens: 30, completion_tokens: 10, total_tokens: 40, cached_tokens: 20 }
+    for (const event of [{ choices: [{ index: 0, delta: {}, usage }] }, { x_groq: { usage } }])
+      expect(parse(event).usage).toMatchObject({ input: 30, output: 10, cacheRead: 20 })
+  })
+})
+
 describe("comparing two requests", () => {
   const { path, request } = samples[2]
   const side = (change: object, model = "a/main") => ({
