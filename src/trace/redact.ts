@@ -11,7 +11,7 @@ const HARMLESS_HEADER = new RegExp(
   "i",
 )
 const HARMLESS_PARAMETER = /^(alt|api-version|beta|stream|model)$/i
-const CREDENTIAL_NAME = /auth|key|token|secret|cookie|sig|credential|password|jwt/i
+const CREDENTIAL_NAME = /auth|key|token|secret|cookie|sig|credential|pass|jwt/i
 /** A path segment that is a key rather than a word: a known prefix, or a long run of letters and digits. */
 const KEY_IN_PATH = /^(sk|pk|key|token)[-_][\w-]{8,}$|(?=[a-z]*\d)[a-z\d]{24,}/i
 /** Shorter values are placeholders such as "none", and removing them would damage ordinary text. */
@@ -32,14 +32,23 @@ export function redactUrl(address: string): string {
   return `${url.protocol}//${url.host}${path.join("/")}${query.length > 0 ? `?${query.join("&")}` : ""}`
 }
 
-/** Removes this request's own credentials from any text: providers quote a bad key, and agents read config files. */
+/** Removes this request's own credentials from any text: providers quote a bad key or address, and agents read config files. */
 export function scrubberFor(address: string, headers: Headers): (text: string) => string {
-  const url = URL.parse(address)
-  const named = [...headers, ...(url?.searchParams ?? [])].filter(([name]) => CREDENTIAL_NAME.test(name))
-  const secrets = [...named.flatMap(([, value]) => wordsOf(value)), url?.password ?? ""]
+  const inHeaders = [...headers].flatMap(([name, value]) => (CREDENTIAL_NAME.test(name) ? wordsOf(value) : []))
+  const secrets = [...inHeaders, ...secretsInUrl(address)]
     .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
+    // As it is spelled in an address, and by JSON writers that escape slashes.
+    .flatMap((secret) => [...new Set([secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")])])
     .sort((a, b) => b.length - a.length)
   return (text) => secrets.reduce((clean, secret) => clean.replaceAll(secret, REDACTED), text)
+}
+
+/** What `redactUrl` removes. */
+function secretsInUrl(address: string): string[] {
+  const url = URL.parse(address)
+  if (!url) return []
+  const query = [...url.searchParams].flatMap(([name, value]) => (HARMLESS_PARAMETER.test(name) ? [] : value || name))
+  return [url.username, url.password, ...url.pathname.split("/").filter((step) => KEY_IN_PATH.test(step)), ...query]
 }
 
 /** The values in a header such as `Bearer KEY`, `name=KEY; other=KEY`, or an AWS signature with its list of names. */

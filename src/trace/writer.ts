@@ -32,6 +32,8 @@ export type OpenRecord = {
 }
 
 const counter = sessionState<{ folder?: string; seq: number }>("trace-sequence", () => ({ seq: 0 }))
+/** When recording starts in the middle of a run, children are saved before their parent has a folder to name them in. */
+const orphans = sessionState("trace-orphans", () => new Set<string>())
 
 /**
  * Writes a request whose response is still arriving, so that a hung or killed turn leaves its trace. The calls are
@@ -46,7 +48,7 @@ export function openRecord(owner: Owner, start: Omit<TraceRecord, "version" | "s
     claimSequence(folder, owner.id, record)
     return entryOf({ record })
   })
-  if (owner.parentID) adopt(join(owner.store, owner.parentID), owner.id)
+  if (owner.parentID) adopt(owner.store, owner.parentID, owner.id)
 
   return {
     appendStream(text) {
@@ -92,7 +94,7 @@ function introduce(folder: string, { id, parentID, project, task }: Owner, recor
   const blank = {
     id,
     parentID,
-    children: [],
+    children: [...orphans(id)],
     title: task?.id ?? "",
     agent: "",
     project,
@@ -129,8 +131,10 @@ function claimSequence(folder: string, id: string, record: TraceRecord): void {
   writeFileSync(streamPath(folder, record.seq), "", { mode: PRIVATE_FILE, flag: "wx" })
 }
 
-function adopt(parentFolder: string, childID: string): void {
+function adopt(store: string, parentID: string, childID: string): void {
+  const parentFolder = join(store, parentID)
   const parent = readMetadata(parentFolder)
+  if (!parent) orphans(parentID).add(childID)
   if (!parent || parent.children.includes(childID)) return
   writeIndexed(parentFolder, () => {
     replaceFile(metadataPath(parentFolder), asJson({ ...parent, children: [...parent.children, childID] }))

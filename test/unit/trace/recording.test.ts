@@ -190,6 +190,18 @@ describe("a recorded exchange", () => {
     expect(statSync(folder).mode & 0o077).toBe(0)
   })
 
+  test("an error page that quotes the request brings no key back", async () => {
+    const path = "/sk-SECRET12345/chat/completions?code=SECRET%2B12345%3D%3D"
+    const page = `Cannot POST ${path} as SECRET-user-1 with {"pass":"SECRET\\/12345"}`
+    pass(new Response(page, { status: 404 }), {
+      url: `http://SECRET-user-1@127.0.0.1${path}`,
+      headers: { "x-corporate-pass": "SECRET/12345" },
+    })
+    expect((await saved()).record.response.body).toBe(
+      'Cannot POST /[redacted]/chat/completions?code=[redacted] as [redacted] with {"pass":"[redacted]"}',
+    )
+  })
+
   test("only the secret parts of a header are removed from text", () => {
     const authorization =
       "AWS4-HMAC-SHA256 Credential=AKIA0123456/x, SignedHeaders=content-type;host, Signature=0123456789ab"
@@ -213,6 +225,14 @@ describe("a recorded exchange", () => {
     expect((await pass(response).bytes()).length).toBe(MAX_BODY_BYTES + 5)
     const { record, stream } = await saved()
     expect([record.truncated, stream.length]).toEqual([true, MAX_BODY_BYTES])
+  })
+
+  test("a parent names the children that were recorded before it", async () => {
+    await pass(undefined, { sessionID: "ses_early", parentID: "ses_late" }).text()
+    await saved(1, join(store, "ses_early"))
+    await pass(undefined, { sessionID: "ses_late" }).text()
+    await saved(1, join(store, "ses_late"))
+    expect(readMetadata(join(store, "ses_late")).children).toEqual(["ses_early"])
   })
 
   test("parallel requests of a session get a number each", async () => {
