@@ -2,7 +2,7 @@ import { parseArgs } from "node:util"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { recordingFaults, traceRecorder } from "../hooks/trace-recorder.ts"
-import { describeRecording, recordingAt, type Scope, type Storage, setSwitch } from "../trace/switches.ts"
+import { chosenScopes, describeRecording, recordingAt, type Scope, type Storage, setSwitch } from "../trace/switches.ts"
 import type { Command } from "./command.ts"
 
 const HELP = `/trace on [-g] [-l] [-s] [-d global|local]: record model requests
@@ -48,9 +48,7 @@ function readArguments(text: string): { action: string; scopes: Scope[]; storage
       throw new Error(`-d takes global or local, not "${storage}"`)
     }
     if (storage && action !== "on") throw new Error("-d goes with on")
-    const chosen = { global: values.global, project: values.local, session: values.session }
-    const scopes = (Object.keys(chosen) as Scope[]).filter((scope) => chosen[scope])
-    return { action, scopes: scopes.length > 0 ? scopes : ["global"], storage }
+    return { action, scopes: chosenScopes(values), storage }
   } catch (error) {
     throw new Error(`${messageOf(error).split(". ")[0]}. Nothing was changed.\n\n${HELP}`)
   }

@@ -37,6 +37,12 @@ export function storeFolder(storage: Storage, project: Project): string {
   return storage === "local" ? join(project.root, ".opencode", "traces") : dataFolder("traces")
 }
 
+/** The scopes that flags choose. With none, it is the global one. */
+export function chosenScopes(flags: { global?: boolean; local?: boolean; session?: boolean | string }): Scope[] {
+  const scopes = SCOPES.filter((scope) => flags[scope === "project" ? "local" : scope])
+  return scopes.length > 0 ? scopes : ["global"]
+}
+
 /** A scope remembers its storage choice until another is given. */
 export function setSwitch(scope: Scope, place: Place, on: boolean, storage?: Storage): void {
   const key = { global: "", project: place.project.root, session: place.sessionID }[scope]

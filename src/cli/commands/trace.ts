@@ -18,7 +18,7 @@ import {
   type Session,
   sessionTree,
 } from "../../trace/sessions.ts"
-import { describeRecording, recordingAt, type Scope, setSwitch } from "../../trace/switches.ts"
+import { chosenScopes, describeRecording, recordingAt, setSwitch } from "../../trace/switches.ts"
 import { readAllEntries } from "../../trace/timeline.ts"
 import { entryLine, sessionLine, transcript } from "../../trace/transcript.ts"
 
@@ -147,11 +147,9 @@ function switchCommand(name: "on" | "off", description: string): CommandDef {
     },
     run({ args }) {
       if (args.session === "") throw new Error("--session needs a session id.")
+      if (args.dir && name === "off") throw new Error("-d goes with on. Nothing was changed.")
       const place = { project: here(), sessionID: args.session }
-      const chosen = { global: args.global, project: args.local, session: args.session }
-      const scopes = (Object.keys(chosen) as Scope[]).filter((scope) => chosen[scope])
-      for (const scope of scopes.length > 0 ? scopes : (["global"] as const))
-        setSwitch(scope, place, name === "on", args.dir)
+      for (const scope of chosenScopes(args)) setSwitch(scope, place, name === "on", args.dir)
       const recording = recordingAt(place)
       return print(args.json, recording, describeRecording(recording, name === "off"))
     },

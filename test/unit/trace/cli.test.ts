@@ -44,6 +44,7 @@ test.each([
   [["trace", "show", "ses_none"], "No trace of a session"],
   [["trace", "import", "missing.json"], "missing.json"],
   [["trace", "on", "--sesion", "ses_a"], "--sesion"],
+  [["trace", "off", "-d", "local"], "-d goes with on"],
   [["view", "--port", "70000"], "--port takes a number"],
 ])("%p fails with the cause", async (args, cause) => {
   expect(await cli(scene.project.directory, ...args)).toMatchObject({
