@@ -120,7 +120,7 @@ function statusOf(project: Project): Status {
 
 function runOf({ names }: Call): StoredRun {
   const run = readRun(names.run ?? "")
-  if (!run) throw new Refusal(404, `There is no run ${names.run}. The journal keeps runs for 30 days.`)
+  if (!run) throw new Refusal(404, `There is no run ${names.run}. The journal may have dropped it as old.`)
   return run
 }
 

@@ -21,8 +21,13 @@ export type RunSummary = {
 
 type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing" | "job"
 
-/** `waitsFor` joins the tasks that must succeed first with those that need only end. */
-export type TaskView = Omit<TaskState, Hidden> & { status: ShownStatus; waitsFor: string[] }
+export type TaskView = Omit<TaskState, Hidden> & {
+  status: ShownStatus
+  /** The tasks that must succeed first, and those that need only end. */
+  waitsFor: string[]
+  /** The task that fanned out to this one. */
+  itemOf?: string
+}
 
 export type CostRow = Usage & { name: string }
 
@@ -48,6 +53,8 @@ export function viewRun(run: StoredRun): RunView {
   const summary = summarizeRun(run)
   const now = summary.endedAt ?? Date.now()
   const states = [...run.tasks.values()]
+  const groups = new Map(states.flatMap(({ task, items = [] }) => items.map((id) => [id, task])))
+  const tasks = states.map((state) => viewTask(run, state, groups.get(state.task.id)))
   const { sessionID, directory, parent, budget } = run
   return {
     ...summary,
@@ -55,8 +62,8 @@ export function viewRun(run: StoredRun): RunView {
     directory,
     parent,
     budget,
-    tasks: states.map((state) => viewTask(run, state)),
-    criticalPath: criticalPath(run.tasks, now),
+    tasks,
+    criticalPath: criticalPath(new Map(tasks.map((view) => [view.task.id, view])), now),
     cost: {
       task: totals(states.map(({ task, usage }) => [task.id, usage])),
       agent: totals(states.map(({ task, usage }) => [task.agent, usage])),
@@ -65,28 +72,26 @@ export function viewRun(run: StoredRun): RunView {
   }
 }
 
-/** The journal of a run whose process died still says "working". */
+/** A fan-out works through its items. The journal of a run whose process died still says "working". */
 function shownStatus(run: StoredRun, state: TaskState): ShownStatus {
-  const status = taskStatus(state)
+  const status = state.items && !state.outcome ? "working" : taskStatus(state)
   return run.status === "running" || state.outcome || status === "waiting" ? status : "interrupted"
 }
 
-function viewTask(run: StoredRun, state: TaskState): TaskView {
+function viewTask(run: StoredRun, state: TaskState, group?: Task): TaskView {
   const { briefed, workspace, baseline, answerStands, advancing, job, ...shown } = state
-  return { ...shown, status: shownStatus(run, state), waitsFor: waitsFor(state.task) }
-}
-
-function waitsFor({ needs, after = [] }: Task): string[] {
-  return [...new Set([...needs, ...after])]
+  // An item does not need the task that listed it, yet it could not start any sooner.
+  const waitsFor = [...new Set([...state.task.needs, ...(state.task.after ?? []), ...(group?.needs ?? [])])]
+  return { ...shown, status: shownStatus(run, state), waitsFor, itemOf: group?.id }
 }
 
 /** From the task that ended last, back through the need that each one waited for longest. */
-function criticalPath(tasks: Map<string, TaskState>, now: number): string[] {
-  const statesOf = (ids: string[]): TaskState[] => ids.flatMap((id) => tasks.get(id) ?? [])
+function criticalPath(tasks: Map<string, TaskView>, now: number): string[] {
+  const statesOf = (ids: string[]): TaskView[] => ids.flatMap((id) => tasks.get(id) ?? [])
   // A fan-out does no work itself, and ends with its last item. A task that never started counts as 0.
-  const endOf = ({ spans, items = [] }: TaskState): number =>
+  const endOf = ({ spans, items = [] }: TaskView): number =>
     Math.max(spans.length > 0 ? (spans.at(-1)?.to ?? now) : 0, ...statesOf(items).map(endOf))
-  const lastOf = (states: TaskState[]): TaskState | undefined =>
+  const lastOf = (states: TaskView[]): TaskView | undefined =>
     states
       .filter((state) => endOf(state) > 0)
       .sort((a, b) => endOf(a) - endOf(b))
@@ -95,7 +100,7 @@ function criticalPath(tasks: Map<string, TaskState>, now: number): string[] {
   let state = lastOf([...tasks.values()])
   while (state && !path.includes(state.task.id)) {
     path.unshift(state.task.id)
-    state = lastOf(statesOf(waitsFor(state.task)))
+    state = lastOf(statesOf(state.waitsFor))
   }
   return path
 }

@@ -87,6 +87,42 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     await sees("Keyboard", "dialog")
   })
 
+  test("a fan-out of 200 is one node with a sign for each item, and adds up their cost", async () => {
+    const run = scene.startRun("Type every module", 100_000, [
+      ["list", "explore"],
+      ["type", "hephaestus", ["list"]],
+    ])
+    run.work("list", "a/small", 0, [[0, "working"]])
+    run.finish(5, "list", {})
+    const ids = Array.from({ length: 200 }, (_, at) => `type[${at + 1}]`)
+    const tasks = ids.map((id) => ({ id, agent: "hephaestus", prompt: id, needs: [], checks: [], maxIterations: 1 }))
+    run.at(5, "type", "expanded", { tasks })
+    for (const [at, id] of ids.entries()) {
+      run.work(id, "a/main", 0.01, [[5 + at, "working"]])
+      run.finish(6 + at, id, at === 150 ? { status: "failed", cause: "empty", detail: "no answer" } : {})
+    }
+    await open(`#/runs/${run.id}`)
+    await sees("199 verified, 1 failed", ".items")
+    await sees("189 others", ".costs")
+    await sees("list → type[200] → type", ".critical-path")
+    expect([await page.locator(".node").count(), await page.locator(".graph path").count()]).toEqual([2, 1])
+    await sees("type[151]", ".task-panel h2")
+    await until(() => page.locator(".timeline").evaluate((timeline) => timeline.scrollTop > 0))
+    await page.locator(".items a").nth(6).click()
+    await sees("Finished type[7].", ".task-panel")
+    await page.locator(".node", { hasText: "200 items" }).click()
+    await sees("$2.00", ".task-panel .stats")
+    await sees("working", ".task-panel .badge")
+    run.end(206)
+  })
+
+  test("an interrupted run opens at the task that was cut off, and says how to resume", async () => {
+    await open(`#/runs/${scene.crashed.id}`)
+    await sees("interrupted", ".task-panel .badge")
+    await sees("Left over: 1 interrupted.", ".page-head")
+    await sees(`opencode-ultra resume ${scene.crashed.id}`, ".page-head")
+  })
+
   test("a model's markup stays text", async () => {
     for (const hash of [`#/runs/${scene.failed.id}`, "#/sessions/ses_root", "#/search?q=onerror"]) {
       await open(hash)

@@ -23,3 +23,8 @@ export function formatAge(at: number, now: number): string {
 export function formatModel({ model, variant }: { model: string; variant?: string }): string {
   return variant ? `${model} · ${variant}` : model
 }
+
+/** Such as "198 done, 2 failed". */
+export function formatTally(tasks: { status: string }[]): string {
+  return [...Map.groupBy(tasks, ({ status }) => status)].map(([status, { length }]) => `${length} ${status}`).join(", ")
+}

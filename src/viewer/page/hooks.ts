@@ -1,6 +1,9 @@
 import type { RefObject } from "preact"
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks"
 
+/** A sticky heading may cover this much of a list. */
+const EDGE_PIXELS = 20
+
 /** Binds single keys, except while the user types or a dialog is open. */
 export function useKeys(bindings: Record<string, () => void>): void {
   const current = useRef(bindings)
@@ -44,9 +47,18 @@ export function useNow(ms: number | undefined): number {
   return Date.now()
 }
 
-/** Keeps the list's current item in sight whenever `selected` changes. */
+/** Centres the list's current item when it is out of sight. `scrollIntoView` would move the page around the list too. */
 export function useCurrentInView<T extends HTMLElement>(selected: unknown): RefObject<T | null> {
   const list = useRef<T>(null)
-  useEffect(() => list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }), [selected])
+  useEffect(() => {
+    const frame = list.current?.getBoundingClientRect()
+    const item = list.current?.querySelector("[aria-current=true]")?.getBoundingClientRect()
+    if (!frame || !item) return
+    const shift = (start: "top" | "left", end: "bottom" | "right"): number =>
+      item[start] < frame[start] + EDGE_PIXELS || item[end] > frame[end]
+        ? (item[start] + item[end] - frame[start] - frame[end]) / 2
+        : 0
+    list.current?.scrollBy(shift("left", "right"), shift("top", "bottom"))
+  }, [selected])
   return list
 }

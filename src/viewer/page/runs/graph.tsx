@@ -5,6 +5,7 @@ import type { TaskView } from "../../run-view.ts"
 import { useCurrentInView } from "../hooks.ts"
 import { Card, Sign } from "../widgets.tsx"
 import type { ChartProps } from "./chart.ts"
+import { Items, itemsOf } from "./fan-out.tsx"
 import { type Cell, layOut } from "./graph-layout.ts"
 
 /** Widths are in parts of a column, which stretches with the window; heights are in pixels. */
@@ -16,14 +17,20 @@ const COLUMN_PIXELS = { least: 150, most: 250 }
 
 export function Graph({ run, now, selected, link }: ChartProps): VNode {
   const scroller = useCurrentInView<HTMLDivElement>(selected)
-  const cells = layOut(run.tasks.map(({ task, waitsFor }) => ({ id: task.id, needs: waitsFor })))
+  // A fan-out's node stands for its items, which all wait for the same tasks.
+  const nodes = run.tasks
+    .filter(({ itemOf }) => !itemOf)
+    .map((state) => ({ state, id: state.task.id, needs: (itemsOf(run, state)[0] ?? state).waitsFor }))
+  const current = run.tasks.find(({ task }) => task.id === selected)?.itemOf ?? selected
+  const cells = layOut(nodes)
   const cellOf = (id: string): Cell => cells.get(id) ?? { column: 0, row: 0 }
   const columns = Math.max(0, ...[...cells.values()].map(({ column }) => column)) + 1
   const width = (columns - 1) * COLUMN + NODE_WIDTH
   const height = Math.max(0, ...[...cells.values()].map(({ row }) => row)) * ROW + NODE_HEIGHT
   const percent = (parts: number): string => `${(100 * parts) / width}%`
-  const isCritical = (from: string, to: string): boolean => run.criticalPath[run.criticalPath.indexOf(to) - 1] === from
-  const edges = run.tasks.flatMap(({ task, waitsFor }) => waitsFor.map((need) => ({ from: need, to: task.id })))
+  const critical = run.criticalPath.filter((id) => cells.has(id))
+  const isCritical = (from: string, to: string): boolean => critical[critical.indexOf(to) - 1] === from
+  const edges = nodes.flatMap(({ id, needs }) => needs.map((need) => ({ from: need, to: id })))
 
   // The critical path is drawn last, on top.
   edges.sort((a, b) => Number(isCritical(a.from, a.to)) - Number(isCritical(b.from, b.to)))
@@ -48,7 +55,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
               />
             ))}
           </svg>
-          {run.tasks.map((state) => {
+          {nodes.map(({ state }) => {
             const { id, description, needs } = state.task
             const { column, row } = cellOf(id)
             const place = {
@@ -59,7 +66,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
             }
             const title = [id, description, needs.length > 0 && `Needs ${needs.join(", ")}`].filter(Boolean).join("\n")
             return (
-              <a key={id} class="node" href={link(id)} aria-current={id === selected} style={place} title={title}>
+              <a key={id} class="node" href={link(id)} aria-current={id === current} style={place} title={title}>
                 <span class="line">
                   <Sign status={state.status} />
                   <b>{id}</b>
@@ -75,6 +82,10 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
           })}
         </div>
       </div>
+      {nodes.map(
+        ({ id, state }) =>
+          Boolean(state.items?.length) && <Items key={id} run={run} group={state} selected={selected} link={link} />,
+      )}
     </Card>
   )
 }

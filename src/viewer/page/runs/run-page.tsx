@@ -3,7 +3,7 @@ import { formatCost, formatDuration } from "../../../base/format.ts"
 import { succeeded } from "../../../journal/task.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { api, useApi } from "../client.ts"
-import { formatCount } from "../format.ts"
+import { formatCount, formatTally } from "../format.ts"
 import { useNow, useStepKeys } from "../hooks.ts"
 import { go, href, type Route } from "../route.ts"
 import { Badge, Pending, Stat } from "../widgets.tsx"
@@ -44,7 +44,7 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
 
 function mostTelling(tasks: TaskView[]): TaskView | undefined {
   return (
-    tasks.find(({ status }) => status === "failed") ??
+    tasks.find(({ status }) => status === "failed" || status === "interrupted") ??
     tasks.find(({ heldBy, outcome }) => heldBy && !outcome) ??
     tasks[0]
   )
@@ -91,9 +91,11 @@ function RunHeader({ run, now }: { run: RunView; now: number }): VNode {
           <code>{run.id}</code>
         </Stat>
       </dl>
-      {run.status === "interrupted" && (
+      {(run.status === "interrupted" || run.status === "unfinished") && (
         <p class="note warning">
-          OpenCode stopped during this run. Finished tasks are kept; type <code>/runs</code> there to resume the rest.
+          {run.status === "interrupted" && "OpenCode stopped during this run. "}
+          Left over: {formatTally(tasks.filter(({ outcome }) => !succeeded(outcome)))}. To run only those again, say
+          “resume” in OpenCode, or use <code>opencode-ultra resume {run.id}</code> in the project.
         </p>
       )}
     </header>

@@ -18,7 +18,7 @@ export function Runs({ route }: { route: Route }): VNode {
   const runs = loaded.data ?? []
   const ids = runs.map(({ id }) => id)
   const now = useNow(30_000)
-  const list = useCurrentInView<HTMLElement>(route.id)
+  const list = useCurrentInView<HTMLElement>(ids.find((id) => id === route.id))
   useStepKeys(["K", "J"], ids, route.id, (id) => go(href(["runs", id]), true))
   useEffect(() => {
     if (!route.id && ids[0]) go(href(["runs", ids[0]]), true)

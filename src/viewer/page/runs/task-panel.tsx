@@ -8,20 +8,26 @@ import { href } from "../route.ts"
 import { Badge, Fold, Sign, Stat, Tabs, Text } from "../widgets.tsx"
 import { cancelTask } from "./cancel.ts"
 import { Diff } from "./diff.tsx"
+import { itemsOf } from "./fan-out.tsx"
 
 type Props = { run: RunView; state: TaskView; now: number; tab: string | null }
 
 export function TaskPanel({ run, state, now, tab }: Props): VNode {
-  const { task, outcome, routes, checks, usage, sessionID } = state
+  const { task, outcome, routes, checks, items, sessionID } = state
+  const workers = items ? itemsOf(run, state) : [state]
+  const total = (measure: (worker: TaskView) => number): number =>
+    workers.reduce((sum, worker) => sum + measure(worker), 0)
   const cancellable = run.status === "running" && !outcome
   useKeys({ x: () => cancellable && cancelTask(run, task.id) })
-  const tabs = [
+  const all = [
     { name: "report", label: "Report", view: <Report state={state} /> },
     { name: "checks", label: "Checks", count: checks.length, view: <Checks state={state} /> },
     { name: "diff", label: "Diff", count: outcome?.changes?.files.length, view: <Diff run={run} state={state} /> },
     { name: "models", label: "Models", count: routes.length, view: <Models state={state} /> },
     { name: "prompt", label: "Prompt", view: <Text text={task.prompt} /> },
   ]
+  // Checks, changes and models are its items', not a fan-out's own.
+  const tabs = items ? all.filter(({ name }) => name === "report" || name === "prompt") : all
   const current = tabs.find(({ name }) => name === tab) ?? tabs[0]
   const model = routes.findLast(({ reviewer }) => !reviewer)?.model
 
@@ -50,12 +56,16 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
           {task.remote && ", on a fleet worker"}
         </p>
         <dl class="stats">
-          <Stat label="Time">{formatDuration(activeMs(state, now))}</Stat>
-          <Stat label="Cost">{formatCost(usage.cost)}</Stat>
-          <Stat label="Tokens">{formatCount(usage.tokens)}</Stat>
-          <Stat label="Turns">
-            {state.iterations} <small>of {task.maxIterations}</small>
-          </Stat>
+          <Stat label="Time">{formatDuration(total((worker) => activeMs(worker, now)))}</Stat>
+          <Stat label="Cost">{formatCost(total(({ usage }) => usage.cost))}</Stat>
+          <Stat label="Tokens">{formatCount(total(({ usage }) => usage.tokens))}</Stat>
+          {items ? (
+            <Stat label="Items">{items.length}</Stat>
+          ) : (
+            <Stat label="Turns">
+              {state.iterations} <small>of {task.maxIterations}</small>
+            </Stat>
+          )}
         </dl>
       </header>
       <Tabs tabs={tabs} current={current?.name ?? ""} link={(name) => href(["runs", run.id, task.id], { tab: name })} />
@@ -72,8 +82,8 @@ function Report({ state: { outcome, report, status, waitsFor } }: { state: TaskV
     <>
       {outcome && "detail" in outcome && (
         <p class={outcome.status === "failed" ? "note failure" : "note"}>
-          {outcome.status === "failed" && <b>Failed ({outcome.cause}). </b>}
-          {outcome.status === "parked" && <b>Parked until {new Date(outcome.until).toLocaleString()}. </b>}
+          {outcome.status === "failed" && <b>Failed ({outcome.cause}): </b>}
+          {outcome.status === "parked" && <b>Parked until {new Date(outcome.until).toLocaleString()}: </b>}
           {outcome.detail}
         </p>
       )}

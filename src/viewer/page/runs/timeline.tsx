@@ -3,19 +3,22 @@ import { formatDuration } from "../../../base/format.ts"
 import type { Phase } from "../../../journal/events.ts"
 import type { TaskView } from "../../run-view.ts"
 import { formatModel } from "../format.ts"
+import { useCurrentInView } from "../hooks.ts"
 import { Card, Sign } from "../widgets.tsx"
 import type { ChartProps } from "./chart.ts"
+import { timeScale } from "./time-scale.ts"
 
 const PHASES: Phase[] = ["queued", "working", "checking", "landing"]
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400]
 const MAX_TICKS = 6
 
 export function Timeline({ run, now, selected, link }: ChartProps): VNode {
-  const length = Math.max(1, now - run.createdAt)
+  const scroller = useCurrentInView<HTMLDivElement>(selected)
+  const spans = run.tasks.flatMap((state) => state.spans)
+  const { length, pauses, offsetOf } = timeScale(spans, run.createdAt, now)
   const percent = (ms: number): string => `${(100 * Math.max(0, ms)) / length}%`
   const step = 1000 * (TICK_SECONDS.find((seconds) => length / 1000 / seconds <= MAX_TICKS) ?? 7 * 86_400)
   const ticks = Array.from({ length: Math.ceil((length * 0.92) / step) }, (_, index) => index * step)
-  const spans = run.tasks.flatMap((state) => state.spans)
   const legend = PHASES.map((phase) => {
     const ms = spans.reduce((sum, span) => sum + (span.phase === phase ? (span.to ?? now) - span.from : 0), 0)
     return (
@@ -33,6 +36,11 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
       aside={
         <span class="legend">
           {legend}
+          {pauses.length > 0 && (
+            <span title="No task was active, so the timeline leaves this time out">
+              <i class="pause" /> paused {formatDuration(now - run.createdAt - length)}
+            </span>
+          )}
           {run.tasks.some((state) => switchesOf(state).length > 0) && (
             <span>
               <i class="switch" /> model switch
@@ -41,7 +49,7 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
         </span>
       }
     >
-      <div class="timeline">
+      <div class="timeline" ref={scroller}>
         <div class="lane axis" aria-hidden="true">
           <span />
           <span class="track">
@@ -53,7 +61,7 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
           </span>
         </div>
         {run.tasks.map((state) => {
-          const { id } = state.task
+          const { id, description = id } = state.task
           return (
             <a
               key={id}
@@ -63,7 +71,7 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
             >
               <span class="line">
                 <Sign status={state.status} />
-                <span class="grow" title={id}>
+                <span class="grow" title={description}>
                   {id}
                 </span>
               </span>
@@ -72,15 +80,18 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
                   <i
                     key={index}
                     class={`bar ${phase}`}
-                    style={{ left: percent(from - run.createdAt), width: percent(to - from) }}
+                    style={{ left: percent(offsetOf(from)), width: percent(to - from) }}
                     title={`${phase} ${formatDuration(to - from)}`}
                   />
+                ))}
+                {pauses.map(({ from }) => (
+                  <i key={`pause ${from}`} class="pause" style={{ left: percent(offsetOf(from)) }} />
                 ))}
                 {switchesOf(state).map(({ at, model }, index) => (
                   <i
                     key={index}
                     class="switch"
-                    style={{ left: percent(at - run.createdAt) }}
+                    style={{ left: percent(offsetOf(at)) }}
                     title={`Moved to ${formatModel(model)}`}
                   />
                 ))}

@@ -102,7 +102,7 @@ function SessionHeader({ page, descendants }: { page: Page; descendants: Session
           {formatCount(totals.input)} <small>{formatShare(totals.cacheRead, totals.input)} cached</small>
         </Stat>
         <Stat label="Tokens out">{formatCount(totals.output)}</Stat>
-        {descendants.length > 0 && <Stat label="With children">{formatCount(treeTokens)}</Stat>}
+        {descendants.length > 0 && <Stat label="Tokens with children">{formatCount(treeTokens)}</Stat>}
         {metadata.agent && <Stat label="Agent">{metadata.agent}</Stat>}
         <Stat label="Session">
           <code title={page.folder}>{page.id}</code>
