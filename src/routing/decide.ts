@@ -1,6 +1,6 @@
 import type { App } from "../app.ts"
 import { processWide } from "../base/process-wide.ts"
-import type { ModelChoice, ModelInfo } from "../host/port.ts"
+import type { ModelChoice } from "../host/port.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import type { Demand, Needs } from "./candidates.ts"
 import { admit, currentOutages } from "./health.ts"
@@ -9,22 +9,15 @@ import { isAdaptive, usesTiers } from "./tiers.ts"
 
 const CHARACTERS_PER_TOKEN = 4
 
-/** What each model's provider rejected: names of variants, or undefined for the reasoning option. */
-const rejected = processWide("rejected-reasoning", () => new Map<string, (string | undefined)[]>())
+const rejected = processWide("rejected-reasoning", (): NonNullable<World["rejected"]> => new Map())
 
 export function noteRejected({ model, variant }: ModelChoice): void {
   rejected.set(model, [...(rejected.get(model) ?? []), variant])
 }
 
 export async function currentWorld(app: App): Promise<World> {
-  const models = (await app.host.models()).filter(({ id }) => !isAdaptive(id)).map(withoutRejected)
-  return { config: app.config(), models, outages: currentOutages() }
-}
-
-function withoutRejected(model: ModelInfo): ModelInfo {
-  const names = rejected.get(model.id)
-  if (!names) return model
-  return { ...model, reasoning: false, variants: model.variants.filter((variant) => !names.includes(variant)) }
+  const models = (await app.host.models()).filter(({ id }) => !isAdaptive(id))
+  return { config: app.config(), models, outages: currentOutages(), rejected }
 }
 
 /** Routes work that is about to start. If its model's breaker is open, this work becomes the probe. */

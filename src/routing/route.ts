@@ -6,7 +6,13 @@ import { type Effort, reasoningFor } from "./effort.ts"
 /** A model that cannot be used before `until`. */
 export type Outage = { until: number; why: string }
 
-export type World = { config: Config; models: ModelInfo[]; outages: Map<string, Outage> }
+export type World = {
+  config: Config
+  models: ModelInfo[]
+  outages: Map<string, Outage>
+  /** What each model's provider rejected: names of variants, or undefined for the reasoning option. */
+  rejected?: Map<string, (string | undefined)[]>
+}
 
 export type Choice = {
   model: ModelChoice
@@ -76,9 +82,13 @@ export function misfit(entry: ModelChoice, needs: Needs, world: World): string |
   return undefined
 }
 
-function describeModel(id: string, { models, config }: World): ModelInfo | undefined {
-  const model = models.find((candidate) => candidate.id === id)
-  return model && { ...model, ...config.routing.capabilities[id] }
+/** The catalogue's entry, corrected by the user, and then by what the provider rejected. */
+function describeModel(id: string, { models, config, rejected }: World): ModelInfo | undefined {
+  const listed = models.find((candidate) => candidate.id === id)
+  const model = listed && { ...listed, ...config.routing.capabilities[id] }
+  const names = rejected?.get(id)
+  if (!model || !names) return model
+  return { ...model, reasoning: false, variants: model.variants.filter((variant) => !names.includes(variant)) }
 }
 
 function tune(

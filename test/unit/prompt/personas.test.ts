@@ -38,6 +38,14 @@ test("nothing happens unless the user opts in", async () => {
   expect(await session().say("fix the bug")).toMatchObject({ agent: "sisyphus", notes: [] })
 })
 
+test("OPENCODE_ROUTER_AUTO=1 opts in too", async () => {
+  process.env.OPENCODE_ROUTER_AUTO = "1"
+  const turn = await session()
+    .say("build a game")
+    .finally(() => delete process.env.OPENCODE_ROUTER_AUTO)
+  expect(turn.notes).toEqual([expect.stringContaining("hands-on")])
+})
+
 test("a picked agent and a keyword mode both win", async () => {
   expect((await session(auto).say("fix the bug", { agent: "build" })).onlyTools).toBeUndefined()
   const s = session(auto)

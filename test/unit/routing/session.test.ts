@@ -89,6 +89,15 @@ describe("a user's own session", () => {
     expect(await s.fail(rejection)).toBeUndefined()
   })
 
+  test("a rejected option stays dropped, though routing.capabilities says that the model reasons", async () => {
+    const capabilities = { "c/plain": { reasoning: true } }
+    const s = session({ routing: { capabilities } }, { models: async () => [model("c/plain")] })
+    await s.say("[effort: high]", { model: "c/plain" })
+    expect(await s.fail({ status: 400, body: "reasoning_effort is unknown" })).toMatchObject({ action: "continue" })
+    await s.say("[effort: high]", { model: "c/plain" })
+    expect((await s.at("request", { options: {} })).options).toEqual({})
+  })
+
   test("an option is also dropped when the provider gives no reason, but only for that turn", async () => {
     const s = session({}, { models: async () => [model("c/terse", { reasoning: true })] })
     for (const _ of ["this turn", "the next"]) {
