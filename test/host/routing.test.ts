@@ -1,5 +1,4 @@
 import { beforeEach, describe, expect, test } from "bun:test"
-import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import {
   call,
@@ -13,13 +12,14 @@ import {
   until,
   write,
 } from "../../harness/index.ts"
+import { root } from "../../harness/paths.ts"
+import { configure, limited, shows, transcript } from "./routing/helpers.ts"
+import { acrossProcesses } from "./routing/processes.ts"
+import { amongProviders } from "./routing/providers.ts"
 
 const tiers = { quick: ["a/small", "b/small"], standard: ["b/main"], advanced: ["a/big", "b/main"] }
 const active = { routing: { mode: "active", tiers } }
 
-const limited = (seconds: number): Reply => ({ error: { status: 429, headers: { "retry-after": String(seconds) } } })
-const transcript = async (session: Session) => (await session.messages()).map(({ text }) => text).join("\n")
-const shows = (session: Session, text: string) => until(async () => (await transcript(session)).includes(text))
 const label = ({ model, effort }: ModelRequest) => (effort ? `${model} ${effort}` : model)
 
 eachHost("routing", (host) => {
@@ -28,11 +28,6 @@ eachHost("routing", (host) => {
     config: { agent: { librarian: { model: "a/big" } }, enabled_providers: ["a", "b", "adaptive"] },
     models: { ...defaultModels, "b/thinker": { variants: [] }, "b/picky": { variants: ["high"] } },
   })
-  const configure = (settings: object) =>
-    writeFileSync(
-      join(app.configDir, "opencode-ultra.json"),
-      JSON.stringify({ disabled_mcps: ["context7"], ...settings }),
-    )
   const used = () => app.model.requests.map(label)
   const children = () => app.model.requests.filter(({ parentID }) => parentID)
   const usedByChildren = () =>
@@ -47,16 +42,24 @@ eachHost("routing", (host) => {
     })
   }
 
+  /** Runs code on the models' health as another of the user's processes would. */
+  function onHealth(code: string) {
+    const script = `import * as health from ${JSON.stringify(join(root, "src/routing/health.ts"))}; ${code}`
+    expect(Bun.spawnSync([process.execPath, "-e", script], { env: app.env }).stderr.toString()).toBe("")
+  }
+
   let session: Session
   beforeEach(async () => {
-    await (await app.session()).command("adaptive", "health all")
+    onHealth("for (const { model } of health.allHealth()) health.markHealthy(model)")
     session = await app.session()
     app.model.script(() => "ok")
   })
 
+  amongProviders(app)
+
   describe("choosing", () => {
     test("with no config, children take the parent's model and variant, or the one OpenCode's config gives", async () => {
-      configure({})
+      configure(app, {})
       delegate(["explore", "momus", "librarian"].map((agent) => ({ agent, prompt: `job-${agent}` })))
       await session.prompt("go", { model: "b/main", variant: "low" })
       expect(usedByChildren()).toEqual({ explore: "b/main low", momus: "b/main low", librarian: "a/big low" })
@@ -64,7 +67,7 @@ eachHost("routing", (host) => {
 
     test("tiers, agents and categories choose for children, and a missing model fails by name", async () => {
       const agents = { oracle: { model: "a/main", variant: "medium" }, metis: { model: "x/gone" } }
-      configure({ routing: { tiers }, agents, categories: { deep: { model: "a/big" } } })
+      configure(app, { routing: { tiers }, agents, categories: { deep: { model: "a/big" } } })
       delegate([
         { agent: "explore", prompt: "job-tier" },
         { agent: "oracle", prompt: "job-agent" },
@@ -82,11 +85,11 @@ eachHost("routing", (host) => {
     })
 
     test("a primary agent has its model until the user picks one, and survives a missing one", async () => {
-      configure({ agents: { sisyphus: { model: "a/big", variant: "high" } } })
+      configure(app, { agents: { sisyphus: { model: "a/big", variant: "high" } } })
       await session.prompt("one")
       await session.prompt("two")
       await session.prompt("three", { model: "b/small" })
-      configure({ agents: { sisyphus: { model: "x/gone" } } })
+      configure(app, { agents: { sisyphus: { model: "x/gone" } } })
       const other = await app.session()
       await other.prompt("four")
       expect(used()).toEqual(["a/big high", "a/big high", "b/small", "a/main"])
@@ -94,7 +97,7 @@ eachHost("routing", (host) => {
     })
 
     test("the picker's entries route the session, and a normal model hands control back", async () => {
-      configure({ routing: { tiers } })
+      configure(app, { routing: { tiers } })
       await session.prompt("one", { model: "adaptive/auto" })
       await session.prompt("two")
       await session.compact()
@@ -104,11 +107,18 @@ eachHost("routing", (host) => {
       await session.prompt("four", { model: "a/main" })
       expect(used()).toEqual(["a/big", "a/big", "a/small", "a/main"])
     })
+
+    test("adaptive_tier applies from the next message", async () => {
+      configure(app, active)
+      app.model.script(() => (used().length === 1 ? call("adaptive_tier", { tier: "quick" }) : "ok"))
+      for (const text of ["one", "two"]) await session.prompt(text)
+      expect(used()).toEqual(["a/big", "a/big", "a/small"])
+    })
   })
 
   describe("effort", () => {
     test("ultrawork and think raise the variant for their turn only", async () => {
-      configure({})
+      configure(app, {})
       await session.prompt("ultrawork tidy up")
       await session.prompt("thanks")
       await session.prompt("think hard about it")
@@ -118,7 +128,7 @@ eachHost("routing", (host) => {
     })
 
     test("a task's effort, a marker, --auto-effort and the role apply in that order", async () => {
-      configure({ routing: { roles: { explore: { reasoning: "low" } } } })
+      configure(app, { routing: { roles: { explore: { reasoning: "low" } } } })
       delegate(
         [
           { id: "own", agent: "explore", prompt: "job-own\n[effort: low]", effort: "max" },
@@ -137,13 +147,13 @@ eachHost("routing", (host) => {
 
     // OpenCode 2 gives every configured model variants.
     test.if(host.version === 1)("with no variants, only a reasoning model gets the provider's option", async () => {
-      configure({})
+      configure(app, {})
       for (const model of ["b/thinker", "a/small"]) await session.prompt("[effort: max]", { model })
       expect(used()).toEqual(["b/thinker high", "a/small"])
     })
 
     test("an effort that the provider rejects is dropped, and not sent again", async () => {
-      configure({})
+      configure(app, {})
       const body = { error: { message: "Unsupported parameter: reasoning_effort" } }
       app.model.script(({ effort }) => (effort ? { error: { status: 400, body } } : "ok"))
       for (const _ of [1, 2]) expect((await session.prompt("[effort: high]", { model: "b/picky" })).text).toBe("ok")
@@ -151,7 +161,7 @@ eachHost("routing", (host) => {
     })
 
     test("the host's own task tool gets the agent's model and the marker's effort", async () => {
-      configure({ agents: { oracle: { model: "b/main" } } })
+      configure(app, { agents: { oracle: { model: "b/main" } } })
       const calls = [task("oracle", "job-marked\n[effort: max]"), task("explore", "job-plain")]
       app.model.script(({ parentID, results }) => (parentID || results.length ? "ok" : calls))
       await session.prompt("go", { agent: "build", model: "a/big", variant: "low" })
@@ -165,7 +175,7 @@ eachHost("routing", (host) => {
       ["an outage", { error: { status: 503 } }],
       ["a broken stream", { text: "half an", broken: true }],
     ])("%s moves the user's turn sideways once, replaying no tool", async (name, failure) => {
-      configure(active)
+      configure(app, active)
       const file = `${name.replaceAll(" ", "-")}.txt`
       const steps = [shell(`echo ran >> ${file}`), shell("echo again")]
       app.model.script(({ model, messages }) => {
@@ -179,10 +189,11 @@ eachHost("routing", (host) => {
       app.model.script(() => "ok")
       await session.prompt("next")
       expect(used()).toEqual(["a/big"])
+      expect(JSON.stringify(app.model.requests[0]?.messages)).not.toMatch(/sisyphus (uses|moved to)/)
     })
 
     test("a child moves within its tier in the same session, and a 401 moves nobody", async () => {
-      configure({ routing: { tiers } })
+      configure(app, { routing: { tiers } })
       const replies: Record<string, Reply> = { "a/small": limited(600), "a/big": { error: { status: 401 } } }
       delegate(
         ["explore", "momus"].map((agent) => ({ agent, prompt: "look" })),
@@ -194,15 +205,41 @@ eachHost("routing", (host) => {
       expect(text).toMatch(/found it[\s\S]*401/)
     })
 
+    test("a task that was queued does not try a model that went out meanwhile", async () => {
+      configure(app, { routing: { tiers }, background_task: { defaultConcurrency: 1 } })
+      const jobs = ["one", "two"].map((prompt) => ({ agent: "explore", prompt }))
+      delegate(jobs, ({ model }) => (model === "a/small" ? limited(600) : "found it"))
+      await session.prompt("go")
+      expect(children().map(label)).toEqual(["a/small", "b/small", "b/small"])
+    })
+
+    test("behind a breaker that another process opened, one of three tasks probes the model", async () => {
+      configure(app, { routing: { tiers } })
+      onHealth(
+        'for (const ago of [90, 80, 70]) health.recordSetback("a/small", "outage", undefined, Date.now() - ago * 1000)',
+      )
+      const jobs = ["one", "two", "three"].map((prompt) => ({ agent: "explore", prompt }))
+      delegate(jobs, ({ model }) => (model === "a/small" ? { error: { status: 503 } } : "found it"))
+      await session.prompt("go")
+      expect(children().map(label).sort()).toEqual(["a/small", "b/small", "b/small", "b/small"])
+    })
+
+    test("an answer that the provider's filter ends is not taken for an outage", async () => {
+      configure(app, active)
+      app.model.script(() => ({ text: "half an", finish: "content_filter" }))
+      await session.prompt("go")
+      expect(used()).toEqual(["a/big"])
+    })
+
     test("a pinned model is waited for and never left", async () => {
-      configure({ routing: { ...active.routing, pin: "a/big" } })
+      configure(app, { routing: { ...active.routing, pin: "a/big" } })
       app.model.script(() => (app.model.requests.length === 1 ? limited(1) : "ok"))
       expect((await session.prompt("go")).text).toBe("ok")
       expect(used()).toEqual(["a/big", "a/big"])
     })
 
     test("a tier that is back in a moment is waited for in place, and an abort ends such a wait", async () => {
-      configure(active)
+      configure(app, active)
       app.model.script(({ model }) => (model === "a/big" ? limited(600) : used().length === 2 ? limited(1) : "ok"))
       expect((await session.prompt("go")).text).toBe("ok")
       expect(used()).toEqual(["a/big", "b/main", "b/main"])
@@ -221,18 +258,24 @@ eachHost("routing", (host) => {
   })
 
   describe("parking", () => {
-    test("with no tiers, a distant reset parks the turn, which wakes with a continuation", async () => {
-      configure({ routing: { maxWaitMs: 0 } })
-      app.model.script(() => (app.model.requests.length === 1 ? limited(2) : "carried on"))
-      expect((await session.prompt("the original prompt")).error).toContain("Parked until")
+    test("with no tiers, a distant reset parks the turn, which wakes with a continuation, three times at most", async () => {
+      configure(app, { routing: { maxWaitMs: 0 } })
+      app.model.script(() => (used().length <= 4 ? limited(1) : "carried on"))
+      await session.send("the original prompt")
+      await until(() => used().length >= 4)
+      await until(async () => (await session.messages()).some(({ error }) => error?.includes("Woken 3 times")))
+      await session.idle()
+      expect(used()).toHaveLength(4)
+
+      await session.command("adaptive", "resume")
       await shows(session, "carried on")
-      const [, woken] = app.model.requests
-      expect([used().length, woken?.lastUser]).toEqual([2, expect.stringContaining("Carry on from where you stopped")])
+      const woken = app.model.requests.at(-1)
+      expect([used().length, woken?.lastUser]).toEqual([5, expect.stringContaining("Carry on from where you stopped")])
       expect(woken?.messages.filter(({ text }) => text.includes("the original prompt"))).toHaveLength(1)
     })
 
     test("a task whose tier is out borrows from no other, and resumes in its own session", async () => {
-      configure({ routing: { tiers } })
+      configure(app, { routing: { tiers } })
       delegate([{ agent: "explore", prompt: "look" }], () => (children().length <= 2 ? limited(19 * 3600) : "found it"))
       expect((await session.prompt("go")).text).toContain("parked")
       expect(children().map(label)).toEqual(["a/small", "b/small"])
@@ -246,7 +289,7 @@ eachHost("routing", (host) => {
   })
 
   test("a task that gave evidence and keeps failing its check continues one tier up", async () => {
-    configure({ routing: { tiers } })
+    configure(app, { routing: { tiers } })
     const hard = { agent: "hephaestus", prompt: "solve", category: "quick", check: "test -f solved", maxIterations: 1 }
     const plea = call("adaptive_escalate", { reason: "too hard", evidence: "nothing worked" })
     delegate([hard], ({ model, results }) =>
@@ -258,7 +301,7 @@ eachHost("routing", (host) => {
 
   describe("personas", () => {
     test("the first message gets a persona and few tools, and the second has everything back", async () => {
-      configure({ persona: { auto: true } })
+      configure(app, { persona: { auto: true } })
       const turns = [await session.prompt("fix the crash in the parser"), await session.prompt("fix another bug")]
       await (await app.session()).prompt("写一个贪吃蛇游戏")
       await (await app.session()).prompt("hello")
@@ -275,7 +318,7 @@ eachHost("routing", (host) => {
     })
 
     test("the standard agent and the standard lock are minimal, until auto", async () => {
-      configure({})
+      configure(app, {})
       await (await app.session()).prompt("hi", { agent: "standard" })
       expect(app.model.requests[0]?.tools.toSorted().join()).toMatch(/^(bash,edit,read|edit,read,shell),write$/)
 
@@ -293,4 +336,6 @@ eachHost("routing", (host) => {
       expect(app.model.requests.at(-1)?.system).toContain("Sisyphus")
     })
   })
+
+  acrossProcesses(app)
 })
