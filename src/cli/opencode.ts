@@ -45,7 +45,8 @@ async function listOfV2(binary: string, route: string, directory: string, retrie
     return JSON.parse(output).data.filter((entry: { enabled?: boolean }) => entry.enabled !== false)
   } catch (error) {
     // On a busy machine its private server can be asked before it is ready.
-    if (retries === 0 || !messageOf(error).includes("HTTP 503")) throw error
+    if (!messageOf(error).includes("HTTP 503")) throw error
+    if (retries === 0) throw new Error("OpenCode was not ready in time (HTTP 503). If the machine is busy, try again.")
     return listOfV2(binary, route, directory, retries - 1)
   }
 }

@@ -103,6 +103,8 @@ function advice(run: Run): string[] {
   if (allSucceeded(run) || run.parent) return lines
   const resume = `agent_runs({ action: "resume", run: "${run.id}"`
   const spent = overBudget(run)
+  // What the journal lacks cannot be told from what did not succeed.
+  if (!spent && run.journalProblem) return lines
   if (!spent) return [...lines, `${resume} }) runs only what did not succeed.`]
   const more = run.spent.cost >= run.budget.usd ? `, budgetUsd: ${Math.ceil(run.spent.cost + run.budget.usd)}` : ""
   return [...lines, `Stopped: ${spent}. If the user agrees to spend more, call ${resume}${more} }).`]

@@ -38,9 +38,9 @@ export async function planWorkspace(
   const base = await commitOf(place.checkout, place.target)
   if (!base) throw new Error(`${place.target} no longer exists`)
   const name = safeName(task.id)
-  const branch = await createBranch(place.checkout, task.isolate?.branch ?? `ultra/${runID}/${name}`, base)
   const folder = earlier ? dirname(earlier.directory) : worktreesFolder(runID)
   await mkdir(folder, { recursive: true, mode: 0o700 })
+  const branch = await createBranch(place.checkout, task.isolate?.branch ?? `ultra/${runID}/${name}`, base)
   return { ...place, branch, base, directory: earlier?.directory ?? join(await realpath(folder), name) }
 }
 

@@ -8,7 +8,7 @@ import { journal } from "../../../src/journal/database.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
 import { lenientRecords, records } from "../../../src/journal/records.ts"
 import { appendEvent, createRun, listRuns, readRun } from "../../../src/journal/runs.ts"
-import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 import { drive } from "../engine/drive.ts"
 
 const plan = {
@@ -65,6 +65,15 @@ test.each([
 test("work goes on when the data folder cannot be made", async () => {
   process.env.XDG_DATA_HOME = join(scratchFolder({ file: "" }), "file")
   expect(await spawnOne()).toMatch(/cannot be resumed[\s\S]*the answer/)
+})
+
+test("without a data folder, an isolated task names the cause and leaves no branch", async () => {
+  process.env.XDG_DATA_HOME = join(scratchFolder({ file: "" }), "file")
+  const { folder, git } = scratchRepository({})
+  const report = await drive(memoryApp(folder, {}, async () => "the answer")).spawn([{ id: "a", isolate: true }])
+  expect(report).toMatch(/## a: failed.*not a directory/)
+  expect(report).not.toContain("agent_runs")
+  expect(git("branch")).toBe("* main")
 })
 
 test("work goes on when the disk is full", async () => {
