@@ -1,5 +1,6 @@
 import { cancel, findRun } from "../engine/control.ts"
 import { cancelRun, liveRuns } from "../engine/live.ts"
+import { cancelParking, waitingWork } from "../routing/parking.ts"
 import type { Command } from "./command.ts"
 
 export const stopCommand: Command = {
@@ -12,7 +13,11 @@ export const stopCommand: Command = {
     const sessions = new Set([sessionID, ...running.filter((live) => !live.parent).map(({ run }) => run.sessionID)])
     await Promise.allSettled([...sessions].map((session) => host.abort(session)))
     for (const live of running) cancelRun(live, "stopped by the user")
-    if (running.length === 0) return { show: "No agents were running." }
-    return { show: `Stopped ${running.map(({ run }) => run.id).join(", ")}. Say "resume" to carry on.` }
+    const parked = waitingWork().filter(({ directory }) => directory === project.directory)
+    for (const work of parked) cancelParking(work.sessionID)
+
+    const stopped = [...running.map(({ run }) => run.id), ...parked.map(({ runID }) => runID ?? "a parked turn")]
+    if (stopped.length === 0) return { show: "No agents were running." }
+    return { show: `Stopped ${[...new Set(stopped)].join(", ")}. Say "resume" to carry on.` }
   },
 }

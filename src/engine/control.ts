@@ -1,6 +1,7 @@
 import type { App } from "../app.ts"
 import { type TaskState, taskStatus } from "../journal/run.ts"
 import { appendEvent, listRuns, readRun, type StoredRun } from "../journal/runs.ts"
+import { cancelParking } from "../routing/parking.ts"
 import { cancelRun, engine } from "./live.ts"
 import { cleanUpAfter } from "./recovery.ts"
 
@@ -32,6 +33,7 @@ function findTask(run: StoredRun, id: string): TaskState {
 /** Cancels a run, or one task of it, whichever process has it. Gives a sentence on what happened. */
 export async function cancel(run: StoredRun, taskID?: string): Promise<string> {
   const subject = taskID ? `Task ${taskID} of ${run.id}` : run.id
+  if (!taskID && cancelParking(run.sessionID, run.id) > 0 && run.endedAt) return `${run.id} will not wake by itself.`
   if (run.endedAt || (taskID && findTask(run, taskID).outcome)) return `${subject} has ended already.`
   const live = engine.runs.get(run.id)
   if (live) cancelRun(live, "cancelled on request", taskID)

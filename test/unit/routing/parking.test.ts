@@ -1,6 +1,9 @@
 import { expect, setSystemTime, test } from "bun:test"
 import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
+import { stopCommand } from "../../../src/commands/stop.ts"
+import { cancel } from "../../../src/engine/control.ts"
+import type { StoredRun } from "../../../src/journal/runs.ts"
 import { isParked, type Parked, parkedWork, parkingKey, waitingWork } from "../../../src/routing/parking.ts"
 import { park, rearm } from "../../../src/routing/waking.ts"
 import { freshJournal, limited, session } from "./fixtures.ts"
@@ -73,6 +76,14 @@ test("taking the prompt back prevents the wake", async () => {
   expect(isParked(s.sessionID)).toBe(true)
   await s.at("undone", {})
   expect([isParked(s.sessionID), s.shown]).toEqual([false, ["Parked work no longer continues by itself."]])
+})
+
+test("cancelling a run drops its wait alone, and /stop drops every wait in the folder", async () => {
+  const { app, sessionID } = session({}, { abort: async () => {} })
+  for (const runID of ["run_1", "run_2", undefined]) park(app, { ...soon(sessionID), runID, until: Date.now() + HOUR })
+  expect(await cancel({ id: "run_1", sessionID, endedAt: 1 } as StoredRun)).toBe("run_1 will not wake by itself.")
+  expect(await stopCommand.run("", "another", app)).toEqual({ show: expect.stringContaining("a parked turn, run_2.") })
+  expect(isParked(sessionID)).toBe(false)
 })
 
 test("reopening re-arms a run, and wakes it once", async () => {
