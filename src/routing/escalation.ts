@@ -1,11 +1,11 @@
 import type { Config } from "../config/schema.ts"
-import { records } from "../journal/records.ts"
+import { lenientRecords } from "../journal/records.ts"
 import { tierAbove } from "./tiers.ts"
 import type { Work } from "./work.ts"
 
 type Plea = { reason: string; evidence: string }
 
-const pleas = records<Plea>("escalation.v1", 200)
+const pleas = lenientRecords<Plea>("escalation.v1", 200)
 
 /** Kept by task, because a task may go through several sessions. */
 function keyOf(task: NonNullable<Work["task"]>): string {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test"
+import { journal } from "../../../src/journal/database.ts"
 import { modeState } from "../../../src/prompt/modes.ts"
 import { currentOutages, recordSetback } from "../../../src/routing/health.ts"
 import { isParked } from "../../../src/routing/parking.ts"
@@ -125,6 +126,14 @@ describe("recovery", () => {
     await s.command("health a/big")
     expect(await modelAfter(s.say("nudge", { fromUser: false }))).toBe("b/main")
     expect(await modelAfter(s.say("next"))).toBe("a/big")
+  })
+
+  test("a journal that takes no writes does not stop a failover", async () => {
+    const s = session({ routing: { mode: "active", tiers: { advanced: ["b/thinker", "b/small"] } } })
+    journal().db.run("PRAGMA query_only = ON")
+    await s.say("go")
+    expect(await s.fail(limited(600))).toMatchObject({ model: { model: "b/small" } })
+    await s.command("health all")
   })
 
   test("auth errors, bad requests and aborts never fail over", async () => {
