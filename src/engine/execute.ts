@@ -8,7 +8,17 @@ import { type FanOut, type Outcome, succeeded } from "../journal/task.ts"
 import { expand, gather } from "./fan-out.ts"
 import { snapshotFolder } from "./folders.ts"
 import { chainLengths, earlierTasks, inDependencyOrder, MAX_TASKS } from "./graph.ts"
-import { type Caller, cancelRun, engine, type LiveRun, type LiveTask, record, stopTask, taskOfSession } from "./live.ts"
+import {
+  abandon,
+  type Caller,
+  cancelRun,
+  engine,
+  type LiveRun,
+  type LiveTask,
+  record,
+  stopTask,
+  taskOfSession,
+} from "./live.ts"
 import { endingFor, runTask } from "./run-task.ts"
 import { parkRun } from "./task-route.ts"
 
@@ -41,12 +51,6 @@ export function execute(app: App, run: Run, caller: Caller): LiveRun {
       engine.runs.delete(run.id)
     })
   return live
-}
-
-/** Stops working on a run and leaves it interrupted, for a later resume. */
-export function abandon(live: LiveRun): void {
-  live.abandoned = true
-  cancelRun(live, "OpenCode closed, or another process took the run over")
 }
 
 function enlist(live: LiveRun, state: TaskState, priority: number): LiveTask {

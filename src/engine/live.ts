@@ -119,3 +119,9 @@ export function cancelRun(live: LiveRun, detail: string, taskID?: string): void 
     if (taskID === undefined || id === taskID || items.includes(id)) stopTask(task, { status: "cancelled", detail })
   }
 }
+
+/** Stops working on a run and leaves it interrupted, for a later resume. */
+export function abandon(live: LiveRun): void {
+  live.abandoned = true
+  cancelRun(live, "OpenCode closed, or another process took the run over")
+}

@@ -2,8 +2,7 @@ import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { narrowingRules } from "../../../src/engine/child-rules.ts"
-import { abandon } from "../../../src/engine/execute.ts"
-import { engine, liveRuns } from "../../../src/engine/live.ts"
+import { abandon, engine, liveRuns } from "../../../src/engine/live.ts"
 import { actionFor } from "../../../src/host/rules.ts"
 import { scratchFolder } from "../../scratch.ts"
 import { drive } from "./drive.ts"
@@ -65,7 +64,7 @@ test("any graph, with any failures and a crash at any point, keeps its limits an
       })
       const { spawn, runs, latest } = drive(host)
 
-      await spawn(nodes)
+      await spawn(nodes.map(({ id, needs, model }) => ({ id, needs, model })))
       const stored = [...latest().tasks.values()]
       const finished = stored.filter((state) => state.outcome?.status === "done").map((state) => state.task.id)
       if (latest().status !== "interrupted") {
