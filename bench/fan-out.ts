@@ -5,8 +5,8 @@ import { HOSTS, hasUsedTool, medians, type Side, UNLIMITED, withSides } from "./
 
 /** Fewer rounds for the wide one, which is long enough to be steady. */
 const CASES = [
-  { children: 8, rounds: 5 },
-  { children: 32, rounds: 3 },
+  { children: 8, rounds: 5, warm: false },
+  { children: 32, rounds: 3, warm: true },
 ]
 /** Quicker than any hosted model, so that the plugin's share of the time is not flattered. */
 const MODEL_MS = 300
@@ -18,8 +18,8 @@ export async function run(): Promise<Figure[]> {
   for (const host of HOSTS) {
     await withSides(host, { ultra: UNLIMITED }, async (sides) => {
       const served = await Promise.all(sides.map(async (side) => ({ side, server: await side.serve() })))
-      for (const { children, rounds } of CASES) {
-        const samples = await interleave(served, rounds, ({ side, server }) => fanOut(side, server, children))
+      for (const { children, rounds, warm } of CASES) {
+        const samples = await interleave(served, rounds, ({ side, server }) => fanOut(side, server, children), { warm })
         const name = `${children} children, OpenCode ${host}`
         figures.push({ figure: `Wall time of ${name}`, ...medians(samples, ({ ms }) => ms), unit: "ms", target: 1 })
         const requests = medians(samples, ({ parentRequests }) => parentRequests)

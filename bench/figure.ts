@@ -15,16 +15,17 @@ export function median(values: number[]): number {
 }
 
 /**
- * Measures each subject once a round and gives each one's samples, without a first round that warms them up. The order
- * rotates, so that a machine that slows down or speeds up favours none.
+ * Measures each subject once a round and gives each one's samples. Unless they are warm, a first round is thrown away.
+ * The order rotates, so that a machine that slows down or speeds up favours none.
  */
 export async function interleave<Subject, Sample>(
   subjects: Subject[],
   rounds: number,
   measure: (subject: Subject) => Promise<Sample>,
+  { warm = false } = {},
 ): Promise<Sample[][]> {
   const samples = subjects.map((): Sample[] => [])
-  for (let round = 0; round <= rounds; round++) {
+  for (let round = warm ? 1 : 0; round <= rounds; round++) {
     for (let turn = 0; turn < subjects.length; turn++) {
       const index = (round + turn) % subjects.length
       const sample = await measure(subjects[index])

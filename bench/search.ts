@@ -3,8 +3,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { packagePath } from "../src/base/paths.ts"
 import { listMatches } from "../src/context/search-report.ts"
-
-type Figure = { figure: string; ours: number; reference: number; unit: string; target?: number }
+import type { Figure } from "./figure.ts"
 
 const FILES = 5000
 const ROUNDS = 3
@@ -99,5 +98,3 @@ function generateFunction(id: string): string {
 
 `
 }
-
-if (import.meta.main) console.table(await run())

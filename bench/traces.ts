@@ -8,11 +8,10 @@ import { dataFolder } from "../src/base/paths.ts"
 import { findProject } from "../src/base/project.ts"
 import { openRecord } from "../src/trace/writer.ts"
 import { startViewer } from "../src/viewer/server.ts"
-
-type Figure = { figure: string; ours: number; reference: number; unit: string; target?: number }
+import { type Figure, interleave, median } from "./figure.ts"
 
 const OPENINGS = 101
-const FAN_OUTS = 9
+const FAN_OUTS = 7
 const CHILDREN = 8
 /** Quicker than any hosted model, so that the share of recording is not flattered. */
 const MODEL_MS = 300
@@ -101,14 +100,9 @@ async function fanOut(host: HostVersion): Promise<Figure> {
 /** Work that times only a part of itself gives that time. */
 type Work = () => Promise<unknown>
 
-/** Medians, after one warm-up each. The sides take turns to go first, because a host slows as it fills. */
-async function compare(rounds: number, ours: Work, reference: Work): Promise<{ ours: number; reference: number }> {
-  const sides = [ours, reference].map((work) => ({ work, times: [] as number[] }))
-  for (let round = 0; round <= rounds; round++) {
-    for (const { work, times } of round % 2 ? sides : sides.toReversed()) times.push(await timed(work))
-  }
-  const [first, second] = sides.map(({ times }) => times.slice(1).sort((a, b) => a - b)[Math.floor(rounds / 2)])
-  return { ours: first, reference: second }
+async function compare(rounds: number, ...sides: [Work, Work]): Promise<{ ours: number; reference: number }> {
+  const [ours, reference] = (await interleave(sides, rounds, timed)).map(median)
+  return { ours, reference }
 }
 
 async function timed(work: Work): Promise<number> {
@@ -116,5 +110,3 @@ async function timed(work: Work): Promise<number> {
   const result = await work()
   return typeof result === "number" ? result : performance.now() - start
 }
-
-if (import.meta.main) console.table(await run())

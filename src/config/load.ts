@@ -79,7 +79,8 @@ export function loadSettings(project: Project, picked?: Choice): Settings {
   if (profile) merged = applyProfile(profile, files, merged, findings, choice.checkout)
 
   const paths = files.map((file) => file.layer.file)
-  const config = configSchema.parse(merged)
+  // Compiling a parser for one use would only slow start-up.
+  const config = configSchema.parse(merged, { jitless: true })
   const definedAgents = [merged, ...others].flatMap(agentsWithPrompts)
   return { ...findings, config, files: paths, profile, profileChosenBy: profile && choice.by, profiles, definedAgents }
 }
