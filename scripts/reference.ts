@@ -32,6 +32,7 @@ export async function referencePage(): Promise<string> {
     "`npm run schema` writes this page from the code. The config's keys are in [Configuration](configuration.md).",
     "## Slash commands",
     table(["Command", "Does"], commands),
+    "The [terminal UI](terminal.md) adds `/cancel-task` and `/pick-profile`.",
     "## Command line",
     table(["`opencode-ultra …`", "Does"], await cliRows()),
     "## Hooks",
