@@ -41,7 +41,7 @@ export type ScriptedModel = {
 }
 
 /** A compaction summary in the template that OpenCode 2 insists on. */
-export function summary(text: string): string {
+function summary(text: string): string {
   return `## Objective\n- ${text}\n\n## Work State\n### Completed\n- (none)\n\n## Next Move\n1. (none)`
 }
 

@@ -1,12 +1,13 @@
 import { stat } from "node:fs/promises"
 import { dirname, extname, join, posix } from "node:path"
 import { messageOf } from "../base/errors.ts"
+import { listFiles } from "../git/files.ts"
 import type { ToolCall } from "../host/port.ts"
 import { type Access, accessFor, realPathOf, resolvePath, shownPath } from "./access.ts"
+import { globFilter } from "./glob-filter.ts"
 import { type Grammar, grammarNamed, grammarOfFile, loadParsers, type Parsers } from "./grammars.ts"
 import { compilePattern, type Pattern } from "./pattern.ts"
 import { type Candidate, type FileMatches, type Skipped, scan } from "./scan.ts"
-import { globFilter, listFiles } from "./source-files.ts"
 
 /** A search stops here. Each file with a match holds its syntax tree, which is later freed on the host's thread. */
 export const MAX_FILES = 200

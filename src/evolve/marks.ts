@@ -1,10 +1,11 @@
 import { headOf } from "../base/clip.ts"
+import { oneLine } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
 import { git } from "../git/git.ts"
 import { records } from "../journal/records.ts"
 import type { TaskState } from "../journal/run.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
-import { oneLine, type Proposal } from "./proposals.ts"
+import type { Proposal } from "./proposals.ts"
 
 export const TRAILER = "Evolve-Proposal"
 

@@ -3,6 +3,7 @@ import { readFile, stat } from "node:fs/promises"
 import { join } from "node:path"
 import { z } from "zod"
 import { codeOf, messageOf } from "../base/errors.ts"
+import { oneLine } from "../base/format.ts"
 import { isTable, parseJsonc } from "../config/jsonc.ts"
 
 export const PROPOSALS_FILE = ".opencode/evolve-proposals.jsonl"
@@ -147,10 +148,6 @@ function merge(first: Proposal, second: Proposal): Proposal {
 
 export function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 12)
-}
-
-export function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, " ").trim()
 }
 
 function fold(text: string): string {

@@ -3,9 +3,9 @@ import { homedir } from "node:os"
 import { z } from "zod"
 import { headOf } from "../base/clip.ts"
 import { codeOf } from "../base/errors.ts"
+import { oneLine } from "../base/format.ts"
 import { configFolder } from "../base/paths.ts"
 import { type NpmPlace, npmJson, PACKAGE_NAME, registryOf } from "./npm.ts"
-import { oneLine } from "./proposals.ts"
 import type { Facts } from "./trust.ts"
 
 const SEARCH_TIMEOUT_MS = 10_000

@@ -1,4 +1,5 @@
 import { headOf } from "../base/clip.ts"
+import { oneLine } from "../base/format.ts"
 import type { AgentInfo } from "../host/port.ts"
 import { actionFor } from "../host/rules.ts"
 import type { Hook } from "./hook.ts"
@@ -23,5 +24,5 @@ export const agentRoster: Hook = {
 }
 
 function rosterLine({ name, description }: AgentInfo): string {
-  return `- ${name}: ${headOf(description.replace(/\s+/g, " "), MAX_DESCRIPTION)}`.trim()
+  return `- ${name}: ${headOf(oneLine(description), MAX_DESCRIPTION)}`.trim()
 }

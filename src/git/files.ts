@@ -4,7 +4,7 @@ import { tmpdir } from "node:os"
 import { join, posix, resolve } from "node:path"
 import { isInside } from "../base/paths.ts"
 import { checkoutOf } from "../base/project.ts"
-import { git, gitList, tryGit } from "../git/git.ts"
+import { git, gitList, tryGit } from "./git.ts"
 
 /** With `--stage`, git puts a mode, a hash and a stage before each tracked path. */
 const STAGED = /^(\d{6}) [0-9a-f]+ \d\t/
@@ -15,6 +15,7 @@ const SUBMODULE = "160000"
  * itself ignored was asked for by name, so it is listed. Outside a repository, `.gitignore` files count from `top` down.
  */
 export async function listFiles(folder: string, top = folder): Promise<string[]> {
+  if (!Bun.which("git")) throw new Error("Listing a folder's files needs git, which is not on PATH.")
   const checkout = checkoutOf(folder)
   const inRepository = checkout && (checkout === folder || !(await isIgnored(folder)))
   const listing = inRepository ? await askGit(folder) : await askScratchGit(folder, top)
@@ -29,24 +30,6 @@ export async function listFiles(folder: string, top = folder): Promise<string[]>
     for (const file of await listFiles(resolve(folder, nested))) files.push(posix.join(nested, file))
   }
   return [...new Set(files)].sort()
-}
-
-/**
- * Globs as in ripgrep: `!` excludes, one without a slash matches at any depth, and a folder stands for all it holds.
- * A file passes by any of its `names`, which are its paths from the searched folder and from the session's.
- */
-export function globFilter(globs: string[]): (names: string[]) => boolean {
-  const compile = (glob: string): Bun.Glob[] => {
-    const trimmed = glob.replace(/\/$/, "")
-    const whole = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`
-    return [new Bun.Glob(whole), new Bun.Glob(`${whole}/**`)]
-  }
-  const included = globs.filter((glob) => glob && !glob.startsWith("!")).flatMap(compile)
-  const excluded = globs.filter((glob) => glob.startsWith("!")).flatMap((glob) => compile(glob.slice(1)))
-  return (names) => {
-    const matches = (glob: Bun.Glob): boolean => names.some((name) => glob.match(name))
-    return (included.length === 0 || included.some(matches)) && !excluded.some(matches)
-  }
 }
 
 function askGit(folder: string): Promise<string[]> {
