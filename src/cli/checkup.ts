@@ -109,7 +109,9 @@ function rivals(entries: PluginEntry[]): Verdict[] {
 }
 
 async function config(settings: Settings, agents: string[]): Promise<Verdict[]> {
-  const warnings = await configWarnings(settings, features, async () => agents)
+  // When OpenCode gave no list, any name may be one of its agents.
+  const named = settings.references.filter(({ kind }) => kind === "agent").map(({ name }) => name)
+  const warnings = await configWarnings(settings, features, async () => (agents.length > 0 ? agents : named))
   if (warnings.length > 0) return warnings.map(warning)
   const profile = settings.profile ? `, with profile ${settings.profile}` : ""
   return [
