@@ -15,8 +15,10 @@ for (const folder of [root, join(root, "toolchain")]) {
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) continue
 
   console.error(`Installing ${folder === root ? "dependencies" : "Bun and both OpenCode hosts"}…`)
+  // This keeps to the lock file too. `npm ci` refuses one that lacks an optional package for some other platform.
+  const command = "npm install --no-save --include=dev --loglevel=error"
   // Windows has npm only as a .cmd file, which needs a shell.
-  const install = spawnSync("npm ci --include=dev --loglevel=error", { cwd: folder, shell: true, stdio: [0, 2, 2] })
+  const install = spawnSync(command, { cwd: folder, shell: true, stdio: [0, 2, 2] })
   if (install.status !== 0) process.exit(install.status ?? 1)
   writeFileSync(stamp, wanted)
 }
