@@ -18,7 +18,7 @@ eachHost("lean requests", (host) => {
     app.model.script(() => "ok")
     await (await app.session()).prompt("hello")
     const bare = await host.sandbox({ plugins: [] })
-    await bare.run("hello")
+    await (await (await bare.serve()).session()).prompt("hello")
     expect(size(app.model.requests[0])).toBeLessThanOrEqual(size(bare.model.requests[0]))
   })
 
