@@ -1,5 +1,6 @@
 import { z } from "zod"
 import { headOf } from "../base/clip.ts"
+import { oneLine } from "../base/format.ts"
 import type { Check, FanOut, Task } from "../journal/task.ts"
 import { LEVELS } from "../routing/effort.ts"
 
@@ -90,5 +91,5 @@ function needingItsSource(task: Task): Task {
 }
 
 export function titleOf(text: string): string {
-  return headOf(text.replace(/\s+/g, " "), 80)
+  return headOf(oneLine(text), 80)
 }

@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts"
 import type { ToolOffer } from "../host/offer.ts"
 import type { ToolCall } from "../host/port.ts"
 
-/** The last resort. Tools with several results share `outputLimit` among them. */
+/** The last resort. Tools with several results share a smaller limit among them. */
 const MAX_OUTPUT = 200_000
 
 export type Tool<Input extends z.ZodObject = z.ZodObject> = {
