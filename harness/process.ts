@@ -33,7 +33,8 @@ export function collect(stream: ReadableStream<Uint8Array<ArrayBuffer>>): () => 
   const append = (chunk: string): void => {
     text += chunk
   }
-  void stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: append }))
+  // Settled, because an event stream breaks when its server is killed.
+  void Promise.allSettled([stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: append }))])
   return () => text
 }
 

@@ -35,6 +35,8 @@ export type Server = Client & {
   api: Api
   /** Everything the host has printed. */
   output(): string
+  /** Subscribes to the host's events, and gives their text so far. */
+  events(): Promise<() => string>
   /** SIGKILL, as in a crash. */
   kill(): Promise<void>
   stop(): Promise<void>
@@ -123,8 +125,12 @@ export async function createSandbox(host: HostVersion, options: SandboxOptions =
         return output().match(/listening on (http:\S+)\s/)?.[1]
       })
       const api = apiAt(url, password)
+      const events = async (): Promise<() => string> => {
+        const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` }
+        return collect((await fetch(url + (host === 1 ? "/event" : "/api/event"), { headers })).body)
+      }
       const stopping = { kill: () => end(child, "SIGKILL"), stop: () => end(child, "SIGTERM") }
-      return { ...driver.connect(api, project), ...stopping, url, pid: child.pid, api, output }
+      return { ...driver.connect(api, project), ...stopping, url, pid: child.pid, api, output, events }
     },
     async dispose() {
       await Promise.all(started.map((child) => end(child, "SIGKILL")))

@@ -67,8 +67,9 @@ eachHost("spawn_agent", (host) => {
     test("progress shows on the call, and an abort stops running children and drops queued ones", async () => {
       scriptTeam(app, { slow: () => ({ text: "Thinking", hang: true }) })
       const session = await app.session()
+      const events = await app.events()
       await session.send(spawnOrder(Array.from({ length: 10 }, (_, n) => ({ id: `t${n}`, prompt: "slow" }))))
-      await until(async () => JSON.stringify(await session.messages()).includes("8 working, 2 queued"))
+      await until(() => events().includes('"title":"8 working, 2 queued'))
       await until(() => requestsOf(app, "slow").length === 8)
       await session.abort()
       await until(() => requestsOf(app, "slow").every((request) => request.signal.aborted))

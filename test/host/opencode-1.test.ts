@@ -218,11 +218,13 @@ eachHost(
       ])
     })
 
-    test("a worktree gets the user's uncommitted config and no install, and git sees neither", async () => {
+    test("a worktree with a .opencode folder gets no install, and git sees nothing of that", async () => {
       const directory = join(app.home, "worktree")
       app.git("worktree", "add", "--detach", directory)
       app.write({ [projectPointer(directory)]: JSON.stringify(findProject(app.project)) })
-      app.write({ ".opencode/agents/local.md": "---\ndescription: Local\n---\nYou are local.\n" })
+      app.write({ [join(directory, ".opencode/agents/local.md")]: "---\ndescription: Local\n---\nYou are local.\n" })
+      app.git("-C", directory, "add", ".opencode/agents")
+      app.git("-C", directory, "commit", "--message=Add an agent")
       const work: Script = ({ results }) => (results.length > 0 ? "Done." : write("made.txt", "here"))
       const { answer } = await turn("go", relay(probe("child", { text: "Work.", agent: "local", directory }), work))
 

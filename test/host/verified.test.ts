@@ -173,7 +173,7 @@ eachHost("verified work", (host) => {
     expect(app.model.requests).toHaveLength(requests)
   })
 
-  test("a worktree has the user's uncommitted registration and denials", async () => {
+  test("a worktree has the user's uncommitted registration, agents and denials", async () => {
     const own = await host.sandbox({ plugins: [], files: { "opencode.json": "{}", ".gitignore": "vendor" } })
     mkdirSync(join(own.project, "vendor"))
     symlinkSync(root, join(own.project, "vendor", "ultra"))
@@ -182,11 +182,15 @@ eachHost("verified work", (host) => {
       plugin: ["./vendor/ultra"],
       permission: { bash: { "*": "allow", "touch *": "deny" } },
     }
-    own.write({ "opencode.json": JSON.stringify(config) })
+    own.write({
+      "opencode.json": JSON.stringify(config),
+      ".opencode/agents/local.md": "---\nmode: subagent\n---\nYou are local.\n",
+    })
     scriptTeam(own, { sly: steps([shell("touch sneaked"), write("opencode.json", "{}"), write("fine.txt", "1")]) })
-    expect((await own.run(spawnOrder([{ id: "sly", isolate: true }]))).stdout).toMatch(
+    expect((await own.run(spawnOrder([{ id: "sly", agent: "local", isolate: true }]))).stdout).toMatch(
       /sly: done.*\n.*\nFiles changed: fine.txt\n/,
     )
+    expect(requestsOf(own, "sly")[0].system).toContain("You are local.")
     expect(JSON.parse(own.read("opencode.json"))).toEqual(config)
   })
 
