@@ -171,12 +171,12 @@ eachHost("The port", (host) => {
         { tool: "write", writes: [join(app.project, "b.txt")] },
       ])
 
-      const { answer, id } = await turn("swap", relay([read("a.txt"), shell("seq 1 30000")]))
+      // OpenCode 1 itself can lose output of a command that exits at once.
+      const { answer, id } = await turn("swap", relay([read("a.txt"), shell("seq 1 30000; sleep 1")]))
       expect(answer.text).toBe("Swapped.\nSwapped.")
       const after = (tool: string) => seen(app, "afterTool", id).find((moment) => moment.tool === tool)
       expect(after("read").reads).toEqual([join(app.project, "a.txt")])
-      // OpenCode 1 itself can lose the last lines of a command that exits at once.
-      expect(after("bash").output).toMatch(/^1\n2\n.*\n15000\n/s)
+      expect(after("bash").output).toMatch(/^1\n2\n.*\n30000\s*$/s)
     })
 
     test("permit follows the user's rules", async () => {
