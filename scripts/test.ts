@@ -1,4 +1,4 @@
-// Runs each test file in a process of its own, unit tests first. Arguments filter the files by path.
+// Runs each test file in a process of its own. Arguments filter the files by path.
 import { availableParallelism } from "node:os"
 import { join, normalize } from "node:path"
 import pLimit from "p-limit"
@@ -40,7 +40,8 @@ process.on("SIGINT", () => process.exit(130))
 process.on("SIGTERM", () => process.exit(143))
 
 const filters = process.argv.slice(2).map(normalize)
-const files = ["unit", "host", "browser"]
+// The short files come last, to fill the cores while the last long ones end.
+const files = ["host", "browser", "unit"]
   .flatMap((kind) => [...new Bun.Glob(`test/${kind}/**/*.test.ts`).scanSync(root)].sort())
   .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
 if (files.length === 0) {
@@ -48,8 +49,8 @@ if (files.length === 0) {
   process.exit(1)
 }
 
-// A host takes about 500 MB, so memory is the limit on a machine with many cores.
-const results = await pLimit(Math.min(availableParallelism(), 4)).map(files, runFile)
+// One more than the cores, since tests wait a lot. A host takes about 500 MB, so with many cores memory is the limit.
+const results = await pLimit(Math.min(availableParallelism() + 1, 4)).map(files, runFile)
 const failing = files.filter((_, index) => results[index]?.failed)
 const total = (key: "passed" | "failed"): number => results.reduce((sum, result) => sum + result[key], 0)
 for (const file of failing) console.log(`Failures in ${file}`)
