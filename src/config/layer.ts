@@ -175,7 +175,7 @@ function readPath(written: string, place: Place): string | undefined {
 
 /** Never quotes the value: it may be a key in the wrong place. */
 function checked(schema: z.ZodType, value: unknown, place: Place): unknown {
-  const [issue] = schema.safeParse(value).error?.issues ?? []
+  const [issue] = schema.safeParse(value, { jitless: true }).error?.issues ?? []
   if (!issue) return value
   const choices = schema instanceof z.ZodEnum && typeof value === "string" ? schema.options.map(String) : []
   const problem = issue.message.replace(/^(Invalid (input|option)|Too (big|small)): /, "").replace("record", "object")

@@ -80,6 +80,8 @@ export type NewChild = {
   agent: string
   title: string
   rules: Rule[]
+  /** The model of its first question, which then costs no switch. */
+  model?: ModelChoice
   /** A worktree to work in instead of this instance's folder. */
   directory?: string
 }

@@ -1,5 +1,8 @@
 import type { Rule } from "./port.ts"
 
+/** The same few wildcards are tried thousands of times while the agents' rules are layered. */
+const compiled = new Map<string, RegExp>()
+
 /** What the hosts decide: the last rule that matches wins, and with none they ask. */
 export function actionFor(rules: Rule[], permission: string, pattern: string): Rule["action"] {
   return (
@@ -9,13 +12,19 @@ export function actionFor(rules: Rule[], permission: string, pattern: string): R
 
 /** The hosts' wildcards: `*` is any text, `?` is one character, and `git *` also matches a bare `git`. */
 export function matches(wildcard: string, text: string): boolean {
+  const pattern = compiled.get(wildcard) ?? compile(wildcard)
+  compiled.set(wildcard, pattern)
+  return pattern.test(text.replaceAll("\\", "/"))
+}
+
+function compile(wildcard: string): RegExp {
   const source = wildcard
     .replaceAll("\\", "/")
     .replace(/[.+^${}()|[\]]/g, "\\$&")
     .replaceAll("*", ".*")
     .replaceAll("?", ".")
     .replace(/ \.\*$/, "( .*)?")
-  return new RegExp(`^${source}$`, process.platform === "win32" ? "si" : "s").test(text.replaceAll("\\", "/"))
+  return new RegExp(`^${source}$`, process.platform === "win32" ? "si" : "s")
 }
 
 /** Whether `wide` matches every text that `narrow` does. A `?` matches the character `*`, but not all it stands for. */

@@ -24,6 +24,8 @@ const HOST_ROLES = new Map<string, Role>([
 
 let shipped: AgentFile[] | undefined
 
+/** Every request asks, and a config stays the same object until it changes. */
+const agentsByConfig = new WeakMap<Config, Agent[]>()
 const promptsIssued = new Map<string, Set<string>>()
 
 export function shippedAgents(): AgentFile[] {
@@ -36,6 +38,8 @@ export function shippedAgents(): AgentFile[] {
 
 /** The shipped agents with the user's changes, and the user's own, without the disabled ones. */
 export function loadAgents(config: Config): Agent[] {
+  const known = agentsByConfig.get(config)
+  if (known) return known
   const files = new Map(shippedAgents().map((file) => [file.name, file]))
   for (const [name, { prompt }] of Object.entries(config.agents)) {
     if (prompt && !files.has(name)) files.set(name, { name, prompt, ...(HOST_ROLES.get(name) ?? USERS_OWN) })
@@ -45,6 +49,7 @@ export function loadAgents(config: Config): Agent[] {
     .map((file) => configure(file, config))
   for (const { name, prompt } of agents)
     promptsIssued.set(name, (promptsIssued.get(name) ?? new Set<string>()).add(prompt))
+  agentsByConfig.set(config, agents)
   return agents
 }
 

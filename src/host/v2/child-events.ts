@@ -16,6 +16,8 @@ export const CHILD_EVENTS = [
 ]
 
 export type ChildWatcher = {
+  /** As it was when the question began. Its parent, folder and rules stay so. */
+  session: any
   hear(type: string, data: any): void
   /** Reports what the session has used since the last call. Events lag behind the next request; its totals do not. */
   reportUsage(session: any, model?: string): void
@@ -64,7 +66,7 @@ export function watchChild(session: any, { watch, model: asked }: Question, stop
     }
   }
 
-  const watcher: ChildWatcher = { hear, reportUsage, drained: closing.promise }
+  const watcher: ChildWatcher = { session, hear, reportUsage, drained: closing.promise }
   return watcher
 }
 

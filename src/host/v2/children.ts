@@ -4,7 +4,8 @@ import { type ChildWatcher, watchChild } from "./child-events.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { MARK, type Mark } from "./messages.ts"
-import { hostModel, hostRule, textOf } from "./names.ts"
+import { hostModel, hostRule, portModel, textOf } from "./names.ts"
+import { applySelection } from "./selection.ts"
 import { askedChildren, inOrder, stateOf } from "./state.ts"
 
 /** A turn that was stopped before it began has no closing event to wait for. */
@@ -12,9 +13,10 @@ const MAX_EVENT_LAG_MS = 1000
 
 export async function createChild(ctx: Context, child: NewChild): Promise<string> {
   const { parentID, agent, title, directory = ctx.location.directory } = child
-  const session = await ctx.session.create({ parentID, agent, title, permissions: child.rules.map(hostRule) })
+  const model = child.model && hostModel(child.model)
+  const session = await ctx.session.create({ parentID, agent, title, model, permissions: child.rules.map(hostRule) })
   const sessionID: string = session.id
-  stateOf(sessionID).hasHistory = false
+  Object.assign(stateOf(sessionID), { hasHistory: false, summaryNotes: Promise.resolve([]) })
   // A child is always created where its parent is.
   if (directory !== session.location.directory) {
     await ctx.session.move({ sessionID, directory })
@@ -33,8 +35,8 @@ export async function ask({ ctx, headless }: Instance, sessionID: string, questi
     // `opencode run` answers for children too: yes under --auto, and otherwise no, with a word to carry on.
     const watcher = watchChild(session, question, headless ? stop : undefined)
     askedChildren.set(sessionID, watcher)
-    if (agent !== session.agent) await ctx.session.switchAgent({ sessionID, agent })
-    await ctx.session.switchModel({ sessionID, model: hostModel(model) })
+    const current = { agent: session.agent, model: session.model && portModel(session.model) }
+    await applySelection(ctx, sessionID, current, { agent, model })
 
     const mark: Mark = { version: 1, fromPlugin: true }
     const message = await ctx.session.prompt({ sessionID, text, metadata: { [MARK]: mark } })

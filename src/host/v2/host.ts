@@ -7,7 +7,7 @@ import { toModelInfo } from "./model-info.ts"
 import { portModel, portRule } from "./names.ts"
 import { show } from "./notices.ts"
 import { currentSelection } from "./selection.ts"
-import { stateOf } from "./state.ts"
+import { askedChildren, stateOf } from "./state.ts"
 import { isVirtual } from "./virtual-models.ts"
 
 /** Emptied when the host says that its agents or models have changed. */
@@ -62,7 +62,7 @@ async function listAgents({ ctx, settled }: Instance): Promise<AgentInfo[]> {
 }
 
 async function describeSession(ctx: Context, sessionID: string): Promise<SessionInfo> {
-  const session = await ctx.session.get({ sessionID })
+  const session = askedChildren.get(sessionID)?.session ?? (await ctx.session.get({ sessionID }))
   return {
     id: sessionID,
     parentID: session.parentID,

@@ -41,7 +41,7 @@ export async function switchBack(ctx: Context, sessionID: string): Promise<void>
   await applySelection(ctx, sessionID, current, own)
 }
 
-async function applySelection(
+export async function applySelection(
   ctx: Context,
   sessionID: string,
   current: Selection,

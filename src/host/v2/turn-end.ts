@@ -4,7 +4,7 @@ import { send } from "./messages.ts"
 import { textOf } from "./names.ts"
 import { flushNotices } from "./notices.ts"
 import { switchBack } from "./selection.ts"
-import { inOrder, stateOf } from "./state.ts"
+import { askedChildren, inOrder, stateOf } from "./state.ts"
 
 export function registerIdle(instance: Instance): Promise<unknown> {
   return instance.ctx.session.hook("experimental.idle", ({ sessionID }: any) =>
@@ -14,6 +14,8 @@ export function registerIdle(instance: Instance): Promise<unknown> {
 
 async function onIdle(instance: Instance, sessionID: string): Promise<void> {
   const { ctx, offer } = instance
+  // The engine alone decides whether its child goes on, and switches nothing that it would have to switch back.
+  if (askedChildren.has(sessionID)) return
   if (!(await ctx.session.get({ sessionID })).parentID) {
     const entries: any[] = await ctx.session.context({ sessionID })
     const last = entries.findLast(({ type }) => type === "assistant")
