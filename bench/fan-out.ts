@@ -5,8 +5,8 @@ import { HOSTS, hasUsedTool, medians, type Side, UNLIMITED, withSides } from "./
 
 /** Fewer rounds for the wide one, which is long enough to be steady. */
 const CASES = [
-  { children: 8, rounds: 5, warm: false },
-  { children: 32, rounds: 3, warm: true },
+  { children: 8, rounds: 15, warm: false },
+  { children: 32, rounds: 5, warm: true },
 ]
 /** Quicker than any hosted model, so that the plugin's share of the time is not flattered. */
 const MODEL_MS = 300

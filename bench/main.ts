@@ -6,9 +6,21 @@ import type { Figure } from "./figure.ts"
 import { installedVersion, SLIM } from "./packages.ts"
 import { failureRow, figureRow, type Rows, table, withRows } from "./table.ts"
 
-const GROUPS = ["size", "requests", "start", "fan-out", "graph", "scheduling", "memory", "fleet", "search", "traces"]
+const GROUPS = [
+  "size",
+  "requests",
+  "start",
+  "fan-out",
+  "graph",
+  "failover",
+  "scheduling",
+  "memory",
+  "fleet",
+  "search",
+  "traces",
+]
 const PAGE = join(root, "docs", "benchmarks.md")
-const GROUP_TIMEOUT_MS = Number(process.env.ULTRA_BENCH_TIMEOUT_MS ?? 360_000)
+const GROUP_TIMEOUT_MS = Number(process.env.ULTRA_BENCH_TIMEOUT_MS ?? 600_000)
 
 const args = process.argv.slice(2)
 const names = args.filter((arg) => arg !== "--write")

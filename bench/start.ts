@@ -1,7 +1,7 @@
 import { type Figure, interleave } from "./figure.ts"
 import { HOSTS, medians, type Side, withSides } from "./sides.ts"
 
-const ROUNDS = 5
+const ROUNDS = 9
 const TARGET = 1.05
 
 type Sample = { ms: number; megabytes: number }
