@@ -158,6 +158,8 @@ async function environment(home: string): Promise<Record<string, string>> {
     XDG_CACHE_HOME: join(home, ".cache"),
     LANG: "C.UTF-8",
     NO_COLOR: "1",
+    // The test runner turns it off. The demo and the benchmarks keep the default.
+    BUN_JSC_useFTLJIT: process.env.BUN_JSC_useFTLJIT ?? "1",
   }
 }
 

@@ -21,7 +21,8 @@ function endGroup(pid: number): void {
 async function runFile(file: string): Promise<{ passed: number; failed: number }> {
   const child = Bun.spawn([process.execPath, "test", "--timeout", String(testTimeoutMs), join(root, file)], {
     cwd: root,
-    env: { ...process.env, NO_COLOR: "1" },
+    // The hosts live too briefly for Bun's top compiler tier to repay the processor time that it takes.
+    env: { ...process.env, NO_COLOR: "1", BUN_JSC_useFTLJIT: "0" },
     stderr: "pipe",
     detached: true,
     timeout: fileTimeoutMs,
