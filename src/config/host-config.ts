@@ -32,12 +32,12 @@ export function readConfigFile(file: string): Table {
   return leavingAsItIs(file, () => parseJsonc(readText(file)).table)
 }
 
-/** Applies the edits in order, keeping comments, layout, mode and symlinks. Says whether the file changed. */
+/** Applies the edits in order, keeping the rest of the text, the mode and symlinks. Says whether the file changed. */
 export async function editConfigFile(file: string, edits: Edit[]): Promise<boolean> {
   const after = leavingAsItIs(file, () => {
     const before = readText(file)
     const hasObject = parseTree(before) !== undefined
-    const edited = edits.reduce(applyEdit, hasObject ? before : `${before.trimEnd()}\n{}\n`.trimStart())
+    const edited = edits.reduce(applyEdit, hasObject ? before : `${before.trimEnd()}\n{}\n`.replace(/^\n/, ""))
     const { problem } = parseJsonc(edited)
     if (problem) throw new Error(`the change would have broken it (${problem})`)
     return edits.length > 0 && edited !== before ? edited : undefined
@@ -66,7 +66,7 @@ export function pluginSpecs(config: Table, key: "plugin" | "plugins" = "plugin")
 }
 
 function readText(file: string): string {
-  const text = readConfigText(file) ?? ""
+  const text = readConfigText(file, { keepMark: true }) ?? ""
   const { problem } = parseJsonc(text)
   if (problem) throw new Error(problem)
   return text

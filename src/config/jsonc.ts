@@ -9,17 +9,18 @@ export function isTable(value: unknown): value is Table {
   return typeof value === "object" && value !== null && !Array.isArray(value)
 }
 
-/** Undefined when there is no such file. */
-export function readConfigText(path: string): string | undefined {
+/** Undefined when there is no such file. `keepMark` leaves a byte-order mark in, for text that is written back. */
+export function readConfigText(path: string, { keepMark = false } = {}): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false })
   if (!stats) return undefined
   if (!stats.isFile()) throw new Error("it is not a regular file")
   if (stats.size > MAX_BYTES) throw new Error("it is larger than the limit of 1 MB")
-  return new TextDecoder().decode(readFileSync(path))
+  return new TextDecoder("utf-8", { ignoreBOM: keepMark }).decode(readFileSync(path))
 }
 
 /** With a syntax error, `table` is what could be read around it. The problem never quotes the text, which has keys. */
-export function parseJsonc(text: string): { table: Table; problem?: string } {
+export function parseJsonc(source: string): { table: Table; problem?: string } {
+  const text = source.replace(/^\uFEFF/, "")
   if (text.includes("\0")) return { table: {}, problem: "it is not UTF-8 text" }
   const errors: ParseError[] = []
   const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })

@@ -56,6 +56,21 @@ test("an edit goes through a symlink and keeps comments and mode", async () => {
   expect(readConfigFile(backup as string)).toEqual({ model: "a/b" })
 })
 
+test.each(["{}", '{"plugin":["a"]}', '{\r\n  "a": { "b": 2 }\r\n}', "// mine\n{ }", "// nothing yet"])(
+  "a byte-order mark before %j stays, and changes nothing else",
+  async (text) => {
+    const [plain, marked] = [home.write("plain.json", text), home.write("marked.json", `\uFEFF${text}`)]
+    for (const edit of [
+      { path, append: "x" },
+      { path: ["a", "b"], set: 1 },
+      { path, removeAt: 0 },
+    ]) {
+      for (const file of [plain, marked]) await editConfigFile(file, [edit])
+      expect(readFileSync(marked, "utf8")).toBe(`\uFEFF${readFileSync(plain, "utf8")}`)
+    }
+  },
+)
+
 test("a symlink to a file that does not exist yet survives too", async () => {
   symlinkSync("dotfiles/new.json", home.path("link.json"))
   await editConfigFile(home.path("link.json"), [{ path: ["a", "b"], set: 1 }])
