@@ -3,9 +3,10 @@ import { progressLine } from "../engine/summary.ts"
 import { activeMs, type TaskState, taskStatus } from "../journal/run.ts"
 import type { StoredRun } from "../journal/runs.ts"
 
+type Output = { isTTY?: boolean; rows?: number; write(text: string): unknown }
+
 /** Shows a run on standard error: a table redrawn in place on a terminal, and otherwise a line for each change. */
-export function liveProgress(): (run: StoredRun) => void {
-  const { stderr } = process
+export function liveProgress(stderr: Output = process.stderr): (run: StoredRun) => void {
   const shown = new Map<string, string>()
   let drawn = 0
 

@@ -68,9 +68,10 @@ eachHost("opencode-ultra run", (host) => {
     ])
     expect((await startCli(app, [...args, "--dryrun"]).ended).stderr).toContain('"--dryrun" is not an option')
 
-    const { code, stdout, stderr } = await startCli(app, args).ended
+    const { code, stdout, stderr } = await startCli(app, [...args, "--budget", "3"]).ended
     expect(stderr).toContain("migrate[2]: verified\n")
     expect([code, JSON.parse(stdout).status, app.read("src/it's b.js")]).toEqual([0, "succeeded", "let\n"])
+    expect(JSON.parse(stdout).budgetUsd).toBe(3)
     expect([app.model.requests.length, app.model.titles.length]).toEqual([4, 0])
   })
 
@@ -89,10 +90,11 @@ eachHost("opencode-ultra run", (host) => {
       code: 1,
       stdout: expect.stringContaining("slow: failed"),
     })
-    expect(await startCli(app, ["resume"]).ended).toMatchObject({
+    expect(await startCli(app, ["resume", "--budget", "7"]).ended).toMatchObject({
       code: 0,
       stdout: expect.stringContaining("Slow result"),
     })
     expect(app.model.requests).toHaveLength(4)
+    expect(JSON.parse((await startCli(app, ["runs", "--json"]).ended).stdout)).toMatchObject([{ budgetUsd: 7 }])
   })
 })

@@ -4,6 +4,7 @@ import { findRun } from "../../engine/control.ts"
 import { runList, runOutline } from "../../engine/summary.ts"
 import { journal } from "../../journal/database.ts"
 import { listRuns } from "../../journal/runs.ts"
+import { printable } from "../live-progress.ts"
 import { runAsJson } from "../run-json.ts"
 
 export default defineCommand({
@@ -17,7 +18,7 @@ export default defineCommand({
     if (problem) throw new Error(problem)
     const { repository } = findProject(process.cwd())
     const run = args.id ? findRun(repository, args.id) : undefined
-    if (!args.json) console.log(run ? runOutline(run) : runList(listRuns(repository), Infinity))
+    if (!args.json) console.log(printable(run ? runOutline(run) : runList(listRuns(repository), Infinity)))
     else console.log(JSON.stringify(run ? runAsJson(run) : [...listRuns(repository)].map(runAsJson), null, 2))
   },
 })

@@ -1,5 +1,5 @@
 import { expect, setDefaultTimeout, test } from "bun:test"
-import { existsSync, readFileSync, symlinkSync } from "node:fs"
+import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs"
 import { packagePath } from "../../../src/base/paths.ts"
 import { pluginEntries } from "../../../src/cli/registration.ts"
 import { readConfigFile } from "../../../src/config/host-config.ts"
@@ -117,4 +117,13 @@ test("doctor goes on past each problem", () => {
     "journal problem",
     "ast-grep ok",
   ])
+})
+
+test.each([
+  ["1.2.0", "older: upgrade it"],
+  ["2.99.0", "newer, and may work"],
+])("doctor warns that OpenCode %s is untested", (version, advice) => {
+  chmodSync(home.write("bin/opencode", `#!/bin/sh\n[ "$1" = --version ] && echo ${version}\n`), 0o755)
+  const [host] = JSON.parse(cli(["doctor", "--json"]).output).findings
+  expect(host).toEqual({ check: "host", status: "warning", text: expect.stringContaining(advice) })
 })
