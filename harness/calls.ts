@@ -23,6 +23,12 @@ export function edit(path: string, oldString: string, newString: string): ToolCa
   return fileCall("edit", path, { oldString, newString })
 }
 
+/** What GPT-5 models get in place of `write` and `edit`. */
+export function patch(...lines: string[]): ToolCall {
+  const patchText = ["*** Begin Patch", ...lines, "*** End Patch"].join("\n")
+  return (host) => ({ name: host === 1 ? "apply_patch" : "patch", args: { patchText } })
+}
+
 export function shell(command: string): ToolCall {
   return (host) =>
     host === 1 ? { name: "bash", args: { command, description: command } } : { name: "shell", args: { command } }

@@ -1,7 +1,19 @@
 import { expect, test } from "bun:test"
 import { existsSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, edit, read, shell, type ToolCall, until, write } from "../../harness/index.ts"
+import {
+  call,
+  defaultModels,
+  eachHost,
+  edit,
+  patch,
+  read,
+  shell,
+  type ToolCall,
+  until,
+  write,
+} from "../../harness/index.ts"
+import { answerTo, requestsOf, scriptTeam, spawnOrder } from "./team.ts"
 
 const TOOLS = ["ledger_save", "ledger_load", "batch_read", "ast_search"]
 const FILLER = "// Increment the counter\nn++\n// Added a check\ncheck()\n// ... rest of the code\n"
@@ -20,6 +32,7 @@ async function resultsOf(app: any, ...steps: unknown[]): Promise<string[]> {
 
 eachHost("context", (host) => {
   const app = host.shared({
+    models: { ...defaultModels, "a/gpt-5": {} },
     files: {
       ".env": "TOKEN=hidden",
       ".gitignore": "out\n",
@@ -180,6 +193,30 @@ eachHost("context", (host) => {
     expect(written?.match(/\[comment-checker\].*new\.ts:1/g)).toHaveLength(1)
     expect(edited).not.toContain("comment-checker")
     expect(app.read("new.ts")).toBe(FILLER.replace("n++", "// Why: two\nn += 2"))
+  })
+
+  test("a model that edits by patch gets the same note, the same guard and the same list of files", async () => {
+    app.write({ "patched.txt": "one\n" })
+    const filler = FILLER.trimEnd()
+      .split("\n")
+      .map((line) => `+${line}`)
+    const change = patch("*** Add File: patched.ts", ...filler, "*** Update File: patched.txt", "@@", "-one", "+mine")
+    scriptTeam(app, {
+      patcher: (request) => {
+        if (request.results.length === 1) app.write({ "patched.txt": "one\ntheirs\n" })
+        return [read("patched.txt"), change, read("patched.txt"), change][request.results.length] ?? "Patched."
+      },
+      looker: () => "Nothing to change.",
+    })
+    const list = [{ id: "patcher" }, { id: "looker", agent: "explore" }]
+    const report = await answerTo(app.session(), spawnOrder(list), { model: "a/gpt-5" })
+    const { tools, results } = requestsOf(app, "patcher").at(-1)
+    const editing = (names: string[]) => names.filter((name) => /edit|write$|patch/.test(name))
+    expect([editing(tools), editing(requestsOf(app, "looker")[0].tools)]).toEqual([[change(host.version).name], []])
+    expect(results[1].text).toContain("Another agent changed")
+    expect(results[3].text.match(/\[comment-checker\].*patched\.ts:1/g)).toHaveLength(1)
+    expect([app.read("patched.txt"), app.read("patched.ts")]).toEqual(["mine\ntheirs\n", FILLER])
+    expect(report).toContain("Files changed: patched.ts, patched.txt")
   })
 
   test("each hook can be switched off by name, and each tool", async () => {
