@@ -58,6 +58,7 @@ function docsServer() {
 eachHost("agents", (host) => {
   const docs = docsServer()
   const app = host.shared({
+    models: { "local/qwen3:8b": {} },
     plugins: [join(import.meta.dir, "local-context7")],
     env: { LOCAL_MCP_URL: docs.url },
     config: { default_agent: "mine", agent: { mine: { mode: "primary", prompt: "You are mine." } } },
@@ -79,15 +80,17 @@ eachHost("agents", (host) => {
     expect(["build", "plan", "mine", "sisyphus"].filter((name) => names.includes(name))).toEqual(["mine", "sisyphus"])
   })
 
-  test("context7 serves librarian and scout alone, and requests stay small beside the bare host's", async () => {
+  test("every agent works on one local model, context7 serves librarian and scout alone, and requests stay small", async () => {
     docs.open()
     app.model.script(({ parentID, results, tools }) => {
       if (results.length) return results.map(({ text }) => text).join()
       if (!parentID) return spawn(CHILDREN)
       return tools.includes("context7_docs") ? call("context7_docs") : "No docs."
     })
-    await (await app.session()).prompt("go", { agent: "sisyphus" })
+    const { text } = await (await app.session()).prompt("go", { agent: "sisyphus" })
     const { requests } = app.model
+    expect(text).toContain(`${CHILDREN.length} done`)
+    expect(new Set(requests.map(({ model }) => model))).toEqual(new Set(["local/qwen3:8b"]))
     const served = requests
       .filter(({ results }) => results[0]?.text === "The manual.")
       .map(({ firstUser }) => /Be (\w+)/.exec(firstUser)?.[1])

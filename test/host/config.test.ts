@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { writeFileSync } from "node:fs"
+import { readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { eachHost, type Session, until } from "../../harness/index.ts"
 
@@ -35,9 +35,17 @@ eachHost("the config", (host) => {
     expect(
       text.split('opencode-ultra.json: safety.maxDeph is ignored: unknown key. Did you mean "maxDepth"?'),
     ).toHaveLength(2)
-    expect(text).toContain('Did you mean "oracle"?')
+    expect(text).toContain('opencode-ultra.json: agents.orcale: there is no agent "orcale". Did you mean "oracle"?')
     expect(text).toContain("opencode-ultra.jsonc: mcp_api_keys.context7 is ignored")
     expect(text).not.toContain("sk-theirs")
+  })
+
+  test("start-up and a turn write to no config of the user's", async () => {
+    app.model.script(() => "hello")
+    await (await app.session()).prompt("hi")
+    expect(app.read(join(app.configDir, "opencode-ultra.json"))).toBe(JSON.stringify(ultra, null, 2))
+    expect(readdirSync(app.configDir).filter((name) => /ultra|\.bak$|^tui/.test(name))).toEqual(["opencode-ultra.json"])
+    expect(app.git("status", "--short")).toBe("")
   })
 
   test("/profile shows and switches, with no restart and no model call", async () => {

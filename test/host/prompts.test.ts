@@ -229,6 +229,7 @@ eachHost("prompts", (host) => {
     const session = await app.session()
     await session.prompt("ulw start")
     const child = await until(() => children()[0])
+    const started = app.model.requests.findLast(({ parentID }) => !parentID)?.results[1]?.text ?? ""
     await session.compact()
     await session.prompt("next")
     expect(JSON.stringify(app.model.compactions[0]?.messages)).toContain("Verified: each command")
@@ -237,7 +238,8 @@ eachHost("prompts", (host) => {
       "Paint the shed",
       "<ultrawork-mode>",
       "goal: Sand the door",
-      `${child.sessionID}`,
+      `Run ${/run_\w+/.exec(started)?.[0]}`,
+      `task loop (hephaestus): working, session ${child.sessionID}`,
       "The shed is blue.",
     ]) {
       expect(carried).toContain(text)

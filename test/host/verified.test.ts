@@ -78,6 +78,7 @@ eachHost("verified work", (host) => {
     const worktree = app.read("right.txt").trim()
     expect(requestsOf(app, "right")[0].firstUser).toContain(worktree)
     expect(requestsOf(app, "right")[0].system).toContain("Be kind.")
+    expect(requestsOf(app, "right")[0].system).toContain(`Working directory: ${worktree}`)
     expect([seenInCheckout, existsSync(worktree), app.read("both.txt")]).toEqual([false, false, `L${worktree}\n`])
     expect(app.git("status", "--short", "--untracked-files=no")).toBe(" M README.md")
     expect([app.git("worktree", "list").split("\n").length, app.git("branch")]).toEqual([1, "* main"])

@@ -2,12 +2,15 @@
 // Release 0.1.0 wrote these samples, and every later one must open them. Add new ones; never change these.
 import { Database } from "bun:sqlite"
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { cpSync, readFileSync } from "node:fs"
+import { cpSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
-import { dataFolder, packagePath } from "../../src/base/paths.ts"
+import { configFolder, dataFolder, packagePath } from "../../src/base/paths.ts"
 import { findProject } from "../../src/base/project.ts"
+import { loadSettings } from "../../src/config/load.ts"
 import { latestLedger } from "../../src/context/ledgers.ts"
 import { runOutline } from "../../src/engine/summary.ts"
+import { features } from "../../src/features/all.ts"
+import { configWarnings } from "../../src/features/config-warnings.ts"
 import { cliSessions, orders, receipts } from "../../src/headless/mailbox.ts"
 import { journal } from "../../src/journal/database.ts"
 import { records } from "../../src/journal/records.ts"
@@ -95,6 +98,15 @@ describe("a version 1 journal", () => {
     }
     for (const [kind, value] of Object.entries(unexported)) expect(records(kind).list()).toMatchObject([{ value }])
   })
+})
+
+test("a version 1 config, with every key, gets no warning", async () => {
+  const file = join(configFolder(), "opencode-ultra.jsonc")
+  cpSync(sample("config-v1.jsonc"), file)
+  const settings = loadSettings(findProject(scratchFolder()))
+  rmSync(file)
+  expect(await configWarnings(settings, features, async () => [])).toEqual([])
+  expect(settings.config.safety).toMatchObject({ maxDepth: 1, budgetUsd: 10 })
 })
 
 test("a version 1 ledger gives back its name and text", async () => {

@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { until } from "../../../harness/until.ts"
+import { cancelRalph } from "../../../src/tools/cancel-ralph.ts"
+import { offerTool } from "../../../src/tools/tool.ts"
 import { scratchFolder } from "../../scratch.ts"
 import { drive } from "./drive.ts"
 
@@ -133,4 +135,48 @@ test("a loop goes on after an iteration that ran out of time", async () => {
 
 test.each([0, -1, "ten", 1.5, 101])("a loop limit of %p is an error", async (maxIterations) => {
   await expect(setUp({}, never).loop({ maxIterations })).rejects.toThrow("maxIterations")
+})
+
+test("a loop with no limit ends after ten iterations, though each fails in a new way", async () => {
+  const { loop, prompts, outcome } = setUp({}, async () => "<promise>DONE</promise>")
+  await loop({ check: "echo again >> log; cat log; false" })
+  expect([prompts.length, outcome("loop").cause]).toEqual([10, "check"])
+})
+
+test("a child that always delegates by a loop stops at the depth limit", async () => {
+  const settings = { agents: { worker: { permission: { spawn_agent: "allow" } } } }
+  const host = setUp(settings, async ({ call }) => {
+    const answer = await drive({ app: host.app, call }).loop({}).catch(String)
+    return `${answer}\n<promise>DONE</promise>`
+  })
+  expect(await host.loop({})).toContain("Delegation stops at depth 2")
+  expect(host.prompts).toHaveLength(2)
+})
+
+test("a child may not delegate unless the user permits it", async () => {
+  const host = setUp({}, ({ call }) =>
+    drive({ app: host.app, call })
+      .spawn([{ id: "inner" }])
+      .catch(String),
+  )
+  expect(await host.spawn([{ id: "outer" }])).toContain("Children may not delegate")
+  expect(host.prompts).toEqual(["outer"])
+})
+
+test("a check that outlasts checkTimeoutMs fails", async () => {
+  const { spawn } = setUp({ safety: { checkTimeoutMs: 100 } }, async () => "ok")
+  expect(await spawn([{ id: "a", check: "sleep 600", maxIterations: 1 }])).toContain("a: failed (check)")
+})
+
+test("cancel_ralph with an id spares the other loops, and list shows both", async () => {
+  const { app, call, loop, runs } = setUp({}, never)
+  const cancel = (args: object) => offerTool(cancelRalph, app).execute(args, call)
+  const start = async () => /run_\w+/.exec(await loop({ background: true }))[0]
+  const [first, second] = [await start(), await start()]
+  await expect(cancel({ id: "run_none" })).rejects.toThrow(`It has: ${first}, ${second}`)
+  expect(await cancel({ id: first })).toContain("## loop: cancelled")
+  expect((await runs({ action: "list" })).match(/^\w+ \w+/gm).sort()).toEqual(
+    [`${first} unfinished`, `${second} running`].sort(),
+  )
+  await cancel({})
 })

@@ -78,6 +78,36 @@ describe("the system text", () => {
   })
 })
 
+describe("modes", () => {
+  async function notesOn(app: App, text: string, facts = {}) {
+    const moment = { sessionID: app.project.directory, isRoot: true, fromUser: true, text, notes: [], ...facts }
+    return (await runHooks(hooks, "message", moment, app)).notes
+  }
+
+  test.each([
+    ["ulw go", "ultrawork"],
+    ["find the callers", "search"],
+    ["analyze the crash", "analyze"],
+    ["think hard", "think"],
+    ["self-improve", "evolve"],
+  ])("ten turns of %p get the text of %s once, and the user is told each time", async (text, mode) => {
+    const { app, shown } = create()
+    const notes = []
+    for (const _ of Array(10)) notes.push(...(await notesOn(app, text)))
+    expect(notes.map((note) => note.startsWith(`<${mode}-mode>`))).toEqual([true, ...Array(9).fill(false)])
+    expect(shown).toEqual(Array(10).fill(`Mode for this turn: ${mode}`))
+  })
+
+  test("a keyword in the plugin's own message starts none, then or at the user's next", async () => {
+    const { app } = create()
+    expect([await notesOn(app, "ulw go", { fromUser: false }), await notesOn(app, "thanks")]).toEqual([[], []])
+  })
+
+  test("keyword-detector can be switched off", async () => {
+    expect(await notesOn(create({}, () => ({ disabled_hooks: ["keyword-detector"] })).app, "ulw go")).toEqual([])
+  })
+})
+
 describe("a read-only agent's shell", () => {
   async function refusal(agent: string, command: string, config: object = {}) {
     const use = {

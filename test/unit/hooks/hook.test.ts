@@ -1,0 +1,34 @@
+import { expect, test } from "bun:test"
+import { type Hook, hooksSwitchedOffByFaults, runHooks } from "../../../src/hooks/hook.ts"
+import type { Moments } from "../../../src/host/moments.ts"
+import { promptApps } from "./prompt-app.ts"
+
+const create = promptApps()
+const request = { sessionID: "s" } as Moments["request"]
+
+test("a hook's fault costs the others nothing, and three in a row switch it off, once and visibly", async () => {
+  const { app, shown } = create()
+  const failing = [true, true, false, true, true, true, false]
+  const flaky: Hook = {
+    name: "flaky",
+    request() {
+      if (failing.shift()) throw new Error("broken")
+      return undefined
+    },
+  }
+  const sound: Hook = { name: "sound", request: () => ({ temperature: 1 }) }
+  for (const _ of [...failing])
+    expect(await runHooks([flaky, sound], "request", request, app)).toEqual({ ...request, temperature: 1 })
+  expect(failing).toEqual([false])
+  expect(hooksSwitchedOffByFaults()).toContain("flaky")
+  expect(shown.filter((text) => text.includes("is off until"))).toHaveLength(1)
+})
+
+test.each(["request", "beforeTool"] as const)(
+  "an essential hook stays on, and its fault refuses at %s",
+  async (name) => {
+    const { app } = create({}, () => ({ disabled_hooks: ["limit"] }))
+    const limit: Hook = { name: "limit", essential: true, [name]: () => Promise.reject(new Error("broken")) }
+    for (const _ of Array(4)) expect((await runHooks([limit], name, request, app)).refusal).toBe("broken")
+  },
+)
