@@ -1,11 +1,12 @@
 import { appendEvent, readRun } from "../journal/runs.ts"
 import type { Snapshot } from "./snapshot.ts"
 import type { Option, Terminal } from "./terminal.ts"
-import { cut, oneLine, taskRows, worker } from "./view.ts"
+import { cutName, printable } from "./text.ts"
+import { taskRows, worker } from "./view.ts"
 
 export type Dialog = { slash: string; title: string; open(terminal: Terminal, snapshot: Snapshot): Promise<void> }
 
-type Target = Option & { runID: string; task?: string }
+type Target = Option & { name: string; runID: string; task?: string }
 
 export const dialogs: Dialog[] = [
   { slash: "cancel-task", title: "Cancel a running task", open: cancelTask },
@@ -17,12 +18,12 @@ async function cancelTask(terminal: Terminal, snapshot: Snapshot): Promise<void>
   if (targets.length === 0) return terminal.toast("No tasks are running.", "info")
   const target = targets[(await terminal.select("Cancel a task", targets)) ?? -1]
   if (!target) return
-  const { runID, task, title } = target
+  const { name, runID, task } = target
   // The dialog may have been open for a while.
   const run = readRun(runID)
-  if (run?.endedAt || (task && run?.tasks.get(task)?.outcome)) return terminal.toast(`${title}: ended already.`, "info")
+  if (run?.endedAt || (task && run?.tasks.get(task)?.outcome)) return terminal.toast(`Ended already: ${name}`, "info")
   appendEvent(runID, { type: "cancel-requested", task })
-  terminal.toast(`Cancelling ${task ? title : runID}.`, "info")
+  terminal.toast(`Cancelling: ${name}`, "info")
 }
 
 /** This session's tasks come first. */
@@ -35,11 +36,12 @@ function cancelTargets(snapshot: Snapshot): Target[] {
     const category = isElsewhere(sessionID) ? `${id}, in another session` : id
     const tasks = taskRows(followed, snapshot)
       .filter(({ state }) => !state.outcome)
-      .map((row) => {
-        const shown = { title: cut(row.name, 32), description: oneLine(worker(row)), footer: row.status, category }
-        return { ...shown, runID: row.run.id, task: row.state.task.id }
+      .map((row, _, rows) => {
+        const title = cutName(row.name, 32, rows)
+        const shown = { title, description: printable(worker(row)), footer: row.status, category }
+        return { ...shown, name: row.name, runID: row.run.id, task: row.state.task.id }
       })
-    return tasks.length > 1 ? [...tasks, { title: "The whole run", category, runID: id }] : tasks
+    return tasks.length > 1 ? [...tasks, { title: "The whole run", category, name: id, runID: id }] : tasks
   })
 }
 
@@ -48,7 +50,7 @@ async function pickProfile(terminal: Terminal, { profile = "none", profiles }: S
     return terminal.toast('The config defines no profiles. Add them under "profiles" in opencode-ultra.json.', "info")
   }
   const names = [...new Set([...profiles, "none"])]
-  const options = names.map((name) => ({ title: oneLine(name) }))
+  const options = names.map((name) => ({ title: printable(name) }))
   const name = names[(await terminal.select("Profile", options, names.indexOf(profile))) ?? -1]
   if (name) await terminal.runCommand("profile", name)
 }

@@ -7,7 +7,8 @@ declare module "solid-js" {
 }
 
 declare module "@opentui/solid" {
-  export function createElement(tag: "box" | "text"): object
+  /** `width` is in columns, and 0 until the element has been laid out. */
+  export function createElement(tag: "box" | "text"): { readonly width: number }
   export function setProp(element: object, name: string, value: unknown): void
   export function insert(parent: object, content: unknown): void
 }

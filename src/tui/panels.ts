@@ -7,6 +7,7 @@ import type { Terminal } from "./terminal.ts"
 import { type Line, sidebarLines, stripLines } from "./view.ts"
 
 export const POLL_MS = 1000
+const UNMEASURED_COLUMNS = 76
 
 export type Panels = {
   sidebar(): object
@@ -33,14 +34,15 @@ export function startPanels(terminal: Terminal): Panels {
     }
   }
 
-  function panel(view: (snapshot: Snapshot) => Line[], isShown: () => boolean, padding = 0): object {
+  function panel(view: (snapshot: Snapshot, columns: number) => Line[], isShown: () => boolean, padding = 0): object {
+    const box = element("box", { flexShrink: 0, paddingLeft: padding, paddingRight: padding })
     const current = (): Line[] => {
       tick()
-      return isShown() ? view(snapshot()) : []
+      return isShown() ? view(snapshot(), (box.width || UNMEASURED_COLUMNS) - 2 * padding) : []
     }
     const lines = createMemo(current, undefined, { equals: (a, b) => Bun.deepEquals(a, b) })
-    const layout = { flexShrink: 0, paddingLeft: padding, paddingRight: padding }
-    return element("box", layout, () => lines().map((line) => draw(line, terminal)))
+    insert(box, () => lines().map((line) => draw(line, terminal)))
+    return box
   }
 
   return {
@@ -69,9 +71,9 @@ function draw({ text, tone, aside, wraps, indent = 0 }: Line, { colour }: Termin
   ])
 }
 
-function element(tag: "box" | "text", properties: object, content: unknown): object {
+function element(tag: "box" | "text", properties: object, content?: unknown): { readonly width: number } {
   const node = createElement(tag)
   for (const [name, value] of Object.entries(properties)) setProp(node, name, value)
-  insert(node, content)
+  if (content !== undefined) insert(node, content)
   return node
 }

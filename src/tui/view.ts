@@ -3,6 +3,7 @@ import type { FollowedRun } from "../journal/follow.ts"
 import { activeMs, type Run, type TaskState, type TaskStatus, taskStatus } from "../journal/run.ts"
 import { succeeded } from "../journal/task.ts"
 import type { Snapshot } from "./snapshot.ts"
+import { cut, cutName, printable } from "./text.ts"
 
 export type Tone = "plain" | "muted" | "success" | "warning" | "error"
 
@@ -15,6 +16,7 @@ const SIDEBAR_TASKS = 8
 const STRIP_TASKS = 3
 /** What both hosts leave for text in their sidebar. */
 const SIDEBAR_COLUMNS = 36
+/** The least that a name gets in the strip. */
 const STRIP_NAME_COLUMNS = 20
 
 /** `rank` decides which tasks are shown when not all fit. */
@@ -51,32 +53,44 @@ export function sidebarLines(snapshot: Snapshot): Line[] {
 }
 
 /** For when the sidebar is hidden. It takes rows from the chat, so it leaves out what is over. */
-export function stripLines(snapshot: Snapshot): Line[] {
+export function stripLines(snapshot: Snapshot, columns: number): Line[] {
   const running = ownRuns(snapshot).filter(({ isRunning }) => isRunning)
-  const unfinished = running.flatMap((followed) => taskRows(followed, snapshot)).filter(({ state }) => !state.outcome)
+  const rows = running.flatMap((followed) => taskRows(followed, snapshot))
+  const unfinished = rows.filter(({ state }) => !state.outcome)
   const runs = running.map(({ run }) => run)
   const summary = [...(runs.length > 0 ? [`Team: ${tally(runs)}`] : []), ...settings(snapshot)].join(" · ")
   return [
     ...(summary ? [wrapped(summary, "muted", runs.length > 0 ? spending(runs) : undefined)] : []),
-    ...mostPressing(unfinished, STRIP_TASKS).map((row) => {
-      const { mark, tone } = lookOf(row)
-      const doing = heldBy(row) ?? `${stateOf(row)} · ${worker(row)}`
-      return line(`${mark} ${cut(row.name, STRIP_NAME_COLUMNS)} · ${doing}`, tone, effort(row))
-    }),
+    ...mostPressing(unfinished, STRIP_TASKS).map((row) => stripRow(row, rows, columns)),
     ...pauseLines(snapshot),
   ]
 }
 
+function stripRow(row: TaskRow, among: TaskRow[], columns: number): Line {
+  const { mark, tone } = lookOf(row)
+  const doing = printable(heldBy(row) ?? `${stateOf(row)} · ${worker(row)}`)
+  const room = columns - effort(row).length - 1
+  const name = cutName(row.name, Math.max(STRIP_NAME_COLUMNS, room - Bun.stringWidth(`${mark}  · ${doing}`)), among)
+  return line(cut(`${mark} ${name} · ${doing}`, room), tone, effort(row))
+}
+
 /** A run's tasks, each followed by those that its child started. */
 export function taskRows({ run, isRunning }: FollowedRun, snapshot: Snapshot, prefix = ""): TaskRow[] {
+  const namesakes = Map.groupBy(run.tasks.values(), nameOf)
   return [...run.tasks].flatMap(([id, state]) => {
     const status = state.outcome || isRunning ? taskStatus(state) : "interrupted"
     const ms = activeMs(state, isRunning ? snapshot.now : run.updatedAt)
     const nested = snapshot.runs.filter(({ run: { parent } }) => parent?.run === run.id && parent.task === id)
-    const name = prefix + (state.task.description || id)
-    const row: TaskRow = { run, state, name: oneLine(name), status, ms }
+    const name = nameOf(state)
+    const suffix = namesakes.get(name)?.length === 1 ? "" : ` (${printable(id)})`
+    const row: TaskRow = { run, state, name: prefix + name + suffix, status, ms }
     return [row, ...nested.flatMap((inner) => taskRows(inner, snapshot, "↳ "))]
   })
+}
+
+/** The description of a task that fans out is a template, which only its items fill. */
+function nameOf({ task: { id, description = "", each } }: TaskState): string {
+  return (each && description.includes("${") ? "" : printable(description)) || printable(id)
 }
 
 function ownRuns({ runs, sessionID }: Snapshot): FollowedRun[] {
@@ -90,21 +104,25 @@ function runBlock(followed: FollowedRun, snapshot: Snapshot): Line[] {
   return [
     wrapped(`Spent ${spending([followed.run])}`, "muted"),
     wrapped(isInterrupted ? 'Interrupted: say "resume"' : tally([followed.run]), "muted"),
-    ...shown.flatMap(taskBlock),
-    ...(rows.length > shown.length ? [line(`  and ${rows.length - shown.length} more`, "muted")] : []),
+    ...shown.flatMap((row) => taskBlock(row, rows)),
+    ...(rows.length > shown.length ? [{ ...line(`and ${rows.length - shown.length} more`, "muted"), indent: 2 }] : []),
   ]
 }
 
-function taskBlock(row: TaskRow): Line[] {
+function taskBlock(row: TaskRow, among: TaskRow[]): Line[] {
   const { mark, tone } = lookOf(row)
   const { outcome } = row.state
   const note = outcome?.status === "failed" ? outcome.detail.split("\n")[0] : heldBy(row)
   const hasStarted = row.state.spans.some(({ phase }) => phase !== "queued")
   return [
-    line(cut(`${mark} ${row.name}`, SIDEBAR_COLUMNS - stateOf(row).length - 1), tone, stateOf(row)),
+    line(
+      `${mark} ${cutName(row.name, SIDEBAR_COLUMNS - `${mark}  ${stateOf(row)}`.length, among)}`,
+      tone,
+      stateOf(row),
+    ),
     ...(succeeded(outcome) ? [] : [{ ...wrapped(worker(row), "muted"), indent: 2 }]),
     ...(hasStarted ? [{ ...line(effort(row), "muted"), indent: 2 }] : []),
-    ...(note ? [{ ...wrapped(cut(note, 2 * SIDEBAR_COLUMNS), tone), indent: 2 }] : []),
+    ...(note ? [{ ...wrapped(cut(printable(note), 2 * SIDEBAR_COLUMNS), tone), indent: 2 }] : []),
   ]
 }
 
@@ -182,19 +200,9 @@ function tokens(count: number): string {
 }
 
 function line(text: string, tone: Tone, aside?: string): Line {
-  return { text: oneLine(text), tone, aside }
+  return { text: printable(text), tone, aside }
 }
 
 function wrapped(text: string, tone: Tone, aside?: string): Line {
   return { ...line(text, tone, aside), wraps: true }
-}
-
-/** The hosts cut a long text in its middle, where a name's start says more. */
-export function cut(text: string, columns: number): string {
-  return Bun.sliceAnsi(oneLine(text), 0, columns, { ellipsis: "…" })
-}
-
-/** Names and reasons come from models and commands, and may hold line breaks or terminal escapes. */
-export function oneLine(text: string): string {
-  return Bun.stripANSI(text.slice(0, 500)).replace(/\p{Cc}+/gu, " ")
 }

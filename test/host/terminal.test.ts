@@ -7,12 +7,17 @@ import { requestsOf, tasks } from "./team.ts"
 
 if (!tmux) console.warn("The terminal UI's tests are skipped: tmux is not installed.")
 
+const TOUCHER = "Touch a file, under a name that only a wide strip can hold"
+
 const script: Script = ({ firstUser, lastUser, results }) => {
   if (firstUser.startsWith("survey")) return results.length > 0 ? { hang: true } : read("README.md")
   if (firstUser.startsWith("toucher")) return results.length > 0 ? { hang: true } : shell("touch made.txt")
   if (results.length > 0) return "The team is back."
   if (lastUser.startsWith("hit the limit")) return { error: { status: 429, headers: { "retry-after": "3600" } } }
-  const team = [{ id: "survey", description: "Survey 日本語", model: "b/main" }, { id: "toucher" }]
+  const team = [
+    { id: "survey", description: "Survey 日本語", model: "b/main" },
+    { id: "toucher", description: TOUCHER },
+  ]
   return call("spawn_agent", tasks(lastUser.startsWith("both") ? team : team.slice(0, 1), { budgetUsd: 2 }))
 }
 
@@ -42,11 +47,21 @@ describe.skipIf(!tmux)("under tmux", () => {
 
     test("at 80 and 120 columns a strip shows the tasks, and what holds one up", async () => {
       await terminal.enter("both of them")
-      await terminal.see(SURVEY_STRIP, "! toucher · asks for bash", "of $2.00", "Profile deep", "Permission required")
+      await terminal.see(
+        SURVEY_STRIP,
+        /! Touch a file.*… · asks for bash/,
+        "of $2.00",
+        "Profile deep",
+        "Permission required",
+      )
       terminal.press("Enter")
-      await terminal.see("● toucher · working")
+      await terminal.see(/● Touch a file.*… · working · hephaestus · a\/main /)
       terminal.resize(120)
-      await terminal.see(/Team: 2 working · Profile deep {50,}\$0\.0009 of \$2\.00/, SURVEY_STRIP)
+      await terminal.see(
+        /Team: 2 working · Profile deep {50,}\$0\.0009 of \$2\.00/,
+        SURVEY_STRIP,
+        `● ${TOUCHER} · working`,
+      )
     })
 
     test("in a wider terminal the sidebar takes its place", async () => {

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test"
 import { followRuns } from "../../../src/journal/follow.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
 import { appendEvent, createRun, readRun } from "../../../src/journal/runs.ts"
+import type { Task } from "../../../src/journal/task.ts"
 import { hasTerminal, postToast, publishProfiles, takeToasts } from "../../../src/journal/terminals.ts"
 import { updateChoices } from "../../../src/routing/session-choices.ts"
 import { dialogs } from "../../../src/tui/dialogs.ts"
@@ -12,14 +13,24 @@ import { scratchFolder } from "../../scratch.ts"
 function project() {
   const place = { directory: scratchFolder(), sessionID: crypto.randomUUID(), serverPid: process.pid }
   const take = snapshots()
-  const texts = (view) => view(take(place)).map(({ text, aside }) => (aside ? `${text} | ${aside}` : text))
+  const texts = (view, columns = 76) =>
+    view(take(place), columns).map(({ text, aside }) => (aside ? `${text} | ${aside}` : text))
   return {
     ...place,
     snapshot: () => take(place),
     sidebar: () => texts(sidebarLines),
-    strip: () => texts(stripLines),
-    start(ids: string[], plan = {}) {
-      const tasks = ids.map((id) => ({ id, agent: "explore", prompt: id, needs: [], checks: [], maxIterations: 1 }))
+    strip: (columns?: number) => texts(stripLines, columns),
+    /** Opens a dialog and dismisses it. Gives the titles that it listed, or its toast. */
+    async dialog(slash: string, snapshot = take(place)) {
+      const shown: string[] = []
+      const select = async (_, options) => void shown.push(...options.map(({ title }) => title))
+      const terminal: any = { select, toast: (text) => shown.push(text) }
+      await dialogs.find((dialog) => dialog.slash === slash).open(terminal, snapshot)
+      return shown
+    },
+    start(given: (string | Partial<Task>)[], plan = {}) {
+      const usual = { id: "", agent: "explore", prompt: "", needs: [], checks: [], maxIterations: 1 }
+      const tasks = given.map((task) => ({ ...usual, ...(typeof task === "string" ? { id: task } : task) }))
       const budget = { usd: 5, tokens: 2_000_000 }
       const { id } = createRun(place.directory, {
         kind: "spawn",
@@ -73,13 +84,44 @@ test("of many tasks, one that is held up is never left out", () => {
   appendEvent(id, { type: "held", task: "t49", by: "asks for bash" })
   expect(strip()).toHaveLength(4)
   expect(strip().at(-1)).toStartWith("! t49 · asks for bash")
-  expect(sidebar()).toEqual(expect.arrayContaining(["asks for bash", "  and 42 more"]))
+  expect(sidebar()).toEqual(expect.arrayContaining(["asks for bash", "and 42 more"]))
 })
 
 test("a model's text stays on one line, without escapes, and is cut by its width", () => {
   const { start, strip } = project()
-  start(["\x1b[2Jx\ny日本語日本語日本語日本語"])
-  expect(strip()[1]).toStartWith("○ x y日本語日本語日本… · waiting")
+  start(["\x1b[2Jx\n\u202ey日本語日本語日本語日本語"])
+  expect(strip(50)[1]).toStartWith("○ x y日本語日本語日本… · waiting")
+})
+
+test("a row of the strip fits its width, and gives the name what is left", () => {
+  const { start, strip } = project()
+  const name = "認証モジュールのリファクタリングとテストの追加"
+  start([name, `${name}と確認`])
+  for (let columns = 30; columns <= 100; columns++) {
+    const widths = strip(columns).map((row) => Bun.stringWidth(row.replace(" | ", " ")))
+    expect(Math.max(...widths.slice(1))).toBeLessThanOrEqual(columns)
+  }
+  expect(strip(116)[1]).toBe(`○ ${name} · waiting · explore | 0s · $0.00`)
+  expect(strip(48)[1]).toEndWith(" · waiting · ex… | 0s · $0.00")
+})
+
+test("tasks whose names start alike can be told apart", async () => {
+  const { start, sidebar, strip, dialog } = project()
+  start(["Button", "Dialog"].map((id) => ({ id, description: `Migrate packages/web/src/components/${id}.js` })))
+  for (const rows of [sidebar(), strip(60), await dialog("cancel-task")]) {
+    expect(rows.join("\n")).toMatch(/Migrate.*….*Button\.js[^…]*Migrate.*….*Dialog\.js/)
+  }
+})
+
+test("the id stands in for a description that is blank or a template, and joins one that is shared", async () => {
+  const { start, dialog } = project()
+  start([
+    { id: "blank", description: " \n" },
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: this is a plan's placeholder
+    { id: "migrate", description: "Migrate ${item}", each: { glob: "*" } },
+    ...["a", "b"].map((id) => ({ id, description: "Fix" })),
+  ])
+  expect(await dialog("cancel-task")).toEqual(["blank", "migrate", "Fix (a)", "Fix (b)", "The whole run"])
 })
 
 test("models with no price are shown against the token budget", () => {
@@ -133,7 +175,7 @@ test("a task that ends while the dialog is open is not said to be cancelled", as
     return 0
   }
   await dialogs[0].open({ select, toast: (text) => toasts.push(text) } as any, snapshot())
-  expect(toasts).toEqual(["a: ended already."])
+  expect(toasts).toEqual(["Ended already: a"])
 })
 
 test("toasts are kept only for a session that a terminal shows, and are taken once", () => {
