@@ -14,8 +14,12 @@ export const dialogs: Dialog[] = [
 ]
 
 async function cancelTask(terminal: Terminal, snapshot: Snapshot): Promise<void> {
+  if (snapshot.problem) return terminal.toast(`Use /stop instead. ${snapshot.problem}`, "error")
   const targets = cancelTargets(snapshot)
-  if (targets.length === 0) return terminal.toast("No tasks are running.", "info")
+  if (targets.length === 0) {
+    const hint = snapshot.routing.pause ? " /stop drops the work that waits for a model." : ""
+    return terminal.toast(`No tasks are running.${hint}`, "info")
+  }
   const target = targets[(await terminal.select("Cancel a task", targets)) ?? -1]
   if (!target) return
   const { name, runID, task } = target
@@ -34,9 +38,10 @@ function cancelTargets(snapshot: Snapshot): Target[] {
   return running.flatMap((followed) => {
     const { id, sessionID } = followed.run
     const category = isElsewhere(sessionID) ? `${id}, in another session` : id
-    const tasks = taskRows(followed, snapshot)
+    const rows = taskRows(followed, snapshot)
+    const tasks = rows
       .filter(({ state }) => !state.outcome)
-      .map((row, _, rows) => {
+      .map((row) => {
         const title = cutName(row.name, 32, rows)
         const shown = { title, description: printable(worker(row)), footer: row.status, category }
         return { ...shown, name: row.name, runID: row.run.id, task: row.state.task.id }
@@ -45,7 +50,8 @@ function cancelTargets(snapshot: Snapshot): Target[] {
   })
 }
 
-async function pickProfile(terminal: Terminal, { profile = "none", profiles }: Snapshot): Promise<void> {
+async function pickProfile(terminal: Terminal, { profile = "none", profiles, problem }: Snapshot): Promise<void> {
+  if (problem) return terminal.toast(`Use /profile instead. ${problem}`, "error")
   if (profiles.length === 0) {
     return terminal.toast('The config defines no profiles. Add them under "profiles" in opencode-ultra.json.', "info")
   }

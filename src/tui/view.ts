@@ -36,18 +36,19 @@ const LOOKS: Record<TaskRow["status"], { mark: string; tone: Tone; rank: number 
 }
 const HELD = { mark: "!", tone: "warning", rank: 0 } as const
 
-/** The session's running runs or, with none, its latest. */
+/** The session's running runs or, with none, the one that ended last. */
 export function sidebarLines(snapshot: Snapshot): Line[] {
   const own = ownRuns(snapshot)
   const running = own.filter(({ isRunning }) => isRunning)
-  const elsewhere = snapshot.runs.filter(({ run, isRunning }) => isRunning && !run.parent).length - running.length
+  const last = own.toSorted((a, b) => a.run.updatedAt - b.run.updatedAt).slice(-1)
+  const others = elsewhere(snapshot)
   const lines = [
     ...(snapshot.problem ? [wrapped(snapshot.problem, "error")] : []),
     ...settings(snapshot).map((text) => line(text, "muted")),
     ...pauseLines(snapshot),
-    ...(running.length > 0 ? running : own.slice(-1)).flatMap((followed) => runBlock(followed, snapshot)),
-    ...(elsewhere > 0 ? [line(`${plural(elsewhere, "run")} in other sessions`, "muted")] : []),
-    ...(running.length + elsewhere > 0 ? [line("/cancel-task stops one, /stop all", "muted")] : []),
+    ...(running.length > 0 ? running : last).flatMap((followed) => runBlock(followed, snapshot)),
+    ...others.map((text) => line(text, "muted")),
+    ...(running.length + others.length > 0 ? [line("/cancel-task stops one, /stop all", "muted")] : []),
   ]
   return lines.length > 0 ? [line("Team", "plain"), ...lines] : []
 }
@@ -58,7 +59,8 @@ export function stripLines(snapshot: Snapshot, columns: number): Line[] {
   const rows = running.flatMap((followed) => taskRows(followed, snapshot))
   const unfinished = rows.filter(({ state }) => !state.outcome)
   const runs = running.map(({ run }) => run)
-  const summary = [...(runs.length > 0 ? [`Team: ${tally(runs)}`] : []), ...settings(snapshot)].join(" · ")
+  const team = runs.length > 0 ? [`Team: ${tally(runs)}`] : []
+  const summary = [...team, ...settings(snapshot), ...elsewhere(snapshot)].join(" · ")
   return [
     ...(summary ? [wrapped(summary, "muted", runs.length > 0 ? spending(runs) : undefined)] : []),
     ...mostPressing(unfinished, STRIP_TASKS).map((row) => stripRow(row, rows, columns)),
@@ -95,6 +97,11 @@ function nameOf({ task: { id, description = "", each } }: TaskState): string {
 
 function ownRuns({ runs, sessionID }: Snapshot): FollowedRun[] {
   return runs.filter(({ run }) => run.sessionID === sessionID && !run.parent)
+}
+
+function elsewhere({ runs, sessionID }: Snapshot): string[] {
+  const { length } = runs.filter(({ run, isRunning }) => isRunning && !run.parent && run.sessionID !== sessionID)
+  return length > 0 ? [`${plural(length, "run")} in other sessions`] : []
 }
 
 function runBlock(followed: FollowedRun, snapshot: Snapshot): Line[] {

@@ -6,7 +6,7 @@ import type { Task } from "../../../src/journal/task.ts"
 import { hasTerminal, postToast, publishProfiles, takeToasts } from "../../../src/journal/terminals.ts"
 import { updateChoices } from "../../../src/routing/session-choices.ts"
 import { dialogs } from "../../../src/tui/dialogs.ts"
-import { snapshots } from "../../../src/tui/snapshot.ts"
+import { emptySnapshot, snapshots } from "../../../src/tui/snapshot.ts"
 import { sidebarLines, stripLines } from "../../../src/tui/view.ts"
 import { scratchFolder } from "../../scratch.ts"
 
@@ -107,10 +107,14 @@ test("a row of the strip fits its width, and gives the name what is left", () =>
 
 test("tasks whose names start alike can be told apart", async () => {
   const { start, sidebar, strip, dialog } = project()
-  start(["Button", "Dialog"].map((id) => ({ id, description: `Migrate packages/web/src/components/${id}.js` })))
+  const run = start(
+    ["Button", "Dialog"].map((id) => ({ id, description: `Migrate packages/web/src/components/${id}.js` })),
+  )
   for (const rows of [sidebar(), strip(60), await dialog("cancel-task")]) {
     expect(rows.join("\n")).toMatch(/Migrate.*….*Button\.js[^…]*Migrate.*….*Dialog\.js/)
   }
+  appendEvent(run, { type: "finished", task: "Button", outcome: done })
+  expect(await dialog("cancel-task")).toEqual([expect.stringMatching(/Dialog\.js$/)])
 })
 
 test("the id stands in for a description that is blank or a template, and joins one that is shared", async () => {
@@ -131,13 +135,23 @@ test("models with no price are shown against the token budget", () => {
 })
 
 test("a child's tasks stand under it, and another session's runs are only counted", () => {
-  const { start, sidebar } = project()
+  const { start, sidebar, strip } = project()
   start(["inner"], { sessionID: "child", parent: { run: start(["a", "b"]), task: "a" } })
   start(["foreign"], { sessionID: "other" })
   expect(sidebar().filter((line) => line.includes("|"))).toEqual(
     ["a", "↳ inner", "b"].map((name) => `○ ${name} | waiting`),
   )
   expect(sidebar()).toContain("1 run in other sessions")
+  expect(strip()[0]).toStartWith("Team: 2 waiting · 1 run in other sessions")
+})
+
+test("a background run that outlasts a later one is the one that stays", () => {
+  const { start, sidebar } = project()
+  const [long, short] = [start(["long"]), start(["short"])]
+  appendEvent(short, { type: "ended" }, Date.now() + 1000)
+  appendEvent(long, { type: "finished", task: "long", outcome: done })
+  appendEvent(long, { type: "ended" }, Date.now() + 2000)
+  expect(sidebar()).toContain("✓ long | done")
 })
 
 test("a run whose process is gone shows as interrupted", () => {
@@ -176,6 +190,16 @@ test("a task that ends while the dialog is open is not said to be cancelled", as
   }
   await dialogs[0].open({ select, toast: (text) => toasts.push(text) } as any, snapshot())
   expect(toasts).toEqual(["Ended already: a"])
+})
+
+test("a dialog with nothing to list says why, and what to use", async () => {
+  const { dialog, sessionID } = project()
+  const unreadable = emptySnapshot("The journal is corrupt.")
+  expect(await dialog("cancel-task", unreadable)).toEqual(["Use /stop instead. The journal is corrupt."])
+  expect(await dialog("pick-profile", unreadable)).toEqual(["Use /profile instead. The journal is corrupt."])
+  expect(await dialog("cancel-task")).toEqual(["No tasks are running."])
+  updateChoices(sessionID, { waitingUntil: Date.now() + 3_600_000 })
+  expect((await dialog("cancel-task"))[0]).toContain("/stop drops")
 })
 
 test("toasts are kept only for a session that a terminal shows, and are taken once", () => {
