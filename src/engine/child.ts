@@ -4,7 +4,7 @@ import { admit, admitWithoutModel } from "./admission.ts"
 import { spend } from "./budget.ts"
 import { childRules, isLooser } from "./child-rules.ts"
 import { endTask, engine, failure, holdUp, type LiveTask, record, stopTask } from "./live.ts"
-import { followRoute, outageEnd, type RouteRequest, routeTask, type TaskRoute } from "./task-route.ts"
+import { followRoute, mayStartTurn, outageEnd, type RouteRequest, routeTask, type TaskRoute } from "./task-route.ts"
 import { startWatchdog } from "./watchdog.ts"
 
 /** How long a stopped child's partial output is waited for. */
@@ -22,10 +22,11 @@ export type Child = {
 }
 
 /** Chooses the child's model and waits for a slot on it. */
-export async function makeReady(task: LiveTask, child: Child): Promise<void> {
+export async function makeReady(task: LiveTask, child: Child): Promise<TaskRoute & { kind: "ready" }> {
   const route = child.route ?? (await chooseRoute(task, child))
   child.route = route
   await admit(task, route.model.model)
+  return route
 }
 
 /** Has the child take one turn. Gives undefined when `timeoutMs` ran out first. */
@@ -35,7 +36,8 @@ export async function askChild(
   text: string,
   timeoutMs?: number,
 ): Promise<string | undefined> {
-  await makeReady(task, child)
+  // The model may have gone out while the task was queued, or while its checks ran.
+  while (!mayStartTurn(await makeReady(task, child))) child.route = await chooseRoute(task, child)
   child.sessionID ??= await openSession(task, child)
   task.stop.signal.throwIfAborted()
 
@@ -68,8 +70,9 @@ export async function mayContinue(task: LiveTask, agent: string, sessionID: stri
 }
 
 async function chooseRoute(task: LiveTask, child: Child): Promise<TaskRoute & { kind: "ready" }> {
+  const before = child.route && { work: child.route.work, sessionID: child.sessionID }
   for (;;) {
-    const route = await routeTask(task.live.app, child.request)
+    const route = await routeTask(task.live.app, child.request, before)
     if (route.kind === "refused") endTask(task, failure("model", route.reason))
     if (route.kind === "ready") {
       noteRoute(task, child, route.model, route.reasons)

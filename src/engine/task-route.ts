@@ -3,14 +3,15 @@ import type { ModelChoice } from "../host/port.ts"
 import type { Task } from "../journal/task.ts"
 import { passOnAutoEffort } from "../routing/auto-effort.ts"
 import { childDemand } from "../routing/child.ts"
-import { decide } from "../routing/decide.ts"
+import { currentWorld } from "../routing/decide.ts"
 import { barToEscalation, hasPlea } from "../routing/escalation.ts"
-import { currentOutages } from "../routing/health.ts"
+import { admit, currentOutages } from "../routing/health.ts"
 import { isDecision, keepReceipt, receiptFor } from "../routing/receipts.ts"
 import { showCountdown } from "../routing/recovery.ts"
+import { route } from "../routing/route.ts"
 import { choicesOf } from "../routing/session-choices.ts"
 import { park } from "../routing/waking.ts"
-import { audienceOf, type RouteListener, selectionsOf, slotOf, type Work } from "../routing/work.ts"
+import { audienceOf, demandNow, type RouteListener, selectionsOf, slotOf, type Work } from "../routing/work.ts"
 
 export type { RouteListener }
 
@@ -31,22 +32,34 @@ export type TaskRoute =
   | { kind: "unavailable"; until: number; reason: string }
   | { kind: "refused"; reason: string }
 
-/** Chooses a task's model. Sends nothing. */
-export async function routeTask(app: App, request: RouteRequest): Promise<TaskRoute> {
+/** The work of a task that `mayStartTurn` turned away, and its session if it has one yet. */
+type TurnedAway = { work: Work; sessionID?: string }
+
+/** Chooses a task's model. Sends nothing and takes no probe, since a long queue may come first. */
+export async function routeTask(app: App, request: RouteRequest, before?: TurnedAway): Promise<TaskRoute> {
   const { task, runID, parentID, parentModel, escalated } = request
-  const demand = { ...(await childDemand(app, { ...task, runID, parentID, parentModel })), escalated }
-  const found = await decide(app, demand)
+  const demand = before?.sessionID
+    ? await demandNow(before.sessionID, before.work)
+    : { ...(await childDemand(app, { ...task, runID, parentID, parentModel })), escalated }
+  const found = route(demand, await currentWorld(app))
   const [audience, subject] = [audienceOf(parentID), `${task.agent} (${task.id})`]
   if (found.kind === "unavailable") {
     const waits = found.until - Date.now() <= app.config().routing.maxWaitMs
     keepReceipt(app, audience, receiptFor(waits ? "waiting" : "parked", subject, found))
     // Tasks that wait together are announced once.
     if (waits && (choicesOf(audience).waitingUntil ?? 0) <= Date.now()) showCountdown(app, audience, subject, found)
+  } else if (before && found.kind === "ready" && found.model.model !== before.work.choice.model.model) {
+    keepReceipt(app, audience, receiptFor("switched", subject, found), true)
   } else if (isDecision(found)) keepReceipt(app, audience, receiptFor("routed", subject, found), escalated)
 
   if (found.kind !== "ready") return found
   const { model, reasons } = found
   return { kind: "ready", model, reasons, work: { demand, choice: found, audience, setbacks: 0 } }
+}
+
+/** Whether a turn may go to the route's model now. Behind an open breaker, a yes makes that turn the probe. */
+export function mayStartTurn({ model }: TaskRoute & { kind: "ready" }): boolean {
+  return admit(model.model)
 }
 
 /** Called before each of a child's turns, so that its failures can be recovered within its tier. */
@@ -59,7 +72,6 @@ export function followRoute(
 ): void {
   work.task = { runID, id: task.id, listener }
   work.outageEnd = undefined
-  work.isHeld = false
   slotOf(sessionID).work = work
   passOnAutoEffort(runID, sessionID)
 }

@@ -6,7 +6,7 @@ import { estimateTokens } from "../routing/decide.ts"
 import { recordSuccess } from "../routing/health.ts"
 import { routeOwnTurn } from "../routing/own-session.ts"
 import { cancelParking, describeTime, waitingWork } from "../routing/parking.ts"
-import { awaitModel, giveUp, leaveIfOut, recover } from "../routing/recovery.ts"
+import { awaitModel, giveUp, recover } from "../routing/recovery.ts"
 import { usesTiers } from "../routing/tiers.ts"
 import { isManaged, slotOf } from "../routing/work.ts"
 import type { Hook } from "./hook.ts"
@@ -17,11 +17,8 @@ export const modelRouting: Hook = {
 
   async message(message, app) {
     const { sessionID, isRoot, fromUser, text } = message
-    const { work } = slotOf(sessionID)
-    if (work?.task) {
-      const choice = await leaveIfOut(app, sessionID, work)
-      return choice && { model: choice.model }
-    }
+    // The engine routes a task's turns.
+    if (slotOf(sessionID).work?.task) return undefined
     if (!isRoot) return routeHostChild(app, message)
     if (fromUser) {
       dropParkedWork(app, sessionID)
@@ -43,7 +40,7 @@ export const modelRouting: Hook = {
     if (work.isHeld) {
       work.isHeld = false
       slot.hold = new AbortController()
-      const found = await awaitModel(app, sessionID, work, slot.hold.signal)
+      const found = await awaitModel(app, sessionID, work, slot.hold.signal, model.model)
       if (slot.hold.signal.aborted) return { refusal: "Stopped while waiting for a model." }
       if (found.kind !== "ready") return { refusal: giveUp(app, sessionID, work, found).message }
     }

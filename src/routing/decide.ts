@@ -20,12 +20,16 @@ export async function currentWorld(app: App): Promise<World> {
   return { config: app.config(), models, outages: currentOutages(), rejected }
 }
 
-/** Routes work that is about to start. If its model's breaker is open, this work becomes the probe. */
-export async function decide(app: App, demand: Demand): Promise<Route> {
+/**
+ * Routes work that is about to send a request. If its model's breaker is open, this work becomes the probe.
+ * `boundTo` is the model of a request that can go nowhere else, and so can probe no other.
+ */
+export async function decide(app: App, demand: Demand, boundTo?: string): Promise<Route> {
   for (;;) {
     const found = route(demand, await currentWorld(app))
+    if (found.kind !== "ready" || (boundTo && boundTo !== found.model.model)) return found
     // Losing the race for a probe shows as an outage on the next pass.
-    if (found.kind !== "ready" || admit(found.model.model)) return found
+    if (admit(found.model.model)) return found
   }
 }
 

@@ -71,11 +71,6 @@ export function recordSuccess(model: string, startedAt: number): void {
   })
 }
 
-/** A model that is being probed is not out, at least for the work that probes it. */
-export function isOut(model: string, now = Date.now()): boolean {
-  return (store.get(model)?.until ?? 0) > now
-}
-
 export function markHealthy(model: string): void {
   store.delete(model)
 }
@@ -95,7 +90,8 @@ export function currentOutages(now = Date.now()): Map<string, Outage> {
 
 /** Whether a request may go to the model now. Behind an open breaker, one caller among all processes is told yes. */
 export function admit(model: string, now = Date.now()): boolean {
-  if (!store.get(model)?.open) return true
+  const known = store.get(model)
+  if (!known?.open) return (known?.until ?? 0) <= now
   let admitted = true
   store.update(model, (health) => {
     if (!health?.open) return health

@@ -3,11 +3,11 @@ import { formatDuration } from "../base/format.ts"
 import type { Moments, Recovery, RequestFailure } from "../host/moments.ts"
 import { decide, noteRejected } from "./decide.ts"
 import { classifyFailure, isSetback } from "./failure.ts"
-import { describeSetback, isOut, recordSetback } from "./health.ts"
+import { describeSetback, recordSetback } from "./health.ts"
 import { noteRouted } from "./own-session.ts"
 import { describeTime } from "./parking.ts"
 import { keepReceipt, receiptFor } from "./receipts.ts"
-import type { Choice, Route } from "./route.ts"
+import type { Route } from "./route.ts"
 import { updateChoices } from "./session-choices.ts"
 import { park } from "./waking.ts"
 import { demandNow, isManaged, selectionsOf, subjectOf, type Work } from "./work.ts"
@@ -51,30 +51,24 @@ export async function recover(app: App, work: Work, moment: Moments["failure"]):
   return { action: "continue", model: found.model }
 }
 
-/** A task's model may go out while the task is queued, or while its checks run. Its next turn then starts elsewhere. */
-export async function leaveIfOut(app: App, sessionID: string, work: Work): Promise<Choice | undefined> {
-  const { model } = work.choice.model
-  if (!isOut(model)) return undefined
-  const found = await decide(app, await demandNow(sessionID, work))
-  if (found.kind === "refused") return undefined
-  work.choice = found
-  work.isHeld = found.kind === "unavailable"
-  if (found.model.model !== model) tellOfSwitch(app, work, `${model} is out`)
-  return found
-}
-
 function tellOfSwitch(app: App, work: Work, reason: string): void {
   keepReceipt(app, work.audience, receiptFor("switched", subjectOf(work), { ...work.choice, kind: "ready" }), true)
   work.task?.listener.switched(work.choice.model, reason)
 }
 
 /** Routes the work again, waiting in place for as long as a model is due within `routing.maxWaitMs`. */
-export async function awaitModel(app: App, sessionID: string, work: Work, signal: AbortSignal): Promise<Route> {
+export async function awaitModel(
+  app: App,
+  sessionID: string,
+  work: Work,
+  signal: AbortSignal,
+  boundTo?: string,
+): Promise<Route> {
   const deadline = Date.now() + app.config().routing.maxWaitMs
   const demand = await demandNow(sessionID, work)
   let remindAt = 0
   for (;;) {
-    const found = await decide(app, demand)
+    const found = await decide(app, demand, boundTo)
     if (found.kind !== "unavailable" || found.until > deadline || signal.aborted) {
       if (remindAt > 0) updateChoices(work.audience, { waitingUntil: undefined })
       return found
