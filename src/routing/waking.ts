@@ -12,7 +12,7 @@ const LOOK_EVERY_MS = 30_000
 /** Work that is found this long after its time is not continued unasked. */
 const OVERDUE_MS = 10 * 60_000
 /** The process that parked the work is the one its user is looking at, so others let it go first. */
-const HEAD_START_MS = 3000
+export const HEAD_START_MS = 3000
 
 export type WakeRun = (app: App, runID: string) => unknown
 
@@ -20,6 +20,7 @@ export type WakeRun = (app: App, runID: string) => unknown
 const waking = processWide("waking", () => ({
   timers: new Map<string, Timer>(),
   wakeRun: undefined as WakeRun | undefined,
+  handedIn: Promise.withResolvers<void>(),
 }))
 
 type NewParking = Pick<Parked, "sessionID" | "runID" | "until" | "models" | "selections">
@@ -41,6 +42,7 @@ export function park(app: App, work: NewParking): string {
 /** Takes up what earlier or other processes parked in this folder. */
 export function rearm(app: App, wakeRun: WakeRun): void {
   waking.wakeRun = wakeRun
+  waking.handedIn.resolve()
   if (app.host.headless) return
   for (const work of waitingWork()) {
     const key = parkingKey(work)
@@ -92,8 +94,10 @@ async function wake(app: App, work: Parked): Promise<void> {
 
 async function carryOn(app: App, work: Parked): Promise<void> {
   try {
-    if (work.runID) await waking.wakeRun?.(app, work.runID)
-    else await app.host.send(work.sessionID, fill(continuation))
+    if (!work.runID) return await app.host.send(work.sessionID, fill(continuation))
+    // Start-up is deferred, and `/adaptive resume` may be the request that opened the project.
+    await waking.handedIn.promise
+    await waking.wakeRun?.(app, work.runID)
   } catch (error) {
     parkedWork.put(parkingKey(work), { ...work, state: "held" })
     const text = `Parked work could not be continued: ${messageOf(error)}. /adaptive resume tries again.`

@@ -28,6 +28,17 @@ function leftBehind(sessionID: string, changes: Partial<Parked>) {
   parkedWork.put(parkingKey(work), work)
 }
 
+// First, because start-up happens once in a process.
+test("a run that is resumed before start-up has finished is not lost", async () => {
+  const s = session()
+  const woken: string[] = []
+  leftBehind(s.sessionID, { runID: "run_1", state: "held" })
+  const answer = s.command("resume")
+  await until(() => !isParked(s.sessionID))
+  rearm(s.app, (_app, runID) => woken.push(runID))
+  expect([await answer, woken]).toEqual(["Continuing the parked work.", ["run_1"]])
+})
+
 test("with no tiers, a reset 19 hours away parks, and /adaptive resume continues at once", async () => {
   const s = session()
   await s.say("the original prompt")
