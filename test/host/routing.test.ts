@@ -1,5 +1,4 @@
 import { beforeEach, describe, expect, test } from "bun:test"
-import { join } from "node:path"
 import {
   call,
   defaultModels,
@@ -12,20 +11,27 @@ import {
   until,
   write,
 } from "../../harness/index.ts"
-import { root } from "../../harness/paths.ts"
-import { configure, limited, shows, transcript } from "./routing/helpers.ts"
+import { configure, inAnotherProcess, limited, shows, transcript } from "./routing/helpers.ts"
 import { acrossProcesses } from "./routing/processes.ts"
 import { amongProviders } from "./routing/providers.ts"
 
 const tiers = { quick: ["a/small", "b/small"], standard: ["b/main"], advanced: ["a/big", "b/main"] }
 const active = { routing: { mode: "active", tiers } }
 
+/** Long enough ago that the model is due for a probe. */
+const OPEN_BREAKER =
+  'for (const ago of [90, 80, 70]) health.recordSetback("a/small", "outage", undefined, Date.now() - ago * 1000)'
+
 const label = ({ model, effort }: ModelRequest) => (effort ? `${model} ${effort}` : model)
 
 eachHost("routing", (host) => {
   const app = host.shared({
     ultra: { routing: { tiers } },
-    config: { agent: { librarian: { model: "a/big" } }, enabled_providers: ["a", "b", "adaptive"] },
+    config: {
+      agent: { librarian: { model: "a/big" } },
+      enabled_providers: ["a", "b", "adaptive"],
+      ...(host.version === 2 && { experimental: { todo: true } }),
+    },
     models: { ...defaultModels, "b/thinker": { variants: [] }, "b/picky": { variants: ["high"] } },
   })
   const used = () => app.model.requests.map(label)
@@ -42,11 +48,7 @@ eachHost("routing", (host) => {
     })
   }
 
-  /** Runs code on the models' health as another of the user's processes would. */
-  function onHealth(code: string) {
-    const script = `import * as health from ${JSON.stringify(join(root, "src/routing/health.ts"))}; ${code}`
-    expect(Bun.spawnSync([process.execPath, "-e", script], { env: app.env }).stderr.toString()).toBe("")
-  }
+  const onHealth = (code: string) => inAnotherProcess(app, "health", code)
 
   let session: Session
   beforeEach(async () => {
@@ -213,11 +215,23 @@ eachHost("routing", (host) => {
       expect(children().map(label)).toEqual(["a/small", "b/small", "b/small"])
     })
 
+    test("a task that was queued does not try a model that another process began to probe meanwhile", async () => {
+      configure(app, { routing: { tiers }, background_task: { defaultConcurrency: 1 } })
+      const jobs = ["one", "two"].map((prompt) => ({ agent: "explore", prompt }))
+      delegate(jobs, () => {
+        if (children().length > 1) return "found it"
+        onHealth(`${OPEN_BREAKER}; health.admit("a/small")`)
+        // The one kind of answer that leaves the model's health as it is.
+        return { error: { status: 401 } }
+      })
+      await session.prompt("go")
+      expect(children().map(label)).toEqual(["a/small", "b/small"])
+      await shows(session, "moved to b/small: tier quick (explore's tier); a/small is being probed")
+    })
+
     test("behind a breaker that another process opened, one of three tasks probes the model", async () => {
       configure(app, { routing: { tiers } })
-      onHealth(
-        'for (const ago of [90, 80, 70]) health.recordSetback("a/small", "outage", undefined, Date.now() - ago * 1000)',
-      )
+      onHealth(OPEN_BREAKER)
       const jobs = ["one", "two", "three"].map((prompt) => ({ agent: "explore", prompt }))
       delegate(jobs, ({ model }) => (model === "a/small" ? { error: { status: 503 } } : "found it"))
       await session.prompt("go")
@@ -274,16 +288,26 @@ eachHost("routing", (host) => {
       expect(woken?.messages.filter(({ text }) => text.includes("the original prompt"))).toHaveLength(1)
     })
 
-    test("a task whose tier is out borrows from no other, and resumes in its own session", async () => {
-      configure(app, { routing: { tiers } })
-      delegate([{ agent: "explore", prompt: "look" }], () => (children().length <= 2 ? limited(19 * 3600) : "found it"))
+    test("a task whose tier is out borrows from no other, holds todo reminders back, and resumes in its session", async () => {
+      configure(app, { routing: { tiers }, todo_enforcer: { maxEnforcements: 1 } })
+      const steps = [
+        call("todowrite", { todos: [{ content: "Paint the shed", status: "pending", priority: "high" }] }),
+        call("spawn_agent", { agents: [{ agent: "explore", prompt: "look" }] }),
+      ]
+      app.model.script(({ parentID, lastUser, results }) => {
+        if (parentID) return children().length <= 2 ? limited(19 * 3600) : "found it"
+        return lastUser.startsWith("go") ? (steps[results.length] ?? results[1]?.text ?? "") : "noted"
+      })
+      const reminders = () => app.model.requests.filter(({ lastUser }) => lastUser.includes("todos open"))
       expect((await session.prompt("go")).text).toContain("parked")
       expect(children().map(label)).toEqual(["a/small", "b/small"])
+      expect(reminders()).toEqual([])
 
       await session.command("adaptive", "resume")
       await until(() => app.model.requests.some(({ parentID, lastUser }) => !parentID && lastUser.includes("found it")))
       expect(new Set(children().map(({ sessionID }) => sessionID)).size).toBe(1)
       expect(children()[2]?.lastUser).not.toContain("look")
+      await until(() => reminders().length > 0)
       await session.idle()
     })
   })

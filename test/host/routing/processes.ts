@@ -1,9 +1,13 @@
 import { expect, test } from "bun:test"
 import { readFileSync, symlinkSync } from "node:fs"
 import { delimiter, join } from "node:path"
-import { call, until } from "../../../harness/index.ts"
+import { call, type Session, until } from "../../../harness/index.ts"
 import { root } from "../../../harness/paths.ts"
-import { configure, limited, type Shared, transcript } from "./helpers.ts"
+import { type Parked, parkingKey } from "../../../src/routing/parking.ts"
+import { HEAD_START_MS } from "../../../src/routing/waking.ts"
+import { configure, inAnotherProcess, limited, type Shared, shows } from "./helpers.ts"
+
+const TIME_TO_OPEN_MS = 10_000
 
 /** Declare it after the other tests: its last one kills the shared server. */
 export function acrossProcesses(app: Shared) {
@@ -43,28 +47,48 @@ export function acrossProcesses(app: Shared) {
     })
   })
 
-  test("work parked by a process that died is continued once by the next", async () => {
-    configure(app, { routing: { maxWaitMs: 0 } })
-    app.model.script(() => (app.model.requests.length === 1 ? limited(8) : "carried on"))
-    const { id, prompt } = await app.session()
-    expect((await prompt("go")).error).toContain("Parked until")
+  test("of two processes, one continues what a dead one parked, unless that has outlasted two restarts", async () => {
+    configure(app, {})
+    app.model.script(() => limited(3600))
+    const [young, old] = await Promise.all([app.session(), app.session()])
+    for (const session of [young, old]) expect((await session.prompt("go")).error).toContain("Parked until")
     await app.kill()
 
-    const second = await app.serve()
-    const session = await second.session(id)
-    // How long the host takes to start decides which of the two happens.
-    await until(async () => {
-      await session.command("adaptive", "status")
-      if ((await transcript(session)).includes("waits for /adaptive resume"))
-        await session.command("adaptive", "resume")
-      await Bun.sleep(1000)
-      return app.model.requests.length > 1
-    })
-    await session.idle()
-    expect(app.model.requests.slice(1).map(({ sessionID, lastUser }) => [sessionID, lastUser])).toEqual([
-      [id, expect.stringContaining("Carry on from where you stopped")],
+    app.model.script(() => "carried on")
+    const servers = await Promise.all([app.serve(), app.serve()])
+    // Earlier restarts are written in, since each would cost a host's start.
+    const due = Date.now() + TIME_TO_OPEN_MS
+    amend(app, young.id, { restarts: 1, until: due })
+    amend(app, old.id, { restarts: 2 })
+    const views = await Promise.all(servers.map((server) => server.session(young.id)))
+    await Promise.all(views.map((view) => view.command("adaptive", "status")))
+    const [view] = views as [Session, Session]
+
+    await shows(await servers[0].session(old.id), "has outlasted 2 restarts")
+    expect(parked(app, old.id)).toMatchObject({ state: "held", wakes: 0 })
+    await until(() => Date.now() > due && parked(app, young.id).state !== "armed")
+    // On a machine too busy to open the project in time, the work came due while OpenCode was closed.
+    if (parked(app, young.id).state === "held") await view.command("adaptive", "resume")
+    else expect(parked(app, young.id)).toMatchObject({ state: "woken", wakes: 1, restarts: 2 })
+
+    await shows(view, "carried on")
+    // The other process gives this one a head start, and must have had its turn.
+    await until(() => Date.now() > due + HEAD_START_MS + 1000)
+    await Promise.all(views.map((each) => each.idle()))
+    expect(app.model.requests.map(({ sessionID, lastUser }) => [sessionID, lastUser])).toEqual([
+      [young.id, expect.stringContaining("Carry on from where you stopped")],
     ])
-    // This server started with no tiers.
-    expect(app.model.requests[1]?.tools.filter((tool) => tool.startsWith("adaptive_"))).toEqual([])
+    // These servers started with no tiers.
+    expect(app.model.requests[0]?.tools.filter((tool) => tool.startsWith("adaptive_"))).toEqual([])
   })
+}
+
+function parked(app: Shared, sessionID: string): Parked {
+  const code = `console.log(JSON.stringify(parking.parkedWork.get(${JSON.stringify(parkingKey({ sessionID }))})))`
+  return JSON.parse(inAnotherProcess(app, "parking", code))
+}
+
+function amend(app: Shared, sessionID: string, changes: Partial<Parked>) {
+  const [key, fields] = [parkingKey({ sessionID }), changes].map((value) => JSON.stringify(value))
+  inAnotherProcess(app, "parking", `parking.parkedWork.update(${key}, (work) => ({ ...work, ...${fields} }))`)
 }
