@@ -13,6 +13,9 @@ import { headline, markText, paragraphs } from "./scan.ts"
 import { findScripts } from "./scripts.ts"
 import { toTasks } from "./tasks.ts"
 
+const NOT_ALL_LANDED =
+  "Not published, because not every proposal landed. Tell the user that resuming or waking this run does not publish either: evolve_publish does, when they ask for it."
+
 type Request = { proposals: string; dryRun?: boolean; publish?: boolean }
 type RunTasks = (plan: { kind: "evolve"; title: string; tasks: Task[]; started(run: Run): void }) => Promise<string>
 
@@ -41,7 +44,9 @@ export async function execute(request: Request, runTasks: RunTasks, call: ToolCa
     return paragraphs([["Dry run: nothing was changed."], describePlan(due, tasks), leftOut, ending])
   }
 
-  const title = `Evolve ${due.map(({ number }) => `#${number}`).join(", ")}`
+  // After a crash this call gives no result, and the title is what the notice of the interrupted run shows.
+  const caveat = request.publish ? "; resuming does not publish, evolve_publish does" : ""
+  const title = `Evolve ${due.map(({ number }) => `#${number}`).join(", ")}${caveat}`
   const report = await runTasks({ kind: "evolve", title, tasks, started: (run) => rememberStart(project, due, run.id) })
   const after = await readMarks(project, due)
   const landed = due.filter(({ id }) => after.get(id)?.state === "landed")
@@ -73,7 +78,7 @@ async function branchPrefix(checkout: string): Promise<string> {
 
 /** The merges stand whatever happens here, so a refusal is part of the report and not an error. */
 async function publishAfter(allLanded: boolean, call: ToolCall, app: App): Promise<string> {
-  if (!allLanded) return "Not published, because not every proposal landed."
+  if (!allLanded) return NOT_ALL_LANDED
   if (app.config().disabled_tools.includes("evolve_publish")) return "Not published: evolve_publish is switched off."
   return publish({ bump: "patch" }, call, app).catch((error) => `Publishing stopped. ${messageOf(error)}`)
 }

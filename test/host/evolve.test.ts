@@ -141,6 +141,7 @@ eachHost("evolve", (host) => {
     for (const why of ["a file is broken", "It is ugly", "verdict", "uncommitted work", "Not published"]) {
       expect(report).toContain(why)
     }
+    expect(report).toContain("resuming or waking this run does not publish either: evolve_publish does")
     expect([app.git("rev-parse", "HEAD"), app.read("notes.txt")]).toEqual([start, "mine\n"])
     expect(marks?.match(/\[failed: /g)).toHaveLength(4)
   })
@@ -237,7 +238,7 @@ eachHost("evolve", (host) => {
       if (request.parentID) seen ||= branches()
       return team(request)
     })
-    await (await app.session()).send(JSON.stringify([SCAN, ["evolve_exe", { proposals: "all" }]]))
+    await (await app.session()).send(JSON.stringify([SCAN, ["evolve_exe", { proposals: "all", publish: true }]]))
     await until(() => existsSync(inHome("merging")))
     await app.kill()
     const status = () => app.git("status", "--porcelain", "--", ":!.opencode")
@@ -261,6 +262,7 @@ eachHost("evolve", (host) => {
     expect(merges()).toEqual(titles.map((title) => `evolve: ${title}`).sort())
     expect(landed).toEqual([" M notes.txt", "mine\n", "good\n", "good\n"])
     expect([branches(), app.git("worktree", "list").split("\n").length]).toEqual(["", 1])
+    expect(app.model.requests[0]?.lastUser).toMatch(/interrupted.*resuming does not publish, evolve_publish does/)
     expect(stdout).toContain("nobody can give it in a headless run")
     expect(await registry.versions(`headless-${name}`)).toEqual([])
   })
