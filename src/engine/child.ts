@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises"
+import { messageOf } from "../base/errors.ts"
 import type { AgentInfo, ModelChoice, Rule, Turn } from "../host/port.ts"
 import { admit, admitWithoutModel } from "./admission.ts"
+import { noteAsking } from "./asking.ts"
 import { spend } from "./budget.ts"
 import { childRules, isLooser } from "./child-rules.ts"
 import { endTask, engine, failure, holdUp, type LiveTask, record, stopTask } from "./live.ts"
@@ -150,7 +152,8 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
           record(task.live, { type: "briefed", task: task.state.task.id, sessionID })
         }
         if (event.kind === "step") spend(task, event.model, event.usage)
-        if (event.kind === "asking") holdUp(task, `asks for ${event.what}`)
+        if (event.kind === "asking")
+          noteAsking(task, sessionID, event.what).catch((error) => app.host.log("warn", messageOf(error)))
         if (event.kind === "answered") holdUp(task, undefined)
       },
     })

@@ -61,6 +61,7 @@ export function applyEvent(run: Run, event: Stamped): void {
     Object.assign(run, { endedAt: undefined, sessionID: event.sessionID, budget: event.budget })
     for (const state of run.tasks.values()) {
       closeSpan(state, run.updatedAt)
+      state.heldBy = undefined
       const held = state.outcome?.status === "parked" || state.outcome?.status === "skipped"
       if (event.parkedOnly ? held : !succeeded(state.outcome)) state.outcome = undefined
     }

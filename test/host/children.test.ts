@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { call, eachHost, edit, read, shell, until, write } from "../../harness/index.ts"
-import { answerTo, requestsOf, scriptTeam, sessionOf, spawnOrder, steps, tasks } from "./team.ts"
+import { answerTo, order, requestsOf, scriptTeam, sessionOf, spawnOrder, steps, tasks } from "./team.ts"
 
 eachHost("spawn_agent", (host) => {
   describe("with no config", () => {
@@ -107,6 +107,24 @@ eachHost("spawn_agent", (host) => {
         await app.reply(await until(async () => (await app.permissions())[0]), decision)
         expect(await answer).toMatch(expected)
       }
+    })
+
+    test("a run resumed from another session says where its child's permission request is", async () => {
+      scriptTeam(app, {
+        moved: ({ results, lastUser }) =>
+          results[0]?.text ?? (lastUser.includes("interrupted") ? read(".env") : { hang: true }),
+      })
+      const [earlier, later] = [await app.session(), await app.session()]
+      await earlier.send(spawnOrder([{ id: "moved" }]))
+      await until(() => requestsOf(app, "moved").length > 0)
+      await earlier.abort()
+      await earlier.idle()
+
+      const answer = answerTo(later, order("agent_runs", { action: "resume" }))
+      const notice = `where the task began (${earlier.id})`
+      await until(async () => (await later.messages()).some(({ text }) => text.includes(notice)))
+      await app.reply((await app.permissions())[0], "once")
+      expect(await answer).toContain("TOKEN=1")
     })
 
     test("a write over another agent's change is refused until the file is read again", async () => {

@@ -103,6 +103,16 @@ test("on a full disk, lenient records hold in memory until there is room, and th
   expect(strict.get("new")).toBe(`${long}!`)
 })
 
+test("a question that was open at a crash does not hold up the resumed task", async () => {
+  const team = drive(memoryApp(scratchFolder(), {}, async () => "the answer"))
+  await team.spawn([{ id: "a" }])
+  const { id, budget } = team.latest()
+  appendEvent(id, { type: "held", task: "a", by: "asks for bash" })
+  expect(readRun(id).tasks.get("a").heldBy).toBe("asks for bash")
+  appendEvent(id, { type: "resumed", sessionID: "s", budget })
+  expect(readRun(id).tasks.get("a").heldBy).toBeUndefined()
+})
+
 test("pruning keeps 200 runs a repository and 30 days, and spares an interrupted run", () => {
   const [interrupted, old] = [createRun("repo", plan), createRun("elsewhere", plan)]
   releaseRun(interrupted.id)
