@@ -17,10 +17,11 @@ export type Entry = {
   problem?: string
 }
 
-export function entryOf(exchange: Exchange, conversation: Conversation | undefined = parseExchange(exchange)): Entry {
+export function entryOf(exchange: Exchange, parsed?: Conversation): Entry {
   const { seq, startedAt, endedAt, agent, model, purpose, response } = exchange.record
   const entry = { seq, at: startedAt, agent, model, purpose, status: response.status, gist: "" }
   if (endedAt === undefined) return entry
+  const conversation = parsed ?? parseExchange(exchange)
   return {
     ...entry,
     ms: endedAt - startedAt,
