@@ -3,7 +3,7 @@ import type { Server } from "../harness/sandbox.ts"
 import { type Figure, interleave } from "./figure.ts"
 import { HOSTS, hasUsedTool, medians, type Side, UNLIMITED, withSides } from "./sides.ts"
 
-/** Fewer rounds for the wide one, which is long enough to be steady. */
+/** Fewer rounds for the wide one, whose rounds take several times as long. */
 const CASES = [
   { children: 8, rounds: 15, warm: false },
   { children: 32, rounds: 5, warm: true },

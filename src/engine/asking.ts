@@ -1,4 +1,5 @@
 import type { Host } from "../host/port.ts"
+import { ancestorsOf } from "./caller.ts"
 import { holdUp, type LiveTask, lineage } from "./live.ts"
 
 /**
@@ -18,6 +19,5 @@ export async function noteAsking(task: LiveTask, childID: string, what: string):
 }
 
 async function rootOf(host: Host, sessionID: string): Promise<string> {
-  const { parentID } = await host.session(sessionID)
-  return parentID ? rootOf(host, parentID) : sessionID
+  return (await ancestorsOf(host, sessionID)).at(-1) ?? sessionID
 }

@@ -10,7 +10,7 @@ export async function identifyCaller(app: App, sessionID: string, agentName?: st
   const agent = agents.find(({ name }) => name === (agentName ?? session.agent))
   if (!agent) throw new Error(`Cannot tell what the agent ${agentName ?? session.agent} may do, so it cannot delegate.`)
 
-  const depth = session.parentID ? 1 + (await depthOf(app.host, session.parentID)) : 0
+  const depth = session.parentID ? 1 + (await ancestorsOf(app.host, session.parentID)).length : 0
   if (depth > 0 && !mayDelegate(app, agent)) throw new Error("Children may not delegate here. Do the work yourself.")
   const refusal = depthRefusal(app, depth)
   if (refusal) throw new Error(refusal)
@@ -24,10 +24,10 @@ function permitByRules(rules: Rule[], { permission, patterns }: Parameters<ToolC
   if (held) throw new Error(`OpenCode's ${permission} permission does not allow "${held}", and nobody can be asked.`)
 }
 
-/** How many parents a session has, whichever tool made them. */
-export async function depthOf(host: Host, sessionID: string): Promise<number> {
+/** A session's parent, that one's parent and so on up, whichever tool made them. */
+export async function ancestorsOf(host: Host, sessionID: string): Promise<string[]> {
   const { parentID } = await host.session(sessionID)
-  return parentID ? 1 + (await depthOf(host, parentID)) : 0
+  return parentID ? [parentID, ...(await ancestorsOf(host, parentID))] : []
 }
 
 export function depthRefusal(app: App, depth: number): string | undefined {

@@ -6,7 +6,7 @@ import { noteAsking } from "./asking.ts"
 import { spend } from "./budget.ts"
 import { childRules, isLooser } from "./child-rules.ts"
 import { endTask, engine, failure, holdUp, type LiveTask, record, stopTask } from "./live.ts"
-import { followRoute, mayStartTurn, outageEnd, type RouteRequest, routeTask, type TaskRoute } from "./task-route.ts"
+import { followRoute, mayStartTurn, outageEnd, type ReadyRoute, type RouteRequest, routeTask } from "./task-route.ts"
 import { startWatchdog } from "./watchdog.ts"
 
 /** How long a stopped child's partial output is waited for. */
@@ -18,13 +18,13 @@ export type Child = {
   title: string
   directory: string
   request: RouteRequest
-  route?: TaskRoute & { kind: "ready" }
+  route?: ReadyRoute
   sessionID?: string
   reviewer?: true
 }
 
 /** Chooses the child's model and waits for a slot on it. */
-export async function makeReady(task: LiveTask, child: Child): Promise<TaskRoute & { kind: "ready" }> {
+export async function makeReady(task: LiveTask, child: Child): Promise<ReadyRoute> {
   const route = child.route ?? (await chooseRoute(task, child))
   child.route = route
   await admit(task, route.model.model)
@@ -71,7 +71,7 @@ export async function mayContinue(task: LiveTask, agent: string, sessionID: stri
   return !isLooser(info.rules, session.rules, rulesFor(task, info))
 }
 
-async function chooseRoute(task: LiveTask, child: Child): Promise<TaskRoute & { kind: "ready" }> {
+async function chooseRoute(task: LiveTask, child: Child): Promise<ReadyRoute> {
   const before = child.route && { work: child.route.work, sessionID: child.sessionID }
   for (;;) {
     const route = await routeTask(task.live.app, child.request, before)
@@ -126,7 +126,7 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
   const watchdog = startWatchdog(app.config().safety.agentTimeoutMs, (cause, detail) =>
     stopTask(task, failure(cause, detail)),
   )
-  followRoute(app, sessionID, child.request, child.route, {
+  followRoute(sessionID, child.request, child.route, {
     waiting: watchdog.excuseUntil,
     switched(model, reason) {
       child.route = { ...child.route, model }

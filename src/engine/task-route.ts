@@ -25,9 +25,11 @@ export type RouteRequest = {
   escalated: boolean
 }
 
-export type TaskRoute =
-  /** `work` follows the task through its turns and sessions. */
-  | { kind: "ready"; model: ModelChoice; reasons: string[]; work: Work }
+/** `work` follows the task through its turns and sessions. */
+export type ReadyRoute = { kind: "ready"; model: ModelChoice; reasons: string[]; work: Work }
+
+type TaskRoute =
+  | ReadyRoute
   /** Every model that could do it is out until then. */
   | { kind: "unavailable"; until: number; reason: string }
   | { kind: "refused"; reason: string }
@@ -58,16 +60,15 @@ export async function routeTask(app: App, request: RouteRequest, before?: Turned
 }
 
 /** Whether a turn may go to the route's model now. Behind an open breaker, a yes makes that turn the probe. */
-export function mayStartTurn({ model }: TaskRoute & { kind: "ready" }): boolean {
+export function mayStartTurn({ model }: ReadyRoute): boolean {
   return admit(model.model)
 }
 
 /** Called before each of a child's turns, so that its failures can be recovered within its tier. */
 export function followRoute(
-  _app: App,
   sessionID: string,
   { runID, task }: RouteRequest,
-  { work }: TaskRoute & { kind: "ready" },
+  { work }: ReadyRoute,
   listener: RouteListener,
 ): void {
   work.task = { runID, id: task.id, listener }

@@ -1,7 +1,7 @@
 import { isInside } from "../base/paths.ts"
 import { realPathOf } from "../context/access.ts"
 import { admit } from "../engine/admission.ts"
-import { depthOf, depthRefusal } from "../engine/caller.ts"
+import { ancestorsOf, depthRefusal } from "../engine/caller.ts"
 import { afterShell, beforeShell, beginWrite, endWrites, noteRead, noteWritten } from "../engine/file-versions.ts"
 import { type LiveTask, lineage, taskOfSession } from "../engine/live.ts"
 import type { Hook } from "./hook.ts"
@@ -25,7 +25,7 @@ export const taskLimits: Hook = {
 
   async beforeTool({ sessionID, tool, writes }, app) {
     if (tool === "task") {
-      const refusal = depthRefusal(app, await depthOf(app.host, sessionID))
+      const refusal = depthRefusal(app, (await ancestorsOf(app.host, sessionID)).length)
       return refusal ? { refusal } : undefined
     }
     const task = taskOfSession(sessionID)

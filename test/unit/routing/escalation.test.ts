@@ -21,7 +21,7 @@ test.each([
   const request = { runID: "run_1", task, parentID: s.sessionID, escalated: false }
   const first = await routeTask(s.app, request)
   if (first.kind !== "ready") throw new Error(first.reason)
-  followRoute(s.app, child, request, first, { switched() {}, waiting() {} })
+  followRoute(child, request, first, { switched() {}, waiting() {} })
   if (pleads) await s.tool("adaptive_escalate", plea, child)
 
   const again = { ...request, escalated: true }
