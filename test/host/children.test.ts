@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, edit, read, shell, until, write } from "../../harness/index.ts"
+import { call, defaultModels, eachHost, edit, read, shell, until, write } from "../../harness/index.ts"
 import { answerTo, order, requestsOf, scriptTeam, sessionOf, spawnOrder, steps, tasks } from "./team.ts"
 
 eachHost("spawn_agent", (host) => {
@@ -111,8 +111,9 @@ eachHost("spawn_agent", (host) => {
 
     test("a run resumed from another session says where its child's permission request is", async () => {
       scriptTeam(app, {
-        moved: ({ results, lastUser }) =>
-          results[0]?.text ?? (lastUser.includes("interrupted") ? read(".env") : { hang: true }),
+        // By count: a child that was stopped before any sign of life gets its brief again, not "continue".
+        moved: ({ results }) =>
+          results[0]?.text ?? (requestsOf(app, "moved").length > 1 ? read(".env") : { hang: true }),
       })
       const [earlier, later] = [await app.session(), await app.session()]
       await earlier.send(spawnOrder([{ id: "moved" }]))
@@ -151,11 +152,14 @@ eachHost("spawn_agent", (host) => {
 
   describe("with tight limits", () => {
     const app = host.shared({
+      models: { ...defaultModels, "b/unpriced": {} },
       ultra: {
         background_task: { defaultConcurrency: 3, modelConcurrency: { "a/small": 1 } },
         agents: { hephaestus: { permission: { spawn_agent: "allow" } } },
       },
     })
+
+    const tighten = (settings: object) => app.write({ ".opencode/opencode-ultra.json": JSON.stringify(settings) })
 
     test("three children that each delegate finish under a limit of three, and stop at depth two", async () => {
       const delegate = ({ tools, results }) =>
@@ -169,7 +173,7 @@ eachHost("spawn_agent", (host) => {
     })
 
     test("only a silent child is stopped, with its partial output; a busy or a queued one finishes", async () => {
-      app.write({ ".opencode/opencode-ultra.json": JSON.stringify({ safety: { agentTimeoutMs: 4000 } }) })
+      tighten({ safety: { agentTimeoutMs: 4000 } })
       scriptTeam(app, {
         silent: () => ({ text: "Half way there", hang: true }),
         busy: steps([shell("sleep 5")]),
@@ -185,6 +189,47 @@ eachHost("spawn_agent", (host) => {
       const report = await answerTo(app.session(), spawnOrder(list))
       expect(report).toMatch(/## silent: failed \(silence\)[\s\S]*Half way there/)
       for (const id of ["busy", "queued", "chatty"]) expect(report).toContain(`## ${id}: done`)
+    })
+
+    test.each([{ safety: { maxTotalSpawned: 1 } }, { background_task: { providerConcurrency: { a: 1 } } }])(
+      "under %j children take turns",
+      async (settings) => {
+        tighten(settings)
+        scriptTeam(app, { turn: () => ({ text: "Mine.", delayMs: 300 }) })
+        const list = ["x", "y"].map((id) => ({ id, prompt: "turn" }))
+        expect(await answerTo(app.session(), spawnOrder(list))).toContain("2 done")
+        expect(app.model.peak).toBe(1)
+      },
+    )
+
+    test("a task, an iteration and a check each end at their time limit", async () => {
+      scriptTeam(app, { stuck: () => ({ hang: true }), quick: () => "Finished." })
+      tighten({ safety: { maxTaskMs: 1000 } })
+      expect(await answerTo(app.session(), spawnOrder([{ id: "stuck" }]))).toContain("## stuck: failed (timeout)")
+
+      tighten({ safety: { checkTimeoutMs: 200 } })
+      const loop = order("ralph_loop", { prompt: "stuck", iterationTimeoutMs: 1000, maxIterations: 1 })
+      expect(await answerTo(app.session(), loop)).toContain("The turn was stopped after 1.0s")
+      const checked = spawnOrder([{ id: "quick", check: "sleep 600", maxIterations: 1 }])
+      expect(await answerTo(app.session(), checked)).toContain("## quick: failed (check)")
+    })
+
+    test("a model with no price stops at the budget of tokens", async () => {
+      tighten({ safety: { budgetTokens: 1000 } })
+      scriptTeam(app, { free: () => ({ calls: [read("README.md")], usage: { input: 600, output: 0 } }) })
+      const report = await answerTo(app.session(), spawnOrder([{ id: "free", model: "b/unpriced" }]))
+      expect(report).toContain("the budget of 1000 tokens is spent")
+      expect(requestsOf(app, "free")).toHaveLength(2)
+    })
+
+    test("agent_runs cancels a background run", async () => {
+      tighten({})
+      scriptTeam(app, { endless: () => ({ hang: true }) })
+      const session = await app.session()
+      await answerTo(session, spawnOrder([{ id: "endless" }], { background: true }))
+      await until(() => requestsOf(app, "endless").length > 0)
+      expect(await answerTo(session, order("agent_runs", { action: "cancel" }))).toMatch(/run_\w+ is cancelled/)
+      await until(() => requestsOf(app, "endless")[0].signal.aborted)
     })
   })
 

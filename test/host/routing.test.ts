@@ -67,6 +67,13 @@ eachHost("routing", (host) => {
       expect(usedByChildren()).toEqual({ explore: "b/main low", momus: "b/main low", librarian: "a/big low" })
     })
 
+    test("an agent's fallback_models take over from its own model", async () => {
+      configure(app, { agents: { oracle: { model: "a/big", fallback_models: ["b/small"] } } })
+      delegate([{ agent: "oracle", prompt: "job" }], ({ model }) => (model === "a/big" ? limited(3600) : "done"))
+      expect((await session.prompt("go")).text).toContain("1 done")
+      expect(children().map(label)).toEqual(["a/big", "b/small"])
+    })
+
     test("tiers, agents and categories choose for children, and a missing model fails by name", async () => {
       const agents = { oracle: { model: "a/main", variant: "medium" }, metis: { model: "x/gone" } }
       configure(app, { routing: { tiers }, agents, categories: { deep: { model: "a/big" } } })
