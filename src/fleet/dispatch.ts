@@ -96,6 +96,9 @@ async function bounded<T>(link: Link, call: () => Promise<T>): Promise<T> {
   const timer = setTimeout(() => late.reject(new Error(link.lastError ?? "no answer")), CALL_TIMEOUT_MS)
   try {
     return await Promise.race([call(), late.promise])
+  } catch (error) {
+    // Of a lost connection, ioredis says only that it ran out of retries.
+    throw link.redis.status !== "ready" && link.lastError ? new Error(link.lastError) : error
   } finally {
     clearTimeout(timer)
   }

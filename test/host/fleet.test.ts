@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
 import { join } from "node:path"
+import { Redis } from "ioredis"
 import { startCli } from "../../harness/cli.ts"
 import { createFleet, queueServer } from "../../harness/fleet.ts"
 import { eachHost, type Sandbox, shell, until } from "../../harness/index.ts"
@@ -45,7 +46,7 @@ eachHost("the fleet", (host) => {
       await until(() => sleeper.stderr().includes("taken over by another worker"))
 
       await fleet.killServer()
-      await until(() => coordinator.stderr().includes("cannot be reached"))
+      await until(() => /cannot be reached \(connect ECONNREFUSED/.test(coordinator.stderr()))
       await fleet.startServer()
       gates.restarted.resolve()
 
@@ -64,11 +65,37 @@ eachHost("the fleet", (host) => {
         "* main",
         "5",
       ])
-      for (const { clone } of workers)
+      for (const { clone, stderr } of workers) {
         expect(app.git("-C", clone, "status", "--short", "--branch")).toBe("## main...origin/main")
+        expect(stderr()).not.toContain("moveToFinished")
+      }
     },
     400_000,
   )
+
+  fleetTest("a worker with one of its connections still down takes tasks and reports their cost", async () => {
+    const app = await host.sandbox()
+    await using fleet = createFleet(app)
+    await fleet.startServer()
+    const cutOff = Promise.withResolvers<void>()
+    const ids = ["first", "second"]
+    const held = (id: string) => (request) => cutOff.promise.then(() => appends(id)(request))
+    scriptTeam(app, Object.fromEntries(ids.map((id) => [id, held(id)])))
+    app.write({ [join(app.home, "plan.json")]: JSON.stringify(tasks(ids.map((id) => remote(id)))) })
+    await fleet.worker()
+    const coordinator = startCli(app, ["run", join(app.home, "plan.json"), "--json"], { env: fleet.env })
+
+    // Only the connection that reports progress ever sends GET. With no room for clients, it cannot come back.
+    const admin = new Redis(fleet.env.OPENCODE_ULTRA_FLEET_URL)
+    const reporter = await until(async () => `${await admin.client("LIST")}`.match(/^id=(\d+) .* cmd=get /m)?.[1])
+    await admin.config("SET", "maxclients", "1")
+    await admin.client("KILL", "ID", reporter)
+    admin.disconnect()
+    cutOff.resolve()
+
+    const verified = { status: "verified", tokens: 220 }
+    expect(JSON.parse((await coordinator.ended).stdout).tasks).toMatchObject([verified, verified])
+  })
 
   fleetTest(
     "over TLS: no workers is reported, and limits, conflicts, budgets and cancel cross the queue",

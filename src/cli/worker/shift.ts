@@ -34,6 +34,14 @@ type Shift = {
   log(line: string): void
 }
 
+/** The two reconnect apart, so one being up says nothing about the other. */
+type Connections = {
+  /** BullMQ's own. Its calls wait for the server. */
+  patient: Redis
+  /** For use while a job runs. Its calls fail at once, or the job would stall with the server. */
+  hasty: Redis
+}
+
 /** Takes jobs until it is told to stop, and throws if its OpenCode dies. */
 export async function work(shift: Shift): Promise<void> {
   const { fleet, log } = shift
@@ -43,15 +51,14 @@ export async function work(shift: Shift): Promise<void> {
     if (error.message !== lastError) log(`Queue at ${fleet.address}: ${error.message}`)
     lastError = error.message
   }
-  // BullMQ's own connection waits for the server; ours must fail at once, or a job would stall with it.
-  const connection = connect(fleet, onError, { maxRetriesPerRequest: null })
-  const redis = connect(fleet, onError, { enableOfflineQueue: false, commandTimeout: 5000 })
+  const patient = connect(fleet, onError, { maxRetriesPerRequest: null })
+  const hasty = connect(fleet, onError, { enableOfflineQueue: false, commandTimeout: 5000 })
   const ending = new AbortController()
   const worker = new Worker<Job, JobResult>(
     fleet.queue,
-    (job, token) => handle(job, token as string, redis, { ...shift, signal: ending.signal }),
+    (job, token) => handle(job, token as string, { patient, hasty }, { ...shift, signal: ending.signal }),
     {
-      connection,
+      connection: patient,
       concurrency: shift.concurrency,
       lockDuration: fleet.leaseMs,
       stalledInterval: fleet.leaseMs / 3,
@@ -59,27 +66,32 @@ export async function work(shift: Shift): Promise<void> {
     },
   )
   worker.on("error", onError)
-  connection.on("ready", () => {
+  patient.on("ready", () => {
     lastError = ""
     log(`Waiting for tasks on ${fleet.queue} at ${fleet.address}, ${shift.concurrency} at a time.`)
   })
 
   const lastWords = await Promise.race([shift.opencode.ended, once(shift.signal, "abort").then(() => undefined)])
   ending.abort()
-  if (connection.status === "ready") await worker.close()
+  if (patient.status === "ready") await worker.close()
   if (lastWords !== undefined) throw new Error(`OpenCode ended, so this worker stops. It said:\n${lastWords}`)
 }
 
-async function handle(queued: QueuedJob<Job>, token: string, redis: Redis, shift: Shift): Promise<JobResult> {
+async function handle(
+  queued: QueuedJob<Job>,
+  token: string,
+  { patient, hasty }: Connections,
+  shift: Shift,
+): Promise<JobResult> {
   const { fleet, log, signal } = shift
   const { id: jobID = "", data: job } = queued
   if (job.version !== PROTOCOL) throw new Error("it runs another version of opencode-ultra than the coordinator")
-  if (await redis.exists(cancelKey(fleet.queue, jobID))) throw new Error("the job was withdrawn")
+  if (await patient.exists(cancelKey(fleet.queue, jobID))) throw new Error("the job was withdrawn")
   const id = randomBytes(6).toString("hex")
   let wanted = true
 
   /** While the server is down nothing is known, so the work goes on. */
-  async function report(spent: Spent): Promise<boolean> {
+  async function report(redis: Redis, spent: Spent): Promise<boolean> {
     try {
       const key = spentKey(fleet.queue, jobID)
       await redis.multi().hset(key, id, JSON.stringify(spent)).expire(key, KEEP_SECONDS).exec()
@@ -96,15 +108,16 @@ async function handle(queued: QueuedJob<Job>, token: string, redis: Redis, shift
   let spent: Spent = {}
   const remember = (latest: Spent): Promise<boolean> => {
     spent = latest
-    return report(latest)
+    return report(hasty, latest)
   }
   const [outcome] = await Promise.allSettled([deliver({ id, job, report: remember }, fleet, shift.opencode)])
   const result = outcome.status === "fulfilled" ? outcome.value : undefined
-  if (!(await report(spent))) {
+  if (!(await report(patient, spent))) {
     // The coordinator may be gone or done by now, so nobody else would remove this ref.
     if (result?.ref) await removeRefs(fleet, result.ref)
     log(`${jobID}: ${wanted ? "handed back" : "withdrawn, or taken over by another worker"}`)
-    await queued.moveToDelayed(Date.now(), token)
+    // Refused when the job is no longer this worker's. Any other failure is mended when the lease runs out.
+    await queued.moveToDelayed(Date.now(), token).catch(() => undefined)
     throw new DelayedError()
   }
   log(`${jobID}: ${result?.ending.status ?? "failed"}`)
