@@ -1,11 +1,13 @@
-import { messageOf } from "../base/errors.ts"
 import type { ModelInfo } from "../host/port.ts"
 import { toModelInfo as modelOfV1 } from "../host/v1/catalogue.ts"
 import { toModelInfo as modelOfV2 } from "../host/v2/model-info.ts"
+import { askPrivateServer } from "./private-server.ts"
 
 const TIMEOUT_MS = 120_000
 
 export type OpenCode = { binary: string; version: string; generation: 1 | 2 }
+
+type Listed = { id: string; enabled?: boolean }
 
 /** The OpenCode on PATH. */
 export async function findOpenCode(): Promise<OpenCode> {
@@ -37,18 +39,10 @@ function printedObjects(output: string): unknown[] {
   return (output.match(/^\{$.*?^\}$/gms) ?? []).map((json) => JSON.parse(json))
 }
 
-/** Without `--standalone`, OpenCode 2 would start its background service and leave it running. */
-async function listOfV2(binary: string, route: string, directory: string, retries = 2): Promise<{ id: string }[]> {
+async function listOfV2(binary: string, route: string, directory: string): Promise<Listed[]> {
   const query = new URLSearchParams({ "location[directory]": directory })
-  try {
-    const output = await run(binary, ["api", "--standalone", "GET", `/api/${route}?${query}`], directory)
-    return JSON.parse(output).data.filter((entry: { enabled?: boolean }) => entry.enabled !== false)
-  } catch (error) {
-    // On a busy machine its private server can be asked before it is ready.
-    if (!messageOf(error).includes("HTTP 503")) throw error
-    if (retries === 0) throw new Error("OpenCode was not ready in time (HTTP 503). If the machine is busy, try again.")
-    return listOfV2(binary, route, directory, retries - 1)
-  }
+  const answer = await askPrivateServer(binary, `/api/${route}?${query}`, directory, TIMEOUT_MS)
+  return (answer as { data: Listed[] }).data.filter((entry) => entry.enabled !== false)
 }
 
 async function run(binary: string, args: string[], cwd: string): Promise<string> {

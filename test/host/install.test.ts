@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
 import { mkdirSync, symlinkSync } from "node:fs"
 import { delimiter, join } from "node:path"
+import { startCli } from "../../harness/cli.ts"
 import { eachHost, type Sandbox } from "../../harness/index.ts"
 import { addTarball } from "../../harness/tarball.ts"
 
@@ -66,3 +67,28 @@ eachHost("a packed copy", (host) => {
     }
   })
 })
+
+eachHost(
+  "a slow start",
+  (host) => {
+    test("the CLI waits for a plugin that takes longer to load than the host waits, in one server that then ends", async () => {
+      const app = await host.sandbox({ plugins: ["./slow"] })
+      const starts = join(app.home, "starts")
+      app.write({
+        [join(app.configDir, "slow", "index.js")]: `import { appendFileSync } from "node:fs"
+          appendFileSync(${JSON.stringify(starts)}, process.pid + "\\n")
+          await Bun.sleep(6000)
+          export default { id: "slow", setup() {} }`,
+      })
+      // A proxy cannot reach the user's loopback, and must not see the server's password.
+      using proxy = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("", { status: 502 }) })
+
+      const tiers = await startCli(app, ["tiers", "--yes"], { env: { HTTP_PROXY: proxy.url.href } }).ended
+
+      expect(tiers).toMatchObject({ code: 0, stdout: expect.stringContaining("a/big") })
+      expect(app.read(starts)).toMatch(/^\d+\n$/)
+      expect(() => process.kill(Number(app.read(starts)), 0)).toThrow("ESRCH")
+    })
+  },
+  [2],
+)
