@@ -1,24 +1,29 @@
 // Runs on Node, because Bun is one of the things it installs.
-import { spawnSync } from "node:child_process"
+import { spawn } from "node:child_process"
 import { createHash } from "node:crypto"
+import { once } from "node:events"
 import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 
 export const root = join(dirname(fileURLToPath(import.meta.url)), "..")
 
-for (const folder of [root, join(root, "toolchain")]) {
+const codes = await Promise.all([root, join(root, "toolchain")].map(install))
+if (codes.some((code) => code !== 0)) process.exit(1)
+
+/** Gives npm's exit code. */
+async function install(folder) {
   const wanted = createHash("sha256")
     .update(readFileSync(join(folder, "package-lock.json")))
     .digest("hex")
   const stamp = join(folder, "node_modules", ".installed")
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) continue
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return 0
 
   console.error(`Installing ${folder === root ? "dependencies" : "Bun and both OpenCode hosts"}…`)
   // This keeps to the lock file too. `npm ci` refuses one that lacks an optional package for some other platform.
   const command = "npm install --no-save --include=dev --loglevel=error"
   // Windows has npm only as a .cmd file, which needs a shell.
-  const install = spawnSync(command, { cwd: folder, shell: true, stdio: [0, 2, 2] })
-  if (install.status !== 0) process.exit(install.status ?? 1)
-  writeFileSync(stamp, wanted)
+  const [code] = await once(spawn(command, { cwd: folder, shell: true, stdio: [0, 2, 2] }), "exit")
+  if (code === 0) writeFileSync(stamp, wanted)
+  return code
 }

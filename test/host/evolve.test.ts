@@ -62,7 +62,7 @@ afterAll(() => registry.stop())
 eachHost("evolve", (host) => {
   const app = host.shared({
     files,
-    config: { snapshot: false, permission: { "*": "allow", bash: { "*": "allow", "npm run build": "deny" } } },
+    config: { permission: { "*": "allow", bash: { "*": "allow", "npm run build": "deny" } } },
     get env() {
       return { npm_config_offline: "false", npm_config_registry: registry.url }
     },

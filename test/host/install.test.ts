@@ -24,6 +24,7 @@ function commandOf(app: Sandbox) {
 eachHost("a packed copy", (host) => {
   test("loads after bun add and install, and doctor tells what is amiss", async () => {
     const app = await host.sandbox({
+      stock: true,
       plugins: [],
       script: () => "hello",
       config: { agent: { reviewer: { description: "The user's own", prompt: "Review." } } },

@@ -9,6 +9,7 @@ const DONE = "<promise>DONE</promise>"
 
 eachHost("verified work", (host) => {
   const app = host.shared({
+    stock: true,
     files: { "README.md": "# Sample\n", "test/old.test.js": "assert(1)\n", ".opencode/rules.md": "Be kind.\n" },
     config: { permission: { bash: { "*": "allow", "touch *": "deny", "printf *": "ask" } } },
   })
