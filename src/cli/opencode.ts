@@ -1,6 +1,7 @@
 import type { ModelInfo } from "../host/port.ts"
 import { toModelInfo as modelOfV1 } from "../host/v1/catalogue.ts"
 import { toModelInfo as modelOfV2 } from "../host/v2/model-info.ts"
+import { exitCause } from "./exit-cause.ts"
 import { askPrivateServer } from "./private-server.ts"
 
 const TIMEOUT_MS = 120_000
@@ -54,7 +55,6 @@ async function run(binary: string, args: string[], cwd: string): Promise<string>
     new Response(child.stderr).text(),
   ])
   if (code === 0) return output
-  // Only the first line: OpenCode goes on to quote a broken config, keys and all.
-  const cause = child.signalCode ? `no answer in ${TIMEOUT_MS / 1000}s` : Bun.stripANSI(errors).trim().split("\n")[0]
-  throw new Error(`"opencode ${args[0]}" failed: ${cause || `exit code ${code}`}`)
+  const cause = child.signalCode ? `no answer in ${TIMEOUT_MS / 1000}s` : exitCause(errors, code)
+  throw new Error(`"opencode ${args[0]}" failed: ${cause}`)
 }

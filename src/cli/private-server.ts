@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
 import { messageOf } from "../base/errors.ts"
+import { exitCause } from "./exit-cause.ts"
 
 const RETRY_MS = 250
 
@@ -24,13 +25,7 @@ export async function askPrivateServer(binary: string, path: string, cwd: string
   const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` }
   try {
     const url = await addressIn(server.stdout)
-    // Only the first line: OpenCode goes on to quote a broken config, keys and all.
-    if (!url)
-      throw new Error(
-        Bun.stripANSI(await errors)
-          .trim()
-          .split("\n")[0] || `exit code ${await server.exited}`,
-      )
+    if (!url) throw new Error(exitCause(await errors, await server.exited))
     for (;;) {
       const response = await fetch(url + path, { headers, signal, proxy: false })
       if (response.ok) return await response.json()
