@@ -4,6 +4,8 @@ import { root } from "./paths.ts"
 import { collect } from "./process.ts"
 import type { Sandbox } from "./sandbox.ts"
 
+const source = join(root, "src", "cli", "main.ts")
+
 export type CliProcess = {
   process: Bun.Subprocess
   stdout(): string
@@ -12,11 +14,15 @@ export type CliProcess = {
 }
 
 /** Starts `opencode-ultra` in the sandbox, with the sandbox's host as the `opencode` on PATH. */
-export function startCli(app: Sandbox, args: string[], { cwd = app.project, env = {} } = {}): CliProcess {
+export function startCli(
+  app: Sandbox,
+  args: string[],
+  { cwd = app.project, env = {}, entry = source } = {},
+): CliProcess {
   const bin = join(app.home, "bin")
   mkdirSync(bin, { recursive: true })
   if (!existsSync(join(bin, "opencode"))) symlinkSync(app.binary, join(bin, "opencode"))
-  const child = Bun.spawn([process.execPath, join(root, "src", "cli", "main.ts"), ...args], {
+  const child = Bun.spawn([process.execPath, entry, ...args], {
     cwd,
     env: { ...app.env, PATH: bin + delimiter + app.env.PATH, ...env },
     stderr: "pipe",

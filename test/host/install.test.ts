@@ -1,25 +1,8 @@
 import { expect, test } from "bun:test"
-import { mkdirSync, symlinkSync } from "node:fs"
-import { delimiter, join } from "node:path"
+import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
-import { eachHost, type Sandbox } from "../../harness/index.ts"
+import { eachHost } from "../../harness/index.ts"
 import { addTarball } from "../../harness/tarball.ts"
-
-async function bun(args: string[], cwd: string, env = process.env) {
-  const child = Bun.spawn([process.execPath, ...args], { cwd, env, stdin: "ignore", stderr: "pipe" })
-  const [code, stdout, stderr] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()])
-  return { code, stdout, stderr }
-}
-
-/** The installed command, with this sandbox's host as the `opencode` on PATH. */
-function commandOf(app: Sandbox) {
-  const bin = join(app.home, "bin")
-  mkdirSync(bin)
-  symlinkSync(app.binary, join(bin, "opencode"))
-  const env = { ...app.env, PATH: [bin, app.env.PATH].join(delimiter) }
-  return (...args: string[]) =>
-    bun([join(app.configDir, "node_modules/.bin/opencode-ultra"), ...args], app.project, env)
-}
 
 eachHost("a packed copy", (host) => {
   test("loads after bun add and install, and doctor tells what is amiss", async () => {
@@ -36,7 +19,8 @@ eachHost("a packed copy", (host) => {
       },
     })
     await addTarball(app)
-    const cli = commandOf(app)
+    const entry = join(app.configDir, "node_modules/.bin/opencode-ultra")
+    const cli = (...args: string[]) => startCli(app, args, { entry }).ended
     expect(await cli("install", "--yes")).toMatchObject({ code: 0 })
     for (const file of ["opencode.json", "tui.json"]) {
       expect(JSON.parse(app.read(join(app.configDir, file))).plugin).toEqual(["./node_modules/opencode-ultra"])

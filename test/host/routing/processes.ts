@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test"
-import { readFileSync, symlinkSync } from "node:fs"
-import { delimiter, join } from "node:path"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { startCli } from "../../../harness/cli.ts"
 import { call, type Session, until } from "../../../harness/index.ts"
-import { root } from "../../../harness/paths.ts"
 import { type Parked, parkingKey } from "../../../src/routing/parking.ts"
 import { HEAD_START_MS } from "../../../src/routing/waking.ts"
 import { configure, inAnotherProcess, limited, type Shared, shows } from "./helpers.ts"
@@ -28,13 +28,7 @@ export function acrossProcesses(app: Shared) {
 
   test("`opencode-ultra tiers` saves its proposal only when told to", async () => {
     configure(app, {})
-    symlinkSync(app.binary, join(app.home, "opencode"))
-    const env = { ...app.env, PATH: [app.home, app.env.PATH].join(delimiter) }
-    const tiers = (...flags: string[]) =>
-      Bun.spawn([process.execPath, join(root, "src/cli/main.ts"), "tiers", ...flags], {
-        cwd: app.project,
-        env,
-      }).stdout.text()
+    const tiers = async (...flags: string[]) => (await startCli(app, ["tiers", ...flags]).ended).stdout
     const saved = () => JSON.parse(readFileSync(join(app.configDir, "opencode-ultra.json"), "utf8"))
 
     // Each call starts a host, and asking first does not depend on which.
