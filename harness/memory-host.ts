@@ -63,6 +63,9 @@ export function memoryApp(
       sessions.set(id, { id, parentID, agent, rules, directory: own, model: root.model })
       return id
     },
+    async move(id, destination) {
+      sessions.set(id, { ...(await host.session(id)), directory: destination })
+    },
     async ask(sessionID, question) {
       const session = sessions.get(sessionID) as SessionInfo
       const moment = { sessionID, agent: question.agent, model: question.model, options: {} }

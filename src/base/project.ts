@@ -14,8 +14,9 @@ export type Project = {
 
 /** Reads git's own pointer files instead of running git, because this is on the host's start-up path. */
 export function findProject(opened: string): Project {
-  const directory = realpathSync(opened)
-  const checkout = checkoutOf(directory)
+  // A host starts an instance wherever a session once lived, even if that folder has been emptied or removed.
+  const directory = existsSync(opened) ? realpathSync(opened) : resolve(opened)
+  const checkout = nearest(directory, (folder) => isCheckout(folder) || existsSync(projectPointer(folder)))
   if (!checkout) return { directory, root: directory, repository: directory }
   if (existsSync(projectPointer(checkout))) return JSON.parse(readFileSync(projectPointer(checkout), "utf8"))
   let root = directory
@@ -25,13 +26,21 @@ export function findProject(opened: string): Project {
 
 /** The top of the git checkout that holds this real folder. For a task's worktree, that is the worktree. */
 export function checkoutOf(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder
-  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder))
+  return nearest(folder, isCheckout)
 }
 
 /** A file beside a task's worktree that names the user's project, for the host instance that starts there. */
 export function projectPointer(worktree: string): string {
   return `${worktree}.ultra-project.json`
+}
+
+function nearest(folder: string, isWanted: (folder: string) => boolean): string | undefined {
+  if (isWanted(folder)) return folder
+  return dirname(folder) === folder ? undefined : nearest(dirname(folder), isWanted)
+}
+
+function isCheckout(folder: string): boolean {
+  return existsSync(join(folder, ".git"))
 }
 
 function commonDirectory(checkout: string): string {

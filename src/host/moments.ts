@@ -57,6 +57,16 @@ export type Moments = {
     refusal?: string
   }
 
+  /** The host is about to start a shell command. */
+  shell: {
+    /** Empty where the host does not say whose command it is, which OpenCode 2 never does. */
+    readonly sessionID: string
+    /** The instance's folder, wherever the command itself runs. */
+    readonly directory: string
+    /** Laid over the command's environment, `PATH` included. */
+    env: Record<string, string>
+  }
+
   /** A tool succeeded. */
   afterTool: ToolUse & {
     /** The whole output: where the host has cut it already, the adapter reads it back. */

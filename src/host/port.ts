@@ -14,6 +14,8 @@ export interface Host {
   defaults(): Promise<{ agent: string; model?: string }>
   session(sessionID: string): Promise<SessionInfo>
   createChild(child: NewChild): Promise<string>
+  /** Puts an idle child in another folder of the project, unless it is there already. Its old folder may be gone. */
+  move(sessionID: string, directory: string): Promise<void>
   /** Sends one message to a child and waits for its turn to end. A failed turn is a value, never a rejection. */
   ask(sessionID: string, question: Question): Promise<Turn>
   /**

@@ -8,14 +8,20 @@ import { watchers } from "./watchers.ts"
 
 export async function createChild(api: Api, host: Host, child: NewChild): Promise<string> {
   const { parentID, agent, title, rules, directory = host.directory } = child
-  const create = (): Promise<any> =>
-    api("POST", "/session", { parentID, agent, title, permission: rules }, { directory })
-  const created =
-    directory === host.directory
-      ? await create()
-      : await (await import("./worktrees.ts")).withSetup(host.directory, directory, create)
+  await enter(api, host, directory)
+  const created = await api("POST", "/session", { parentID, agent, title, permission: rules }, { directory })
   memoryOf(created.id).started = false
   return rememberInfo(created).id
+}
+
+export async function move(api: Api, host: Host, sessionID: string, directory: string): Promise<void> {
+  await enter(api, host, directory)
+  await api("POST", "/experimental/control-plane/move-session", { sessionID, destination: { directory } })
+  rememberInfo(await api("GET", `/session/${sessionID}`))
+}
+
+async function enter(api: Api, host: Host, directory: string): Promise<void> {
+  if (directory !== host.directory) await (await import("./worktrees.ts")).openInstance(api, host.directory, directory)
 }
 
 export async function ask(api: Api, host: Host, sessionID: string, question: Question): Promise<Turn> {

@@ -1,7 +1,7 @@
 import type { Host } from "../port.ts"
 import { type Api, logFailure } from "./api.ts"
 import { listAgents, listModels, readDefaults } from "./catalogue.ts"
-import { ask, createChild } from "./children.ts"
+import { ask, createChild, move } from "./children.ts"
 import { send, show } from "./posts.ts"
 import { sessionInfo } from "./sessions.ts"
 
@@ -17,6 +17,7 @@ export function createHost(api: Api, directory: string): Host {
     defaults: cached(() => readDefaults(api)),
     session: (sessionID) => sessionInfo(api, sessionID),
     createChild: (child) => createChild(api, host, child),
+    move: (sessionID, destination) => move(api, host, sessionID, destination),
     ask: (sessionID, question) => ask(api, host, sessionID, question),
     send: (sessionID, text) => send(api, sessionID, text),
     show: (sessionID, text, level = "info") => show(api, sessionID, text, level).catch(logFailure(host, "show a note")),

@@ -40,6 +40,10 @@ export function toolHooks(instance: Instance): Hooks {
       if (refusal) throw new Error(refusal)
     },
 
+    async "shell.env"({ sessionID = "" }, { env }) {
+      Object.assign(env, (await offer.dispatch("shell", { sessionID, directory: host.directory, env: {} })).env)
+    },
+
     async "tool.execute.after"(call, result: any) {
       if (!result) return
       const isMcp = Array.isArray(result.content)

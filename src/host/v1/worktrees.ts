@@ -1,15 +1,26 @@
 import { existsSync } from "node:fs"
 import { mkdir, readdir, rm, symlink, writeFile } from "node:fs/promises"
-import { join, relative } from "node:path"
+import { join, relative, resolve } from "node:path"
 import { checkoutOf, findProject } from "../../base/project.ts"
+import type { Api } from "./api.ts"
 
 const GENERATED = ["node_modules", "package.json", "package-lock.json", "bun.lock", ".gitignore"]
+
+/** Has the host's instance for a workspace running, and replaces one that started while the folder was empty or gone. */
+export function openInstance(api: Api, userDirectory: string, directory: string): Promise<void> {
+  return withSetup(userDirectory, directory, async () => {
+    const { worktree } = await api("GET", "/path", undefined, { directory })
+    if (resolve(worktree) === (checkoutOf(directory) ?? resolve(worktree))) return
+    await api("POST", "/instance/dispose", undefined, { directory })
+    await api("GET", "/path", undefined, { directory })
+  })
+}
 
 /**
  * Runs `start`, the first call into a worktree, with a `.opencode/` that looks installed. The host would otherwise
  * wait for an install of its SDK there. Nothing that git would commit is left behind.
  */
-export async function withSetup<T>(userDirectory: string, worktree: string, start: () => Promise<T>): Promise<T> {
+async function withSetup<T>(userDirectory: string, worktree: string, start: () => Promise<T>): Promise<T> {
   const { root: user, checkout = user } = findProject(userDirectory)
   const root = join(checkoutOf(worktree) ?? worktree, relative(checkout, user))
   if (root === user) return start()

@@ -18,11 +18,14 @@ export async function createChild(ctx: Context, child: NewChild): Promise<string
   const sessionID: string = session.id
   Object.assign(stateOf(sessionID), { hasHistory: false, summaryNotes: Promise.resolve([]) })
   // A child is always created where its parent is.
-  if (directory !== session.location.directory) {
-    await ctx.session.move({ sessionID, directory })
-    await ctx.session.wait({ sessionID })
-  }
+  if (directory !== session.location.directory) await move(ctx, sessionID, directory)
   return sessionID
+}
+
+export async function move(ctx: Context, sessionID: string, directory: string): Promise<void> {
+  if ((await ctx.session.get({ sessionID })).location.directory === directory) return
+  await ctx.session.move({ sessionID, directory })
+  await ctx.session.wait({ sessionID })
 }
 
 export async function ask({ ctx, headless }: Instance, sessionID: string, question: Question): Promise<Turn> {

@@ -8,7 +8,17 @@ export type Context = {
   app: { name: string; version: string }
   location: { directory: string; project: { directory: string } }
 } & Record<
-  "agent" | "command" | "event" | "mcp" | "model" | "permission" | "provider" | "session" | "storage" | "tool",
+  | "agent"
+  | "command"
+  | "event"
+  | "mcp"
+  | "model"
+  | "permission"
+  | "provider"
+  | "session"
+  | "shell"
+  | "storage"
+  | "tool",
   any
 >
 

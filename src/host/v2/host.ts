@@ -1,5 +1,5 @@
 import type { AgentInfo, Host, ModelInfo, SessionInfo } from "../port.ts"
-import { ask, createChild } from "./children.ts"
+import { ask, createChild, move } from "./children.ts"
 import type { Context, Instance } from "./context.ts"
 import { log } from "./log.ts"
 import { send } from "./messages.ts"
@@ -30,6 +30,7 @@ export function createHost(ctx: Context, instance: () => Instance, catalogue: Ca
     },
     session: (sessionID) => describeSession(ctx, sessionID),
     createChild: (child) => createChild(ctx, child),
+    move: (sessionID, directory) => move(ctx, sessionID, directory),
     ask: (sessionID, question) => ask(instance(), sessionID, question),
     send: (sessionID, text) => send(instance(), sessionID, text),
     show: (sessionID, text) => show(ctx, sessionID, text),

@@ -19,6 +19,10 @@ export function registerToolHooks(instance: Instance): Promise<unknown> {
       stateOf(event.sessionID).turn?.runningTools.add(event.id)
       await flushBeforeTool(ctx, event.sessionID)
     }),
+    ctx.shell.hook("create.before", async ({ env }: any) => {
+      const { directory } = ctx.location
+      Object.assign(env, (await offer.dispatch("shell", { sessionID: "", directory, env: {} })).env)
+    }),
     ctx.tool.hook("execute.after", async (event: any) => {
       if (event.status === "completed") await afterTool(instance, event).catch(logFailure("The after-tool hook"))
       stateOf(event.sessionID).turn?.runningTools.delete(event.id)

@@ -1,16 +1,19 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs"
 import { homedir } from "node:os"
-import { join } from "node:path"
+import { delimiter, join } from "node:path"
 import { z } from "zod"
 import { processWide } from "../../../src/base/process-wide.ts"
+import { findProject } from "../../../src/base/project.ts"
 import type { Offer, ToolOffer } from "../../../src/host/offer.ts"
 import type { Host, Rule, ToolCall } from "../../../src/host/port.ts"
 
 /**
  * A plugin with no behaviour of its own. It appends every moment to `~/seen.jsonl`, and makes the changes that
- * `~/plan.json` lists under the last line of the session's latest message. Its tools call the Host.
+ * `~/plan.json` lists under the last line of the session's latest message. Its tools call the Host, and
+ * shell commands find the programs in their instance's `bin` first.
  */
 export function startProbe(host: Host): Offer {
+  record("started", { directory: host.directory, project: findProject(host.directory).directory })
   return {
     agents: [
       { name: "chief", description: "Leads", prompt: "You are the chief.", mode: "primary", rules: [] },
@@ -57,7 +60,7 @@ export function startProbe(host: Host): Offer {
       },
     ],
     dispatch: (name, moment) => dispatch(host, name, moment),
-    dispose: async () => {},
+    dispose: async () => record("disposed", { directory: host.directory }),
   }
 }
 
@@ -72,6 +75,8 @@ async function dispatch(host: Host, name: string, moment: any): Promise<any> {
   const lastLine = name === "message" && moment.text.split("\n").at(-1)
   const planned = lastLine && existsSync(file) && JSON.parse(readFileSync(file, "utf8"))[lastLine]
   if (planned || moment.fromUser) plans.set(sessionID, planned || {})
+  if (name === "shell")
+    return { ...moment, env: { PATH: `${join(moment.directory, "bin")}${delimiter}${process.env.PATH}` } }
   const { show, append, untilAborted, ...change } = plans.get(sessionID)?.[name] ?? {}
   if (name === "idle") delete plans.get(sessionID)?.idle
   if (show) await host.show(sessionID, show)
