@@ -1,5 +1,6 @@
+import { realpath } from "node:fs/promises"
 import { homedir } from "node:os"
-import { isAbsolute, join, relative, sep } from "node:path"
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path"
 
 /** OpenCode's own config folder. It uses this on Windows too, whatever APPDATA says. */
 export function configFolder(): string {
@@ -19,4 +20,11 @@ export function packagePath(...parts: string[]): string {
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path)
   return route.split(sep)[0] !== ".." && !isAbsolute(route)
+}
+
+/** Resolves the symlinks in as much of the path as exists. */
+export function realPathOf(path: string): Promise<string> {
+  return realpath(path).catch(async () =>
+    dirname(path) === path ? path : join(await realPathOf(dirname(path)), basename(path)),
+  )
 }

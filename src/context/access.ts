@@ -1,8 +1,7 @@
 import { realpathSync } from "node:fs"
-import { realpath } from "node:fs/promises"
 import { homedir } from "node:os"
-import { basename, dirname, join, relative, resolve, sep } from "node:path"
-import { isInside } from "../base/paths.ts"
+import { dirname, join, relative, resolve, sep } from "node:path"
+import { isInside, realPathOf } from "../base/paths.ts"
 import { checkoutOf } from "../base/project.ts"
 import type { ToolCall } from "../host/port.ts"
 
@@ -54,11 +53,4 @@ export function resolvePath(directory: string, path: string): string {
 /** Relative to the session's folder when it is inside it. */
 export function shownPath(directory: string, path: string): string {
   return isInside(directory, path) ? relative(directory, path).replaceAll(sep, "/") : path
-}
-
-/** Resolves as much as exists, so that permission comes before any word on whether a file is there. */
-export function realPathOf(path: string): Promise<string> {
-  return realpath(path).catch(async () =>
-    dirname(path) === path ? path : join(await realPathOf(dirname(path)), basename(path)),
-  )
 }

@@ -1,13 +1,14 @@
 import { statSync } from "node:fs"
 import { processWide } from "../base/process-wide.ts"
 import { sessionState } from "../base/session-state.ts"
+import type { LiveTask } from "./live.ts"
 
 const MAX_REMEMBERED_WRITES = 5000
 
 type Write = { sessionID: string; at: number }
 
-/** The version of each file that a session last saw, and the writes it has begun. */
-const viewOf = sessionState("file-versions", () => ({ seen: new Map<string, string>(), stale: new Set<string>() }))
+/** The version of each file that a session last saw. */
+const seenBy = sessionState("file-versions", () => new Map<string, string>())
 const writes = processWide("file-writes", () => new Map<string, Write>())
 const underWay = processWide("file-writes-under-way", () => new Map<string, string>())
 
@@ -22,7 +23,7 @@ export function lastWrite(path: string): Write | undefined {
 }
 
 export function noteRead(sessionID: string, paths: string[]): void {
-  for (const path of paths) viewOf(sessionID).seen.set(path, versionOf(path))
+  for (const path of paths) seenBy(sessionID).set(path, versionOf(path))
 }
 
 export function noteWritten(sessionID: string, paths: string[]): void {
@@ -35,16 +36,22 @@ export function noteWritten(sessionID: string, paths: string[]): void {
   if (writes.size > MAX_REMEMBERED_WRITES) writes.delete(writes.keys().next().value as string)
 }
 
-/** Gives the first of `paths` that someone else changed since this session read it, or else reserves them all. */
-export function beginWrite(sessionID: string, paths: string[], workingSince: number): string | undefined {
-  const { seen } = viewOf(sessionID)
-  const stale = paths.find((path) => {
+/**
+ * Gives those of `paths` that the session must read before it writes them, or else reserves them all. A change during
+ * its own shell command counts too: nothing tells a formatter's work from the user saving the file at that moment.
+ */
+export function beginWrite(sessionID: string, paths: string[], task: Pick<LiveTask, "state" | "startedAt">): string[] {
+  const seen = seenBy(sessionID)
+  const stale = paths.filter((path) => {
     if ((underWay.get(path) ?? sessionID) !== sessionID) return true
+    const stat = statSync(path, { throwIfNoEntry: false })
+    // A missing file holds nothing to lose, and cannot be read.
+    if (!stat) return false
     if (seen.has(path)) return seen.get(path) !== versionOf(path)
-    const write = writes.get(path)
-    return write !== undefined && write.sessionID !== sessionID && write.at >= workingSince
+    // It may have been read where we do not see it: through the shell, or before the session was continued.
+    return isContinued(task) || stat.mtimeMs >= (task.startedAt ?? 0)
   })
-  if (!stale) for (const path of paths) underWay.set(path, sessionID)
+  if (stale.length === 0) for (const path of paths) underWay.set(path, sessionID)
   return stale
 }
 
@@ -53,14 +60,7 @@ export function endWrites(sessionID: string): void {
   for (const [path, writer] of underWay) if (writer === sessionID) underWay.delete(path)
 }
 
-export function beforeShell(sessionID: string): void {
-  const view = viewOf(sessionID)
-  view.stale = new Set([...view.seen].filter(([path, version]) => version !== versionOf(path)).map(([path]) => path))
-}
-
-/** What changed while a session's own command ran, a formatter's work for one, is not another agent's change. */
-export function afterShell(sessionID: string): void {
-  const { seen, stale } = viewOf(sessionID)
-  const own = (path: string): boolean => !stale.has(path) && (writes.get(path)?.sessionID ?? sessionID) === sessionID
-  noteRead(sessionID, [...seen.keys()].filter(own))
+function isContinued({ state, startedAt = 0 }: Pick<LiveTask, "state" | "startedAt">): boolean {
+  const workedBefore = state.spans.some(({ phase, from }) => phase !== "queued" && from < startedAt)
+  return workedBefore || state.task.session !== undefined
 }

@@ -1,8 +1,7 @@
-import { isInside } from "../base/paths.ts"
-import { realPathOf } from "../context/access.ts"
+import { isInside, realPathOf } from "../base/paths.ts"
 import { admit } from "../engine/admission.ts"
 import { ancestorsOf, depthRefusal } from "../engine/caller.ts"
-import { afterShell, beforeShell, beginWrite, endWrites, noteRead, noteWritten } from "../engine/file-versions.ts"
+import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/file-versions.ts"
 import { type LiveTask, lineage, taskOfSession } from "../engine/live.ts"
 import type { Hook } from "./hook.ts"
 
@@ -32,32 +31,25 @@ export const taskLimits: Hook = {
     if (!task || (tool !== "bash" && writes.length === 0)) return undefined
     // What a child's own children change is that child's work too.
     for (const owner of lineage(task)) await owner.beforeChange?.(tool === "bash" ? undefined : writes)
-    if (tool === "bash") beforeShell(sessionID)
     const refusal = await writeRefusal(task, sessionID, writes)
     return refusal ? { refusal } : undefined
   },
 
-  afterTool({ sessionID, tool, reads, writes }) {
+  afterTool({ sessionID, reads, writes }) {
     if (writes.length > 0) noteWritten(sessionID, writes)
-    if (!taskOfSession(sessionID)) return undefined
-    if (tool === "bash") afterShell(sessionID)
-    else noteRead(sessionID, reads)
+    if (taskOfSession(sessionID)) noteRead(sessionID, reads)
     return undefined
   },
 }
 
-async function writeRefusal(
-  { state: { workspace }, startedAt = 0 }: LiveTask,
-  sessionID: string,
-  paths: string[],
-): Promise<string | undefined> {
+async function writeRefusal(task: LiveTask, sessionID: string, paths: string[]): Promise<string | undefined> {
+  const { workspace } = task.state
   if (workspace) {
     const real = await Promise.all(paths.map(realPathOf))
     const stray = real.find((path) => isInside(workspace.checkout, path) && !isInside(workspace.directory, path))
     return stray && `${stray} is in the user's checkout. Change the same file in your worktree, ${workspace.directory}.`
   }
-  const stale = beginWrite(sessionID, paths, startedAt)
-  return (
-    stale && `Another agent changed ${stale} since you read it. Read it again, then make your change on top of theirs.`
-  )
+  const stale = beginWrite(sessionID, paths, task)
+  if (stale.length === 0) return undefined
+  return `${stale.join(", ")} may have changed since you read it. Read it now, then make your change on top of what is there.`
 }

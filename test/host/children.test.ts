@@ -145,7 +145,7 @@ eachHost("spawn_agent", (host) => {
         },
       })
       await answerTo(app.session(), spawnOrder([{ id: "late" }, { id: "early" }]))
-      expect(requestsOf(app, "late").at(-1).results[1].text).toContain("Another agent changed")
+      expect(requestsOf(app, "late").at(-1).results[1].text).toContain("since you read it")
       expect(app.read("shared.txt")).toBe("three\n")
     })
   })

@@ -213,7 +213,7 @@ eachHost("context", (host) => {
     const { tools, results } = requestsOf(app, "patcher").at(-1)
     const editing = (names: string[]) => names.filter((name) => /edit|write$|patch/.test(name))
     expect([editing(tools), editing(requestsOf(app, "looker")[0].tools)]).toEqual([[change(host.version).name], []])
-    expect(results[1].text).toContain("Another agent changed")
+    expect(results[1].text).toContain("since you read it")
     expect(results[3].text.match(/\[comment-checker\].*patched\.ts:1/g)).toHaveLength(1)
     expect([app.read("patched.txt"), app.read("patched.ts")]).toEqual(["mine\ntheirs\n", FILLER])
     expect(report).toContain("Files changed: patched.ts, patched.txt")
