@@ -3,17 +3,10 @@ import { dirname, join } from "node:path"
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
 import type { Config } from "../config/schema.ts"
+import { findManager, NPM } from "../workspace/dependencies/managers.ts"
 import { PACKAGE_NAME } from "./npm.ts"
 
 export type Scripts = { test?: string; build?: string; install?: string }
-
-/** None of the install commands writes a lock file, so none adds to a proposal's change. */
-const PACKAGE_TOOLS = [
-  { name: "bun", locks: ["bun.lock", "bun.lockb"], install: "bun install --no-save" },
-  { name: "pnpm", locks: ["pnpm-lock.yaml"], install: "pnpm install --frozen-lockfile" },
-  { name: "yarn", locks: ["yarn.lock"], install: "yarn install --frozen-lockfile" },
-]
-const NPM = { name: "npm", install: "npm install --no-save --no-audit --no-fund" }
 
 const table = z.record(z.string(), z.unknown()).catch({})
 const manifest = z.object({
@@ -60,10 +53,8 @@ async function packageScripts(directory: string, checkout: string): Promise<Scri
   const found = await findPackage(directory, checkout)
   if (!found) return {}
   const folders = foldersUp(found.folder, checkout)
-  const tool =
-    [...PACKAGE_TOOLS, NPM].find(({ name }) => found.packageManager.startsWith(`${name}@`)) ??
-    PACKAGE_TOOLS.find(({ locks }) => locks.some((lock) => folders.some((folder) => existsSync(join(folder, lock))))) ??
-    NPM
+  const hasLock = (lock: string): boolean => folders.some((folder) => existsSync(join(folder, lock)))
+  const tool = findManager(found.packageManager, hasLock) ?? NPM
   const scripts: Scripts = {}
   for (const name of ["test", "build"] as const) {
     const script = found.scripts[name]

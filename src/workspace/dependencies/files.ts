@@ -1,0 +1,48 @@
+import { join, posix } from "node:path"
+import { gitList, tryGit } from "../../git/git.ts"
+import type { Files } from "./types.ts"
+
+export function onDisk(top: string): Files {
+  return async (path) => {
+    const file = Bun.file(join(top, path))
+    return (await file.exists()) ? file.text() : undefined
+  }
+}
+
+export function atCommit(repository: string, commit: string): Files {
+  return async (path) => {
+    const { ok, stdout } = await tryGit(repository, ["cat-file", "blob", `${commit}:${path}`])
+    return ok ? stdout : undefined
+  }
+}
+
+export function changedPaths(repository: string, from: string, to: string): Promise<string[]> {
+  return gitList(repository, ["diff-tree", "-r", "-z", "--name-only", from, to, "--"])
+}
+
+/** The folder of a relative path; "" is the top. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("/"), 0))
+}
+
+/** The folder itself, then each one above it. */
+export function foldersUp(folder: string): string[] {
+  return folder ? [folder, ...foldersUp(folderOf(folder))] : [""]
+}
+
+export function holds(folder: string, path: string): boolean {
+  return folder === "" || path === folder || path.startsWith(`${folder}/`)
+}
+
+/** The first of these folders that has one of these files. */
+export async function firstWith(files: Files, folders: string[], names: string[]): Promise<string | undefined> {
+  for (const folder of folders) {
+    for (const name of names) if ((await files(posix.join(folder, name))) !== undefined) return folder
+  }
+  return undefined
+}
+
+/** Manifests in such folders describe something other than the project that the checks run in. */
+export function isSample(path: string): boolean {
+  return /(^|\/)(docs?|examples?|samples?|templates?|(__)?fixtures?(__)?|testdata|node_modules|vendor)\//.test(path)
+}
