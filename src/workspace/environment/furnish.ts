@@ -1,0 +1,69 @@
+import { resolve, sep } from "node:path"
+import { chooseParts } from "./choice.ts"
+import { addToPlan, copyAll, type Original, type Plan } from "./copy.ts"
+import { relativePath, walk } from "./files.ts"
+import { cutLink, linksLeaving } from "./links.ts"
+import { listContents } from "./listing.ts"
+import { manifestEntry, readManifest, writeManifest } from "./manifest.ts"
+import { destinationOf, movesFor } from "./moves.ts"
+import type { Place } from "./place.ts"
+import { type Survey, takeStock } from "./survey.ts"
+import { sweep } from "./sweep.ts"
+import { variablesFor } from "./variables.ts"
+
+/** `variables` are laid over `process.env` for checks and the child's shell. */
+export type Environment = Survey & { variables: Record<string, string> }
+
+/** No part above `maxBytes` is copied. The paths in `spare`, relative to the workspace, are left alone. */
+type Limits = { maxBytes: number; spare: string[] }
+
+/**
+ * Makes all that is untracked in a freshly reset workspace a copy of what the checkout has installed and built. Only
+ * what differs on either side is copied.
+ */
+export async function furnish(place: Place, options: Limits & { signal?: AbortSignal }): Promise<Environment> {
+  const { maxBytes, spare, signal } = options
+  signal?.throwIfAborted()
+  const [{ survey, stocks }, { tracked, untracked }] = await Promise.all([
+    takeStock(place.checkout, place.repositories, maxBytes),
+    listContents(place.directory, place.repositories),
+  ])
+  const plan: Plan = new Map()
+  for (const stock of stocks) addToPlan(plan, stock, destinationOf(place, stock.path))
+  const moves = movesFor(place, stocks, tracked)
+  const manifest = await sweep(place, untracked, { spare, plan, manifest: await readManifest(place.state, moves) })
+
+  const spared = spare.map((path) => resolve(place.directory, path) + sep)
+  const isMissing = ([path, { stats }]: [string, Original]): boolean =>
+    !manifest[path] &&
+    !spared.some((folder) => (path + sep).startsWith(folder)) &&
+    (stats.isDirectory() || !tracked.has(relativePath(place.directory, path)))
+  const copied = await copyAll(new Map(plan.entries().filter(isMissing)), moves, signal)
+  await walk(copied, (path, stats) => {
+    manifest[path] = manifestEntry(plan.get(path) as Original, stats)
+    return "pass"
+  })
+  if (copied.length > 0) await writeManifest(place.state, moves, manifest)
+  return { ...survey, variables: await variablesFor(place, stocks, tracked) }
+}
+
+/** Removes all that is untracked, for a setup command that wants a bare tree. */
+export async function unfurnish(place: Place, spare: string[]): Promise<void> {
+  const { untracked } = await listContents(place.directory, place.repositories)
+  await sweep(place, untracked, { spare, plan: new Map(), manifest: {} })
+}
+
+/** Turns the links that a setup command made into the checkout into copies. Gives those that were too large. */
+export async function cutLinks(place: Place, { maxBytes, spare }: Limits): Promise<string[]> {
+  const { tracked, untracked } = await listContents(place.directory, place.repositories)
+  const links = await linksLeaving(place, untracked, spare)
+  if (links.length === 0) return []
+  const { choices } = await chooseParts(place.checkout, place.repositories)
+  const moves = movesFor(place, choices, tracked)
+  const tooLarge: string[] = []
+  for (const link of links) {
+    if (!(await cutLink(place, link, { moves, tracked, maxBytes })))
+      tooLarge.push(relativePath(place.directory, link.path))
+  }
+  return tooLarge.sort()
+}

@@ -1,0 +1,36 @@
+import { chmodSync } from "node:fs"
+import { join, resolve } from "node:path"
+import { folderMode, type Plan } from "./copy.ts"
+import { foldersAbove, remove, walk } from "./files.ts"
+import { type Manifest, manifestEntry } from "./manifest.ts"
+import { outsideEnvironment } from "./moves.ts"
+import type { Place } from "./place.ts"
+
+type Keep = { spare: string[]; plan: Plan; manifest: Manifest }
+
+/** Removes all that is untracked but for what is spared or still a true copy, and gives the copies that stay. */
+export async function sweep(place: Place, untracked: string[], { spare, plan, manifest }: Keep): Promise<Manifest> {
+  const spared = new Set(spare.map((path) => resolve(place.directory, path)))
+  const parts = new Set([...plan.values()].map(({ part }) => part.to))
+  const onTheWay = new Set([...spared, ...parts].flatMap(foldersAbove))
+  const roots = untracked
+    .map((path) => join(place.directory, path))
+    .filter((path) => !foldersAbove(path).some((folder) => spared.has(folder)))
+  const kept: Manifest = {}
+  const unwanted: string[] = []
+  await walk([...roots, outsideEnvironment(place)], (path, stats) => {
+    if (spared.has(path)) return "pass"
+    const original = plan.get(path)
+    if (stats.isDirectory() && (original?.stats.isDirectory() || onTheWay.has(path))) {
+      const mode = folderMode(original?.stats ?? stats)
+      if ((stats.mode & 0o777) !== mode) chmodSync(path, mode)
+      return "enter"
+    }
+    const entry = original && manifestEntry(original, stats)
+    if (entry && entry === manifest[path]) kept[path] = entry
+    else unwanted.push(path)
+    return "pass"
+  })
+  for (const path of unwanted) await remove(path)
+  return kept
+}

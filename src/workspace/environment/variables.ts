@@ -1,0 +1,33 @@
+import { delimiter } from "node:path"
+import type { Choice } from "./choice.ts"
+import { editablePaths } from "./editable.ts"
+import { movePath, movesFor } from "./moves.ts"
+import type { Place } from "./place.ts"
+import { rewriter } from "./rewrite.ts"
+
+const USER_FOLDERS = /^(HOME|USERPROFILE|(LOCAL)?APPDATA|XDG_.*|TMPDIR|TE?MP)$/i
+const PYTHON_PROJECT = /(^|\/)(pyproject\.toml|setup\.py|setup\.cfg)$/
+
+/** The variables that would lead back to the user's files, with their values for the workspace. */
+export async function variablesFor(
+  place: Place,
+  parts: Choice[],
+  tracked: Set<string>,
+): Promise<Record<string, string>> {
+  const rewrite = rewriter(movesFor(place, parts))
+  const variables: Record<string, string> = {}
+  for (const [name, value] of Object.entries(process.env)) {
+    const rewritten = value && !USER_FOLDERS.test(name) && rewrite(Buffer.from(value))
+    if (rewritten) variables[name] = rewritten.toString()
+  }
+  if (!tracked.values().some((path) => PYTHON_PROJECT.test(path))) return variables
+
+  // A Python that was not copied still imports the checkout, unless the workspace comes earlier on its path.
+  const env = { ...process.env, ...variables }
+  const moves = movesFor(place, parts, tracked)
+  const counterparts = (await editablePaths(place, env)).flatMap((path) => movePath(moves, path) ?? [])
+  if (counterparts.length > 0) {
+    variables.PYTHONPATH = [...new Set([env.PYTHONPATH, ...counterparts])].filter(Boolean).join(delimiter)
+  }
+  return variables
+}
