@@ -1,8 +1,8 @@
 import { constants, mkdirSync, type Stats } from "node:fs"
-import { chmod, copyFile, readFile, readlink, symlink, utimes, writeFile } from "node:fs/promises"
+import { access, chmod, copyFile, readFile, readlink, symlink, utimes, writeFile } from "node:fs/promises"
 import { dirname, isAbsolute, relative, resolve } from "node:path"
 import pLimit from "p-limit"
-import { realPathOf, skipUnreachable, statsOf } from "./files.ts"
+import { realPathOf, statsOf } from "./files.ts"
 import { type Move, movePath } from "./moves.ts"
 import { type Rewrite, rewriter } from "./rewrite.ts"
 import type { Stock } from "./survey.ts"
@@ -53,8 +53,12 @@ export async function copyAll(plan: Plan, moves: Move[], signal?: AbortSignal): 
     signal?.throwIfAborted()
     if (original.stats.isDirectory()) return void ensureFolder(path)
     if (!ensureFolder(dirname(path)) || statsOf(path)) return
-    const isMade = original.stats.isFile() ? copyContent(path, original, rewrite) : copyLink(path, original, moves)
-    if (await isMade) copied.push(path)
+    try {
+      await (original.stats.isFile() ? copyContent(path, original, rewrite) : copyLink(path, original, moves))
+      copied.push(path)
+    } catch (error) {
+      if (await canRead(original.source)) throw error
+    }
   }
   // A failure is thrown only when no copy is under way, since the caller may go on to empty the folder.
   await pLimit(PARALLEL_COPIES).map(plan, ([path, original]) => copy(path, original).catch((e) => failures.push(e)))
@@ -62,10 +66,16 @@ export async function copyAll(plan: Plan, moves: Move[], signal?: AbortSignal): 
   return copied
 }
 
-async function copyContent(path: string, { source, stats, isBuilt }: Original, rewrite: Rewrite): Promise<boolean> {
-  const content = await readIfText(source, stats.size).catch(skipUnreachable)
-  if (!content) return false
-  const rewritten = rewrite(content, source)
+/** A watcher may have removed it since the survey, or a container have written it as root. */
+function canRead(source: string): Promise<boolean> {
+  return access(source, constants.R_OK).then(
+    () => true,
+    () => false,
+  )
+}
+
+async function copyContent(path: string, { source, stats, isBuilt }: Original, rewrite: Rewrite): Promise<void> {
+  const rewritten = rewrite(await readIfText(source, stats.size), source)
   if (rewritten) {
     await writeFile(path, rewritten, { flag: "wx", mode: stats.mode })
     await chmod(path, stats.mode)
@@ -73,7 +83,6 @@ async function copyContent(path: string, { source, stats, isBuilt }: Original, r
   // Python trusts a .pyc while its source's mtime stands, which must hold for all files but the rewritten ones.
   const modified = isBuilt || rewritten ? LONG_AGO : stats.mtime
   await utimes(path, modified, modified)
-  return true
 }
 
 /** Of a large binary file, gives no bytes. */
@@ -83,13 +92,11 @@ async function readIfText(path: string, size: number): Promise<Buffer> {
   return size > LARGEST_TEXT || start.includes(0) ? Buffer.alloc(0) : readFile(path)
 }
 
-async function copyLink(path: string, { source, part }: Original, moves: Move[]): Promise<boolean> {
-  const text = await readlink(source).catch(skipUnreachable)
-  if (text === undefined) return false
+async function copyLink(path: string, { source, part }: Original, moves: Move[]): Promise<void> {
+  const text = await readlink(source)
   const target = resolve(dirname(source), text)
   // A link may come back by way of another, as those of `npm link` do.
   const moved = movePath([part, ...moves], target) ?? movePath(moves, realPathOf(target) ?? target)
   const link = moved && !isAbsolute(text) ? relative(dirname(path), moved) || "." : (moved ?? target)
   await symlink(link, path, statsOf(realPathOf(target) ?? target)?.isDirectory() ? "junction" : "file")
-  return true
 }

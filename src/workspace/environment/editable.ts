@@ -9,18 +9,18 @@ const PRINT_SITES = "import site; print(site.getusersitepackages(), *site.getsit
 const LOOKUP_TIMEOUT_MS = 10_000
 const FINDER = /^__editable__.*_finder\.py$/
 
-const lookups = processWide("python-sites", () => new Map<string, Promise<string[]>>())
+const lookups = processWide("python-sites", () => new Map<string, Promise<string[] | undefined>>())
 
 /** The real folders that the Python on `PATH` imports editable installs from, unless it is the workspace's own. */
 export async function editablePaths(place: Place, env: NodeJS.ProcessEnv): Promise<string[]> {
   const python = Bun.which("python3", { PATH: env.PATH }) ?? Bun.which("python", { PATH: env.PATH })
   if (!python) return []
   const key = JSON.stringify([place.checkout, python, env.PYTHONUSERBASE])
-  const lookup = lookups.get(key) ?? siteFolders(python, place.directory, env)
+  const lookup = lookups.get(key) ?? siteFolders(python, place.directory, env).catch(skipUnreachable)
   lookups.set(key, lookup)
 
   const paths: string[] = []
-  for (const site of await lookup) {
+  for (const site of (await lookup) ?? []) {
     if (isInside(place.directory, site) || isInside(place.state, site)) continue
     for (const name of namesIn(site).filter((name) => name.endsWith(".pth") || FINDER.test(name))) {
       const text = (await readFile(join(site, name), "utf8").catch(skipUnreachable)) ?? ""

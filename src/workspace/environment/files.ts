@@ -14,7 +14,7 @@ export function skipUnreachable(error: unknown): undefined {
   if (!UNREACHABLE.includes(codeOf(error) ?? "")) throw error
 }
 
-export function ifReachable<T>(read: () => T): T | undefined {
+function ifReachable<T>(read: () => T): T | undefined {
   try {
     return read()
   } catch (error) {

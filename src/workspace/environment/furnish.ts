@@ -5,7 +5,7 @@ import { relativePath, walk } from "./files.ts"
 import { cutLink, linksLeaving } from "./links.ts"
 import { listContents } from "./listing.ts"
 import { manifestEntry, readManifest, writeManifest } from "./manifest.ts"
-import { destinationOf, movesFor } from "./moves.ts"
+import { destinationOf, movesFor, outsideEnvironment } from "./moves.ts"
 import type { Place } from "./place.ts"
 import { type Survey, takeStock } from "./survey.ts"
 import { sweep } from "./sweep.ts"
@@ -50,7 +50,7 @@ export async function furnish(place: Place, options: Limits & { signal?: AbortSi
 /** Removes all that is untracked, for a setup command that wants a bare tree. */
 export async function unfurnish(place: Place, spare: string[]): Promise<void> {
   const { untracked } = await listContents(place.directory, place.repositories)
-  await sweep(place, untracked, { spare, plan: new Map(), manifest: {} })
+  await sweep(place, untracked, { spare: [...spare, outsideEnvironment(place)], plan: new Map(), manifest: {} })
 }
 
 /** Turns the links that a setup command made into the checkout into copies. Gives those that were too large. */

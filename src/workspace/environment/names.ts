@@ -16,9 +16,9 @@ export const DEPENDENCIES = anyOf(
 export const PYTHON_MARKERS = ["pyvenv.cfg", "conda-meta"]
 
 /** Holds only output, even where git tracks a placeholder in it. */
-export const OUTPUT = anyOf("dist dist-* out generated __generated__ *.egg-info *.dist-info")
+export const OUTPUT = anyOf("dist dist-* out esm cjs generated __generated__ *.egg-info *.dist-info")
 
-export const BUILD = anyOf("build _build .build build-* cmake-build-* lib esm cjs target obj gen .nuxt .svelte-kit")
+export const BUILD = anyOf("build _build .build build-* cmake-build-* lib target obj gen .nuxt .svelte-kit")
 
 export const CODE = anyOf(
   "*.js *.mjs *.cjs *.jsx *.ts *.mts *.cts *.tsx *.vue *.svelte *.css *.js.map *.ts.map *.py *.pyi *.rb *.php *.lua",

@@ -10,6 +10,8 @@ export type Rewrite = (content: Buffer, fileName?: string) => Buffer | undefined
 const NAME = String.raw`\w.@~%+\x80-\xff-`
 /** The start of a path, which may be glued to a compiler's flag or follow an escaped line break. */
 const START = String.raw`(?:(?<![})*${NAME}])|(?<=(?:^|[\s"'=,])-(?:[A-Za-z]|isystem)|\\[nt]|:-))`
+/** A path that climbs out again names a neighbour of the checkout, which stays where it is. */
+const END = String.raw`(?![${NAME}]|/\.\.(?![${NAME}]))`
 const PROGRAM = /\.([cm]?[jt]s|map|py)$/
 
 /** The kernel cuts a `#!` line at a space, and older ones at this length. */
@@ -26,7 +28,7 @@ export function rewriter(moves: Move[]): Rewrite {
     }
   }
   const spellings = [...spelled.keys()]
-  const pattern = new RegExp(`${START}(?:${spellings.map(RegExp.escape).join("|")})(?![${NAME}])`, "g")
+  const pattern = new RegExp(`${START}(?:${spellings.map(RegExp.escape).join("|")})${END}`, "g")
 
   return (content, fileName = "") => {
     if (!spellings.some((spelling) => content.includes(spelling, 0, "latin1")) || content.includes(0)) return undefined

@@ -8,7 +8,7 @@ import type { Place } from "./place.ts"
 
 type Keep = { spare: string[]; plan: Plan; manifest: Manifest }
 
-/** Removes all that is untracked but for what is spared or still a true copy, and gives the copies that stay. */
+/** Removes all that is untracked but for what is spared or still a true copy, and gives what stays. */
 export async function sweep(place: Place, untracked: string[], { spare, plan, manifest }: Keep): Promise<Manifest> {
   const spared = new Set(spare.map((path) => resolve(place.directory, path)))
   const parts = new Set([...plan.values()].map(({ part }) => part.to))
@@ -24,6 +24,7 @@ export async function sweep(place: Place, untracked: string[], { spare, plan, ma
     if (stats.isDirectory() && (original?.stats.isDirectory() || onTheWay.has(path))) {
       const mode = folderMode(original?.stats ?? stats)
       if ((stats.mode & 0o777) !== mode) chmodSync(path, mode)
+      kept[path] = "folder"
       return "enter"
     }
     const entry = original && manifestEntry(original, stats)

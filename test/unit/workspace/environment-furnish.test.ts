@@ -12,6 +12,7 @@ import {
 import { basename, join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { cutLinks, furnish, unfurnish } from "../../../src/workspace/environment/furnish.ts"
+import { rewriter } from "../../../src/workspace/environment/rewrite.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 import { npmWorkspaces, pythonProject } from "../../shapes.ts"
 import { LIMITS, project, projectOf, shell, temporaryVariables } from "./environment-place.ts"
@@ -119,13 +120,20 @@ test("submodules are furnished and swept, initialised or not", async () => {
 test("only whole paths are rewritten, and only in text", async () => {
   const { checkout, directory, furnished, read } = projectOf({ ".gitignore": "dist" })
   const moving = (top: string) => `${top}\n"${top}/a" -I${top}/b x:${top} ${pathToFileURL(top)}/c`
-  const staying = `${checkout}-old ${checkout}.git /mnt${checkout} ${checkout}語`
+  const staying = `${checkout}-old ${checkout}.git /mnt${checkout} ${checkout}語 ${checkout}/../other`
   writeFiles(checkout, { "dist/text": `${moving(checkout)} ${staying}`, "dist/binary": `\0${checkout}` })
   writeFileSync(join(checkout, "dist/latin"), Buffer.concat([Buffer.from([0xe9, 32]), Buffer.from(checkout)]))
   await furnished()
   expect(read("dist/text")).toBe(`${moving(directory)} ${staying}`)
   expect(read("dist/binary")).toBe(`\0${checkout}`)
   expect([...readFileSync(join(directory, "dist/latin"))]).toEqual([0xe9, 32, ...Buffer.from(directory)])
+})
+
+test("with a checkout at the top of the disk, a library's look-alike strings stay", () => {
+  const rewrite = rewriter([{ from: "/usr", to: "/pool/one" }])
+  const library = Buffer.from('route("/usr", "/usr/profile"); load("/usr/bin/env")')
+  expect(String(rewrite(library, "a.js"))).toBe('route("/usr", "/usr/profile"); load("/pool/one/bin/env")')
+  expect(String(rewrite(Buffer.from("/usr\n"), "a.pth"))).toBe("/pool/one\n")
 })
 
 test("links lead to the workspace's counterpart, or to the same place outside", async () => {
