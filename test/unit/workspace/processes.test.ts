@@ -1,0 +1,36 @@
+import { expect, test } from "bun:test"
+import { join } from "node:path"
+import { endProcessesWith } from "../../../src/base/processes.ts"
+
+const withPs = test.skipIf(!Bun.which("ps"))
+
+async function idler(env: Record<string, string>, ...args: string[]) {
+  const script = "console.log('up'); process.stdin.resume()"
+  const options = { env: { ...process.env, ...env }, stdin: "pipe", detached: true } as const
+  const child = Bun.spawn(["node", "-e", script, ...args], options)
+  await child.stdout.getReader().read()
+  return child
+}
+
+withPs("only the processes with exactly that variable end, in whatever session they are", async () => {
+  const token = crypto.randomUUID()
+  const children = await Promise.all([
+    idler({ MARK: token }),
+    idler({ MARK: token }, `MARK=${token}`),
+    idler({ MARK: `${token}0` }),
+    idler({ OTHER_MARK: token }),
+    idler({}, `MARK=${token}`),
+  ])
+  await endProcessesWith("MARK", token)
+  for (const child of children.slice(2)) child.stdin.end()
+  await Promise.all(children.map((child) => child.exited))
+  expect(children.map((child) => child.signalCode)).toEqual(["SIGKILL", "SIGKILL", null, null, null])
+})
+
+withPs("the caller and its ancestors are spared", async () => {
+  const module = JSON.stringify(join(import.meta.dir, "../../../src/base/processes.ts"))
+  const script = `await (await import(${module})).endProcessesWith("MARK", process.env.MARK)`
+  const env = { ...process.env, MARK: crypto.randomUUID() }
+  const shell = Bun.spawn(["sh", "-c", '"$@" && echo spared', "sh", process.execPath, "-e", script], { env })
+  expect(await new Response(shell.stdout).text()).toBe("spared\n")
+})
