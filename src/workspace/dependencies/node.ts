@@ -1,17 +1,9 @@
 import { existsSync } from "node:fs"
 import { join, posix } from "node:path"
 import { firstWith, folderOf, foldersUp, isSample } from "./files.ts"
-import { findManager, LOCK_FILES, type Manager, NPM, YARN_BERRY_UPDATE } from "./managers.ts"
+import { findManager, MANAGERS, type Manager, NPM, YARN_BERRY_UPDATE } from "./managers.ts"
 import { dependencyNames, readManifest, stringsIn, tableAt } from "./manifests.ts"
 import type { Change, Files, Install, Marker, Source } from "./types.ts"
-
-const INSTALL_STATE = [
-  "node_modules/.package-lock.json",
-  "node_modules/.modules.yaml",
-  "node_modules/.yarn-integrity",
-  "node_modules/.yarn-state.yml",
-  ".pnp.cjs",
-]
 
 export async function nodeInstalls({ checkout }: Source, { paths, after }: Change): Promise<Install[]> {
   const roots = new Set<string>()
@@ -51,15 +43,19 @@ export async function installRoot(files: Files, folder: string): Promise<string>
   return folder
 }
 
-/** A lock file that git ignores is only in the checkout. */
+/** Of several lock files, the one that the user installed from counts. One that git ignores is only in the checkout. */
 export async function managerAt(checkout: string, files: Files, root: string): Promise<Manager> {
   const { packageManager } = await readManifest(files, root)
-  const present = await Promise.all(LOCK_FILES.map((lock) => firstWith(files, [root], [lock])))
-  return (
-    findManager(packageManager, (lock) => present[LOCK_FILES.indexOf(lock)] !== undefined) ??
-    findManager(packageManager, (lock) => existsSync(join(checkout, root, lock))) ??
-    NPM
-  )
+  const inCheckout = (name: string): boolean => existsSync(join(checkout, root, name))
+  const present: string[] = []
+  for (const lock of MANAGERS.flatMap(({ locks }) => locks)) {
+    if ((await files(posix.join(root, lock))) !== undefined) present.push(lock)
+  }
+  const used = MANAGERS.find(({ state }) => state.some(inCheckout))
+  const usedLocks = present.filter((lock) => used?.locks.includes(lock))
+  const locks = usedLocks.length > 0 ? usedLocks : present
+  const hasLock = (lock: string): boolean => (locks.length > 0 ? locks.includes(lock) : inCheckout(lock))
+  return findManager(packageManager, hasLock) ?? used ?? NPM
 }
 
 async function updateCommand({ name, update }: Manager, files: Files, root: string): Promise<string> {
@@ -74,7 +70,7 @@ async function updateCommand({ name, update }: Manager, files: Files, root: stri
 
 /** Bun keeps no state file, so there the packages' own folders stand for it. Tools keep their caches in dot folders. */
 function markersAt(root: string): Marker[] {
-  const state = INSTALL_STATE.map((name) => ({ path: join(root, name) }))
+  const state = MANAGERS.flatMap((manager) => manager.state).map((name) => ({ path: join(root, name) }))
   if (state.some(({ path }) => existsSync(path))) return state
   const folders = ["node_modules", "node_modules/.bun"]
   return [...state, ...folders.map((name) => ({ path: join(root, name), pattern: "[!.]*" }))]

@@ -125,10 +125,9 @@ describe("installing packages", () => {
     ["yarn install --pure-lockfile --non-interactive", { "yarn.lock": "# yarn lockfile v1\n" }],
     ["yarn install --no-immutable", { "yarn.lock": "__metadata:\n  version: 8\n" }],
     ["bun install --no-save", { "bun.lock": "{}" }],
-    [
-      "bun install --no-save",
-      { "yarn.lock": "", ".gitignore": "bun.lockb", "package.json": { packageManager: "bun@1" } },
-    ],
+    ["bun install --no-save", { "yarn.lock": "", "package.json": { packageManager: "bun@1" } }],
+    ["bun install --no-save", { "bun.lockb": "", ".gitignore": "bun.lockb" }],
+    [NPM, { "yarn.lock": "", "package-lock.json": "{}", ...INSTALLED }],
   ])("the project's own manager is used: %s", async (command, tree) => {
     const named = tree["package.json"] as object | undefined
     const { task } = project({ "package.json": APP, ...tree })
