@@ -17,3 +17,9 @@ export function plural(count: number, noun: string): string {
 export function oneLine(text: string): string {
   return text.replace(/[\s\p{Cc}]+/gu, " ").trim()
 }
+
+/** The first 30, and how many more there are. */
+export function listed(items: string[]): string {
+  const shown = items.slice(0, 30)
+  return shown.join(", ") + (items.length > shown.length ? ` and ${items.length - shown.length} more` : "")
+}

@@ -11,6 +11,11 @@ export function dataFolder(...parts: string[]): string {
   return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode-ultra", ...parts)
 }
 
+/** Holds a pool of workspaces for each checkout. */
+export function workspacesFolder(): string {
+  return dataFolder("workspaces")
+}
+
 /** A file or folder shipped with the package. */
 export function packagePath(...parts: string[]): string {
   return join(import.meta.dir, "..", "..", ...parts)

@@ -31,6 +31,7 @@ export function runAsJson(run: StoredRun): object {
         alteredTests: outcome?.changes?.alteredTests ?? [],
         commit: outcome?.changes?.landed?.to,
         keptBranch: outcome?.changes?.keptBranch,
+        notices: outcome?.changes?.notices ?? [],
         report: outcome?.report ?? state.report,
         result: outcome && "result" in outcome ? outcome.result : undefined,
       }

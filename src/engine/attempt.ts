@@ -2,6 +2,7 @@ import { formatDuration, plural } from "../base/format.ts"
 import type { CheckResult } from "../journal/events.ts"
 import type { TaskState } from "../journal/run.ts"
 import { commandsOf, type Ending } from "../journal/task.ts"
+import { leaseHolding } from "../workspace/leases.ts"
 import { jsonOf } from "./answers.ts"
 import { nextMessage } from "./briefs.ts"
 import { firstFailure } from "./checks.ts"
@@ -19,14 +20,22 @@ export const MAX_MERGE_RETRIES = 2
 /** The task loop: ask the child, check its work, deliver it, and hand back whatever failed. */
 export async function attempt(task: LiveTask, worker: Child, site: Site): Promise<Ending> {
   const { state } = task
+  task.site = site
+  worker.directory = site.directory
   let knowsTask = await continueSession(task, worker)
   let failed: CheckResult | undefined = state.answerStands ? undefined : state.checks.findLast((check) => !check.passed)
   let tries = { iterations: 0, merges: 0, unchanged: 0, last: "" }
 
-  while (!site.delivered) {
+  for (;;) {
     if (!state.answerStands || task.steering.length > 0) {
       if (state.task.fresh && failed) [worker.sessionID, knowsTask] = [undefined, false]
-      await askWorker(task, worker, await nextMessage(task, { directory: site.directory, knowsTask, failed }))
+      const movedFrom = await followSite(task, worker)
+      await site.beforeTurn?.()
+      await askWorker(
+        task,
+        worker,
+        await nextMessage(task, { directory: site.directory, movedFrom, knowsTask, failed }),
+      )
       knowsTask = true
     }
 
@@ -34,7 +43,7 @@ export async function attempt(task: LiveTask, worker: Child, site: Site): Promis
     if (!failed && task.steering.length > 0) continue
     if (!failed) {
       failed = await site.deliver()
-      if (!failed) break
+      if (!failed) return success(state)
       if (++tries.merges > MAX_MERGE_RETRIES) return mergeFailure(failed)
       continue
     }
@@ -56,7 +65,6 @@ export async function attempt(task: LiveTask, worker: Child, site: Site): Promis
     }
     tries = { ...tries, iterations: 0, unchanged: 0 }
   }
-  return success(state)
 }
 
 export function mergeFailure(failed: CheckResult): Ending {
@@ -83,6 +91,15 @@ async function continueSession(task: LiveTask, worker: Child): Promise<boolean> 
   return false
 }
 
+/** A continued child's old workspace may be another task's by now. Gives that folder, if its session had to leave it. */
+async function followSite({ live }: LiveTask, { sessionID, directory }: Child): Promise<string | undefined> {
+  if (!sessionID || !leaseHolding(directory)) return undefined
+  const { host } = live.app
+  const before = (await host.session(sessionID)).directory
+  await host.move(sessionID, directory)
+  return before === directory ? undefined : before
+}
+
 async function askWorker(task: LiveTask, worker: Child, message: string): Promise<void> {
   const { id, iterationTimeoutMs } = task.state.task
   const report = await askChild(task, worker, message, iterationTimeoutMs)
@@ -96,7 +113,7 @@ async function checkWork(task: LiveTask, site: Site): Promise<CheckResult | unde
   const uncollected = await site.collect()
   if (uncollected || !task.state.answerStands) return task.state.checks.at(-1)
   try {
-    return await firstFailure(task, site)
+    return (await site.beforeChecks?.()) ?? (await firstFailure(task, site))
   } finally {
     await site.tidy()
   }

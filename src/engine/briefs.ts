@@ -1,11 +1,12 @@
 import checkText from "../../rules/tasks/check.md" with { type: "text" }
 import continueText from "../../rules/tasks/continue.md" with { type: "text" }
+import movedText from "../../rules/tasks/moved.md" with { type: "text" }
 import needsText from "../../rules/tasks/needs.md" with { type: "text" }
 import notesText from "../../rules/tasks/notes.md" with { type: "text" }
 import promiseText from "../../rules/tasks/promise.md" with { type: "text" }
 import retryText from "../../rules/tasks/retry.md" with { type: "text" }
 import schemaText from "../../rules/tasks/schema.md" with { type: "text" }
-import worktreeText from "../../rules/tasks/worktree.md" with { type: "text" }
+import workspaceText from "../../rules/tasks/workspace.md" with { type: "text" }
 import { tailOf } from "../base/clip.ts"
 import { boundText } from "../base/overflow.ts"
 import { fairShares } from "../base/share.ts"
@@ -21,10 +22,11 @@ const MAX_NOTES = 6000
 /** What a child is told next. A new session gets the whole task; one that knows it gets only what is new. */
 export async function nextMessage(
   task: LiveTask,
-  turn: { directory: string; knowsTask: boolean; failed?: CheckResult },
+  turn: { directory: string; movedFrom?: string; knowsTask: boolean; failed?: CheckResult },
 ): Promise<string> {
   const { report, task: spec } = task.state
   const parts = turn.knowsTask ? [] : await wholeTask(task, turn.directory)
+  if (turn.movedFrom) parts.push(fill(movedText, { directory: turn.directory, before: turn.movedFrom }))
   if (!turn.knowsTask && report) parts.push(fill(notesText, { notes: fenceOutput(tailOf(report, MAX_NOTES)) }))
   if (turn.failed) parts.push(fill(retryText, { name: turn.failed.name, output: fenceOutput(turn.failed.output) }))
   else if (turn.knowsTask && task.steering.length === 0) parts.push(fill(continueText))
@@ -35,7 +37,7 @@ export async function nextMessage(
 
 export async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
   const { checks, isolate } = task.state.task
-  const place = isolate ? [fill(worktreeText, { directory, checkout: task.live.run.directory })] : []
+  const place = isolate ? [fill(workspaceText, { directory, checkout: task.live.run.directory })] : []
   return [await promptWithNeeds(task), ...place, ...checks.flatMap(describeCheck)]
 }
 

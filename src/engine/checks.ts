@@ -2,11 +2,13 @@ import reviewPrompt from "../../rules/tasks/review.md" with { type: "text" }
 import verdictPrompt from "../../rules/tasks/verdict.md" with { type: "text" }
 import { headOf, tailOf } from "../base/clip.ts"
 import { messageOf } from "../base/errors.ts"
-import { runShell } from "../base/shell.ts"
+import { runShell, type ShellResult } from "../base/shell.ts"
 import { fill } from "../base/template.ts"
 import type { CheckResult } from "../journal/events.ts"
 import type { Check } from "../journal/task.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
+import { withoutCollisions } from "../workspace/collisions.ts"
+import { leaseHolding } from "../workspace/leases.ts"
 import { hasPromise, jsonOf, PROMISE, verdictOf } from "./answers.ts"
 import { askChild, type Child } from "./child.ts"
 import { endTask, enterPhase, failure, type LiveTask, record, routeRequest } from "./live.ts"
@@ -27,17 +29,32 @@ export async function firstFailure(task: LiveTask, site: Site): Promise<CheckRes
   return undefined
 }
 
-export async function runCommand(task: LiveTask, command: string, directory: string): Promise<CheckResult> {
+/** Records something that the child must mend, as if a check had found it. */
+export function finding({ live, state }: LiveTask, name: string, output: string): CheckResult {
+  const result = { name, passed: false, output }
+  record(live, { type: "checked", task: state.task.id, result })
+  return result
+}
+
+/** In a workspace, a command gets that workspace's variables, none of which leads back to the user's checkout. */
+export async function runCommand(
+  task: LiveTask,
+  command: string,
+  directory: string,
+  project: string = directory,
+): Promise<CheckResult> {
+  const { signal } = task.stop
   const timeoutMs = task.live.app.config().safety.checkTimeoutMs
-  const env = { OPENCODE_ULTRA_PROJECT: task.live.run.directory }
-  const { passed, output } = await runShell(command, { directory, timeoutMs, env, signal: task.stop.signal })
+  const env = { ...leaseHolding(directory)?.variables, PWD: directory, OPENCODE_ULTRA_PROJECT: project }
+  const run = (): Promise<ShellResult> => runShell(command, { directory, timeoutMs, env, signal })
+  const { passed, output } = await withoutCollisions(command, run, signal)
   return { name: command, passed, output: tailOf(output, MAX_CHECK_OUTPUT) }
 }
 
 async function runCheck(task: LiveTask, site: Site, check: Check): Promise<CheckResult> {
   switch (check.kind) {
     case "command":
-      return runCommand(task, check.command, site.directory)
+      return withHints(await runCommand(task, check.command, site.directory), site.hints?.() ?? [])
     case "promise":
       return resultOf("promise", hasPromise(task.state.report) ? [] : [`The answer has no line that is ${PROMISE}`])
     case "schema":
@@ -45,6 +62,10 @@ async function runCheck(task: LiveTask, site: Site, check: Check): Promise<Check
     case "review":
       return review(task, site, check.agent)
   }
+}
+
+export function withHints(result: CheckResult, hints: string[]): CheckResult {
+  return result.passed ? result : { ...result, output: [result.output, ...hints].join("\n\n") }
 }
 
 function resultOf(name: string, faults: string[]): CheckResult {

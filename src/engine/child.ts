@@ -100,7 +100,7 @@ async function openSession(task: LiveTask, child: Child): Promise<string> {
     agent: child.agent,
     title: child.title,
     model: child.route?.model,
-    // A worktree's instance reads its own config, so the rules that the user's instance has are stated in full.
+    // A workspace's instance reads its own config, so the rules that the user's instance has are stated in full.
     rules: [...(elsewhere ? agent.rules : []), ...rulesFor(task, agent)],
     directory: elsewhere ? child.directory : undefined,
   })

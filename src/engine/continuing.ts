@@ -1,4 +1,4 @@
-import type { Workspace } from "../journal/events.ts"
+import type { TaskBranch } from "../journal/events.ts"
 import { listRuns } from "../journal/runs.ts"
 import type { Task } from "../journal/task.ts"
 import { liveRuns } from "./live.ts"
@@ -14,10 +14,10 @@ export function refuseBusySessions(sessionIDs: (string | undefined)[]): void {
 }
 
 /**
- * A child that worked in a worktree can be continued only in that same folder. If its work has not landed, the checks
- * that held it back still apply, unless the new task brings its own.
+ * An isolated child stays isolated, and gets its branch back. If its work has not landed, the checks that held it
+ * back still apply, unless the new task brings its own.
  */
-export function continuing(repository: string, task: Task): { task: Task; workspace?: Workspace } {
+export function continuing(repository: string, task: Task): { task: Task; workspace?: TaskBranch } {
   if (!task.session) return { task }
   const states = listRuns(repository).flatMap((run) => run.tasks.values())
   const earlier = states.find(({ sessionID }) => sessionID === task.session)

@@ -54,7 +54,15 @@ export function execute(app: App, run: Run, caller: Caller): LiveRun {
 }
 
 function enlist(live: LiveRun, state: TaskState, priority: number): LiveTask {
-  const task = { live, state, priority, stop: new AbortController(), seat: engine.pool.seat(), steering: [] }
+  const task = {
+    live,
+    state,
+    priority,
+    stop: new AbortController(),
+    seat: engine.pool.seat(),
+    steering: [],
+    notices: new Set<string>(),
+  }
   live.tasks.set(state.task.id, task)
   return task
 }
@@ -101,6 +109,7 @@ async function conclude(live: LiveRun): Promise<void> {
   if (resets.length > 0 && !live.parent && !live.cancelled) {
     parkRun(live.app, { runID: live.run.id, sessionID: live.run.sessionID, until: Math.min(...resets) })
   }
+  if (live.run.landing) await (await import("./after-isolation.ts")).afterIsolation(live)
   const hasSnapshots = live.run.tasks.values().some((state) => state.baseline)
   if (hasSnapshots && allSucceeded(live.run)) await rm(snapshotFolder(live.run.id), { recursive: true, force: true })
 }

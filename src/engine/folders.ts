@@ -1,9 +1,10 @@
 import { dataFolder } from "../base/paths.ts"
 
-export function worktreesFolder(runID: string): string {
-  return dataFolder("worktrees", runID)
-}
-
 export function snapshotFolder(runID: string): string {
   return dataFolder("snapshots", runID)
+}
+
+/** Holds copies of the user's uncommitted files while isolated children work. */
+export function watchFolder(runID: string): string {
+  return snapshotFolder(`${runID}-watch`)
 }

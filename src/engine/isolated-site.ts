@@ -1,122 +1,128 @@
-import { rm } from "node:fs/promises"
-import { join } from "node:path"
-import conflictText from "../../rules/tasks/conflict.md" with { type: "text" }
+import { join, relative } from "node:path"
 import nestedText from "../../rules/tasks/nested-repository.md" with { type: "text" }
+import submoduleText from "../../rules/tasks/submodule.md" with { type: "text" }
+import { isInside } from "../base/paths.ts"
 import { fill } from "../base/template.ts"
-import { changesBetween } from "../git/changes.ts"
-import { commitAll, merge, newFiles, unresolvedFiles } from "../git/commits.ts"
-import { git, isAncestor } from "../git/git.ts"
-import { land } from "../git/landing.ts"
-import type { CheckResult, Workspace } from "../journal/events.ts"
-import { branchOnly, type Changes, commandsOf } from "../journal/task.ts"
-import { runCommand } from "./checks.ts"
+import { git } from "../git/git.ts"
+import type { CheckResult, TaskBranch } from "../journal/events.ts"
+import { commandsOf, type Ending } from "../journal/task.ts"
+import type { Lease } from "../workspace/leases.ts"
+import { endProcessesIn, leaseWorkspace } from "../workspace/leasing.ts"
+import { unresolvedFiles } from "../workspace/merging.ts"
+import { catchUp, type Obstacle, saveTurn, tidy } from "../workspace/saving.ts"
+import { beginTenancy, beginTurn, endTenancy, endTurn, storeTenancy } from "../workspace/tenancy.ts"
+import { attempt, success } from "./attempt.ts"
+import { finding } from "./checks.ts"
+import type { Child } from "./child.ts"
+import { describeSetbacks, refresherOf } from "./dependencies.ts"
+import { escapeWatch } from "./escape-watch.ts"
 import { versionOf } from "./file-versions.ts"
-import { endTask, enterPhase, failure, type LiveTask, record } from "./live.ts"
+import { endTask, failure, type LiveTask, record } from "./live.ts"
 import type { Site } from "./site.ts"
-import { commitMessage, dismantle } from "./workspace.ts"
-import { openWorkspace, runSetup, sameFolderIn } from "./worktree-setup.ts"
+import { commitMessage, openBranch } from "./task-branch.ts"
+import { conflictFinding, landingOf, type TaskLanding } from "./task-landing.ts"
+import { readyForCommands, sameFolderIn } from "./task-workspace.ts"
 
-/** Work in a worktree and on a branch of the task's own, landed on the user's branch once it passes there too. */
-export async function isolatedSite(task: LiveTask): Promise<Site> {
+/** The task loop in a workspace and on a branch of the task's own, which lands once it passes on the user's too. */
+export async function attemptIsolated(task: LiveTask, worker: Child): Promise<Ending> {
   const { live, state } = task
-  const message = commitMessage(state.task)
-  let landed = await earlierLanding(task)
-  const workspace = landed ? (state.workspace as Workspace) : await openWorkspace(task)
-  const { checkout, directory: worktree, target } = workspace
-  const directory = sameFolderIn(worktree, task)
+  const landing = await landingOf(task)
+  task.site = landing
+  if (landing.delivered) return success(state)
+  const branch = await openBranch(task)
+  await using lease = await leaseWorkspace(live.app.project, branch.directory)
+  record(live, { type: "workspace", task: state.task.id, workspace: { ...branch, directory: lease.directory } })
+  await using site = await isolatedSite(task, lease, branch, landing)
+  return await attempt(task, worker, site)
+}
+
+async function isolatedSite(
+  task: LiveTask,
+  lease: Lease,
+  { checkout, target, branch, keptFolder, base: first }: TaskBranch & { keptFolder: string },
+  landing: TaskLanding,
+): Promise<Site & AsyncDisposable> {
+  const { live, state } = task
+  const { directory } = lease
+  const commit = await git(checkout, ["rev-parse", `refs/heads/${branch}`])
+  const base = await git(checkout, ["merge-base", target, commit]).catch(() => first)
+  const workspace = await readyForCommands(task, lease, base, { commit, branch })
+  if ("failed" in workspace) endTask(task, failure("setup", `worktree.setup failed:\n${workspace.failed.output}`))
+  const refresh = refresherOf(task, workspace)
+  let setbacks = await refresh()
+  // An install that fails before the child has changed anything is not the child's to mend.
+  const failedAtStart = new Set(commit === base ? setbacks.map(({ key }) => key) : [])
+  const work = await beginTenancy(workspace, { branch, base, keptFolder, message: commitMessage(state.task) })
+  const watch = escapeWatch(task, checkout, keptFolder)
+  const reported = new Set<Obstacle["kind"]>()
   /** Each conflicting file as the merge left it. */
   let conflicted = new Map<string, string>()
 
-  const finding = (name: string, output: string): CheckResult => {
-    const result = { name, passed: false, output }
-    record(live, { type: "checked", task: state.task.id, result })
+  const conflict = (files: string[]): CheckResult => {
+    conflicted = new Map(files.map((file) => [file, versionOf(join(directory, file))]))
+    return conflictFinding(task, files)
+  }
+
+  function handBack({ kind, paths }: Obstacle): CheckResult {
+    if (kind === "conflict") return conflict(paths)
+    const result = finding(
+      task,
+      "commit",
+      fill(kind === "nested" ? nestedText : submoduleText, { paths: paths.join("\n") }),
+    )
+    const detail = `${paths.join(", ")}: changes inside another repository cannot land. Run the task without isolate.`
+    if (reported.has(kind)) endTask(task, failure("landing", detail))
+    reported.add(kind)
     return result
   }
-  const conflict = (files: string[]): CheckResult => finding("merge", fill(conflictText, { files: files.join("\n") }))
 
-  async function changes(): Promise<Changes> {
-    if (landed) return { ...(await changesBetween(checkout, [landed.from, landed.to])), landed }
-    const branch = `refs/heads/${workspace.branch}`
-    const start = await git(checkout, ["merge-base", target, branch]).catch(() => workspace.base)
-    return changesBetween(checkout, [start, branch])
+  task.beforeChange = async (paths) => {
+    if (!paths) return watch.beforeShell()
+    const own = paths.filter((path) => isInside(directory, path)).map((path) => relative(directory, path))
+    work.named = [...new Set([...work.named, ...own])]
+    if (work.unsaved) await storeTenancy(work)
   }
 
   return {
-    directory,
-    delivered: landed !== undefined,
-    changes,
-    fingerprint: () => git(worktree, ["rev-parse", "HEAD^{tree}"]),
+    directory: sameFolderIn(directory, task),
+    changes: landing.changes,
+    close: landing.close,
+    afterStep: watch.afterStep,
+    hints: () => describeSetbacks(setbacks),
+    tidy: () => tidy(work),
+    beforeTurn: () => beginTurn(work),
+    fingerprint: () => git(checkout, ["rev-parse", `refs/heads/${branch}^{tree}`]),
 
     async collect() {
-      const unresolved = await unresolvedFiles(
-        worktree,
-        (file) => conflicted.get(file) === versionOf(join(worktree, file)),
-      )
-      if (unresolved.length > 0) return conflict(unresolved)
-      const nested = (await newFiles(worktree, workspace.setupFiles)).filter((file) => file.endsWith("/"))
-      if (nested.length > 0) return finding("commit", fill(nestedText, { folders: nested.join("\n") }))
-      await commitAll(worktree, workspace.branch, message, workspace.setupFiles)
-      return undefined
+      await Promise.all([watch.afterStep(), endProcessesIn(directory)])
+      const untouched = (file: string): boolean => conflicted.get(file) === versionOf(join(directory, file))
+      const unresolved = await unresolvedFiles(directory, work.base, untouched)
+      if (unresolved.length > 0) return conflictFinding(task, unresolved)
+      const obstacle = await saveTurn(work)
+      await endTurn(work)
+      return obstacle && handBack(obstacle)
     },
 
-    async tidy() {
-      // All the child's work is committed, so anything else is what the checks left.
-      const litter = await newFiles(worktree, workspace.setupFiles)
-      await Promise.all(litter.map((file) => rm(join(worktree, file), { recursive: true, force: true })))
-      await git(worktree, ["reset", "-q", "--hard"])
+    async beforeChecks() {
+      if (commandsOf(state.task).length === 0) return undefined
+      setbacks = await refresh()
+      const failed = setbacks.find(({ kind, key }) => kind === "install" && !failedAtStart.has(key))
+      return failed && finding(task, failed.name, failed.output)
     },
 
     async deliver() {
-      enterPhase(task, "landing")
-      const landing = await land(workspace, {
-        message: state.task.isolate?.message ?? `Merge: ${message}`,
-        noFastForward: state.task.isolate?.noFastForward,
-        signal: task.stop.signal,
-        verify: commandsOf(state.task).length > 0 ? (scratch) => verifyMerged(task, scratch) : undefined,
-        beforeAdvance: (from, to) => record(live, { type: "advancing", task: state.task.id, from, to }),
-      })
-      if (landing.result === "landed") landed = { from: landing.from, to: landing.to }
-      if (landing.result === "landed" || landing.result === "nothing") return undefined
-      if (landing.result === "blocked") endTask(task, failure("landing", landing.reason))
-
-      // The child mends it on the merged tree, so its worktree gets what landed meanwhile.
-      const conflicts = await merge(
-        worktree,
-        await git(checkout, ["rev-parse", target]),
-        "Merge the work that landed meanwhile",
-      )
-      conflicted = new Map(conflicts.map((file) => [file, versionOf(join(worktree, file))]))
+      const refused = await landing.land()
+      if (!refused) return undefined
+      // The child mends it on the merged tree, so its workspace gets what landed meanwhile.
+      const conflicts = await catchUp(work, await git(checkout, ["rev-parse", target]))
       if (conflicts.length > 0) return conflict(conflicts)
-      return landing.result === "rejected" ? landing.check : conflict(landing.files)
+      return refused.result === "rejected" ? refused.check : conflictFinding(task, refused.files)
     },
 
-    async close() {
-      await live.app.host.release(directory)
-      if (live.abandoned) return branchOnly(workspace.branch)
-      const kept = await dismantle(workspace, landed ? undefined : state)
-      if (kept) return { ...(await changes()), keptBranch: workspace.branch }
-      return landed ? changes() : branchOnly(undefined)
+    async [Symbol.asyncDispose]() {
+      if (live.abandoned) return
+      await Promise.all([watch.afterStep(), endProcessesIn(directory)])
+      await endTenancy(work)
     },
   }
-}
-
-/** The landing that an earlier process made but did not live to record. */
-async function earlierLanding({ state: { advancing, workspace } }: LiveTask): Promise<Changes["landed"]> {
-  const arrived = advancing && workspace && (await isAncestor(workspace.checkout, advancing.to, workspace.target))
-  return arrived ? advancing : undefined
-}
-
-async function verifyMerged(task: LiveTask, scratch: string): Promise<CheckResult | undefined> {
-  const note = (result: CheckResult): CheckResult => {
-    const named = { ...result, name: `${result.name} (after the merge)` }
-    record(task.live, { type: "checked", task: task.state.task.id, result: named })
-    return named
-  }
-  const failedSetup = await runSetup(task, scratch)
-  if (failedSetup) return note(failedSetup)
-  for (const command of commandsOf(task.state.task)) {
-    const result = note(await runCommand(task, command, sameFolderIn(scratch, task)))
-    if (!result.passed) return result
-  }
-  return undefined
 }

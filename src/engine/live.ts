@@ -42,7 +42,9 @@ export type LiveTask = {
   startedAt?: number
   /** The turn that a child of this task is taking. */
   turn?: { sessionID: string; watchdog: Watchdog; signal: AbortSignal }
-  site?: Site
+  site?: Pick<Site, "close" | "afterStep">
+  /** What the user must hear of when the task ends. */
+  notices: Set<string>
   /** What a child had written when it was stopped. */
   partial?: string
   /** Messages from `steer` that wait for the child's next turn. */

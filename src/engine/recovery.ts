@@ -1,24 +1,23 @@
+import { existsSync } from "node:fs"
 import { readdir, rm, stat } from "node:fs/promises"
 import { join } from "node:path"
-import { dataFolder } from "../base/paths.ts"
+import { dataFolder, workspacesFolder } from "../base/paths.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
 import { appendEvent, KEEP_DAYS, openRuns, type StoredRun } from "../journal/runs.ts"
-import { branchOnly } from "../journal/task.ts"
-import { dismantle } from "./workspace.ts"
 
 export function interruptedRuns(repository: string): StoredRun[] {
   return openRuns(repository).filter((run) => run.status === "interrupted")
 }
 
-/** Removes the worktrees that a dead process left. Their work moves to their branches, where a resume finds it. */
+/** Moves the work that a dead process left in workspaces to its tasks' branches, where a resume finds it. */
 export async function cleanUpAfter(run: StoredRun, { giveUp = false } = {}): Promise<void> {
   if (!claimRun(run.id)) return
   try {
+    const { closeBranch } = await import("./task-branch.ts")
     for (const [task, state] of run.tasks) {
       if (state.outcome) continue
-      const kept = state.workspace && (await dismantle(state.workspace, state))
+      const changes = state.workspace && (await closeBranch(state))
       if (!giveUp) continue
-      const changes = kept ? branchOnly(state.workspace?.branch) : undefined
       const outcome = {
         status: "cancelled",
         detail: "cancelled after an interruption",
@@ -33,8 +32,16 @@ export async function cleanUpAfter(run: StoredRun, { giveUp = false } = {}): Pro
   }
 }
 
+/** Those of every project, since the user may never open one of them again. */
+export async function removeOldFolders(): Promise<void> {
+  await removeOldSnapshots()
+  if (!existsSync(workspacesFolder())) return
+  const { allPools, trimPool } = await import("../workspace/idle.ts")
+  for (const pool of await allPools()) await trimPool(pool, Infinity)
+}
+
 /** An unfinished run keeps its snapshots for a resume, and they go when the run itself would. */
-export async function removeOldSnapshots(): Promise<void> {
+async function removeOldSnapshots(): Promise<void> {
   const folder = dataFolder("snapshots")
   for (const name of await readdir(folder).catch(() => [])) {
     const age = Date.now() - (await stat(join(folder, name))).mtimeMs

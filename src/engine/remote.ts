@@ -5,32 +5,32 @@ import { type Job, type JobResult, PROTOCOL, type Spent } from "../fleet/protoco
 import { fetchRefs, pushRefs, removeRefs } from "../fleet/refs.ts"
 import { type Fleet, fleetOf } from "../fleet/settings.ts"
 import { commitOf } from "../git/git.ts"
-import type { LandingPlace, Workspace } from "../journal/events.ts"
+import type { LandingPlace, TaskBranch } from "../journal/events.ts"
 import { type Ending, succeeded } from "../journal/task.ts"
 import { admitWithoutModel, startClock } from "./admission.ts"
 import { MAX_MERGE_RETRIES, mergeFailure, success } from "./attempt.ts"
 import { promptWithNeeds } from "./briefs.ts"
 import { budgetLeft, budgetSpent, spend } from "./budget.ts"
-import { isolatedSite } from "./isolated-site.ts"
 import { endTask, enterPhase, failure, holdUp, type LiveTask, record, stopTask } from "./live.ts"
-import { planWorkspace, safeName } from "./workspace.ts"
-import { refuseUncommittedNeeds } from "./worktree-setup.ts"
+import { openBranch, safeName } from "./task-branch.ts"
+import { conflictFinding, landingOf } from "./task-landing.ts"
 
 /** The task loop with its attempts on the fleet. Only this process lands, so a job that ran twice lands once. */
 export async function attemptRemotely(task: LiveTask): Promise<Ending> {
   const { live, state } = task
   const fleet = await fleetOf(live.app.config(), (live.run.landing as LandingPlace).checkout)
   if (state.job && state.answerStands) await closeJob(task, fleet, state.job.id)
+  const landing = await landingOf(task)
+  task.site = landing
+  if (landing.delivered) return success(state)
+  if (state.answerStands) await openBranch(task)
   for (let merges = 0; ; merges++) {
     if (!state.answerStands || merges > 0) await runJob(task, fleet, merges > 0)
     await admitWithoutModel(task)
-    task.site = await isolatedSite(task)
-    if (task.site.delivered) return success(state)
-    const failed = state.answerStands ? await task.site.deliver() : state.checks.at(-1)
-    if (!failed) return success(state)
+    const refused = await landing.land()
+    if (!refused) return success(state)
+    const failed = refused.result === "rejected" ? refused.check : conflictFinding(task, refused.files)
     if (merges === MAX_MERGE_RETRIES) return mergeFailure(failed)
-    await task.site.close()
-    task.site = undefined
     task.seat.release()
   }
 }
@@ -72,9 +72,7 @@ async function prepareJob(task: LiveTask, fleet: Fleet, id: string, mendsMerge: 
   const { live, state } = task
   const refs = `refs/ultra/${id}`
   const place = live.run.landing as LandingPlace
-  await refuseUncommittedNeeds(task, place)
-  const workspace = await planWorkspace(live.run.id, state.task, place, state.workspace)
-  record(live, { type: "workspace", task: state.task.id, workspace })
+  const workspace = await openBranch(task)
   const tip = await commitOf(fleet.checkout, `refs/heads/${workspace.branch}`)
   const work = tip === workspace.base ? undefined : tip
   if (!state.job) {
@@ -111,8 +109,9 @@ function countSpending(task: LiveTask, deliveries: Spent[]): void {
 async function takeResult(task: LiveTask, fleet: Fleet, result: JobResult): Promise<void> {
   const { live, state } = task
   const { id } = state.task
-  const workspace = state.workspace as Workspace
+  const workspace = state.workspace as TaskBranch
   if (result.ref) await fetchRefs(fleet, { [`refs/heads/${workspace.branch}`]: result.ref })
+  for (const notice of result.notices ?? []) task.notices.add(`On the worker: ${notice}`)
   if (result.model)
     record(live, { type: "routed", task: id, model: { model: result.model }, reasons: ["the worker's choice"] })
   for (const check of result.checks) record(live, { type: "checked", task: id, result: check })

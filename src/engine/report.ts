@@ -1,4 +1,4 @@
-import { formatDuration } from "../base/format.ts"
+import { formatDuration, listed } from "../base/format.ts"
 import { boundText } from "../base/overflow.ts"
 import { fairShares } from "../base/share.ts"
 import type { Config } from "../config/schema.ts"
@@ -14,14 +14,14 @@ const HOST_MAX_LINES = 1900
 
 const MANY_TASKS = 30
 const SMALLEST_SHARE = 200
-const MAX_LISTED_FILES = 30
 
 /** Every task's result, for a model. The reports share what room the facts leave. */
 export async function reportOf(run: Run, config: Config): Promise<string> {
   const states = [...run.tasks.values()]
   // A very long result is cut in the middle, and a failure must not be what goes.
   if (states.length > MANY_TASKS) states.sort((a, b) => Number(succeeded(a.outcome)) - Number(succeeded(b.outcome)))
-  const heads = states.map((state) => headOf(state, run))
+  const common = commonNotices(states)
+  const heads = states.map((state) => headOf(state, run, common))
   const bodies = states.map(bodyOf)
   const title = `Run ${run.id}: ${progressLine(run)} · ${formatDuration(run.updatedAt - run.createdAt)}`
 
@@ -34,7 +34,7 @@ export async function reportOf(run: Run, config: Config): Promise<string> {
       if (!body) return heads[index]
       return `${heads[index]}\n${fenceOutput(await boundText(body, Math.max(shares[index] ?? 0, SMALLEST_SHARE)))}`
     })
-    return [[title, ...advice(run)].join("\n"), ...(await Promise.all(sections))].join("\n\n")
+    return [[title, ...advice(run), ...common].join("\n"), ...(await Promise.all(sections))].join("\n\n")
   }
 
   const limit = config.token_truncation.maxChars
@@ -48,14 +48,21 @@ export async function reportOf(run: Run, config: Config): Promise<string> {
   return boundText(text, Math.min(limit, HOST_MAX_BYTES / 2))
 }
 
-function headOf(state: TaskState, run: Run): string {
+/** What holds for several tasks, such as a folder that no workspace has, is said once. */
+function commonNotices(states: TaskState[]): string[] {
+  const all = states.flatMap(({ outcome }) => outcome?.changes?.notices ?? [])
+  return [...Map.groupBy(all, (notice) => notice)].flatMap(([notice, copies]) => (copies.length > 1 ? [notice] : []))
+}
+
+function headOf(state: TaskState, run: Run, common: string[]): string {
   const { outcome, task } = state
   const lines = [
     `## ${task.id}: ${statusOf(state)}`,
     ...(task.id.endsWith("]") && task.description ? [task.description] : []),
     taskFacts(state, run.updatedAt),
   ]
-  return [...lines, ...(outcome?.changes ? changeLines(outcome.changes) : [])].join("\n")
+  const notices = outcome?.changes?.notices?.filter((notice) => !common.includes(notice)) ?? []
+  return [...lines, ...(outcome?.changes ? changeLines(outcome.changes) : []), ...notices].join("\n")
 }
 
 function statusOf({ outcome, task, items }: TaskState): string {
@@ -79,11 +86,6 @@ function changeLines({ files, alteredTests, landed, keptBranch }: Changes): stri
     landed && `Landed as ${landed.to.slice(0, 10)}.`,
     keptBranch && `Not landed. The work is kept on branch ${keptBranch}.`,
   ].filter((line) => typeof line === "string")
-}
-
-function listed(files: string[]): string {
-  const more = files.length - MAX_LISTED_FILES
-  return files.slice(0, MAX_LISTED_FILES).join(", ") + (more > 0 ? ` and ${more} more` : "")
 }
 
 /** All that a child or a command wrote, which is why it is fenced. */

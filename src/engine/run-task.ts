@@ -7,7 +7,6 @@ import { type Child, makeReady } from "./child.ts"
 import { endWrites } from "./file-versions.ts"
 import { failure, type LiveTask, routeRequest } from "./live.ts"
 import { sharedSite } from "./shared-site.ts"
-import { dismantle } from "./workspace.ts"
 
 /** Takes one task from the queue to its outcome. It never rejects, and it always cleans up. */
 export async function runTask(task: LiveTask): Promise<Outcome> {
@@ -25,7 +24,9 @@ export async function runTask(task: LiveTask): Promise<Outcome> {
     live.app.host.log("error", `Could not clean up after ${state.task.id}: ${messageOf(error)}`)
     return branchOnly(state.workspace?.branch)
   })
-  return { ...ending, report: task.partial ?? state.report, changes }
+  const notices = [...(changes?.notices ?? []), ...task.notices]
+  const told = changes && { ...changes, notices: notices.length > 0 ? notices : undefined }
+  return { ...ending, report: task.partial ?? state.report, changes: told }
 }
 
 /** The ending that the task was stopped with, if that is what the error is about. */
@@ -35,17 +36,16 @@ export function endingFor({ stop }: LiveTask, error: unknown): Ending {
 
 async function attemptHere(task: LiveTask): Promise<Ending> {
   const worker = newWorker(task)
-  // Queueing comes first, so that a long queue does not mean as many worktrees.
+  // Queueing comes first, so that a long queue does not mean as many workspaces.
   await (task.state.answerStands ? admitWithoutModel(task) : makeReady(task, worker))
-  task.site = task.state.task.isolate ? await (await import("./isolated-site.ts")).isolatedSite(task) : sharedSite(task)
-  worker.directory = task.site.directory
-  return attempt(task, worker, task.site)
+  if (task.state.task.isolate) return (await import("./isolated-site.ts")).attemptIsolated(task, worker)
+  return attempt(task, worker, sharedSite(task))
 }
 
 /** A task that ended before it opened its site may still have a branch from an earlier try. */
 async function cleanUp({ site, state, live }: LiveTask): Promise<Changes | undefined> {
   if (site || !state.workspace || live.abandoned) return site?.close()
-  return (await dismantle(state.workspace, state)) ? branchOnly(state.workspace.branch) : undefined
+  return (await import("./task-branch.ts")).closeBranch(state)
 }
 
 function newWorker(task: LiveTask): Child {

@@ -7,7 +7,7 @@ import type { LandingPlace, RunEvent, RunPlan } from "../journal/events.ts"
 import { claimRun } from "../journal/ownership.ts"
 import { applyEvent, type Run } from "../journal/run.ts"
 import { appendEvent, createRun, readRun } from "../journal/runs.ts"
-import { type Budget, succeeded } from "../journal/task.ts"
+import { succeeded } from "../journal/task.ts"
 import { identifyCaller } from "./caller.ts"
 import { obtainConsent } from "./consent.ts"
 import { continuing, refuseBusySessions } from "./continuing.ts"
@@ -15,7 +15,6 @@ import { deliverLater } from "./delivery.ts"
 import { execute } from "./execute.ts"
 import { type Caller, engine, type LiveRun, taskOfSession } from "./live.ts"
 import { validateTasks } from "./validate.ts"
-import { landingPlace } from "./workspace.ts"
 
 export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks"> & {
   budgetUsd?: number
@@ -40,7 +39,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
   )
   const directory = relayed?.directory ?? realpathSync(call.directory)
   const isolation = tasks.some((task) => task.isolate) && {
-    landing: relayed?.landing ?? (await landingPlace(directory)),
+    landing: relayed?.landing ?? (await (await import("./task-branch.ts")).landingPlace(directory)),
     setup: worktree.setup,
   }
   const parent = taskOfSession(call.sessionID)
@@ -67,6 +66,10 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
 
 /** Runs again what did not succeed. `budgetUsd` is the new total, counting what was spent before. */
 export async function resumeRun(app: App, run: Run, call: ToolCall, budgetUsd?: number): Promise<LiveRun> {
+  const parent = run.parent && readRun(run.parent.run)?.tasks.get(run.parent.task)
+  if (parent?.workspace && realpathSync(call.directory) !== run.directory) {
+    throw new Error(`${run.id} worked in the workspace of a task of ${run.parent?.run}. Resume that run instead.`)
+  }
   const usd = budgetUsd ?? run.budget.usd
   if (run.spent.cost >= usd) {
     throw new Error(
@@ -78,21 +81,24 @@ export async function resumeRun(app: App, run: Run, call: ToolCall, budgetUsd?: 
   const caller = await identifyCaller(app, call.sessionID, call.agent)
   const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome))
   const landsEarlierWork = left.some((state) => state.workspace)
-  await obtainConsent(app, call, { ...run, tasks: left.map((state) => state.task), landsEarlierWork })
+  const setup = app.config().worktree.setup ?? ""
+  await obtainConsent(app, call, { ...run, setup, tasks: left.map((state) => state.task), landsEarlierWork })
   if (!engine.runs.has(run.id)) refuseBusySessions(left.map((state) => state.sessionID))
-  return takeUp(app, run.id, { ...caller, permit: call.permit }, { usd, tokens })
+  return takeUp(app, run.id, { ...caller, permit: call.permit }, { budget: { usd, tokens }, setup })
 }
 
 /** Continues a run whose tasks were parked. Its commands were permitted when it started. */
 export async function wakeRun(app: App, runID: string): Promise<void> {
   const run = readRun(runID)
   if (!run?.tasks.values().some((state) => state.outcome?.status === "parked")) return
-  deliverLater(takeUp(app, runID, await identifyCaller(app, run.sessionID), run.budget, true))
+  deliverLater(takeUp(app, runID, await identifyCaller(app, run.sessionID), { budget: run.budget, parkedOnly: true }))
 }
 
-function takeUp(app: App, id: string, caller: Caller, budget: Budget, parkedOnly?: boolean): LiveRun {
+type Terms = Omit<Extract<RunEvent, { type: "resumed" }>, "type" | "sessionID">
+
+function takeUp(app: App, id: string, caller: Caller, terms: Terms): LiveRun {
   if (!claimRun(id)) throw new Error(`${id} is running already, in this or another OpenCode process.`)
-  appendEvent(id, { type: "resumed", sessionID: caller.sessionID, budget, parkedOnly })
+  appendEvent(id, { type: "resumed", sessionID: caller.sessionID, ...terms })
   // Read after the claim: another process may have finished tasks up to that moment.
   return execute(app, readRun(id) as Run, caller)
 }

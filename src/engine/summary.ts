@@ -41,7 +41,8 @@ export function runOutline(run: StoredRun): string {
     const reason = outcome ? "detail" in outcome && outcome.detail.split("\n")[0] : state.heldBy
     const detail = reason ? `\n    ${reason}` : ""
     const branch = outcome?.changes?.keptBranch ? `\n    kept on branch ${outcome.changes.keptBranch}` : ""
-    return `  ${id}: ${status} · ${taskFacts(state, now)}${detail}${branch}`
+    const notices = (outcome?.changes?.notices ?? []).map((notice) => `\n    ${notice}`).join("")
+    return `  ${id}: ${status} · ${taskFacts(state, now)}${detail}${branch}${notices}`
   })
   return [runLine(run), ...tasks].join("\n")
 }

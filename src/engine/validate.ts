@@ -25,7 +25,7 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
     const { checkout } = app.project
     if (task.isolate && checkout && commandsOf(task).some((command) => namesPath(command, checkout))) {
       throw new Error(
-        `The check of "${task.id}" names ${checkout}, so it would not test the task's worktree. Use relative paths.`,
+        `The check of "${task.id}" names ${checkout}, so it would not test the task's workspace. Use relative paths.`,
       )
     }
     if (task.each && "items" in task.each) itemTasks(task, task.each.items)

@@ -7,6 +7,7 @@ import { backgroundResults } from "../hooks/background-results.ts"
 import { cliOrders } from "../hooks/cli-orders.ts"
 import { interruptedRunsHook } from "../hooks/interrupted-runs.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
+import { workspaceBounds } from "../hooks/workspace-bounds.ts"
 import { agentRuns } from "../tools/agent-runs.ts"
 import { cancelRalph } from "../tools/cancel-ralph.ts"
 import { ralphLoop } from "../tools/ralph-loop.ts"
@@ -15,7 +16,7 @@ import type { Feature } from "./feature.ts"
 
 export const runs: Feature = {
   tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
-  hooks: [cliOrders, interruptedRunsHook, taskLimits, backgroundResults],
+  hooks: [cliOrders, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults],
   commands: [planCommand, ralphCommand, runsCommand, stopCommand],
   stop(app) {
     for (const live of liveRuns()) if (live.app === app) abandon(live)

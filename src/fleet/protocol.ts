@@ -23,6 +23,8 @@ export type JobResult = {
   ending: Ending
   report: string
   model?: string
+  /** What the worker kept that the commit lacks, and the like. */
+  notices?: string[]
   checks: CheckResult[]
   /** The ref that holds the delivery's commits, if it made any. */
   ref?: string

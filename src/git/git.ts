@@ -1,16 +1,30 @@
 import { devNull } from "node:os"
+import { delimiter } from "node:path"
+import { workspacesFolder } from "../base/paths.ts"
 
 export type GitOptions = { env?: Record<string, string>; input?: string; timeoutMs?: number }
 
 export type GitResult = { ok: boolean; stdout: string; stderr: string }
 
 /** Nothing may prompt inside the host's terminal, and a task's checks are its gate, not the repository's hooks. */
-const UNATTENDED = ["-c", `core.hooksPath=${devNull}`, "-c", "commit.gpgSign=false", "-c", "core.quotePath=false"]
+const UNATTENDED = [`core.hooksPath=${devNull}`, "commit.gpgSign=false", "merge.verifySignatures=false"]
+
+/** Whatever the user's config says, a command stays in its own repository and prints paths as they are. */
+const PLAIN = ["submodule.recurse=false", "core.quotePath=false", "log.showSignature=false"]
+
+const SETTINGS = [...UNATTENDED, ...PLAIN].flatMap((setting) => ["-c", setting])
 
 export async function tryGit(directory: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const child = Bun.spawn(["git", ...UNATTENDED, ...args], {
+  const child = Bun.spawn(["git", ...SETTINGS, ...args], {
     cwd: directory,
-    env: { ...process.env, GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C", ...options.env },
+    env: {
+      ...process.env,
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_OPTIONAL_LOCKS: "0",
+      LC_ALL: "C",
+      ...gitCeiling(),
+      ...options.env,
+    },
     stdin: options.input === undefined ? "ignore" : new Blob([options.input]),
     stderr: "pipe",
     timeout: options.timeoutMs,
@@ -23,6 +37,12 @@ export async function tryGit(directory: string, args: string[], options: GitOpti
     child.exited,
   ])
   return { ok: code === 0, stdout, stderr }
+}
+
+/** In a workspace that lost its `.git`, git would go on to a repository further up, such as one in the home folder. */
+export function gitCeiling(): Record<string, string> {
+  const ceilings = [workspacesFolder(), process.env.GIT_CEILING_DIRECTORIES]
+  return { GIT_CEILING_DIRECTORIES: ceilings.filter(Boolean).join(delimiter) }
 }
 
 /** Gives the output without its last line break, or throws with git's own words. */
@@ -51,11 +71,23 @@ export async function currentRef(directory: string): Promise<string> {
   return (await tryGit(directory, ["symbolic-ref", "-q", "HEAD"])).stdout.trim() || "HEAD"
 }
 
-/** Options for a command that commits: the user's identity, or ours on a machine that has none. */
-export async function asCommitter(directory: string): Promise<GitOptions> {
-  if ((await tryGit(directory, ["var", "GIT_COMMITTER_IDENT"])).ok) return {}
-  const [name, email] = ["opencode-ultra", "opencode-ultra@localhost"]
+export type Identity = { name: string; email: string }
+
+/** Who commits in this checkout: the user, or the plugin on a machine that knows no user. */
+export async function identityOf(checkout: string): Promise<Identity> {
+  const { stdout } = await tryGit(checkout, ["var", "GIT_COMMITTER_IDENT"])
+  const [, name = "opencode-ultra", email = "opencode-ultra@localhost"] = stdout.match(/^(.*) <(.*)>/) ?? []
+  return { name, email }
+}
+
+/** Options for a command that commits. */
+export function committingAs({ name, email }: Identity): GitOptions {
   return {
     env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email },
   }
+}
+
+/** For commands that read paths from their input, given `-z`. */
+export function pathInput(paths: string[]): GitOptions {
+  return { input: paths.map((path) => `${path}\0`).join("") }
 }

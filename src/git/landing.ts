@@ -1,10 +1,8 @@
 import pLimit, { type LimitFunction } from "p-limit"
 import { processWide } from "../base/process-wide.ts"
-import type { CheckResult, Workspace } from "../journal/events.ts"
-import { merge } from "./commits.ts"
+import type { CheckResult, TaskBranch } from "../journal/events.ts"
 import { commitOf, currentRef, git, gitList, isAncestor, tryGit } from "./git.ts"
 import { withLock } from "./lock.ts"
-import { addWorktree, removeWorktree } from "./worktrees.ts"
 
 /** How often to merge again because the user moved the branch meanwhile. */
 const MAX_ROUNDS = 5
@@ -18,23 +16,20 @@ export type Landing =
   | { result: "blocked"; reason: string }
 
 export type LandingSteps = {
-  message: string
   noFastForward?: boolean
   signal: AbortSignal
-  /** Runs on the merged tree, and gives the check that failed. */
-  verify?(directory: string): Promise<CheckResult | undefined>
+  /** Merges the task's commit into the user's, and gives the new commit or the files that conflict. */
+  merge(from: string, tip: string): Promise<{ to: string } | { files: string[] }>
+  /** Checks the commit that would land, and gives the check that failed. */
+  verify?(from: string, to: string): Promise<CheckResult | undefined>
   beforeAdvance(from: string, to: string): void
 }
 
-export function scratchFolder(workspace: Workspace): string {
-  return `${workspace.directory}.merge`
-}
-
 /** Lands a task's branch. The user's branch only ever fast-forwards, to a commit that `verify` has seen. */
-export function land(workspace: Workspace, steps: LandingSteps): Promise<Landing> {
+export function land(work: TaskBranch, steps: LandingSteps): Promise<Landing> {
   const queues = processWide("landing-queues", () => new Map<string, LimitFunction>())
-  const queue = queues.get(workspace.checkout) ?? pLimit(1)
-  queues.set(workspace.checkout, queue)
+  const queue = queues.get(work.checkout) ?? pLimit(1)
+  queues.set(work.checkout, queue)
   const turn = Promise.withResolvers<Landing>()
   const leaveQueue = (): void => turn.reject(steps.signal.reason)
   steps.signal.addEventListener("abort", leaveQueue)
@@ -42,57 +37,53 @@ export function land(workspace: Workspace, steps: LandingSteps): Promise<Landing
     steps.signal.removeEventListener("abort", leaveQueue)
     steps.signal.throwIfAborted()
     // Two fast-forwards at once in one checkout can both succeed, and the later then drops the earlier's commit.
-    return withLock(workspace.checkout, "landing", () => landNow(workspace, steps), steps.signal)
+    return withLock(work.checkout, "landing", () => landNow(work, steps), steps.signal)
   }).then(turn.resolve, turn.reject)
   return turn.promise
 }
 
-async function landNow(workspace: Workspace, steps: LandingSteps): Promise<Landing> {
-  try {
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      const landing = await mergeAndAdvance(workspace, steps)
-      if (landing) return landing
-    }
-    return { result: "blocked", reason: `${workspace.target} kept moving while the merge was checked` }
-  } finally {
-    await removeWorktree(workspace.checkout, scratchFolder(workspace))
+async function landNow(work: TaskBranch, steps: LandingSteps): Promise<Landing> {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const landing = await mergeAndAdvance(work, steps)
+    if (landing) return landing
   }
+  return { result: "blocked", reason: `${work.target} kept moving while the merge was checked` }
 }
 
 /** Undefined when the target moved meanwhile. */
-async function mergeAndAdvance(workspace: Workspace, steps: LandingSteps): Promise<Landing | undefined> {
-  const { checkout, target } = workspace
-  const branch = `refs/heads/${workspace.branch}`
+async function mergeAndAdvance(work: TaskBranch, steps: LandingSteps): Promise<Landing | undefined> {
+  const { checkout, target } = work
+  const branch = `refs/heads/${work.branch}`
   steps.signal.throwIfAborted()
   const from = await commitOf(checkout, target)
   if (!from) return { result: "blocked", reason: `${target} no longer exists` }
   // Even then a check must pass on what the user has: it may have passed only thanks to ignored files.
   const addsNothing = await isAncestor(checkout, branch, from)
   if (addsNothing && !steps.verify) return { result: "nothing" }
-  if (!addsNothing && !(await isAncestor(checkout, workspace.base, from))) {
+  if (!addsNothing && !(await isAncestor(checkout, work.base, from))) {
     return { result: "blocked", reason: `${target} was rewritten, and a merge would bring back the dropped commits` }
   }
 
-  const scratch = scratchFolder(workspace)
-  await addWorktree(checkout, scratch, { commit: from })
-  const files = await merge(scratch, branch, steps.message, steps.noFastForward)
-  if (files.length > 0) return { result: "conflict", files }
-  const to = await git(scratch, ["rev-parse", "HEAD"])
-  const check = await steps.verify?.(scratch)
+  const tip = await git(checkout, ["rev-parse", branch])
+  const needsMerge = !addsNothing && (steps.noFastForward || !(await isAncestor(checkout, from, tip)))
+  const merged = needsMerge ? await steps.merge(from, tip) : { to: addsNothing ? from : tip }
+  if ("files" in merged) return { result: "conflict", files: merged.files }
+  const { to } = merged
+  const check = await steps.verify?.(from, to)
   if (check) return { result: "rejected", check }
   if (addsNothing) return { result: "nothing" }
 
   steps.signal.throwIfAborted()
   if ((await commitOf(checkout, target)) !== from) return undefined
   steps.beforeAdvance(from, to)
-  const refusal = await advance(workspace, from, to)
+  const refusal = await advance(work, from, to)
   if (!refusal) return { result: "landed", from, to }
   if (refusal.includes("index.lock")) return Bun.sleep(500).then(() => undefined)
   return (await commitOf(checkout, target)) === from ? { result: "blocked", reason: refusal } : undefined
 }
 
 /** Gives the reason when git refuses. */
-async function advance({ checkout, target }: Workspace, from: string, to: string): Promise<string | undefined> {
+async function advance({ checkout, target }: TaskBranch, from: string, to: string): Promise<string | undefined> {
   const checkedOut = (await currentRef(checkout)) === target
   if (!checkedOut && target === "HEAD") return "the checkout has left the commit that the task started from"
   // Git would quietly restore a file that the user deleted.

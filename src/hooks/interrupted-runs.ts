@@ -5,7 +5,7 @@ import { sessionState } from "../base/session-state.ts"
 import { fill } from "../base/template.ts"
 import { isResumable } from "../engine/control.ts"
 import { taskOfSession } from "../engine/live.ts"
-import { cleanUpAfter, interruptedRuns, removeOldSnapshots } from "../engine/recovery.ts"
+import { cleanUpAfter, interruptedRuns, removeOldFolders } from "../engine/recovery.ts"
 import { runLine } from "../engine/summary.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import type { Hook } from "./hook.ts"
@@ -25,7 +25,7 @@ export const interruptedRunsHook: Hook = {
     for (const run of fresh) told.add(`${run.id} ${run.updatedAt}`)
     const warn = (error: unknown): void => app.host.log("warn", `Could not clean up: ${messageOf(error)}`)
     for (const run of fresh) await cleanUpAfter(run).catch(warn)
-    if (!told.has("snapshots")) void removeOldSnapshots().catch(warn)
+    if (!told.has("snapshots")) void removeOldFolders().catch(warn)
     told.add("snapshots")
 
     const runs = fresh

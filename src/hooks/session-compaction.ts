@@ -45,7 +45,7 @@ export const sessionCompaction: Hook = {
   },
 }
 
-/** What the child was first told: its brief, the reports it needs, its worktree and its checks. */
+/** What the child was first told: its brief, the reports it needs, its workspace and its checks. */
 async function briefOf(task: LiveTask, sessionID: string, app: App): Promise<string> {
   const parts = await wholeTask(task, (await app.host.session(sessionID)).directory)
   return (await Promise.all(parts.map((part) => boundText(part, MAX_BRIEF)))).join("\n\n")

@@ -1,4 +1,3 @@
-import { isInside, realPathOf } from "../base/paths.ts"
 import { admit } from "../engine/admission.ts"
 import { ancestorsOf, depthRefusal } from "../engine/caller.ts"
 import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/file-versions.ts"
@@ -13,6 +12,7 @@ export const taskLimits: Hook = {
   async request({ sessionID, model }) {
     endWrites(sessionID)
     const task = taskOfSession(sessionID)
+    await task?.site?.afterStep?.()
     return (
       task &&
       admit(task, model.model).then(
@@ -31,7 +31,7 @@ export const taskLimits: Hook = {
     if (!task || (tool !== "bash" && writes.length === 0)) return undefined
     // What a child's own children change is that child's work too.
     for (const owner of lineage(task)) await owner.beforeChange?.(tool === "bash" ? undefined : writes)
-    const refusal = await writeRefusal(task, sessionID, writes)
+    const refusal = staleWriteRefusal(task, sessionID, writes)
     return refusal ? { refusal } : undefined
   },
 
@@ -42,14 +42,8 @@ export const taskLimits: Hook = {
   },
 }
 
-async function writeRefusal(task: LiveTask, sessionID: string, paths: string[]): Promise<string | undefined> {
-  const { workspace } = task.state
-  if (workspace) {
-    const real = await Promise.all(paths.map(realPathOf))
-    const stray = real.find((path) => isInside(workspace.checkout, path) && !isInside(workspace.directory, path))
-    return stray && `${stray} is in the user's checkout. Change the same file in your worktree, ${workspace.directory}.`
-  }
-  const stale = beginWrite(sessionID, paths, task)
+function staleWriteRefusal(task: LiveTask, sessionID: string, paths: string[]): string | undefined {
+  const stale = task.state.workspace ? [] : beginWrite(sessionID, paths, task)
   if (stale.length === 0) return undefined
   return `${stale.join(", ")} may have changed since you read it. Read it now, then make your change on top of what is there.`
 }

@@ -23,12 +23,16 @@ export type LandingPlace = { checkout: string; target: string }
 
 export type Phase = "queued" | "working" | "checking" | "landing"
 
-export type Workspace = LandingPlace & {
-  directory: string
+/** The branch in the user's repository that holds an isolated task's work. */
+export type TaskBranch = LandingPlace & {
+  /** The workspace that it was last worked on in. Another task may have that folder by now. */
+  directory?: string
   branch: string
   /** The commit it started from. */
   base: string
-  /** Untracked files that `worktree.setup` made, which are never committed. */
+  /** Holds what the task made that the branch cannot. */
+  keptFolder?: string
+  /** With a `directory` that is a git worktree: the untracked files that `worktree.setup` made there. */
   setupFiles?: string[]
 }
 
@@ -37,13 +41,14 @@ export type CheckResult = { name: string; passed: boolean; output: string }
 /** What is stored. Add new kinds and optional fields freely; changing an old one needs a migration. */
 export type RunEvent =
   | { type: "created"; plan: RunPlan }
-  | { type: "resumed"; sessionID: string; budget: Budget; parkedOnly?: boolean }
+  /** `setup` replaces the run's when it is there, and "" means none. */
+  | { type: "resumed"; sessionID: string; budget: Budget; parkedOnly?: boolean; setup?: string }
   | { type: "phase"; task: string; phase: Phase }
   | { type: "session"; task: string; sessionID: string }
   /** The session showed life, so it has the task's prompt. */
   | { type: "briefed"; task: string; sessionID: string }
   | { type: "routed"; task: string; model: ModelChoice; reasons: string[]; reviewer?: true }
-  | { type: "workspace"; task: string; workspace: Workspace }
+  | { type: "workspace"; task: string; workspace: TaskBranch }
   /** The shared checkout's content, as a git tree, before the task first changed it. */
   | { type: "baseline"; task: string; tree: string }
   /** `nested` marks what the task's own children spent: it is also in their run. */

@@ -1,5 +1,5 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { CheckResult, Phase, RunPlan, Stamped, Workspace } from "./events.ts"
+import type { CheckResult, Phase, RunPlan, Stamped, TaskBranch } from "./events.ts"
 import { type Outcome, type Spending, succeeded, type Task } from "./task.ts"
 
 export type Span = { phase: Phase; from: number; to?: number }
@@ -11,7 +11,7 @@ export type TaskState = {
   /** The latest session that is known to have received the task. */
   briefed?: string
   routes: { at: number; model: ModelChoice; reasons: string[]; reviewer?: true }[]
-  workspace?: Workspace
+  workspace?: TaskBranch
   baseline?: string
   usage: Usage
   usageByModel: Record<string, Usage>
@@ -59,6 +59,7 @@ export function applyEvent(run: Run, event: Stamped): void {
   if (event.type === "ended") run.endedAt = event.at
   else if (event.type === "resumed") {
     Object.assign(run, { endedAt: undefined, sessionID: event.sessionID, budget: event.budget })
+    if (event.setup !== undefined) run.setup = event.setup
     for (const state of run.tasks.values()) {
       closeSpan(state, run.updatedAt)
       state.heldBy = undefined

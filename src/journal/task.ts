@@ -78,6 +78,8 @@ export type Changes = {
   landed?: { from: string; to: string }
   /** The branch that holds work which did not land. */
   keptBranch?: string
+  /** What the user must hear of, a sentence each: what else was kept, what to install, what changed in their checkout. */
+  notices?: string[]
 }
 
 export type Ending =

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import { headOf } from "../base/clip.ts"
-import { tryGit } from "../git/git.ts"
+import { currentRef, tryGit } from "../git/git.ts"
 import type { TaskState } from "../journal/run.ts"
 import type { StoredRun } from "../journal/runs.ts"
 
@@ -15,8 +15,10 @@ export async function taskDiff(run: StoredRun, { outcome, workspace }: TaskState
   const sources: [TaskDiff["source"], string, string, string[]][] = []
   const checkout = workspace?.checkout ?? run.directory
   if (landed) sources.push(["landed", checkout, "diff-tree", [landed.from, landed.to]])
-  if (workspace && keptBranch) sources.push(["branch", checkout, "diff-tree", [workspace.base, keptBranch]])
-  if (workspace && !outcome) sources.push(["worktree", workspace.directory, "diff-index", [workspace.base]])
+  if (workspace?.directory && !outcome && (await holds(workspace.directory, workspace.branch)))
+    sources.push(["worktree", workspace.directory, "diff-index", [workspace.base]])
+  if (workspace && (keptBranch || !outcome))
+    sources.push(["branch", checkout, "diff-tree", [workspace.base, workspace.branch]])
 
   for (const [source, directory, command, revisions] of sources) {
     if (!existsSync(directory)) continue
@@ -25,4 +27,9 @@ export async function taskDiff(run: StoredRun, { outcome, workspace }: TaskState
     if (ok) return { patch: headOf(stdout, MAX_PATCH), cut: stdout.length > MAX_PATCH, source }
   }
   return { patch: diff, cut: false, source: "journal" }
+}
+
+/** Workspaces are reused, so the folder that a task last had may be another's. */
+async function holds(directory: string, branch: string): Promise<boolean> {
+  return existsSync(directory) && (await currentRef(directory)) === `refs/heads/${branch}`
 }

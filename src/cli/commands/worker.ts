@@ -1,7 +1,7 @@
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { currentSettings } from "../../config/settings.ts"
-import { landingPlace } from "../../engine/workspace.ts"
+import { landingPlace } from "../../engine/task-branch.ts"
 import { fleetOf, URL_VARIABLE } from "../../fleet/settings.ts"
 import { driveFlags } from "../drive-run.ts"
 import { startOpenCode } from "../own-opencode.ts"

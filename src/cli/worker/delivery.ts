@@ -1,11 +1,10 @@
 import { join } from "node:path"
-import { dataFolder } from "../../base/paths.ts"
 import type { RunRequest } from "../../engine/start.ts"
 import type { Job, JobResult, Spent } from "../../fleet/protocol.ts"
 import { fetchRefs, pushRefs } from "../../fleet/refs.ts"
 import type { Fleet } from "../../fleet/settings.ts"
+import { deleteBranch } from "../../git/branches.ts"
 import { commitOf, tryGit } from "../../git/git.ts"
-import { deleteBranch } from "../../git/worktrees.ts"
 import type { RunEvent } from "../../journal/events.ts"
 import type { TaskState } from "../../journal/run.ts"
 import { appendEvent } from "../../journal/runs.ts"
@@ -25,7 +24,7 @@ export type Delivery = {
  */
 export async function deliver({ id, job, report }: Delivery, fleet: Fleet, opencode: OwnOpenCode): Promise<JobResult> {
   const { checkout } = fleet
-  const [target, branch] = [`refs/ultra-worker/${id}`, `ultra/worker/${id}`]
+  const [target, branch] = [`refs/ultra-worker/${id}`, `ultra-worker/${id}`]
   try {
     const work = job.earlier?.hasWork ? "work" : "base"
     await fetchRefs(fleet, { [target]: `${job.refs}/base`, [`refs/heads/${branch}`]: `${job.refs}/${work}` })
@@ -35,7 +34,7 @@ export async function deliver({ id, job, report }: Delivery, fleet: Fleet, openc
       {
         type: "workspace",
         task,
-        workspace: { checkout, target, branch, base, directory: dataFolder("worktrees", id, "work") },
+        workspace: { checkout, target, branch, base },
       },
       ...earlierEvents(job),
     ]
@@ -67,14 +66,14 @@ export async function deliver({ id, job, report }: Delivery, fleet: Fleet, openc
     const ref = commit && commit !== base ? `${job.refs}/${id}` : undefined
     if (commit && ref) await pushRefs(fleet, { [ref]: commit })
     const checks = state.checks.filter(({ at }) => at > (state.spans[0]?.from ?? 0))
-    return { ending, report: answer, ref, checks, model: state.routes.at(-1)?.model.model }
+    return { ending, report: answer, ref, checks, notices: changes?.notices, model: state.routes.at(-1)?.model.model }
   } finally {
     await forgetDelivery(checkout, id)
   }
 }
 
 export async function forgetDelivery(checkout: string, id: string): Promise<void> {
-  await deleteBranch(checkout, `ultra/worker/${id}`)
+  await deleteBranch(checkout, `ultra-worker/${id}`)
   await tryGit(checkout, ["update-ref", "-d", `refs/ultra-worker/${id}`])
 }
 

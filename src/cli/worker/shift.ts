@@ -125,7 +125,7 @@ async function handle(
   return outcome.value
 }
 
-/** A worker that was killed here left worktrees and refs. Its jobs have gone to others. */
+/** A worker that was killed here left branches and refs. Its jobs have gone to others. */
 async function clearDeadDeliveries({ project, fleet }: Shift): Promise<void> {
   for (const run of interruptedRuns(project.repository)) {
     if (run.kind !== "fleet" || !run.landing) continue

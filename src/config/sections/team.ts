@@ -81,6 +81,10 @@ export const team = {
     })
     .prefault({}),
   worktree: z
-    .object({ setup: z.string().optional().describe("A shell command to run in each new worktree, such as `npm ci`.") })
+    .object({
+      setup: z.string().optional().describe("A shell command to run in a workspace before each task and merged check."),
+      maxCopyMb: z.number().min(0).default(2048).describe("The largest installed or built folder that is copied."),
+      keepIdle: limit.default(4).describe("Idle workspaces that a checkout keeps, for 7 days, after its runs."),
+    })
     .prefault({}),
 }

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs"
+import { realpath, rm } from "node:fs/promises"
+import { join, relative } from "node:path"
+import type { App } from "../app.ts"
+import { messageOf } from "../base/errors.ts"
+import { processWide } from "../base/process-wide.ts"
+import { idleWorkspaces, trimPool } from "../workspace/idle.ts"
+import { poolOf } from "../workspace/pool.ts"
+import { watchFolder } from "./folders.ts"
+import { type LiveRun, liveRuns } from "./live.ts"
+
+const MAX_SHOWN_NOTICES = 10
+
+/** An instance of OpenCode 1 takes over 100 MB, and a second or more to start again. */
+const KEEP_INSTANCES_MS = 5 * 60_000
+
+const releaseTimers = processWide("instance-release-timers", () => new Map<string, Timer>())
+
+/** Ends a run that had isolated tasks: tells the user what a model might not pass on, and shrinks the pool. */
+export async function afterIsolation(live: LiveRun): Promise<void> {
+  const { app, run } = live
+  await rm(watchFolder(run.id), { recursive: true, force: true })
+  if (live.abandoned || live.parent) return
+  const notices = [...new Set(run.tasks.values().flatMap(({ outcome }) => outcome?.changes?.notices ?? []))]
+  const more = notices.splice(MAX_SHOWN_NOTICES).length > 0 ? [`/runs ${run.id} has the rest.`] : []
+  if (notices.length > 0) await app.host.show(run.sessionID, [...notices, ...more].join("\n"), "warning")
+
+  const stillNeeded = liveRuns().some(
+    (other) => other !== live && other.run.landing?.checkout === run.landing?.checkout,
+  )
+  if (stillNeeded || !existsSync(poolOf(app.project))) return
+  const pool = await realpath(poolOf(app.project))
+  const warn = (error: unknown): void => app.host.log("warn", `Could not free a workspace: ${messageOf(error)}`)
+  // Not awaited: removing folders can take seconds, and the results are ready.
+  trimPool(pool, app.config().worktree.keepIdle, (directory) => releaseInstance(app, directory)).catch(warn)
+  clearTimeout(releaseTimers.get(pool))
+  releaseTimers.set(pool, setTimeout(() => releaseInstances(app, pool).catch(warn), KEEP_INSTANCES_MS).unref())
+}
+
+async function releaseInstances(app: App, pool: string): Promise<void> {
+  for await (const { directory } of idleWorkspaces(pool)) await releaseInstance(app, directory)
+}
+
+function releaseInstance({ host, project }: App, workspace: string): Promise<void> {
+  return host.release(join(workspace, relative(project.checkout ?? project.root, project.directory)))
+}

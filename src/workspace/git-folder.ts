@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs"
+import { appendFile, cp, mkdir, readdir, symlink, writeFile } from "node:fs/promises"
+import { homedir } from "node:os"
+import { join, resolve } from "node:path"
+import { emptyFolder } from "../base/folders.ts"
+import { git, type Identity, identityOf } from "../git/git.ts"
+
+/** A commit, and the branch to have it on. Without one, HEAD is detached. */
+export type Head = { commit: string; branch?: string }
+
+/** Nothing in a workspace may prompt, start a daemon or run the user's hooks, and every commit must leave a trace. */
+const SETTINGS = {
+  core: {
+    bare: false,
+    logAllRefUpdates: true,
+    fsmonitor: false,
+    splitIndex: false,
+    ignoreStat: false,
+    sparseCheckoutCone: false,
+  },
+  index: { sparse: false },
+  commit: { gpgSign: false },
+  gc: { auto: 0 },
+  maintenance: { auto: false },
+  submodule: { recurse: false },
+  lfs: { skipDownloadErrors: true },
+}
+
+/**
+ * Makes `directory` a repository of its own that borrows the objects of `source`, reads its config and starts with a
+ * copy of its refs. A git worktree would share the user's stash, branches and config with whoever works in it.
+ */
+export async function writeGitFolder(source: string, directory: string, head: Head): Promise<Identity> {
+  const [places, refs, identity] = await Promise.all([
+    git(source, ["rev-parse", "--git-dir", "--git-common-dir"]),
+    git(source, ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
+    identityOf(source),
+  ])
+  const [own, common] = places.split("\n").map((path) => resolve(source, path)) as [string, string]
+  const folder = join(directory, ".git")
+  // The hosts' undo snapshots may borrow these objects in turn.
+  await emptyFolder(folder, ["objects"])
+  await mkdir(join(folder, "refs"))
+
+  const isSha256 = head.commit.length === 64
+  const config = configText([join(common, "config"), join(own, "config.worktree")], {
+    ...SETTINGS,
+    core: { ...SETTINGS.core, repositoryFormatVersion: Number(isSha256), hooksPath: join(folder, "hooks") },
+    extensions: isSha256 ? { objectFormat: "sha256" } : {},
+    user: identity,
+  })
+  const written = {
+    HEAD: head.branch ? `ref: refs/heads/${head.branch}` : head.commit,
+    ...(head.branch && { [`refs/heads/${head.branch}`]: head.commit }),
+    ...(refs && { "packed-refs": refs }),
+    config,
+    "objects/info/alternates": join(common, "objects"),
+  }
+  // The hosts tell by the file `opencode` which project a folder belongs to.
+  const shared = ["opencode", "shallow", "info/exclude", "info/attributes"].map((name) => [common, name] as const)
+  const copied = [...shared, [own, "info/sparse-checkout"] as const].filter((parts) => existsSync(join(...parts)))
+  await Promise.all([
+    ...Object.entries(written).map(([name, text]) => Bun.write(join(folder, name), `${text}\n`)),
+    ...copied.map(([from, name]) => cp(join(from, name), join(folder, name), { dereference: true })),
+    linkKeys([own, common], folder),
+  ])
+  return identity
+}
+
+/** False once a child has removed `.git`, or started it anew. */
+export function borrowsObjects(directory: string): boolean {
+  return existsSync(join(directory, ".git", "objects", "info", "alternates"))
+}
+
+/** Adds lines to one of the pattern files in `.git/info`. */
+export async function addPatterns(directory: string, file: string, patterns: string[]): Promise<void> {
+  await mkdir(join(directory, ".git", "info"), { recursive: true })
+  await appendFile(join(directory, ".git", "info", file), `\n${patterns.join("\n")}\n`)
+}
+
+/** The pattern that matches just this path. */
+export function exactly(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`
+}
+
+/** Writes a config that reads like the user's global one, and takes the writes of `git config --global` in its place. */
+export async function writeGlobalConfig(folder: string): Promise<string> {
+  const path = join(folder, "gitconfig")
+  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env
+  const usual = [join(XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "config"), join(homedir(), ".gitconfig")]
+  await writeFile(path, `${configText(GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : usual, {})}\n`)
+  return path
+}
+
+/** The user's files are included, not copied, because a remote's address may hold a key. */
+function configText(includes: string[], sections: Record<string, Record<string, unknown>>): string {
+  const section = (name: string, entries: [string, unknown][]): string[] => [
+    `[${name}]`,
+    ...entries.map(([key, value]) => `\t${key} = ${JSON.stringify(value)}`),
+  ]
+  const included = includes.flatMap((path) => section("include", [["path", path]]))
+  const own = Object.entries(sections).flatMap(([name, values]) => section(name, Object.entries(values)))
+  return [...included, ...own].join("\n")
+}
+
+/** Each of git-crypt's keys is linked, not their folder, where `git-crypt lock` would delete the user's. */
+async function linkKeys(sources: string[], folder: string): Promise<void> {
+  const keys = sources.map((source) => join(source, "git-crypt", "keys")).find((path) => existsSync(path))
+  if (!keys) return
+  const links = join(folder, "git-crypt", "keys")
+  await mkdir(links, { recursive: true })
+  await Promise.all((await readdir(keys)).map((name) => symlink(join(keys, name), join(links, name))))
+}

@@ -1,0 +1,74 @@
+import { lstatSync } from "node:fs"
+import { cp, mkdir } from "node:fs/promises"
+import { join } from "node:path"
+import writeFileAtomic from "write-file-atomic"
+import { removeTree } from "../base/folders.ts"
+import { dataFolder } from "../base/paths.ts"
+import type { Escape } from "./escapes.ts"
+
+/** What a task made that cannot arrive through its branch. It is listed in `kept.json`, beside the files. */
+export type Kept = {
+  version: 1
+  checkout: string
+  /** Files that git ignores. */
+  files: string[]
+  /** Repositories that the child made or cloned. */
+  repositories: string[]
+  /** `left` holds commits that the child left behind, `submodule` its changes to one. `path` is the repository's. */
+  branches: { kind: "left" | "submodule"; path: string; name: string }[]
+  /** The repositories and submodules whose changes the child has not withdrawn. */
+  pending: string[]
+  escapes: Escape[]
+}
+
+export function keptFolder(...parts: string[]): string {
+  return dataFolder("kept", ...parts)
+}
+
+export function keptFiles(folder: string): string {
+  return join(folder, "files")
+}
+
+export async function readKept(folder: string): Promise<Kept | undefined> {
+  const file = Bun.file(join(folder, "kept.json"))
+  return (await file.exists()) ? file.json() : undefined
+}
+
+/** Lets `change` add to the list, and stores it. A task that keeps nothing leaves no folder. */
+export async function updateKept<T>(folder: string, checkout: string, change: (kept: Kept) => Promise<T>): Promise<T> {
+  const empty: Kept = { version: 1, checkout, files: [], repositories: [], branches: [], pending: [], escapes: [] }
+  const before = (await readKept(folder)) ?? empty
+  const kept = structuredClone(before)
+  try {
+    return await change(kept)
+  } finally {
+    if (!Bun.deepEquals(kept, before)) {
+      await mkdir(folder, { recursive: true, mode: 0o700 })
+      await writeFileAtomic(join(folder, "kept.json"), JSON.stringify(kept, null, 2))
+    }
+  }
+}
+
+/** Copies files or folders of a workspace, in place of any earlier copy. */
+export async function keepCopies(folder: string, directory: string, paths: string[]): Promise<void> {
+  if (paths.length > 0) await mkdir(keptFiles(folder), { recursive: true, mode: 0o700 })
+  await copyPaths(directory, keptFiles(folder), paths)
+}
+
+export function restoreCopies(folder: string, directory: string, paths: string[]): Promise<void> {
+  return copyPaths(keptFiles(folder), directory, paths)
+}
+
+async function copyPaths(from: string, to: string, paths: string[]): Promise<void> {
+  for (const path of paths) {
+    if (!lstatSync(join(from, path), { throwIfNoEntry: false })) continue
+    await removeTree(join(to, path))
+    await cp(join(from, path), join(to, path), { recursive: true, verbatimSymlinks: true, filter: isStorable })
+  }
+}
+
+/** Sockets and pipes hold nothing, and cannot be copied. */
+function isStorable(path: string): boolean {
+  const found = lstatSync(path)
+  return !found.isSocket() && !found.isFIFO()
+}

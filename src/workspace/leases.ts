@@ -1,0 +1,17 @@
+import { isInside } from "../base/paths.ts"
+import { processWide } from "../base/process-wide.ts"
+
+/** One use of a folder of the pool, by a task or a landing. */
+export type Lease = AsyncDisposable & {
+  directory: string
+  state: string
+  /** Laid over the environment of every command that runs there. Never stored, since it may hold keys. */
+  variables: Record<string, string>
+}
+
+export const leases = processWide("workspace-leases", () => new Set<Lease>())
+
+/** The lease on the workspace that holds this folder, if this process has one. */
+export function leaseHolding(folder: string): Lease | undefined {
+  return leases.values().find(({ directory }) => isInside(directory, folder))
+}

@@ -1,0 +1,68 @@
+import { join } from "node:path"
+import { endProcessesWith } from "../base/processes.ts"
+import type { Project } from "../base/project.ts"
+import { tryGit } from "../git/git.ts"
+import { freePort, releasePort } from "./collisions.ts"
+import { type Lease, leases } from "./leases.ts"
+import { markUsed, type Slot, stateOf, takeSlot, trySlot } from "./pool.ts"
+import { endTenancy, tenancyAt } from "./tenancy.ts"
+
+/** Marks every process that starts in a workspace, so that those left running can be found. */
+const MARK = "OPENCODE_ULTRA_WORKSPACE"
+
+const HANDOVER_TIMEOUT_MS = 60_000
+
+/** Gives a folder that nothing else uses. What a dead process left in it is saved first. */
+export async function leaseWorkspace(project: Project, preferred?: string): Promise<Lease> {
+  await using undo = new AsyncDisposableStack()
+  const slot = undo.use(await takeSlot(project, preferred))
+  const { directory, state } = slot
+  const touch = (): Promise<void> => markUsed(slot, project.checkout ?? project.root)
+  await evict(slot)
+  await touch()
+  const port = undo.adopt(await freePort(), releasePort)
+  undo.defer(async () => {
+    leases.delete(lease)
+    await Promise.all([endProcessesIn(directory), forgetOrigin(directory), touch()])
+  })
+
+  const held = undo.move()
+  const variables = { [MARK]: markOf(directory), OPENCODE_ULTRA_PORT: String(port) }
+  const lease: Lease = { directory, state, variables, [Symbol.asyncDispose]: () => held.disposeAsync() }
+  leases.add(lease)
+  return lease
+}
+
+/** Ends the servers and watchers that were started in a workspace and left running. */
+export function endProcessesIn(directory: string): Promise<void> {
+  return endProcessesWith(MARK, markOf(directory))
+}
+
+/** Saves the work that a task left in this folder when its process died. */
+export async function evict({ directory, state }: Slot): Promise<void> {
+  const tenancy = await tenancyAt(state)
+  if (!tenancy) return
+  await endProcessesIn(directory)
+  await endTenancy(tenancy)
+}
+
+/** Resolves once a folder holds no unsaved work of this branch. Whoever has taken the folder since is saving it. */
+export async function recoverWork(directory: string, branch: string): Promise<void> {
+  const deadline = Date.now() + HANDOVER_TIMEOUT_MS
+  while ((await tenancyAt(stateOf(directory)))?.branch === branch) {
+    using slot = trySlot(directory)
+    if (slot) return await evict(slot)
+    if (Date.now() > deadline) throw new Error(`Another process still works on ${branch} in ${directory}.`)
+    await Bun.sleep(100)
+  }
+}
+
+function markOf(directory: string): string {
+  return Bun.hash(directory).toString(36)
+}
+
+/** Should OpenCode 1 start in a folder whose `origin` a child changed, it would move the user's sessions to that project. */
+function forgetOrigin(directory: string): Promise<unknown> {
+  const config = join(directory, ".git", "config")
+  return tryGit(join(directory, ".."), ["config", "--file", config, "--remove-section", "remote.origin"])
+}

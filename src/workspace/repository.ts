@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs"
+import { cp, rm } from "node:fs/promises"
+import { join, posix, resolve } from "node:path"
+import { emptyFolder, removeTree } from "../base/folders.ts"
+import { commitOf, git, gitList, type Identity } from "../git/git.ts"
+import { addPatterns, exactly, type Head, writeGitFolder } from "./git-folder.ts"
+
+const GITLINK = "160000"
+
+/** In a project that forgot to ignore them, these would be committed as a child's work. */
+const NEVER_WORK = ["node_modules", "__pycache__"]
+
+/** One repository of a workspace: its top, with the path "", or a submodule. */
+export type Repository = { path: string; commit: string; identity: Identity }
+
+export type Checkouts = {
+  repositories: Repository[]
+  /** Submodules that stay empty, because the user's copy lacks their commit. */
+  missing: string[]
+}
+
+type Folders = { checkout: string; directory: string; state: string }
+
+/** Puts a workspace's tracked files at a commit, and its submodules at theirs. Only what differs is written. */
+export async function checkOut(folders: Folders, head: Head, path = ""): Promise<Checkouts> {
+  const [source, directory] = [join(folders.checkout, path), join(folders.directory, path)]
+  const identity = await writeGitFolder(source, directory, head)
+  // A copy that no child could reach, so that its record of the files' times can be trusted.
+  const [saved, index] = [join(folders.state, `index-${Bun.hash.crc32(path)}`), join(directory, ".git", "index")]
+  if (existsSync(saved)) await cp(saved, index, { preserveTimestamps: true })
+  const [entries] = await Promise.all([foldersIn(source, head.commit), git(directory, ["reset", "-q", "--hard"])])
+  await cp(index, saved, { preserveTimestamps: true })
+  const tracked = new Set(entries.map((entry) => posix.basename(entry.path)))
+  await addPatterns(
+    directory,
+    "exclude",
+    NEVER_WORK.filter((name) => !tracked.has(name)),
+  )
+
+  const result: Checkouts = { repositories: [{ path, commit: head.commit, identity }], missing: [] }
+  for (const { mode, hash, path: name } of entries) {
+    const [theirs, ours, below] = [join(source, name), join(directory, name), posix.join(path, name)]
+    // Git itself overlooks a repository that was made in a tracked folder.
+    if (mode !== GITLINK && existsSync(join(ours, ".git"))) await removeTree(join(ours, ".git"))
+    if (mode !== GITLINK || !existsSync(ours)) continue
+    const isInitialised = existsSync(join(theirs, ".git"))
+    if (isInitialised && (await commitOf(theirs, hash))) {
+      const { repositories, missing } = await checkOut(folders, { commit: hash }, below)
+      result.repositories.push(...repositories)
+      result.missing.push(...missing)
+    } else {
+      await emptyFolder(ours)
+      if (isInitialised) result.missing.push(below)
+    }
+  }
+  return result
+}
+
+/** The submodules that are checked out in the user's checkout, nested ones too. */
+export async function checkedOutSubmodules(checkout: string): Promise<string[]> {
+  const links = (await foldersIn(checkout, "HEAD")).filter(({ mode }) => mode === GITLINK)
+  const found = links.map(async ({ path }) => {
+    if (!existsSync(join(checkout, path, ".git"))) return []
+    return [path, ...(await checkedOutSubmodules(join(checkout, path))).map((below) => posix.join(path, below))]
+  })
+  return (await Promise.all(found)).flat()
+}
+
+/** Widens a sparse checkout to these files, for the next `git reset` to write. False when there is nothing to widen. */
+export async function widenTo(directory: string, files: string[]): Promise<boolean> {
+  if (files.length === 0 || !existsSync(join(directory, ".git", "info", "sparse-checkout"))) return false
+  await addPatterns(directory, "sparse-checkout", files.map(exactly))
+  return true
+}
+
+/** Copies a commit from a workspace's repository into the user's, with its LFS files. It moves no ref. */
+export async function sendCommit(directory: string, checkout: string, commit: string): Promise<void> {
+  const large = join(directory, ".git", "lfs", "objects")
+  if (existsSync(large)) {
+    const common = resolve(checkout, await git(checkout, ["rev-parse", "--git-common-dir"]))
+    await cp(large, join(common, "lfs", "objects"), { recursive: true, force: false })
+  }
+  const settings = ["-c", "protocol.version=2", "-c", "protocol.file.allow=always"]
+  const quiet = ["-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no"]
+  await git(checkout, [...settings, "fetch", ...quiet, "--", directory, commit])
+}
+
+/** A git that was killed leaves this behind. Call it only where nothing else is at work. */
+export function removeIndexLock(directory: string): Promise<void> {
+  return rm(join(directory, ".git", "index.lock"), { force: true })
+}
+
+/** A commit's folders and submodules, at any depth. */
+async function foldersIn(repository: string, commit: string): Promise<{ mode: string; hash: string; path: string }[]> {
+  return (await gitList(repository, ["ls-tree", "-r", "-d", "-z", commit])).map((entry) => {
+    const [, mode = "", hash = "", path = ""] = entry.match(/^(\d+) \w+ (\w+)\t(.*)$/s) ?? []
+    return { mode, hash, path }
+  })
+}

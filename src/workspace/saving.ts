@@ -1,0 +1,134 @@
+import { join, posix } from "node:path"
+import { removeTree } from "../base/folders.ts"
+import { commitOf, currentRef, git, isAncestor, tryGit } from "../git/git.ts"
+import { ignoredState, madeSince } from "./environment/made.ts"
+import { borrowsObjects, writeGitFolder } from "./git-folder.ts"
+import { type Kept, keptFiles, updateKept } from "./kept.ts"
+import { merge } from "./merging.ts"
+import { removeIndexLock, sendCommit } from "./repository.ts"
+import {
+  keepIgnoredFiles,
+  keepLeftCommits,
+  keepNestedRepositories,
+  keepSubmoduleWork,
+  submodulesOf,
+} from "./set-aside.ts"
+import { below, commitAll, newFiles } from "./staging.ts"
+import { topOf, type Work } from "./work.ts"
+import { placeOf } from "./workspace.ts"
+
+/** What the child must deal with before its work can be checked. */
+export type Obstacle = { kind: "conflict" | "nested" | "submodule"; paths: string[] }
+
+/** Commits a finished turn to the task's branch, and keeps whatever cannot go there. */
+export function saveTurn(work: Work): Promise<Obstacle | undefined> {
+  return updateKept(work.keptFolder, work.checkout, async (kept) => {
+    const obstacle = await commitWork(work, work.message, kept)
+    const conflicts = await rejoinBranch(work)
+    await publish(work, kept, conflicts.length === 0)
+    return conflicts.length > 0 ? { kind: "conflict", paths: conflicts } : obstacle
+  })
+}
+
+/** The same for a turn that was cut short. A merge that is half resolved is kept beside the branch, not on it. */
+export function saveUnfinished(work: Work): Promise<void> {
+  return updateKept(work.keptFolder, work.checkout, async (kept) => {
+    await Promise.all(work.repositories.map(({ path }) => removeIndexLock(join(work.directory, path))))
+    const merging = await commitOf(work.directory, "MERGE_HEAD")
+    await commitWork(work, `Unfinished: ${work.message.split("\n")[0]}`, kept)
+    await publish(work, kept, !merging)
+  })
+}
+
+/** Brings the user's newer commits into the work, and gives the files that conflict. */
+export async function catchUp(work: Work, commit: string): Promise<string[]> {
+  work.base = commit
+  const conflicts = await mergeIn(work, commit)
+  if (conflicts.length === 0) await updateBranch(work)
+  return conflicts
+}
+
+/** Removes what checks left, so that it is not taken for the child's. A file that a check rebuilt was never work. */
+export async function tidy(work: Work): Promise<void> {
+  await removeLitter(work)
+  await updateKept(work.keptFolder, work.checkout, async (kept) => {
+    if (kept.files.length === 0) return
+    const rebuilt = new Set(await madeSince(placeOf(work), work.ignored, [])).difference(new Set(work.named))
+    const dropped = rebuilt.intersection(new Set(kept.files))
+    await Promise.all([...dropped].map((file) => removeTree(join(keptFiles(work.keptFolder), file))))
+    kept.files = kept.files.filter((file) => !dropped.has(file))
+  })
+}
+
+/** Undoes all changes that git sees, in submodules too. */
+export async function removeLitter(place: Pick<Work, "directory" | "repositories" | "leaveOut">): Promise<void> {
+  for (const { path } of [topOf(place), ...submodulesOf(place)]) {
+    const directory = join(place.directory, path)
+    const litter = await newFiles(directory, below(path, place.leaveOut))
+    await Promise.all(litter.map((file) => removeTree(join(directory, file))))
+    await git(directory, ["reset", "-q", "--hard"])
+  }
+}
+
+async function commitWork(work: Work, message: string, kept: Kept): Promise<Obstacle | undefined> {
+  const { directory, base } = work
+  if (!borrowsObjects(directory)) await restoreGitFolder(work)
+  const submodules = await keepSubmoduleWork(work, kept)
+  const nested = await keepNestedRepositories(work, kept)
+  kept.pending = [...submodules, ...nested]
+  const leaveOut = [...work.leaveOut, ...kept.pending]
+  await commitAll(directory, { base, message, leaveOut, identity: topOf(work).identity })
+  await keepIgnoredFiles(work, kept)
+  work.ignored = await ignoredState(placeOf(work))
+  if (submodules.length > 0) return { kind: "submodule", paths: submodules }
+  return nested.length > 0 ? { kind: "nested", paths: nested } : undefined
+}
+
+async function restoreGitFolder({ checkout, directory, branch, base }: Work): Promise<void> {
+  const commit = (await commitOf(checkout, `refs/heads/${branch}`)) ?? base
+  await writeGitFolder(checkout, directory, { commit, branch })
+  await git(directory, ["reset", "-q"])
+}
+
+/** The child may have checked out another commit. What it committed before that is work too, and so is the base. */
+async function rejoinBranch(work: Work): Promise<string[]> {
+  const { directory, base } = work
+  const branch = `refs/heads/${work.branch}`
+  const needed = [base]
+  if ((await currentRef(directory)) !== branch) {
+    needed.unshift((await commitOf(directory, branch)) ?? base)
+    await git(directory, ["update-ref", branch, "HEAD"])
+    await git(directory, ["symbolic-ref", "HEAD", branch])
+  }
+  for (const commit of needed) {
+    const conflicts = (await isAncestor(directory, commit, "HEAD")) ? [] : await mergeIn(work, commit)
+    if (conflicts.length > 0) return conflicts
+  }
+  return []
+}
+
+async function mergeIn(work: Work, commit: string): Promise<string[]> {
+  const message = "Merge the work that landed meanwhile"
+  const conflicts = await merge(work.directory, { commit, message, identity: topOf(work).identity })
+  // Git leaves submodules where they were, which the next commit would record as the child's wish.
+  for (const submodule of submodulesOf(work)) {
+    const parent = join(work.directory, posix.dirname(submodule.path))
+    const { ok, stdout } = await tryGit(parent, ["rev-parse", `:./${posix.basename(submodule.path)}`])
+    const folder = join(work.directory, submodule.path)
+    if (ok && (await tryGit(folder, ["checkout", "-q", "--detach", stdout.trim()])).ok) submodule.commit = stdout.trim()
+  }
+  return conflicts
+}
+
+/** The branch moves first, so that only what it does not lead to counts as left behind. */
+async function publish(work: Work, kept: Kept, toBranch: boolean): Promise<void> {
+  if (toBranch) await updateBranch(work)
+  await keepLeftCommits(work, { ...topOf(work), commit: work.base }, kept)
+}
+
+async function updateBranch({ directory, checkout, branch }: Work): Promise<void> {
+  const head = (await commitOf(directory, "HEAD")) as string
+  if (head === (await commitOf(checkout, `refs/heads/${branch}`))) return
+  await sendCommit(directory, checkout, head)
+  await git(checkout, ["update-ref", `refs/heads/${branch}`, head])
+}

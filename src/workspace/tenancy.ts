@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs"
+import { mkdir, readdir, rename, rm } from "node:fs/promises"
+import { join } from "node:path"
+import writeFileAtomic from "write-file-atomic"
+import { ignoredState } from "./environment/made.ts"
+import { keptFiles, updateKept } from "./kept.ts"
+import { saveUnfinished } from "./saving.ts"
+import { bringBack } from "./set-aside.ts"
+import type { Work } from "./work.ts"
+import { placeOf, type Workspace } from "./workspace.ts"
+
+type Terms = Pick<Work, "branch" | "base" | "message" | "keptFolder">
+
+/** Moves a task into a workspace that has its branch checked out, with what was kept for it before. */
+export async function beginTenancy(workspace: Workspace, terms: Terms): Promise<Work> {
+  const { checkout, directory, state, repositories, leaveOut } = workspace
+  const place = { checkout, directory, state, repositories, leaveOut, ...terms }
+  await bringBack(place)
+  return { version: 1, ...place, ignored: await ignoredState(placeOf(place)), named: [], unsaved: false }
+}
+
+/** From now on, nobody gets this folder before its files are saved. */
+export async function beginTurn(work: Work): Promise<void> {
+  if (work.unsaved) return
+  Object.assign(work, { unsaved: true, ignored: await ignoredState(placeOf(work)) })
+  await storeTenancy(work)
+}
+
+export function storeTenancy(work: Work): Promise<void> {
+  return writeFileAtomic(tenancyFile(work.state), JSON.stringify(work))
+}
+
+/** Call it once the turn's work is saved. */
+export async function endTurn(work: Work): Promise<void> {
+  work.unsaved = false
+  await rm(tenancyFile(work.state), { force: true })
+}
+
+/** The unsaved work in a folder of the pool, if there is any. */
+export async function tenancyAt(state: string): Promise<Work | undefined> {
+  const file = Bun.file(tenancyFile(state))
+  return (await file.exists()) ? file.json() : undefined
+}
+
+/** Saves what is unsaved. Where git cannot, as in a repository that the child broke, the whole folder is kept. */
+export async function endTenancy(work: Work): Promise<void> {
+  if (!work.unsaved) return
+  await saveUnfinished(work).catch(() => keepWhole(work))
+  await endTurn(work)
+}
+
+function keepWhole({ directory, keptFolder, checkout }: Work): Promise<void> {
+  return updateKept(keptFolder, checkout, async (kept) => {
+    if (!existsSync(directory)) return
+    const name = `whole-workspace-${Date.now()}`
+    const whole = join(keptFiles(keptFolder), name)
+    await mkdir(whole, { recursive: true, mode: 0o700 })
+    for (const entry of await readdir(directory)) await rename(join(directory, entry), join(whole, entry))
+    kept.repositories.push(name)
+  })
+}
+
+function tenancyFile(state: string): string {
+  return join(state, "tenancy.json")
+}

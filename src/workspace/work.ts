@@ -1,0 +1,24 @@
+import type { IgnoredState } from "./environment/made.ts"
+import type { Repository } from "./repository.ts"
+import type { Workspace } from "./workspace.ts"
+
+/** A task's work in a workspace. It is all that saving the work takes, so any process can do that after a crash. */
+export type Work = Pick<Workspace, "checkout" | "directory" | "state" | "repositories" | "leaveOut"> & {
+  version: 1
+  /** The task's branch, which has the same name in the workspace and in the user's repository. */
+  branch: string
+  /** The latest commit of the user's that the work builds on. */
+  base: string
+  message: string
+  keptFolder: string
+  /** The ignored files as they were when the child last got the folder. */
+  ignored: IgnoredState
+  /** What the child's file tools wrote since. */
+  named: string[]
+  /** True from the start of a child's turn until its work is saved. At other times, new files are a check's litter. */
+  unsaved: boolean
+}
+
+export function topOf({ repositories }: Pick<Work, "repositories">): Repository {
+  return repositories[0] as Repository
+}

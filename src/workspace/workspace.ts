@@ -1,0 +1,103 @@
+import { writeFile } from "node:fs/promises"
+import { join, posix } from "node:path"
+import { emptyFolder } from "../base/folders.ts"
+import { type Project, projectPointer } from "../base/project.ts"
+import { git, gitCeiling } from "../git/git.ts"
+import { cutLinks, furnish, unfurnish } from "./environment/furnish.ts"
+import type { Place } from "./environment/place.ts"
+import type { Part } from "./environment/survey.ts"
+import { addPatterns, exactly, type Head, writeGlobalConfig } from "./git-folder.ts"
+import { hostConfigLinks, linkHostConfig } from "./host-config.ts"
+import type { Lease } from "./leases.ts"
+import { type Checkouts, checkOut, type Repository, widenTo } from "./repository.ts"
+import { below, newFiles } from "./staging.ts"
+
+/** A folder of the pool with one commit checked out and the project's environment ready. */
+export type Workspace = {
+  /** The user's checkout, which it is a copy of. */
+  checkout: string
+  directory: string
+  state: string
+  /** The top first, then each submodule after its parent. */
+  repositories: Repository[]
+  /** What was copied from the checkout. */
+  parts: Part[]
+  /** What a user would expect here that is not. */
+  lacks: { path: string; reason: "too large" | "submodule" }[]
+  /** Files and folders that were put here for the work and are no part of it, so they are never committed. */
+  leaveOut: string[]
+}
+
+export type Preparation = {
+  project: Project
+  checkout: string
+  head: Head
+  /** Files that must be there even where a sparse checkout leaves them out. */
+  visible: string[]
+  maxBytes: number
+  signal: AbortSignal
+  /** Runs `worktree.setup`, and gives false when it failed. */
+  setup?(): Promise<boolean>
+}
+
+/** Makes a leased folder ready for commands and for the host. Undefined when setup failed. */
+export async function prepareWorkspace(lease: Lease, preparation: Preparation): Promise<Workspace | undefined> {
+  const { project, maxBytes, setup } = preparation
+  const workspace = await resetWorkspace(lease, preparation)
+  const { directory, parts, lacks, leaveOut } = workspace
+  if (setup) {
+    const [place, spare] = [placeOf(workspace), hostConfigLinks(project, directory)]
+    // A command that was written for a bare tree may trip over the copies, as `mkdir build` would.
+    const onBareTree = (): Promise<boolean> => unfurnish(place, spare).then(setup)
+    if (!(await setup()) && (parts.length === 0 || !(await onBareTree()))) return undefined
+    lacks.push(...(await cutLinks(place, { maxBytes, spare })).map((path) => ({ path, reason: "too large" }) as const))
+    await git(directory, ["reset", "-q", "--hard"])
+    leaveOut.push(...(await untrackedIn(place)))
+  }
+  leaveOut.push(...(await linkHostConfig(project, directory)))
+  return workspace
+}
+
+/** Leaves just the commit and a copy of the environment in a leased folder, whatever its last user did to it. */
+export async function resetWorkspace(lease: Lease, preparation: Preparation): Promise<Workspace> {
+  const { project, checkout, maxBytes, signal } = preparation
+  const { directory, state } = lease
+  const { repositories, missing } = await checkOutAnew(lease, preparation)
+  const folders = { checkout, directory, state, repositories }
+  const spare = hostConfigLinks(project, directory)
+  const { parts, lacks, variables } = await furnish(placeOf(folders), { maxBytes, spare, signal })
+  Object.assign(lease.variables, variables, gitCeiling(), { GIT_CONFIG_GLOBAL: await writeGlobalConfig(state) })
+
+  // A child may mean to track a build folder, but never a copy of the user's packages or secrets.
+  const leaveOut = parts.flatMap(({ kind, path }) => (kind === "build" ? [] : [path]))
+  for (const { path } of repositories) {
+    await addPatterns(join(directory, path), "exclude", below(path, leaveOut).map(exactly))
+  }
+  const tooLarge = lacks.flatMap(({ path, reason }) => (reason === "too large" ? [{ path, reason }] : []))
+  const submodules = missing.map((path) => ({ path, reason: "submodule" }) as const)
+  return { ...folders, parts, leaveOut, lacks: [...tooLarge, ...submodules] }
+}
+
+export function placeOf({ checkout, directory, state, repositories }: Pick<Workspace, keyof Place>): Place {
+  return { checkout, directory, state, repositories: repositories.map(({ path }) => path) }
+}
+
+/** A folder that cannot be reset, through a broken index or a read-only subfolder, is emptied and filled again. */
+async function checkOutAnew({ directory, state }: Lease, preparation: Preparation): Promise<Checkouts> {
+  const { project, checkout, head, visible } = preparation
+  await writeFile(projectPointer(directory), JSON.stringify(project))
+  const attempt = (): Promise<Checkouts> => checkOut({ checkout, directory, state }, head)
+  const checkouts = await attempt().catch(async () => {
+    await Promise.all([emptyFolder(directory), emptyFolder(state, ["used"])])
+    return attempt()
+  })
+  if (await widenTo(directory, visible)) await git(directory, ["reset", "-q", "--hard"])
+  return checkouts
+}
+
+async function untrackedIn({ directory, repositories }: Place): Promise<string[]> {
+  const found = repositories.map(async (path) =>
+    (await newFiles(join(directory, path))).map((file) => posix.join(path, file)),
+  )
+  return (await Promise.all(found)).flat()
+}
