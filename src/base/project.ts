@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 
 export type Project = {
-  /** The folder the user opened. An instance that serves a task's worktree has the user's project, not the worktree. */
+  /** The folder the user opened. An instance that serves a task's workspace has the user's project, not the workspace. */
   directory: string
   /** Where `.opencode/` is or would be: the nearest folder in the checkout that has one, else the checkout's top. */
   root: string
@@ -24,14 +24,14 @@ export function findProject(opened: string): Project {
   return { directory, root, checkout, repository: commonDirectory(checkout) }
 }
 
-/** The top of the git checkout that holds this real folder. For a task's worktree, that is the worktree. */
+/** The top of the git checkout that holds this real folder. For a task's workspace, that is the workspace. */
 export function checkoutOf(folder: string): string | undefined {
   return nearest(folder, isCheckout)
 }
 
-/** A file beside a task's worktree that names the user's project, for the host instance that starts there. */
-export function projectPointer(worktree: string): string {
-  return `${worktree}.ultra-project.json`
+/** A file beside a task's workspace that names the user's project, for the host instance that starts there. */
+export function projectPointer(workspace: string): string {
+  return `${workspace}.ultra-project.json`
 }
 
 function nearest(folder: string, isWanted: (folder: string) => boolean): string | undefined {

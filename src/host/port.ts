@@ -14,7 +14,10 @@ export interface Host {
   defaults(): Promise<{ agent: string; model?: string }>
   session(sessionID: string): Promise<SessionInfo>
   createChild(child: NewChild): Promise<string>
-  /** Puts an idle child in another folder of the project, unless it is there already. Its old folder may be gone. */
+  /**
+   * Puts an idle child in a folder of the project, unless it is there already, and has that folder's instance ready.
+   * Its old folder may be gone.
+   */
   move(sessionID: string, directory: string): Promise<void>
   /** Sends one message to a child and waits for its turn to end. A failed turn is a value, never a rejection. */
   ask(sessionID: string, question: Question): Promise<Turn>
@@ -26,7 +29,7 @@ export interface Host {
   /** Tells the user something without a model call, outside the model's context where the host can. Never rejects. */
   show(sessionID: string, text: string, level?: "info" | "warning" | "error"): Promise<void>
   abort(sessionID: string): Promise<void>
-  /** Frees the host's instance for a worktree that is about to be removed. */
+  /** Frees the host's instance for a workspace that is about to be emptied, where the host can. */
   release(directory: string): Promise<void>
   /** Writes to the host's log file. Never throws. */
   log(level: "info" | "warn" | "error", message: string): void
@@ -84,7 +87,7 @@ export type NewChild = {
   rules: Rule[]
   /** The model of its first question, which then costs no switch. */
   model?: ModelChoice
-  /** A worktree to work in instead of this instance's folder. */
+  /** A workspace to work in instead of this instance's folder. */
   directory?: string
 }
 
@@ -119,7 +122,7 @@ export type Turn =
 export type ToolCall = {
   sessionID: string
   agent: string
-  /** The session's folder: a worktree, for an isolated child. */
+  /** The session's folder: a workspace, for an isolated child. */
   directory: string
   signal: AbortSignal
   /** Shows one line on the running call. The adapter throttles it. */

@@ -2,6 +2,7 @@ import { afterAll, expect, test } from "bun:test"
 import { existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { call, eachHost, type Script, until, write } from "../../harness/index.ts"
+import { openTerminal, tmux } from "../../harness/terminal.ts"
 import { findProject, projectPointer } from "../../src/base/project.ts"
 import { plan, probe, probePlugin, relay, seen } from "./probe/control.ts"
 
@@ -69,7 +70,7 @@ eachHost(
         OPENCODE_PRINT_LOGS: "1",
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider: { c: claude } }),
       },
-      config: { model: undefined, enabled_providers: ["a", "b", "c"] },
+      config: { model: undefined, enabled_providers: ["a", "b", "c"], permission: { bash: { "deploy *": "ask" } } },
       files: { ".opencode/rules.md": "Be kind.\n" },
     })
 
@@ -204,6 +205,36 @@ eachHost(
       await session.send("again")
       await until(async () => (await calls())[1]?.args.progress === "saying forever")
       await session.abort()
+    })
+
+    const commands = ["deploy one && deploy two", "deploy three"]
+    const request = { permission: "bash", patterns: ["deploy one"], metadata: { command: commands.join("\n") } }
+
+    test.each([
+      ["while it runs", undefined],
+      ["as it returns", 0],
+      ["after it returned", 300],
+    ])("a call that asks for the shell %s has the command among its arguments until the answer", async (_, later) => {
+      app.model.script(relay(probe("permit", { ...request, later })))
+      const session = await app.session()
+      const use = async () => (await session.messages()).flatMap(({ tools }) => tools)[0]
+      await session.send("go")
+      const ask = await until(async () => (await app.permissions())[0])
+      if (later !== undefined) await session.idle()
+      await until(async () => (await use()).args.command === request.metadata.command)
+      await app.reply(ask, "once")
+      await session.idle()
+      await until(async () => !(await use()).args.command)
+      expect(await use()).toMatchObject({ status: "completed", args: { json: expect.any(String) } })
+    })
+
+    test.skipIf(!tmux)("the TUI's prompt for the shell shows each command", async () => {
+      const other = await host.sandbox({ plugins: [probePlugin], config: { permission: { bash: "ask" } } })
+      other.model.script(relay(probe("permit", request)))
+      using terminal = openTerminal(other, 100)
+      await terminal.see("Chief")
+      await terminal.enter("check it")
+      expect(await terminal.see("Shell command", `$ ${commands[0]}`)).toMatch(/\$ deploy one.*\n.*deploy three/)
     })
 
     test("a client that adopts the first message's changes does not keep them", async () => {

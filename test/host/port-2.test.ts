@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "bun:test"
+import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { call, eachHost, type Message, shell, until } from "../../harness/index.ts"
 import { plan, probe, probePlugin, relay, seen } from "./probe/control.ts"
@@ -79,6 +80,19 @@ eachHost(
       const carried = other.model.requests.map(({ messages }) => JSON.stringify(messages).includes("Goal: ship."))
       expect(carried).toEqual([false, false, true, true])
       expect(seen(other, "compacted")).toHaveLength(1)
+    })
+
+    test.each(["models", "agents"])("a failure to list the %s is not remembered", async (method) => {
+      const outage = join(app.home, "outage")
+      app.model.script(({ results }) => {
+        if (results.length === 0) app.write({ [outage]: "" })
+        if (results.length === 1) rmSync(outage)
+        return results.length < 2 ? probe("host", { method }) : "ok"
+      })
+      await (await app.session()).prompt("go")
+      const [failed, listed] = app.model.requests[2].results
+      expect(failed.text).toContain("An outage.")
+      expect(JSON.parse(listed.text).length).toBeGreaterThan(1)
     })
 
     test("a folder is unattended from a prompt shaped like `run`'s until another client's", async () => {

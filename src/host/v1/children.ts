@@ -21,7 +21,7 @@ export async function move(api: Api, host: Host, sessionID: string, directory: s
 }
 
 async function enter(api: Api, host: Host, directory: string): Promise<void> {
-  if (directory !== host.directory) await (await import("./worktrees.ts")).openInstance(api, host.directory, directory)
+  if (directory !== host.directory) await (await import("./workspaces.ts")).openInstance(api, host.directory, directory)
 }
 
 export async function ask(api: Api, host: Host, sessionID: string, question: Question): Promise<Turn> {

@@ -73,11 +73,11 @@ function onToolPart(part: any): void {
   const { sessionID, callID, tool, state } = part
   const watch = watchers.get(sessionID)
   const { running, awaited } = toolCalls(sessionID)
-  if (state.status === "pending") watch?.({ kind: "activity" })
-  else if (state.status === "running") {
+  if (state.status === "pending") return void watch?.({ kind: "activity" })
+  if (state.status === "running") {
     if (!running.has(callID)) watch?.({ kind: "tool-started", callID, tool, input: state.input })
     running.set(callID, part)
-    awaited.get(callID)?.()
-    awaited.delete(callID)
   } else if (running.delete(callID)) watch?.({ kind: "tool-ended", callID })
+  awaited.get(callID)?.()
+  awaited.delete(callID)
 }

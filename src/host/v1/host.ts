@@ -1,3 +1,4 @@
+import { cached } from "../cached.ts"
 import type { Host } from "../port.ts"
 import { type Api, logFailure } from "./api.ts"
 import { listAgents, listModels, readDefaults } from "./catalogue.ts"
@@ -12,6 +13,7 @@ export function createHost(api: Api, directory: string): Host {
     // The TUI runs its server on another thread, and `run --mini` is interactive.
     headless: Bun.isMainThread && process.argv.includes("run") && !process.argv.includes("--mini"),
     version: cached(async () => (await api("GET", "/global/health")).version),
+    // The host starts a new instance whenever its providers or agents change.
     models: cached(() => listModels(api)),
     agents: cached(() => listAgents(api)),
     defaults: cached(() => readDefaults(api)),
@@ -29,16 +31,4 @@ export function createHost(api: Api, directory: string): Host {
     },
   }
   return host
-}
-
-/** A failure is not kept. The host starts a new instance whenever its providers or agents change. */
-function cached<T>(load: () => Promise<T>): () => Promise<T> {
-  let value: Promise<T> | undefined
-  return () => {
-    value ??= load().catch((error) => {
-      value = undefined
-      throw error
-    })
-    return value
-  }
 }

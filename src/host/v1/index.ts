@@ -1,4 +1,5 @@
 import type { Plugin } from "@opencode-ai/plugin"
+import { noteLoaded } from "../instances.ts"
 import type { StartPlugin } from "../offer.ts"
 import { createApi, logFailure } from "./api.ts"
 import { slashCommands } from "./commands.ts"
@@ -23,6 +24,7 @@ export function createServer(start: StartPlugin): Plugin {
     const commands = slashCommands(instance)
     const mcp = mcpServers(instance)
     wrapFetch()
+    const noteUnloaded = noteLoaded(directory)
 
     return {
       ...toolHooks(instance),
@@ -44,7 +46,10 @@ export function createServer(start: StartPlugin): Plugin {
       "experimental.session.compacting": ({ sessionID }, { context }) => onCompacting(instance, sessionID, context),
       "experimental.text.complete": ({ sessionID }, { text }) =>
         onTextEnd(instance, sessionID, text).catch(logFailure(host, "continue the turn")),
-      dispose: () => offer.dispose(),
+      dispose() {
+        noteUnloaded()
+        return offer.dispose()
+      },
     }
   }
 }

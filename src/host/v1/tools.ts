@@ -59,14 +59,15 @@ export function toolHooks(instance: Instance): Hooks {
   }
 }
 
-async function execute(instance: Instance, tool: ToolOffer, args: unknown, context: ToolContext): Promise<any> {
+async function execute(instance: Instance, tool: ToolOffer, args: object, context: ToolContext): Promise<any> {
   const { sessionID, agent, directory, abort: signal } = context
-  const line = progressLine(instance, sessionID, (context as any).callID, signal)
+  const line = progressLine(instance, context as any, args)
   const permit: ToolCall["permit"] = ({ permission, patterns: given, metadata = {} }) => {
     // The host's rules for files are relative to the checkout.
     const isFile = permission === "read" || permission === "edit"
     const patterns = isFile ? given.map((path) => relative(context.worktree, path)) : given
-    return context.ask({ permission, patterns, always: patterns, metadata })
+    const answer = context.ask({ permission, patterns, always: patterns, metadata })
+    return permission === "bash" ? line.showCommand(String(metadata.command ?? given.join("\n")), answer) : answer
   }
   try {
     const output = await tool.execute(args, { sessionID, agent, directory, signal, progress: line.push, permit })

@@ -1,28 +1,37 @@
 import { existsSync } from "node:fs"
-import { mkdir, readdir, rm, symlink, writeFile } from "node:fs/promises"
+import { mkdir, readdir, realpath, rm, symlink, writeFile } from "node:fs/promises"
 import { join, relative, resolve } from "node:path"
-import { checkoutOf, findProject } from "../../base/project.ts"
+import { checkoutOf, findProject, projectPointer } from "../../base/project.ts"
+import { isLoadedIn, waitForPlugin } from "../instances.ts"
 import type { Api } from "./api.ts"
 
 const GENERATED = ["node_modules", "package.json", "package-lock.json", "bun.lock", ".gitignore"]
 
 /** Has the host's instance for a workspace running, and replaces one that started while the folder was empty or gone. */
-export function openInstance(api: Api, userDirectory: string, directory: string): Promise<void> {
-  return withSetup(userDirectory, directory, async () => {
+export async function openInstance(api: Api, userDirectory: string, workspace: string): Promise<void> {
+  const directory = await realpath(workspace)
+  const checkout = checkoutOf(directory)
+  // A folder of the user's may be outside git, and closing its instance would end their turn.
+  const isOurs = checkout !== undefined && existsSync(projectPointer(checkout))
+  const isSound = async (): Promise<boolean> => {
     const { worktree } = await api("GET", "/path", undefined, { directory })
-    if (resolve(worktree) === (checkoutOf(directory) ?? resolve(worktree))) return
+    return isLoadedIn(directory) && (!isOurs || resolve(worktree) === checkout)
+  }
+  await withSetup(userDirectory, directory, async () => {
+    if (await isSound()) return
+    // The route answers before the instance has closed.
     await api("POST", "/instance/dispose", undefined, { directory })
-    await api("GET", "/path", undefined, { directory })
+    await waitForPlugin(directory, isSound)
   })
 }
 
 /**
- * Runs `start`, the first call into a worktree, with a `.opencode/` that looks installed. The host would otherwise
+ * Runs `start`, the first call into a workspace, with a `.opencode/` that looks installed. The host would otherwise
  * wait for an install of its SDK there. Nothing that git would commit is left behind.
  */
-async function withSetup<T>(userDirectory: string, worktree: string, start: () => Promise<T>): Promise<T> {
+async function withSetup<T>(userDirectory: string, workspace: string, start: () => Promise<T>): Promise<T> {
   const { root: user, checkout = user } = findProject(userDirectory)
-  const root = join(checkoutOf(worktree) ?? worktree, relative(checkout, user))
+  const root = join(checkoutOf(workspace) ?? workspace, relative(checkout, user))
   if (root === user) return start()
   const folder = join(root, ".opencode")
   if (!existsSync(folder)) return start()

@@ -7,6 +7,7 @@ import { MARK, type Mark } from "./messages.ts"
 import { hostModel, hostRule, portModel, textOf } from "./names.ts"
 import { applySelection } from "./selection.ts"
 import { askedChildren, inOrder, stateOf } from "./state.ts"
+import { openInstance } from "./workspaces.ts"
 
 /** A turn that was stopped before it began has no closing event to wait for. */
 const MAX_EVENT_LAG_MS = 1000
@@ -23,6 +24,7 @@ export async function createChild(ctx: Context, child: NewChild): Promise<string
 }
 
 export async function move(ctx: Context, sessionID: string, directory: string): Promise<void> {
+  await openInstance(ctx, directory)
   if ((await ctx.session.get({ sessionID })).location.directory === directory) return
   await ctx.session.move({ sessionID, directory })
   await ctx.session.wait({ sessionID })

@@ -1,3 +1,4 @@
+import { type Cached, cached } from "../cached.ts"
 import type { AgentInfo, Host, ModelInfo, SessionInfo } from "../port.ts"
 import { ask, createChild, move } from "./children.ts"
 import type { Context, Instance } from "./context.ts"
@@ -10,11 +11,11 @@ import { currentSelection } from "./selection.ts"
 import { askedChildren, stateOf } from "./state.ts"
 import { isVirtual } from "./virtual-models.ts"
 
-/** Emptied when the host says that its agents or models have changed. */
-export type Catalogue = { models?: Promise<ModelInfo[]>; agents?: Promise<AgentInfo[]> }
+/** Forgotten when the host says that its agents or models have changed. */
+type Catalogue = { models: Cached<ModelInfo[]>; agents: Cached<AgentInfo[]> }
 
 /** `instance` is called late: the plugin needs its Host before there is an offer to make an instance of. */
-export function createHost(ctx: Context, instance: () => Instance, catalogue: Catalogue): Host {
+export function createHost(ctx: Context, instance: () => Instance): Host & Catalogue {
   return {
     generation: 2,
     directory: ctx.location.directory,
@@ -22,8 +23,8 @@ export function createHost(ctx: Context, instance: () => Instance, catalogue: Ca
       return instance()?.headless ?? false
     },
     version: async () => ctx.app.version,
-    models: () => (catalogue.models ??= listModels(instance())),
-    agents: () => (catalogue.agents ??= listAgents(instance())),
+    models: cached(() => listModels(instance())),
+    agents: cached(() => listAgents(instance())),
     async defaults() {
       const { agent, model } = await currentSelection(ctx, {})
       return { agent, model: model?.model }

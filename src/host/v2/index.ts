@@ -1,8 +1,10 @@
+import { cached } from "../cached.ts"
+import { noteLoaded } from "../instances.ts"
 import type { StartPlugin } from "../offer.ts"
 import { registerAgents } from "./agents.ts"
 import type { Context, Instance } from "./context.ts"
 import { followEvents } from "./events.ts"
-import { type Catalogue, createHost } from "./host.ts"
+import { createHost } from "./host.ts"
 import { logFailure } from "./log.ts"
 import { mcpConnector } from "./mcp.ts"
 import { registerMessages } from "./messages.ts"
@@ -18,16 +20,15 @@ import { registerVirtualModels } from "./virtual-models.ts"
 /** The `setup` function that OpenCode 2 calls for each directory. What it returns is called when that closes. */
 export function createSetup(start: StartPlugin): (ctx: Context) => Promise<() => Promise<void>> {
   return async (ctx) => {
-    const catalogue: Catalogue = {}
     let instance: Instance
-    const offer = start(createHost(ctx, () => instance, catalogue))
+    const host = createHost(ctx, () => instance)
+    const offer = start(host)
     const settle = await registerAgents(ctx, offer)
-    let settling: Promise<unknown> | undefined
     instance = {
       ctx,
       offer,
       headless: false,
-      settled: () => (settling ??= settle()),
+      settled: cached(settle),
       connectServers: mcpConnector(ctx, offer),
     }
 
@@ -45,9 +46,14 @@ export function createSetup(start: StartPlugin): (ctx: Context) => Promise<() =>
     await registerRareTools(instance)
 
     const closing = new AbortController()
-    const forgetCatalogue = (): void => void Object.assign(catalogue, { models: undefined, agents: undefined })
+    const forgetCatalogue = (): void => {
+      host.models.forget()
+      host.agents.forget()
+    }
     followEvents(instance, closing.signal, forgetCatalogue).catch(logFailure("Following events"))
+    const noteUnloaded = noteLoaded(host.directory)
     return () => {
+      noteUnloaded()
       closing.abort()
       return offer.dispose()
     }

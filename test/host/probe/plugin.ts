@@ -35,7 +35,10 @@ export function startProbe(host: Host): Offer {
     virtualModels: [{ id: "virtual/auto", name: "Auto" }],
     tools: [
       tool("host", ({ method, args = [] }) => (method === "headless" ? host.headless : (host as any)[method](...args))),
-      tool("permit", (request, call) => call.permit(request).then(() => "permitted")),
+      tool("permit", ({ later, ...request }, call) => {
+        const permit = () => call.permit(request).then(() => "permitted")
+        return later === undefined ? permit() : void Bun.sleep(later).then(permit)
+      }),
       tool("child", (args, call) => askChild(host, args, call)),
       tool("hidden", () => "found"),
       {
@@ -117,6 +120,6 @@ function rule(permission: string, action: Rule["action"]): Rule {
   return { permission, pattern: "*", action }
 }
 
-function record(name: string, fields: object): void {
+export function record(name: string, fields: object): void {
   appendFileSync(join(homedir(), "seen.jsonl"), `${JSON.stringify({ name, ...fields })}\n`)
 }

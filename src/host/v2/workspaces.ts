@@ -1,0 +1,26 @@
+import { rm } from "node:fs/promises"
+import { join } from "node:path"
+import { dataFolder } from "../../base/paths.ts"
+import { isLoadedIn, waitForPlugin } from "../instances.ts"
+import type { Context } from "./context.ts"
+
+/**
+ * Has the host's instance for a workspace running, with the plugin. Where only the project's config lists the plugin,
+ * the host unloads it when the folder is emptied, and loads it a moment after the folder is filled.
+ */
+export async function openInstance(ctx: Context, directory: string): Promise<void> {
+  if (isLoadedIn(directory)) return
+  await ctx.agent.list({ location: { directory } })
+  await haveConfigReread()
+  await waitForPlugin(directory, () => isLoadedIn(directory))
+}
+
+/**
+ * The host stops watching a folder that was removed, and a plugin can neither close nor reload its instance. But it
+ * also watches for this name in every folder above, and rereads its config when that comes or goes.
+ */
+async function haveConfigReread(): Promise<void> {
+  const watched = join(dataFolder(), ".agents")
+  await Bun.write(watched, "")
+  await rm(watched, { force: true })
+}
