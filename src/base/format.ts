@@ -23,3 +23,7 @@ export function listed(items: string[]): string {
   const shown = items.slice(0, 30)
   return shown.join(", ") + (items.length > shown.length ? ` and ${items.length - shown.length} more` : "")
 }
+
+export function formatSize(bytes: number): string {
+  return bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} kB` : `${Math.round(bytes / 2 ** 20)} MB`
+}

@@ -13,6 +13,7 @@ import { journal } from "../journal/database.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import { connectedModels, findOpenCode, loadedAgents, type OpenCode } from "./opencode.ts"
 import { checkoutWarning, hostFolders, isOurs, listsToJoin, type PluginEntry, pluginEntries } from "./registration.ts"
+import { workspaceForecast } from "./workspace-forecast.ts"
 
 const TESTED_VERSIONS = { 1: "1.19.5", 2: "2.2.5" }
 
@@ -49,6 +50,7 @@ export async function* checkUp(project: Project): AsyncGenerator<Finding> {
     config: () => config(settings, agents),
     models: () => (opencode ? models(settings, project, opencode) : []),
     journal: () => [verdictOn(journal().problem, `Runs are kept in ${dataFolder()}.`)],
+    workspace: () => workspace(project, settings),
     "ast-grep": async () => [verdictOn(await syntaxTreeProblem(), "The native module and its grammars load.")],
   }
   for (const [check, run] of Object.entries(checks)) {
@@ -59,6 +61,15 @@ export async function* checkUp(project: Project): AsyncGenerator<Finding> {
 
 function verdictOn(fault: string | undefined, otherwise: string): Verdict {
   return fault ? problem(fault) : ok(otherwise)
+}
+
+/** Outside a repository there are no workspaces, which is no fault of the set-up. */
+async function workspace(project: Project, { config }: Settings): Promise<Verdict[]> {
+  if (!project.checkout) return [ok("This folder is not in a git repository, so its tasks cannot be isolated.")]
+  return workspaceForecast(project, config.worktree).then(
+    ({ facts, warnings }) => [...facts.map(ok), ...warnings.map(warning)],
+    (error) => [warning(messageOf(error))],
+  )
 }
 
 function hostVersion({ binary, version, generation }: OpenCode): Verdict {

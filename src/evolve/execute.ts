@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { plural } from "../base/format.ts"
@@ -66,7 +68,9 @@ async function checkCommands(checkout: string, app: App): Promise<string[]> {
   const { test, build, install } = await findScripts(app.project.directory, checkout, config)
   const commands = [test, build].filter((command) => command !== undefined)
   if (!install || worktree.setup || commands.length === 0) return commands
-  // A new worktree has no node_modules. One that git does not ignore would be committed with the change.
+  // A workspace gets a copy of the packages, and their changes, only where the user has installed them.
+  if (existsSync(join(app.project.directory, "node_modules"))) return commands
+  // One that git does not ignore would be committed with the change.
   const { ok: ignored } = await tryGit(app.project.directory, ["check-ignore", "node_modules/"])
   return ignored ? [install, ...commands] : commands
 }

@@ -56,14 +56,16 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
   return result
 }
 
-/** The submodules that are checked out in the user's checkout, nested ones too. */
-export async function checkedOutSubmodules(checkout: string): Promise<string[]> {
-  const links = (await foldersIn(checkout, "HEAD")).filter(({ mode }) => mode === GITLINK)
-  const found = links.map(async ({ path }) => {
-    if (!existsSync(join(checkout, path, ".git"))) return []
-    return [path, ...(await checkedOutSubmodules(join(checkout, path))).map((below) => posix.join(path, below))]
-  })
-  return (await Promise.all(found)).flat()
+/** The user's submodules, nested ones too, by whether they are checked out. */
+export async function submodulesIn(checkout: string, top = ""): Promise<{ present: string[]; absent: string[] }> {
+  const found = { present: [] as string[], absent: [] as string[] }
+  for (const entry of (await foldersIn(join(checkout, top), "HEAD")).filter(({ mode }) => mode === GITLINK)) {
+    const path = posix.join(top, entry.path)
+    const below = existsSync(join(checkout, path, ".git")) ? await submodulesIn(checkout, path) : undefined
+    if (below) found.present.push(path, ...below.present)
+    found.absent.push(...(below?.absent ?? [path]))
+  }
+  return found
 }
 
 /** Widens a sparse checkout to these files, for the next `git reset` to write. False when there is nothing to widen. */

@@ -4,7 +4,10 @@ import { findProject } from "../../base/project.ts"
 import { checkUp, type Finding } from "../checkup.ts"
 
 export default defineCommand({
-  meta: { name: "doctor", description: "Check OpenCode, the registration, the config and its models" },
+  meta: {
+    name: "doctor",
+    description: "Check OpenCode, the registration, the config, its models and what a workspace gets",
+  },
   args: { json: { type: "boolean", description: "Print JSON" } },
   async run({ args }) {
     const findings: Finding[] = []

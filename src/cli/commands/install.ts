@@ -1,8 +1,8 @@
-import { confirm } from "@clack/prompts"
 import { defineCommand } from "citty"
 import { packagePath } from "../../base/paths.ts"
 import { findProject } from "../../base/project.ts"
 import { applyChanges, describeChanges } from "../apply-changes.ts"
+import { goAhead } from "../consent.ts"
 import { checkoutWarning, installChanges } from "../registration.ts"
 
 export default defineCommand({
@@ -23,9 +23,7 @@ export default defineCommand({
     if (changes.length === 0) return console.log("opencode-ultra is already registered. Nothing was changed.")
 
     console.log(describeChanges(changes))
-    if (!args.yes && !process.stdin.isTTY)
-      throw new Error("Nothing was changed. Pass --yes to go ahead without asking.")
-    if (!args.yes && (await confirm({ message: "Go ahead?" })) !== true) throw new Error("Nothing was changed.")
+    await goAhead(args.yes)
     await applyChanges(changes)
     console.log(
       'Registered. Restart OpenCode, then type "ultrawork" and a task. "opencode-ultra doctor" checks the set-up.',

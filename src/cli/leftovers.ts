@@ -1,0 +1,83 @@
+import { readdir, rmdir, stat } from "node:fs/promises"
+import { dirname, join } from "node:path"
+import { removeTree, sizeOf } from "../base/folders.ts"
+import { formatSize } from "../base/format.ts"
+import type { Project } from "../base/project.ts"
+import { commitOf, git } from "../git/git.ts"
+import { listRuns } from "../journal/runs.ts"
+import { allPools, freeWorkspace, idleWorkspaces } from "../workspace/idle.ts"
+import { keptFolder, readKept } from "../workspace/kept.ts"
+import { checkoutServedBy, trySlot } from "../workspace/pool.ts"
+
+const TASK_BRANCHES = ["refs/heads/ultra/run_*/*", "refs/heads/ultra-run_*/*", "refs/heads/ultra-run_*"]
+
+/** Something on the user's disk that `clean` can free. */
+export type Leftover = { description: string; usedAt: number; free(): Promise<void> }
+
+/** Those of every project. They hold no work, so any may go. */
+export async function idleLeftovers(): Promise<Leftover[]> {
+  const found: Leftover[] = []
+  for (const pool of await allPools()) {
+    for await (const { directory, usedAt } of idleWorkspaces(pool)) {
+      const size = formatSize(await sizeOf(directory))
+      const description = `${directory} (${size}), for ${await checkoutServedBy(directory)}`
+      found.push({ description, usedAt, free: () => freeIfIdle(directory) })
+    }
+  }
+  return found
+}
+
+/** The branches and folders that hold this project's work which did not land, but for runs that have not ended. */
+export async function keptLeftovers({ checkout, repository }: Project): Promise<Leftover[]> {
+  if (!checkout) return []
+  const open = [...listRuns(repository)].filter(({ endedAt }) => !endedAt)
+  const inUse = open.flatMap((run) => [...run.tasks.values()].flatMap(({ workspace }) => workspace ?? []))
+  const [branches, folders] = await Promise.all([keptBranches(checkout), keptFolders(checkout)])
+  const names = new Set(inUse.flatMap(({ branch, keptFolder }) => [branch, keptFolder]))
+  return [...branches, ...folders].filter(({ name }) => !names.has(name))
+}
+
+async function freeIfIdle(directory: string): Promise<void> {
+  using slot = trySlot(directory)
+  if (!slot) throw new Error("a task has taken it meanwhile")
+  await freeWorkspace(slot)
+}
+
+async function keptBranches(checkout: string): Promise<(Leftover & { name: string })[]> {
+  const format = "--format=%(refname:lstrip=2) %(objectname:short) %(committerdate:unix)"
+  const lines = (await git(checkout, ["for-each-ref", format, ...TASK_BRANCHES])).split("\n").filter(Boolean)
+  return lines.map((line) => {
+    const [name = "", commit, seconds] = line.split(" ")
+    const free = (): Promise<void> => removeBranch(checkout, name)
+    return { name, description: `branch ${name} at ${commit}`, usedAt: Number(seconds) * 1000, free }
+  })
+}
+
+async function keptFolders(checkout: string): Promise<(Leftover & { name: string })[]> {
+  const found: (Leftover & { name: string })[] = []
+  for (const run of await readdir(keptFolder()).catch(() => [])) {
+    for (const folder of (await readdir(keptFolder(run))).map((task) => keptFolder(run, task))) {
+      const kept = await readKept(folder)
+      if (kept?.checkout !== checkout) continue
+      const inSubmodules = kept.branches.filter(({ path }) => path)
+      const branches = inSubmodules.map(({ name, path }) => `, and branch ${name} in ${path}`).join("")
+      found.push({
+        name: folder,
+        description: `${folder} (${formatSize(await sizeOf(folder))})${branches}`,
+        usedAt: (await stat(folder)).mtimeMs,
+        async free() {
+          for (const { name, path } of inSubmodules) await removeBranch(join(checkout, path), name)
+          await removeTree(folder)
+          // It fails while other tasks of the run have theirs there.
+          await Promise.allSettled([rmdir(dirname(folder))])
+        },
+      })
+    }
+  }
+  return found
+}
+
+/** `git branch` refuses one that the user has checked out. */
+async function removeBranch(repository: string, name: string): Promise<void> {
+  if (await commitOf(repository, `refs/heads/${name}`)) await git(repository, ["branch", "-D", "--", name])
+}
