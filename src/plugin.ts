@@ -2,7 +2,7 @@ import { join } from "node:path"
 import type { App } from "./app.ts"
 import { messageOf } from "./base/errors.ts"
 import { overflowFolder } from "./base/overflow.ts"
-import { findProject } from "./base/project.ts"
+import { findProject, isInWorkspace } from "./base/project.ts"
 import { offerCommand } from "./commands/command.ts"
 import type { Config } from "./config/schema.ts"
 import { currentSettings } from "./config/settings.ts"
@@ -26,7 +26,10 @@ export function startPlugin(host: Host): Offer {
     .filter((tool) => !config.disabled_tools.includes(tool.name) && (tool.when?.(config) ?? true))
   const primaryTools = tools.filter((tool) => !tool.forChildren).map((tool) => tool.name)
   const app: App = { host, project, primaryTools, config: () => currentSettings(project).config }
-  const starting = setTimeout(() => startFeatures(app), START_DELAY_MS).unref()
+  // A workspace's instance may be closed at any time, so it must not take up parked work.
+  const starting = isInWorkspace(host.directory)
+    ? undefined
+    : setTimeout(() => startFeatures(app), START_DELAY_MS).unref()
   const agents = loadAgents(config)
   const defaultAgent = agents.find((agent) => agent.name === "sisyphus" && agent.mode !== "subagent")?.name
 

@@ -34,6 +34,10 @@ export function projectPointer(workspace: string): string {
   return `${workspace}.ultra-project.json`
 }
 
+export function isInWorkspace(folder: string): boolean {
+  return nearest(folder, (each) => existsSync(projectPointer(each))) !== undefined
+}
+
 function nearest(folder: string, isWanted: (folder: string) => boolean): string | undefined {
   if (isWanted(folder)) return folder
   return dirname(folder) === folder ? undefined : nearest(dirname(folder), isWanted)

@@ -15,6 +15,8 @@ import { holdUp, type LiveRun, type LiveTask } from "./live.ts"
 /** Why each command was refused, if it was. The user is asked once a run. */
 const refusals = new WeakMap<LiveRun, Map<string, Promise<string | undefined>>>()
 
+type Planned = Step & { outputs?: string[] }
+
 /** A step that was refused, or an install or a build that failed. */
 export type Setback = Pick<CheckResult, "name" | "output"> & { key: string; kind: "refused" | "install" | "build" }
 
@@ -24,31 +26,46 @@ export type Setback = Pick<CheckResult, "name" | "output"> & { key: string; kind
  */
 export function refresherOf(task: LiveTask, workspace: Workspace): () => Promise<Setback[]> {
   const upToDate = new Map<string, string>()
+  const taken = { install: new Map<string, Planned>(), build: new Map<string, Planned>() }
 
-  async function take({ command, folder, key }: Step, kind: Setback["kind"]): Promise<Setback | undefined> {
-    const name = folder ? `${command} (in ${folder})` : command
-    if (upToDate.get(name) === key) return undefined
+  async function take(
+    { command, folder, key, outputs = [] }: Planned,
+    kind: "install" | "build",
+  ): Promise<Setback | undefined> {
+    const name = nameOf({ command, folder })
     upToDate.delete(name)
     const refusal = await refusalOf(task, command)
-    if (refusal) return { name, key, kind: "refused", output: `Permission was refused. ${refusal}` }
-    const { passed, output } = await runCommand(task, command, join(workspace.directory, folder))
-    if (!passed) return { name, key, kind, output }
-    upToDate.set(name, key)
-    return undefined
+    const result = refusal ? undefined : await runCommand(task, command, join(workspace.directory, folder))
+    if (result?.passed) return void upToDate.set(name, key)
+    await Promise.all(outputs.map((output) => removeTree(join(workspace.directory, output))))
+    return {
+      name,
+      key,
+      kind: result ? kind : "refused",
+      output: result?.output ?? `Permission was refused. ${refusal}`,
+    }
+  }
+
+  /** A step that is no longer planned was taken for a change that the child has undone, so it is due once more. */
+  function due(planned: Planned[], earlier: Map<string, Planned>): Planned[] {
+    const undone = [...earlier].filter(([name]) => !planned.some((step) => nameOf(step) === name))
+    for (const step of planned) earlier.set(nameOf(step), step)
+    const steps = [...undone.map(([, step]) => ({ ...step, key: "undone" })), ...planned]
+    return steps.filter((step) => upToDate.get(nameOf(step)) !== step.key)
   }
 
   return async () => {
-    const setbacks: (Setback | undefined)[] = []
-    for (const step of await installSteps(workspace)) setbacks.push(await take(step, "install"))
-    for (const step of await rebuildSteps(workspace)) {
-      const setback = await take(step, "build")
-      if (setback) await Promise.all(step.outputs.map((output) => removeTree(join(workspace.directory, output))))
-      setbacks.push(setback)
-    }
+    const results: (Setback | undefined)[] = []
+    for (const step of due(await installSteps(workspace), taken.install)) results.push(await take(step, "install"))
+    for (const step of due(await rebuildSteps(workspace), taken.build)) results.push(await take(step, "build"))
     // An install may write a lock file, which the user will not get.
-    if (setbacks.length > 0) await removeLitter(workspace)
-    return setbacks.filter((setback) => setback !== undefined)
+    if (results.length > 0) await removeLitter(workspace)
+    return results.filter((setback) => setback !== undefined)
   }
+}
+
+function nameOf({ command, folder }: Omit<Step, "key">): string {
+  return folder ? `${command} (in ${folder})` : command
 }
 
 /** A check may fail for want of what these would have made. */

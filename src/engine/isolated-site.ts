@@ -1,16 +1,15 @@
-import { join, relative } from "node:path"
+import { join, resolve } from "node:path"
 import nestedText from "../../rules/tasks/nested-repository.md" with { type: "text" }
 import submoduleText from "../../rules/tasks/submodule.md" with { type: "text" }
-import { isInside } from "../base/paths.ts"
 import { fill } from "../base/template.ts"
 import { git } from "../git/git.ts"
 import type { CheckResult, TaskBranch } from "../journal/events.ts"
 import { commandsOf, type Ending } from "../journal/task.ts"
+import { codeWrittenBy } from "../workspace/environment/made.ts"
 import type { Lease } from "../workspace/leases.ts"
 import { endProcessesIn, leaseWorkspace } from "../workspace/leasing.ts"
-import { unresolvedFiles } from "../workspace/merging.ts"
 import { catchUp, type Obstacle, saveTurn, tidy } from "../workspace/saving.ts"
-import { beginTenancy, beginTurn, endTenancy, endTurn, storeTenancy } from "../workspace/tenancy.ts"
+import { beginTenancy, beginTurn, endTenancy, endTurn, noteNamed } from "../workspace/tenancy.ts"
 import { attempt, success } from "./attempt.ts"
 import { finding } from "./checks.ts"
 import type { Child } from "./child.ts"
@@ -76,11 +75,12 @@ async function isolatedSite(
     return result
   }
 
-  task.beforeChange = async (paths) => {
-    if (!paths) return watch.beforeShell()
-    const own = paths.filter((path) => isInside(directory, path)).map((path) => relative(directory, path))
-    work.named = [...new Set([...work.named, ...own])]
-    if (work.unsaved) await storeTenancy(work)
+  task.beforeChange = async (paths, command) => {
+    if (command !== undefined) await watch.beforeShell()
+    const written = [...paths, ...codeWrittenBy(command ?? "")].map((path) =>
+      resolve(sameFolderIn(directory, task), path),
+    )
+    await noteNamed(work, written)
   }
 
   return {
@@ -96,9 +96,8 @@ async function isolatedSite(
     async collect() {
       await Promise.all([watch.afterStep(), endProcessesIn(directory)])
       const untouched = (file: string): boolean => conflicted.get(file) === versionOf(join(directory, file))
-      const unresolved = await unresolvedFiles(directory, work.base, untouched)
-      if (unresolved.length > 0) return conflictFinding(task, unresolved)
-      const obstacle = await saveTurn(work)
+      const obstacle = await saveTurn(work, untouched)
+      if (obstacle?.kind === "unresolved") return conflictFinding(task, obstacle.paths)
       await endTurn(work)
       return obstacle && handBack(obstacle)
     },

@@ -49,8 +49,8 @@ export type LiveTask = {
   partial?: string
   /** Messages from `steer` that wait for the child's next turn. */
   steering: string[]
-  /** Called before a child uses a tool that may change files, with the paths if the tool names them. */
-  beforeChange?(paths: string[] | undefined): Promise<void>
+  /** Called before a child uses a tool that may change files, with the paths that it names or its shell command. */
+  beforeChange?(paths: string[], command?: string): Promise<void>
 }
 
 export const engine = processWide("engine", () => ({

@@ -32,9 +32,9 @@ export function sharedSite(task: LiveTask): Site {
     record(live, { type: "baseline", task: state.task.id, tree: await (await store(checkout)).take() })
   }
 
-  task.beforeChange = async (paths) => {
-    if (paths) for (const path of paths) written.add(path)
-    else unnamedChanges = true
+  task.beforeChange = async (paths, command) => {
+    for (const path of paths) written.add(path)
+    if (command !== undefined) unnamedChanges = true
     baselineTaken ??= takeBaseline().catch(warn)
     await baselineTaken
   }

@@ -36,7 +36,10 @@ export async function landingOf(task: LiveTask): Promise<TaskLanding> {
 
   async function arrive(range: { from: string; to: string }): Promise<void> {
     landed = range
-    const installs = await noteLanding(branchOf().checkout, range.from, range.to)
+    const { checkout } = branchOf()
+    const installs = await noteLanding(checkout, range.from, range.to)
+    const entries = await git(checkout, ["diff-tree", "-r", range.from, range.to])
+    if (/^:160000 160000 /m.test(entries)) installs.unshift("git submodule update")
     if (installs.length > 0) task.notices.add(`Dependencies changed. In the checkout, run: ${installs.join("; ")}`)
   }
 

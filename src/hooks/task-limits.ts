@@ -22,7 +22,7 @@ export const taskLimits: Hook = {
     )
   },
 
-  async beforeTool({ sessionID, tool, writes }, app) {
+  async beforeTool({ sessionID, tool, input, writes }, app) {
     if (tool === "task") {
       const refusal = depthRefusal(app, (await ancestorsOf(app.host, sessionID)).length)
       return refusal ? { refusal } : undefined
@@ -30,7 +30,8 @@ export const taskLimits: Hook = {
     const task = taskOfSession(sessionID)
     if (!task || (tool !== "bash" && writes.length === 0)) return undefined
     // What a child's own children change is that child's work too.
-    for (const owner of lineage(task)) await owner.beforeChange?.(tool === "bash" ? undefined : writes)
+    for (const owner of lineage(task))
+      await owner.beforeChange?.(writes, tool === "bash" ? String(input.command) : undefined)
     const refusal = staleWriteRefusal(task, sessionID, writes)
     return refusal ? { refusal } : undefined
   },

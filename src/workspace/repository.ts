@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs"
+import { existsSync, statSync } from "node:fs"
 import { cp, rm } from "node:fs/promises"
 import { join, posix, resolve } from "node:path"
 import { emptyFolder, removeTree } from "../base/folders.ts"
@@ -80,7 +80,8 @@ export async function sendCommit(directory: string, checkout: string, commit: st
   const large = join(directory, ".git", "lfs", "objects")
   if (existsSync(large)) {
     const common = resolve(checkout, await git(checkout, ["rev-parse", "--git-common-dir"]))
-    await cp(large, join(common, "lfs", "objects"), { recursive: true, force: false })
+    const isNew = (from: string, to: string): boolean => statSync(from).isDirectory() || !existsSync(to)
+    await cp(large, join(common, "lfs", "objects"), { recursive: true, filter: isNew })
   }
   const settings = ["-c", "protocol.version=2", "-c", "protocol.file.allow=always"]
   const quiet = ["-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no"]

@@ -4,7 +4,7 @@ import { commitOf, currentRef, git, isAncestor, tryGit } from "../git/git.ts"
 import { ignoredState, madeSince } from "./environment/made.ts"
 import { borrowsObjects, writeGitFolder } from "./git-folder.ts"
 import { type Kept, keptFiles, updateKept } from "./kept.ts"
-import { merge } from "./merging.ts"
+import { merge, unresolvedFiles } from "./merging.ts"
 import { removeIndexLock, sendCommit } from "./repository.ts"
 import {
   keepIgnoredFiles,
@@ -18,10 +18,16 @@ import { topOf, type Work } from "./work.ts"
 import { placeOf } from "./workspace.ts"
 
 /** What the child must deal with before its work can be checked. */
-export type Obstacle = { kind: "conflict" | "nested" | "submodule"; paths: string[] }
+export type Obstacle = { kind: "unresolved" | "conflict" | "nested" | "submodule"; paths: string[] }
 
-/** Commits a finished turn to the task's branch, and keeps whatever cannot go there. */
-export function saveTurn(work: Work): Promise<Obstacle | undefined> {
+/**
+ * Commits a finished turn to the task's branch, and keeps whatever cannot go there. While a conflict is unresolved,
+ * nothing is committed and the work stays unsaved.
+ */
+export async function saveTurn(work: Work, untouched: (file: string) => boolean): Promise<Obstacle | undefined> {
+  await restoreGitFolder(work)
+  const unresolved = await unresolvedFiles(work.directory, work.base, untouched)
+  if (unresolved.length > 0) return { kind: "unresolved", paths: unresolved }
   return updateKept(work.keptFolder, work.checkout, async (kept) => {
     const obstacle = await commitWork(work, work.message, kept)
     const conflicts = await rejoinBranch(work)
@@ -34,6 +40,7 @@ export function saveTurn(work: Work): Promise<Obstacle | undefined> {
 export function saveUnfinished(work: Work): Promise<void> {
   return updateKept(work.keptFolder, work.checkout, async (kept) => {
     await Promise.all(work.repositories.map(({ path }) => removeIndexLock(join(work.directory, path))))
+    await restoreGitFolder(work)
     const merging = await commitOf(work.directory, "MERGE_HEAD")
     await commitWork(work, `Unfinished: ${work.message.split("\n")[0]}`, kept)
     await publish(work, kept, !merging)
@@ -72,7 +79,6 @@ export async function removeLitter(place: Pick<Work, "directory" | "repositories
 
 async function commitWork(work: Work, message: string, kept: Kept): Promise<Obstacle | undefined> {
   const { directory, base } = work
-  if (!borrowsObjects(directory)) await restoreGitFolder(work)
   const submodules = await keepSubmoduleWork(work, kept)
   const nested = await keepNestedRepositories(work, kept)
   kept.pending = [...submodules, ...nested]
@@ -85,6 +91,7 @@ async function commitWork(work: Work, message: string, kept: Kept): Promise<Obst
 }
 
 async function restoreGitFolder({ checkout, directory, branch, base }: Work): Promise<void> {
+  if (borrowsObjects(directory)) return
   const commit = (await commitOf(checkout, `refs/heads/${branch}`)) ?? base
   await writeGitFolder(checkout, directory, { commit, branch })
   await git(directory, ["reset", "-q"])

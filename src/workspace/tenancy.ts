@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs"
 import { mkdir, readdir, rename, rm } from "node:fs/promises"
-import { join } from "node:path"
+import { join, relative } from "node:path"
 import writeFileAtomic from "write-file-atomic"
+import { isInside } from "../base/paths.ts"
 import { ignoredState } from "./environment/made.ts"
 import { keptFiles, updateKept } from "./kept.ts"
 import { saveUnfinished } from "./saving.ts"
@@ -26,7 +27,15 @@ export async function beginTurn(work: Work): Promise<void> {
   await storeTenancy(work)
 }
 
-export function storeTenancy(work: Work): Promise<void> {
+/** Notes files that the child writes by name, which are work whatever they look like. */
+export async function noteNamed(work: Work, paths: string[]): Promise<void> {
+  const own = paths.filter((path) => isInside(work.directory, path)).map((path) => relative(work.directory, path))
+  if (own.every((path) => work.named.includes(path))) return
+  work.named = [...new Set([...work.named, ...own])]
+  if (work.unsaved) await storeTenancy(work)
+}
+
+function storeTenancy(work: Work): Promise<void> {
   return writeFileAtomic(tenancyFile(work.state), JSON.stringify(work))
 }
 

@@ -13,7 +13,7 @@ export type Work = Pick<Workspace, "checkout" | "directory" | "state" | "reposit
   keptFolder: string
   /** The ignored files as they were when the child last got the folder. */
   ignored: IgnoredState
-  /** What the child's file tools wrote since. */
+  /** The files that the child wrote by name. */
   named: string[]
   /** True from the start of a child's turn until its work is saved. At other times, new files are a check's litter. */
   unsaved: boolean

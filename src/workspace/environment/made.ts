@@ -26,6 +26,12 @@ export async function madeSince(place: Place, before: IgnoredState, named: strin
   return [...new Set([...changed.map(([path]) => path), ...written])].sort()
 }
 
+/** The source files that a command line writes itself, as with `cat > build/x.js`. No build made those. */
+export function codeWrittenBy(command: string): string[] {
+  const targets = command.matchAll(/(?:>|\btee\s(?:-a\s)?)\s*(?:"([^"]+)"|'([^']+)'|([^\s;&|<>]+))/g)
+  return [...targets].map(([, ...forms]) => forms.join("")).filter((path) => names.CODE.test(basename(path)))
+}
+
 async function stateOf(directory: string, ignored: string[]): Promise<IgnoredState> {
   const installed = new Set(
     [...new Set(ignored.flatMap(foldersAbove))].filter((folder) => isInstalled(join(directory, folder))),
@@ -34,8 +40,10 @@ async function stateOf(directory: string, ignored: string[]): Promise<IgnoredSta
   const signatures = new Map<string, string>()
   await walk(roots, (path, stats) => {
     if (isLitter(basename(path))) return "pass"
-    if (stats.isDirectory()) return isInstalled(path) || names.isTaggedCache(path) ? "pass" : "enter"
-    if (stats.isFile() || stats.isSymbolicLink()) signatures.set(relativePath(directory, path), signatureOf(stats))
+    if (stats.isDirectory())
+      return [isInstalled, names.isTaggedCache, names.isBuildTree].some((is) => is(path)) ? "pass" : "enter"
+    const file = relativePath(directory, path)
+    if ((stats.isFile() || stats.isSymbolicLink()) && !isCompiled(file)) signatures.set(file, signatureOf(stats))
     return "pass"
   })
   return Object.fromEntries(signatures)
@@ -44,6 +52,12 @@ async function stateOf(directory: string, ignored: string[]): Promise<IgnoredSta
 function isInstalled(folder: string): boolean {
   const name = basename(folder)
   return names.DEPENDENCIES.test(name) || name === ".opencode" || names.isPythonEnvironment(folder)
+}
+
+function isCompiled(file: string): boolean {
+  const folders = file.split("/")
+  const name = folders.pop() as string
+  return (names.CODE.test(name) || name.endsWith(".map")) && folders.some((folder) => names.COMPILED.test(folder))
 }
 
 function isLitter(name: string): boolean {

@@ -20,6 +20,11 @@ export const OUTPUT = anyOf("dist dist-* out esm cjs generated __generated__ *.e
 
 export const BUILD = anyOf("build _build .build build-* cmake-build-* lib target obj gen .nuxt .svelte-kit")
 
+/** Code in these was put there by a build. In an ignored `lib/` it may as well be a source. */
+export const COMPILED = anyOf(
+  "dist dist-* out esm cjs build _build .build build-* target obj .nuxt .svelte-kit .output",
+)
+
 export const CODE = anyOf(
   "*.js *.mjs *.cjs *.jsx *.ts *.mts *.cts *.tsx *.vue *.svelte *.css *.js.map *.ts.map *.py *.pyi *.rb *.php *.lua",
   "*.c *.h *.cc *.cpp *.hpp *.cxx *.inc *.go *.rs *.java *.kt *.scala *.cs *.swift *.dart *.ex *.erl *.zig",
@@ -76,6 +81,10 @@ export function isPythonEnvironment(folder: string): boolean {
 
 export function isCheckout(folder: string): boolean {
   return existsSync(join(folder, ".git"))
+}
+
+export function isBuildTree(folder: string): boolean {
+  return ["CMakeCache.txt", "build.ninja"].some((marker) => existsSync(join(folder, marker)))
 }
 
 export function isTaggedCache(folder: string): boolean {

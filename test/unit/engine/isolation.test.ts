@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { type ChildTurn, memoryApp } from "../../../harness/memory-host.ts"
 import { until } from "../../../harness/until.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
+import { meeting } from "./careless.ts"
 import { drive } from "./drive.ts"
 
 type Edits = Record<string, string>
@@ -24,15 +25,6 @@ function setUp(edits: (turn: ChildTurn) => Edits | Promise<Edits>, settings = {}
   const read = (path: string) => readFileSync(join(folder, path), "utf8")
   const leftovers = () => [git("worktree", "list").split("\n").length - 1, git("branch", "--list", "ultra/*")]
   return { ...drive(host), folder, git, prompts, read, leftovers }
-}
-
-/** Resolves once `count` children have arrived, so that all of them start from the same commit. */
-function meeting(count: number) {
-  const everyone = Promise.withResolvers<void>()
-  return () => {
-    if (--count === 0) everyone.resolve()
-    return everyone.promise
-  }
 }
 
 test("a conflict goes back to the agent, and markers left in place are never landed", async () => {
@@ -138,7 +130,7 @@ test("a setup that fails ends the task before any model is asked", async () => {
   expect([prompts, leftovers()]).toEqual([[], [0, ""]])
 })
 
-test("a child continued by its session id gets its worktree back", async () => {
+test("a child continued by its session id gets its workspace back", async () => {
   const { spawn, latest, read } = setUp(({ text }) => ({ "a.txt": text.split("\n")[0] }))
   await spawn([{ id: "first", isolate: true }])
   await spawn([{ id: "second", session: latest().tasks.get("first").sessionID }])

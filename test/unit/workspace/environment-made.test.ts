@@ -9,14 +9,21 @@ const filesAt = (...paths: string[]) => Object.fromEntries(paths.map((path) => [
 test("new and changed ignored files are work, and litter is not", async () => {
   const rules = ["types", "dist/", "node_modules", "__pycache__", "coverage", "target", "lib", "*.o", "*.log"]
   const { place, directory } = projectOf({ ".gitignore": rules.join("\n"), "src/index.ts": "" })
-  writeFiles(directory, { "dist/same.js": "", "dist/changed.js": "" })
+  writeFiles(directory, { "dist/same.txt": "", "dist/changed.txt": "" })
   const before = JSON.parse(JSON.stringify(await ignoredState(place)))
-  const work = ["dist/changed.js", "dist/報告 1.md", "src/types/x.ts"]
+  const work = ["dist/changed.txt", "dist/報告 1.md", "src/types/x.ts"]
   const litter = ["node_modules/a/index.js", "src/__pycache__/a.pyc", "coverage/index.html", "src/a.o", "debug.log"]
-  const marked = ["target/CACHEDIR.TAG", "target/debug/app", "env/pyvenv.cfg", "env/lib/a.py", "dist/a.tsbuildinfo"]
+  const marked = [
+    "dist/app.js",
+    "target/CACHEDIR.TAG",
+    "target/debug/app",
+    "env/pyvenv.cfg",
+    "env/lib/a.py",
+    "dist/a.tsbuildinfo",
+  ]
   writeFiles(directory, filesAt(...work, ...litter, ...marked, "src/unignored.ts"))
   expect(await madeSince(place, before, [])).toEqual(work)
-  expect(Object.keys(await ignoredState(place)).sort()).toEqual([...work, "dist/same.js"].sort())
+  expect(Object.keys(await ignoredState(place)).sort()).toEqual([...work, "dist/same.txt"].sort())
 })
 
 test("what the file tools wrote is work wherever git ignores it", async () => {

@@ -76,7 +76,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
 
 function Report({ state: { outcome, report, status, waitsFor } }: { state: TaskView }): VNode {
   const text = outcome?.report || report
-  const { alteredTests = [], keptBranch, landed } = outcome?.changes ?? {}
+  const { alteredTests = [], keptBranch, landed, notices = [] } = outcome?.changes ?? {}
   const waiting = status === "waiting" && waitsFor.length > 0
   return (
     <>
@@ -88,6 +88,11 @@ function Report({ state: { outcome, report, status, waitsFor } }: { state: TaskV
         </p>
       )}
       {alteredTests.length > 0 && <p class="note warning">It changed existing tests: {alteredTests.join(", ")}</p>}
+      {notices.map((notice) => (
+        <p key={notice} class="note warning">
+          {notice}
+        </p>
+      ))}
       {text ? (
         <Text text={text} />
       ) : (

@@ -1,0 +1,148 @@
+import { describe, expect, test } from "bun:test"
+import { existsSync, readdirSync, utimesSync } from "node:fs"
+import { join } from "node:path"
+import { until } from "../../../harness/until.ts"
+import { dataFolder, packagePath } from "../../../src/base/paths.ts"
+import { removeOldFolders } from "../../../src/engine/recovery.ts"
+import { releaseRun } from "../../../src/journal/ownership.ts"
+import { appendEvent, createRun } from "../../../src/journal/runs.ts"
+import { poolOf, slotsIn, stateOf } from "../../../src/workspace/pool.ts"
+import { writeFiles } from "../../scratch.ts"
+import { FAILED_TURN, meeting, project } from "./careless.ts"
+
+const FILES = { "a.txt": "one\n", "src/b.txt": "two\n", ".gitignore": "node_modules\nout\n" }
+
+async function filled({ app }: ReturnType<typeof project>): Promise<string[]> {
+  const slots = await slotsIn(poolOf(app.project))
+  return slots.map(({ directory }) => directory).filter((directory) => readdirSync(directory).length > 0)
+}
+
+test("twelve tasks, three alive at a time, share three workspaces and one for landing", async () => {
+  const made = project(FILES, ({ name, write }) => write({ [name]: "1" }), { safety: { maxTotalSpawned: 3 } })
+  const tasks = Array.from({ length: 12 }, (_, index) => ({ id: `t${index}`, check: `test -e t${index}` }))
+  expect(await made.isolate(...tasks)).toContain("12 verified")
+  expect((await slotsIn(poolOf(made.app.project))).length).toBeLessThanOrEqual(4)
+})
+
+test("a workspace starts clean whatever the last task did", async () => {
+  const mess = [
+    "echo bad > a.txt; echo bad > node_modules/dep/index.js; touch stray node_modules/new.js; mkdir out; touch out/x",
+    "git init -q src; git config core.filemode false; git update-index --skip-worktree a.txt; git tag mine",
+    "git remote add origin elsewhere; touch .git/index.lock; chmod -R a-w node_modules",
+    "(while :; do touch late; sleep 0.05; done) >/dev/null 2>&1 &",
+  ]
+  const folders: string[] = []
+  let seen: string
+  const { isolate, folder } = project(FILES, async ({ name, directory, sh }) => {
+    folders.push(directory)
+    if (name === "messy") return sh(mess.join("\n")).then(() => FAILED_TURN)
+    seen = await sh(
+      "sleep 0.2; find . -path ./.git -prune -o -type f -print | sort; cat a.txt node_modules/dep/*; git tag; git remote",
+    )
+  })
+  writeFiles(folder, { "node_modules/dep/index.js": "good" })
+  await isolate({ id: "messy" })
+  await isolate({ id: "next" })
+  expect(folders[1]).toBe(folders[0])
+  expect(seen).toBe("./.gitignore\n./a.txt\n./node_modules/dep/index.js\n./src/b.txt\none\ngood")
+})
+
+test("a continued child whose folder is taken gets its work in another, and is told", async () => {
+  const [holding, done] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
+  const folders: Record<string, string> = {}
+  let found: string
+  const { isolate, spawn, runs, latest, prompts } = project(FILES, async ({ text, directory, sh }) => {
+    const [name] = text.split(/\s/)
+    folders[name] = directory
+    if (name === "first") return sh("echo half > a.txt").then(() => FAILED_TURN)
+    if (name === "hog") return Promise.all([holding.resolve(), done.promise])
+    found = await sh("cat a.txt")
+  })
+  await isolate({ id: "first" })
+  const { sessionID } = latest().tasks.get("first")
+  await spawn([{ id: "hog", isolate: true }], { background: true })
+  const hogging = latest().id
+  await holding.promise
+  await spawn([{ id: "again", session: sessionID }])
+  done.resolve()
+  await runs({ action: "wait", run: hogging })
+  expect([folders.hog === folders.first, folders.again === folders.first, found]).toEqual([true, false, "half"])
+  expect(prompts.at(-1)).toContain(`moved to ${folders.again}`)
+})
+
+test("what a killed process left in a workspace is saved by whoever takes it next", async () => {
+  const made = project(FILES, ({ name, sh }) => sh(`ls > ${name}.txt`))
+  const script = `
+    import { memoryApp } from ${JSON.stringify(packagePath("harness/memory-host.ts"))}
+    import { drive } from ${JSON.stringify(join(import.meta.dir, "drive.ts"))}
+    await drive(memoryApp(".", {}, async ({ session }) => {
+      await Bun.write(session.directory + "/half.txt", "half")
+      await Bun.write(session.directory + "/out/notes.md", "notes")
+      process.kill(process.pid, "SIGKILL")
+    })).spawn([{ id: "killed", isolate: true }])`
+  await Bun.spawn([process.execPath, "-e", script], { cwd: made.folder, env: process.env }).exited
+  const killed = made.latest()
+  await made.isolate({ id: "next" })
+  expect([made.read("next.txt"), (await filled(made)).length]).toEqual(["a.txt\nnext.txt\nsrc\n", 1])
+  expect(await made.runs({ action: "resume", run: killed.id })).toMatch(/killed: done[\s\S]*instead: out\/notes.md/)
+  expect(made.read("half.txt")).toBe("half")
+})
+
+describe("idle workspaces", () => {
+  async function afterThreeAtOnce(settings = {}) {
+    const meet = meeting(3)
+    const child = ({ name, write }) => write({ [name]: "1", [`out/${name}.md`]: "1" }).then(meet)
+    const made = project(FILES, (hands) => child(hands).then(() => FAILED_TURN), settings)
+    await made.isolate({ id: "x" }, { id: "y" }, { id: "z" })
+    return made
+  }
+
+  test("are kept up to worktree.keepIdle, and for seven days", async () => {
+    const made = await afterThreeAtOnce({ worktree: { keepIdle: 2 } })
+    await until(async () => (await slotsIn(poolOf(made.app.project))).some(({ usedAt }) => usedAt === 0))
+    const [recent, old] = await filled(made)
+    const eightDaysAgo = new Date(Date.now() - 8 * 86_400_000)
+    utimesSync(join(stateOf(old), "used"), eightDaysAgo, eightDaysAgo)
+    await removeOldFolders()
+    expect(await filled(made)).toEqual([recent])
+  })
+
+  test("are shown and freed by clean, and kept work only once it is old", async () => {
+    const made = await afterThreeAtOnce()
+    const clean = async (...args: string[]) => {
+      const command = [process.execPath, packagePath("src/cli/main.ts"), "clean", ...args]
+      const { stdout, stderr } = Bun.spawn(command, { cwd: made.folder, env: process.env, stderr: "pipe" })
+      return (await stdout.text()) + (await stderr.text())
+    }
+    const branches = () => made.git("branch", "--list", "ultra/*").match(/\w$/gm)
+    const { keptFolder } = made.latest().tasks.get("x").workspace
+    expect(await clean()).toMatch(/Idle workspaces:[\s\S]*Kept work that stays[\s\S]*branch ultra\/[\s\S]*Pass --yes/)
+    expect(await clean("--older-than", "soon")).toContain('takes a number of days, not "soon"')
+    await clean("--dry-run", "--yes")
+    expect(await filled(made)).toHaveLength(3)
+
+    await clean("--yes")
+    expect([await filled(made), branches(), existsSync(keptFolder)]).toEqual([[], ["x", "y", "z"], true])
+    made.git("switch", "--quiet", made.outcome("z").changes.keptBranch)
+    expect(await clean("--yes", "--older-than", "0")).toMatch(/Not freed: branch ultra\S+\/z/)
+    expect([branches(), existsSync(keptFolder)]).toEqual([["z"], false])
+  })
+})
+
+test("a run that was left in a git worktree of its own resumes with its work", async () => {
+  const made = project(FILES, async () => FAILED_TURN)
+  const landing = { checkout: made.folder, target: "refs/heads/main" }
+  const task = { id: "old", agent: "worker", prompt: "old", needs: [], checks: [], maxIterations: 3, isolate: {} }
+  const budget = { usd: 1, tokens: 1000 }
+  const plan = { title: "Old", sessionID: "gone", directory: made.folder, depth: 1, tasks: [task], budget, landing }
+  const { id } = createRun(made.app.project.repository, { kind: "spawn", ...plan })
+  const [directory, branch] = [dataFolder("worktrees", id, "old"), `ultra/${id}/old`]
+  made.git("worktree", "add", "-b", branch, directory)
+  writeFiles(directory, { "a.txt": "half", "from-setup": "", "../old.ultra-project.json": "{}" })
+  const workspace = { ...landing, directory, branch, base: made.git("rev-parse", "HEAD"), setupFiles: ["from-setup"] }
+  appendEvent(id, { type: "workspace", task: "old", workspace })
+  releaseRun(id)
+
+  expect(await made.runs({ action: "resume" })).toContain("Files changed: a.txt\n")
+  expect([made.git("show", `${branch}:a.txt`), made.git("worktree", "list").split("\n").length]).toEqual(["half", 1])
+})

@@ -1,0 +1,205 @@
+import { describe, expect, test } from "bun:test"
+import { existsSync, readdirSync } from "node:fs"
+import { join } from "node:path"
+import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { canCompile, makeProject, npmWorkspaces, pnpmProject, pythonProject } from "../../shapes.ts"
+import { meeting, project } from "./careless.ts"
+
+const FILES = { "a.txt": "one\n" }
+const writeOwnFile = ({ name, write }) => write({ [`${name}.txt`]: name })
+
+describe("with no config", () => {
+  const shapes = { pnpmProject, npmWorkspaces, pythonProject, ...(canCompile && { makeProject }) }
+  test.each(Object.entries(shapes))("%s lands correct work and refuses broken work", async (_name, build) => {
+    const made = project({}, ({ name, write }) =>
+      write(name === "other" ? { "other.txt": "1" } : { [shape.source]: shape[name] }),
+    )
+    const shape = build(made.folder)
+    made.commit()
+    await made.isolate(...["correct", "broken", "other"].map((id) => ({ id, check: shape.check, maxIterations: 1 })))
+    expect(["correct", "broken", "other"].map((id) => made.outcome(id).status)).toEqual([
+      "verified",
+      "failed",
+      "verified",
+    ])
+    expect([made.read(shape.source), made.git("status", "--short")]).toEqual([shape.correct, ""])
+  })
+
+  test("nothing in the environment of a check names the checkout", async () => {
+    const { isolate, folder, latest } = project(FILES, writeOwnFile)
+    process.env.ULTRA_TEST_PATH = join(folder, "tools")
+    await isolate({ id: "x", check: "env | grep -e ULTRA -e PWD" }).finally(() => delete process.env.ULTRA_TEST_PATH)
+    const outputs = latest()
+      .tasks.get("x")
+      .checks.map(({ output }) => output)
+    expect(outputs).toEqual([expect.stringContaining("ULTRA_TEST_PATH"), expect.stringContaining("ULTRA_PORT=2")])
+    expect(outputs.join()).not.toContain(folder)
+  })
+
+  test("a folder above the limit is not copied, and the report says so once", async () => {
+    const { isolate, folder } = project({ ".gitignore": "node_modules" }, writeOwnFile, { worktree: { maxCopyMb: 1 } })
+    writeFiles(folder, { "node_modules/big/index.js": "x".repeat(2 ** 21) })
+    const report = await isolate(...["x", "y"].map((id) => ({ id, check: "test ! -e node_modules" })))
+    expect(report.match(/2 verified|Workspaces lack node_modules.*1 MB/g)).toHaveLength(2)
+  })
+})
+
+describe("what is installed and built", () => {
+  test("a sibling's dist is rebuilt, so a broken source cannot pass on the old one, nor a mended one fail on it", async () => {
+    const made = project({}, ({ name, turn, write }) =>
+      write({ "packages/numbers/src.js": `exports.two = ${turn > 0 ? 2 : name}\n` }),
+    )
+    const { check } = npmWorkspaces(made.folder)
+    const scripts = { build: "cp src.js dist/index.js" }
+    writeFiles(made.folder, {
+      "packages/numbers/package.json": JSON.stringify({ name: "numbers", main: "dist/index.js", scripts }),
+      "packages/numbers/src.js": "exports.two = 2\n",
+    })
+    made.commit()
+    expect(await made.isolate({ id: "4", check })).toMatch(/4: verified.*\n.*2 iterations/)
+    await made.isolate({ id: "3", check, maxIterations: 1 }, { id: "1+1", check })
+    expect([made.outcome("3").cause, made.outcome("1+1").status]).toEqual(["check", "verified"])
+    expect([made.read("packages/numbers/dist/index.js"), made.outcome("3").changes.notices]).toEqual([
+      "exports.two = 2\n",
+      undefined,
+    ])
+  })
+
+  async function needingPackage(version: (tarball: string) => string) {
+    const source = scratchFolder({ "package.json": '{"name":"pad","version":"1.0.0"}', "index.js": "" })
+    await Bun.$`npm pack --silent`.cwd(source).quiet()
+    const manifest = JSON.stringify({ dependencies: { pad: version(join(source, "pad-1.0.0.tgz")) } })
+    return project({ "package.json": "{}", ".gitignore": "node_modules", ".npmrc": "offline=true" }, (hands) =>
+      hands.name === "add" ? hands.write({ "package.json": manifest }) : writeOwnFile(hands),
+    )
+  }
+  const check = "node -e \"require('pad')\""
+
+  test("a new dependency is installed for its task and later ones, and the user is told", async () => {
+    const { isolate, folder, git } = await needingPackage((tarball) => `file:${tarball}`)
+    expect(await isolate({ id: "add", check })).toMatch(/add: verified[\s\S]*In the checkout, run: npm install/)
+    expect(await isolate({ id: "later", check })).toContain("later: verified")
+    expect([existsSync(join(folder, "node_modules")), git("ls-files", "*lock*")]).toEqual([false, ""])
+  })
+
+  test("a dependency that cannot be installed goes back to the child", async () => {
+    const { isolate, prompts } = await needingPackage(() => "file:missing.tgz")
+    expect(await isolate({ id: "add", check: "true", maxIterations: 2 })).toContain("failed (check)")
+    expect(prompts[1]).toContain("This check failed: npm install")
+  })
+
+  test("an install goes through the shell permission", async () => {
+    const { isolate, call } = await needingPackage((tarball) => `file:${tarball}`)
+    const asked: string[] = []
+    call.permit = async ({ patterns }) => {
+      if (patterns[0].startsWith("npm install") && asked.push(patterns[0])) throw new Error("No.")
+    }
+    expect(await isolate({ id: "add", check: "test ! -e node_modules" })).toMatch(/npm install.* was not permitted/)
+    expect(asked).toHaveLength(1)
+  })
+})
+
+describe("worktree.setup", () => {
+  test.each([
+    ['ln -s "$OPENCODE_ULTRA_PROJECT/node_modules" node_modules'],
+    ['rm -rf node_modules && ln -s "$OPENCODE_ULTRA_PROJECT/node_modules" node_modules'],
+    ['mkdir node_modules && cp -R "$OPENCODE_ULTRA_PROJECT/node_modules/." node_modules'],
+  ])("%s works, and leads nowhere near the user's packages", async (setup) => {
+    const made = project(
+      {},
+      ({ name, sh, write }) =>
+        name === "broken"
+          ? write({ [shape.source]: shape.broken })
+          : sh("rm -rf node_modules/*/ node_modules/*; touch x"),
+      { worktree: { setup } },
+    )
+    const shape = npmWorkspaces(made.folder)
+    made.commit()
+    await made.isolate({ id: "broken", check: shape.check, maxIterations: 1 }, { id: "wipes" })
+    expect([made.outcome("broken").cause, made.outcome("wipes").changes.files.includes("x")]).toEqual(["check", true])
+    expect(readdirSync(join(made.folder, "node_modules")).sort()).toEqual(["app", "equal", "numbers", "sums"])
+  })
+
+  test("is the one in the config now when a run is resumed", async () => {
+    const { isolate, runs, app } = project(FILES, writeOwnFile, { worktree: { setup: "false" } })
+    expect(await isolate({ id: "x", check: "test -e ready" })).toContain("failed (setup)")
+    app.config().worktree.setup = "touch ready"
+    expect(await runs({ action: "resume" })).toContain("x: verified")
+  })
+})
+
+describe("git as people set it up", () => {
+  async function landsTwo({ isolate, git }: ReturnType<typeof project>, check = "true") {
+    expect(await isolate({ id: "x", check }, { id: "y", check })).toContain("2 verified")
+    expect([git("ls-files", "x.*", "y.*").split("\n").length, git("status", "--short")]).toEqual([2, ""])
+  }
+
+  test.each([
+    ["merge.verifySignatures", "git config merge.verifySignatures true"],
+    ["a branch named ultra", "git branch ultra"],
+    [
+      "signed commits and a hook that refuses",
+      "git config commit.gpgSign true; printf 'exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/*",
+    ],
+    [
+      "a shallow clone",
+      "git commit -q --allow-empty -m Two; git rev-parse HEAD > .git/shallow; git reflog expire --expire=all --all; git gc -q --prune=now",
+    ],
+    ["a split index and autocrlf", "git config core.splitIndex true; git config core.autocrlf true"],
+    ["a detached HEAD", "git checkout -q --detach"],
+    [
+      "SHA-256",
+      "rm -rf .git; git init -q --object-format=sha256; git add .; git -c user.name=A -c user.email=a@example.com commit -qm One",
+    ],
+  ])("work lands with %s", async (_what, command) => {
+    const meet = meeting(2)
+    const made = project(FILES, (hands) => meet().then(() => writeOwnFile(hands)))
+    await made.sh(command)
+    await landsTwo(made)
+  })
+
+  test.if(Boolean(Bun.which("git-crypt")))("git-crypt's files are open in a workspace and land encrypted", async () => {
+    const made = project({}, async ({ name, sh }) => sh(`cp plain.secret ${name}.secret`))
+    await made.sh("git-crypt init; echo '*.secret filter=git-crypt' > .gitattributes; echo hidden > plain.secret")
+    made.commit()
+    await landsTwo(made, "grep hidden plain.secret")
+    expect([made.read("x.secret"), made.git("cat-file", "blob", "HEAD:x.secret").includes("GITCRYPT")]).toEqual([
+      "hidden\n",
+      true,
+    ])
+  })
+
+  test.if(Boolean(Bun.which("git-lfs")))("LFS files are whole in a workspace, and new ones arrive", async () => {
+    const made = project({}, ({ name, sh }) => sh(`cat old.bin > ${name}.bin; echo ${name} >> ${name}.bin`))
+    await made.sh("git lfs install --local; git lfs track '*.bin'; echo large > old.bin")
+    made.commit()
+    await landsTwo(made, "grep large old.bin")
+    expect([made.read("x.bin"), made.git("cat-file", "blob", "HEAD:x.bin")]).toEqual([
+      "large\nx\n",
+      expect.stringContaining("oid sha256:"),
+    ])
+  })
+})
+
+describe("ports", () => {
+  const listen = (port: string) =>
+    `node -e "require('net').createServer().listen(${port}, '127.0.0.1', () => setTimeout(process.exit, 300))"`
+
+  test("three checks on one fixed port all pass, and no child is blamed", async () => {
+    const meet = meeting(3)
+    const { isolate, prompts } = project(FILES, (hands) => writeOwnFile(hands).then(meet))
+    const probe = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() })
+    const check = listen(String(probe.port))
+    await probe.stop(true)
+    expect(await isolate(...["x", "y", "z"].map((id) => ({ id, check })))).toContain("3 verified")
+    expect(prompts).toHaveLength(3)
+  })
+
+  test("each workspace has a port of its own", async () => {
+    const meet = meeting(3)
+    const ports = new Set<string>()
+    const { isolate } = project(FILES, async ({ sh }) => ports.add(await sh("echo $OPENCODE_ULTRA_PORT")) && meet())
+    await isolate({ id: "x" }, { id: "y" }, { id: "z" })
+    expect([...ports]).toEqual(Array(3).fill(expect.stringMatching(/^\d{5}$/)))
+  })
+})
