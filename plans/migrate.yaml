@@ -1,5 +1,5 @@
 version: 1
-description: Make the same change in many files, each in its own worktree and with its own check
+description: Make the same change in many files, each in its own workspace and with its own check
 inputs:
   files:
     description: A glob, such as src/**/*.js

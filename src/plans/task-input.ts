@@ -22,7 +22,7 @@ export const taskInput = z.object({
   needs: z.array(z.string()).optional().describe("Ids that must succeed first; it gets their reports"),
   check: z.string().optional().describe("Shell command that must pass; on failure the child tries again"),
   maxIterations: iterations.optional().describe("Tries, default 3"),
-  isolate: z.boolean().optional().describe("Own git worktree, merged once it passes"),
+  isolate: z.boolean().optional().describe("Own copy of the project, merged once it passes"),
   schema: z.looseObject({}).optional().describe("JSON Schema for a JSON result"),
   session: z.string().optional().describe("Continue this earlier child"),
   each: z

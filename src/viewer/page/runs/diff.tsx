@@ -10,7 +10,7 @@ const OPEN_LINES = 400
 const SOURCES: Record<TaskDiff["source"], string> = {
   landed: "As it landed on your branch.",
   branch: "From the task's own branch. It did not land.",
-  worktree: "Tracked files in the task's worktree, so far.",
+  worktree: "Tracked files in the task's workspace, so far.",
   journal: "As noted when the task ended. A long diff is cut.",
 }
 const KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" }
