@@ -1,5 +1,5 @@
 import type { Project } from "../base/project.ts"
-import { runOutline } from "../engine/summary.ts"
+import { runOutline } from "../engine/report/summary.ts"
 import type { Order } from "../headless/mailbox.ts"
 import { appendEvent, type StoredRun } from "../journal/runs.ts"
 import { liveProgress, printable } from "./live-progress.ts"

@@ -1,5 +1,5 @@
-import { activeMs, taskStatus } from "../journal/run.ts"
 import type { StoredRun } from "../journal/runs.ts"
+import { activeMs, taskStatus } from "../run/fold.ts"
 
 /** A run as `--json` prints it. Scripts depend on these names, so they are spelled out apart from the journal's. */
 export function runAsJson(run: StoredRun): object {

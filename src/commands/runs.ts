@@ -1,5 +1,5 @@
 import { findRun } from "../engine/control.ts"
-import { runList, runOutline } from "../engine/summary.ts"
+import { runList, runOutline } from "../engine/report/summary.ts"
 import { listRuns } from "../journal/runs.ts"
 import type { Command } from "./command.ts"
 

@@ -4,7 +4,7 @@ import { headOf } from "../base/clip.ts"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { plural } from "../base/format.ts"
 import { fairShares } from "../base/share.ts"
-import { noteRead } from "../engine/file-versions.ts"
+import { noteRead } from "../engine/attempt/file-versions.ts"
 import type { ToolCall } from "../host/port.ts"
 import { type Access, accessFor, resolvePath } from "./access.ts"
 

@@ -1,7 +1,7 @@
 import { formatCost } from "../base/format.ts"
 import type { Usage } from "../host/port.ts"
-import type { Run } from "../journal/run.ts"
-import type { Budget } from "../journal/task.ts"
+import type { Run } from "../run/fold.ts"
+import type { Budget } from "../run/task.ts"
 import { type LiveTask, lineage, record } from "./live.ts"
 
 /** Counts a model step against the task's run and every run above it. */

@@ -1,6 +1,6 @@
-import type { TaskBranch } from "../journal/events.ts"
 import { listRuns } from "../journal/runs.ts"
-import type { Task } from "../journal/task.ts"
+import type { TaskBranch } from "../run/events.ts"
+import type { Task } from "../run/task.ts"
 import { liveRuns } from "./live.ts"
 
 /** Two tasks must never take turns in one session at once. */

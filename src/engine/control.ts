@@ -1,7 +1,7 @@
 import type { App } from "../app.ts"
-import { type TaskState, taskStatus } from "../journal/run.ts"
 import { appendEvent, listRuns, readRun, type StoredRun } from "../journal/runs.ts"
 import { cancelParking } from "../routing/parking.ts"
+import { type TaskState, taskStatus } from "../run/fold.ts"
 import { cancelRun, engine } from "./live.ts"
 import { cleanUpAfter } from "./recovery.ts"
 

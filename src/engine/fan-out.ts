@@ -3,11 +3,11 @@ import { isAbsolute, join } from "node:path"
 import { headOf } from "../base/clip.ts"
 import { permitShell } from "../base/shell.ts"
 import { listFiles } from "../git/files.ts"
-import type { TaskState } from "../journal/run.ts"
-import { commandsOf, type FanOut, type Outcome, succeeded, type Task } from "../journal/task.ts"
-import { MAX_TASKS } from "./graph.ts"
+import type { TaskState } from "../run/fold.ts"
+import { MAX_TASKS } from "../run/graph.ts"
+import { fieldOf, fillTask } from "../run/placeholders.ts"
+import { commandsOf, type FanOut, type Outcome, succeeded, type Task } from "../run/task.ts"
 import { failure, type LiveTask } from "./live.ts"
-import { fieldOf, fillTask } from "./placeholders.ts"
 
 const MAX_ITEMS = 200
 

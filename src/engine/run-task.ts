@@ -1,18 +1,18 @@
 import { messageOf } from "../base/errors.ts"
 import { forgetSession } from "../base/session-state.ts"
-import { branchOnly, type Changes, type Ending, type Outcome } from "../journal/task.ts"
-import { admitWithoutModel } from "./admission.ts"
-import { attempt } from "./attempt.ts"
-import { type Child, makeReady } from "./child.ts"
-import { endWrites } from "./file-versions.ts"
+import { branchOnly, type Changes, type Ending, type Outcome } from "../run/task.ts"
+import { admitWithoutModel } from "./attempt/admission.ts"
+import { type Child, makeReady } from "./attempt/child.ts"
+import { endWrites } from "./attempt/file-versions.ts"
+import { attempt } from "./attempt/loop.ts"
+import { sharedSite } from "./attempt/shared-site.ts"
 import { failure, type LiveTask, routeRequest } from "./live.ts"
-import { sharedSite } from "./shared-site.ts"
 
 /** Takes one task from the queue to its outcome. It never rejects, and it always cleans up. */
 export async function runTask(task: LiveTask): Promise<Outcome> {
   const { live, state } = task
   const attempted = state.task.remote
-    ? import("./remote.ts").then((remote) => remote.attemptRemotely(task))
+    ? import("./attempt/remote.ts").then((remote) => remote.attemptRemotely(task))
     : attemptHere(task)
   const ending = await attempted.catch((error) => endingFor(task, error))
   task.seat.release()
@@ -38,7 +38,7 @@ async function attemptHere(task: LiveTask): Promise<Ending> {
   const worker = newWorker(task)
   // Queueing comes first, so that a long queue does not mean as many workspaces.
   await (task.state.answerStands ? admitWithoutModel(task) : makeReady(task, worker))
-  if (task.state.task.isolate) return (await import("./isolated-site.ts")).attemptIsolated(task, worker)
+  if (task.state.task.isolate) return (await import("./attempt/isolated-site.ts")).attemptIsolated(task, worker)
   return attempt(task, worker, sharedSite(task))
 }
 

@@ -1,15 +1,15 @@
 import { checkoutOf } from "../base/project.ts"
 import { createBranch, deleteBranch } from "../git/branches.ts"
 import { commitOf, currentRef, gitList, isAncestor } from "../git/git.ts"
-import type { LandingPlace, TaskBranch } from "../journal/events.ts"
-import type { TaskState } from "../journal/run.ts"
-import { branchOnly, type Changes, type Task } from "../journal/task.ts"
+import type { LandingPlace, TaskBranch } from "../run/events.ts"
+import type { TaskState } from "../run/fold.ts"
+import { branchOnly, type Changes, type Task } from "../run/task.ts"
 import { keptFolder } from "../workspace/kept.ts"
 import { recoverWork } from "../workspace/leasing.ts"
 import { isOldWorktree, removeOldWorktree } from "../workspace/old-worktrees.ts"
-import { finding } from "./checks.ts"
+import { finding } from "./attempt/checks.ts"
 import { endTask, failure, type LiveTask, record } from "./live.ts"
-import { keptNotices } from "./notices.ts"
+import { keptNotices } from "./report/notices.ts"
 
 /** The checkout and branch that isolated work in this folder lands on. Throws when there is none. */
 export async function landingPlace(directory: string): Promise<LandingPlace> {

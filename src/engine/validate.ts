@@ -1,10 +1,10 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import type { AgentInfo } from "../host/port.ts"
-import { type Check, commandsOf, type Task } from "../journal/task.ts"
+import { inDependencyOrder } from "../run/graph.ts"
+import { type Check, commandsOf, type Task } from "../run/task.ts"
 import { refuseBusySessions } from "./continuing.ts"
 import { itemTasks } from "./fan-out.ts"
-import { inDependencyOrder } from "./graph.ts"
 
 /** Refuses what could not run, before anything starts. Gives the tasks with agent names as the host spells them. */
 export async function validateTasks(app: App, tasks: Task[], callerID: string): Promise<Task[]> {

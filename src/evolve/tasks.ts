@@ -2,7 +2,7 @@ import { posix } from "node:path"
 import briefing from "../../rules/evolve-task.md" with { type: "text" }
 import { fill } from "../base/template.ts"
 import type { Config } from "../config/schema.ts"
-import type { Check, Task } from "../journal/task.ts"
+import type { Check, Task } from "../run/task.ts"
 import { TRAILER } from "./marks.ts"
 import type { Numbered } from "./numbering.ts"
 import type { Proposal, Step } from "./proposals.ts"

@@ -1,6 +1,6 @@
 import type { Usage } from "../host/port.ts"
-import type { CheckResult } from "../journal/events.ts"
-import type { Budget, Ending, Task } from "../journal/task.ts"
+import type { CheckResult } from "../run/events.ts"
+import type { Budget, Ending, Task } from "../run/task.ts"
 
 /** A worker refuses a job of another version, so the two ends never misread each other. */
 export const PROTOCOL = 1

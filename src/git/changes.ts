@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
 import { join, resolve } from "node:path"
 import { headOf } from "../base/clip.ts"
-import type { Changes } from "../journal/task.ts"
+import type { Changes } from "../run/task.ts"
 import { type GitOptions, git, gitList } from "./git.ts"
 
 const MAX_DIFF = 100_000

@@ -1,6 +1,6 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import { identifyCaller } from "../engine/caller.ts"
+import { identifyCaller } from "../engine/access/caller.ts"
 import { findRun } from "../engine/control.ts"
 import { resumeRun, startRun } from "../engine/start.ts"
 import type { ToolCall } from "../host/port.ts"

@@ -1,4 +1,4 @@
-import { collectPending } from "../engine/delivery.ts"
+import { collectPending } from "../engine/report/background.ts"
 import type { Hook } from "./hook.ts"
 
 /** `opencode run` exits when the session goes idle, so there the turn waits for its background runs. */

@@ -6,7 +6,7 @@ import { fill } from "../base/template.ts"
 import { isResumable } from "../engine/control.ts"
 import { taskOfSession } from "../engine/live.ts"
 import { cleanUpAfter, interruptedRuns, removeOldFolders } from "../engine/recovery.ts"
-import { runLine } from "../engine/summary.ts"
+import { runLine } from "../engine/report/summary.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import type { Hook } from "./hook.ts"
 

@@ -1,5 +1,5 @@
 import type { App } from "../app.ts"
-import { collectPending } from "../engine/delivery.ts"
+import { collectPending } from "../engine/report/background.ts"
 import { announceAutoEffort } from "../routing/auto-effort.ts"
 import { routeHostChild } from "../routing/child.ts"
 import { estimateTokens } from "../routing/decide.ts"

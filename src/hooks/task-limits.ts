@@ -1,6 +1,6 @@
-import { admit } from "../engine/admission.ts"
-import { ancestorsOf, depthRefusal } from "../engine/caller.ts"
-import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/file-versions.ts"
+import { ancestorsOf, depthRefusal } from "../engine/access/caller.ts"
+import { admit } from "../engine/attempt/admission.ts"
+import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/attempt/file-versions.ts"
 import { type LiveTask, lineage, taskOfSession } from "../engine/live.ts"
 import type { Hook } from "./hook.ts"
 

@@ -3,7 +3,7 @@ import outOfBoundsText from "../../rules/tasks/out-of-bounds.md" with { type: "t
 import type { App } from "../app.ts"
 import { isInside, realPathOf, workspacesFolder } from "../base/paths.ts"
 import { fill } from "../base/template.ts"
-import { ancestorsOf } from "../engine/caller.ts"
+import { ancestorsOf } from "../engine/access/caller.ts"
 import { taskOfSession } from "../engine/live.ts"
 import { leaseHolding } from "../workspace/leases.ts"
 import type { Hook } from "./hook.ts"

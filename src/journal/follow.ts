@@ -1,7 +1,7 @@
+import type { Stamped } from "../run/events.ts"
+import { applyEvent, newRun, type Run } from "../run/fold.ts"
 import { journal } from "./database.ts"
-import type { Stamped } from "./events.ts"
 import { isAlive, type Owner } from "./ownership.ts"
-import { applyEvent, newRun, type Run } from "./run.ts"
 import { latestSequence } from "./runs.ts"
 
 export type FollowedRun = { run: Run; isRunning: boolean }

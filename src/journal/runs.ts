@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto"
+import type { RunEvent, RunPlan, Stamped } from "../run/events.ts"
+import { allSucceeded, applyEvent, newRun, type Run } from "../run/fold.ts"
 import { describeProblem, despiteDamage, journal } from "./database.ts"
-import type { RunEvent, RunPlan, Stamped } from "./events.ts"
 import { claimRun, isAlive, type Owner } from "./ownership.ts"
-import { allSucceeded, applyEvent, newRun, type Run } from "./run.ts"
 
 export const KEEP_DAYS = 30
 const KEEP_RUNS = 200

@@ -1,6 +1,6 @@
 import { z } from "zod"
-import { fillTask, fillText, placeholdersIn, type Values } from "../engine/placeholders.ts"
-import type { Task } from "../journal/task.ts"
+import { fillTask, fillText, placeholdersIn, type Values } from "../run/placeholders.ts"
+import type { Task } from "../run/task.ts"
 import { commaList } from "./as-meant.ts"
 import { budgetUsd, taskInput, toTasks } from "./task-input.ts"
 

@@ -1,8 +1,8 @@
 import { z } from "zod"
 import { headOf } from "../base/clip.ts"
 import { oneLine } from "../base/format.ts"
-import type { Check, FanOut, Task } from "../journal/task.ts"
 import { LEVELS } from "../routing/effort.ts"
+import type { Check, FanOut, Task } from "../run/task.ts"
 
 const MAX_PROMPT = 200_000
 

@@ -1,6 +1,6 @@
 import { z } from "zod"
-import { collect } from "../engine/delivery.ts"
 import { cancelRun, liveRuns } from "../engine/live.ts"
+import { collect } from "../engine/report/background.ts"
 import { defineTool } from "./tool.ts"
 
 export const cancelRalph = defineTool({

@@ -1,6 +1,6 @@
 import { z } from "zod"
-import type { Task } from "../journal/task.ts"
 import { budgetUsd, commandChecks, iterations, promptText, titleOf } from "../plans/task-input.ts"
+import type { Task } from "../run/task.ts"
 import { defineTool } from "./tool.ts"
 
 export const ralphLoop = defineTool({

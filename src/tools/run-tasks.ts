@@ -1,11 +1,11 @@
 import type { App } from "../app.ts"
 import { formatDuration } from "../base/format.ts"
-import { collect, deliverLater } from "../engine/delivery.ts"
 import { cancelRun, type LiveRun } from "../engine/live.ts"
+import { collect, deliverLater } from "../engine/report/background.ts"
+import { progressLine } from "../engine/report/summary.ts"
 import { type RunRequest, startRun } from "../engine/start.ts"
-import { progressLine } from "../engine/summary.ts"
 import type { ToolCall } from "../host/port.ts"
-import type { Run } from "../journal/run.ts"
+import type { Run } from "../run/fold.ts"
 
 const PROGRESS_MS = 1000
 

@@ -1,8 +1,8 @@
 import { basename } from "node:path"
 import type { Usage } from "../host/port.ts"
-import { type TaskState, type TaskStatus, taskStatus } from "../journal/run.ts"
 import type { RunStatus, StoredRun } from "../journal/runs.ts"
-import type { Budget, Spending, Task } from "../journal/task.ts"
+import { type TaskState, type TaskStatus, taskStatus } from "../run/fold.ts"
+import type { Budget, Spending, Task } from "../run/task.ts"
 
 type ShownStatus = TaskStatus | "interrupted"
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs"
 import { headOf } from "../base/clip.ts"
 import { currentRef, tryGit } from "../git/git.ts"
-import type { TaskState } from "../journal/run.ts"
 import type { StoredRun } from "../journal/runs.ts"
+import type { TaskState } from "../run/fold.ts"
 
 const MAX_PATCH = 500_000
 

@@ -1,7 +1,7 @@
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { findRun } from "../../engine/control.ts"
-import { runList, runOutline } from "../../engine/summary.ts"
+import { runList, runOutline } from "../../engine/report/summary.ts"
 import { journal } from "../../journal/database.ts"
 import { listRuns } from "../../journal/runs.ts"
 import { printable } from "../live-progress.ts"

@@ -5,9 +5,9 @@ import { fetchRefs, pushRefs } from "../../fleet/refs.ts"
 import type { Fleet } from "../../fleet/settings.ts"
 import { deleteBranch } from "../../git/branches.ts"
 import { commitOf, tryGit } from "../../git/git.ts"
-import type { RunEvent } from "../../journal/events.ts"
-import type { TaskState } from "../../journal/run.ts"
 import { appendEvent } from "../../journal/runs.ts"
+import type { RunEvent } from "../../run/events.ts"
+import type { TaskState } from "../../run/fold.ts"
 import type { OwnOpenCode } from "../own-opencode.ts"
 
 export type Delivery = {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { hasPromise, jsonOf, PROMISE, verdictOf } from "../../../src/engine/answers.ts"
+import { hasPromise, jsonOf, PROMISE, verdictOf } from "../../../src/verify/answers.ts"
 
 test.each([
   [`All green.\n${PROMISE}`, true],

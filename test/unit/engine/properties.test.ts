@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { memoryApp } from "../../../harness/memory-host.ts"
-import { narrowingRules } from "../../../src/engine/child-rules.ts"
+import { narrowingRules } from "../../../src/engine/access/child-rules.ts"
 import { abandon, engine, liveRuns } from "../../../src/engine/live.ts"
 import { actionFor } from "../../../src/host/rules.ts"
 import { scratchFolder } from "../../scratch.ts"

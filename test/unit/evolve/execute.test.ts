@@ -9,7 +9,7 @@ import { toTasks } from "../../../src/evolve/tasks.ts"
 import { journal } from "../../../src/journal/database.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
 import { appendEvent, createRun } from "../../../src/journal/runs.ts"
-import type { Task } from "../../../src/journal/task.ts"
+import type { Task } from "../../../src/run/task.ts"
 import { FILE, line, workbenches } from "./workbench.ts"
 
 const workbench = workbenches()

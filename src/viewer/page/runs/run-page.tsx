@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import { formatCost, formatDuration } from "../../../base/format.ts"
-import { succeeded } from "../../../journal/task.ts"
+import { succeeded } from "../../../run/task.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { api, useApi } from "../client.ts"
 import { formatCount, formatTally } from "../format.ts"

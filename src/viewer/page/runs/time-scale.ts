@@ -1,4 +1,4 @@
-import type { Span } from "../../../journal/run.ts"
+import type { Span } from "../../../run/fold.ts"
 
 const MIN_PAUSE_MS = 60_000
 

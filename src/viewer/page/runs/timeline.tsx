@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import { formatDuration } from "../../../base/format.ts"
-import type { Phase } from "../../../journal/events.ts"
+import type { Phase } from "../../../run/events.ts"
 import type { TaskView } from "../../run-view.ts"
 import { formatModel } from "../format.ts"
 import { useCurrentInView } from "../hooks.ts"

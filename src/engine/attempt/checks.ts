@@ -1,17 +1,17 @@
-import reviewPrompt from "../../rules/tasks/review.md" with { type: "text" }
-import verdictPrompt from "../../rules/tasks/verdict.md" with { type: "text" }
-import { headOf, tailOf } from "../base/clip.ts"
-import { messageOf } from "../base/errors.ts"
-import { runShell, type ShellResult } from "../base/shell.ts"
-import { fill } from "../base/template.ts"
-import type { CheckResult } from "../journal/events.ts"
-import type { Check } from "../journal/task.ts"
-import { fenceOutput } from "../prompt/sanitizer.ts"
-import { withoutCollisions } from "../workspace/collisions.ts"
-import { leaseHolding } from "../workspace/leases.ts"
-import { hasPromise, jsonOf, PROMISE, verdictOf } from "./answers.ts"
+import reviewPrompt from "../../../rules/tasks/review.md" with { type: "text" }
+import verdictPrompt from "../../../rules/tasks/verdict.md" with { type: "text" }
+import { headOf, tailOf } from "../../base/clip.ts"
+import { messageOf } from "../../base/errors.ts"
+import { runShell, type ShellResult } from "../../base/shell.ts"
+import { fill } from "../../base/template.ts"
+import { fenceOutput } from "../../prompt/sanitizer.ts"
+import type { CheckResult } from "../../run/events.ts"
+import type { Check } from "../../run/task.ts"
+import { hasPromise, jsonOf, PROMISE, verdictOf } from "../../verify/answers.ts"
+import { withoutCollisions } from "../../workspace/collisions.ts"
+import { leaseHolding } from "../../workspace/leases.ts"
+import { endTask, enterPhase, failure, type LiveTask, record, routeRequest } from "../live.ts"
 import { askChild, type Child } from "./child.ts"
-import { endTask, enterPhase, failure, type LiveTask, record, routeRequest } from "./live.ts"
 import type { Site } from "./site.ts"
 
 const MAX_CHECK_OUTPUT = 6000

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs"
-import { processWide } from "../base/process-wide.ts"
-import { sessionState } from "../base/session-state.ts"
-import type { LiveTask } from "./live.ts"
+import { processWide } from "../../base/process-wide.ts"
+import { sessionState } from "../../base/session-state.ts"
+import type { LiveTask } from "../live.ts"
 
 const MAX_REMEMBERED_WRITES = 5000
 

@@ -1,5 +1,5 @@
-import type { CheckResult } from "../journal/events.ts"
-import type { Changes } from "../journal/task.ts"
+import type { CheckResult } from "../../run/events.ts"
+import type { Changes } from "../../run/task.ts"
 
 /** Where a task works: the user's own checkout, or a workspace. The task loop is the same for both. */
 export type Site = {

@@ -1,8 +1,8 @@
-import finishedText from "../../rules/tasks/finished.md" with { type: "text" }
-import { messageOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
-import { fill } from "../base/template.ts"
-import type { LiveRun } from "./live.ts"
+import finishedText from "../../../rules/tasks/finished.md" with { type: "text" }
+import { messageOf } from "../../base/errors.ts"
+import { processWide } from "../../base/process-wide.ts"
+import { fill } from "../../base/template.ts"
+import type { LiveRun } from "../live.ts"
 import { reportOf } from "./report.ts"
 import { progressLine } from "./summary.ts"
 

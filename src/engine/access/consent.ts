@@ -1,11 +1,11 @@
 import { join } from "node:path"
-import type { App } from "../app.ts"
-import { messageOf } from "../base/errors.ts"
-import { permitShell } from "../base/shell.ts"
-import { asShellText } from "../base/shell-syntax.ts"
-import type { ToolCall } from "../host/port.ts"
-import type { RunPlan } from "../journal/events.ts"
-import { commandsOf, type Task } from "../journal/task.ts"
+import type { App } from "../../app.ts"
+import { messageOf } from "../../base/errors.ts"
+import { permitShell } from "../../base/shell.ts"
+import { asShellText } from "../../base/shell-syntax.ts"
+import type { ToolCall } from "../../host/port.ts"
+import type { RunPlan } from "../../run/events.ts"
+import { commandsOf, type Task } from "../../run/task.ts"
 
 type Work = Pick<RunPlan, "setup" | "landing"> & {
   tasks: Task[]
@@ -23,7 +23,7 @@ export async function obtainConsent(
   const isRemote = tasks.some((task) => task.remote)
   if (setup && tasks.some((task) => task.isolate)) commands.push(setup)
   if (landing && isRemote) {
-    const { fleetOf } = await import("../fleet/settings.ts")
+    const { fleetOf } = await import("../../fleet/settings.ts")
     commands.push(`git push ${asShellText((await fleetOf(app.config(), landing.checkout)).remote, "")}`)
   }
 

@@ -1,13 +1,13 @@
 import { mkdir } from "node:fs/promises"
 import { join, relative } from "node:path"
-import { gitList } from "../git/git.ts"
-import type { CheckResult, TaskBranch } from "../journal/events.ts"
-import type { Head } from "../workspace/git-folder.ts"
-import type { Lease } from "../workspace/leases.ts"
-import { type Preparation, prepareWorkspace, type Workspace } from "../workspace/workspace.ts"
+import { gitList } from "../../git/git.ts"
+import type { CheckResult, TaskBranch } from "../../run/events.ts"
+import type { Head } from "../../workspace/git-folder.ts"
+import type { Lease } from "../../workspace/leases.ts"
+import { type Preparation, prepareWorkspace, type Workspace } from "../../workspace/workspace.ts"
+import type { LiveTask } from "../live.ts"
+import { lackNotice } from "../report/notices.ts"
 import { runCommand } from "./checks.ts"
-import type { LiveTask } from "./live.ts"
-import { lackNotice } from "./notices.ts"
 
 /** Readies a workspace for the commands of a task whose work lies between `base` and `head`, or gives setup's failure. */
 export async function readyForCommands(

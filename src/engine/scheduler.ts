@@ -2,12 +2,13 @@ import { rm } from "node:fs/promises"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { releaseRun, renewClaim } from "../journal/ownership.ts"
-import { allSucceeded, type Run, type TaskState } from "../journal/run.ts"
 import { cancelRequests, latestSequence } from "../journal/runs.ts"
-import { type FanOut, type Outcome, succeeded } from "../journal/task.ts"
+import { allSucceeded, type Run, type TaskState } from "../run/fold.ts"
+import { chainLengths, earlierTasks, inDependencyOrder, MAX_TASKS } from "../run/graph.ts"
+import { type FanOut, type Outcome, succeeded } from "../run/task.ts"
+import { parkRun } from "./attempt/task-route.ts"
 import { expand, gather } from "./fan-out.ts"
 import { snapshotFolder } from "./folders.ts"
-import { chainLengths, earlierTasks, inDependencyOrder, MAX_TASKS } from "./graph.ts"
 import {
   abandon,
   type Caller,
@@ -20,7 +21,6 @@ import {
   taskOfSession,
 } from "./live.ts"
 import { endingFor, runTask } from "./run-task.ts"
-import { parkRun } from "./task-route.ts"
 
 const POLL_MS = 1000
 

@@ -1,20 +1,20 @@
-import checkText from "../../rules/tasks/check.md" with { type: "text" }
-import continueText from "../../rules/tasks/continue.md" with { type: "text" }
-import movedText from "../../rules/tasks/moved.md" with { type: "text" }
-import needsText from "../../rules/tasks/needs.md" with { type: "text" }
-import notesText from "../../rules/tasks/notes.md" with { type: "text" }
-import promiseText from "../../rules/tasks/promise.md" with { type: "text" }
-import retryText from "../../rules/tasks/retry.md" with { type: "text" }
-import schemaText from "../../rules/tasks/schema.md" with { type: "text" }
-import workspaceText from "../../rules/tasks/workspace.md" with { type: "text" }
-import { tailOf } from "../base/clip.ts"
-import { boundText } from "../base/overflow.ts"
-import { fairShares } from "../base/share.ts"
-import { fill } from "../base/template.ts"
-import type { CheckResult } from "../journal/events.ts"
-import type { Check } from "../journal/task.ts"
-import { fenceOutput } from "../prompt/sanitizer.ts"
-import type { LiveTask } from "./live.ts"
+import checkText from "../../../rules/tasks/check.md" with { type: "text" }
+import continueText from "../../../rules/tasks/continue.md" with { type: "text" }
+import movedText from "../../../rules/tasks/moved.md" with { type: "text" }
+import needsText from "../../../rules/tasks/needs.md" with { type: "text" }
+import notesText from "../../../rules/tasks/notes.md" with { type: "text" }
+import promiseText from "../../../rules/tasks/promise.md" with { type: "text" }
+import retryText from "../../../rules/tasks/retry.md" with { type: "text" }
+import schemaText from "../../../rules/tasks/schema.md" with { type: "text" }
+import workspaceText from "../../../rules/tasks/workspace.md" with { type: "text" }
+import { tailOf } from "../../base/clip.ts"
+import { boundText } from "../../base/overflow.ts"
+import { fairShares } from "../../base/share.ts"
+import { fill } from "../../base/template.ts"
+import { fenceOutput } from "../../prompt/sanitizer.ts"
+import type { CheckResult } from "../../run/events.ts"
+import type { Check } from "../../run/task.ts"
+import type { LiveTask } from "../live.ts"
 
 const MAX_NEEDS_TEXT = 40_000
 const MAX_NOTES = 6000

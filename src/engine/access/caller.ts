@@ -1,8 +1,8 @@
-import type { App } from "../app.ts"
-import type { Host, Rule, ToolCall } from "../host/port.ts"
-import { actionFor } from "../host/rules.ts"
+import type { App } from "../../app.ts"
+import type { Host, Rule, ToolCall } from "../../host/port.ts"
+import { actionFor } from "../../host/rules.ts"
+import type { Caller } from "../live.ts"
 import { mayDelegate } from "./child-rules.ts"
-import type { Caller } from "./live.ts"
 
 /** Who is asking for a run. Throws when that session is a child that may not delegate. */
 export async function identifyCaller(app: App, sessionID: string, agentName?: string): Promise<Caller> {

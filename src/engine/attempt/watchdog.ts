@@ -1,6 +1,6 @@
-import { formatDuration } from "../base/format.ts"
-import type { ChildEvent } from "../host/port.ts"
-import type { Cause } from "../journal/task.ts"
+import { formatDuration } from "../../base/format.ts"
+import type { ChildEvent } from "../../host/port.ts"
+import type { Cause } from "../../run/task.ts"
 
 /** The same call, or the same few calls in turn, this many times running stop the task. */
 const MAX_REPEATS = 8

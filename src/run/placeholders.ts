@@ -1,5 +1,5 @@
 import { asShellText } from "../base/shell-syntax.ts"
-import type { Task } from "../journal/task.ts"
+import type { Task } from "./task.ts"
 
 const PLACEHOLDER = /(\$?)\$\{([A-Za-z_][\w-]*)((?:\.[\w-]+)*)\}/g
 

@@ -1,8 +1,8 @@
 import pLimit, { type LimitFunction } from "p-limit"
 import { processWide } from "../base/process-wide.ts"
-import type { CheckResult, TaskBranch } from "../journal/events.ts"
-import { commitOf, currentRef, git, gitList, isAncestor, tryGit } from "./git.ts"
-import { withLock } from "./lock.ts"
+import { commitOf, currentRef, git, gitList, isAncestor, tryGit } from "../git/git.ts"
+import { withLock } from "../git/lock.ts"
+import type { CheckResult, TaskBranch } from "../run/events.ts"
 
 /** How often to merge again because the user moved the branch meanwhile. */
 const MAX_ROUNDS = 5

@@ -1,4 +1,4 @@
-import type { Task } from "../journal/task.ts"
+import type { Task } from "./task.ts"
 
 export const MAX_TASKS = 1000
 

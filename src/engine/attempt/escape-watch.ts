@@ -1,10 +1,10 @@
 import { join } from "node:path"
-import { messageOf } from "../base/errors.ts"
-import { type CheckoutWatch, type Sight, watchCheckout } from "../workspace/escapes.ts"
-import { updateKept } from "../workspace/kept.ts"
+import { messageOf } from "../../base/errors.ts"
+import { type CheckoutWatch, type Sight, watchCheckout } from "../../workspace/escapes.ts"
+import { updateKept } from "../../workspace/kept.ts"
+import { watchFolder } from "../folders.ts"
+import type { LiveRun, LiveTask } from "../live.ts"
 import { lastWrite } from "./file-versions.ts"
-import { watchFolder } from "./folders.ts"
-import type { LiveRun, LiveTask } from "./live.ts"
 
 const watches = new WeakMap<LiveRun, CheckoutWatch>()
 

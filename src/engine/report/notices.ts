@@ -1,6 +1,6 @@
-import { listed, oneLine } from "../base/format.ts"
-import { type Kept, keptFiles, readKept } from "../workspace/kept.ts"
-import type { Workspace } from "../workspace/workspace.ts"
+import { listed, oneLine } from "../../base/format.ts"
+import { type Kept, keptFiles, readKept } from "../../workspace/kept.ts"
+import type { Workspace } from "../../workspace/workspace.ts"
 
 /** Names all that was kept for a task outside its branch, and what changed in the user's checkout under it. */
 export async function keptNotices(folder: string | undefined): Promise<string[]> {

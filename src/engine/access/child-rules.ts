@@ -1,6 +1,6 @@
-import type { App } from "../app.ts"
-import type { Rule } from "../host/port.ts"
-import { actionFor, covers as coversPattern } from "../host/rules.ts"
+import type { App } from "../../app.ts"
+import type { Rule } from "../../host/port.ts"
+import { actionFor, covers as coversPattern } from "../../host/rules.ts"
 
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 }
 

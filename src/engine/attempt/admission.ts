@@ -1,9 +1,9 @@
-import { formatDuration } from "../base/format.ts"
-import type { Config } from "../config/schema.ts"
-import { budgetSpent } from "./budget.ts"
-import { MAX_TASKS } from "./graph.ts"
-import { endTask, enterPhase, failure, type LiveTask, stopTask } from "./live.ts"
-import type { Limits } from "./pool.ts"
+import { formatDuration } from "../../base/format.ts"
+import type { Config } from "../../config/schema.ts"
+import { MAX_TASKS } from "../../run/graph.ts"
+import { budgetSpent } from "../budget.ts"
+import { endTask, enterPhase, failure, type LiveTask, stopTask } from "../live.ts"
+import type { Limits } from "../pool.ts"
 
 /** The counter that a task keeps while its checks run and its work lands, when it needs no model. */
 const ALIVE = "alive"

@@ -1,6 +1,6 @@
-import type { Host } from "../host/port.ts"
+import type { Host } from "../../host/port.ts"
+import { holdUp, type LiveTask, lineage } from "../live.ts"
 import { ancestorsOf } from "./caller.ts"
-import { holdUp, type LiveTask, lineage } from "./live.ts"
 
 /**
  * Notes that a child waits for a permission. The hosts put the question in the session where the child began, and a
