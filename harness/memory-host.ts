@@ -2,6 +2,7 @@ import type { App } from "../src/app.ts"
 import { findProject } from "../src/base/project.ts"
 import { configSchema } from "../src/config/schema.ts"
 import { taskLimits } from "../src/hooks/task-limits.ts"
+import { meaning } from "../src/host/errors.ts"
 import type { Host, Question, SessionInfo, ToolCall, Turn } from "../src/host/port.ts"
 
 export type ChildTurn = Question & {
@@ -57,7 +58,9 @@ export function memoryApp(
       const rules = [{ permission: "*", pattern: "*", action: "allow" as const }]
       return [{ name: "worker", description: "", mode: "all", hidden: false, rules }]
     },
-    session: async (id) => sessions.get(id) ?? Promise.reject(new Error(`No session ${id}`)),
+    session: async (id) =>
+      sessions.get(id) ?? Promise.reject(meaning("NO_SUCH_SESSION", new Error(`No session ${id}`))),
+    spent: async () => ({ tokens: 0, cost: 0 }),
     async createChild({ parentID, agent, rules, directory: own = directory }) {
       const id = crypto.randomUUID()
       sessions.set(id, { id, parentID, agent, rules, directory: own, model: root.model })

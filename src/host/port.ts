@@ -13,6 +13,8 @@ export interface Host {
   /** What a new session gets when the user picks nothing. */
   defaults(): Promise<{ agent: string; model?: string }>
   session(sessionID: string): Promise<SessionInfo>
+  /** What a session's own model requests have cost so far, without its children's. */
+  spent(sessionID: string): Promise<Usage>
   createChild(child: NewChild): Promise<string>
   /**
    * Puts an idle child in a folder of the project, unless it is there already, and has that folder's instance ready.

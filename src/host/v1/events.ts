@@ -1,4 +1,5 @@
 import { forgetSession } from "../../base/session-state.ts"
+import { usageOf } from "../usage.ts"
 import type { Instance } from "./api.ts"
 import { onPermissionAsked, onPermissionReplied } from "./asks.ts"
 import { onCompacted } from "./compaction.ts"
@@ -62,8 +63,7 @@ function onPart(part: any): void {
   if (part.type === "tool") onToolPart(part)
   else if (part.type !== "step-finish") watch?.({ kind: "activity" })
   else {
-    const { input, output, reasoning, cache } = part.tokens
-    const usage = { tokens: input + output + reasoning + cache.read + cache.write, cost: part.cost }
+    const usage = usageOf(part)
     const isRecovery = part.reason === "unknown" && usage.tokens === 0
     if (!isRecovery) watch?.({ kind: "step", model: memoryOf(part.sessionID).latestStep?.model.model ?? "", usage })
   }

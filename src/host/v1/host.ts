@@ -1,5 +1,6 @@
 import { cached } from "../cached.ts"
 import type { Host } from "../port.ts"
+import { usageOf } from "../usage.ts"
 import { type Api, logFailure } from "./api.ts"
 import { listAgents, listModels, readDefaults } from "./catalogue.ts"
 import { ask, createChild, move } from "./children.ts"
@@ -18,6 +19,7 @@ export function createHost(api: Api, directory: string): Host {
     agents: cached(() => listAgents(api)),
     defaults: cached(() => readDefaults(api)),
     session: (sessionID) => sessionInfo(api, sessionID),
+    spent: async (sessionID) => usageOf(await api("GET", `/session/${sessionID}`)),
     createChild: (child) => createChild(api, host, child),
     move: (sessionID, destination) => move(api, host, sessionID, destination),
     ask: (sessionID, question) => ask(api, host, sessionID, question),

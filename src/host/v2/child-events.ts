@@ -1,4 +1,5 @@
-import type { Question, Usage } from "../port.ts"
+import type { Question } from "../port.ts"
+import { usageOf } from "../usage.ts"
 import { portName } from "./names.ts"
 
 export const CHILD_EVENTS = [
@@ -34,10 +35,10 @@ export function watchChild(session: any, { watch, model: asked }: Question, stop
   const toolNames = new Map<string, string>()
   const requests = new Map<string, string>()
   const closing = Promise.withResolvers<void>()
-  let reported = totalUsage(session)
+  let reported = usageOf(session)
 
   function reportUsage(now: any, model = asked.model): void {
-    const total = totalUsage(now)
+    const total = usageOf(now)
     const usage = { tokens: total.tokens - reported.tokens, cost: total.cost - reported.cost }
     reported = total
     if (usage.tokens > 0 || usage.cost > 0) watch({ kind: "step", model, usage })
@@ -68,8 +69,4 @@ export function watchChild(session: any, { watch, model: asked }: Question, stop
 
   const watcher: ChildWatcher = { session, hear, reportUsage, drained: closing.promise }
   return watcher
-}
-
-function totalUsage({ tokens, cost }: any): Usage {
-  return { tokens: tokens.input + tokens.output + tokens.reasoning + tokens.cache.read + tokens.cache.write, cost }
 }

@@ -1,5 +1,6 @@
 import { type Cached, cached } from "../cached.ts"
 import type { AgentInfo, Host, ModelInfo, SessionInfo } from "../port.ts"
+import { usageOf } from "../usage.ts"
 import { ask, createChild, move } from "./children.ts"
 import type { Context, Instance } from "./context.ts"
 import { log } from "./log.ts"
@@ -30,6 +31,7 @@ export function createHost(ctx: Context, instance: () => Instance): Host & Catal
       return { agent, model: model?.model }
     },
     session: (sessionID) => describeSession(ctx, sessionID),
+    spent: async (sessionID) => usageOf(await ctx.session.get({ sessionID })),
     createChild: (child) => createChild(ctx, child),
     move: (sessionID, directory) => move(ctx, sessionID, directory),
     ask: (sessionID, question) => ask(instance(), sessionID, question),
