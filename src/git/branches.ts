@@ -14,7 +14,15 @@ export async function createBranch(checkout: string, wanted: string, commit: str
   }
 }
 
-/** Each removal locks the one file of packed refs, and git gives up on that lock after a second. */
+/** In any worktree of the repository. */
+export async function isCheckedOut(checkout: string, branch: string): Promise<boolean> {
+  const worktrees = await git(checkout, ["worktree", "list", "--porcelain"])
+  return worktrees.split("\n").includes(`branch refs/heads/${branch}`)
+}
+
+/** A branch that the user has checked out stays. */
 export async function deleteBranch(checkout: string, branch: string): Promise<void> {
+  if (await isCheckedOut(checkout, branch)) return
+  // Each removal locks the one file of packed refs, and git gives up on that lock after a second.
   await withLock(checkout, "branches", () => git(checkout, ["update-ref", "-d", `refs/heads/${branch}`]))
 }
