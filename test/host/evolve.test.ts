@@ -170,8 +170,8 @@ eachHost("evolve", (host) => {
     configure({ evolve_exe: { testCommand: "sh test.sh" } })
     const dependency = `needed-${host.version}`
     await registry.add({ name: dependency, version: "1.0.0" })
-    // In a worktree, .git is a file.
-    app.write({ "test.sh": `test -d .git || test -d node_modules/${dependency}` })
+    // Only a workspace borrows its objects.
+    app.write({ "test.sh": `test ! -e .git/objects/info/alternates || test -d node_modules/${dependency}` })
     commitManifest({ name, dependencies: { [dependency]: "1.0.0" } })
     app.write(proposals(["Second try", "a.txt"]))
     const verdicts = ["Say more.\nBLOCK", "APPROVE"]

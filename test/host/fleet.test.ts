@@ -97,6 +97,28 @@ eachHost("the fleet", (host) => {
     expect(JSON.parse((await coordinator.ended).stdout).tasks).toMatchObject([verified, verified])
   })
 
+  fleetTest("a .env that workspaces get never reaches the remote, even when the child commits it", async () => {
+    const app = await host.sandbox({ files: { ".gitignore": ".env\n", ".worktreeinclude": ".env\n" } })
+    await using fleet = createFleet(app)
+    await fleet.startServer()
+    const { clone } = await fleet.worker()
+    app.write({ ".env": "KEY=of-the-user\n", [join(clone, ".env")]: "KEY=of-the-worker\n" })
+    const commits = (id: string) =>
+      steps([shell(`cat .env && echo 1 > ${id}.txt && git add --force .env ${id}.txt && git commit --message=All`)])
+    scriptTeam(app, { near: commits("near"), far: commits("far") })
+    const list = [{ id: "near", isolate: true }, remote("far", { needs: ["near"] })]
+    app.write({ [join(app.home, "plan.json")]: JSON.stringify(tasks(list)) })
+    const { code } = await startCli(app, ["run", join(app.home, "plan.json")], { env: fleet.env }).ended
+
+    expect(requestsOf(app, "near")[1].results[0].text).toMatch(/KEY=of-the-user[\s\S]*create mode \d+ \.env/)
+    expect(requestsOf(app, "far")[1].results[0].text).toMatch(/KEY=of-the-worker[\s\S]*create mode \d+ \.env/)
+    expect([code, app.git("ls-files")]).toEqual([0, ".gitignore\n.worktreeinclude\nfar.txt\nnear.txt"])
+    // Every object that was ever pushed, since the refs that led to them are gone by now.
+    const pushed = app.git("-C", fleet.origin, "cat-file", "--batch-all-objects", "--batch")
+    expect(pushed).toContain("far.txt")
+    expect(pushed).not.toContain("KEY=")
+  })
+
   fleetTest(
     "over TLS: no workers is reported, and limits, conflicts, budgets and cancel cross the queue",
     async () => {

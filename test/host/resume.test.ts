@@ -24,7 +24,7 @@ eachHost("resume", (host) => {
         return request.results.length > 0 ? { hang: true } : write("cut.txt", "3")
       },
     })
-    // The scratch worktree is the one with a detached HEAD.
+    // The merge's workspace is the one with a detached HEAD.
     const stallInMerge = `git symbolic-ref -q HEAD || test -e '${restarted}' || { touch '${merging}'; sleep 600; }`
     const list = [
       { id: "first", isolate: true },
@@ -78,8 +78,8 @@ eachHost("resume", (host) => {
     const app = await host.sandbox({ files: { ".gitattributes": "fatal.txt filter=fatal\n" } })
     scriptTeam(app, { only: steps([write("fatal.txt", "1")], "Only result") })
     const doomed = await app.serve()
-    // Git runs the filter while it writes the file into the user's checkout, the only place where .git is a folder.
-    app.git("config", "filter.fatal.smudge", `test -d .git && kill -9 ${doomed.pid}; cat`)
+    // Git runs the filter while it writes the file into the user's checkout. Only a workspace borrows its objects.
+    app.git("config", "filter.fatal.smudge", `test -e .git/objects/info/alternates || kill -9 ${doomed.pid}; cat`)
     await (await doomed.session()).send(spawnOrder([{ id: "only", isolate: true, check: "true" }]))
     await until(() => app.git("ls-tree", "HEAD", "fatal.txt") && storedRuns(app)[0].status === "interrupted")
     app.git("config", "--unset", "filter.fatal.smudge")

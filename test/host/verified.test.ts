@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
 import { existsSync, mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
+import { startCli } from "../../harness/cli.ts"
 import { eachHost, read, shell, until, write } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
@@ -76,11 +77,12 @@ eachHost("verified work", (host) => {
       spawnOrder([isolated("left"), isolated("right"), isolated("both", ["left", "right"])]),
     )
     expect(report).toContain("3 verified")
-    const worktree = app.read("right.txt").trim()
-    expect(requestsOf(app, "right")[0].firstUser).toContain(worktree)
+    const workspace = app.read("right.txt").trim()
+    expect(requestsOf(app, "right")[0].firstUser).toContain(workspace)
     expect(requestsOf(app, "right")[0].system).toContain("Be kind.")
-    expect(requestsOf(app, "right")[0].system).toContain(`Working directory: ${worktree}`)
-    expect([seenInCheckout, existsSync(worktree), app.read("both.txt")]).toEqual([false, false, `L${worktree}\n`])
+    expect(requestsOf(app, "right")[0].system).toContain(`Working directory: ${workspace}`)
+    expect([seenInCheckout, app.read("both.txt")]).toEqual([false, `L${workspace}\n`])
+    expect((await startCli(app, ["clean", "--dry-run"]).ended).stdout).toContain(`  ${workspace} (`)
     expect(app.git("status", "--short", "--untracked-files=no")).toBe(" M README.md")
     expect([app.git("worktree", "list").split("\n").length, app.git("branch")]).toEqual([1, "* main"])
     expect(app.git("ls-files", ".opencode")).toBe(".opencode/rules.md")
@@ -175,7 +177,7 @@ eachHost("verified work", (host) => {
     expect(app.model.requests).toHaveLength(requests)
   })
 
-  test("a worktree has the user's uncommitted registration, agents and denials", async () => {
+  test("a workspace has the user's uncommitted registration, agents and denials", async () => {
     const own = await host.sandbox({ plugins: [], files: { "opencode.json": "{}", ".gitignore": "vendor" } })
     mkdirSync(join(own.project, "vendor"))
     symlinkSync(root, join(own.project, "vendor", "ultra"))

@@ -1,0 +1,292 @@
+import { beforeAll, expect, test } from "bun:test"
+import { existsSync, readdirSync } from "node:fs"
+import { delimiter, join } from "node:path"
+import { startCli } from "../../harness/cli.ts"
+import { eachHost, type Reply, type Session, shell, until, write } from "../../harness/index.ts"
+import { scratchFolder } from "../scratch.ts"
+import { npmWorkspaces, pythonProject, type Shape } from "../shapes.ts"
+import { answerTo, requestsOf, scriptTeam, sessionOf, spawnOrder, steps } from "./team.ts"
+
+const SERVER = `require("node:http").createServer((_, response) => response.end("up"))
+  .listen(process.env.OPENCODE_ULTRA_PORT, "127.0.0.1")
+setTimeout(process.exit, 180_000)`
+
+function shellIn(workdir: string, command: string): Reply {
+  return (host) => {
+    const { name, args } = shell(command)(host)
+    return { name, args: { ...(args as object), workdir } }
+  }
+}
+
+/** Stops a child at its answer, so that it holds its workspace until `release`. */
+function holding(calls: Reply[]) {
+  const [arrival, gate] = [Promise.withResolvers<void>(), Promise.withResolvers<string>()]
+  const child = ({ results }) => {
+    if (results.length === calls.length) arrival.resolve()
+    return calls[results.length] ?? gate.promise
+  }
+  return { child, arrived: arrival.promise, release: () => gate.resolve("Finished.") }
+}
+
+eachHost("workspaces", (host) => {
+  const app = host.shared({ config: { permission: { bash: { "*": "allow", "npm install *": "ask" } } } })
+  let node: Shape
+  let python: Shape
+
+  const isolated = (list: object[], options = {}) =>
+    spawnOrder(
+      list.map((task) => ({ isolate: true, maxIterations: 1, ...task })),
+      options,
+    )
+  const isolate = (...list: object[]) => answerTo(app.session(), isolated(list))
+  /** What the tools answered in a child's last turn. */
+  const seenBy = (name: string) =>
+    requestsOf(app, name)
+      .at(-1)
+      .results.map(({ text }) => text.trim())
+  const shownIn = async (session: Session) =>
+    (await session.messages()).flatMap(({ role, text }) => (role === "user" ? [text] : [])).join("\n")
+  const inCheckout = (command: string) => Bun.$`sh -c ${command}`.cwd(app.project).env(app.env).quiet()
+
+  /** As from a shell in which the project's Python environment is activated. */
+  async function restart(): Promise<void> {
+    await app.stop()
+    const environment = join(app.project, ".venv")
+    const activation = { VIRTUAL_ENV: environment, PATH: join(environment, "bin") + delimiter + app.env.PATH }
+    Object.assign(app, await app.serve(activation))
+  }
+
+  beforeAll(async () => {
+    node = npmWorkspaces(app.project)
+    python = pythonProject(app.project)
+    app.write({ ".gitignore": "node_modules/\ndist/\n.venv/\n__pycache__/\n.env\n", ".env": "KEY=secret\n" })
+    app.git("add", "--all")
+    app.git("commit", "--message=Add the packages")
+    await restart()
+  })
+
+  test("ultrawork lands two parallel writers that need the installed packages, and refuses the wrong one", async () => {
+    const everyone = ["sums", "double", "wrong"]
+    const together = (call: Reply) => async (request) => {
+      await until(() => everyone.every((name) => requestsOf(app, name).length > 0))
+      return steps([call])(request)
+    }
+    const double = 'require("equal")(require("sums").add(4, 4), 8)\n'
+    scriptTeam(app, {
+      sums: together(write(node.source, node.correct)),
+      double: together(write("packages/app/double.js", double)),
+      wrong: together(write(node.source, node.broken)),
+    })
+    const list = [
+      { id: "sums", check: "npm test" },
+      { id: "double", check: "node packages/app/double.js" },
+      { id: "wrong", check: "npm test" },
+    ]
+    const report = await answerTo(app.session(), `ultrawork ${isolated(list)}`)
+
+    expect(app.model.requests[0].lastUser).toContain("the user wants the whole team")
+    expect(report).toMatch(
+      /## sums: verified[\s\S]*## double: verified[\s\S]*## wrong: failed \(check\)[\s\S]*-1 !== 5/,
+    )
+    expect([app.read(node.source), app.read("packages/app/double.js")]).toEqual([node.correct, double])
+    const branch = report.match(/kept on branch (\S+\/wrong)\./)[1]
+    expect(app.git("show", `${branch}:${node.source}`)).toBe(node.broken.trim())
+    expect([app.git("status", "--short"), app.git("branch")]).toEqual(["", `* main\n  ${branch}`])
+  })
+
+  test("an activated Python environment imports the workspace's copy, in the child's shell and in checks", async () => {
+    const before = app.read(python.source)
+    const look = [shell("pwd"), shell("python -c 'import sums; print(sums.__file__)'"), shell("env")]
+    scriptTeam(app, {
+      breaks: steps([...look, write(python.source, python.broken)]),
+      mends: steps([write(python.source, python.correct)]),
+    })
+    expect(await isolate({ id: "breaks", check: "run-tests" })).toMatch(/failed \(check\)[\s\S]*AssertionError/)
+    const [folder, imported, env] = seenBy("breaks")
+    expect([imported, app.read(python.source)]).toEqual([join(folder, python.source), before])
+    expect(env.split("\n")).toContain(`VIRTUAL_ENV=${join(folder, ".venv")}`)
+    expect(env).toMatch(/^OPENCODE_ULTRA_PORT=\d+$/m)
+    expect(env).not.toContain(app.project)
+
+    expect(await isolate({ id: "mends", check: "run-tests" })).toContain("## mends: verified")
+    expect(app.read(python.source)).toBe(python.correct)
+  })
+
+  test("a child cannot enter the checkout, and its git commands leave the user's repository as it was", async () => {
+    app.write({ "README.md": "# Stashed\n" })
+    app.git("stash")
+    app.git("branch", "mine")
+    app.write({ "README.md": "# Uncommitted\n" })
+    const state = () => [app.git("stash", "list"), app.git("show-ref"), app.git("config", "--list", "--show-origin")]
+    const before = state()
+    scriptTeam(app, {
+      careless: steps([
+        shell(`cd '${app.project}' && echo lost > README.md`),
+        shellIn(app.project, "echo lost > README.md"),
+        shell("git stash; git stash pop"),
+        shell("git branch -D mine"),
+        shell(
+          "git config user.name Child && git config --global user.email child@example.com && git var GIT_AUTHOR_IDENT",
+        ),
+        shell("git config --global user.email"),
+      ]),
+    })
+    const report = await isolate({ id: "careless" })
+
+    const refusal = expect.stringContaining(`Refused: ${app.project} belongs to the user`)
+    expect(seenBy("careless")).toEqual([
+      refusal,
+      refusal,
+      expect.stringContaining("No stash entries found"),
+      expect.stringContaining("Deleted branch mine"),
+      expect.stringMatching(/^Child </),
+      "child@example.com",
+    ])
+    expect([app.read("README.md"), ...state()]).toEqual(["# Uncommitted\n", ...before])
+    expect(report).not.toMatch(/Files changed|checkout changed/)
+    app.git("checkout", "README.md")
+  })
+
+  test("an escape by a computed path is reported and shown, and the user's version is kept", async () => {
+    app.write({ "README.md": "# Uncommitted\n" })
+    const path = `atob("${btoa(join(app.project, "README.md"))}")`
+    scriptTeam(app, { stray: steps([shell(`node -e 'fs.writeFileSync(${path}, "Overwritten")'`)]) })
+    const session = await app.session()
+    const report = await answerTo(session, isolated([{ id: "stray" }]))
+
+    const [notice, earlier] = report.match(/The checkout changed .*README.md was changed \(before: (.*)\)/)
+    expect([app.read("README.md"), app.read(earlier)]).toEqual(["Overwritten", "# Uncommitted\n"])
+    await until(async () => (await shownIn(session)).includes(notice))
+    app.git("checkout", "README.md")
+  })
+
+  test("an ignored file that a child wrote is kept and named, and the server that it left is ended", async () => {
+    const { child, arrived, release } = holding([
+      write("dist/report.txt", "Findings"),
+      write("server.js", SERVER),
+      shell(`node -e 'child_process.spawn("node", ["server.js"], { detached: true, stdio: "ignore" }).unref()'`),
+      shell("echo $OPENCODE_ULTRA_PORT"),
+    ])
+    scriptTeam(app, { untidy: child })
+    const report = isolate({ id: "untidy" })
+    await arrived
+    const isUp = () => fetch(`http://127.0.0.1:${seenBy("untidy")[3]}`).then(Boolean, () => false)
+    await until(isUp)
+    release()
+
+    const folder = (await report).match(/kept in (.*) instead: dist\/report.txt\./)[1]
+    expect([app.read(join(folder, "dist/report.txt")), await isUp()]).toEqual(["Findings", false])
+  })
+
+  test("a later task reuses the folder and sees nothing of the earlier one", async () => {
+    const look = shell(
+      "pwd; git status --short --ignored; git stash list; git tag; git config user.name; git config --global user.name; " +
+        "ls . node_modules; cat README.md node_modules/equal/index.js packages/numbers/dist/index.js",
+    )
+    const litter =
+      "echo 1 >> README.md; git stash; git tag left; git config user.name Child; git config --global user.name Child; " +
+      "mkdir dist node_modules/added; echo 2 | tee README.md new.txt dist/x node_modules/equal/index.js; " +
+      "rm -r packages/numbers/dist"
+    scriptTeam(app, { earlier: steps([look, shell(litter), look]), later: steps([look]) })
+    await isolate({ id: "earlier", check: "false" })
+    await isolate({ id: "later" })
+    const [clean, , littered] = seenBy("earlier")
+    expect(littered).toMatch(/new.txt[\s\S]*stash@[\s\S]*left\nChild\nChild[\s\S]*added/)
+    expect(seenBy("later")).toEqual([clean])
+  })
+
+  test.each([
+    ["in the same host", async () => {}],
+    ["after a restart", restart],
+  ])("a continued child gets its work back when its folder was freed, or is taken, %s", async (when, between) => {
+    const fileOf = (name: string) => `${name}-${when.split(" ")[0]}.txt`
+    const draft = (name: string) => [shell("pwd"), write(fileOf(name), "draft\n"), write(`dist/${name}`, "notes")]
+    const finish = (name: string) => [shell("pwd"), shell(`cat dist/${name} >> ${fileOf(name)} && run-tests`)]
+    const names = ["freed", "taken"]
+    scriptTeam(app, { freed: steps(draft("freed")), taken: steps(draft("taken")) })
+    const sessions: Record<string, string> = {}
+    for (const id of names) sessions[id] = sessionOf(await isolate({ id, check: `grep notes ${fileOf(id)}` }), id)
+    const [folder] = seenBy("freed")
+    expect(seenBy("taken")[0]).toBe(folder)
+
+    const { stdout } = await startCli(app, ["clean", "--yes"]).ended
+    expect([stdout, readdirSync(folder)]).toEqual([expect.stringContaining(`${folder} (`), []])
+    await between()
+
+    const { child, arrived, release } = holding(finish("freed"))
+    scriptTeam(app, { freed: child, taken: steps([...finish("taken"), write(`more-${fileOf("taken")}`, "more")]) })
+    const first = isolate({ id: "freed", session: sessions.freed })
+    await Promise.race([arrived, first])
+    const second = await isolate({ id: "taken", session: sessions.taken }).finally(release)
+
+    expect(await first).toContain("## freed: verified")
+    expect(second).toContain("## taken: verified")
+    expect(names.map((name) => seenBy(name)[0] === folder)).toEqual([true, false])
+    expect(names.map((name) => app.read(fileOf(name)))).toEqual(["draft\nnotes", "draft\nnotes"])
+    expect(second).toContain(`Files changed: more-${fileOf("taken")}, ${fileOf("taken")}\n`)
+  })
+
+  test("a prompt typed into a finished child's session cannot write, even once its folder is in use again", async () => {
+    const { child, arrived, release } = holding([shell("pwd")])
+    const late = [write("late.txt", "1"), shell("echo 1 > late.txt")]
+    scriptTeam(app, {
+      finished: (request) => steps(request.lastUser.startsWith("One more") ? late : [shell("pwd")])(request),
+      tenant: child,
+    })
+    const session = await app.session(sessionOf(await isolate({ id: "finished" }), "finished"))
+    const [folder] = seenBy("finished")
+    const typed = async () => {
+      await session.prompt("One more thing", { agent: "hephaestus" })
+      return [...seenBy("finished"), existsSync(join(folder, "late.txt"))]
+    }
+    const refusal = expect.stringContaining("This session's task has ended")
+    expect(await typed()).toEqual([refusal, refusal, false])
+
+    const tenant = isolate({ id: "tenant" })
+    await arrived
+    expect([seenBy("tenant"), await typed().finally(release)]).toEqual([[folder], [refusal, refusal, false]])
+    expect(await tenant).not.toContain("Files changed")
+  })
+
+  test("doctor says what a workspace gets and lacks", async () => {
+    const { stdout } = await startCli(app, ["doctor"]).ended
+    const copies = stdout.match(/^ok +workspace +Gets a copy of (.*)\.$/m)[1].split(", ")
+    expect(copies.map((copy) => copy.split(" (")[0]).sort()).toEqual([".venv", "node_modules", "packages/numbers/dist"])
+    expect(stdout).toMatch(/^ok +workspace +Lacks what may hold secrets, unless .worktreeinclude lists it: \.env\.$/m)
+  })
+
+  // Last, because npm removes the packages that the fixture has put in by hand.
+  test.each([
+    ["foreground", false],
+    ["background", true],
+  ])(
+    "a new dependency is installed with permission and lands, and the user is told, in the %s",
+    async (name, background) => {
+      const source = scratchFolder({
+        "package/package.json": JSON.stringify({ name, version: "1.0.0" }),
+        "package/index.js": "module.exports = 42\n",
+      })
+      await Bun.$`tar -czf ${join(app.project, `${name}.tgz`)} package`.cwd(source)
+      app.git("add", `${name}.tgz`)
+      app.git("commit", "--message=Add a package")
+      scriptTeam(app, { adds: steps([shell(`npm pkg set dependencies.${name}=file:${name}.tgz`)]) })
+      const check = `node -e 'assert.equal(require("${name}"), 42)'`
+      const session = await app.session()
+      await session.send(isolated([{ id: "adds", check }], { background }))
+
+      const ask = await until(async () => (await app.permissions())[0])
+      expect(ask).toMatchObject({ sessionID: session.id, patterns: [expect.stringMatching(/^npm install /)] })
+      await app.reply(ask, "once")
+      const advice = "Dependencies changed. In the checkout, run: npm install"
+      const report = await until(async () =>
+        (await session.messages()).find(({ role, text }) => role === "assistant" && text.includes("## adds:")),
+      )
+      expect(report.text).toMatch(
+        new RegExp(`## adds: verified[\\s\\S]*Files changed: package.json\n[\\s\\S]*${advice}`),
+      )
+      await until(async () => (await shownIn(session)).includes(advice))
+      expect(existsSync(join(app.project, "node_modules", name))).toBe(false)
+      await inCheckout(`npm install --no-save --no-audit && ${check}`)
+    },
+  )
+})
