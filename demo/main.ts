@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { parseArgs } from "node:util"
 import { root } from "../harness/paths.ts"
@@ -23,8 +23,15 @@ function options(): { host: 1 | 2; model?: string; task: string } {
 
 function sampleFiles(): Record<string, string> {
   const folder = join(import.meta.dir, "sample")
-  const paths = [...new Bun.Glob("**/*").scanSync(folder)]
+  const paths = [...new Bun.Glob("**/*").scanSync({ cwd: folder, dot: true })]
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]))
+}
+
+/** The sample's one dependency is packed beside it, so that npm needs no registry. */
+async function installDependency({ project, env }: Sandbox): Promise<void> {
+  await Bun.$`npm pack ${join(import.meta.dir, "time-units")}`.cwd(dirname(project)).env(env).quiet()
+  await Bun.$`npm install --no-package-lock --no-audit`.cwd(project).env(env).quiet()
+  console.log("The sample project imports time-units from node_modules, which git ignores. Each workspace gets a copy.")
 }
 
 function runSampleTests(project: string, label: string): boolean {
@@ -62,6 +69,7 @@ async function main({ host, model, task }: ReturnType<typeof options>): Promise<
       ? `Real OpenCode ${host} with ${model}, on your own account.\n`
       : `Real OpenCode ${host} with a SCRIPTED model: no API key, fixed answers, made-up prices.\nIt shows the machinery, not a model's skill. Add --model provider/model to use your own.\n`,
   )
+  await installDependency(sandbox)
   runSampleTests(sandbox.project, "The sample project's tests before:")
   console.log(`$ opencode run "${prompt}"`)
   const ran = await (model ? withOwnModel(sandbox, prompt, model) : withScriptedModel(sandbox, prompt))

@@ -1,5 +1,5 @@
 import { findProject } from "../src/base/project.ts"
-import type { TaskState } from "../src/journal/run.ts"
+import type { TaskState } from "../src/run/fold.ts"
 import { listRuns } from "../src/journal/runs.ts"
 
 /** Prints what the journal records about the project's runs, as it happens. The returned function stops it. */
@@ -23,7 +23,7 @@ export function narrate(project: string): () => void {
 
 function storyOf({ task, spans, checks, outcome }: TaskState): { at: number; task: string; text: string }[] {
   const start = spans.find((span) => span.phase === "working")
-  const place = task.isolate ? "in its own worktree" : "in the checkout"
+  const place = task.isolate ? "in its own workspace" : "in the checkout"
   const landed = outcome?.changes?.landed ? `, landed as ${outcome.changes.landed.to.slice(0, 7)}` : ""
   return [
     ...(start ? [{ at: start.from, text: `${task.agent} starts ${place}` }] : []),

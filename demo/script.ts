@@ -4,18 +4,17 @@ import type { ModelRequest } from "../harness/request.ts"
 
 export const TASK = "make the failing tests pass"
 
-const UNITS = "{ h: 3600, m: 60, s: 1 }"
-const FIRST_UNIT_ONLY = `Number.parseInt(duration, 10) * ${UNITS}[duration.match(/[hms]/)[0]]`
+const FIRST_UNIT_ONLY = "Number.parseInt(duration, 10) * SECONDS_IN[duration.match(/[hms]/)[0]]"
 
 /** Each worker's edits, one a turn. The first edit of `duration` is wrong, and its worker says it is done anyway. */
 const edits: Record<string, [string, string][]> = {
   slug: [['title.replaceAll(" ", "-")', 'title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? ""']],
   words: [['text.split(" ").length', "text.match(/\\S+/g)?.length ?? 0"]],
   duration: [
-    ["Number.parseInt(duration, 10)", FIRST_UNIT_ONLY],
+    ["Number.parseInt(duration, 10) * SECONDS_IN.s", FIRST_UNIT_ONLY],
     [
       FIRST_UNIT_ONLY,
-      `[...duration.matchAll(/(\\d+)([hms])/g)].reduce((sum, [, n, unit]) => sum + n * ${UNITS}[unit], 0)`,
+      "[...duration.matchAll(/(\\d+)([hms])/g)].reduce((sum, [, n, unit]) => sum + n * SECONDS_IN[unit], 0)",
     ],
   ],
 }

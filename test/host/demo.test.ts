@@ -17,7 +17,10 @@ eachHost("the demo", (host) => {
     expect(output).toMatch(
       /SCRIPTED[\s\S]*0 passing, 3 failing[\s\S]*duration .*FAILED[\s\S]*3 verified[\s\S]*3 passing, 0 failing/,
     )
-    expect(code).toBe(0)
+    expect(output).toMatch(/duration +hephaestus starts in its own workspace/)
+    const project = output.match(/The project is in (.*)/)[1]
+    const ignored = await Bun.$`git status --short --ignored`.cwd(project).text()
+    expect([code, ignored]).toEqual([0, "!! node_modules/\n"])
   })
 
   test("takes the user's own model and task", async () => {
