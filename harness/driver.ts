@@ -1,5 +1,12 @@
 export type HostVersion = 1 | 2
 
+/** A real OpenCode, or the host in `memory/`, which passes for OpenCode 1. */
+export type HostName = HostVersion | "memory"
+
+export function versionOf(name: HostName): HostVersion {
+  return name === "memory" ? 1 : name
+}
+
 /** `model` is `provider/model`. */
 export type Choice = { agent?: string; model?: string; variant?: string }
 export type RunFlags = Choice & { session?: string; args?: string[]; env?: Record<string, string> }
@@ -41,7 +48,7 @@ export type Client = {
   reply(ask: PermissionAsk, decision: "once" | "always" | "reject"): Promise<void>
 }
 
-/** What differs between the two hosts. */
+/** What differs between the hosts. */
 export type Driver = {
   binary: string
   runArguments(flags: RunFlags): string[]

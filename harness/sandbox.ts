@@ -2,7 +2,16 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from "node:os"
 import { delimiter, dirname, join, resolve } from "node:path"
 import { defaultModels, hostConfig, installedSdk, type ModelSpec, offline } from "./config.ts"
-import type { Api, Client, HostVersion, RunFlags, RunResult } from "./driver.ts"
+import {
+  type Api,
+  type Client,
+  type HostName,
+  type HostVersion,
+  type RunFlags,
+  type RunResult,
+  versionOf,
+} from "./driver.ts"
+import { memory } from "./memory/driver.ts"
 import { type Script, type ScriptedModel, startModel } from "./model.ts"
 import { root, toolchain } from "./paths.ts"
 import { apiAt, collect, end, type HostProcess, launch } from "./process.ts"
@@ -60,9 +69,9 @@ export type Sandbox = {
   dispose(): Promise<void>
 }
 
-/** A throwaway home and project for a real OpenCode, offline, with a scripted model. */
-export async function createSandbox(host: HostVersion, options: SandboxOptions = {}): Promise<Sandbox> {
-  const driver = host === 1 ? v1 : v2
+/** A throwaway home and project for a host, offline, with a scripted model. */
+export async function createSandbox(name: HostName, options: SandboxOptions = {}): Promise<Sandbox> {
+  const [host, driver] = [versionOf(name), { 1: v1, 2: v2, memory }[name]]
   const base = realpathSync(mkdtempSync(join(tmpdir(), options.prefix ?? "ultra-")))
   const [home, project] = [join(base, "home"), join(base, "project")]
   const configDir = join(home, ".config", "opencode")
@@ -77,7 +86,7 @@ export async function createSandbox(host: HostVersion, options: SandboxOptions =
   }
   const start = (args: string[], extra?: Record<string, string>, input?: string): HostProcess => {
     // Untracked and ignored, as the host would leave them. Tests may have added the folder since the last start.
-    if (host === 1 && existsSync(join(project, ".opencode"))) writeAll(join(project, ".opencode"), installedSdk)
+    if (name === 1 && existsSync(join(project, ".opencode"))) writeAll(join(project, ".opencode"), installedSdk)
     const child = launch([driver.binary, ...args], project, { ...env, ...extra }, input)
     started.push(child)
     return child

@@ -1,6 +1,6 @@
-import { afterAll, afterEach, beforeAll, describe, setDefaultTimeout } from "bun:test"
+import { afterAll, afterEach, beforeAll, describe, setDefaultTimeout, test } from "bun:test"
 import { join } from "node:path"
-import type { HostVersion } from "./driver.ts"
+import { type HostName, type HostVersion, versionOf } from "./driver.ts"
 import { createSandbox, type Sandbox, type SandboxOptions, type Server } from "./sandbox.ts"
 
 const timeoutMs = 180_000
@@ -11,6 +11,7 @@ type TestOptions = SandboxOptions & {
 }
 
 export type TestHost = {
+  /** Whose names for tools it goes by. */
   version: HostVersion
   /** Inside a test: a sandbox that ends with it. */
   sandbox(options?: TestOptions): Promise<Sandbox>
@@ -18,32 +19,57 @@ export type TestHost = {
   shared(options?: TestOptions): Sandbox & Server
 }
 
-/** Declares the same tests for each real host. `ULTRA_HOST=1` or `2` picks one. */
-export function eachHost(title: string, tests: (host: TestHost) => void, versions: HostVersion[] = [1, 2]): void {
+/** Like `test`, for a case that runs on some of a block's hosts. */
+type Declare = Pick<typeof test, "each"> & ((title: string, body: () => Promise<void>, timeoutMs?: number) => void)
+
+type Kinds = {
+  /** Tests a decision of ours. It runs in memory, and on a real host only when `ULTRA_HOST` names that. */
+  policy: Declare
+  /** Depends on what OpenCode itself does, so it never runs in memory. */
+  real: Declare
+}
+
+const absent = Object.assign(() => {}, { each: () => () => {} }) as Declare
+
+/** Declares the same tests for the in-memory host and each real one. */
+export function allHosts(title: string, tests: (host: TestHost, kinds: Kinds) => void): void {
+  eachHost(title, tests, ["memory", 1, 2])
+}
+
+/** Declares the same tests for each real host. `ULTRA_HOST=1`, `2` or `memory` picks one. */
+export function eachHost(
+  title: string,
+  tests: (host: TestHost, kinds: Kinds) => void,
+  names: HostName[] = [1, 2],
+): void {
   setDefaultTimeout(timeoutMs)
-  for (const version of versions) {
-    const skipped = Boolean(process.env.ULTRA_HOST) && process.env.ULTRA_HOST !== String(version)
-    describe.skipIf(skipped)(`${title} on OpenCode ${version}`, () => {
-      const sandboxes: Sandbox[] = []
-      afterEach(() => Promise.all(sandboxes.splice(0).map((sandbox) => sandbox.dispose())), timeoutMs)
-      tests({
-        version,
-        async sandbox(options) {
-          const sandbox = await createSandbox(version, lighten(options))
-          sandboxes.push(sandbox)
-          return sandbox
-        },
-        shared(options) {
-          const app = {} as Sandbox & Server
-          beforeAll(async () => {
-            Object.assign(app, await createSandbox(version, lighten(options)))
-            Object.assign(app, await app.serve())
-          }, timeoutMs)
-          afterAll(() => app.dispose(), timeoutMs)
-          return app
-        },
-      })
-    })
+  const picked = process.env.ULTRA_HOST
+  for (const name of names.filter((each) => !picked || picked === String(each))) {
+    const isReal = name !== "memory"
+    const kinds = { policy: !isReal || picked ? test : absent, real: isReal ? test : absent }
+    describe(`${title} ${isReal ? `on OpenCode ${name}` : "in memory"}`, () => tests(testHost(name), kinds))
+  }
+}
+
+function testHost(name: HostName): TestHost {
+  const sandboxes: Sandbox[] = []
+  afterEach(() => Promise.all(sandboxes.splice(0).map((sandbox) => sandbox.dispose())), timeoutMs)
+  return {
+    version: versionOf(name),
+    async sandbox(options) {
+      const sandbox = await createSandbox(name, lighten(options))
+      sandboxes.push(sandbox)
+      return sandbox
+    },
+    shared(options) {
+      const app = {} as Sandbox & Server
+      beforeAll(async () => {
+        Object.assign(app, await createSandbox(name, lighten(options)))
+        Object.assign(app, await app.serve())
+      }, timeoutMs)
+      afterAll(() => app.dispose(), timeoutMs)
+      return app
+    },
   }
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, type Reply, read, type Script, shell, task, until, write } from "../../harness/index.ts"
+import { allHosts, call, type Reply, read, type Script, shell, task, until, write } from "../../harness/index.ts"
 import { actionFor } from "../../src/host/rules.ts"
 import { plan, probe, probePlugin, relay, seen } from "./probe/control.ts"
 
@@ -25,7 +25,7 @@ const limited = {
 }
 const failOver = { failure: { recovery: { action: "continue", model: { model: "b/main", variant: "low" } } } }
 
-eachHost("The port", (host) => {
+allHosts("The port", (host) => {
   const named = (one: string, two: string) => (host.version === 1 ? one : two)
 
   describe("on a server", () => {

@@ -3,18 +3,18 @@ import { homedir } from "node:os"
 import { join } from "node:path"
 import { createServer } from "../../../src/host/v1/index.ts"
 import { createSetup } from "../../../src/host/v2/index.ts"
-import { record, startProbe } from "./plugin.ts"
+import { record, startPlugin } from "./plugin.ts"
 
 export default {
   id: "port-probe",
   async server(input: any) {
     await held(input.directory)
-    return createServer(startProbe)(input)
+    return createServer(startPlugin)(input)
   },
   async setup(ctx: any) {
     if (!ctx.session) return
     await held(ctx.location.directory)
-    return createSetup(startProbe)({ ...ctx, model: unreliable(ctx.model), agent: unreliable(ctx.agent) })
+    return createSetup(startPlugin)({ ...ctx, model: unreliable(ctx.model), agent: unreliable(ctx.agent) })
   },
 }
 

@@ -12,7 +12,7 @@ import type { Host, Rule, ToolCall } from "../../../src/host/port.ts"
  * `~/plan.json` lists under the last line of the session's latest message. Its tools call the Host, and
  * shell commands find the programs in their instance's `bin` first.
  */
-export function startProbe(host: Host): Offer {
+export function startPlugin(host: Host): Offer {
   record("started", { directory: host.directory, project: findProject(host.directory).directory })
   return {
     agents: [
