@@ -1,13 +1,14 @@
 import { expect, test } from "bun:test"
+import { startInProcess } from "../../../harness/memory/in-process.ts"
 import { type Hook, hooksSwitchedOffByFaults, runHooks } from "../../../src/hooks/hook.ts"
 import type { Moments } from "../../../src/host/moments.ts"
-import { promptApps } from "./prompt-app.ts"
+import { scratchFolder } from "../../scratch.ts"
 
-const create = promptApps()
 const request = { sessionID: "s" } as Moments["request"]
+const start = (settings = {}) => startInProcess(scratchFolder(), settings, { host: { log() {} } })
 
 test("a hook's fault costs the others nothing, and three in a row switch it off, once and visibly", async () => {
-  const { app, shown } = create()
+  const { app, shown } = start()
   const failing = [true, true, false, true, true, true, false]
   const flaky: Hook = {
     name: "flaky",
@@ -27,7 +28,7 @@ test("a hook's fault costs the others nothing, and three in a row switch it off,
 test.each(["request", "beforeTool"] as const)(
   "an essential hook stays on, and its fault refuses at %s",
   async (name) => {
-    const { app } = create({}, () => ({ disabled_hooks: ["limit"] }))
+    const { app } = start({ disabled_hooks: ["limit"] })
     const limit: Hook = { name: "limit", essential: true, [name]: () => Promise.reject(new Error("broken")) }
     for (const _ of Array(4)) expect((await runHooks([limit], name, request, app)).refusal).toBe("broken")
   },

@@ -1,26 +1,20 @@
 import { expect, test } from "bun:test"
-import { continuity } from "../../../src/features/continuity.ts"
-import { runHooks } from "../../../src/hooks/hook.ts"
-import type { Moments } from "../../../src/host/moments.ts"
+import { startInProcess } from "../../../harness/memory/in-process.ts"
 import { rememberTodos } from "../../../src/prompt/todos.ts"
 import { cancelParking, parkedWork, parkingKey } from "../../../src/routing/parking.ts"
-import { promptApps } from "./prompt-app.ts"
+import { scratchFolder } from "../../scratch.ts"
 
-const { app } = promptApps()()
-const hooks = continuity.hooks ?? []
-
-function sessionWithTodos(): string {
-  const sessionID = crypto.randomUUID()
+function sessionWithTodos() {
+  const session = startInProcess(scratchFolder())
   rememberTodos(
-    sessionID,
+    session.sessionID,
     ["pending", "in_progress", "completed", "cancelled"].map((status) => ({ content: "Work", status })),
   )
-  return sessionID
+  return session
 }
 
-async function continuation(idle: Partial<Moments["idle"]> = {}) {
-  const moment = { sessionID: sessionWithTodos(), agent: "sisyphus", answer: "Done.", ...idle }
-  return (await runHooks(hooks, "idle", moment, app)).continuation
+async function continuation(idle = {}, session = sessionWithTodos()) {
+  return (await session.at("idle", { answer: "Done.", ...idle })).continuation
 }
 
 test("lists the open todos alone", async () => {
@@ -44,12 +38,13 @@ test.each(["Why did it fail? A typo.\n\nFixed.", "I used `a ? b : c`.", "See /li
 )
 
 test("sends no reminder while the session is parked", async () => {
-  const sessionID = sessionWithTodos()
+  const session = sessionWithTodos()
+  const { sessionID } = session
   const waiting = { until: Date.now() + 60_000, directory: "", models: [], selections: [], wakes: 0, restarts: 0 }
   parkedWork.put(parkingKey({ sessionID }), { ...waiting, sessionID, state: "armed", pid: process.pid })
-  expect(await continuation({ sessionID })).toBeUndefined()
+  expect(await continuation({}, session)).toBeUndefined()
   cancelParking(sessionID)
-  expect(await continuation({ sessionID })).toContain("1 of 5")
+  expect(await continuation({}, session)).toContain("1 of 5")
 })
 
 test("leaves another hook's continuation alone", async () => {
@@ -57,11 +52,10 @@ test("leaves another hook's continuation alone", async () => {
 })
 
 test("after an abort, a message from the plugin does not start the reminders again", async () => {
-  const sessionID = sessionWithTodos()
-  const message = (fromUser: boolean) => runHooks(hooks, "message", { sessionID, fromUser } as Moments["message"], app)
-  await runHooks(hooks, "aborted", { sessionID }, app)
-  await message(false)
-  expect(await continuation({ sessionID })).toBeUndefined()
-  await message(true)
-  expect(await continuation({ sessionID })).toContain("1 of 5")
+  const session = sessionWithTodos()
+  await session.at("aborted")
+  await session.say("Results", { fromUser: false })
+  expect(await continuation({}, session)).toBeUndefined()
+  await session.say("Go on")
+  expect(await continuation({}, session)).toContain("1 of 5")
 })

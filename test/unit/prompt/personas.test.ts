@@ -1,26 +1,10 @@
 import { expect, test } from "bun:test"
-import { configSchema } from "../../../src/config/schema.ts"
-import type { AgentInfo, Rule } from "../../../src/host/port.ts"
-import { loadAgents } from "../../../src/prompt/agents.ts"
-import { modeState } from "../../../src/prompt/modes.ts"
 import { bandOf } from "../../../src/prompt/persona-band.ts"
 import { freshJournal, session } from "../routing/fixtures.ts"
 
 freshJournal()
 
 const auto = { persona: { auto: true } }
-
-function agents(...usualRules: Rule[]): AgentInfo[] {
-  const all: Rule = { permission: "*", pattern: "*", action: "allow" }
-  const agent = (name: string, rules: Rule[]) => ({
-    name,
-    description: "",
-    mode: "primary" as const,
-    hidden: false,
-    rules,
-  })
-  return [agent("sisyphus", [all, ...usualRules]), agent("spec", [all, { ...all, permission: "edit", action: "ask" }])]
-}
 
 test.each([
   ["Build a todo app from scratch", "react"],
@@ -48,26 +32,19 @@ test("OPENCODE_ROUTER_AUTO=1 opts in too", async () => {
 
 test("a picked agent and a keyword mode both win", async () => {
   expect((await session(auto).say("fix the bug", { agent: "build" })).onlyTools).toBeUndefined()
-  const s = session(auto)
-  modeState(s.sessionID).active = ["ultrawork"]
-  expect((await s.say("fix the bug")).onlyTools).toBeUndefined()
+  expect((await session(auto).say("ultrawork fix the bug")).onlyTools).toBeUndefined()
 })
 
 test("spec stays guidance where its agent would lift a denial", async () => {
-  expect((await session(auto, {}, agents()).say("fix the bug")).agent).toBe("spec")
-  const denied = agents({ permission: "edit", pattern: "*.lock", action: "deny" })
+  const usualMay = (edit: object) => ({ agent: { sisyphus: { permission: { edit } } } })
+  expect((await session(auto, {}, usualMay({ "*.lock": "allow" })).say("fix the bug")).agent).toBe("spec")
+  const denied = usualMay({ "*.lock": "deny" })
   const turn = await session(auto, {}, denied).say("fix the bug")
   expect(turn).toMatchObject({ agent: "sisyphus", notes: [expect.stringContaining("Plan first")] })
 })
 
 test("agents/spec.md repeats every denial of agents/sisyphus.md, or the persona could not change to it", async () => {
-  const all: Rule = { permission: "*", pattern: "*", action: "allow" }
-  const shipped = loadAgents(configSchema.parse({})).map((agent) => ({
-    ...agent,
-    hidden: false,
-    rules: [all, ...agent.rules],
-  }))
-  expect((await session(auto, {}, shipped).say("fix the bug")).agent).toBe("spec")
+  expect((await session(auto).say("fix the bug")).agent).toBe("spec")
 })
 
 test("a lock is one session's, and ends with a change of agent", async () => {

@@ -2,12 +2,10 @@ import { afterEach, beforeEach, setSystemTime } from "bun:test"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import type { App } from "../../../src/app.ts"
-import { configSchema } from "../../../src/config/schema.ts"
+import { startInProcess } from "../../../harness/memory/in-process.ts"
 import { routing } from "../../../src/features/routing.ts"
-import { runHooks } from "../../../src/hooks/hook.ts"
-import type { Moments, RequestFailure } from "../../../src/host/moments.ts"
-import type { AgentInfo, Host, ModelChoice, ModelInfo } from "../../../src/host/port.ts"
+import type { RequestFailure } from "../../../src/host/moments.ts"
+import type { Host, ModelInfo } from "../../../src/host/port.ts"
 
 export function model(id: string, changes: Partial<ModelInfo> = {}): ModelInfo {
   const abilities = { context: 200_000, inputs: ["text"], tools: true, reasoning: false }
@@ -51,67 +49,19 @@ export function limited(seconds: number): Partial<RequestFailure> {
   return { status: 429, headers: { "retry-after": String(seconds) } }
 }
 
-/** One user's session, driven through the real hooks, on a host that records what it is asked to show and send. */
-export function session(settings: object = {}, hostChanges: Partial<Host> = {}, agents: AgentInfo[] = []) {
-  const sessionID = `ses_${crypto.randomUUID()}`
-  const config = configSchema.parse(settings)
-  const shown: string[] = []
-  const sent: string[] = []
-  let current: ModelChoice = { model: "a/main" }
-  let messages = 0
-  const host = {
-    directory: "/project",
-    headless: false,
-    version: async () => "1.2.3",
-    models: async () => models,
-    agents: async () => agents,
-    defaults: async () => ({ agent: "sisyphus", model: "a/main" }),
-    session: async (id: string) => ({ id, directory: "/project", rules: [], model: current }),
-    show: async (_: string, text: string) => void shown.push(text),
-    send: async (_: string, text: string) => void sent.push(text),
-    log: (_: string, text: string) => {
-      throw new Error(text)
-    },
-    ...hostChanges,
-  } as Host
-  const app: App = {
-    host,
-    project: { directory: "/project", root: "/project", repository: "/project" },
-    config: () => config,
+/** One user's session on the in-memory host, in which a fault of a hook fails the test. */
+export function session(settings: object = {}, host: Partial<Host> = {}, config: object = {}) {
+  const log = (_: string, text: string) => {
+    throw new Error(text)
   }
-  const at = <Name extends keyof Moments>(name: Name, moment: object) =>
-    runHooks(
-      routing.hooks ?? [],
-      name,
-      { sessionID, agent: "sisyphus", model: current, ...moment } as Moments[Name],
-      app,
-    )
-
+  const started = startInProcess("/project", settings, { config, host: { models: async () => models, log, ...host } })
+  const { app, at, sessionID } = started
   return {
-    app,
-    sessionID,
-    shown,
-    sent,
-    at,
-    async say(text: string, picked: Partial<ModelChoice> & { agent?: string; fromUser?: boolean } = {}) {
-      const { agent = "sisyphus", fromUser = true, ...choice } = picked
-      const model = { model: "a/main", ...choice }
-      const facts = { isRoot: true, fromUser, isFirst: messages++ === 0, text, attachments: [] }
-      const moment = await at("message", {
-        ...facts,
-        selected: { agent, model },
-        agent,
-        model,
-        notes: [],
-        hiddenTools: [],
-      })
-      current = moment.model ?? model
-      return moment
-    },
+    ...started,
     async fail(failure: Partial<RequestFailure>, signal = new AbortController().signal) {
       await at("request", { options: {} })
       const { recovery } = await at("failure", { failure: { headers: {}, body: "", message: "", ...failure }, signal })
-      if (recovery?.action === "continue") current = recovery.model
+      if (recovery?.action === "continue") started.session.info.model = recovery.model
       return recovery
     },
     async command(text: string) {

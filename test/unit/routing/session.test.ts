@@ -1,6 +1,5 @@
 import { describe, expect, test } from "bun:test"
 import { journal } from "../../../src/journal/database.ts"
-import { modeState } from "../../../src/prompt/modes.ts"
 import { currentOutages, recordSetback } from "../../../src/routing/health.ts"
 import { isParked } from "../../../src/routing/parking.ts"
 import { routingSummary } from "../../../src/routing/summary.ts"
@@ -72,9 +71,8 @@ describe("a user's own session", () => {
   test("a mode raises the variant for its turn only", async () => {
     const s = session()
     const variants = []
-    for (const modes of [["ultrawork"], ["think"], []] as const) {
-      modeState(s.sessionID).active = [...modes]
-      variants.push((await s.say("go", { variant: "low" })).model?.variant)
+    for (const text of ["ultrawork go", "think hard", "go"]) {
+      variants.push((await s.say(text, { variant: "low" })).model?.variant)
     }
     expect(variants).toEqual(["max", "high", "low"])
   })
