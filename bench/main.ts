@@ -15,6 +15,7 @@ const GROUPS = [
   "failover",
   "scheduling",
   "memory",
+  "workspaces",
   "fleet",
   "search",
   "traces",
