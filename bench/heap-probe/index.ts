@@ -1,5 +1,6 @@
 // A plugin that tells the benchmark what the host's heap holds, and how much of that is opencode-ultra's state.
 import { heapStats } from "bun:jsc"
+import { join } from "node:path"
 
 export type Heap = { host: number; plugin: number }
 
@@ -11,10 +12,18 @@ function listen(): void {
     unix: process.env.HEAP_PROBE_SOCKET as string,
     fetch() {
       Bun.gc(true)
-      const heap: Heap = { host: heapStats().heapSize, plugin: reachable(globals[Symbol.for("opencode-ultra")]) }
+      const heap: Heap = { host: heapStats().heapSize, plugin: reachable(pluginExports()) }
       return Response.json(heap)
     },
   })
+}
+
+/** The runs, the leases and every session's state are among what the plugin's loaded modules export. */
+function pluginExports(): unknown[] {
+  const source = join(import.meta.dir, "..", "..", "src")
+  const loaded = Object.keys(require.cache).filter((path) => path.startsWith(source))
+  if (loaded.length === 0) throw new Error(`No module of ${source} is loaded.`)
+  return loaded.flatMap((path) => Object.values(require.cache[path]?.exports))
 }
 
 /** The bytes of data that can be reached from a value. What only a closure holds shows in the host's heap alone. */

@@ -1,18 +1,17 @@
-import { processWide } from "./process-wide.ts"
-
 const MAX_SESSIONS = 1000
 
-const sessions = processWide("sessions", () => new Map<string, Map<string, unknown>>())
+/** Each session's pieces of state, by the function that makes them. The most recently used session comes last. */
+export const sessions = new Map<string, Map<() => object, object>>()
 
 /** Declares a piece of in-memory state that each session has its own copy of. The least recently used are dropped. */
-export function sessionState<T extends object>(name: string, create: () => T): (sessionID: string) => T {
+export function sessionState<T extends object>(create: () => T): (sessionID: string) => T {
   return (sessionID) => {
-    const slots = sessions.get(sessionID) ?? new Map<string, unknown>()
+    const pieces = sessions.get(sessionID) ?? new Map<() => object, object>()
     sessions.delete(sessionID)
-    sessions.set(sessionID, slots)
+    sessions.set(sessionID, pieces)
     if (sessions.size > MAX_SESSIONS) forgetSession(sessions.keys().next().value as string)
-    if (!slots.has(name)) slots.set(name, create())
-    return slots.get(name) as T
+    if (!pieces.has(create)) pieces.set(create, create())
+    return pieces.get(create) as T
   }
 }
 

@@ -1,11 +1,10 @@
-import { processWide } from "../base/process-wide.ts"
 import { findProfile, NO_PROFILE, type Settings, unknownProfile } from "../config/load.ts"
 import type { Config } from "../config/schema.ts"
 import { currentSettings, switchProfile } from "../config/settings.ts"
 import { publishProfiles } from "../journal/terminals.ts"
 import type { Command } from "./command.ts"
 
-const beforeSwitching = processWide("config-before-switching", () => new Map<string, Config>())
+const beforeSwitching = new Map<string, Config>()
 
 export const profile: Command = {
   name: "profile",

@@ -1,13 +1,12 @@
 import { statSync } from "node:fs"
 import { codeOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import type { Project } from "../base/project.ts"
 import { configLayers, loadSettings, PROFILE_VARIABLE, type Settings } from "./load.ts"
 
 type Cached = { settings: Settings; watched: string[]; stamp: string }
 
-const cache = processWide("settings", () => new Map<string, Cached>())
-const switches = processWide("profile-switches", () => new Map<string, string>())
+const cache = new Map<string, Cached>()
+const switches = new Map<string, string>()
 
 /** Cheap to call often: it reads again only when a file or the chosen profile changed. Never throws. */
 export function currentSettings(project: Project): Settings {

@@ -4,7 +4,6 @@ import { extname, join } from "node:path"
 import type { DynamicLangRegistrations } from "@ast-grep/napi"
 import { messageOf } from "../base/errors.ts"
 import { configFolder, packagePath } from "../base/paths.ts"
-import { processWide } from "../base/process-wide.ts"
 
 export type Grammar = {
   name: string
@@ -47,29 +46,34 @@ const ALIASES: Record<string, string> = {
   md: "markdown",
 }
 
-/** The native module takes one registration in a process and ignores later ones, so every pack goes in at once. */
+let loading: Promise<Parsers> | undefined
+
 export function loadParsers(): Promise<Parsers> {
-  return processWide("parsers", async () => {
-    const napi = await import("@ast-grep/napi").catch((error) => {
-      throw new Error(`The native module @ast-grep/napi did not load: ${messageOf(error)}`)
-    })
-    const packs: DynamicLangRegistrations = {}
-    const broken = new Map<string, string>()
-    for (const [name, specifier] of installedPacks()) {
-      try {
-        packs[name] = await loadPack(name, specifier)
-      } catch (error) {
-        broken.set(name, `@ast-grep/lang-${name} did not load: ${messageOf(error)}`)
-      }
-    }
-    napi.registerDynamicLanguage(packs)
-    const added = Object.entries(packs).map(([name, pack]) => ({
-      name,
-      extensions: pack.extensions,
-      sigil: pack.expandoChar ?? "$",
-    }))
-    return { napi, grammars: [...BUILT_IN, ...added], broken }
+  loading ??= registerGrammars()
+  return loading
+}
+
+/** The native module takes one registration in a process and ignores later ones, so every pack goes in at once. */
+async function registerGrammars(): Promise<Parsers> {
+  const napi = await import("@ast-grep/napi").catch((error) => {
+    throw new Error(`The native module @ast-grep/napi did not load: ${messageOf(error)}`)
   })
+  const packs: DynamicLangRegistrations = {}
+  const broken = new Map<string, string>()
+  for (const [name, specifier] of installedPacks()) {
+    try {
+      packs[name] = await loadPack(name, specifier)
+    } catch (error) {
+      broken.set(name, `@ast-grep/lang-${name} did not load: ${messageOf(error)}`)
+    }
+  }
+  napi.registerDynamicLanguage(packs)
+  const added = Object.entries(packs).map(([name, pack]) => ({
+    name,
+    extensions: pack.extensions,
+    sigil: pack.expandoChar ?? "$",
+  }))
+  return { napi, grammars: [...BUILT_IN, ...added], broken }
 }
 
 /** Why syntax trees are unavailable, for all languages or for some. Undefined when everything loads. */

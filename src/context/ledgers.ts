@@ -3,7 +3,6 @@ import { copyFile, mkdir, readdir, rm, stat, writeFile } from "node:fs/promises"
 import { basename, join } from "node:path"
 import pLimit from "p-limit"
 import { plural } from "../base/format.ts"
-import { processWide } from "../base/process-wide.ts"
 import type { Project } from "../base/project.ts"
 import { cleanName, fileForName, nameOfFile } from "./ledger-names.ts"
 
@@ -14,7 +13,7 @@ export type LedgerEntry = { name: string; path: string; modifiedAt: number }
 export type Ledger = LedgerEntry & { content: string }
 
 /** Saves take turns, or two of them could pick the same file or replace a version before it is kept. */
-const inTurn = processWide("ledger-saves", () => pLimit(1))
+const inTurn = pLimit(1)
 
 /** Newest first. Symlinks are left out, because they could lead anywhere. */
 export async function listLedgers(project: Project): Promise<LedgerEntry[]> {

@@ -3,7 +3,6 @@ import { realpath, rm } from "node:fs/promises"
 import { join, relative } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import { idleWorkspaces, trimPool } from "../workspace/idle.ts"
 import { poolOf } from "../workspace/pool.ts"
 import { watchFolder } from "./folders.ts"
@@ -14,7 +13,7 @@ const MAX_SHOWN_NOTICES = 10
 /** An instance of OpenCode 1 takes over 100 MB, and a second or more to start again. */
 const KEEP_INSTANCES_MS = 5 * 60_000
 
-const releaseTimers = processWide("instance-release-timers", () => new Map<string, Timer>())
+const releaseTimers = new Map<string, Timer>()
 
 /** Ends a run that had isolated tasks: tells the user what a model might not pass on, and shrinks the pool. */
 export async function afterIsolation(live: LiveRun): Promise<void> {

@@ -1,5 +1,4 @@
 import type { App } from "../app.ts"
-import { processWide } from "../base/process-wide.ts"
 import type { ModelChoice, Rule, ToolCall } from "../host/port.ts"
 import { describeProblem } from "../journal/database.ts"
 import { appendEvent } from "../journal/runs.ts"
@@ -53,11 +52,11 @@ export type LiveTask = {
   beforeChange?(paths: string[], command?: string): Promise<void>
 }
 
-export const engine = processWide("engine", () => ({
+export const engine = {
   pool: createPool(),
   runs: new Map<string, LiveRun>(),
   tasksBySession: new Map<string, LiveTask>(),
-}))
+}
 
 /** The runs in this process, or those that one session started. */
 export function liveRuns(sessionID?: string): LiveRun[] {

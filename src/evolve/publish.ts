@@ -2,7 +2,6 @@ import writeFileAtomic from "write-file-atomic"
 import type { App } from "../app.ts"
 import { tailOf } from "../base/clip.ts"
 import { messageOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import { permitShell, runShell } from "../base/shell.ts"
 import { git, gitList } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
@@ -16,7 +15,7 @@ const SHOWN_OUTPUT = 4000
 /** The user will paste it into a shell, so nothing that a shell or ssh would read as more than a host. */
 const SSH_HOST = /^(?:\w[\w.-]*@)?\w[\w.-]*$/
 
-const releasing = processWide("evolve-releasing", () => new Set<string>())
+const releasing = new Set<string>()
 
 type Request = { bump: Bump; deploy?: string; dryRun?: boolean }
 type RunCommand = (command: string, directory: string) => Promise<void>

@@ -1,5 +1,4 @@
 import { plural } from "../base/format.ts"
-import { processWide } from "../base/process-wide.ts"
 import { profile } from "../commands/profile.ts"
 import { currentSettings } from "../config/settings.ts"
 import type { Hook } from "../hooks/hook.ts"
@@ -9,8 +8,8 @@ import type { Feature } from "./feature.ts"
 
 const MAX_SHOWN = 10
 
-const checked = processWide("settings-checked", () => new WeakSet<object>())
-const shown = processWide("config-warnings-shown", () => new Set<string>())
+const checked = new WeakSet<object>()
+const shown = new Set<string>()
 
 /** Takes the other features, whose hooks and tools the config may name. */
 export function profiles(others: Feature[]): Feature {

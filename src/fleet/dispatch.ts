@@ -3,7 +3,6 @@ import { Queue } from "bullmq"
 import type { Redis } from "ioredis"
 import { messageOf } from "../base/errors.ts"
 import { formatDuration } from "../base/format.ts"
-import { processWide } from "../base/process-wide.ts"
 import { connect } from "./connection.ts"
 import { cancelKey, type Job, type JobResult, KEEP_SECONDS, type Spent, spentKey } from "./protocol.ts"
 import type { Fleet } from "./settings.ts"
@@ -25,7 +24,7 @@ type Link = {
   workers?: { at: number; count: Promise<number> }
 }
 
-const links = processWide("fleet-links", () => new Map<string, Link>())
+const links = new Map<string, Link>()
 
 /** Queues a job unless the server has it, and waits for its result. It polls, because events can be missed. */
 export function awaitJob(fleet: Fleet, id: string, job: Job, watcher: JobWatcher): Promise<JobResult> {

@@ -2,7 +2,7 @@ import { sessionState } from "../base/session-state.ts"
 import { CHANNEL_VARIABLE, cliSessions } from "../headless/mailbox.ts"
 import type { Hook } from "./hook.ts"
 
-const stateOf = sessionState("cli-orders", (): { opening?: string; spokenTo?: true } => ({}))
+const stateOf = sessionState((): { opening?: string; spokenTo?: true } => ({}))
 
 /**
  * `opencode-ultra run` and `worker` need a session to hang children on, but no orchestrating model. They send one

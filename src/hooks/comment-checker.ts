@@ -7,7 +7,7 @@ const MAX_BYTES = 500_000
 /** A call that fails never reaches `afterTool`, so what it left behind has to expire. */
 const MAX_PENDING_CALLS = 32
 
-const pendingCalls = sessionState("comment-checker", () => new Map<string, Omit<Edit, "after">[]>())
+const pendingCalls = sessionState(() => new Map<string, Omit<Edit, "after">[]>())
 
 export const commentChecker: Hook = {
   name: "comment-checker",

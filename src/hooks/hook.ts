@@ -1,6 +1,5 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import type { Moments } from "../host/moments.ts"
 
 const MAX_FAULTS_IN_A_ROW = 3
@@ -20,8 +19,8 @@ export type Hook = Handlers & {
 }
 
 /** Counted by hook and moment, so that success at one moment does not hide a hook that always fails at another. */
-const faults = processWide("hook-faults", () => new Map<string, number>())
-const switchedOff = processWide("hooks-switched-off", () => new Set<string>())
+const faults = new Map<string, number>()
+const switchedOff = new Set<string>()
 
 export function hooksSwitchedOffByFaults(): string[] {
   return [...switchedOff]

@@ -1,6 +1,5 @@
 import interruptedText from "../../rules/tasks/interrupted.md" with { type: "text" }
 import { messageOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import { sessionState } from "../base/session-state.ts"
 import { fill } from "../base/template.ts"
 import { isResumable } from "../engine/control.ts"
@@ -10,8 +9,8 @@ import { runLine } from "../engine/report/summary.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import type { Hook } from "./hook.ts"
 
-const told = processWide("interrupted-runs-told", () => new Set<string>())
-const turnOf = sessionState("interrupted-runs", () => ({ startedHere: false }))
+const told = new Set<string>()
+const turnOf = sessionState(() => ({ startedHere: false }))
 
 /** Tells the user of runs that a crash cut short, and spends nothing on them until asked. */
 export const interruptedRunsHook: Hook = {

@@ -11,7 +11,7 @@ import type { Hook } from "./hook.ts"
 const QUESTION = /\?[*_)"'”]{0,4}(?:\s|$)|[？؟]|(?:[ますうん]か|[吗嗎])(?:。|$)/
 
 /** Since the user last wrote. */
-const progress = sessionState("todo-enforcer", () => ({ reminders: 0, stopped: false }))
+const progress = sessionState(() => ({ reminders: 0, stopped: false }))
 
 export const todoEnforcer: Hook = {
   name: "todo-enforcer",

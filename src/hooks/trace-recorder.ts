@@ -1,6 +1,5 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import { taskOfSession } from "../engine/live.ts"
 import type { Moments } from "../host/moments.ts"
 import { ancestry, recordingAt } from "../trace/switches.ts"
@@ -8,7 +7,7 @@ import { type Capture, tapResponse } from "../trace/tap.ts"
 import type { Hook } from "./hook.ts"
 
 /** Why each store last failed, until a record is saved there again. */
-export const recordingFaults = processWide("trace-faults", () => new Map<string, string>())
+export const recordingFaults = new Map<string, string>()
 
 export const traceRecorder: Hook = {
   name: "trace-recorder",

@@ -1,9 +1,7 @@
-import { processWide } from "../base/process-wide.ts"
-
 const LOAD_WAIT_MS = 60_000
 const POLL_MS = 25
 
-const loaded = processWide("loaded-instances", () => new Set<{ directory: string }>())
+const loaded = new Set<{ directory: string }>()
 
 /** Notes that the plugin is loaded in this folder, until the function returned is called. */
 export function noteLoaded(directory: string): () => void {

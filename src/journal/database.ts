@@ -3,7 +3,6 @@ import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { dirname } from "node:path"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { dataFolder } from "../base/paths.ts"
-import { processWide } from "../base/process-wide.ts"
 
 /** The format's version is the number of these that have run. Released entries never change. */
 const MIGRATIONS = [
@@ -28,20 +27,26 @@ export type Journal = {
   problem?: string
 }
 
+const journals = new Map<string, Journal>()
+
 /** The user's journal, opened on first use and shared by all their OpenCode processes. */
 export function journal(): Journal {
   const path = dataFolder("journal.sqlite")
-  return processWide(`journal ${path}`, () => {
-    try {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-      // SQLite would create it readable by everyone, and it holds prompts and reports.
-      // Only when it is new: closing any descriptor of the file drops the locks that this process's other threads hold.
-      if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
-      return { db: open(path) }
-    } catch (error) {
-      return inMemory(error)
-    }
-  })
+  const opened = journals.get(path) ?? openJournal(path)
+  journals.set(path, opened)
+  return opened
+}
+
+function openJournal(path: string): Journal {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    // SQLite would create it readable by everyone, and it holds prompts and reports.
+    // Only when it is new: closing any descriptor of the file drops the locks that this process's other threads hold.
+    if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
+    return { db: open(path) }
+  } catch (error) {
+    return inMemory(error)
+  }
 }
 
 /** Damage deep in the file shows only when a query reaches it. The file is then given up, as if it had not opened. */

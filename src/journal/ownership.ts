@@ -1,11 +1,11 @@
 import { codeOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import { journal } from "./database.ts"
 
 /** A process id can be reused, so an owner that has not shown life for this long counts as gone. */
 const ABANDONED_AFTER_MS = 5 * 60_000
 
-const self = processWide("journal-owner", () => crypto.randomUUID())
+/** The same for every version of the plugin in this process, and not for a later process with its id. */
+const self = `${process.pid} ${performance.timeOrigin}`
 
 export type Owner = { owner: string | null; pid: number | null; heartbeat: number | null }
 

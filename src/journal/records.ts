@@ -1,5 +1,4 @@
 import { codeOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import { despiteDamage, journal } from "./database.ts"
 
 export type Records<T> = {
@@ -61,7 +60,7 @@ export function records<T>(kind: string, keep = 1000): Records<T> {
 /** Records that work must not fail over. What a full disk refuses is kept in this process until it is written again. */
 export function lenientRecords<T>(kind: string, keep = 1000): Records<T> {
   const stored = records<T>(kind, keep)
-  const unsaved = processWide(`unsaved ${kind}`, () => new Map<string, T | undefined>())
+  const unsaved = new Map<string, T | undefined>()
 
   function get(key: string): T | undefined {
     return unsaved.has(key) ? unsaved.get(key) : stored.get(key)

@@ -1,5 +1,4 @@
 import pLimit, { type LimitFunction } from "p-limit"
-import { processWide } from "../base/process-wide.ts"
 import { commitOf, currentRef, git, gitList, isAncestor, tryGit } from "../git/git.ts"
 import { withLock } from "../git/lock.ts"
 import type { CheckResult, TaskBranch } from "../run/events.ts"
@@ -25,9 +24,10 @@ export type LandingSteps = {
   beforeAdvance(from: string, to: string): void
 }
 
+const queues = new Map<string, LimitFunction>()
+
 /** Lands a task's branch. The user's branch only ever fast-forwards, to a commit that `verify` has seen. */
 export function land(work: TaskBranch, steps: LandingSteps): Promise<Landing> {
-  const queues = processWide("landing-queues", () => new Map<string, LimitFunction>())
   const queue = queues.get(work.checkout) ?? pLimit(1)
   queues.set(work.checkout, queue)
   const turn = Promise.withResolvers<Landing>()

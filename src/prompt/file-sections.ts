@@ -4,7 +4,6 @@ import type { App } from "../app.ts"
 import { headOf } from "../base/clip.ts"
 import { messageOf } from "../base/errors.ts"
 import { isInside } from "../base/paths.ts"
-import { processWide } from "../base/process-wide.ts"
 import type { Project } from "../base/project.ts"
 import { isPrivateFile } from "../config/file-paths.ts"
 import type { Moments, Section } from "../host/moments.ts"
@@ -13,7 +12,7 @@ const MAX_FILE_CHARS = 12_000
 const MAX_TOTAL_CHARS = 36_000
 const MAX_BYTES_PER_CHAR = 4
 
-const warned = processWide("prompt-file-warnings", () => new Set<string>())
+const warned = new Set<string>()
 
 export type Source = { title: string; path: string }
 

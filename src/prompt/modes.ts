@@ -21,7 +21,7 @@ type ModeState = {
   explained: Set<Mode>
 }
 
-export const modeState = sessionState<ModeState>("modes", () => ({ requested: [], active: [], explained: new Set() }))
+export const modeState = sessionState<ModeState>(() => ({ requested: [], active: [], explained: new Set() }))
 
 /** The modes of the current turn. They last until the user's next message. */
 export function activeModes(sessionID: string): Mode[] {

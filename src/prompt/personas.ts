@@ -38,7 +38,7 @@ type Turn = {
   persona?: Persona
 }
 
-export const personaTurn = sessionState<Turn>("persona", () => ({}))
+export const personaTurn = sessionState<Turn>(() => ({}))
 
 export function guidanceFor(persona: Persona): string[] {
   return persona === "standard" ? [] : [fill(GUIDANCE[persona])]

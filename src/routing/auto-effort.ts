@@ -17,7 +17,7 @@ type AutoEffort = {
   stage?: "planned" | "working"
 }
 
-const stateOf = sessionState<{ current?: AutoEffort }>("auto-effort", () => ({}))
+const stateOf = sessionState<{ current?: AutoEffort }>(() => ({}))
 const runLevels = lenientRecords<{ level: Level }>("auto-effort.v1", 200)
 
 /** Removes `--auto-effort[=LEVEL]` from a command's text, and applies it to the run that the command starts. */

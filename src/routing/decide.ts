@@ -1,5 +1,4 @@
 import type { App } from "../app.ts"
-import { processWide } from "../base/process-wide.ts"
 import type { ModelChoice } from "../host/port.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import type { Demand, Needs } from "./candidates.ts"
@@ -9,7 +8,7 @@ import { isAdaptive, usesTiers } from "./tiers.ts"
 
 const CHARACTERS_PER_TOKEN = 4
 
-const rejected = processWide("rejected-reasoning", (): NonNullable<World["rejected"]> => new Map())
+const rejected: NonNullable<World["rejected"]> = new Map()
 
 export function noteRejected({ model, variant }: ModelChoice): void {
   rejected.set(model, [...(rejected.get(model) ?? []), variant])

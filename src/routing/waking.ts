@@ -1,7 +1,6 @@
 import continuation from "../../rules/wake.md" with { type: "text" }
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import { processWide } from "../base/process-wide.ts"
 import { fill } from "../base/template.ts"
 import { isAlive } from "../journal/ownership.ts"
 import { markHealthy } from "./health.ts"
@@ -17,11 +16,11 @@ export const HEAD_START_MS = 3000
 export type WakeRun = (app: App, runID: string) => unknown
 
 /** The engine imports routing, so its way of waking a run is handed in at start-up. */
-const waking = processWide("waking", () => ({
+const waking = {
   timers: new Map<string, Timer>(),
   wakeRun: undefined as WakeRun | undefined,
   handedIn: Promise.withResolvers<void>(),
-}))
+}
 
 type NewParking = Pick<Parked, "sessionID" | "runID" | "until" | "models" | "selections">
 

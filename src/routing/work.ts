@@ -40,7 +40,7 @@ type Slot = {
   tokens?: Promise<number>
 }
 
-export const slotOf = sessionState<Slot>("routing", () => ({}))
+export const slotOf = sessionState<Slot>(() => ({}))
 
 /** Whether routing recovers this work's failures. With one model and no tier, the host's own retries do. */
 export function isManaged({ choice }: Work): boolean {

@@ -1,6 +1,5 @@
 import { readdir, rm, stat } from "node:fs/promises"
 import { join } from "node:path"
-import { processWide } from "../base/process-wide.ts"
 import { records } from "../journal/records.ts"
 import { listSequences, readMetadata } from "./files.ts"
 import { sessionFolders } from "./stores.ts"
@@ -16,7 +15,7 @@ const HOUR_MS = 60 * 60 * 1000
 const SLACK = 0.05
 
 const lastPruned = records<number>("trace-pruned", 200)
-const added = processWide("trace-bytes-added", () => new Map<string, number>())
+const added = new Map<string, number>()
 
 export async function pruneIfDue(store: string, bytesAdded: number, retention: Retention): Promise<void> {
   const bytes = (added.get(store) ?? 0) + bytesAdded

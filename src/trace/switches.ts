@@ -31,7 +31,7 @@ const switches = {
 }
 
 /** Learned from requests as they pass: asking the host would hold a response back. */
-export const ancestry = sessionState<{ parentID?: string }>("trace-ancestry", () => ({}))
+export const ancestry = sessionState<{ parentID?: string }>(() => ({}))
 
 export function storeFolder(storage: Storage, project: Project): string {
   return storage === "local" ? join(project.root, ".opencode", "traces") : dataFolder("traces")

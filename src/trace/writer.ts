@@ -31,9 +31,9 @@ export type OpenRecord = {
   finish(ending: Partial<TraceRecord>): number
 }
 
-const counter = sessionState<{ folder?: string; seq: number }>("trace-sequence", () => ({ seq: 0 }))
+const counter = sessionState<{ folder?: string; seq: number }>(() => ({ seq: 0 }))
 /** When recording starts in the middle of a run, children are saved before their parent has a folder to name them in. */
-const orphans = sessionState("trace-orphans", () => new Set<string>())
+const orphans = sessionState(() => new Set<string>())
 
 /**
  * Writes a request whose response is still arriving, so that a hung or killed turn leaves its trace. The calls are

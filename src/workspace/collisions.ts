@@ -1,7 +1,6 @@
 import { randomInt } from "node:crypto"
 import { createServer } from "node:net"
 import { setTimeout as sleep } from "node:timers/promises"
-import { processWide } from "../base/process-wide.ts"
 import { inTurn } from "./collisions/turns.ts"
 
 const TAKEN = [
@@ -24,8 +23,8 @@ const MAX_REMEMBERED_COMMANDS = 200
 const PORTS = { from: 20_000, to: 30_000 }
 const MAX_PORT_TRIES = 100
 
-const goesAloneUntil = processWide("colliding-commands", () => new Map<string, number>())
-const heldPorts = processWide("held-ports", () => new Set<number>())
+const goesAloneUntil = new Map<string, number>()
+const heldPorts = new Set<number>()
 
 type Result = { passed: boolean; output: string }
 

@@ -1,5 +1,4 @@
 import { isInside } from "../base/paths.ts"
-import { processWide } from "../base/process-wide.ts"
 
 /** One use of a folder of the pool, by a task or a landing. */
 export type Lease = AsyncDisposable & {
@@ -9,7 +8,7 @@ export type Lease = AsyncDisposable & {
   variables: Record<string, string>
 }
 
-export const leases = processWide("workspace-leases", () => new Set<Lease>())
+export const leases = new Set<Lease>()
 
 /** The lease on the workspace that holds this folder, if this process has one. */
 export function leaseHolding(folder: string): Lease | undefined {

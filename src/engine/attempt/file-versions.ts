@@ -1,5 +1,4 @@
 import { statSync } from "node:fs"
-import { processWide } from "../../base/process-wide.ts"
 import { sessionState } from "../../base/session-state.ts"
 import type { LiveTask } from "../live.ts"
 
@@ -8,9 +7,9 @@ const MAX_REMEMBERED_WRITES = 5000
 type Write = { sessionID: string; at: number }
 
 /** The version of each file that a session last saw. */
-const seenBy = sessionState("file-versions", () => new Map<string, string>())
-const writes = processWide("file-writes", () => new Map<string, Write>())
-const underWay = processWide("file-writes-under-way", () => new Map<string, string>())
+const seenBy = sessionState(() => new Map<string, string>())
+const writes = new Map<string, Write>()
+const underWay = new Map<string, string>()
 
 export function versionOf(path: string): string {
   const stat = statSync(path, { bigint: true, throwIfNoEntry: false })

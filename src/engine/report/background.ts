@@ -1,13 +1,12 @@
 import finishedText from "../../../rules/tasks/finished.md" with { type: "text" }
 import { messageOf } from "../../base/errors.ts"
-import { processWide } from "../../base/process-wide.ts"
 import { fill } from "../../base/template.ts"
 import type { LiveRun } from "../live.ts"
 import { reportOf } from "./report.ts"
 import { progressLine } from "./summary.ts"
 
 /** Background runs whose results nobody has been given yet. */
-const undelivered = processWide("undelivered-runs", () => new Set<LiveRun>())
+const undelivered = new Set<LiveRun>()
 
 /** Waits for a run and takes its results, so that no message brings them a second time. */
 export async function collect(live: LiveRun): Promise<string> {

@@ -17,7 +17,7 @@ const isTui = !Bun.isMainThread
 
 type Swap<T> = { shown: T; meant: T }
 
-const swaps = sessionState<{ agent?: Swap<string>; model?: Swap<ModelChoice> }>("v1-adoption", () => ({}))
+const swaps = sessionState<{ agent?: Swap<string>; model?: Swap<ModelChoice> }>(() => ({}))
 
 /** What a message is stored with. A variant can be left out, because the host reads it after the history hook. */
 export function storedModel(selected: ModelChoice, used: ModelChoice): ModelChoice {

@@ -6,7 +6,7 @@ import { watchers } from "./watchers.ts"
 const AUTO_APPROVE_FLAGS = ["--auto", "--yolo", "--dangerously-skip-permissions"]
 
 /** The permissions that a child is waiting for, by request id. */
-const pending = sessionState("v1-asks", () => new Map<string, string>())
+const pending = sessionState(() => new Map<string, string>())
 
 export async function onPermissionAsked({ api, host }: Instance, ask: any): Promise<void> {
   const { id, sessionID, permission, patterns } = ask

@@ -4,7 +4,7 @@ import { forModel, placed, savePart, type TextPart, tagged } from "./parts.ts"
 import { queue } from "./posts.ts"
 import { latestMessages, memoryOf } from "./sessions.ts"
 
-const latest = sessionState<{ note?: Promise<TextPart | undefined> }>("v1-compaction", () => ({}))
+const latest = sessionState<{ note?: Promise<TextPart | undefined> }>(() => ({}))
 
 export async function onCompacting({ offer }: Instance, sessionID: string, context: string[]): Promise<void> {
   context.push(...(await offer.dispatch("compacting", { sessionID, instructions: [] })).instructions)

@@ -6,7 +6,7 @@ import { forModel, forUser, placed, savePart, type TextPart, tagged } from "./pa
 import { memoryOf, type Selection, sessionInfo } from "./sessions.ts"
 
 /** Notices raised while a message is in the hooks. They are stored with it. */
-export const heldNotices = sessionState<{ parts?: TextPart[] }>("v1-notices", () => ({}))
+export const heldNotices = sessionState<{ parts?: TextPart[] }>(() => ({}))
 
 export function promptBody({ agent, model }: Partial<Selection>, part: TextPart): object {
   return { agent, model: model && splitModel(model.model), variant: model?.variant, parts: [part] }

@@ -15,7 +15,7 @@ type ProgressLine = {
 type Call = { sessionID: string; messageID: string; callID: string; abort: AbortSignal }
 
 /** The parts of the tool calls that are running, and who is waiting for one to start or end, by call id. */
-export const toolCalls = sessionState("v1-tool-calls", () => ({
+export const toolCalls = sessionState(() => ({
   running: new Map<string, any>(),
   awaited: new Map<string, () => void>(),
 }))

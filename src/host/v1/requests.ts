@@ -11,7 +11,7 @@ import { PURPOSE_HEADER } from "./transport.ts"
 type History = { info: any; parts: any[] }[]
 
 /** The system hook is not told the agent, but the history hook runs just before it. */
-const upcoming = sessionState<{ agent?: string }>("v1-upcoming", () => ({}))
+const upcoming = sessionState<{ agent?: string }>(() => ({}))
 
 /** The hooks that run before each model request, in their order. */
 export function requestHooks(instance: Instance): Hooks {

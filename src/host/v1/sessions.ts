@@ -51,7 +51,7 @@ export type SessionMemory = {
   asked?: AbortSignal
 }
 
-export const memoryOf = sessionState<SessionMemory>("v1", () => ({
+export const memoryOf = sessionState<SessionMemory>(() => ({
   status: "idle",
   working: new AbortController(),
   steps: {},

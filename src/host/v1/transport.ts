@@ -1,5 +1,4 @@
 import { messageOf } from "../../base/errors.ts"
-import { processWide } from "../../base/process-wide.ts"
 import { sessionState } from "../../base/session-state.ts"
 import type { RequestFailure } from "../moments.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
@@ -16,47 +15,47 @@ const MAX_RECOVERIES_IN_A_ROW = 50
 
 type Call = { sessionID: string; step: Step; signal?: AbortSignal | null }
 
-const recoveries = sessionState("v1-recoveries", () => ({ count: 0 }))
+const recoveries = sessionState(() => ({ count: 0 }))
+let isWrapped = false
 
 /** The host has no hook for a response. Wrapping the global `fetch` leaves a login plugin's own `fetch` in place. */
 export function wrapFetch(): void {
-  processWide("v1-fetch", () => {
-    const original = globalThis.fetch
-    const wrapped = (input: RequestInfo | URL, init?: RequestInit): Promise<Response> => {
-      if (String(input).startsWith(VIRTUAL_URL)) return Promise.resolve(emptyStream())
-      const request = input instanceof Request ? input : undefined
-      const headers = new Headers(init?.headers ?? request?.headers)
-      const sessionID = headers.get("x-opencode-session-id")
-      const purpose = (headers.get(PURPOSE_HEADER) ?? "agent") as Purpose
-      const step = sessionID && memoryOf(sessionID).steps[purpose]
-      if (!step) return original(input, init)
+  if (isWrapped) return
+  isWrapped = true
+  const original = globalThis.fetch
+  const wrapped = (input: RequestInfo | URL, init?: RequestInit): Promise<Response> => {
+    if (String(input).startsWith(VIRTUAL_URL)) return Promise.resolve(emptyStream())
+    const request = input instanceof Request ? input : undefined
+    const headers = new Headers(init?.headers ?? request?.headers)
+    const sessionID = headers.get("x-opencode-session-id")
+    const purpose = (headers.get(PURPOSE_HEADER) ?? "agent") as Purpose
+    const step = sessionID && memoryOf(sessionID).steps[purpose]
+    if (!step) return original(input, init)
 
-      const copy = request?.clone()
-      const exchange = async (): Promise<Response> => {
-        const startedAt = Date.now()
-        const moment = await step.instance.offer.dispatch("exchange", {
-          sessionID,
-          parentID: headers.get("x-opencode-parent-session-id") ?? undefined,
-          agent: step.agent,
-          model: step.model.model,
-          purpose,
-          startedAt,
-          request: {
-            url: request?.url ?? String(input),
-            method: init?.method ?? request?.method ?? "GET",
-            headers,
-            body: () => (init?.body || !copy ? new Response(init?.body) : copy.clone()).text(),
-          },
-          response: await original(input, init),
-        })
-        return moment.response
-      }
-      const call = { sessionID, step, signal: init?.signal ?? request?.signal }
-      return purpose === "agent" ? withRecovery(call, exchange()) : exchange()
+    const copy = request?.clone()
+    const exchange = async (): Promise<Response> => {
+      const startedAt = Date.now()
+      const moment = await step.instance.offer.dispatch("exchange", {
+        sessionID,
+        parentID: headers.get("x-opencode-parent-session-id") ?? undefined,
+        agent: step.agent,
+        model: step.model.model,
+        purpose,
+        startedAt,
+        request: {
+          url: request?.url ?? String(input),
+          method: init?.method ?? request?.method ?? "GET",
+          headers,
+          body: () => (init?.body || !copy ? new Response(init?.body) : copy.clone()).text(),
+        },
+        response: await original(input, init),
+      })
+      return moment.response
     }
-    globalThis.fetch = Object.assign(wrapped, original, { preconnect: original.preconnect })
-    return true
-  })
+    const call = { sessionID, step, signal: init?.signal ?? request?.signal }
+    return purpose === "agent" ? withRecovery(call, exchange()) : exchange()
+  }
+  globalThis.fetch = Object.assign(wrapped, original, { preconnect: original.preconnect })
 }
 
 async function withRecovery(call: Call, pending: Promise<Response>): Promise<Response> {

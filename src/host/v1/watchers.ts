@@ -1,5 +1,4 @@
-import { processWide } from "../../base/process-wide.ts"
 import type { Question } from "../port.ts"
 
 /** Who is waiting on each child session. A child in a worktree reports to another instance than the one that asked. */
-export const watchers = processWide("watchers", () => new Map<string, Question["watch"]>())
+export const watchers = new Map<string, Question["watch"]>()

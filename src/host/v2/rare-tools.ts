@@ -13,7 +13,7 @@ type State = {
   detours: Map<string, ToolOffer>
 }
 
-const stateOf = sessionState<State>("v2-rare-tools", () => ({ detours: new Map() }))
+const stateOf = sessionState<State>(() => ({ detours: new Map() }))
 
 /** Keeps rarely used tools out of a session's requests until they are wanted. Runs after our other hooks. */
 export function registerRareTools({ ctx, offer }: Instance): Promise<unknown> {

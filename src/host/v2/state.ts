@@ -1,4 +1,3 @@
-import { processWide } from "../../base/process-wide.ts"
 import { sessionState } from "../../base/session-state.ts"
 import type { ModelChoice } from "../port.ts"
 import type { ChildWatcher } from "./child-events.ts"
@@ -40,7 +39,7 @@ export type TurnState = {
   ended: AbortController
 }
 
-export const stateOf = sessionState<SessionState>("v2", () => ({ queue: Promise.resolve(), notices: [] }))
+export const stateOf = sessionState<SessionState>(() => ({ queue: Promise.resolve(), notices: [] }))
 
 /** The session's current turn, which begins here if none is open. */
 export function turnOf(ctx: Context, sessionID: string): TurnState {
@@ -58,4 +57,4 @@ export function inOrder<T>(sessionID: string, work: () => Promise<T>): Promise<T
 }
 
 /** The children being asked. One in a worktree reports to another instance than the one that asked. */
-export const askedChildren = processWide("v2-children", () => new Map<string, ChildWatcher>())
+export const askedChildren = new Map<string, ChildWatcher>()

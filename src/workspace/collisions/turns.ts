@@ -1,9 +1,8 @@
-import { processWide } from "../../base/process-wide.ts"
-
 /** `overlapped` says whether another turn ran at any moment of this one. */
 type Turn = { alone: boolean; overlapped: boolean; begin(): void }
 
-const { running, waiting } = processWide("check-turns", () => ({ running: new Set<Turn>(), waiting: new Set<Turn>() }))
+const running = new Set<Turn>()
+const waiting = new Set<Turn>()
 
 /** Runs `work` beside other turns, or with none. Turns begin in the order they were asked for, so none starves. */
 export async function inTurn<T>(

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
 import { isInside } from "../../base/paths.ts"
-import { processWide } from "../../base/process-wide.ts"
 import { namesIn, realPathOf, skipUnreachable } from "./files.ts"
 import type { Place } from "./place.ts"
 
@@ -9,7 +8,7 @@ const PRINT_SITES = "import site; print(site.getusersitepackages(), *site.getsit
 const LOOKUP_TIMEOUT_MS = 10_000
 const FINDER = /^__editable__.*_finder\.py$/
 
-const lookups = processWide("python-sites", () => new Map<string, Promise<string[] | undefined>>())
+const lookups = new Map<string, Promise<string[] | undefined>>()
 
 /** The real folders that the Python on `PATH` imports editable installs from, unless it is the workspace's own. */
 export async function editablePaths(place: Place, env: NodeJS.ProcessEnv): Promise<string[]> {

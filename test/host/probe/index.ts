@@ -1,25 +1,31 @@
 import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
-import { createServer } from "../../../src/host/v1/index.ts"
-import { createSetup } from "../../../src/host/v2/index.ts"
-import { record, startPlugin } from "./plugin.ts"
+
+/** Out of OpenCode 2's sight, as in src/index.ts, so that all instances share these modules. */
+const load = (path: string) => import(import.meta.resolve(path))
+const loadProbe = (): Promise<typeof import("./plugin.ts")> => load("./plugin.ts")
 
 export default {
   id: "port-probe",
   async server(input: any) {
     await held(input.directory)
+    const { createServer } = await load("../../../src/host/v1/index.ts")
+    const { startPlugin } = await loadProbe()
     return createServer(startPlugin)(input)
   },
   async setup(ctx: any) {
     if (!ctx.session) return
     await held(ctx.location.directory)
+    const { createSetup } = await load("../../../src/host/v2/index.ts")
+    const { startPlugin } = await loadProbe()
     return createSetup(startPlugin)({ ...ctx, model: unreliable(ctx.model), agent: unreliable(ctx.agent) })
   },
 }
 
 /** An instance does not finish starting while `<its folder>.hold` exists. */
 async function held(directory: string): Promise<void> {
+  const { record } = await loadProbe()
   record("starting", { directory })
   while (existsSync(`${directory}.hold`)) await Bun.sleep(20)
 }

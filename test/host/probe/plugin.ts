@@ -2,7 +2,6 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs"
 import { homedir } from "node:os"
 import { delimiter, join } from "node:path"
 import { z } from "zod"
-import { processWide } from "../../../src/base/process-wide.ts"
 import { findProject } from "../../../src/base/project.ts"
 import type { Offer, ToolOffer } from "../../../src/host/offer.ts"
 import type { Host, Rule, ToolCall } from "../../../src/host/port.ts"
@@ -67,7 +66,7 @@ export function startPlugin(host: Host): Offer {
   }
 }
 
-const plans = processWide("probe-plans", () => new Map<string, any>())
+const plans = new Map<string, any>()
 
 async function dispatch(host: Host, name: string, moment: any): Promise<any> {
   const { sessionID, request, response } = moment
