@@ -1,21 +1,15 @@
+import { markdownLines } from "../base/fences.ts"
+
+type Rewrite = (text: string) => string
+
 /** Rewrites the prose and the quoted code (fenced blocks, inline spans) of Markdown separately, in linear time. */
-export function mapMarkdown(text: string, prose: (text: string) => string, code: (text: string) => string): string {
-  let fence: string | undefined
-  const rewrite = (line: string): string => {
-    const [opening = "", marks] = /^[ \t]*(`{3,}|~{3,})/.exec(line) ?? []
-    const rest = line.slice(opening.length)
-    if (fence) {
-      if (marks?.startsWith(fence) && !rest.trim()) fence = undefined
-      return code(line)
-    }
-    if (!marks || (marks.startsWith("`") && rest.includes("`"))) return mapInline(line, prose, code)
-    fence = marks
-    return code(line)
-  }
-  return text.split("\n").map(rewrite).join("\n")
+export function mapMarkdown(markdown: string, prose: Rewrite, code: Rewrite): string {
+  return markdownLines(markdown)
+    .map(({ text, end, role }) => (role === "prose" ? mapInline(text, prose, code) : code(text)) + end)
+    .join("")
 }
 
-function mapInline(line: string, prose: (text: string) => string, code: (text: string) => string): string {
+function mapInline(line: string, prose: Rewrite, code: Rewrite): string {
   const runs = [...line.matchAll(/`+/g)]
   // Knowing that a run has no partner saves searching the rest of the line for one.
   const lastOfLength = new Map(runs.map((run) => [run[0].length, run]))

@@ -1,3 +1,4 @@
+import { proseLines } from "../base/fences.ts"
 import type { ModelInfo } from "../host/port.ts"
 
 export const LEVELS = ["low", "medium", "high", "max"] as const
@@ -25,18 +26,9 @@ export function isLevel(name: unknown): name is Level {
 
 /** The first line that is exactly a marker. Lines in fenced blocks are quotations and do not count. */
 export function effortMarker(text: string): Level | undefined {
-  let fence: string | undefined
-  for (const raw of text.split(/\r\n?|\n/)) {
-    const line = raw.trim()
-    if (fence) {
-      if (line.startsWith(fence) && /^[`~]+$/.test(line)) fence = undefined
-      continue
-    }
-    const level = MARKER.exec(line)?.[1]
-    if (isLevel(level)) return level
-    fence = /^(?:`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[0]
-  }
-  return undefined
+  return proseLines(text)
+    .map((line) => MARKER.exec(line.trim())?.[1])
+    .find(isLevel)
 }
 
 /** How to get this effort from this model, or undefined when it offers no safe way. */

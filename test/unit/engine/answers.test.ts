@@ -12,6 +12,11 @@ test.each([
   [`\`\`\`\n${PROMISE}\n\`\`\``, false],
   [`\`\`\`\`md\n\`\`\`\n${PROMISE}\n\`\`\`\n\`\`\`\``, false],
   [`\`\`\`js\ncode\n\`\`\`\n${PROMISE}`, true],
+  [`\`\`\`md\n\`\`\`js\n${PROMISE}\n\`\`\``, false],
+  [`~~~\n~~~ text\n${PROMISE}\n~~~`, false],
+  [`\`\`\`\n    \`\`\`\n${PROMISE}\n\`\`\``, false],
+  [`- \`\`\`sh\n  npm test\n  \`\`\`\n${PROMISE}`, true],
+  [`Like this:\n\n    ${PROMISE}`, false],
 ])("the completion tag in %p counts: %p", (answer, counts) => {
   expect(hasPromise(answer)).toBe(counts)
 })
@@ -24,8 +29,18 @@ test.each([
   ["APPROVE or BLOCK", undefined],
   ["APPROVE\nOn second thought, wait.", undefined],
   ["```\nAPPROVE\n```", undefined],
+  ["```md\n```js\nAPPROVE\n```", undefined],
 ])("the verdict of %p is %p", (review, verdict) => {
   expect(verdictOf(review)).toBe(verdict)
+})
+
+test.each([
+  '~~~json\n{"n": 3}\n~~~',
+  '````md\n```\n````\n```json\n{"n": 3}\n```',
+  '1. The count:\r\n    ```json\r\n    {"n": 3}\r\n    ```',
+  '```json\n{"n": 3}',
+])("the JSON in %j is read", (answer) => {
+  expect(jsonOf(answer)).toEqual({ n: 3 })
 })
 
 test("any JSON value is read back, bare or fenced among prose, and no text gains a marker", () => {
