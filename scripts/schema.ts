@@ -2,8 +2,8 @@
 import { z } from "zod"
 import { packagePath } from "../src/base/paths.ts"
 import { fileKeys } from "../src/config/load.ts"
-import { unwrap } from "../src/config/marks.ts"
 import { configSchema } from "../src/config/schema.ts"
+import { unwrap } from "../src/config/traits.ts"
 import { planSchema } from "../src/plans/plan.ts"
 import { referencePage, table } from "./reference.ts"
 
@@ -47,8 +47,8 @@ function forEditors(title: string): object {
 }
 
 function rowsOf(schema: z.ZodType, path: string[], inheritedLimit?: string): string[][] {
-  const { inner, marks } = unwrap(schema)
-  const limit = marks.limit ?? inheritedLimit
+  const { inner, traits } = unwrap(schema)
+  const limit = traits.limit ?? inheritedLimit
   if (inner instanceof z.ZodObject) {
     return Object.entries(inner.shape).flatMap(([key, child]) => rowsOf(child, [...path, key], limit))
   }
@@ -67,9 +67,9 @@ function descriptionOf(schema: z.ZodType): string | undefined {
 }
 
 function typeOf(schema: z.core.$ZodType): string {
-  const { inner, marks } = unwrap(schema as z.ZodType)
-  if (marks.names) return marks.names
-  if (marks.file) return "path"
+  const { inner, traits } = unwrap(schema as z.ZodType)
+  if (traits.names) return traits.names
+  if (traits.file) return "path"
   if (inner instanceof z.ZodEnum) return inner.options.map((option) => `\`${option}\``).join(", ")
   if (inner instanceof z.ZodArray) return `list of ${typeOf(inner.element)}`
   if (inner instanceof z.ZodUnion) return inner.options.map(typeOf).join(" or ")

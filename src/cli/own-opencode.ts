@@ -4,7 +4,7 @@ import type { Project } from "../base/project.ts"
 import { runShell } from "../base/shell.ts"
 import { asShellText } from "../base/shell-syntax.ts"
 import { parseJsonc } from "../config/jsonc.ts"
-import { CHANNEL_VARIABLE, type Order, orders, type Receipt, receipts } from "../headless/mailbox.ts"
+import { CHANNEL_VARIABLE, type Order, type OrderResult, orderResults, orders } from "../headless/mailbox.ts"
 import { journal } from "../journal/database.ts"
 import { readRun, type StoredRun } from "../journal/runs.ts"
 import { findOpenCode } from "./opencode.ts"
@@ -47,13 +47,13 @@ export async function startOpenCode(project: Project, title: string, model?: str
       return words
     })
 
-  async function send(order: Order): Promise<Receipt> {
+  async function send(order: Order): Promise<OrderResult> {
     const key = `${channel}/${crypto.randomUUID()}`
     orders.put(key, order)
     try {
       for (const deadline = Date.now() + ANSWER_TIMEOUT_MS; Date.now() < deadline; await Bun.sleep(POLL_MS / 2)) {
-        const receipt = receipts.get(key)
-        if (receipt) return receipt
+        const result = orderResults.get(key)
+        if (result) return result
         if (lastWords !== undefined)
           throw new Error(`OpenCode ended without doing the work. Try "doctor". It said:\n${lastWords}`)
       }
@@ -61,7 +61,7 @@ export async function startOpenCode(project: Project, title: string, model?: str
       throw new Error('OpenCode did not answer. Try "doctor".')
     } finally {
       orders.delete(key)
-      receipts.delete(key)
+      orderResults.delete(key)
     }
   }
 

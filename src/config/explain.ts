@@ -1,8 +1,8 @@
 import type { z } from "zod"
 import { isTable } from "./jsonc.ts"
 import type { Settings } from "./load.ts"
-import { schemaOfKey, unwrap } from "./marks.ts"
 import { configSchema } from "./schema.ts"
+import { schemaOfKey, unwrap } from "./traits.ts"
 
 export type Explained = { key: string; value: unknown; file?: string; profile?: string }
 
@@ -24,8 +24,8 @@ export function explainConfig(settings: Settings): Explained[] {
 
 function withoutSecrets(schema: z.ZodType | undefined, value: unknown): unknown {
   if (!schema) return value
-  const { inner, marks } = unwrap(schema)
-  if (marks.secret) return "(hidden)"
+  const { inner, traits } = unwrap(schema)
+  if (traits.secret) return "(hidden)"
   if (!isTable(value)) return value
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [key, withoutSecrets(schemaOfKey(inner, key), item)]),

@@ -1,8 +1,8 @@
 import { z } from "zod"
 import { absolutePath, whyOffLimits } from "./file-paths.ts"
 import { isTable, type Table } from "./jsonc.ts"
-import { type Marks, type NameKind, schemaOfKey, unwrap } from "./marks.ts"
 import { canonicalName, suggestName } from "./names.ts"
+import { type NameKind, schemaOfKey, type Traits, unwrap } from "./traits.ts"
 
 /** One config file, or one profile in it. */
 export type Layer = {
@@ -46,14 +46,14 @@ export function applyLayer(
 }
 
 function merge(schema: z.ZodType, earlier: unknown, value: unknown, place: Place): unknown {
-  const { inner, marks } = unwrap(schema)
-  if (marks.narrow && place.layer.checkout) return mergeNarrowed(schema, earlier, value, place)
+  const { inner, traits } = unwrap(schema)
+  if (traits.narrow && place.layer.checkout) return mergeNarrowed(schema, earlier, value, place)
   if (value === null) return reset(inner, earlier, place)
   if (inner instanceof z.ZodUnion) return mergeUnion(inner, earlier, value, place)
 
   const hasKeys = inner instanceof z.ZodObject || inner instanceof z.ZodRecord
   if (hasKeys && isTable(value)) return checked(inner, mergeTable(inner, earlier, value, place), place) ?? earlier
-  const read = inner instanceof z.ZodArray ? readList(inner, value, place) : readScalar(inner, marks, value, place)
+  const read = inner instanceof z.ZodArray ? readList(inner, value, place) : readScalar(inner, traits, value, place)
   if (read === undefined) return earlier
   place.findings.origins.set(place.path.join("."), place.layer)
   return read
@@ -67,7 +67,7 @@ function mergeNarrowed(schema: z.ZodType, earlier: unknown, value: unknown, plac
     return earlier === undefined ? undefined : (refuse("only your own config may reset this") ?? earlier)
 
   const alone = { path, layer: { ...layer, checkout: undefined }, findings: { ...findings, origins: new Map() } }
-  const { secret, narrow } = unwrap(schema).marks
+  const { secret, narrow } = unwrap(schema).traits
   // A repository's `{env:NAME}` is never looked up.
   const wanted = secret ? value : merge(schema, undefined, value, alone)
   if (wanted === undefined) return earlier
@@ -123,8 +123,8 @@ function mergeTable(schema: z.ZodType, earlier: unknown, values: Table, place: P
 function readKey(record: z.ZodRecord, key: string, place: Place): string | undefined {
   // With such a key, zod would refuse the whole table.
   if (key === "constructor") return ignore(place, "that name is reserved")
-  const { inner, marks } = unwrap(record.keyType as z.ZodType)
-  return readScalar(inner, marks, key, place) as string | undefined
+  const { inner, traits } = unwrap(record.keyType as z.ZodType)
+  return readScalar(inner, traits, key, place) as string | undefined
 }
 
 function readList(list: z.ZodArray, value: unknown, place: Place): unknown {
@@ -135,17 +135,17 @@ function readList(list: z.ZodArray, value: unknown, place: Place): unknown {
   return items.length === 0 && given.length > 0 ? undefined : checked(list, items, place)
 }
 
-function readScalar(schema: z.ZodType, marks: Marks, written: unknown, place: Place): unknown {
+function readScalar(schema: z.ZodType, traits: Traits, written: unknown, place: Place): unknown {
   if (typeof written !== "string") return checked(schema, written, place)
-  if (marks.file) return readPath(written.trim(), place)
-  const variable = marks.secret ? /^\{env:(\w+)\}$/.exec(written)?.[1] : undefined
+  if (traits.file) return readPath(written.trim(), place)
+  const variable = traits.secret ? /^\{env:(\w+)\}$/.exec(written)?.[1] : undefined
   if (variable && !process.env[variable]) return ignore(place, `the environment variable ${variable} is not set`)
 
   const text = variable ? (process.env[variable] as string) : written
-  const value = checked(schema, marks.names ? canonicalName(marks.names, text.trim()) : asMeant(schema, text), place)
-  if (marks.names && typeof value === "string") {
+  const value = checked(schema, traits.names ? canonicalName(traits.names, text.trim()) : asMeant(schema, text), place)
+  if (traits.names && typeof value === "string") {
     place.findings.references.push({
-      kind: marks.names,
+      kind: traits.names,
       name: value,
       where: where(place),
       profile: place.layer.profile,

@@ -1,5 +1,5 @@
-import type { NameKind } from "./marks.ts"
 import { isShippedAgent } from "./shipped-agents.ts"
+import type { NameKind } from "./traits.ts"
 
 export const HOST_AGENTS = ["build", "plan", "general", "explore"]
 

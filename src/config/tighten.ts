@@ -1,5 +1,5 @@
-import type { Narrowing } from "./marks.ts"
 import { isShippedAgent, readShippedAgent } from "./shipped-agents.ts"
+import type { Narrowing } from "./traits.ts"
 
 type Action = "allow" | "ask" | "deny"
 type Permissions = Record<string, Action | Record<string, Action>>

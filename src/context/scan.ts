@@ -69,13 +69,13 @@ async function match(
   files: Candidate[],
   found: Map<string, SgNode[]>,
 ): Promise<void> {
-  const delivered = Promise.withResolvers<void>()
+  const allHeard = Promise.withResolvers<void>()
   let outstanding = 0
   const paths = files.map(({ path }) => path)
   const expected = await napi.findInFiles(grammar.name, { paths, matcher }, (_, nodes) => {
     if (nodes?.[0]) found.set(nodes[0].getRoot().filename(), nodes)
-    if (--outstanding === 0) delivered.resolve()
+    if (--outstanding === 0) allHeard.resolve()
   })
   outstanding += expected
-  if (outstanding > 0) await delivered.promise
+  if (outstanding > 0) await allHeard.promise
 }

@@ -10,11 +10,11 @@ export type Order =
   | { action: "ping" }
   | { action: "close" }
 
-export type Receipt = { runID?: string; error?: string }
+export type OrderResult = { runID?: string; error?: string }
 
 /** How the CLI talks to the plugin inside its OpenCode. Keys are `<channel>/<order id>`. */
 export const orders = records<Order>("cli-order")
-export const receipts = records<Receipt>("cli-receipt")
+export const orderResults = records<OrderResult>("cli-receipt")
 
 /** The sessions that hold such an OpenCode open. No model must ever be asked to continue one. */
 export const cliSessions = records<true>("cli-session", 200)

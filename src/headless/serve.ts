@@ -4,7 +4,7 @@ import { identifyCaller } from "../engine/access/caller.ts"
 import { findRun } from "../engine/control.ts"
 import { resumeRun, startRun } from "../engine/start.ts"
 import type { ToolCall } from "../host/port.ts"
-import { type Order, orders, type Receipt, receipts } from "./mailbox.ts"
+import { type Order, type OrderResult, orderResults, orders } from "./mailbox.ts"
 
 const POLL_MS = 100
 
@@ -17,13 +17,13 @@ export async function serveOrders(app: App, channel: string, sessionID: string, 
     for (const { key, value: order } of orders.list(`${channel}/`).toReversed()) {
       orders.delete(key)
       if (order.action === "close") return
-      receipts.put(key, await carryOut(order, call, app).catch((error) => ({ error: messageOf(error) })))
+      orderResults.put(key, await carryOut(order, call, app).catch((error) => ({ error: messageOf(error) })))
     }
     await Bun.sleep(POLL_MS)
   }
 }
 
-async function carryOut(order: Order, call: ToolCall, app: App): Promise<Receipt> {
+async function carryOut(order: Order, call: ToolCall, app: App): Promise<OrderResult> {
   if (order.action === "start") return { runID: (await startRun(app, order.request, call)).run.id }
   if (order.action !== "resume") return {}
   return { runID: (await resumeRun(app, findRun(app.project.repository, order.runID), call, order.budgetUsd)).run.id }

@@ -1,5 +1,6 @@
 import type { App } from "../app.ts"
 import { collectPending } from "../engine/report/background.ts"
+import { isManaged, slotOf } from "../routing/assignment.ts"
 import { announceAutoEffort } from "../routing/auto-effort.ts"
 import { routeHostChild } from "../routing/child.ts"
 import { estimateTokens } from "../routing/decide.ts"
@@ -8,7 +9,6 @@ import { routeOwnTurn } from "../routing/own-session.ts"
 import { cancelParking, describeTime, waitingWork } from "../routing/parking.ts"
 import { awaitModel, giveUp, recover } from "../routing/recovery.ts"
 import { usesTiers } from "../routing/tiers.ts"
-import { isManaged, slotOf } from "../routing/work.ts"
 import type { Hook } from "./hook.ts"
 
 /** Gives each turn its model and effort, and recovers the turn when that model fails. */
@@ -18,7 +18,7 @@ export const modelRouting: Hook = {
   async message(message, app) {
     const { sessionID, isRoot, fromUser, text } = message
     // The engine routes a task's turns.
-    if (slotOf(sessionID).work?.task) return undefined
+    if (slotOf(sessionID).assignment?.task) return undefined
     if (!isRoot) return routeHostChild(app, message)
     if (fromUser) {
       dropParkedWork(app, sessionID)
@@ -30,21 +30,21 @@ export const modelRouting: Hook = {
 
   async request({ sessionID, model, options }, app) {
     const slot = slotOf(sessionID)
-    const { work, closingError } = slot
+    const { assignment, closingError } = slot
     slot.closingError = undefined
     if (closingError) return { refusal: closingError }
-    if (!work) return undefined
-    if (!work.lastRequestFailed) work.setbacks = 0
-    work.lastRequestFailed = false
+    if (!assignment) return undefined
+    if (!assignment.lastRequestFailed) assignment.setbacks = 0
+    assignment.lastRequestFailed = false
 
-    if (work.isHeld) {
-      work.isHeld = false
+    if (assignment.isHeld) {
+      assignment.isHeld = false
       slot.hold = new AbortController()
-      const found = await awaitModel(app, sessionID, work, slot.hold.signal, model.model)
+      const found = await awaitModel(app, sessionID, assignment, slot.hold.signal, model.model)
       if (slot.hold.signal.aborted) return { refusal: "Stopped while waiting for a model." }
-      if (found.kind !== "ready") return { refusal: giveUp(app, sessionID, work, found).message }
+      if (found.kind !== "ready") return { refusal: giveUp(app, sessionID, assignment, found).message }
     }
-    const { choice } = work
+    const { choice } = assignment
     return choice.options && choice.model.model === model.model
       ? { options: { ...options, ...choice.options } }
       : undefined
@@ -54,15 +54,15 @@ export const modelRouting: Hook = {
     if (purpose !== "agent") return undefined
     if (response.ok) recordSuccess(model, startedAt)
     const slot = slotOf(sessionID)
-    if (slot.work && (isManaged(slot.work) || usesTiers(app.config()))) {
+    if (slot.assignment && (isManaged(slot.assignment) || usesTiers(app.config()))) {
       slot.tokens = request.body().then(estimateTokens, () => 0)
     }
     return undefined
   },
 
   async failure(moment, app) {
-    const { work } = slotOf(moment.sessionID)
-    return work && { recovery: await recover(app, work, moment) }
+    const { assignment } = slotOf(moment.sessionID)
+    return assignment && { recovery: await recover(app, assignment, moment) }
   },
 
   /** Only a refused request makes `opencode run` exit with a failure, so one more step is asked for and refused. */
@@ -80,7 +80,8 @@ export const modelRouting: Hook = {
   compacted({ sessionID }) {
     const slot = slotOf(sessionID)
     slot.tokens = undefined
-    if (slot.work) slot.work.demand = { ...slot.work.demand, needs: { tokens: 0, inputs: [], tools: true } }
+    if (slot.assignment)
+      slot.assignment.demand = { ...slot.assignment.demand, needs: { tokens: 0, inputs: [], tools: true } }
     return undefined
   },
 

@@ -1,13 +1,13 @@
 import type { App } from "../app.ts"
 import type { Moments } from "../host/moments.ts"
 import type { ModelChoice } from "../host/port.ts"
+import { audienceOf, slotOf } from "./assignment.ts"
 import { autoEffortLevel } from "./auto-effort.ts"
 import type { Demand } from "./candidates.ts"
 import { agentFacts, decide, needsOf } from "./decide.ts"
 import { type Effort, effortMarker } from "./effort.ts"
 import { isDecision, keepReceipt, receiptFor } from "./receipts.ts"
 import { isAdaptive } from "./tiers.ts"
-import { audienceOf, slotOf } from "./work.ts"
 
 type Message = Moments["message"]
 
@@ -31,7 +31,7 @@ export async function childDemand(app: App, delegation: Delegation): Promise<Dem
     scope: "tiers",
     model,
     category,
-    inherited: isReal ? parentModel : slotOf(parentID).work?.choice.model,
+    inherited: isReal ? parentModel : slotOf(parentID).assignment?.choice.model,
     needs: needsOf(agent, prompt),
     effort: effortOf(delegation),
   }
@@ -63,6 +63,6 @@ export async function routeHostChild(app: App, message: Message): Promise<Partia
   const audience = audienceOf(parentID)
   if (isDecision(found)) keepReceipt(app, audience, receiptFor("routed", agent, found))
   if (found.kind === "refused") return { refusal: found.reason }
-  slotOf(sessionID).work = { demand, choice: found, audience, isHeld: found.kind === "unavailable", setbacks: 0 }
+  slotOf(sessionID).assignment = { demand, choice: found, audience, isHeld: found.kind === "unavailable", setbacks: 0 }
   return { model: found.model }
 }

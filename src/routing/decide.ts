@@ -2,7 +2,7 @@ import type { App } from "../app.ts"
 import type { ModelChoice } from "../host/port.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import type { Demand, Needs } from "./candidates.ts"
-import { admit, currentOutages } from "./health.ts"
+import { claimRequest, currentOutages } from "./health.ts"
 import { type Route, route, type World } from "./route.ts"
 import { isAdaptive, usesTiers } from "./tiers.ts"
 
@@ -28,7 +28,7 @@ export async function decide(app: App, demand: Demand, boundTo?: string): Promis
     const found = route(demand, await currentWorld(app))
     if (found.kind !== "ready" || (boundTo && boundTo !== found.model.model)) return found
     // Losing the race for a probe shows as an outage on the next pass.
-    if (admit(found.model.model)) return found
+    if (claimRequest(found.model.model)) return found
   }
 }
 

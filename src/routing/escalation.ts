@@ -1,27 +1,27 @@
 import type { Config } from "../config/schema.ts"
 import { lenientRecords } from "../journal/records.ts"
+import type { Assignment } from "./assignment.ts"
 import { tierAbove } from "./tiers.ts"
-import type { Work } from "./work.ts"
 
 type Plea = { reason: string; evidence: string }
 
 const pleas = lenientRecords<Plea>("escalation.v1", 200)
 
 /** Kept by task, because a task may go through several sessions. */
-function keyOf(task: NonNullable<Work["task"]>): string {
+function keyOf(task: NonNullable<Assignment["task"]>): string {
   return `${task.runID} ${task.id}`
 }
 
-export function recordPlea({ task }: Work, { reason, evidence }: Plea): void {
+export function recordPlea({ task }: Assignment, { reason, evidence }: Plea): void {
   if (task) pleas.put(keyOf(task), { reason: reason.slice(0, 300), evidence: evidence.slice(0, 1000) })
 }
 
-export function hasPlea({ task }: Work): boolean {
+export function hasPlea({ task }: Assignment): boolean {
   return task !== undefined && pleas.get(keyOf(task)) !== undefined
 }
 
-/** Why this work cannot move one tier up, if it cannot. */
-export function barToEscalation({ demand, choice }: Work, { routing }: Config): string | undefined {
+/** Why this assignment cannot move one tier up, if it cannot. */
+export function barToEscalation({ demand, choice }: Assignment, { routing }: Config): string | undefined {
   const { tier, pinned } = choice.candidates
   if (demand.escalated) return "it has escalated once already"
   if (!tier) return "its model does not come from a tier"

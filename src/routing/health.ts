@@ -89,14 +89,14 @@ export function currentOutages(now = Date.now()): Map<string, Outage> {
 }
 
 /** Whether a request may go to the model now. Behind an open breaker, one caller among all processes is told yes. */
-export function admit(model: string, now = Date.now()): boolean {
+export function claimRequest(model: string, now = Date.now()): boolean {
   const known = store.get(model)
   if (!known?.open) return (known?.until ?? 0) <= now
-  let admitted = true
+  let isClaimed = true
   store.update(model, (health) => {
     if (!health?.open) return health
-    admitted = Math.max(health.until, health.probeUntil ?? 0) <= now
-    return admitted ? { ...health, probeUntil: now + PROBE_LEASE_MS } : health
+    isClaimed = Math.max(health.until, health.probeUntil ?? 0) <= now
+    return isClaimed ? { ...health, probeUntil: now + PROBE_LEASE_MS } : health
   })
-  return admitted
+  return isClaimed
 }

@@ -2,6 +2,7 @@ import type { App } from "../app.ts"
 import type { Config } from "../config/schema.ts"
 import type { Moments } from "../host/moments.ts"
 import { activeModes } from "../prompt/modes.ts"
+import { type Assignment, demandNow, isManaged, selectionsOf, slotOf } from "./assignment.ts"
 import type { Demand } from "./candidates.ts"
 import { agentFacts, currentWorld, decide, needsOf } from "./decide.ts"
 import { type Effort, effortMarker } from "./effort.ts"
@@ -9,7 +10,6 @@ import { isDecision, keepReceipt, receiptFor } from "./receipts.ts"
 import { type Route, route } from "./route.ts"
 import { choicesOf, type SessionChoices, updateChoices } from "./session-choices.ts"
 import { isAdaptive, pickedTier, TIERS, type Tier, usesTiers } from "./tiers.ts"
-import { demandNow, isManaged, selectionsOf, slotOf, type Work } from "./work.ts"
 
 type Message = Moments["message"]
 
@@ -23,27 +23,32 @@ export function isRouted({ selected, byHand, observe }: SessionChoices, { routin
 export async function routeOwnTurn(app: App, message: Message): Promise<Partial<Message> | undefined> {
   const slot = slotOf(message.sessionID)
   const selected = message.selected.model?.model
-  const ongoing = message.fromUser || isNewPick(message.sessionID, selected) ? undefined : slot.work
+  const ongoing = message.fromUser || isNewPick(message.sessionID, selected) ? undefined : slot.assignment
   const wanted = ongoing ? await demandNow(message.sessionID, ongoing) : await ownDemand(app, message)
   const isRepicked = !ongoing && selected !== slot.selected
   if (!ongoing) slot.selected = selected
 
   const { demand, found } = await routeOrKeep(app, message.sessionID, wanted)
   if (found.kind === "refused") {
-    slot.work = undefined
+    slot.assignment = undefined
     return isAdaptive(message.model?.model) ? { refusal: `${found.reason}. Pick another model.` } : undefined
   }
 
   // A change that the user made is no news to them.
   const isAsPicked = isRepicked && found.model.model === selected
-  const before = isAsPicked ? selected : (slot.work?.choice.model.model ?? demand.inherited?.model)
-  const work: Work = { demand, choice: found, audience: message.sessionID, setbacks: ongoing?.setbacks ?? 0 }
-  slot.work = { ...work, isHeld: found.kind === "unavailable" && isManaged(work) }
+  const before = isAsPicked ? selected : (slot.assignment?.choice.model.model ?? demand.inherited?.model)
+  const assignment: Assignment = {
+    demand,
+    choice: found,
+    audience: message.sessionID,
+    setbacks: ongoing?.setbacks ?? 0,
+  }
+  slot.assignment = { ...assignment, isHeld: found.kind === "unavailable" && isManaged(assignment) }
   const moved = found.model.model !== before
   if (moved || (!ongoing && isDecision(found))) {
     keepReceipt(app, message.sessionID, receiptFor("routed", demand.agent, found), moved)
   }
-  noteRouted(message.sessionID, work)
+  noteRouted(message.sessionID, assignment)
   return { model: found.model }
 }
 
@@ -52,7 +57,7 @@ function isNewPick(sessionID: string, selected: string | undefined): boolean {
   return selected !== undefined && !selectionsOf(sessionID).includes(selected)
 }
 
-export function noteRouted(sessionID: string, { choice }: Work): void {
+export function noteRouted(sessionID: string, { choice }: Assignment): void {
   const isInherited = choice.candidates.inherits && choice.model.model === slotOf(sessionID).selected
   const routed = isInherited ? undefined : { model: choice.model.model, tier: choice.candidates.tier }
   if (routed || choicesOf(sessionID).routed) updateChoices(sessionID, { routed })
@@ -92,7 +97,7 @@ async function ownDemand(app: App, message: Message): Promise<Demand> {
     ...fresh,
     tokens: fresh.tokens + ((await slot.tokens) ?? 0),
     // Earlier attachments are still in the history.
-    inputs: [...new Set([...fresh.inputs, ...(slot.work?.demand.needs.inputs ?? [])])],
+    inputs: [...new Set([...fresh.inputs, ...(slot.assignment?.demand.needs.inputs ?? [])])],
   }
   const plain = { ...facts, isOwn: true, needs, effort: turnEffort(message), inherited: message.selected.model }
   if (!hasSettings(facts, config) && !isAdaptive(plain.inherited?.model)) return { ...plain, scope: "agent" }

@@ -1,6 +1,7 @@
 import type { App } from "../app.ts"
 import { formatDuration } from "../base/format.ts"
 import type { Moments, Recovery, RequestFailure } from "../host/moments.ts"
+import { type Assignment, demandNow, isManaged, selectionsOf, subjectOf } from "./assignment.ts"
 import { decide, noteRejected } from "./decide.ts"
 import { classifyFailure, isSetback } from "./failure.ts"
 import { describeSetback, recordSetback } from "./health.ts"
@@ -10,7 +11,6 @@ import { keepReceipt, receiptFor } from "./receipts.ts"
 import type { Route } from "./route.ts"
 import { updateChoices } from "./session-choices.ts"
 import { park } from "./waking.ts"
-import { demandNow, isManaged, selectionsOf, subjectOf, type Work } from "./work.ts"
 
 /** A provider may keep promising a reset in a second. OpenCode 2 itself gives up after the tenth failure of a step. */
 const MAX_SETBACKS_IN_A_ROW = 9
@@ -19,65 +19,70 @@ const LOOK_EVERY_MS = 1000
 const REMIND_EVERY_MS = 30_000
 
 /** What to do about a failed request. Undefined leaves it to the host. */
-export async function recover(app: App, work: Work, moment: Moments["failure"]): Promise<Recovery | undefined> {
+export async function recover(
+  app: App,
+  assignment: Assignment,
+  moment: Moments["failure"],
+): Promise<Recovery | undefined> {
   const { sessionID, model, failure, signal } = moment
   const now = Date.now()
   const { kind, resetAt } = classifyFailure(failure, now)
-  work.lastRequestFailed = true
+  assignment.lastRequestFailed = true
   if (signal.aborted) return undefined
-  if (kind === "config") return withoutEffort(app, work, failure)
+  if (kind === "config") return withoutEffort(app, assignment, failure)
   if (!isSetback(kind)) return undefined
 
-  if (!isManaged(work) && (resetAt ?? now) - now <= app.config().routing.maxWaitMs) {
-    if (resetAt) work.task?.listener.waiting(resetAt)
+  if (!isManaged(assignment) && (resetAt ?? now) - now <= app.config().routing.maxWaitMs) {
+    if (resetAt) assignment.task?.listener.waiting(resetAt)
     return undefined
   }
   recordSetback(model.model, kind, resetAt, now)
-  work.setbacks += 1
-  if (work.setbacks > MAX_SETBACKS_IN_A_ROW) {
-    const reason = `${model.model} ${describeSetback(kind)}, and ${work.setbacks} requests in a row have failed`
+  assignment.setbacks += 1
+  if (assignment.setbacks > MAX_SETBACKS_IN_A_ROW) {
+    const reason = `${model.model} ${describeSetback(kind)}, and ${assignment.setbacks} requests in a row have failed`
     const until = Math.max(resetAt ?? 0, now + REST_AFTER_SETBACKS_MS)
-    return giveUp(app, sessionID, work, { ...work.choice, kind: "unavailable", until, reason })
+    return giveUp(app, sessionID, assignment, { ...assignment.choice, kind: "unavailable", until, reason })
   }
 
-  const found = await awaitModel(app, sessionID, work, signal)
+  const found = await awaitModel(app, sessionID, assignment, signal)
   if (signal.aborted) return undefined
-  if (found.kind !== "ready") return giveUp(app, sessionID, work, found)
-  work.choice = found
+  if (found.kind !== "ready") return giveUp(app, sessionID, assignment, found)
+  assignment.choice = found
   if (found.model.model !== model.model) {
-    tellOfSwitch(app, work, `${model.model} ${describeSetback(kind)}`)
-    if (work.demand.isOwn) noteRouted(sessionID, work)
+    tellOfSwitch(app, assignment, `${model.model} ${describeSetback(kind)}`)
+    if (assignment.demand.isOwn) noteRouted(sessionID, assignment)
   }
   return { action: "continue", model: found.model }
 }
 
-function tellOfSwitch(app: App, work: Work, reason: string): void {
-  keepReceipt(app, work.audience, receiptFor("switched", subjectOf(work), { ...work.choice, kind: "ready" }), true)
-  work.task?.listener.switched(work.choice.model, reason)
+function tellOfSwitch(app: App, assignment: Assignment, reason: string): void {
+  const { audience, choice, task } = assignment
+  keepReceipt(app, audience, receiptFor("switched", subjectOf(assignment), { ...choice, kind: "ready" }), true)
+  task?.listener.switched(choice.model, reason)
 }
 
-/** Routes the work again, waiting in place for as long as a model is due within `routing.maxWaitMs`. */
+/** Routes the assignment again, waiting in place for as long as a model is due within `routing.maxWaitMs`. */
 export async function awaitModel(
   app: App,
   sessionID: string,
-  work: Work,
+  assignment: Assignment,
   signal: AbortSignal,
   boundTo?: string,
 ): Promise<Route> {
   const deadline = Date.now() + app.config().routing.maxWaitMs
-  const demand = await demandNow(sessionID, work)
+  const demand = await demandNow(sessionID, assignment)
   let remindAt = 0
   for (;;) {
     const found = await decide(app, demand, boundTo)
     if (found.kind !== "unavailable" || found.until > deadline || signal.aborted) {
-      if (remindAt > 0) updateChoices(work.audience, { waitingUntil: undefined })
+      if (remindAt > 0) updateChoices(assignment.audience, { waitingUntil: undefined })
       return found
     }
     const now = Date.now()
-    work.task?.listener.waiting(found.until)
+    assignment.task?.listener.waiting(found.until)
     if (now >= remindAt) {
-      if (remindAt === 0) keepReceipt(app, work.audience, receiptFor("waiting", subjectOf(work), found))
-      showCountdown(app, work.audience, subjectOf(work), found)
+      if (remindAt === 0) keepReceipt(app, assignment.audience, receiptFor("waiting", subjectOf(assignment), found))
+      showCountdown(app, assignment.audience, subjectOf(assignment), found)
       remindAt = now + REMIND_EVERY_MS
     }
     // Another process, or `/adaptive health`, may bring a model back early.
@@ -100,25 +105,25 @@ export function showCountdown(
 export function giveUp(
   app: App,
   sessionID: string,
-  work: Work,
+  assignment: Assignment,
   found: Exclude<Route, { kind: "ready" }>,
 ): Recovery & { action: "stop" } {
-  keepReceipt(app, work.audience, receiptFor("parked", subjectOf(work), found))
+  keepReceipt(app, assignment.audience, receiptFor("parked", subjectOf(assignment), found))
   if (found.kind === "refused") return { action: "stop", message: found.reason }
 
   const { until, reason, candidates } = found
-  work.setbacks = 0
-  work.outageEnd = until
+  assignment.setbacks = 0
+  assignment.outageEnd = until
   const models = candidates.entries.map(({ model }) => model)
-  const outlook = work.demand.isOwn
+  const outlook = assignment.demand.isOwn
     ? park(app, { sessionID, until, models, selections: selectionsOf(sessionID) })
     : `The limit resets at ${describeTime(until)}.`
   return { action: "stop", message: `${reason}. ${outlook}` }
 }
 
 /** Effort is never a gate: where routing added it, the request goes again without. Catalogues overstate support. */
-function withoutEffort(app: App, work: Work, failure: RequestFailure): Recovery | undefined {
-  const { model: tried, options, effort, candidates } = work.choice
+function withoutEffort(app: App, assignment: Assignment, failure: RequestFailure): Recovery | undefined {
+  const { model: tried, options, effort, candidates } = assignment.choice
   const model = candidates.entries.find((entry) => entry.model === tried.model)
   if (!model || (!options && model.variant === tried.variant)) return undefined
 
@@ -129,8 +134,9 @@ function withoutEffort(app: App, work: Work, failure: RequestFailure): Recovery 
   if (!blamesEffort && !(options && failure.status !== 404)) return undefined
   if (blamesEffort) noteRejected(tried)
   const reason = `${tried.model} rejected ${tried.variant ? `the variant ${tried.variant}` : "the reasoning option"}`
-  work.choice = { model, candidates, effort: effort && { ...effort, applied: false }, reasons: [reason] }
-  keepReceipt(app, work.audience, receiptFor("routed", subjectOf(work), { kind: "ready", ...work.choice }))
-  work.task?.listener.switched(model, reason)
+  assignment.choice = { model, candidates, effort: effort && { ...effort, applied: false }, reasons: [reason] }
+  const receipt = receiptFor("routed", subjectOf(assignment), { kind: "ready", ...assignment.choice })
+  keepReceipt(app, assignment.audience, receipt)
+  assignment.task?.listener.switched(model, reason)
   return { action: "continue", model }
 }

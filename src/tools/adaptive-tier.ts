@@ -1,8 +1,8 @@
 import { z } from "zod"
+import { slotOf } from "../routing/assignment.ts"
 import { isRouted } from "../routing/own-session.ts"
 import { choicesOf, updateChoices } from "../routing/session-choices.ts"
 import { pickedTier, TIERS, usesTiers } from "../routing/tiers.ts"
-import { slotOf } from "../routing/work.ts"
 import { defineTool } from "./tool.ts"
 
 export const adaptiveTier = defineTool({
@@ -13,7 +13,8 @@ export const adaptiveTier = defineTool({
   async run({ tier }, { sessionID }, app) {
     const config = app.config()
     const choices = choicesOf(sessionID)
-    if (!slotOf(sessionID).work?.demand.isOwn) throw new Error("Only the user's own session has a tier to change.")
+    if (!slotOf(sessionID).assignment?.demand.isOwn)
+      throw new Error("Only the user's own session has a tier to change.")
     if (config.routing.tiers[tier].length === 0) throw new Error(`The ${tier} tier has no models. Nothing changed.`)
     if (config.routing.pin || pickedTier(choices.selected)) return "Nothing changed: the user has pinned their choice."
     updateChoices(sessionID, { askedTier: tier })

@@ -3,7 +3,7 @@ import type { Moments } from "../host/moments.ts"
 import { fields, parseBody } from "./formats/wire.ts"
 import { redactHeaders, redactUrl, scrubberFor } from "./redact.ts"
 import { pruneIfDue, type Retention } from "./retention.ts"
-import { type Capture, type Ending, MAX_BODY_BYTES } from "./tap.ts"
+import { type BodyEnd, type Capture, MAX_BODY_BYTES } from "./tap.ts"
 import { type Owner, openRecord } from "./writer.ts"
 
 /** How often an unfinished stream reaches the disk. */
@@ -63,20 +63,20 @@ export async function recordExchange(
 }
 
 /** Hands the response over in whole lines, so that a key is never split between two pieces. */
-async function follow(capture: Capture, take: (text: string) => void): Promise<Ending> {
+async function follow(capture: Capture, take: (text: string) => void): Promise<BodyEnd> {
   const decoder = new TextDecoder()
   let held = ""
   let heardAt = Date.now()
   for (;;) {
-    let ending = await Promise.race([capture.ended, pause(FLUSH_MS, undefined, { ref: false })])
-    if (ending) await nextTurn()
+    let end = await Promise.race([capture.ended, pause(FLUSH_MS, undefined, { ref: false })])
+    if (end) await nextTurn()
     if (capture.chunks.length > 0) heardAt = Date.now()
-    if (Date.now() - heardAt > ABANDON_MS) ending ??= { at: heardAt, error: "Nothing arrived for an hour" }
+    if (Date.now() - heardAt > ABANDON_MS) end ??= { at: heardAt, error: "Nothing arrived for an hour" }
 
-    held += decoder.decode(Buffer.concat(capture.chunks.splice(0)), { stream: !ending })
-    const cut = ending ? held.length : held.lastIndexOf("\n") + 1
+    held += decoder.decode(Buffer.concat(capture.chunks.splice(0)), { stream: !end })
+    const cut = end ? held.length : held.lastIndexOf("\n") + 1
     if (cut > 0) take(held.slice(0, cut))
     held = held.slice(cut)
-    if (ending) return ending
+    if (end) return end
   }
 }

@@ -3,14 +3,14 @@ import { messageOf } from "../base/errors.ts"
 /** What is kept of one request body or one response. */
 export const MAX_BODY_BYTES = 32 * 1024 * 1024
 
-export type Ending = { at: number; cancelled?: boolean; error?: string }
+export type BodyEnd = { at: number; cancelled?: boolean; error?: string }
 
 export type Capture = {
   respondedAt: number
   /** The bytes that passed and that the recorder has not taken yet. */
   chunks: Uint8Array[]
   truncated: boolean
-  ended: Promise<Ending>
+  ended: Promise<BodyEnd>
 }
 
 /**
@@ -18,7 +18,7 @@ export type Capture = {
  * cancels, and the provider would go on generating and billing.
  */
 export function tapResponse(original: Response): { response: Response; capture: Capture } {
-  const { promise: ended, resolve: end } = Promise.withResolvers<Ending>()
+  const { promise: ended, resolve: end } = Promise.withResolvers<BodyEnd>()
   const capture: Capture = { respondedAt: Date.now(), chunks: [], truncated: false, ended }
   // A host may drop an error response unread, and its body is the reason to look at the trace.
   const reader = (original.ok ? original : original.clone()).body?.getReader()

@@ -28,7 +28,7 @@ export type Owner = { store: string; id: string; parentID?: string; project: str
 export type OpenRecord = {
   appendStream(text: string): void
   /** Gives the number of bytes that the record takes. */
-  finish(ending: Partial<TraceRecord>): number
+  finish(lastFields: Partial<TraceRecord>): number
 }
 
 const counter = sessionState<{ folder?: string; seq: number }>(() => ({ seq: 0 }))
@@ -57,10 +57,10 @@ export function openRecord(owner: Owner, start: Omit<TraceRecord, "version" | "s
       if (!existsSync(recordPath(folder, record.seq))) return
       appendFileSync(streamPath(folder, record.seq), text, { mode: PRIVATE_FILE })
     },
-    finish(ending) {
+    finish(lastFields) {
       if (!existsSync(recordPath(folder, record.seq))) return 0
       const exchange: Exchange = {
-        record: { ...record, ...ending },
+        record: { ...record, ...lastFields },
         stream: start.response.streamed ? stream : undefined,
       }
       const text = asJson(exchange.record)

@@ -25,7 +25,7 @@ export async function startViewer(project: Project, port: number): Promise<Viewe
   }
 
   async function answer(request: Request, ownPort: number): Promise<Response> {
-    const url = admit(request, ownPort, token)
+    const url = authorize(request, ownPort, token)
     if (url.pathname === "/api/events") return changes.subscribe()
     if (url.pathname.startsWith("/api/")) return answerApi(request, url, project)
     if (url.pathname !== "/") throw new Refusal(404, "There is nothing at this address.")
@@ -57,7 +57,7 @@ export async function startViewer(project: Project, port: number): Promise<Viewe
 }
 
 /** The Host check stops a site that points its own name at loopback; the Origin check, one that calls this address. */
-function admit(request: Request, port: number, token: string): URL {
+function authorize(request: Request, port: number, token: string): URL {
   const own = [LOOPBACK, "localhost"].map((name) => new URL(`http://${name}:${port}`))
   const host = own.find((url) => url.host === request.headers.get("host"))
   if (!host) throw new Refusal(403, `The viewer answers only to the hosts ${own.map((url) => url.host).join(" and ")}.`)

@@ -227,7 +227,7 @@ eachHost("routing", (host) => {
       const jobs = ["one", "two"].map((prompt) => ({ agent: "explore", prompt }))
       delegate(jobs, () => {
         if (children().length > 1) return "found it"
-        onHealth(`${OPEN_BREAKER}; health.admit("a/small")`)
+        onHealth(`${OPEN_BREAKER}; health.claimRequest("a/small")`)
         // The one kind of answer that leaves the model's health as it is.
         return { error: { status: 401 } }
       })

@@ -1,5 +1,5 @@
 import { z } from "zod"
-import { userOnly } from "../marks.ts"
+import { userOnly } from "../traits.ts"
 import { agentName } from "./team.ts"
 
 const milliseconds = z.number().int().positive().max(2_000_000_000)

@@ -1,5 +1,5 @@
 import { z } from "zod"
-import { secret, userOnly } from "../marks.ts"
+import { secret, userOnly } from "../traits.ts"
 
 export const fleet = {
   fleet: z

@@ -1,6 +1,6 @@
 import { z } from "zod"
-import { filePath, limited, type NameKind, nameOf, secret } from "../marks.ts"
 import { onlyAdd, onlyTighten } from "../tighten.ts"
+import { filePath, limited, type NameKind, nameOf, secret } from "../traits.ts"
 
 const limit = z.number().int().min(0)
 // A timer set further ahead than about 2^31 ms fires at once.

@@ -1,5 +1,5 @@
 import { z } from "zod"
-import { userOnly } from "../marks.ts"
+import { userOnly } from "../traits.ts"
 
 export const trace = {
   trace: z

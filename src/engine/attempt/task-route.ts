@@ -1,16 +1,23 @@
 import type { App } from "../../app.ts"
 import type { ModelChoice } from "../../host/port.ts"
+import {
+  type Assignment,
+  audienceOf,
+  demandNow,
+  type RouteListener,
+  selectionsOf,
+  slotOf,
+} from "../../routing/assignment.ts"
 import { passOnAutoEffort } from "../../routing/auto-effort.ts"
 import { childDemand } from "../../routing/child.ts"
 import { currentWorld } from "../../routing/decide.ts"
 import { barToEscalation, hasPlea } from "../../routing/escalation.ts"
-import { admit, currentOutages } from "../../routing/health.ts"
+import { claimRequest, currentOutages } from "../../routing/health.ts"
 import { isDecision, keepReceipt, receiptFor } from "../../routing/receipts.ts"
 import { showCountdown } from "../../routing/recovery.ts"
 import { route } from "../../routing/route.ts"
 import { choicesOf } from "../../routing/session-choices.ts"
 import { park } from "../../routing/waking.ts"
-import { audienceOf, demandNow, type RouteListener, selectionsOf, slotOf, type Work } from "../../routing/work.ts"
 import type { Task } from "../../run/task.ts"
 
 export type { RouteListener }
@@ -26,7 +33,7 @@ export type RouteRequest = {
 }
 
 /** `work` follows the task through its turns and sessions. */
-export type ReadyRoute = { kind: "ready"; model: ModelChoice; reasons: string[]; work: Work }
+export type ReadyRoute = { kind: "ready"; model: ModelChoice; reasons: string[]; work: Assignment }
 
 type TaskRoute =
   | ReadyRoute
@@ -35,7 +42,7 @@ type TaskRoute =
   | { kind: "refused"; reason: string }
 
 /** The work of a task that `mayStartTurn` turned away, and its session if it has one yet. */
-type TurnedAway = { work: Work; sessionID?: string }
+type TurnedAway = { work: Assignment; sessionID?: string }
 
 /** Chooses a task's model. Sends nothing and takes no probe, since a long queue may come first. */
 export async function routeTask(app: App, request: RouteRequest, before?: TurnedAway): Promise<TaskRoute> {
@@ -61,7 +68,7 @@ export async function routeTask(app: App, request: RouteRequest, before?: Turned
 
 /** Whether a turn may go to the route's model now. Behind an open breaker, a yes makes that turn the probe. */
 export function mayStartTurn({ model }: ReadyRoute): boolean {
-  return admit(model.model)
+  return claimRequest(model.model)
 }
 
 /** Called before each of a child's turns, so that its failures can be recovered within its tier. */
@@ -73,18 +80,18 @@ export function followRoute(
 ): void {
   work.task = { runID, id: task.id, listener }
   work.outageEnd = undefined
-  slotOf(sessionID).work = work
+  slotOf(sessionID).assignment = work
   passOnAutoEffort(runID, sessionID)
 }
 
 /** After a child's turn failed: the reset time, when the cause was that its whole tier is out. */
 export function outageEnd(sessionID: string): number | undefined {
-  return slotOf(sessionID).work?.outageEnd
+  return slotOf(sessionID).assignment?.outageEnd
 }
 
 /** After a task failed for lack of capability: whether it earned one more try, a tier up. */
 export function mayEscalate(app: App, sessionID: string, request: RouteRequest): boolean {
-  const { work } = slotOf(sessionID)
+  const { assignment: work } = slotOf(sessionID)
   return work !== undefined && !request.escalated && hasPlea(work) && !barToEscalation(work, app.config())
 }
 

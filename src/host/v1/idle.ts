@@ -11,7 +11,7 @@ export async function onTextEnd(instance: Instance, sessionID: string, answer: s
   const memory = memoryOf(sessionID)
   const step = memory.steps.agent
   const { signal } = memory.working
-  if (!step || memory.info?.parentID || memory.latestStep !== step || (await step.ending) !== "answer") return
+  if (!step || memory.info?.parentID || memory.latestStep !== step || (await step.finish) !== "answer") return
   if (signal.aborted || (memory.turn && memory.turn.createdAt > step.askedAt)) return
   const text = await offerIdle(instance, sessionID, step, answer)
   if (text && !signal.aborted) await queue(instance.api, sessionID, continuation(text))

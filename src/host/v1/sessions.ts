@@ -1,7 +1,7 @@
 import { sessionState } from "../../base/session-state.ts"
 import type { ModelChoice, SessionInfo } from "../port.ts"
 import { type Api, type Instance, toChoice } from "./api.ts"
-import type { Ending } from "./stream.ts"
+import type { Finish } from "./stream.ts"
 
 export type Selection = { agent: string; model: ModelChoice }
 
@@ -24,7 +24,7 @@ export type Step = Selection & {
   messageID: string
   askedAt: number
   /** Absent when the provider's transport is not `fetch`. */
-  ending?: Promise<Ending>
+  finish?: Promise<Finish>
   idleOffered?: boolean
 }
 

@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.ts"
 import type { RequestFailure } from "../moments.ts"
 
 /** How a model's response ended, or that it calls tools, which is known sooner. */
-export type Ending = "answer" | "tools" | "failure"
+export type Finish = "answer" | "tools" | "failure"
 
 /** Whether the turn goes on. It rejects with the error that should end the turn instead. */
 type Recover = (failure: RequestFailure) => Promise<boolean>
@@ -16,8 +16,8 @@ const OVERLAP = 4096
  * Passes a response on while reading ahead of the host, to learn how it ends. When it breaks and the turn recovers,
  * the host sees a plain end, and takes another step.
  */
-export function watchStream(response: Response, recover: Recover): { response: Response; ending: Promise<Ending> } {
-  const { promise: ending, resolve: endAs } = Promise.withResolvers<Ending>()
+export function watchStream(response: Response, recover: Recover): { response: Response; finish: Promise<Finish> } {
+  const { promise: finish, resolve: finishAs } = Promise.withResolvers<Finish>()
   const reader = (response.body ?? new Blob().stream()).getReader()
   const decoder = new TextDecoder()
   let cancelled = false
@@ -26,17 +26,17 @@ export function watchStream(response: Response, recover: Recover): { response: R
     let recent = ""
     for (;;) {
       const read = await reader.read().catch(async (error) => {
-        endAs("failure")
+        finishAs("failure")
         if (!(await recover({ headers: {}, body: "", message: messageOf(error) }))) throw error
       })
       if (cancelled) return
       if (!read || read.done) return host.close()
       recent = recent.slice(-OVERLAP) + decoder.decode(read.value, { stream: true })
-      if (TOOL_CALL.test(recent)) endAs("tools")
+      if (TOOL_CALL.test(recent)) finishAs("tools")
       const body = recent.match(ERROR_EVENT)?.[1]
       if (body) {
         recent = ""
-        endAs("failure")
+        finishAs("failure")
         if (await recover({ headers: {}, body, message: errorMessage(body) ?? body })) {
           void reader.cancel()
           return host.close()
@@ -49,7 +49,7 @@ export function watchStream(response: Response, recover: Recover): { response: R
   const body = new ReadableStream<Uint8Array>({
     start(host) {
       pump(host).then(
-        () => endAs(cancelled ? "failure" : "answer"),
+        () => finishAs(cancelled ? "failure" : "answer"),
         (error) => host.error(error),
       )
     },
@@ -58,7 +58,7 @@ export function watchStream(response: Response, recover: Recover): { response: R
       return reader.cancel(reason)
     },
   })
-  return { response: new Response(body, response), ending }
+  return { response: new Response(body, response), finish }
 }
 
 export function errorMessage(body: string): string | undefined {

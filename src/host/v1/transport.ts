@@ -59,7 +59,7 @@ export function wrapFetch(): void {
 }
 
 async function withRecovery(call: Call, pending: Promise<Response>): Promise<Response> {
-  call.step.ending = Promise.resolve("failure")
+  call.step.finish = Promise.resolve("failure")
   const response = await pending.catch(async (error) => {
     if (!(await recover(call, { headers: {}, body: "", message: messageOf(error) }))) throw error
   })
@@ -74,9 +74,9 @@ async function withRecovery(call: Call, pending: Promise<Response>): Promise<Res
 
   // Once the host has given up on a stream, only its own retry can follow.
   const watched = watchStream(response, async (failure) => !call.signal?.aborted && recover(call, failure))
-  call.step.ending = watched.ending
-  void watched.ending.then((ending) => {
-    if (ending !== "failure") recoveries(call.sessionID).count = 0
+  call.step.finish = watched.finish
+  void watched.finish.then((finish) => {
+    if (finish !== "failure") recoveries(call.sessionID).count = 0
   })
   return watched.response
 }

@@ -3,7 +3,7 @@ import type { NewChild, Question, Turn } from "../port.ts"
 import { type ChildWatcher, watchChild } from "./child-events.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
-import { MARK, type Mark } from "./messages.ts"
+import { STAMP, type Stamp } from "./messages.ts"
 import { hostModel, hostRule, portModel, textOf } from "./names.ts"
 import { applySelection } from "./selection.ts"
 import { askedChildren, inOrder, stateOf } from "./state.ts"
@@ -43,8 +43,8 @@ export async function ask({ ctx, headless }: Instance, sessionID: string, questi
     const current = { agent: session.agent, model: session.model && portModel(session.model) }
     await applySelection(ctx, sessionID, current, { agent, model })
 
-    const mark: Mark = { version: 1, fromPlugin: true }
-    const message = await ctx.session.prompt({ sessionID, text, metadata: { [MARK]: mark } })
+    const stamp: Stamp = { version: 1, fromPlugin: true }
+    const message = await ctx.session.prompt({ sessionID, text, metadata: { [STAMP]: stamp } })
     if (signal.aborted) stop()
     await ctx.session.wait({ sessionID })
     await Promise.race([watcher.drained, Bun.sleep(MAX_EVENT_LAG_MS)])

@@ -8,9 +8,9 @@ import { currentSelection, ownSelection, switchForTurn } from "./selection.ts"
 import { inOrder, stateOf, turnOf } from "./state.ts"
 
 /** Our key in a message's metadata, which the host stores, never displays, and hands back with every request. */
-export const MARK = "opencode-ultra"
+export const STAMP = "opencode-ultra"
 
-export type Mark = {
+export type Stamp = {
   version: 1
   fromPlugin?: boolean
   agent?: string
@@ -19,7 +19,7 @@ export type Mark = {
   answered?: boolean
 }
 
-type Incoming = { text: string; files?: Prompt["files"]; mark?: Mark; fromRun?: boolean }
+type Incoming = { text: string; files?: Prompt["files"]; stamp?: Stamp; fromRun?: boolean }
 
 export function registerMessages(instance: Instance): Promise<unknown> {
   const { ctx, offer } = instance
@@ -40,14 +40,14 @@ async function runCommand(instance: Instance, command: CommandOffer, call: any):
   instance.headless = false
   const reply = await command.execute(prompt.text, sessionID)
   if ("show" in reply) return show(ctx, sessionID, reply.show)
-  const mark: Mark = { version: 1, notes: reply.notes, agent: reply.agent }
-  await ctx.session.prompt({ ...prompt, sessionID, delivery, text: reply.send, metadata: { [MARK]: mark } })
+  const stamp: Stamp = { version: 1, notes: reply.notes, agent: reply.agent }
+  await ctx.session.prompt({ ...prompt, sessionID, delivery, text: reply.send, metadata: { [STAMP]: stamp } })
 }
 
 async function onPrompt(instance: Instance, event: any): Promise<void> {
   const { ctx, offer } = instance
   const { sessionID, prompt } = event
-  const incoming: Incoming = { text: prompt.text, files: prompt.files, mark: event.metadata?.[MARK] }
+  const incoming: Incoming = { text: prompt.text, files: prompt.files, stamp: event.metadata?.[STAMP] }
 
   if (isFromRun(ctx, prompt, event.metadata)) {
     instance.headless = true
@@ -58,17 +58,17 @@ async function onPrompt(instance: Instance, event: any): Promise<void> {
     const reply = await offer.commands.find((command) => command.name === name)?.execute(rest, sessionID)
     if (reply && "show" in reply) {
       turnOf(ctx, sessionID).refusal = reply.show
-      event.metadata = { [MARK]: { version: 1, answered: true } satisfies Mark }
+      event.metadata = { [STAMP]: { version: 1, answered: true } satisfies Stamp }
       return
     }
     if (reply) {
-      Object.assign(incoming, { text: reply.send, mark: { version: 1, notes: reply.notes, agent: reply.agent } })
+      Object.assign(incoming, { text: reply.send, stamp: { version: 1, notes: reply.notes, agent: reply.agent } })
       prompt.text = reply.send + attached
     }
   }
 
   const notes = await receive(instance, sessionID, incoming)
-  if (notes.length > 0) event.metadata = { ...event.metadata, [MARK]: { version: 1, notes } satisfies Mark }
+  if (notes.length > 0) event.metadata = { ...event.metadata, [STAMP]: { version: 1, notes } satisfies Stamp }
 }
 
 /** Runs the `message` hooks, sets up the turn as they ask, and returns their notes. */
@@ -82,7 +82,7 @@ export function receive(instance: Instance, sessionID: string, incoming: Incomin
     const selected = ownSelection(sessionID, current)
     const turn = turnOf(ctx, sessionID)
     turn.hasInput = true
-    const fromUser = !session.parentID && !incoming.mark?.fromPlugin
+    const fromUser = !session.parentID && !incoming.stamp?.fromPlugin
     if (fromUser) instance.headless = incoming.fromRun ?? false
     state.hasHistory ??= await hasHistory(ctx, sessionID)
 
@@ -94,9 +94,9 @@ export function receive(instance: Instance, sessionID: string, incoming: Incomin
       text: incoming.text,
       attachments: incoming.files?.map(mediaType) ?? [],
       selected,
-      agent: incoming.mark?.agent ?? selected.agent,
+      agent: incoming.stamp?.agent ?? selected.agent,
       model: selected.model,
-      notes: incoming.mark?.notes ?? [],
+      notes: incoming.stamp?.notes ?? [],
       hiddenTools: [],
     })
     state.hasHistory = true
@@ -113,14 +113,16 @@ export async function send(instance: Instance, sessionID: string, text: string):
   const { ctx } = instance
   const { turn } = stateOf(sessionID)
   if (turn) turn.hasInput = true
-  const notes = turn ? [] : await receive(instance, sessionID, { text, mark: { version: 1, fromPlugin: true } })
+  const notes = turn ? [] : await receive(instance, sessionID, { text, stamp: { version: 1, fromPlugin: true } })
   const description = headOf(text.trim().split("\n", 1)[0] ?? "", 200)
   await ctx.session.synthetic({ sessionID, text: [text, ...notes].join("\n\n"), description })
 }
 
 async function hasHistory(ctx: Context, sessionID: string): Promise<boolean> {
   const entries: any[] = await ctx.session.context({ sessionID })
-  return entries.some(({ type, metadata }) => type === "compaction" || (type === "user" && !metadata?.[MARK]?.answered))
+  return entries.some(
+    ({ type, metadata }) => type === "compaction" || (type === "user" && !metadata?.[STAMP]?.answered),
+  )
 }
 
 /** The host hands a model images and PDFs as they are, and every other file as text. */

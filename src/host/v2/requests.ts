@@ -2,7 +2,7 @@ import type { Rule } from "../port.ts"
 import { actionFor } from "../rules.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
-import { MARK, type Mark } from "./messages.ts"
+import { STAMP, type Stamp } from "./messages.ts"
 import { portModel, portName, textOf } from "./names.ts"
 import { NOTICE_TEXT } from "./notices.ts"
 import { askedChildren, stateOf, type TurnState, turnOf } from "./state.ts"
@@ -91,9 +91,9 @@ async function prepareHistory(ctx: Context, request: any): Promise<void> {
   const firstUser = request.messages.find((message: any) => message.role === "user")
   request.messages = request.messages.flatMap((message: any) => {
     if (message.role !== "user") return [message]
-    const mark: Mark | undefined = message.metadata?.[MARK]
-    if (mark?.answered || message.content[0]?.text === NOTICE_TEXT) return []
-    const notes = [...(mark?.notes ?? []), ...(message === firstUser ? afterSummary : [])]
+    const stamp: Stamp | undefined = message.metadata?.[STAMP]
+    if (stamp?.answered || message.content[0]?.text === NOTICE_TEXT) return []
+    const notes = [...(stamp?.notes ?? []), ...(message === firstUser ? afterSummary : [])]
     if (notes.length === 0) return [message]
     // Some providers get the parts of a message joined with nothing between them.
     const text = notes.map((note) => `\n\n${note}`).join("")

@@ -88,7 +88,7 @@ async function onFailure(instance: Instance, event: any): Promise<string | undef
 /** The host began this work by itself, or to compact, so no `message` hook has picked a model. */
 async function replaceVirtualModel(instance: Instance, turn: TurnState, event: any): Promise<string | undefined> {
   const { sessionID } = event
-  await receive(instance, sessionID, { text: "", mark: { version: 1, fromPlugin: true } })
+  await receive(instance, sessionID, { text: "", stamp: { version: 1, fromPlugin: true } })
   turn.hasInput = false
   const real = stateOf(sessionID).latest?.model
   if (!real || isVirtual(instance.offer, hostModel(real))) {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { join } from "node:path"
-import { admit, currentOutages, recordSetback, recordSuccess } from "../../../src/routing/health.ts"
+import { claimRequest, currentOutages, recordSetback, recordSuccess } from "../../../src/routing/health.ts"
 import { freshJournal } from "./fixtures.ts"
 
 freshJournal()
@@ -19,25 +19,33 @@ function failRepeatedly(kind: "outage" | "rate-limit" | "stream", times: number,
 test("a 429 sets a wait and never opens the breaker", () => {
   const back = failRepeatedly("rate-limit", 6)
   expect(currentOutages(back - 1).get("a/m")?.why).toBe("is rate limited")
-  expect([admit("a/m", back), admit("a/m", back)]).toEqual([true, true])
+  expect([claimRequest("a/m", back), claimRequest("a/m", back)]).toEqual([true, true])
 })
 
 test.each(["outage", "stream"] as const)("three of kind %s open the breaker, and a good probe closes it", (kind) => {
   const back = failRepeatedly(kind, 3)
-  expect([admit("a/m", back - 1), admit("a/m", back), admit("a/m", back)]).toEqual([false, true, false])
+  expect([claimRequest("a/m", back - 1), claimRequest("a/m", back), claimRequest("a/m", back)]).toEqual([
+    false,
+    true,
+    false,
+  ])
   expect(currentOutages(back).get("a/m")?.why).toBe("is being probed")
   recordSuccess("a/m", back + 1)
-  expect([currentOutages(back + 2).size, admit("a/m", back + 2), admit("a/m", back + 2)]).toEqual([0, true, true])
+  expect([currentOutages(back + 2).size, claimRequest("a/m", back + 2), claimRequest("a/m", back + 2)]).toEqual([
+    0,
+    true,
+    true,
+  ])
 })
 
 test("a probe that never reports back is replaced", () => {
   const back = failRepeatedly("outage", 3)
-  expect([admit("a/m", back), admit("a/m", back + 61_000)]).toEqual([true, true])
+  expect([claimRequest("a/m", back), claimRequest("a/m", back + 61_000)]).toEqual([true, true])
 })
 
 test("requests that fail together count once", () => {
   for (let request = 0; request < 8; request++) recordSetback("a/m", "outage", undefined, 1000 + request)
-  expect([admit("a/m", 3000), admit("a/m", 3000)]).toEqual([true, true])
+  expect([claimRequest("a/m", 3000), claimRequest("a/m", 3000)]).toEqual([true, true])
 })
 
 test("a request from before the limit does not lift it", () => {
@@ -49,7 +57,7 @@ test("a request from before the limit does not lift it", () => {
 test("of several processes, one gets the probe", async () => {
   const back = failRepeatedly("outage", 3)
   const source = JSON.stringify(join(import.meta.dir, "../../../src/routing/health.ts"))
-  const code = `console.log((await import(${source})).admit("a/m", ${back}))`
+  const code = `console.log((await import(${source})).claimRequest("a/m", ${back}))`
   const ask = () => Bun.spawn([process.execPath, "-e", code], { env: process.env }).stdout.text()
   const answers = await Promise.all([ask(), ask(), ask()])
   expect(answers.map((answer) => answer.trim()).sort()).toEqual(["false", "false", "true"])

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { type ChildTurn, memoryApp } from "../../../harness/memory-host.ts"
 import { until } from "../../../harness/until.ts"
-import { admit, currentOutages, markHealthy, recordSetback } from "../../../src/routing/health.ts"
+import { claimRequest, currentOutages, markHealthy, recordSetback } from "../../../src/routing/health.ts"
 import { scratchFolder } from "../../scratch.ts"
 import { drive } from "../engine/drive.ts"
 import { freshJournal, session } from "./fixtures.ts"
@@ -36,7 +36,7 @@ test("of the tasks that were queued when a breaker opened, one probes the model"
 test("a task's next turn passes the gate too", async () => {
   const { spawn, used } = team(["a/one", "b/one"], 1, () => {
     openBreaker("a/one")
-    admit("a/one")
+    claimRequest("a/one")
   })
   await spawn([{ id: "twice", category: "quick", check: "false", maxIterations: 2 }])
   expect(used).toEqual(["a/one", "b/one"])

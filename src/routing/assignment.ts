@@ -11,10 +11,10 @@ export type RouteListener = {
 }
 
 /** The route that a session's current turn is on. */
-export type Work = {
+export type Assignment = {
   demand: Demand
   choice: Choice
-  /** The session whose user hears about this work, and whose receipts list it. */
+  /** The session whose user hears about this assignment, and whose receipts list it. */
   audience: string
   task?: { runID: string; id: string; listener: RouteListener }
   /** Every candidate was out when the turn began, so its first request must wait. */
@@ -27,7 +27,7 @@ export type Work = {
 }
 
 type Slot = {
-  work?: Work
+  assignment?: Assignment
   /** The model in the picker at the latest message. */
   selected?: string
   /** Ends a held request's wait when the user stops the turn. */
@@ -42,28 +42,28 @@ type Slot = {
 
 export const slotOf = sessionState<Slot>(() => ({}))
 
-/** Whether routing recovers this work's failures. With one model and no tier, the host's own retries do. */
-export function isManaged({ choice }: Work): boolean {
+/** Whether routing recovers this assignment's failures. With one model and no tier, the host's own retries do. */
+export function isManaged({ choice }: Assignment): boolean {
   return choice.candidates.tier !== undefined || choice.candidates.entries.length > 1
 }
 
-/** The work's demand as it stands now: on its current model, and as large as its history has grown. */
-export async function demandNow(sessionID: string, work: Work): Promise<Demand> {
-  const tokens = Math.max(work.demand.needs.tokens, (await slotOf(sessionID).tokens) ?? 0)
-  return { ...work.demand, keep: work.choice.model.model, needs: { ...work.demand.needs, tokens } }
+/** The assignment's demand as it stands now: on its current model, and as large as its history has grown. */
+export async function demandNow(sessionID: string, assignment: Assignment): Promise<Demand> {
+  const tokens = Math.max(assignment.demand.needs.tokens, (await slotOf(sessionID).tokens) ?? 0)
+  return { ...assignment.demand, keep: assignment.choice.model.model, needs: { ...assignment.demand.needs, tokens } }
 }
 
 export function audienceOf(sessionID: string): string {
-  return slotOf(sessionID).work?.audience ?? sessionID
+  return slotOf(sessionID).assignment?.audience ?? sessionID
 }
 
 /** The models that a session may be found on later without its user having picked another. */
 export function selectionsOf(sessionID: string): string[] {
-  const { work, selected } = slotOf(sessionID)
-  if (!work || !selected) return []
-  return [selected, ...work.choice.candidates.entries.map(({ model }) => model)]
+  const { assignment, selected } = slotOf(sessionID)
+  if (!assignment || !selected) return []
+  return [selected, ...assignment.choice.candidates.entries.map(({ model }) => model)]
 }
 
-export function subjectOf({ demand, task }: Work): string {
+export function subjectOf({ demand, task }: Assignment): string {
   return task ? `${demand.agent} (${task.id})` : demand.agent
 }

@@ -10,7 +10,7 @@ export type Narrowing<T = unknown> = (
 ) => T | undefined
 
 /** What the config's reader knows about a key beyond its type. */
-export type Marks = {
+export type Traits = {
   narrow?: Narrowing
   /** The limit on a repository's config, in the words of the reference. */
   limit?: string
@@ -19,12 +19,12 @@ export type Marks = {
   names?: NameKind
 }
 
-// A mark survives `.describe()`, `.optional()` and `.default()`, but not a later check such as `.min()`.
-const registry = z.registry<Marks>()
+// A trait survives `.describe()`, `.optional()` and `.default()`, but not a later check such as `.min()`.
+const registry = z.registry<Traits>()
 
-function marked<Schema extends z.ZodType>(schema: Schema, marks: Marks): Schema {
+function withTraits<Schema extends z.ZodType>(schema: Schema, traits: Traits): Schema {
   const copy = schema.clone()
-  registry.add(copy as z.ZodType, marks)
+  registry.add(copy as z.ZodType, traits)
   return copy
 }
 
@@ -34,7 +34,7 @@ export function limited<Schema extends z.ZodType>(
   limit: string,
   narrow: Narrowing<NonNullable<z.input<Schema>>>,
 ): Schema {
-  return marked(schema, { limit, narrow: narrow as Narrowing })
+  return withTraits(schema, { limit, narrow: narrow as Narrowing })
 }
 
 /** Only the user's own config may set this key, or anything below it. */
@@ -47,23 +47,23 @@ export function userOnly<Schema extends z.ZodType>(schema: Schema): Schema {
 
 /** A key, or an address that may hold one: `userOnly`, never printed, and may be written as `{env:NAME}`. */
 export function secret<Schema extends z.ZodType>(schema: Schema): Schema {
-  return marked(userOnly(schema), { secret: true })
+  return withTraits(userOnly(schema), { secret: true })
 }
 
 /** Comes out absolute. A repository's config may name only files inside the repository. */
-export const filePath = marked(z.string().min(1), { file: true })
+export const filePath = withTraits(z.string().min(1), { file: true })
 
 /** A name that is checked against those that exist, as a value or as a record's key. */
 export function nameOf(kind: NameKind, schema: z.ZodString = z.string().min(1)): z.ZodString {
-  return marked(schema, { names: kind })
+  return withTraits(schema, { names: kind })
 }
 
-/** Looks through `optional`, `default` and the like, gathering the marks on the way. */
-export function unwrap(schema: z.ZodType): { inner: z.ZodType; marks: Marks } {
-  const marks = registry.get(schema) as Marks | undefined
-  if (!("innerType" in schema.def)) return { inner: schema, marks: marks ?? {} }
+/** Looks through `optional`, `default` and the like, gathering the traits on the way. */
+export function unwrap(schema: z.ZodType): { inner: z.ZodType; traits: Traits } {
+  const traits = registry.get(schema) as Traits | undefined
+  if (!("innerType" in schema.def)) return { inner: schema, traits: traits ?? {} }
   const below = unwrap(schema.def.innerType as z.ZodType)
-  return { inner: below.inner, marks: { ...below.marks, ...marks } }
+  return { inner: below.inner, traits: { ...below.traits, ...traits } }
 }
 
 /** The schema of one key of an object or a record. */
