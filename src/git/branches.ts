@@ -16,8 +16,17 @@ export async function createBranch(checkout: string, wanted: string, commit: str
 
 /** In any worktree of the repository. */
 export async function isCheckedOut(checkout: string, branch: string): Promise<boolean> {
-  const worktrees = await git(checkout, ["worktree", "list", "--porcelain"])
-  return worktrees.split("\n").includes(`branch refs/heads/${branch}`)
+  return (await ofEachWorktree(checkout, "branch")).includes(`refs/heads/${branch}`)
+}
+
+/** The folders of all the repository's worktrees, the main one too. */
+export function worktreesOf(checkout: string): Promise<string[]> {
+  return ofEachWorktree(checkout, "worktree")
+}
+
+async function ofEachWorktree(checkout: string, field: string): Promise<string[]> {
+  const lines = (await git(checkout, ["worktree", "list", "--porcelain"])).split("\n")
+  return lines.flatMap((line) => (line.startsWith(`${field} `) ? [line.slice(field.length + 1)] : []))
 }
 
 /** A branch that the user has checked out stays. */

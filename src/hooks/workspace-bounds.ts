@@ -1,4 +1,3 @@
-import { join } from "node:path"
 import outOfBoundsText from "../../rules/tasks/out-of-bounds.md" with { type: "text" }
 import type { App } from "../app.ts"
 import { isInside, realPathOf, workspacesFolder } from "../base/paths.ts"
@@ -8,7 +7,7 @@ import { taskOfSession } from "../engine/live.ts"
 import { leaseHolding } from "../workspace/leases.ts"
 import type { Hook } from "./hook.ts"
 
-/** Gives whoever works in a workspace its environment, and keeps them out of the user's checkout. */
+/** Gives whoever works in a workspace its environment, and keeps them out of the user's checkouts. */
 export const workspaceBounds: Hook = {
   name: "workspace-bounds",
   essential: true,
@@ -28,15 +27,15 @@ export const workspaceBounds: Hook = {
     }
 
     const { strayPath } = await import("../workspace/confinement.ts")
+    const { worktreesOf } = await import("../git/branches.ts")
     const { root, checkout = root, repository } = app.project
     const [command, workdir] = [input.command, input.workdir].map((text) =>
       typeof text === "string" ? text : undefined,
     )
-    // The user's skills are linked in, and their scripts must run.
-    const skills = command ? ["skill", "skills"].map((name) => join(root, ".opencode", name)) : []
+    const forbidden = [checkout, repository, pools, ...(await worktreesOf(checkout))]
     const path = await strayPath(
       { command, workdir, writes, directory },
-      { workspace: lease.directory, allowed: [lease.state, ...skills], forbidden: [checkout, repository, pools] },
+      { workspace: lease.directory, allowed: [lease.state], forbidden },
     )
     return path ? { refusal: fill(outOfBoundsText, { path, directory }) } : undefined
   },

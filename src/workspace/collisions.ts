@@ -33,7 +33,7 @@ export async function withoutCollisions<T extends Result>(
   command: string,
   run: () => Promise<T>,
   signal?: AbortSignal,
-): Promise<T & { ranAlone?: true }> {
+): Promise<T> {
   if ((goesAloneUntil.get(command) ?? 0) > Date.now()) return runAlone(run, signal)
   const { result, overlapped } = await inTurn({ alone: false, signal }, run)
   const collided = foundTaken(result) || (!result.passed && overlapped && SILENCE.test(result.output))
@@ -43,14 +43,11 @@ export async function withoutCollisions<T extends Result>(
   return again
 }
 
-async function runAlone<T extends Result>(
-  run: () => Promise<T>,
-  signal?: AbortSignal,
-): Promise<T & { ranAlone: true }> {
+async function runAlone<T extends Result>(run: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   for (let tries = 0; ; tries++) {
     const { result } = await inTurn({ alone: true, signal }, run)
     const pause = PAUSES_MS[tries]
-    if (!pause || !foundTaken(result)) return { ...result, ranAlone: true }
+    if (!pause || !foundTaken(result)) return result
     // The timer would reject with an error of its own, where callers expect the reason that they aborted with.
     await sleep(pause * (0.5 + Math.random()), undefined, { signal }).catch(() => signal?.throwIfAborted())
   }

@@ -31,10 +31,11 @@ const SETTINGS = {
  * copy of its refs. A git worktree would share the user's stash, branches and config with whoever works in it.
  */
 export async function writeGitFolder(source: string, directory: string, head: Head): Promise<Identity> {
-  const [places, refs, identity] = await Promise.all([
+  const [places, refs, identity, hooksPaths] = await Promise.all([
     git(source, ["rev-parse", "--git-dir", "--git-common-dir"]),
     git(source, ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
     identityOf(source),
+    git(source, ["config", "--show-scope", "--get-all", "core.hooksPath"]),
   ])
   const [own, common] = places.split("\n").map((path) => resolve(source, path)) as [string, string]
   const folder = join(directory, ".git")
@@ -43,9 +44,11 @@ export async function writeGitFolder(source: string, directory: string, head: He
   await mkdir(join(folder, "refs"))
 
   const isSha256 = head.commit.length === 64
+  // Only to override the user's, since `pre-commit install` refuses to run where it is set.
+  const hooks = /^(?!command\t)/m.test(hooksPaths) && { hooksPath: join(folder, "hooks") }
   const config = configText([join(common, "config"), join(own, "config.worktree")], {
     ...SETTINGS,
-    core: { ...SETTINGS.core, repositoryFormatVersion: Number(isSha256), hooksPath: join(folder, "hooks") },
+    core: { ...SETTINGS.core, repositoryFormatVersion: Number(isSha256), ...hooks },
     extensions: isSha256 ? { objectFormat: "sha256" } : {},
     user: identity,
   })

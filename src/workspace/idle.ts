@@ -2,10 +2,10 @@ import { readdir, realpath } from "node:fs/promises"
 import { join } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
 import { workspacesFolder } from "../base/paths.ts"
-import { evict } from "./leasing.ts"
+import { evict, tryEvict } from "./leasing.ts"
 import { type Slot, slotsIn, trySlot } from "./pool.ts"
 
-export const IDLE_DAYS = 7
+const IDLE_DAYS = 7
 
 export async function allPools(): Promise<string[]> {
   const names = await readdir(workspacesFolder()).catch(() => [])
@@ -29,6 +29,7 @@ export async function trimPool(
   let kept = 0
   for await (const slot of idleWorkspaces(pool)) {
     if (Date.now() - slot.usedAt < IDLE_DAYS * 86_400_000 && ++kept <= keep) continue
+    if (!(await tryEvict(slot))) continue
     await freeing?.(slot.directory)
     await freeWorkspace(slot)
   }

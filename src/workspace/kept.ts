@@ -4,7 +4,9 @@ import { join } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { removeTree } from "../base/folders.ts"
 import { dataFolder } from "../base/paths.ts"
+import { statsOf } from "./environment/files.ts"
 import type { Escape } from "./escapes.ts"
+import { folderOf, foldersUp } from "./paths.ts"
 
 /** What a task made that cannot arrive through its branch. It is listed in `kept.json`, beside the files. */
 export type Kept = {
@@ -12,6 +14,8 @@ export type Kept = {
   checkout: string
   /** Files that git ignores. */
   files: string[]
+  /** Those of them that the child wrote by name. */
+  named?: string[]
   /** Repositories that the child made or cloned. */
   repositories: string[]
   /** `left` holds commits that the child left behind, `submodule` its changes to one. `path` is the repository's. */
@@ -52,19 +56,29 @@ export async function updateKept<T>(folder: string, checkout: string, change: (k
 /** Copies files or folders of a workspace, in place of any earlier copy. */
 export async function keepCopies(folder: string, directory: string, paths: string[]): Promise<void> {
   if (paths.length > 0) await mkdir(keptFiles(folder), { recursive: true, mode: 0o700 })
-  await copyPaths(directory, keptFiles(folder), paths)
-}
-
-export function restoreCopies(folder: string, directory: string, paths: string[]): Promise<void> {
-  return copyPaths(keptFiles(folder), directory, paths)
-}
-
-async function copyPaths(from: string, to: string, paths: string[]): Promise<void> {
   for (const path of paths) {
-    if (!lstatSync(join(from, path), { throwIfNoEntry: false })) continue
-    await removeTree(join(to, path))
-    await cp(join(from, path), join(to, path), { recursive: true, verbatimSymlinks: true, filter: isStorable })
+    // What was kept as a link or a file has become a folder.
+    const obstacle = nonFolderAbove(keptFiles(folder), path)
+    if (obstacle) await removeTree(obstacle)
+    await copyPath(directory, keptFiles(folder), path)
   }
+}
+
+export async function restoreCopies(folder: string, directory: string, paths: string[]): Promise<void> {
+  for (const path of paths) await copyPath(keptFiles(folder), directory, path)
+}
+
+/** Never by way of a link, which may lead to the user's files. */
+async function copyPath(from: string, to: string, path: string): Promise<void> {
+  if (nonFolderAbove(from, path) || nonFolderAbove(to, path) || !statsOf(join(from, path))) return
+  await removeTree(join(to, path))
+  await cp(join(from, path), join(to, path), { recursive: true, verbatimSymlinks: true, filter: isStorable })
+}
+
+/** The outermost, since anything further in lies beyond it. */
+function nonFolderAbove(top: string, path: string): string | undefined {
+  const above = foldersUp(folderOf(path)).map((folder) => join(top, folder))
+  return above.findLast((folder) => statsOf(folder)?.isDirectory() === false)
 }
 
 /** Sockets and pipes hold nothing, and cannot be copied. */

@@ -15,10 +15,9 @@ const HANDOVER_TIMEOUT_MS = 60_000
 /** Gives a folder that nothing else uses. What a dead process left in it is saved first. */
 export async function leaseWorkspace(project: Project, preferred?: string): Promise<Lease> {
   await using undo = new AsyncDisposableStack()
-  const slot = undo.use(await takeSlot(project, preferred))
+  const slot = undo.use(await takeVacantSlot(project, preferred))
   const { directory, state } = slot
   const touch = (): Promise<void> => markUsed(slot, project.checkout ?? project.root)
-  await evict(slot)
   await touch()
   const port = undo.adopt(await freePort(), releasePort)
   undo.defer(async () => {
@@ -33,6 +32,15 @@ export async function leaseWorkspace(project: Project, preferred?: string): Prom
   return lease
 }
 
+async function takeVacantSlot(project: Project, preferred?: string): Promise<Slot> {
+  using skipped = new DisposableStack()
+  for (;;) {
+    const slot = await takeSlot(project, preferred)
+    if (await tryEvict(slot)) return slot
+    skipped.use(slot)
+  }
+}
+
 /** Ends the servers and watchers that were started in a workspace and left running. */
 export function endProcessesIn(directory: string): Promise<void> {
   return endProcessesWith(MARK, markOf(directory))
@@ -44,6 +52,14 @@ export async function evict({ directory, state }: Slot): Promise<void> {
   if (!tenancy) return
   await endProcessesIn(directory)
   await endTenancy(tenancy)
+}
+
+/** False when the work cannot be saved. It then stays where it is, and `opencode-ultra clean` tells why. */
+export function tryEvict(slot: Slot): Promise<boolean> {
+  return evict(slot).then(
+    () => true,
+    () => false,
+  )
 }
 
 /** Resolves once a folder holds no unsaved work of this branch. Whoever has taken the folder since is saving it. */

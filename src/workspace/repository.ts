@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs"
 import { cp, rm } from "node:fs/promises"
 import { join, posix, resolve } from "node:path"
 import { emptyFolder, removeTree } from "../base/folders.ts"
-import { commitOf, git, gitList, type Identity } from "../git/git.ts"
+import { commitOf, git, gitList, type Identity, tryGit } from "../git/git.ts"
 import { addPatterns, exactly, type Head, writeGitFolder } from "./git-folder.ts"
 
 const GITLINK = "160000"
@@ -24,9 +24,17 @@ type Folders = { checkout: string; directory: string; state: string }
 /** Puts a workspace's tracked files at a commit, and its submodules at theirs. Only what differs is written. */
 export async function checkOut(folders: Folders, head: Head, path = ""): Promise<Checkouts> {
   const [source, directory] = [join(folders.checkout, path), join(folders.directory, path)]
-  const identity = await writeGitFolder(source, directory, head)
+  const [identity, sparse] = await Promise.all([
+    writeGitFolder(source, directory, head),
+    tryGit(source, ["config", "--type=bool", "core.sparseCheckout"]),
+  ])
   // A copy that no child could reach, so that its record of the files' times can be trusted.
-  const [saved, index] = [join(folders.state, `index-${Bun.hash.crc32(path)}`), join(directory, ".git", "index")]
+  const savedIf = (isSparse: boolean): string =>
+    join(folders.state, `${isSparse ? "sparse" : "full"}-index-${Bun.hash.crc32(path)}`)
+  const isSparse = sparse.stdout.trim() === "true"
+  const [saved, index] = [savedIf(isSparse), join(directory, ".git", "index")]
+  // Once a checkout is no longer sparse, git would never write the files that its old index skips.
+  await rm(savedIf(!isSparse), { force: true })
   if (existsSync(saved)) await cp(saved, index, { preserveTimestamps: true })
   const [entries] = await Promise.all([foldersIn(source, head.commit), git(directory, ["reset", "-q", "--hard"])])
   await cp(index, saved, { preserveTimestamps: true })
@@ -59,13 +67,17 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
 /** The user's submodules, nested ones too, by whether they are checked out. */
 export async function submodulesIn(checkout: string, top = ""): Promise<{ present: string[]; absent: string[] }> {
   const found = { present: [] as string[], absent: [] as string[] }
-  for (const entry of (await foldersIn(join(checkout, top), "HEAD")).filter(({ mode }) => mode === GITLINK)) {
+  for (const entry of await submodulesAt(join(checkout, top), "HEAD")) {
     const path = posix.join(top, entry.path)
     const below = existsSync(join(checkout, path, ".git")) ? await submodulesIn(checkout, path) : undefined
     if (below) found.present.push(path, ...below.present)
     found.absent.push(...(below?.absent ?? [path]))
   }
   return found
+}
+
+export async function submodulesAt(repository: string, commit: string): Promise<{ hash: string; path: string }[]> {
+  return (await foldersIn(repository, commit)).filter(({ mode }) => mode === GITLINK)
 }
 
 /** Widens a sparse checkout to these files, for the next `git reset` to write. False when there is nothing to widen. */

@@ -1,19 +1,23 @@
 import { join, posix } from "node:path"
 import { removeTree } from "../base/folders.ts"
+import { isCheckedOut } from "../git/branches.ts"
 import { commitOf, currentRef, git, isAncestor, tryGit } from "../git/git.ts"
+import { addedByUser, updateBranch } from "./branch.ts"
 import { ignoredState, madeSince } from "./environment/made.ts"
 import { borrowsObjects, writeGitFolder } from "./git-folder.ts"
+import { withoutLeftOut } from "./history.ts"
 import { type Kept, keptFiles, updateKept } from "./kept.ts"
+import { keepLeftCommits } from "./left-commits.ts"
 import { merge, unresolvedFiles } from "./merging.ts"
-import { removeIndexLock, sendCommit } from "./repository.ts"
+import { removeIndexLock } from "./repository.ts"
 import {
   keepIgnoredFiles,
-  keepLeftCommits,
+  keepInitialisedSubmodules,
   keepNestedRepositories,
   keepSubmoduleWork,
   submodulesOf,
 } from "./set-aside.ts"
-import { below, commitAll, newFiles } from "./staging.ts"
+import { allNewFiles, commitAll } from "./staging.ts"
 import { topOf, type Work } from "./work.ts"
 import { placeOf } from "./workspace.ts"
 
@@ -36,21 +40,25 @@ export async function saveTurn(work: Work, untouched: (file: string) => boolean)
   })
 }
 
-/** The same for a turn that was cut short. A merge that is half resolved is kept beside the branch, not on it. */
+/**
+ * The same for a turn that was cut short. It is kept beside the branch, not on it, when a merge is half
+ * resolved or the user has taken the branch up.
+ */
 export function saveUnfinished(work: Work): Promise<void> {
   return updateKept(work.keptFolder, work.checkout, async (kept) => {
     await Promise.all(work.repositories.map(({ path }) => removeIndexLock(join(work.directory, path))))
     await restoreGitFolder(work)
     const merging = await commitOf(work.directory, "MERGE_HEAD")
     await commitWork(work, `Unfinished: ${work.message.split("\n")[0]}`, kept)
-    await publish(work, kept, !merging)
+    const isTakenUp = (await addedByUser(work)).length > 0 || (await isCheckedOut(work.checkout, work.branch))
+    await publish(work, kept, !merging && !isTakenUp)
   })
 }
 
 /** Brings the user's newer commits into the work, and gives the files that conflict. */
 export async function catchUp(work: Work, commit: string): Promise<string[]> {
   work.base = commit
-  const conflicts = await mergeIn(work, commit)
+  const conflicts = await mergeAll(work, [commit, ...(await addedByUser(work))])
   if (conflicts.length === 0) await updateBranch(work)
   return conflicts
 }
@@ -69,17 +77,15 @@ export async function tidy(work: Work): Promise<void> {
 
 /** Undoes all changes that git sees, in submodules too. */
 export async function removeLitter(place: Pick<Work, "directory" | "repositories" | "leaveOut">): Promise<void> {
+  await Promise.all((await allNewFiles(place)).map((file) => removeTree(join(place.directory, file))))
   for (const { path } of [topOf(place), ...submodulesOf(place)]) {
-    const directory = join(place.directory, path)
-    const litter = await newFiles(directory, below(path, place.leaveOut))
-    await Promise.all(litter.map((file) => removeTree(join(directory, file))))
-    await git(directory, ["reset", "-q", "--hard"])
+    await git(join(place.directory, path), ["reset", "-q", "--hard"])
   }
 }
 
 async function commitWork(work: Work, message: string, kept: Kept): Promise<Obstacle | undefined> {
   const { directory, base } = work
-  const submodules = await keepSubmoduleWork(work, kept)
+  const submodules = [...(await keepInitialisedSubmodules(work, kept)), ...(await keepSubmoduleWork(work, kept))]
   const nested = await keepNestedRepositories(work, kept)
   kept.pending = [...submodules, ...nested]
   const leaveOut = [...work.leaveOut, ...kept.pending]
@@ -90,10 +96,9 @@ async function commitWork(work: Work, message: string, kept: Kept): Promise<Obst
   return nested.length > 0 ? { kind: "nested", paths: nested } : undefined
 }
 
-async function restoreGitFolder({ checkout, directory, branch, base }: Work): Promise<void> {
+async function restoreGitFolder({ checkout, directory, branch, published }: Work): Promise<void> {
   if (borrowsObjects(directory)) return
-  const commit = (await commitOf(checkout, `refs/heads/${branch}`)) ?? base
-  await writeGitFolder(checkout, directory, { commit, branch })
+  await writeGitFolder(checkout, directory, { commit: published, branch })
   await git(directory, ["reset", "-q"])
 }
 
@@ -101,14 +106,18 @@ async function restoreGitFolder({ checkout, directory, branch, base }: Work): Pr
 async function rejoinBranch(work: Work): Promise<string[]> {
   const { directory, base } = work
   const branch = `refs/heads/${work.branch}`
-  const needed = [base]
+  const needed = [base, ...(await addedByUser(work))]
   if ((await currentRef(directory)) !== branch) {
-    needed.unshift((await commitOf(directory, branch)) ?? base)
+    needed.unshift(await withoutLeftOut(directory, (await commitOf(directory, branch)) ?? base, work))
     await git(directory, ["update-ref", branch, "HEAD"])
     await git(directory, ["symbolic-ref", "HEAD", branch])
   }
-  for (const commit of needed) {
-    const conflicts = (await isAncestor(directory, commit, "HEAD")) ? [] : await mergeIn(work, commit)
+  return mergeAll(work, needed)
+}
+
+async function mergeAll(work: Work, commits: string[]): Promise<string[]> {
+  for (const commit of commits) {
+    const conflicts = (await isAncestor(work.directory, commit, "HEAD")) ? [] : await mergeIn(work, commit)
     if (conflicts.length > 0) return conflicts
   }
   return []
@@ -131,11 +140,4 @@ async function mergeIn(work: Work, commit: string): Promise<string[]> {
 async function publish(work: Work, kept: Kept, toBranch: boolean): Promise<void> {
   if (toBranch) await updateBranch(work)
   await keepLeftCommits(work, { ...topOf(work), commit: work.base }, kept)
-}
-
-async function updateBranch({ directory, checkout, branch }: Work): Promise<void> {
-  const head = (await commitOf(directory, "HEAD")) as string
-  if (head === (await commitOf(checkout, `refs/heads/${branch}`))) return
-  await sendCommit(directory, checkout, head)
-  await git(checkout, ["update-ref", `refs/heads/${branch}`, head])
 }

@@ -1,33 +1,58 @@
 import { existsSync, statSync } from "node:fs"
 import { cp, rm } from "node:fs/promises"
-import { join } from "node:path"
+import { join, posix } from "node:path"
 import { createBranch } from "../git/branches.ts"
 import { commitOf, git, gitList, tryGit } from "../git/git.ts"
+import { statsOf } from "./environment/files.ts"
 import { madeSince } from "./environment/made.ts"
+import { stagedSince } from "./history.ts"
 import { type Kept, keepCopies, keptFiles, readKept, restoreCopies } from "./kept.ts"
-import { type Repository, sendCommit } from "./repository.ts"
-import { below, commitAll, newFiles, stagedSince } from "./staging.ts"
-import type { Work } from "./work.ts"
+import { keepLeftCommits } from "./left-commits.ts"
+import { below, topmost } from "./paths.ts"
+import { type Repository, sendCommit, submodulesAt } from "./repository.ts"
+import { allNewFiles, commitAll } from "./staging.ts"
+import { topOf, type Work } from "./work.ts"
 import { placeOf } from "./workspace.ts"
 
 /** Keeps the files that the child made and git ignores. Call it after the commit: those in it arrive instead. */
 export async function keepIgnoredFiles(work: Work, kept: Kept): Promise<void> {
-  const made = await untracked(work.directory, await madeSince(placeOf(work), work.ignored, work.named))
-  await keepCopies(work.keptFolder, work.directory, made)
-  kept.files = [...new Set([...(await untracked(work.directory, kept.files)), ...made])].sort()
+  const made: string[] = []
+  for (const path of await untracked(work.directory, await madeSince(placeOf(work), work.ignored, work.named))) {
+    const found = join(work.directory, path)
+    // A folder is a repository, which a package manager may have cloned.
+    if (!statsOf(found)?.isDirectory() || (await holdsOwnWork(found, ["--reflog"]))) made.push(path)
+  }
+  await keepCopies(work.keptFolder, work.directory, topmost(made))
+  kept.files = topmost([...(await untracked(work.directory, kept.files)), ...made]).sort()
+  if (kept.files.length > 0) kept.named = work.named.filter((file) => kept.files.includes(file))
 }
 
 /** Keeps a copy of each repository that the child made or cloned, and gives their paths. */
 export async function keepNestedRepositories(work: Work, kept: Kept): Promise<string[]> {
-  const { directory, base, leaveOut, keptFolder } = work
-  const added = [...(await newFiles(directory, leaveOut)), ...(await stagedSince(directory, base, "--diff-filter=AT"))]
-  const nested = added
-    .filter((path) => existsSync(join(directory, path, ".git")))
-    .map((path) => path.replace(/\/$/, ""))
-  await keepCopies(keptFolder, directory, nested)
-  for (const path of nested) await makeSelfContained(join(directory, path), join(keptFiles(keptFolder), path))
-  kept.repositories = [...new Set([...kept.repositories, ...nested])]
+  const { directory, base } = work
+  const added = [...(await allNewFiles(work)), ...(await stagedSince(directory, ["--diff-filter=AT", base]))]
+  const nested = added.filter((path) => existsSync(join(directory, path, ".git")))
+  for (const path of nested) await keepRepository(work, path, kept)
   return nested
+}
+
+/**
+ * Keeps a copy of each submodule that the child initialised and worked in, since the user has no repository of it to
+ * take a branch. Gives the paths of those that are still changed.
+ */
+export async function keepInitialisedSubmodules(work: Work, kept: Kept): Promise<string[]> {
+  const changed: string[] = []
+  for (const parent of [{ ...topOf(work), commit: work.base }, ...submodulesOf(work)]) {
+    for (const { path: name, hash } of await submodulesAt(join(work.directory, parent.path), parent.commit)) {
+      const path = posix.join(parent.path, name)
+      const directory = join(work.directory, path)
+      if (!existsSync(join(directory, ".git")) || work.repositories.some((each) => each.path === path)) continue
+      await commitAll(directory, { base: hash, message: work.message, identity: parent.identity, leaveOut: [] })
+      if (await holdsOwnWork(directory, ["--reflog", `^${hash}`])) await keepRepository(work, path, kept)
+      if (await holdsOwnWork(directory, [`^${hash}`])) changed.push(path)
+    }
+  }
+  return changed
 }
 
 /**
@@ -53,25 +78,12 @@ export async function keepSubmoduleWork(work: Work, kept: Kept): Promise<string[
   return changed
 }
 
-/** Gives a branch to each commit or stash of the child's that no ref of the user's leads to. */
-export async function keepLeftCommits(work: Work, { path, commit }: Repository, kept: Kept): Promise<void> {
-  const [directory, theirs] = [join(work.directory, path), join(work.checkout, path)]
-  const known = ["--not", commit, "--remotes", "--alternate-refs"]
-  const lines = (await git(directory, ["rev-list", "--parents", "--reflog", ...known])).split("\n").filter(Boolean)
-  const commits = lines.map((line) => line.split(" ") as [string, ...string[]])
-  const parents = new Set(commits.flatMap(([, ...own]) => own))
-  for (const [tip] of commits.filter(([own]) => !parents.has(own))) {
-    await sendCommit(directory, theirs, tip)
-    kept.branches.push({ kind: "left", path, name: await createBranch(theirs, `${work.branch}-left`, tip) })
-  }
-}
-
-/** Puts back what was kept for a task, for a child that goes on with it. */
+/** Puts back what was kept for a task, for a child that goes on with it. Gives the files that it wrote by name. */
 export async function bringBack(
   work: Pick<Work, "directory" | "checkout" | "keptFolder" | "repositories">,
-): Promise<void> {
+): Promise<string[]> {
   const kept = await readKept(work.keptFolder)
-  if (!kept) return
+  if (!kept) return []
   const repositories = kept.repositories.filter((path) => kept.pending.includes(path))
   await restoreCopies(work.keptFolder, work.directory, [
     ...(await untracked(work.directory, kept.files)),
@@ -82,6 +94,7 @@ export async function bringBack(
     const tip = await commitOf(join(work.checkout, path), `refs/heads/${name}`)
     if (tip) await git(join(work.directory, path), ["reset", "-q", "--hard", tip])
   }
+  return kept.named ?? []
 }
 
 /** Those that the child has not removed. */
@@ -92,6 +105,21 @@ export function submodulesOf({ directory, repositories }: Pick<Work, "directory"
 async function untracked(directory: string, files: string[]): Promise<string[]> {
   const tracked = new Set(files.length > 0 ? await gitList(directory, ["ls-files", "-z"]) : [])
   return files.filter((file) => !tracked.has(file))
+}
+
+/** Whether a repository has uncommitted changes, or commits among HEAD's and `revisions` that no remote has. */
+async function holdsOwnWork(repository: string, revisions: string[]): Promise<boolean> {
+  const answers = await Promise.all([
+    tryGit(repository, ["status", "--porcelain", "--ignore-submodules=none"]),
+    tryGit(repository, ["rev-list", "-1", "--ignore-missing", "HEAD", ...revisions, "--not", "--remotes"]),
+  ])
+  return answers.some(({ ok, stdout }) => !ok || stdout !== "")
+}
+
+async function keepRepository({ directory, keptFolder }: Work, path: string, kept: Kept): Promise<void> {
+  await keepCopies(keptFolder, directory, [path])
+  await makeSelfContained(join(directory, path), join(keptFiles(keptFolder), path))
+  kept.repositories = [...new Set([...kept.repositories, path])]
 }
 
 /** After `git submodule add`, the history lies in the workspace's own `.git`, which will not last. */

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs"
 import { mkdir, readdir, rename, rm } from "node:fs/promises"
-import { join, relative } from "node:path"
+import { join, relative, sep } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { isInside } from "../base/paths.ts"
+import { git } from "../git/git.ts"
 import { ignoredState } from "./environment/made.ts"
 import { keptFiles, updateKept } from "./kept.ts"
 import { saveUnfinished } from "./saving.ts"
@@ -16,8 +17,9 @@ type Terms = Pick<Work, "branch" | "base" | "message" | "keptFolder">
 export async function beginTenancy(workspace: Workspace, terms: Terms): Promise<Work> {
   const { checkout, directory, state, repositories, leaveOut } = workspace
   const place = { checkout, directory, state, repositories, leaveOut, ...terms }
-  await bringBack(place)
-  return { version: 1, ...place, ignored: await ignoredState(placeOf(place)), named: [], unsaved: false }
+  const published = await git(directory, ["rev-parse", "HEAD"])
+  const named = await bringBack(place)
+  return { version: 1, ...place, published, ignored: await ignoredState(placeOf(place)), named, unsaved: false }
 }
 
 /** From now on, nobody gets this folder before its files are saved. */
@@ -64,7 +66,11 @@ function keepWhole({ directory, keptFolder, checkout }: Work): Promise<void> {
     const name = `whole-workspace-${Date.now()}`
     const whole = join(keptFiles(keptFolder), name)
     await mkdir(whole, { recursive: true, mode: 0o700 })
-    for (const entry of await readdir(directory)) await rename(join(directory, entry), join(whole, entry))
+    // As bytes, since a name that is not UTF-8 may be why git failed.
+    for (const entry of await readdir(directory, "buffer")) {
+      const within = (folder: string): Buffer => Buffer.concat([Buffer.from(folder + sep), entry])
+      await rename(within(directory), within(whole))
+    }
     kept.repositories.push(name)
   })
 }

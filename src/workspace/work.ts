@@ -9,6 +9,8 @@ export type Work = Pick<Workspace, "checkout" | "directory" | "state" | "reposit
   branch: string
   /** The latest commit of the user's that the work builds on. */
   base: string
+  /** Where the branch was last put in the user's repository. Anywhere else, the user has moved it. */
+  published: string
   message: string
   keptFolder: string
   /** The ignored files as they were when the child last got the folder. */

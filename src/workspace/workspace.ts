@@ -1,16 +1,18 @@
 import { writeFile } from "node:fs/promises"
-import { join, posix } from "node:path"
+import { join } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
 import { type Project, projectPointer } from "../base/project.ts"
 import { git, gitCeiling } from "../git/git.ts"
 import { cutLinks, furnish, unfurnish } from "./environment/furnish.ts"
+import { sortCopies } from "./environment/left-out.ts"
 import type { Place } from "./environment/place.ts"
 import type { Part } from "./environment/survey.ts"
 import { addPatterns, exactly, type Head, writeGlobalConfig } from "./git-folder.ts"
-import { hostConfigLinks, linkHostConfig } from "./host-config.ts"
+import { hostConfigLinks, linkHostConfig, uncommittedSkills } from "./host-config.ts"
 import type { Lease } from "./leases.ts"
+import { below } from "./paths.ts"
 import { type Checkouts, checkOut, type Repository, widenTo } from "./repository.ts"
-import { below, newFiles } from "./staging.ts"
+import { allNewFiles } from "./staging.ts"
 
 /** A folder of the pool with one commit checked out and the project's environment ready. */
 export type Workspace = {
@@ -46,13 +48,14 @@ export async function prepareWorkspace(lease: Lease, preparation: Preparation): 
   const workspace = await resetWorkspace(lease, preparation)
   const { directory, parts, lacks, leaveOut } = workspace
   if (setup) {
-    const [place, spare] = [placeOf(workspace), hostConfigLinks(project, directory)]
+    const skills = parts.flatMap(({ kind, path }) => (kind === "skill" ? [path] : []))
+    const [place, spare] = [placeOf(workspace), [...hostConfigLinks(project, directory), ...skills]]
     // A command that was written for a bare tree may trip over the copies, as `mkdir build` would.
     const onBareTree = (): Promise<boolean> => unfurnish(place, spare).then(setup)
     if (!(await setup()) && (parts.length === 0 || !(await onBareTree()))) return undefined
     lacks.push(...(await cutLinks(place, { maxBytes, spare })).map((path) => ({ path, reason: "too large" }) as const))
     await git(directory, ["reset", "-q", "--hard"])
-    leaveOut.push(...(await untrackedIn(place)))
+    leaveOut.push(...(await allNewFiles(workspace)))
   }
   leaveOut.push(...(await linkHostConfig(project, directory)))
   return workspace
@@ -65,13 +68,13 @@ export async function resetWorkspace(lease: Lease, preparation: Preparation): Pr
   const { repositories, missing } = await checkOutAnew(lease, preparation)
   const folders = { checkout, directory, state, repositories }
   const spare = hostConfigLinks(project, directory)
-  const { parts, lacks, variables } = await furnish(placeOf(folders), { maxBytes, spare, signal })
+  const skills = await uncommittedSkills(project, directory)
+  const { parts, lacks, variables } = await furnish(placeOf(folders), { maxBytes, spare, skills, signal })
   Object.assign(lease.variables, variables, gitCeiling(), { GIT_CONFIG_GLOBAL: await writeGlobalConfig(state) })
 
-  // A child may mean to track a build folder, but never a copy of the user's packages or secrets.
-  const leaveOut = parts.flatMap(({ kind, path }) => (kind === "build" ? [] : [path]))
+  const { leaveOut, unignored } = await sortCopies(placeOf(folders), parts)
   for (const { path } of repositories) {
-    await addPatterns(join(directory, path), "exclude", below(path, leaveOut).map(exactly))
+    await addPatterns(join(directory, path), "exclude", below(path, [...leaveOut, ...unignored]).map(exactly))
   }
   const tooLarge = lacks.flatMap(({ path, reason }) => (reason === "too large" ? [{ path, reason }] : []))
   const submodules = missing.map((path) => ({ path, reason: "submodule" }) as const)
@@ -93,11 +96,4 @@ async function checkOutAnew({ directory, state }: Lease, preparation: Preparatio
   })
   if (await widenTo(directory, visible)) await git(directory, ["reset", "-q", "--hard"])
   return checkouts
-}
-
-async function untrackedIn({ directory, repositories }: Place): Promise<string[]> {
-  const found = repositories.map(async (path) =>
-    (await newFiles(join(directory, path))).map((file) => posix.join(path, file)),
-  )
-  return (await Promise.all(found)).flat()
 }

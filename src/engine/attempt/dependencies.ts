@@ -1,12 +1,11 @@
 import { once } from "node:events"
 import { join } from "node:path"
 import { messageOf } from "../../base/errors.ts"
-import { removeTree } from "../../base/folders.ts"
+import { listed } from "../../base/format.ts"
 import { permitShell } from "../../base/shell.ts"
 import type { CheckResult } from "../../run/events.ts"
 import { installSteps } from "../../workspace/dependencies/install.ts"
-import { rebuildSteps } from "../../workspace/dependencies/rebuild.ts"
-import type { Step } from "../../workspace/dependencies/types.ts"
+import { missingOutputs, type Rebuild, rebuildSteps, removeOutputs } from "../../workspace/dependencies/rebuild.ts"
 import { removeLitter } from "../../workspace/saving.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
 import { holdUp, type LiveRun, type LiveTask } from "../live.ts"
@@ -15,14 +14,17 @@ import { runCommand } from "./checks.ts"
 /** Why each command was refused, if it was. The user is asked once a run. */
 const refusals = new WeakMap<LiveRun, Map<string, Promise<string | undefined>>>()
 
-type Planned = Step & { outputs?: string[] }
+type Planned = Omit<Rebuild, "outputs"> & { outputs?: string[] }
 
-/** A step that was refused, or an install or a build that failed. */
-export type Setback = Pick<CheckResult, "name" | "output"> & { key: string; kind: "refused" | "install" | "build" }
+/** A step that was refused, an install or a build that failed, or stale output that nothing made again. */
+export type Setback = Pick<CheckResult, "name" | "output"> & {
+  key: string
+  kind: "refused" | "install" | "build" | "removed"
+}
 
 /**
- * Gives a function that installs and rebuilds what a workspace's HEAD has outdated. Build output that cannot be
- * renewed is removed, so that no check passes on the old.
+ * Gives a function that installs and rebuilds what a workspace's HEAD has outdated. Stale output is removed first, so
+ * that no check passes on it.
  */
 export function refresherOf(task: LiveTask, workspace: Workspace): () => Promise<Setback[]> {
   const upToDate = new Map<string, string>()
@@ -34,16 +36,16 @@ export function refresherOf(task: LiveTask, workspace: Workspace): () => Promise
   ): Promise<Setback | undefined> {
     const name = nameOf({ command, folder })
     upToDate.delete(name)
-    const refusal = await refusalOf(task, command)
-    const result = refusal ? undefined : await runCommand(task, command, join(workspace.directory, folder))
-    if (result?.passed) return void upToDate.set(name, key)
-    await Promise.all(outputs.map((output) => removeTree(join(workspace.directory, output))))
-    return {
-      name,
-      key,
-      kind: result ? kind : "refused",
-      output: result?.output ?? `Permission was refused. ${refusal}`,
+    await removeOutputs(workspace.directory, outputs)
+    if (command) {
+      const refusal = await refusalOf(task, command)
+      if (refusal) return { name, key, kind: "refused", output: `Permission was refused. ${refusal}` }
+      const { passed, output } = await runCommand(task, command, join(workspace.directory, folder))
+      if (!passed) return { name, key, kind, output }
     }
+    const missing = await missingOutputs(workspace.directory, outputs)
+    if (missing.length > 0) return { name: listed(missing), key, kind: "removed", output: "" }
+    return void upToDate.set(name, key)
   }
 
   /** A step that is no longer planned was taken for a change that the child has undone, so it is due once more. */
@@ -64,16 +66,21 @@ export function refresherOf(task: LiveTask, workspace: Workspace): () => Promise
   }
 }
 
-function nameOf({ command, folder }: Omit<Step, "key">): string {
+function nameOf({ command = "no script", folder }: Omit<Planned, "key">): string {
   return folder ? `${command} (in ${folder})` : command
 }
 
 /** A check may fail for want of what these would have made. */
 export function describeSetbacks(setbacks: Setback[]): string[] {
-  return setbacks.map(({ name, output }) => `Before it, \`${name}\` failed:\n${output}`)
+  return setbacks.map((setback) =>
+    setback.kind === "removed" ? setbackNotice(setback) : `Before it, \`${setback.name}\` failed:\n${setback.output}`,
+  )
 }
 
 export function setbackNotice({ name, kind }: Setback): string {
+  if (kind === "removed") {
+    return `The workspace's stale copy of ${name} was removed, and no build script made it again. If checks need it, build it in them or list it in .worktreeinclude.`
+  }
   const why = kind === "refused" ? "was not permitted" : "failed"
   return `\`${name}\` ${why} in the workspace, so the work was checked without what it makes.`
 }

@@ -1,21 +1,50 @@
 import { join, posix } from "node:path"
-import { tryGit } from "../../git/git.ts"
-import { folderOf, foldersUp, holds } from "./files.ts"
+import { ignoredAmong } from "../environment/listing.ts"
+import { isBuildTree } from "../environment/names.ts"
+import { folderOf, foldersUp, holds, topmost } from "../paths.ts"
 import { readManifest, stringsIn, type Table } from "./manifests.ts"
+import { buildScriptFor, mayBundle, type Packages, packagesIn } from "./packages.ts"
 import type { Change, Outdated } from "./types.ts"
 
 /** `outputs` are relative to the top. */
 export type Build = Outdated & { outputs: string[] }
 
-type Place = { checkout: string; repository: string; isBuilt(output: string): boolean }
+/** `built` are the ignored paths that the user has. */
+type Place = { checkout: string; repository: string; built: string[] }
 
 const ENTRY_FIELDS = ["main", "module", "exports", "bin", "types", "typings"]
+
+/** Where a build script puts output that no manifest points at. */
+const USUAL_OUTPUTS = ["dist", "esm", "cjs", "out"]
+/** These are output only where git tracks nothing in them. */
+const AMBIGUOUS_OUTPUTS = ["lib", "build"]
+
+/** Beyond this, a change to a monorepo's core would rebuild all of it before every check. */
+const MAX_DEPENDENTS = 10
 
 const TESTS = /^(tests?|specs?|e2e)\/|(^|\/)__(tests|mocks|snapshots)__\/|[._](test|spec)\.\w+$/
 const DOCS = /^(docs?|\.github|\.changeset)\/|^(?!src\/).*\.md$/i
 
-/** The packages whose sources this change touches, and whose manifests point at ignored output. */
-export async function outdatedBuilds(place: Place, { paths, before, after }: Change): Promise<Build[]> {
+/** The packages with ignored output whose sources this change touches, and those that may bundle them. */
+export async function outdatedBuilds(place: Place, change: Change): Promise<Build[]> {
+  const touched = await touchedPackages(change)
+  if (touched.size === 0) return []
+  const packages = await packagesIn(place.repository)
+  const buildsOf = async (folders: string[]): Promise<Build[]> => {
+    const builds: Build[] = []
+    for (const folder of folders) {
+      const outputs = await outputsOf(place, change, packages, folder)
+      const markers = outputs.map((output) => ({ path: join(place.checkout, output), pattern: "**" }))
+      if (outputs.length > 0) builds.push({ id: folder, folder, outputs, markers })
+    }
+    return builds
+  }
+  const buildsItself = (folder: string): boolean => buildScriptFor(packages, folder)?.folder === folder
+  const dependents = await buildsOf(mayBundle(packages, touched).filter(buildsItself))
+  return [...(await buildsOf([...touched])), ...(dependents.length <= MAX_DEPENDENTS ? dependents : [])]
+}
+
+async function touchedPackages({ paths, after }: Change): Promise<Set<string>> {
   const manifests = new Map<string, Table>()
   const touched = new Set<string>()
   for (const path of paths) {
@@ -28,16 +57,24 @@ export async function outdatedBuilds(place: Place, { paths, before, after }: Cha
       break
     }
   }
-  const builds: Build[] = []
-  for (const folder of touched) {
-    const ignored = await ignoredEntries(place.repository, folder, manifests.get(folder) ?? {})
-    // What the user does without, checks can do without. A new package has had no chance to be built.
-    const isNew = (await before(posix.join(folder, "package.json"))) === undefined
-    const outputs = isNew ? ignored : ignored.filter(place.isBuilt)
-    const markers = outputs.map((output) => ({ path: join(place.checkout, output), pattern: "**" }))
-    if (outputs.length > 0) builds.push({ id: folder, folder, outputs, markers })
-  }
-  return builds
+  return touched
+}
+
+async function outputsOf(place: Place, change: Change, packages: Packages, folder: string): Promise<string[]> {
+  const { checkout, repository, built } = place
+  const isBuilt = (output: string): boolean => built.some((path) => holds(path, output) || holds(output, path))
+  const entries = await ignoredEntries(repository, folder, await readManifest(change.after, folder))
+  // What the user does without, checks can do without. A new package has had no chance to be built.
+  const isNew = (await change.before(posix.join(folder, "package.json"))) === undefined
+  const script = buildScriptFor(packages, folder)
+  const declared = isNew && script ? entries : entries.filter(isBuilt)
+  if (!script) return declared
+  const inFolder = (name: string): string => posix.join(folder, name)
+  const usual = [
+    ...USUAL_OUTPUTS.map(inFolder).filter(isBuilt),
+    ...AMBIGUOUS_OUTPUTS.map(inFolder).filter((path) => built.includes(path)),
+  ]
+  return topmost([...declared, ...usual.filter((path) => !isBuildTree(join(checkout, path)))])
 }
 
 export function isSourceOf(folder: string, path: string): boolean {
@@ -53,9 +90,5 @@ async function ignoredEntries(repository: string, folder: string, manifest: Tabl
   const candidates = entries
     .flatMap((entry) => [entry, ...foldersUp(folderOf(entry)).map((above) => `${above}/`)])
     .filter((path) => path.length > folder.length + 1 && path !== "./")
-  if (candidates.length === 0) return []
-  const input = candidates.map((path) => `./${path}\0`).join("")
-  const { stdout } = await tryGit(repository, ["check-ignore", "-z", "--stdin"], { input })
-  const ignored = new Set(stdout.split("\0").flatMap((path) => (path ? [path.replace(/^\.\/|\/$/g, "")] : [])))
-  return [...ignored].filter((path) => !foldersUp(folderOf(path)).some((above) => ignored.has(above)))
+  return topmost(await ignoredAmong(repository, candidates))
 }

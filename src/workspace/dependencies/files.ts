@@ -20,20 +20,6 @@ export function changedPaths(repository: string, from: string, to: string): Prom
   return gitList(repository, ["diff-tree", "-r", "-z", "--name-only", from, to, "--"])
 }
 
-/** The folder of a relative path; "" is the top. */
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(path.lastIndexOf("/"), 0))
-}
-
-/** The folder itself, then each one above it. */
-export function foldersUp(folder: string): string[] {
-  return folder ? [folder, ...foldersUp(folderOf(folder))] : [""]
-}
-
-export function holds(folder: string, path: string): boolean {
-  return folder === "" || path === folder || path.startsWith(`${folder}/`)
-}
-
 /** The first of these folders that has one of these files. */
 export async function firstWith(files: Files, folders: string[], names: string[]): Promise<string | undefined> {
   for (const folder of folders) {

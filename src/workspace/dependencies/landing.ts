@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs"
-import { join } from "node:path"
+import { listIgnored } from "../environment/listing.ts"
 import { keepBaselines } from "./baselines.ts"
 import { outdatedBuilds } from "./builds.ts"
 import { atCommit, changedPaths } from "./files.ts"
@@ -12,14 +11,9 @@ import { outdatedInstalls } from "./install.ts"
 export async function noteLanding(checkout: string, from: string, to: string): Promise<string[]> {
   const paths = await changedPaths(checkout, from, to)
   const change = { paths, before: atCommit(checkout, from), after: atCommit(checkout, to) }
-  const isBuilt = (output: string): boolean => existsSync(join(checkout, output))
+  const built = await listIgnored(checkout, [""])
   const installs = await outdatedInstalls({ checkout, parts: [] }, change)
   await keepBaselines(checkout, "install", installs, from)
-  await keepBaselines(
-    checkout,
-    "build",
-    await outdatedBuilds({ checkout, repository: checkout, isBuilt }, change),
-    from,
-  )
+  await keepBaselines(checkout, "build", await outdatedBuilds({ checkout, repository: checkout, built }, change), from)
   return installs.map(({ advice, folder }) => (folder ? `${advice} (in ${folder})` : advice))
 }

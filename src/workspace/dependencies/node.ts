@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs"
 import { join, posix } from "node:path"
-import { firstWith, folderOf, foldersUp, isSample } from "./files.ts"
+import { folderOf, foldersUp } from "../paths.ts"
+import { firstWith, isSample } from "./files.ts"
 import { findManager, MANAGERS, type Manager, NPM, YARN_BERRY_UPDATE } from "./managers.ts"
 import { dependencyNames, readManifest, stringsIn, tableAt } from "./manifests.ts"
 import type { Change, Files, Install, Marker, Source } from "./types.ts"

@@ -1,6 +1,7 @@
 import { isAbsolute, join, posix, resolve } from "node:path"
 import { asShellText } from "../../base/shell-syntax.ts"
-import { firstWith, folderOf, foldersUp, holds, onDisk } from "./files.ts"
+import { folderOf, foldersUp, holds } from "../paths.ts"
+import { firstWith, onDisk } from "./files.ts"
 import { matches } from "./markers.ts"
 import type { Files, Marker, Source } from "./types.ts"
 

@@ -1,59 +1,70 @@
-import { posix } from "node:path"
+import { join } from "node:path"
+import { removeTree } from "../../base/folders.ts"
 import { gitList } from "../../git/git.ts"
+import { holds } from "../paths.ts"
 import { outdatedIn } from "./baselines.ts"
 import { isSourceOf, outdatedBuilds } from "./builds.ts"
-import { folderOf, foldersUp, holds, onDisk } from "./files.ts"
-import { dependencyNames, readManifest, type Table, tableAt } from "./manifests.ts"
+import { onDisk } from "./files.ts"
 import { digest } from "./markers.ts"
 import { installRoot, managerAt } from "./node.ts"
+import { buildScriptFor, packagesIn, withDependencies } from "./packages.ts"
 import type { Copy, Step } from "./types.ts"
 
-/** `outputs` are relative to the workspace, and stale until the command has passed. */
-export type Rebuild = Step & { outputs: string[] }
+/** `outputs` are stale, and relative to the workspace. There is no `command` where no script builds them. */
+export type Rebuild = Omit<Step, "command"> & { command?: string; outputs: string[] }
 
-/** The commands that bring a workspace's copy of what its packages import in line with its HEAD, in order. */
+/** What brings a workspace's copy of its packages' output in line with its HEAD, in order. */
 export async function rebuildSteps(copy: Copy): Promise<Rebuild[]> {
   const { checkout, directory, parts } = copy
-  const isBuilt = (output: string): boolean =>
-    parts.some(({ path, kind }) => kind !== "python" && (holds(path, output) || holds(output, path)))
+  const built = parts.flatMap(({ path, kind }) => (kind === "python" ? [] : [path]))
   const builds = await outdatedIn(copy, "build", (change) =>
-    outdatedBuilds({ checkout, repository: directory, isBuilt }, change),
+    outdatedBuilds({ checkout, repository: directory, built }, change),
   )
   if (builds.length === 0) return []
 
   const files = onDisk(directory)
-  const tree = await treeOf(directory)
-  const packages = new Map<string, Table>()
-  for (const { path } of tree.filter((file) => posix.basename(file.path) === "package.json")) {
-    packages.set(folderOf(path), await readManifest(files, folderOf(path)))
-  }
+  const [tree, packages] = await Promise.all([treeOf(directory), packagesIn(directory)])
   // A package needs all that its dependencies need, and them too, so it sorts after them.
   const ordered = builds
     .map((build) => ({ ...build, needs: withDependencies(packages, build.folder) }))
     .sort((a, b) => a.needs.length - b.needs.length)
-  const scriptFolder = ({ folder }: { folder: string }): string | undefined =>
-    foldersUp(folder).find((above) => tableAt(packages.get(above), "scripts").build)
+  // Listing output in `.worktreeinclude` is how a user keeps what cannot be built here.
+  const isListed = (output: string): boolean =>
+    parts.some(({ path, kind }) => kind === "included" && (holds(path, output) || holds(output, path)))
 
   const steps: Rebuild[] = []
-  for (const [folder, group] of Map.groupBy(ordered, scriptFolder)) {
-    if (folder === undefined) continue
-    const command = `${(await managerAt(checkout, files, await installRoot(files, folder))).name} run build`
+  const groups = Map.groupBy(ordered, ({ folder }) => buildScriptFor(packages, folder)?.folder ?? folder)
+  for (const [folder, group] of groups) {
+    const script = buildScriptFor(packages, folder)
+    const manager = await managerAt(checkout, files, await installRoot(files, folder))
+    const command = script && `${manager.name} run ${script.name}`
     const needs = group.flatMap((build) => build.needs)
     const sources = tree.filter(({ path }) => needs.some((each) => isSourceOf(each, path)))
-    const outputs = group.flatMap((build) => build.outputs)
+    const outputs = group.flatMap((build) => build.outputs).filter((output) => !isListed(output))
     steps.push({ command, folder, outputs, key: digest([command, folder, sources]) })
   }
   return steps
 }
 
-/** The folders of this package and of the project's others that it depends on, however indirectly. */
-function withDependencies(packages: Map<string, Table>, folder: string): string[] {
-  const needed = new Set([folder])
-  for (const each of needed) {
-    const names: unknown[] = dependencyNames(packages.get(each) ?? {})
-    for (const [other, { name }] of packages) if (names.includes(name)) needed.add(other)
-  }
-  return [...needed]
+/** Tracked files stay, and so do folders, which a script may count on. */
+export async function removeOutputs(directory: string, outputs: string[]): Promise<void> {
+  if (outputs.length === 0) return
+  // With its record of the last build, tsc would not write the files again.
+  const files = await untrackedAt(directory, [...outputs.map((output) => `:(literal)${output}`), "*.tsbuildinfo"])
+  await Promise.all(files.map((file) => removeTree(join(directory, file))))
+}
+
+export async function missingOutputs(directory: string, outputs: string[]): Promise<string[]> {
+  if (outputs.length === 0) return []
+  const files = await untrackedAt(
+    directory,
+    outputs.map((output) => `:(literal)${output}`),
+  )
+  return outputs.filter((output) => !files.some((file) => holds(output, file)))
+}
+
+function untrackedAt(directory: string, pathspecs: string[]): Promise<string[]> {
+  return gitList(directory, ["ls-files", "-z", "--others", "--exclude=node_modules", "--", ...pathspecs])
 }
 
 async function treeOf(repository: string): Promise<{ path: string; entry: string }[]> {

@@ -3,7 +3,7 @@ export type Copy = {
   checkout: string
   directory: string
   /** Paths are relative and use `/`, except an activated Python environment's. VIRTUAL_ENV names the copy of that. */
-  parts: { path: string; kind: "packages" | "python" | "build" | "included" }[]
+  parts: { path: string; kind: "packages" | "python" | "build" | "included" | "skill" }[]
 }
 
 export type Step = {

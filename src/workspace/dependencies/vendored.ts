@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { join, posix } from "node:path"
 import { tryGit } from "../../git/git.ts"
-import { folderOf, holds } from "./files.ts"
+import { folderOf, holds } from "../paths.ts"
 import type { Change, Install, Source } from "./types.ts"
 
 const TOOLS = {

@@ -1,19 +1,21 @@
 // Which of a checkout's untracked paths a workspace gets. It is an allowlist, because a secret can have any name.
+import { existsSync } from "node:fs"
 import { readdir } from "node:fs/promises"
 import { basename, dirname, join, posix, resolve } from "node:path"
-import { dataFolder, isInside } from "../../base/paths.ts"
-import { realPathOf, relativePath, skipUnreachable, statsOf } from "./files.ts"
-import { isCovered, listIgnored, listIncluded, topmost } from "./listing.ts"
+import { dataFolder, isInside, realPathOf } from "../../base/paths.ts"
+import { isCovered, topmost } from "../paths.ts"
+import { relativePath, skipUnreachable, statsOf } from "./files.ts"
+import { listIgnored, listIncluded } from "./listing.ts"
 import * as names from "./names.ts"
 import { holdsHome } from "./place.ts"
 
-export type Kind = "packages" | "python" | "build" | "included"
+export type Kind = "packages" | "python" | "build" | "included" | "skill"
 export type Lack = { path: string; reason: "too large" | "secret" | "other" }
 
-/** `source` is the real path, which differs where `path` is a link. */
-export type Choice = { path: string; kind: Kind; source: string }
+/** `source` is the real path, which differs where `path` is a link. `isGuess` marks a folder of unknown name. */
+export type Choice = { path: string; kind: Kind; source: string; isGuess?: true }
 
-type Verdict = { path: string; kind: Kind } | Lack
+type Verdict = Omit<Choice, "source"> | Lack
 
 /** Wanted even where the project forgot to ignore them. A link matches no rule that ends in a slash. */
 const ALWAYS_LISTED = ["node_modules", ".pnp.*", ".yarn", ".venv", ...names.PYTHON_MARKERS]
@@ -28,7 +30,7 @@ export async function chooseParts(
     listIncluded(checkout, repositories),
   ])
   const ignored = topmost(listed.map((path) => environmentMarkedBy(path) ?? path))
-  const isHome = holdsHome(checkout)
+  const isHome = await holdsHome(checkout)
   const verdicts: Verdict[] = []
   for (const path of ignored) verdicts.push(...(await judge(checkout, path, isHome)))
 
@@ -36,12 +38,15 @@ export async function chooseParts(
   const whole = new Set(found.filter(({ kind }) => kind !== "build").map(({ path }) => path))
   const included = new Set(overlap(ignored, matched).filter((path) => !isCovered(path, whole)))
   const wanted = [...found, ...[...included].map((path) => ({ path, kind: "included" as const }))]
-  const choices = wanted.flatMap(({ path, kind }) => {
-    const source = realPathOf(join(checkout, path))
-    return source && !isInside(source, checkout) && !isInside(dataFolder(), source) ? [{ path, kind, source }] : []
-  })
+  // A nested run's checkout is a workspace, and so lies in the data folder itself.
+  const isOwnData = (path: string): boolean => isInside(dataFolder(), path) && !isInside(dataFolder(), checkout)
+  const choices: Choice[] = []
+  for (const part of wanted) {
+    const source = await realPathOf(join(checkout, part.path))
+    if (existsSync(source) && !isInside(source, checkout) && !isOwnData(source)) choices.push({ ...part, source })
+  }
   return {
-    choices: [...choices, ...activatedEnvironment(checkout, choices)],
+    choices: [...choices, ...(await activatedEnvironment(checkout, choices))],
     lacks: verdicts.filter((verdict) => "reason" in verdict).filter(({ path }) => !isCovered(path, included)),
   }
 }
@@ -55,7 +60,9 @@ async function judge(checkout: string, path: string, isHome: boolean): Promise<V
   const above = path.split("/")
   const name = above.pop() as string
   const absolute = join(checkout, path)
-  if (above.some((folder) => names.DEPENDENCIES.test(folder))) return [{ path, kind: "packages" }]
+  if (above.some((folder) => names.DEPENDENCIES.test(folder))) {
+    return [names.isSecret(name) ? { path, reason: "secret" } : { path, kind: "packages" }]
+  }
   if ([...above, name].some((each) => names.CACHE.test(each) || names.TOOL_FOLDERS.test(each))) return []
   if (isHome && above.some((folder) => folder.startsWith("."))) return []
   if (names.DEPENDENCIES.test(name)) return [{ path, kind: "packages" }]
@@ -83,7 +90,7 @@ async function lookInto(checkout: string, top: string): Promise<Verdict[]> {
       if (names.CACHE.test(name) || names.TOOL_FOLDERS.test(name)) continue
       if (entry.isFile()) {
         const isCode = names.CODE.test(name) && !names.isSecret(name)
-        if (isCode && !names.DATA.test(basename(top))) return [{ path: top, kind: "build" }]
+        if (isCode && !names.DATA.test(basename(top))) return [{ path: top, kind: "build", isGuess: true }]
       } else if (queue.length < NEAR_TOP.folders) {
         if (names.DEPENDENCIES.test(name)) nested.push({ path, kind: "packages" })
         else if (names.isPythonEnvironment(join(checkout, path))) nested.push({ path, kind: "python" })
@@ -102,12 +109,12 @@ function overlap(left: string[], right: string[]): string[] {
   return [...left.filter((path) => isCovered(path, inRight)), ...right.filter((path) => isCovered(path, inLeft))]
 }
 
-function activatedEnvironment(checkout: string, choices: Choice[]): Choice[] {
+async function activatedEnvironment(checkout: string, choices: Choice[]): Promise<Choice[]> {
   const named = process.env.VIRTUAL_ENV && resolve(process.env.VIRTUAL_ENV)
-  const source = named && realPathOf(named)
+  const source = named && (await realPathOf(named))
   if (!source || source === checkout || !names.isPythonEnvironment(source)) return []
   if (choices.some((choice) => isInside(choice.source, source))) return []
-  const spelled = join(realPathOf(dirname(named)) ?? "", basename(named))
+  const spelled = join(await realPathOf(dirname(named)), basename(named))
   const inside = [spelled, source].find((path) => isInside(checkout, path))
   return [{ path: inside ? relativePath(checkout, inside) : source, kind: "python", source }]
 }

@@ -2,7 +2,8 @@ import { constants, mkdirSync, type Stats } from "node:fs"
 import { access, chmod, copyFile, readFile, readlink, symlink, utimes, writeFile } from "node:fs/promises"
 import { dirname, isAbsolute, relative, resolve } from "node:path"
 import pLimit from "p-limit"
-import { realPathOf, statsOf } from "./files.ts"
+import { realPathOf } from "../../base/paths.ts"
+import { statsOf } from "./files.ts"
 import { type Move, movePath } from "./moves.ts"
 import { type Rewrite, rewriter } from "./rewrite.ts"
 import type { Stock } from "./survey.ts"
@@ -95,8 +96,9 @@ async function readIfText(path: string, size: number): Promise<Buffer> {
 async function copyLink(path: string, { source, part }: Original, moves: Move[]): Promise<void> {
   const text = await readlink(source)
   const target = resolve(dirname(source), text)
+  const ending = await realPathOf(target)
   // A link may come back by way of another, as those of `npm link` do.
-  const moved = movePath([part, ...moves], target) ?? movePath(moves, realPathOf(target) ?? target)
+  const moved = movePath([part, ...moves], target) ?? movePath(moves, ending)
   const link = moved && !isAbsolute(text) ? relative(dirname(path), moved) || "." : (moved ?? target)
-  await symlink(link, path, statsOf(realPathOf(target) ?? target)?.isDirectory() ? "junction" : "file")
+  await symlink(link, path, statsOf(ending)?.isDirectory() ? "junction" : "file")
 }

@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs"
 import { readFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
-import { isInside } from "../../base/paths.ts"
-import { namesIn, realPathOf, skipUnreachable } from "./files.ts"
+import { isInside, realPathOf } from "../../base/paths.ts"
+import { namesIn, skipUnreachable } from "./files.ts"
 import type { Place } from "./place.ts"
 
 const PRINT_SITES = "import site; print(site.getusersitepackages(), *site.getsitepackages(), sep='\\n')"
@@ -24,10 +25,10 @@ export async function editablePaths(place: Place, env: NodeJS.ProcessEnv): Promi
     for (const name of namesIn(site).filter((name) => name.endsWith(".pth") || FINDER.test(name))) {
       const text = (await readFile(join(site, name), "utf8").catch(skipUnreachable)) ?? ""
       const named = FINDER.test(name) ? mappedFolders(text) : text.split(/\r?\n/).filter(Boolean)
-      paths.push(...named.flatMap((path) => realPathOf(resolve(site, path)) ?? []))
+      paths.push(...named.map((path) => resolve(site, path)).filter(existsSync))
     }
   }
-  return paths
+  return Promise.all(paths.map(realPathOf))
 }
 
 async function siteFolders(python: string, cwd: string, env: NodeJS.ProcessEnv): Promise<string[]> {

@@ -1,6 +1,5 @@
-import { chmodSync, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs"
-import { rm } from "node:fs/promises"
-import { dirname, relative, sep } from "node:path"
+import { lstatSync, readdirSync, type Stats } from "node:fs"
+import { relative, sep } from "node:path"
 import { setImmediate } from "node:timers/promises"
 import { codeOf } from "../../base/errors.ts"
 
@@ -26,10 +25,6 @@ export function statsOf(path: string): Stats | undefined {
   return ifReachable(() => lstatSync(path, { throwIfNoEntry: false }))
 }
 
-export function realPathOf(path: string): string | undefined {
-  return ifReachable(() => realpathSync(path))
-}
-
 export function namesIn(folder: string): string[] {
   return ifReachable(() => readdirSync(folder)) ?? []
 }
@@ -41,12 +36,6 @@ export function signatureOf({ ino, mode, size, mtimeMs, ctimeMs }: Stats): strin
 
 export function relativePath(folder: string, path: string): string {
   return relative(folder, path).replaceAll(sep, "/")
-}
-
-/** The folders above a path, nearest first, without the root or ".". */
-export function foldersAbove(path: string): string[] {
-  const parent = dirname(path)
-  return dirname(parent) === parent ? [] : [parent, ...foldersAbove(parent)]
 }
 
 /**
@@ -68,13 +57,4 @@ export async function walk(
       sliceEnd = performance.now() + SLICE_MS
     }
   }
-}
-
-/** Opens read-only folders first, such as Go's module cache leaves. */
-export async function remove(root: string): Promise<void> {
-  await walk([root], (path, stats) => {
-    if (stats.isDirectory() && (stats.mode & 0o700) !== 0o700) chmodSync(path, 0o700)
-    return "enter"
-  })
-  await rm(root, { recursive: true, force: true, maxRetries: 3 })
 }

@@ -1,5 +1,6 @@
 import { resolve, sep } from "node:path"
-import { chooseParts } from "./choice.ts"
+import { git } from "../../git/git.ts"
+import { type Choice, chooseParts } from "./choice.ts"
 import { addToPlan, copyAll, type Original, type Plan } from "./copy.ts"
 import { relativePath, walk } from "./files.ts"
 import { cutLink, linksLeaving } from "./links.ts"
@@ -17,20 +18,24 @@ export type Environment = Survey & { variables: Record<string, string> }
 /** No part above `maxBytes` is copied. The paths in `spare`, relative to the workspace, are left alone. */
 type Limits = { maxBytes: number; spare: string[] }
 
+type Furnishing = Limits & { skills?: Choice[]; signal?: AbortSignal }
+
 /**
  * Makes all that is untracked in a freshly reset workspace a copy of what the checkout has installed and built. Only
  * what differs on either side is copied.
  */
-export async function furnish(place: Place, options: Limits & { signal?: AbortSignal }): Promise<Environment> {
-  const { maxBytes, spare, signal } = options
+export async function furnish(place: Place, options: Furnishing): Promise<Environment> {
+  const { maxBytes, spare, skills, signal } = options
   signal?.throwIfAborted()
   const [{ survey, stocks }, { tracked, untracked }] = await Promise.all([
-    takeStock(place.checkout, place.repositories, maxBytes),
+    takeStock(place.checkout, place.repositories, maxBytes, skills),
     listContents(place.directory, place.repositories),
   ])
+  // A name that is not UTF-8 cannot be spelled here, so only git can remove that file.
+  if (untracked.some((path) => path.includes("\uFFFD"))) await git(place.directory, ["clean", "-ffdxq"])
   const plan: Plan = new Map()
   for (const stock of stocks) addToPlan(plan, stock, destinationOf(place, stock.path))
-  const moves = movesFor(place, stocks, tracked)
+  const moves = await movesFor(place, stocks, tracked)
   const manifest = await sweep(place, untracked, { spare, plan, manifest: await readManifest(place.state, moves) })
 
   const spared = spare.map((path) => resolve(place.directory, path) + sep)
@@ -59,7 +64,7 @@ export async function cutLinks(place: Place, { maxBytes, spare }: Limits): Promi
   const links = await linksLeaving(place, untracked, spare)
   if (links.length === 0) return []
   const { choices } = await chooseParts(place.checkout, place.repositories)
-  const moves = movesFor(place, choices, tracked)
+  const moves = await movesFor(place, choices, tracked)
   const tooLarge: string[] = []
   for (const link of links) {
     if (!(await cutLink(place, link, { moves, tracked, maxBytes })))

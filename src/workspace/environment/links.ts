@@ -1,16 +1,16 @@
-import { readlinkSync } from "node:fs"
+import { existsSync, readlinkSync } from "node:fs"
 import { symlink, unlink } from "node:fs/promises"
 import { basename, dirname, join, resolve } from "node:path"
-import { isInside } from "../../base/paths.ts"
+import { isInside, realPathOf } from "../../base/paths.ts"
 import { addToPlan, copyAll, type Plan } from "./copy.ts"
-import { realPathOf, relativePath, walk } from "./files.ts"
+import { relativePath, walk } from "./files.ts"
 import { type Move, movePath } from "./moves.ts"
 import { BUILD, DEPENDENCIES, OUTPUT } from "./names.ts"
 import type { Place } from "./place.ts"
 import { measure } from "./survey.ts"
 
-/** `target` is as the link spells it, made absolute. `source` is where it ends, if anywhere. */
-export type Link = { path: string; target: string; source?: string }
+/** `target` is as the link spells it, made absolute. */
+export type Link = { path: string; target: string }
 
 type Surroundings = { moves: Move[]; tracked: Set<string>; maxBytes: number }
 
@@ -23,7 +23,7 @@ export async function linksLeaving(place: Place, untracked: string[], spare: str
       if (stats.isSymbolicLink() && !spared.some((folder) => isInside(folder, path))) {
         const target = resolve(dirname(path), readlinkSync(path))
         const isOwn = isInside(place.directory, target) || isInside(place.state, target)
-        if (!isOwn) links.push({ path, target, source: realPathOf(path) })
+        if (!isOwn) links.push({ path, target })
       }
       return "enter"
     },
@@ -33,7 +33,8 @@ export async function linksLeaving(place: Place, untracked: string[], spare: str
 
 /** Replaces a link that leads to the user's files. Gives false when they were too large to copy. */
 export async function cutLink(place: Place, link: Link, { moves, tracked, maxBytes }: Surroundings): Promise<boolean> {
-  const { path, target, source } = link
+  const { path, target } = link
+  const source = existsSync(path) ? await realPathOf(path) : undefined
   const relative = relativePath(place.directory, path)
   const ending = source && movePath(moves, source)
   const counterpart = target === join(place.checkout, relative) ? path : (movePath(moves, target) ?? ending)

@@ -1,8 +1,9 @@
 // What git says lies in a tree of repositories. Paths are relative to its top, with "/".
 import { existsSync } from "node:fs"
 import { join, posix } from "node:path"
-import { gitList } from "../../git/git.ts"
-import { foldersAbove, namesIn, statsOf } from "./files.ts"
+import { gitList, pathInput, tryGit } from "../../git/git.ts"
+import { folderOf, foldersUp, topmost } from "../paths.ts"
+import { namesIn, statsOf } from "./files.ts"
 
 export type Contents = {
   /** Tracked files, and the folders that hold them. */
@@ -22,13 +23,12 @@ export function listIncluded(top: string, repositories: string[]): Promise<strin
   return listMatches(top, listing, ["--exclude-from=.worktreeinclude"])
 }
 
-export function isCovered(path: string, paths: Set<string>): boolean {
-  return paths.has(path) || foldersAbove(path).some((folder) => paths.has(folder))
-}
-
-export function topmost(paths: string[]): string[] {
-  const all = new Set(paths)
-  return [...all].filter((path) => !foldersAbove(path).some((folder) => all.has(folder)))
+/** Those of these paths in one repository that its rules ignore. */
+export async function ignoredAmong(repository: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return []
+  const input = pathInput(paths.map((path) => `./${path}`))
+  const { stdout } = await tryGit(repository, ["check-ignore", "-z", "--stdin"], input)
+  return stdout.split("\0").flatMap((path) => (path ? [path.replace(/^\.\/|\/$/g, "")] : []))
 }
 
 export async function listContents(top: string, repositories: string[]): Promise<Contents> {
@@ -43,7 +43,7 @@ export async function listContents(top: string, repositories: string[]): Promise
       }
       const path = prefix + line.slice(line.indexOf("\t") + 1)
       tracked.add(path)
-      folders.add(path.slice(0, Math.max(0, path.lastIndexOf("/"))))
+      folders.add(folderOf(path))
       // Git does not look into a submodule that is not initialised.
       if (line.startsWith("160000", 2) && !repositories.includes(path)) {
         for (const name of namesIn(join(top, path))) untracked.push(`${path}/${name}`)
@@ -51,12 +51,12 @@ export async function listContents(top: string, repositories: string[]): Promise
     }
   }
   // Nor does it list a repository that was started in a tracked folder.
-  for (const folder of new Set([...folders].flatMap((folder) => [folder, ...foldersAbove(folder)]))) {
+  for (const folder of new Set([...folders].flatMap(foldersUp))) {
     tracked.add(folder)
     const dotGit = posix.join(folder, ".git")
     if (!repositories.includes(folder) && statsOf(join(top, dotGit))) untracked.push(dotGit)
   }
-  const holdsRepository = new Set(repositories.flatMap((repository) => [repository, ...foldersAbove(repository)]))
+  const holdsRepository = new Set(repositories.flatMap(foldersUp))
   return { tracked, untracked: untracked.filter((path) => !holdsRepository.has(path)) }
 }
 

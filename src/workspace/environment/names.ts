@@ -1,6 +1,6 @@
 // What a file or folder is, as far as its name tells.
 import { existsSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 
 /** Matches a whole name. `*` stands for anything. */
 function anyOf(...lines: string[]): RegExp {
@@ -23,6 +23,12 @@ export const BUILD = anyOf("build _build .build build-* cmake-build-* lib target
 /** Code in these was put there by a build. In an ignored `lib/` it may as well be a source. */
 export const COMPILED = anyOf(
   "dist dist-* out esm cjs build _build .build build-* target obj .nuxt .svelte-kit .output",
+)
+
+/** A build puts its output beside one of these. */
+export const MANIFEST = anyOf(
+  "package.json tsconfig.json deno.json pyproject.toml setup.py Cargo.toml go.mod mix.exs pubspec.yaml Package.swift",
+  "pom.xml build.gradle* build.sbt *.csproj *.fsproj CMakeLists.txt Makefile meson.build conf.py",
 )
 
 export const CODE = anyOf(
@@ -56,6 +62,7 @@ const SECRET = anyOf(
   ".env* *.env *.local *.local.* local_settings.py secret secrets .secrets secret.* secrets.* .dev.vars",
   "*.pem *.key *.p8 *.p12 *.pfx *.jks *.keystore *.gpg *.kdbx id_rsa* id_dsa* id_ecdsa* id_ed25519*",
   ".npmrc .yarnrc* .pypirc .netrc .pgpass .htpasswd .ssh .aws .gnupg .kube auth.json *.tfvars *.tfstate*",
+  "opencode.json opencode.jsonc",
 )
 
 const SECRET_WORDS = anyOf(
@@ -75,6 +82,16 @@ export function isSecretInBuild(name: string, isFolder: boolean): boolean {
   return SECRET.test(name) || (!isFolder && SECRET_WORDS.test(name) && !CODE.test(name))
 }
 
+/** One script does not make a folder build output, so of one with an unknown name only the code is taken. */
+export function isSecretInUnknownFolder(name: string, isFolder: boolean): boolean {
+  return isSecret(name) || !(isFolder || CODE.test(name) || name === "package.json")
+}
+
+/** For a file among the project's sources. */
+export function mayHoldKeys(file: string): boolean {
+  return isSecretInBuild(basename(file), false)
+}
+
 export function isPythonEnvironment(folder: string): boolean {
   return PYTHON_MARKERS.some((marker) => existsSync(join(folder, marker)))
 }
@@ -84,7 +101,7 @@ export function isCheckout(folder: string): boolean {
 }
 
 export function isBuildTree(folder: string): boolean {
-  return ["CMakeCache.txt", "build.ninja"].some((marker) => existsSync(join(folder, marker)))
+  return ["CMakeCache.txt", "build.ninja", "config.gypi"].some((marker) => existsSync(join(folder, marker)))
 }
 
 export function isTaggedCache(folder: string): boolean {

@@ -1,6 +1,5 @@
 import { homedir } from "node:os"
-import { isInside } from "../../base/paths.ts"
-import { realPathOf } from "./files.ts"
+import { isInside, realPathOf } from "../../base/paths.ts"
 
 /** A workspace and the checkout that it stands in for. The three folders are real paths. */
 export type Place = {
@@ -13,7 +12,6 @@ export type Place = {
 }
 
 /** True of a dotfiles repository, where most of what lies in the checkout is no part of the project. */
-export function holdsHome(checkout: string): boolean {
-  const home = process.env.HOME ?? homedir()
-  return isInside(checkout, realPathOf(home) ?? home)
+export async function holdsHome(checkout: string): Promise<boolean> {
+  return isInside(checkout, await realPathOf(process.env.HOME ?? homedir()))
 }

@@ -1,9 +1,9 @@
 import type { Stats } from "node:fs"
 import { basename, sep } from "node:path"
-import { dataFolder } from "../../base/paths.ts"
+import { dataFolder, realPathOf } from "../../base/paths.ts"
+import { isCovered } from "../paths.ts"
 import { type Choice, chooseParts, type Kind, type Lack } from "./choice.ts"
-import { realPathOf, walk } from "./files.ts"
-import { isCovered } from "./listing.ts"
+import { walk } from "./files.ts"
 import * as names from "./names.ts"
 
 /** `path` is relative to the checkout, with "/". For an activated environment outside it, it is absolute. */
@@ -23,10 +23,11 @@ export async function takeStock(
   checkout: string,
   repositories: string[],
   maxBytes: number,
+  more: Choice[] = [],
 ): Promise<{ survey: Survey; stocks: Stock[] }> {
   const { choices, lacks } = await chooseParts(checkout, repositories)
   const stocks: Stock[] = []
-  for (const choice of choices) {
+  for (const choice of [...choices, ...more]) {
     const stock = await measure(checkout, choice, maxBytes)
     if (stock) stocks.push(stock)
     else lacks.push({ path: choice.path, reason: "too large" })
@@ -42,16 +43,18 @@ export async function takeStock(
 /** Gives nothing for a part above `maxBytes`. */
 export async function measure(checkout: string, choice: Choice, maxBytes: number): Promise<Stock | undefined> {
   const stock: Stock = { ...choice, bytes: 0, entries: new Map(), secrets: [] }
-  const [ownData, { source }] = [realPathOf(dataFolder()), choice]
+  const [ownData, { source }] = [await realPathOf(dataFolder()), choice]
+  const isSifted = choice.kind === "build" || choice.kind === "skill"
+  const isSecret = choice.isGuess ? names.isSecretInUnknownFolder : names.isSecretInBuild
   let dependencies: string | undefined
   await walk([source], (path, stats) => {
     const isFolder = stats.isDirectory()
     if (path === checkout || path === ownData || !(isFolder || stats.isFile() || stats.isSymbolicLink())) return "pass"
-    if (choice.kind === "build" && path !== source && !(dependencies && path.startsWith(dependencies))) {
+    if (isSifted && path !== source && !(dependencies && path.startsWith(dependencies))) {
       const name = basename(path)
       if (isFolder && (names.DEPENDENCIES.test(name) || names.isPythonEnvironment(path))) dependencies = path + sep
       else if (names.CACHE.test(name) || (isFolder && names.isCheckout(path))) return "pass"
-      else if (names.isSecretInBuild(name, isFolder)) {
+      else if (isSecret(name, isFolder)) {
         stock.secrets.push(choice.path + path.slice(source.length).replaceAll(sep, "/"))
         return "pass"
       }

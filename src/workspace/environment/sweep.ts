@@ -1,7 +1,9 @@
 import { chmodSync } from "node:fs"
 import { join, resolve } from "node:path"
+import { removeTree } from "../../base/folders.ts"
+import { folderOf, foldersUp, isCovered } from "../paths.ts"
 import { folderMode, type Plan } from "./copy.ts"
-import { foldersAbove, remove, walk } from "./files.ts"
+import { walk } from "./files.ts"
 import { type Manifest, manifestEntry } from "./manifest.ts"
 import { outsideEnvironment } from "./moves.ts"
 import type { Place } from "./place.ts"
@@ -12,10 +14,8 @@ type Keep = { spare: string[]; plan: Plan; manifest: Manifest }
 export async function sweep(place: Place, untracked: string[], { spare, plan, manifest }: Keep): Promise<Manifest> {
   const spared = new Set(spare.map((path) => resolve(place.directory, path)))
   const parts = new Set([...plan.values()].map(({ part }) => part.to))
-  const onTheWay = new Set([...spared, ...parts].flatMap(foldersAbove))
-  const roots = untracked
-    .map((path) => join(place.directory, path))
-    .filter((path) => !foldersAbove(path).some((folder) => spared.has(folder)))
+  const onTheWay = new Set([...spared, ...parts].map(folderOf).flatMap(foldersUp))
+  const roots = untracked.map((path) => join(place.directory, path)).filter((path) => !isCovered(path, spared))
   const kept: Manifest = {}
   const unwanted: string[] = []
   await walk([...roots, outsideEnvironment(place)], (path, stats) => {
@@ -32,6 +32,6 @@ export async function sweep(place: Place, untracked: string[], { spare, plan, ma
     else unwanted.push(path)
     return "pass"
   })
-  for (const path of unwanted) await remove(path)
+  for (const path of unwanted) await removeTree(path)
   return kept
 }

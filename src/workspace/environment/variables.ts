@@ -14,7 +14,7 @@ export async function variablesFor(
   parts: Choice[],
   tracked: Set<string>,
 ): Promise<Record<string, string>> {
-  const rewrite = rewriter(movesFor(place, parts))
+  const rewrite = rewriter(await movesFor(place, parts))
   const variables: Record<string, string> = {}
   for (const [name, value] of Object.entries(process.env)) {
     const rewritten = value && !USER_FOLDERS.test(name) && rewrite(Buffer.from(value))
@@ -24,7 +24,7 @@ export async function variablesFor(
 
   // A Python that was not copied still imports the checkout, unless the workspace comes earlier on its path.
   const env = { ...process.env, ...variables }
-  const moves = movesFor(place, parts, tracked)
+  const moves = await movesFor(place, parts, tracked)
   const counterparts = (await editablePaths(place, env)).flatMap((path) => movePath(moves, path) ?? [])
   if (counterparts.length > 0) {
     variables.PYTHONPATH = [...new Set([env.PYTHONPATH, ...counterparts])].filter(Boolean).join(delimiter)

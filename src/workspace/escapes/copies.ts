@@ -1,20 +1,14 @@
 import { lstat, mkdir, readFile, writeFile } from "node:fs/promises"
 import { join } from "node:path"
+import { mayHoldKeys } from "../environment/names.ts"
 
 const MAX_COPIED_FILE = 5_000_000
 const MAX_COPIED_IN_ALL = 200_000_000
-
-const HOLDS_KEYS =
-  /(^|\/)(\.env(rc|\..*)?|\.(npmrc|netrc|pypirc|git-credentials)|id_(rsa|ecdsa|ed25519)|(auth|credentials|secrets?)\.(json|ya?ml|toml)|credentials|opencode\.jsonc?)$|\.(env|pem|key|p12|pfx)$/
 
 export const ABSENT = "absent"
 
 /** `stamp` changes with every write. `hash` is of the content, and `copy` is where that is kept. */
 export type Version = { stamp: string; hash?: string; copy?: string }
-
-export function mayHoldKeys(file: string): boolean {
-  return HOLDS_KEYS.test(file)
-}
 
 export function isSameVersion(a: Version, b: Version): boolean {
   return a.stamp === b.stamp || (a.hash !== undefined && a.hash === b.hash)

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
 import { join, sep } from "node:path"
-import { git } from "../../git/git.ts"
-import { mayHoldKeys } from "./copies.ts"
+import { git, pathInput } from "../../git/git.ts"
+import { mayHoldKeys } from "../environment/names.ts"
 import type { Sight } from "./sight.ts"
 
 const FOLDER_NAME_LENGTH = 12
@@ -43,8 +43,10 @@ async function checkOut(checkout: string, commit: string, files: string[], folde
   try {
     // A split index would put its shared half in the user's repository.
     await git(checkout, ["-c", "core.splitIndex=false", "read-tree", commit], { env })
-    const input = files.map((file) => `${file}\0`).join("")
-    await git(checkout, ["checkout-index", "--force", `--prefix=${folder}${sep}`, "-z", "--stdin"], { env, input })
+    await git(checkout, ["checkout-index", "--force", `--prefix=${folder}${sep}`, "-z", "--stdin"], {
+      env,
+      ...pathInput(files),
+    })
   } finally {
     await rm(index, { force: true })
   }

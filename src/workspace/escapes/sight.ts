@@ -3,7 +3,8 @@ import { join, resolve } from "node:path"
 import pLimit from "p-limit"
 import { dataFolder, isInside } from "../../base/paths.ts"
 import { git, gitList } from "../../git/git.ts"
-import { mayHoldKeys, type Version, versionKeeper } from "./copies.ts"
+import { mayHoldKeys } from "../environment/names.ts"
+import { type Version, versionKeeper } from "./copies.ts"
 
 /** Of the uncommitted files beyond these, only the coming and going is noticed. */
 const MAX_WATCHED_FILES = 2000

@@ -1,10 +1,14 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { scratchRepository, writeFiles } from "../../scratch.ts"
+import { memoryApp } from "../../../harness/memory-host.ts"
+import { workspaceBounds } from "../../../src/hooks/workspace-bounds.ts"
+import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 import { FAILED_TURN, meeting, project } from "./careless.ts"
+import { drive } from "./drive.ts"
 
 const FILES = { "a.txt": "one\n", "b.txt": "two\n" }
+const IDENTITY = "-c user.name=C -c user.email=c@example.com"
 
 function keptFile(report: string, path: string): string {
   return readFileSync(join(report.match(/kept in (.*?)(?: instead)?:/)[1], path), "utf8")
@@ -48,6 +52,55 @@ describe("files that git ignores", () => {
     await runs({ action: "resume" })
     expect(found).toBe("draft\nhalf")
   })
+
+  test("that the child wrote by name are still its work after a resume", async () => {
+    const { isolate, runs } = project(ignoring, ({ turn, sh, write }) =>
+      turn === 0 ? write({ "dist/x.js": "draft" }).then(() => FAILED_TURN) : sh("echo final > y; mv y dist/x.js"),
+    )
+    await isolate({ id: "x" })
+    expect(keptFile(await runs({ action: "resume" }), "dist/x.js")).toBe("final\n")
+  })
+
+  test("are never kept by way of a link that was kept before", async () => {
+    const theirs = scratchFolder({ "rows.csv": "the user's" })
+    const { isolate } = project({ ...FILES, ".gitignore": "data\n" }, ({ turn, sh }) =>
+      sh(turn === 0 ? `ln -s '${theirs}' data` : "rm data; mkdir data; echo sample > data/rows.csv; echo ok > a.txt"),
+    )
+    const report = await isolate({ id: "x", check: "grep ok a.txt" })
+    expect([readFileSync(join(theirs, "rows.csv"), "utf8"), keptFile(report, "data/rows.csv")]).toEqual([
+      "the user's",
+      "sample\n",
+    ])
+  })
+
+  test("are never restored by way of a link that the project has got since", async () => {
+    const theirs = scratchFolder({ "rows.csv": "the user's" })
+    const { isolate, runs, sh, commit } = project({ ...FILES, ".gitignore": "*.csv\n" }, ({ turn, write }) =>
+      turn === 0 ? write({ "data/rows.csv": "sample" }).then(() => FAILED_TURN) : undefined,
+    )
+    await isolate({ id: "x" })
+    await sh(`ln -s '${theirs}' data`)
+    commit()
+    expect(await runs({ action: "resume" })).toContain("x: done")
+    expect(readFileSync(join(theirs, "rows.csv"), "utf8")).toBe("the user's")
+  })
+
+  test("are not taken for compiled output in a build folder among the sources", async () => {
+    const { isolate } = project({ "src/index.ts": "", "web/package.json": "{}", ".gitignore": "build\n" }, ({ sh }) =>
+      sh("mkdir src/build web/build; touch web/build/app.js; cd src/build && echo plan > plan.ts"),
+    )
+    expect(await isolate({ id: "x" })).toContain("instead: src/build/plan.ts.")
+  })
+
+  test("include a repository with commits of its own among the packages, but not a mere clone", async () => {
+    const library = scratchRepository({ "lib.txt": "v1\n" })
+    const clone = (name: string) => `git clone -q '${library.folder}' vendor/${name}`
+    const { isolate, sh } = project({ ...FILES, ".gitignore": "vendor\n" }, ({ sh }) =>
+      sh(`${clone("plain")}; ${clone("fork")}; cd vendor/fork; echo fix > lib.txt; git ${IDENTITY} commit -qam Fix`),
+    )
+    const folder = (await isolate({ id: "x" })).match(/kept in (.*) instead: vendor\/fork\./)[1]
+    expect(await sh(`git -C '${folder}/vendor/fork' log -1 --format=%s`)).toBe("Fix")
+  })
 })
 
 describe("a child that uses git", () => {
@@ -76,6 +129,14 @@ describe("a child that uses git", () => {
     const report = await isolate({ id: "x" })
     const names = report.match(/(?<=left behind are kept on branch )\S+(?=\.)/g)
     expect([names.map((name) => git("show", `${name}:c.txt`)), read("a.txt")]).toEqual([["work"], "new\n"])
+  })
+
+  test("leaves no branch behind for a commit that it amended", async () => {
+    const { isolate, git, read } = project(FILES, ({ sh }) =>
+      sh(`${commit}; echo better > c.txt; git commit -qa --amend -m Mine`),
+    )
+    await isolate({ id: "x" })
+    expect([read("c.txt"), git("branch")]).toEqual(["better\n", "* main"])
   })
 
   test("cannot land the markers of a conflict that it concluded with git commit -am, after a resume either", async () => {
@@ -127,14 +188,21 @@ describe("a child that uses git", () => {
     expect(described).toBe("v1.0")
   })
 
-  test("cannot put a listed secret into the history", async () => {
+  test.each([
+    ["commits it", "echo > .gitignore", 0],
+    ["commits it and checks out another commit", "git checkout -q --detach HEAD~1", 0],
+    ["commits it and resets", "git reset -q --hard HEAD~1; echo new > a.txt", 1],
+    ["stashes it", "git reset -q HEAD~1; git stash -q --all; git stash apply -q", 2],
+  ])("cannot put a listed secret on any branch when it %s", async (_how, command, leftBranches) => {
     const files = { ...FILES, ".gitignore": ".env\n", ".worktreeinclude": ".env\n" }
     const { isolate, git, folder, read } = project(files, ({ sh }) =>
-      sh("echo new > a.txt; git add -f .env a.txt; git commit -qm All; echo > .gitignore"),
+      sh(`echo new > a.txt; git add -f .env a.txt; git commit -qm All; ${command}`),
     )
     writeFiles(folder, { ".env": "KEY=1" })
-    expect(await isolate({ id: "x", check: "grep KEY .env" })).toContain("x: verified")
-    expect([git("log", "--format=%h", "main", "--", ".env"), read("a.txt")]).toEqual(["", "new\n"])
+    const report = await isolate({ id: "x", check: "true" })
+    expect(report).toContain("x: verified")
+    expect(report.match(/left behind/g) ?? []).toHaveLength(leftBranches)
+    expect([git("rev-list", "--all", "--objects").includes(".env"), read("a.txt")]).toEqual([false, "new\n"])
   })
 
   test("has the whole folder kept when it breaks the repository", async () => {
@@ -197,6 +265,30 @@ describe("another repository inside the workspace", () => {
     expect(read("a.txt")).toBe("new\n")
   })
 
+  describe("a submodule that the child initialises", () => {
+    async function afterInitialising(command: string) {
+      const initialise = "git -c protocol.file.allow=always submodule update --init"
+      const made = withSubmodule(({ turn, sh }) => turn === 0 && sh(`${initialise}; echo new > a.txt; ${command}`))
+      await made.sh("git submodule deinit --force vendor/lib; rm -rf .git/modules")
+      return { ...made, report: await made.isolate({ id: "x" }) }
+    }
+
+    test("is no obstacle while it is unchanged", async () => {
+      const { report, read } = await afterInitialising("true")
+      expect([read("a.txt"), report.includes("kept")]).toEqual(["new\n", false])
+    })
+
+    test.each([
+      ["an edit", "echo fix > vendor/lib/lib.txt"],
+      ["a commit", `cd vendor/lib; echo fix > lib.txt; git ${IDENTITY} commit -qam Fix`],
+    ])("has %s kept, and no pointer to it is saved", async (_what, command) => {
+      const { report, outcome, sh } = await afterInitialising(command)
+      const copy = join(report.match(/repositories are kept in (.*): vendor\/lib/)[1], "vendor/lib")
+      expect(outcome("x")).toMatchObject({ cause: "landing", changes: { files: ["a.txt"] } })
+      expect(await sh(`git -C '${copy}' show HEAD:lib.txt`)).toBe("fix")
+    })
+  })
+
   test("a move to a submodule's published commit lands", async () => {
     const { isolate, git, library } = withSubmodule(({ sh }) =>
       sh("cd vendor/lib; git fetch -q; git checkout -q origin/main"),
@@ -212,8 +304,7 @@ describe("another repository inside the workspace", () => {
   test.each([[""], ["git add -A; git commit -qm All"]])(
     "a nested repository that stays is kept with its history, and no pointer lands (%s)",
     async (after) => {
-      const identity = "-c user.name=C -c user.email=c@example.com"
-      const make = `git init -q app; cd app; echo 1 > x; git add x; git ${identity} commit -qm Inner; cd ..; ${after}`
+      const make = `git init -q app; cd app; echo 1 > x; git add x; git ${IDENTITY} commit -qm Inner; cd ..; ${after}`
       const { isolate, git, outcome, sh } = project(FILES, ({ turn, sh }) => turn === 0 && sh(make))
       const report = await isolate({ id: "x" })
       const copy = join(report.match(/repositories are kept in (.*): app/)[1], "app")
@@ -221,6 +312,46 @@ describe("another repository inside the workspace", () => {
       expect(await sh(`git -C '${copy}' log --format=%s`)).toBe("Inner")
     },
   )
+})
+
+describe("a task's branch that the user takes up", () => {
+  const branchIn = (made: ReturnType<typeof project>) =>
+    made.git("branch", "--list", "--format=%(refname:short)", "ultra/*")
+
+  test("is neither moved nor deleted while it is checked out, and the work is kept", async () => {
+    const worktree = join(scratchFolder(), "look")
+    const made = project(FILES, async ({ sh }) => {
+      made.git("worktree", "add", worktree, branchIn(made))
+      await sh("echo new > a.txt")
+    })
+    const left = (await made.isolate({ id: "x" })).match(/left behind are kept on branch (\S+)\./)[1]
+    expect(made.git("-C", worktree, "rev-parse", "HEAD")).toBe(made.git("rev-parse", "main"))
+    expect([made.outcome("x").status, made.git("show", `${left}:a.txt`)]).toEqual(["failed", "new"])
+  })
+
+  test.each([
+    ["ends", undefined],
+    ["fails", FAILED_TURN],
+  ])("keeps a commit that they add during a turn that %s", async (_how, ending) => {
+    let theirs: string
+    const made = project(FILES, async ({ sh }) => {
+      theirs = made.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "The user's")
+      made.git("branch", "--force", branchIn(made), theirs)
+      return sh("echo new > a.txt").then(() => ending)
+    })
+    await made.isolate({ id: "x" })
+    expect(made.git("branch", "--contains", theirs)).toMatch(ending ? /\/x$/ : /main$/)
+    expect(made.git("log", "--all", "--format=", "--patch", "--", "a.txt")).toContain("+new")
+  })
+})
+
+test("a new file lands in a folder that was copied but is not ignored", async () => {
+  const { isolate, folder, git } = project({ ".gitignore": ".yarn/*\n!.yarn/patches\n" }, ({ sh }) =>
+    sh("mkdir -p .yarn/patches; echo diff > .yarn/patches/dep.patch; git add -f .yarn"),
+  )
+  writeFiles(folder, { ".yarn/install-state.gz": "state", ".yarn/patches/uncommitted.patch": "" })
+  await isolate({ id: "x" })
+  expect(git("ls-files", ".yarn")).toBe(".yarn/patches/dep.patch")
 })
 
 test("work outside a sparse cone lands whole", async () => {
@@ -256,6 +387,36 @@ describe("the user's checkout", () => {
     writeFiles(folder, { "a.txt": "mine" })
     await isolate({ id: "x" })
     expect([answer, read("a.txt")]).toEqual([expect.stringContaining("Refused"), "mine"])
+  })
+
+  test("is refused from a linked worktree too", async () => {
+    const main = scratchRepository(FILES)
+    const [linked, other] = ["linked", "other"].map((name) => join(scratchFolder(), name))
+    for (const folder of [linked, other]) main.git("worktree", "add", folder)
+    const refusals: unknown[] = []
+    const host = memoryApp(linked, {}, async ({ session: { id: sessionID, directory } }) => {
+      for (const folder of [linked, main.folder, other]) {
+        const input = { command: `cd '${folder}' && git stash` }
+        const use = { sessionID, callID: "", directory, tool: "bash", input, reads: [], writes: [] }
+        refusals.push((await workspaceBounds.beforeTool(use, host.app))?.refusal)
+      }
+      return "Done."
+    })
+    await drive(host).spawn([{ id: "x", isolate: true }])
+    expect(refusals).toEqual(Array(3).fill(expect.stringContaining("Refused")))
+  })
+
+  test("keeps its uncommitted skills, of which a child has a copy beside the committed ones", async () => {
+    let seen: string
+    const { isolate, folder, read, outcome } = project({ ".opencode/skills/ours/SKILL.md": "ours" }, async ({ sh }) => {
+      seen = await sh(
+        "cd .opencode/skills; cat mine/*; ls -A mine; rm -rf mine/*; touch mine/new; echo new > ours/SKILL.md",
+      )
+    })
+    writeFiles(folder, { ".opencode/skills/mine/SKILL.md": "mine\n", ".opencode/skills/mine/.env": "KEY=1" })
+    await isolate({ id: "x" })
+    expect([seen, read(".opencode/skills/mine/SKILL.md")]).toEqual(["mine\nSKILL.md", "mine\n"])
+    expect(outcome("x").changes.files).toEqual([".opencode/skills/ours/SKILL.md"])
   })
 
   test("has its version saved and the report says so, when a command reaches it all the same", async () => {

@@ -6,11 +6,17 @@ import { dataFolder, packagePath } from "../../../src/base/paths.ts"
 import { removeOldFolders } from "../../../src/engine/recovery.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
 import { appendEvent, createRun } from "../../../src/journal/runs.ts"
+import { trimPool } from "../../../src/workspace/idle.ts"
+import { leaseWorkspace } from "../../../src/workspace/leasing.ts"
 import { poolOf, slotsIn, stateOf } from "../../../src/workspace/pool.ts"
+import { resetWorkspace } from "../../../src/workspace/workspace.ts"
 import { writeFiles } from "../../scratch.ts"
+import { temporaryVariables } from "../workspace/environment-place.ts"
 import { FAILED_TURN, meeting, project } from "./careless.ts"
 
 const FILES = { "a.txt": "one\n", "src/b.txt": "two\n", ".gitignore": "node_modules\nout\n" }
+
+const setVariables = temporaryVariables()
 
 async function filled({ app }: ReturnType<typeof project>): Promise<string[]> {
   const slots = await slotsIn(poolOf(app.project))
@@ -86,6 +92,42 @@ test("what a killed process left in a workspace is saved by whoever takes it nex
   expect([made.read("next.txt"), (await filled(made)).length]).toEqual(["a.txt\nnext.txt\nsrc\n", 1])
   expect(await made.runs({ action: "resume", run: killed.id })).toMatch(/killed: done[\s\S]*instead: out\/notes.md/)
   expect(made.read("half.txt")).toBe("half")
+})
+
+// Other systems refuse such a name.
+test.if(process.platform === "linux")(
+  "a file name that is not UTF-8 stops no later task, whoever made it",
+  async () => {
+    const make = `touch "$(printf 'caf\\351.txt')"`
+    const made = project(FILES, ({ name, sh }) => sh(name === "child" ? make : `touch ${name}`))
+    expect(await made.isolate({ id: "child" })).toContain("whole-workspace")
+    expect(await made.isolate({ id: "check", check: make })).toContain("check: verified")
+    expect(await made.isolate({ id: "x" }, { id: "y" })).toContain("2 done")
+  },
+)
+
+test("a workspace whose work cannot be saved is passed over and left as it is", async () => {
+  const made = project(FILES, ({ name, write }) => write({ [name]: "1" }))
+  await made.isolate({ id: "first" })
+  const [stuck] = await filled(made)
+  writeFiles(stateOf(stuck), { "tenancy.json": "{" })
+  expect(await made.isolate({ id: "next" })).toContain("next: done")
+  await trimPool(poolOf(made.app.project), 0)
+  expect([await filled(made), existsSync(join(stuck, "first"))]).toEqual([[stuck], true])
+})
+
+test("a nested run's workspace has its parent's dependencies, and its variables lead to them", async () => {
+  const { app, folder, git } = project(FILES, () => {})
+  writeFiles(folder, { "node_modules/dep/index.js": "dep" })
+  setVariables({ NODE_PATH: join(folder, "node_modules") })
+  const head = { commit: git("rev-parse", "HEAD") }
+  const preparation = { project: app.project, head, visible: [], maxBytes: 1e6, signal: new AbortController().signal }
+  await using outer = await leaseWorkspace(app.project)
+  await resetWorkspace(outer, { ...preparation, checkout: folder })
+  await using inner = await leaseWorkspace(app.project)
+  await resetWorkspace(inner, { ...preparation, checkout: outer.directory })
+  expect(inner.variables.NODE_PATH).toBe(join(inner.directory, "node_modules"))
+  expect(existsSync(join(inner.directory, "node_modules/dep/index.js"))).toBe(true)
 })
 
 describe("idle workspaces", () => {

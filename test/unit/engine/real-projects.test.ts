@@ -65,6 +65,56 @@ describe("what is installed and built", () => {
     ])
   })
 
+  describe("broken work does not pass on the copied dist", () => {
+    const build = "cp src/* dist/"
+    const main = "dist/index.js"
+    const check = "grep good dist/index.js && grep good dist/util.js"
+
+    function built(manifest: object, change: string, files = {}) {
+      const sources = {
+        "package.json": JSON.stringify({ name: "p", ...manifest }),
+        "src/index.js": "good",
+        "src/util.js": "good",
+      }
+      const made = project({ ...sources, ".gitignore": "dist/*.js", "dist/README": "", ...files }, ({ sh }) =>
+        sh(change),
+      )
+      writeFiles(made.folder, { "dist/index.js": "good", "dist/util.js": "good" })
+      return made
+    }
+
+    test.each([
+      ["the script is named compile", { main, scripts: { compile: build } }, "echo broken > src/index.js"],
+      ["no manifest field points at it", { scripts: { build } }, "echo broken > src/index.js"],
+      ["a source is deleted and the build does not clean", { main, scripts: { build } }, "rm src/util.js"],
+    ])("when %s", async (_when, manifest, change) => {
+      const made = built(manifest, `if test -e tried; then git checkout -q main src; else ${change}; touch tried; fi`)
+      expect(await made.isolate({ id: "x", check: `${check} && test -e dist/README` })).toMatch(
+        /x: verified.*\n.*2 iterations/,
+      )
+    })
+
+    test("when no script builds it, and the child is told", async () => {
+      const { isolate, prompts } = built({ main }, "echo broken > src/index.js")
+      expect(await isolate({ id: "x", check, maxIterations: 2 })).toContain("failed (check)")
+      expect(prompts[1]).toContain("stale copy of dist/index.js was removed")
+    })
+
+    test("unless .worktreeinclude lists it, for a build that cannot run here", async () => {
+      const { isolate } = built({ main, scripts: { build: "false" } }, "touch src/new.js", {
+        ".worktreeinclude": "dist",
+      })
+      expect(await isolate({ id: "x", check })).toMatch(/x: verified[\s\S]*`npm run build` failed/)
+    })
+  })
+
+  test("output that only an uncommitted rule ignores is not the child's work", async () => {
+    const { isolate, folder, outcome } = project(FILES, writeOwnFile)
+    writeFiles(folder, { ".gitignore": "dist\n", "dist/app.js": "built" })
+    await isolate({ id: "x", check: "test -e dist/app.js" })
+    expect(outcome("x")).toMatchObject({ status: "verified", changes: { files: ["x.txt"] } })
+  })
+
   async function needingPackage(version: (tarball: string) => string) {
     const source = scratchFolder({ "package.json": '{"name":"pad","version":"1.0.0"}', "index.js": "" })
     await Bun.$`npm pack --silent`.cwd(source).quiet()
@@ -156,6 +206,25 @@ describe("git as people set it up", () => {
     const made = project(FILES, (hands) => meet().then(() => writeOwnFile(hands)))
     await made.sh(command)
     await landsTwo(made)
+  })
+
+  test("a workspace is whole after the user ends a sparse checkout", async () => {
+    const { isolate, git } = project({ "one/a.txt": "a", "two/b.txt": "b" }, writeOwnFile)
+    git("sparse-checkout", "set", "one")
+    expect(await isolate({ id: "x", check: "test ! -e two" })).toContain("x: verified")
+    git("sparse-checkout", "disable")
+    expect(await isolate({ id: "y", check: "test -e two/b.txt" })).toContain("y: verified")
+  })
+
+  test("core.hooksPath, which pre-commit refuses, is set only to override the user's", async () => {
+    const seen: string[] = []
+    const { isolate, git } = project(FILES, async ({ sh, directory }) =>
+      seen.push((await sh("git config core.hooksPath")).replace(directory, "")),
+    )
+    await isolate({ id: "x" })
+    git("config", "core.hooksPath", "theirs")
+    await isolate({ id: "y" })
+    expect(seen).toEqual(["", "/.git/hooks"])
   })
 
   test.if(Boolean(Bun.which("git-crypt")))("git-crypt's files are open in a workspace and land encrypted", async () => {

@@ -35,7 +35,7 @@ test("three checks on one port all pass, and go alone at once the next time", as
   expect(await three()).toMatchObject([passed, passed, passed])
   expect(runs).toBeWithin(4, 6)
   runs = 0
-  expect([await three(), runs]).toEqual([Array(3).fill({ ...passed, ranAlone: true }), 3])
+  expect([await three(), runs]).toEqual([Array(3).fill(passed), 3])
 })
 
 test.each([
@@ -53,7 +53,7 @@ test.each([
     if (++runs === 3) await holder.stop()
     return runShell(commandFor(port), { directory: scratchFolder() })
   })
-  expect([result, runs]).toEqual([{ ...passed, ranAlone: true }, 3])
+  expect([result, runs]).toEqual([passed, 3])
 })
 
 test.each([
@@ -67,12 +67,12 @@ test.each([
   "Error: Lock file is already being held",
   "Unable to acquire lock at .next/lock",
 ])("%j is a collision", async (output) => {
-  expect(await withoutCollisions(output, failing(output))).toEqual({ ...passed, ranAlone: true })
+  expect(await withoutCollisions(output, failing(output))).toEqual(passed)
 })
 
 test("the tries come to an end", async () => {
   const result = await withoutCollisions("taken", failing(..."12345".split("").map((n) => `EADDRINUSE ${n}`)))
-  expect(result).toEqual({ passed: false, output: "EADDRINUSE 5", ranAlone: true })
+  expect(result).toEqual({ passed: false, output: "EADDRINUSE 5" })
 })
 
 test("an ordinary failure is not rerun, and silence only when another check overlapped", async () => {
@@ -82,7 +82,7 @@ test("an ordinary failure is not rerun, and silence only when another check over
   expect(await withoutCollisions("plain", failing(output))).toEqual({ passed: false, output })
   const quiet = withoutCollisions("quiet", failing("(exit 1)", "(exit 2)"))
   await letGo()
-  expect(await quiet).toEqual({ passed: false, output: "(exit 2)", ranAlone: true })
+  expect(await quiet).toEqual({ passed: false, output: "(exit 2)" })
 })
 
 test("later checks wait behind one that must go alone, until it is aborted", async () => {

@@ -4,8 +4,8 @@ import { join } from "node:path"
 import { runShell } from "../../../src/base/shell.ts"
 import { installSteps } from "../../../src/workspace/dependencies/install.ts"
 import { noteLanding } from "../../../src/workspace/dependencies/landing.ts"
-import { rebuildSteps } from "../../../src/workspace/dependencies/rebuild.ts"
-import type { Copy, Step } from "../../../src/workspace/dependencies/types.ts"
+import { type Rebuild, rebuildSteps } from "../../../src/workspace/dependencies/rebuild.ts"
+import type { Copy } from "../../../src/workspace/dependencies/types.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 
 type Tree = Record<string, string | object>
@@ -59,7 +59,7 @@ function project(tree: Tree, parts: Record<string, Copy["parts"][number]["kind"]
 
 const planned = async (copy: Copy) => (await installSteps(copy)).map(({ command, folder }) => [command, folder])
 
-async function runAll({ directory }: Copy, steps: Step[], env?: Record<string, string>) {
+async function runAll({ directory }: Copy, steps: Omit<Rebuild, "outputs">[], env?: Record<string, string>) {
   for (const { command, folder } of steps) await sh(join(directory, folder), command, env)
 }
 
@@ -264,6 +264,7 @@ describe("rebuilding", () => {
     "packages/zoo/package.json": { name: "zoo", exports: { "./*": { default: "./dist/*.js" } }, scripts: { build } },
     "packages/zoo/src/index.js": "old",
     "packages/zoo/dist/index.js": "old",
+    "packages/app/src/x.js": "",
     "packages/app/dist/x.js": "",
     "packages/mid/dist/index.d.ts": "",
     "packages/site/.next/x": "",
@@ -292,6 +293,24 @@ describe("rebuilding", () => {
     ])
   })
 
+  test("a package that may bundle the changed one is rebuilt after it, but no peer, and not all of a large monorepo", async () => {
+    const dependents = (count: number, field: string) => {
+      const names = Array.from({ length: count }, (_, index) => `packages/user${index}`)
+      const manifests = names.map((name) => [
+        `${name}/package.json`,
+        { name, scripts: { build }, [field]: { zoo: "*" } },
+      ])
+      const built = names.map((name) => [`${name}/dist`, "build"])
+      const tree = { ...MONOREPO, "packages/app/package.json": {}, ...Object.fromEntries(manifests) }
+      return project(tree, { ...BUILT, ...Object.fromEntries(built) })
+        .task(ZOO)
+        .then(folders)
+    }
+    expect(await dependents(1, "devDependencies")).toEqual(["packages/zoo", "packages/user0"])
+    expect(await dependents(1, "peerDependencies")).toEqual(["packages/zoo"])
+    expect(await dependents(11, "dependencies")).toEqual(["packages/zoo"])
+  })
+
   test("tests, docs, an app's output and what the user never built are left alone", async () => {
     const harmless = ["zoo/test/a.js", "zoo/src/a.test.js", "zoo/README.md", "zoo/docs/a.png", "site/page.js"]
     const work = Object.fromEntries(harmless.map((path) => [`packages/${path}`, "x"]))
@@ -310,14 +329,16 @@ describe("rebuilding", () => {
   test("output may hold the user's uncommitted edits", async () => {
     const { checkout, task } = project(MONOREPO, BUILT)
     rmSync(join(checkout, "packages/zoo/src/index.js"))
-    expect(await folders(await task())).toEqual(["packages/zoo"])
+    expect(await folders(await task())).toEqual(["packages/zoo", "packages/app"])
   })
 
   test("a landed change is rebuilt until the user rebuilds", async () => {
     const { checkout, task, land } = project(MONOREPO, BUILT)
     expect(await land(ZOO)).toEqual([])
-    expect(await folders(await task())).toEqual(["packages/zoo"])
+    expect(await folders(await task())).toEqual(["packages/zoo", "packages/app"])
     touch(join(checkout, "packages/zoo/dist/index.js"))
+    expect(await folders(await task())).toEqual(["packages/app"])
+    touch(join(checkout, "packages/app/dist/x.js"))
     expect(await folders(await task())).toEqual([])
   })
 

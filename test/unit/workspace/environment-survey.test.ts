@@ -50,6 +50,13 @@ test("secrets, data and other checkouts are named as lacking, and litter is not"
   expect(lacks.other?.map(({ path }) => path)).toEqual(["anything.txt", "data", "photos", "trees"])
 })
 
+test("a secret is not copied for lying near packages, or beside a script", async () => {
+  const secrets = ["deps/api/.env", "private/config.js", "private/credentials.py", "private/prod.yaml"]
+  const { furnished, untracked } = ignoring([...secrets, "private/deploy.py"], { "deps/api/main.py": "" })
+  expect((await furnished()).lacks).toEqual(secrets.map((path) => ({ path, reason: "secret" })))
+  expect(untracked()).toEqual(["private/deploy.py"])
+})
+
 test("dependencies need not be ignored, unlike the rest", async () => {
   const { checkout } = projectOf({ "src/index.ts": "" })
   writeFiles(checkout, filesAt("new/node_modules/a.js", "new/b.js", "env/pyvenv.cfg", "env/bin/python", "dist/a.js"))
