@@ -11,7 +11,7 @@ import { latestLedger } from "../../src/context/ledgers.ts"
 import { runOutline } from "../../src/engine/report/summary.ts"
 import { features } from "../../src/features/all.ts"
 import { configWarnings } from "../../src/features/config-warnings.ts"
-import { cliSessions, orders, receipts } from "../../src/headless/mailbox.ts"
+import { cliSessions, orderResults, orders } from "../../src/headless/mailbox.ts"
 import { journal } from "../../src/journal/database.ts"
 import { records } from "../../src/journal/records.ts"
 import { cancelRequests, listRuns } from "../../src/journal/runs.ts"
@@ -84,7 +84,7 @@ describe("a version 1 journal", () => {
     expect(receiptsOf("ses_user").map(describeReceipt)).toEqual(["worker moved to b/one: a/one has no quota left"])
     expect(storedPersonas.get("ses_user").lock.persona).toBe("spec")
     expect(openTodos("ses_user")).toBe("- [pending] テストを書く")
-    expect([orders.get("channel/1"), receipts.get("channel/1")]).toMatchObject([{ runID }, { runID }])
+    expect([orders.get("channel/1"), orderResults.get("channel/1")]).toMatchObject([{ runID }, { runID }])
     expect(cliSessions.get("ses_cli")).toBe(true)
 
     const unexported = {
