@@ -1,0 +1,108 @@
+import { rmSync, symlinkSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
+import type { HostVersion } from "../harness/driver.ts"
+import { createSandbox, type Sandbox, type Server } from "../harness/index.ts"
+import { root } from "../harness/paths.ts"
+import { type Disk, mountDisk } from "./disk.ts"
+import { SHARED_FILE, WRITERS_FILES } from "./scenario.ts"
+import { USERS_FILES } from "./user.ts"
+
+const MARK = "ULTRA_CHAOS_STAGE"
+
+/** As in the tests: no catalogue of public models, and no processor time spent for the sake of a long life. */
+const LEAN = {
+  OPENCODE_MODELS_PATH: join(root, "harness", "empty-catalogue.json"),
+  BUN_JSC_useFTLJIT: "0",
+  BUN_GC_TIMER_DISABLE: "1",
+  MIMALLOC_PURGE_DELAY: "-1",
+}
+
+export const plugin = resolve(process.env.ULTRA_CHAOS_PLUGIN ?? root)
+
+/** A project and a host that serve one scenario after another. */
+export type Stage = AsyncDisposable & {
+  app: Sandbox
+  /** The plugin's data folder. */
+  data: string
+  /** One for the journal and one for the rest of the data folder. The repository is on neither. */
+  disks?: { journal: Disk; data: Disk }
+  /** In the environment of the hosts, and so of all that they start. */
+  mark: Record<string, string>
+  /** The running host, started if need be. */
+  server(): Promise<Server>
+  kill(): Promise<void>
+  /** The ids of all that the hosts started and that still runs, wherever it has been reparented. */
+  offspring(): number[]
+  /** Puts the repository back to its first commit. */
+  reset(): void
+}
+
+export async function openStage(host: HostVersion): Promise<Stage> {
+  const id = crypto.randomUUID()
+  const mark = { [MARK]: id }
+  const app = await createSandbox(host, {
+    prefix: "ultra-chaos-",
+    plugins: [plugin],
+    files: Object.fromEntries([...WRITERS_FILES, SHARED_FILE, ...USERS_FILES].map((file) => [file, "start\n"])),
+    models: { "a/main": { input: 3, output: 15 } },
+    config: { snapshot: false },
+    env: LEAN,
+  })
+  const start = app.git("rev-parse", "HEAD")
+  const data = join(app.home, ".local", "share", "opencode-ultra")
+  const disks = mountDisks(data, join(app.home, "journal-disk"))
+  let server: Server | undefined
+
+  const release = (): void => {
+    process.off("exit", discard)
+    // Through `kill`, which does not mind a process that has ended meanwhile.
+    for (const pid of processesWith(id)) Bun.spawnSync(["sh", "-c", `kill -KILL ${pid}`])
+    for (const disk of Object.values(disks ?? {})) disk.unmount()
+  }
+  const discard = (): void => {
+    release()
+    rmSync(dirname(app.home), { recursive: true, force: true, maxRetries: 3 })
+  }
+  process.on("exit", discard)
+
+  return {
+    app,
+    data,
+    disks,
+    mark,
+    async server() {
+      server ??= await app.serve(mark)
+      return server
+    },
+    async kill() {
+      const doomed = server
+      server = undefined
+      await doomed?.kill()
+    },
+    offspring: () => processesWith(id).filter((pid) => pid !== server?.pid),
+    reset() {
+      app.git("checkout", "--force", "-B", "main", start)
+      app.git("clean", "--force")
+      const others = app.git("for-each-ref", "--format=%(refname)").split("\n")
+      for (const ref of others) if (ref !== "refs/heads/main") app.git("update-ref", "-d", ref)
+    },
+    async [Symbol.asyncDispose]() {
+      release()
+      await app.dispose()
+    },
+  }
+}
+
+function mountDisks(dataFolder: string, journalFolder: string): Stage["disks"] {
+  const data = mountDisk(dataFolder)
+  const journal = data && mountDisk(journalFolder)
+  if (!data || !journal) return void data?.unmount()
+  symlinkSync(join(journalFolder, "journal.sqlite"), join(dataFolder, "journal.sqlite"))
+  return { data, journal }
+}
+
+function processesWith(id: string): number[] {
+  const withEnvironment = process.platform === "darwin" ? "-xEww" : "xeww"
+  const rows = Bun.spawnSync(["ps", withEnvironment, "-o", "pid=", "-o", "command="]).stdout.toString().split("\n")
+  return rows.filter((row) => row.includes(`${MARK}=${id}`)).map((row) => Number.parseInt(row, 10))
+}
