@@ -1,7 +1,7 @@
 import type { Project } from "../base/project.ts"
 import { runOutline } from "../engine/report/summary.ts"
 import type { Order } from "../headless/mailbox.ts"
-import { appendEvent, type StoredRun } from "../journal/runs.ts"
+import { requestCancel, type StoredRun } from "../journal/runs.ts"
 import { liveProgress, printable } from "./live-progress.ts"
 import { startOpenCode } from "./own-opencode.ts"
 import { runAsJson } from "./run-json.ts"
@@ -38,7 +38,7 @@ export async function driveRun(
   const stop = (): void => {
     if (stopping || !runID) process.exit(STOPPED)
     stopping = true
-    appendEvent(runID, { type: "cancel-requested" })
+    requestCancel(runID)
   }
   process.on("SIGINT", stop).on("SIGTERM", stop)
   try {

@@ -5,9 +5,9 @@ import { formatSize } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
 import { commitOf, git } from "../git/git.ts"
 import { listRuns } from "../journal/runs.ts"
-import { allPools, freeWorkspace, idleWorkspaces } from "../workspace/idle.ts"
+import { freeWorkspace, idleWorkspaces } from "../workspace/idle.ts"
 import { keptFolder, readKept } from "../workspace/kept.ts"
-import { checkoutServedBy, trySlot } from "../workspace/pool.ts"
+import { allPools, checkoutServedBy, trySlot } from "../workspace/pool.ts"
 
 const TASK_BRANCHES = ["refs/heads/ultra/run_*/*", "refs/heads/ultra-run_*/*", "refs/heads/ultra-run_*"]
 

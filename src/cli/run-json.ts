@@ -12,6 +12,7 @@ export function runAsJson(run: StoredRun): object {
     costUsd: run.spent.cost,
     budgetUsd: run.budget.usd,
     tokens: run.spent.tokens,
+    orchestratorCostUsd: run.orchestrator?.cost,
     tasks: [...run.tasks.values()].map((state) => {
       const { task, outcome } = state
       return {

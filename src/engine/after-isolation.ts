@@ -3,10 +3,12 @@ import { realpath, rm } from "node:fs/promises"
 import { join, relative } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
+import type { LandingPlace } from "../run/events.ts"
 import { idleWorkspaces, trimPool } from "../workspace/idle.ts"
 import { poolOf } from "../workspace/pool.ts"
 import { watchFolder } from "./folders.ts"
-import { type LiveRun, liveRuns } from "./live.ts"
+import { isAbandoned, type LiveRun, liveRuns } from "./live.ts"
+import { removeSpentMarkers } from "./recovery.ts"
 
 const MAX_SHOWN_NOTICES = 10
 
@@ -19,7 +21,8 @@ const releaseTimers = new Map<string, Timer>()
 export async function afterIsolation(live: LiveRun): Promise<void> {
   const { app, run } = live
   await rm(watchFolder(run.id), { recursive: true, force: true })
-  if (live.abandoned || live.parent) return
+  if (isAbandoned(live) || live.parent) return
+  await removeSpentMarkers((run.landing as LandingPlace).checkout)
   const notices = [...new Set(run.tasks.values().flatMap(({ outcome }) => outcome?.changes?.notices ?? []))]
   const more = notices.splice(MAX_SHOWN_NOTICES).length > 0 ? [`/runs ${run.id} has the rest.`] : []
   if (notices.length > 0) await app.host.show(run.sessionID, [...notices, ...more].join("\n"), "warning")

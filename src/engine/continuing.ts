@@ -1,11 +1,12 @@
-import { listRuns } from "../journal/runs.ts"
+import { listRuns, openRuns } from "../journal/runs.ts"
 import type { TaskBranch } from "../run/events.ts"
 import type { Task } from "../run/task.ts"
-import { liveRuns } from "./live.ts"
 
-/** Two tasks must never take turns in one session at once. */
-export function refuseBusySessions(sessionIDs: (string | undefined)[]): void {
-  const working = liveRuns().flatMap((live) => [...live.run.tasks.values()].filter((state) => !state.outcome))
+/** Two tasks must never take turns in one session at once. Call it with no `await` between it and the start. */
+export function refuseBusySessions(repository: string, sessionIDs: (string | undefined)[], ownRun?: string): void {
+  if (!sessionIDs.some(Boolean)) return
+  const running = openRuns(repository).filter(({ id, status }) => status === "running" && id !== ownRun)
+  const working = running.flatMap((run) => [...run.tasks.values()].filter((state) => !state.outcome))
   const taken = new Set(working.map((state) => state.sessionID ?? state.task.session))
   for (const sessionID of sessionIDs) {
     if (sessionID && taken.has(sessionID)) throw new Error(`Session ${sessionID} is in use by another task.`)

@@ -1,8 +1,8 @@
-import type { App } from "../app.ts"
-import { appendEvent, listRuns, readRun, type StoredRun } from "../journal/runs.ts"
+import { listed } from "../base/format.ts"
+import { appendEvent, listRuns, readRun, requestCancel, type StoredRun } from "../journal/runs.ts"
 import { cancelParking } from "../routing/parking.ts"
-import { type TaskState, taskStatus } from "../run/fold.ts"
-import { cancelRun, engine } from "./live.ts"
+import { type Run, type TaskState, taskStatus } from "../run/fold.ts"
+import { cancelRun, engine, record } from "./live.ts"
 import { cleanUpAfter } from "./recovery.ts"
 
 /** The project's run with this id or, with none, its latest that fits. Throws, saying what to do, when there is none. */
@@ -24,7 +24,7 @@ export function isResumable({ status, kind }: StoredRun): boolean {
   return kind !== "fleet" && (status === "interrupted" || status === "unfinished")
 }
 
-function findTask(run: StoredRun, id: string): TaskState {
+function findTask(run: Run, id: string): TaskState {
   const state = run.tasks.get(id)
   if (!state) throw new Error(`${run.id} has no task "${id}". It has: ${[...run.tasks.keys()].join(", ")}.`)
   return state
@@ -37,24 +37,33 @@ export async function cancel(run: StoredRun, taskID?: string): Promise<string> {
   if (run.endedAt || (taskID && findTask(run, taskID).outcome)) return `${subject} has ended already.`
   const live = engine.runs.get(run.id)
   if (live) cancelRun(live, "cancelled on request", taskID)
-  else if (run.status === "running") appendEvent(run.id, { type: "cancel-requested", task: taskID })
+  else if (run.status === "running") requestCancel(run.id, taskID)
   else if (taskID) return `${subject} is not running: the run was interrupted.`
   else await cleanUpAfter(run, { giveUp: true })
   return `${subject} is cancelled.`
 }
 
-/** Gets a message to a task, or to all unfinished ones: at its next step if it is working, else with its next turn. */
-export async function steer(app: App, run: StoredRun, message: string, taskID?: string): Promise<string> {
-  if (taskID) findTask(run, taskID)
-  const live = engine.runs.get(run.id)
-  if (!live) throw new Error(`${run.id} is not running in this OpenCode process, so it cannot be steered.`)
-  const listens = (state: TaskState): boolean => !state.outcome && !state.task.remote && taskStatus(state) !== "landing"
-  const tasks = [...live.tasks.values()].filter(({ state }) => listens(state) && (!taskID || state.task.id === taskID))
+/**
+ * Gets a message to a task, or to all unfinished ones: at its next step if it is working, else with its next turn.
+ * Whichever process has the run passes it on, or the one that resumes it.
+ */
+export function steer(stored: StoredRun, message: string, taskID?: string): string {
+  const live = engine.runs.get(stored.id)
+  const run = live?.run ?? stored
+  const states = taskID ? [findTask(run, taskID)] : [...run.tasks.values()]
+  const listens = (state: TaskState): boolean =>
+    !state.outcome &&
+    !state.task.remote &&
+    taskStatus(state) !== "landing" &&
+    (state.items?.some((item) => listens(findTask(run, item))) ?? true)
+  const tasks = run.endedAt ? [] : states.filter(listens).map(({ task }) => task.id)
   if (tasks.length === 0)
     throw new Error("Nothing was sent: a task that is remote, landing or ended cannot be steered.")
+  const id = crypto.randomUUID()
   for (const task of tasks) {
-    if (task.turn && task.turn.sessionID === task.state.sessionID) await app.host.send(task.turn.sessionID, message)
-    else task.steering.push(message)
+    const event = { type: "steered", task, id, message } as const
+    if (live) record(live, event)
+    else appendEvent(run, event)
   }
-  return `Sent to ${tasks.map(({ state }) => state.task.id).join(", ")}.`
+  return `Sent to ${listed(tasks)}${stored.status === "interrupted" ? ", for when the run is resumed" : ""}.`
 }

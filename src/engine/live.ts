@@ -1,61 +1,67 @@
 import type { App } from "../app.ts"
+import { formatDuration } from "../base/format.ts"
 import type { ModelChoice, Rule, ToolCall } from "../host/port.ts"
-import { describeProblem } from "../journal/database.ts"
-import { appendEvent } from "../journal/runs.ts"
+import { appendEvent, isNotOwner } from "../journal/runs.ts"
 import type { Phase, RunEvent } from "../run/events.ts"
 import { applyEvent, type Run, type TaskState, taskStatus } from "../run/fold.ts"
-import type { Cause, Ending, Task } from "../run/task.ts"
+import { type Budget, type Ending, failure, type Spending } from "../run/task.ts"
 import type { Site } from "./attempt/site.ts"
-import type { RouteRequest } from "./attempt/task-route.ts"
 import type { Watchdog } from "./attempt/watchdog.ts"
 import { createPool, type Seat } from "./pool.ts"
 
-/** The session that started or resumed a run. Children take their model and their permissions from it. */
-export type Caller = { sessionID: string; depth: number; model?: ModelChoice; rules: Rule[] } & Pick<ToolCall, "permit">
+/** A limit and what has gone against it. A run is one, and so are all the runs of a user's message together. */
+export type Purse = { budget: Budget; spent: Spending }
 
-/** A run that this process is working on. */
-export type LiveRun = {
+/** The session that started or resumed a run. Children take their model and their permissions from it. */
+export type Caller = Pick<ToolCall, "permit"> & {
+  sessionID: string
+  /** The user's own session, at the top of its ancestors. */
+  rootID: string
+  depth: number
+  model?: ModelChoice
+  rules: Rule[]
+}
+
+/** A run that this process is working on. What has happened in it is in `run`, and changes only through `record`. */
+export type LiveRun = Readonly<{
   app: App
   run: Run
   caller: Caller
+  /** That of the user's message, when a model started the run. */
+  purse?: Purse
   /** The task whose child started this run. */
   parent?: LiveTask
-  tasks: Map<string, LiveTask>
-  rulesByAgent: Map<string, Rule[]>
+  /** Aborts when the run must be left as it stands in the journal: the host is closing, or another process has it. */
+  leave: AbortController
+  /** Has the scheduler look at the run again. */
+  changed(event: RunEvent): void
   /** Resolves when every task has ended. Never rejects. */
   done: Promise<void>
-  /** Set when the run must be left as it stands in the journal: the host is closing, or another process has it. */
-  abandoned?: boolean
-  /** Set when the whole run was cancelled. */
-  cancelled?: boolean
-}
+}>
 
-export type LiveTask = {
+/** A task that is under way. It holds no facts: those are events, and `state` is their fold. */
+export type LiveTask = Readonly<{
   live: LiveRun
-  state: TaskState
+  state: Readonly<TaskState>
   /** Aborts with the task's Ending as its reason. */
   stop: AbortController
   seat: Seat
   priority: number
-  /** Set once the task has first left the queue. */
-  startedAt?: number
-  /** The turn that a child of this task is taking. */
-  turn?: { sessionID: string; watchdog: Watchdog; signal: AbortSignal }
-  site?: Pick<Site, "close" | "afterStep">
-  /** What the user must hear of when the task ends. */
-  notices: Set<string>
-  /** What a child had written when it was stopped. */
-  partial?: string
-  /** Messages from `steer` that wait for the child's next turn. */
-  steering: string[]
-  /** Called before a child uses a tool that may change files, with the paths that it names or its shell command. */
-  beforeChange?(paths: string[], command?: string): Promise<void>
-}
+}>
+
+/** A child's turn, from the message that it is sent until its answer. */
+export type ChildTurn = Readonly<{
+  task: LiveTask
+  sessionID: string
+  site: Site
+  watchdog: Watchdog
+  signal: AbortSignal
+}>
 
 export const engine = {
   pool: createPool(),
   runs: new Map<string, LiveRun>(),
-  tasksBySession: new Map<string, LiveTask>(),
+  turns: new Set<ChildTurn>(),
 }
 
 /** The runs in this process, or those that one session started. */
@@ -65,7 +71,11 @@ export function liveRuns(sessionID?: string): LiveRun[] {
 
 /** The task that a child session is working on now. */
 export function taskOfSession(sessionID: string): LiveTask | undefined {
-  return engine.tasksBySession.get(sessionID)
+  return engine.turns.values().find((turn) => turn.sessionID === sessionID)?.task
+}
+
+export function turnOf(task: LiveTask): ChildTurn | undefined {
+  return engine.turns.values().find((turn) => turn.task === task)
 }
 
 /** A task, the task whose child started it, and so on up. */
@@ -73,38 +83,49 @@ export function lineage(task: LiveTask): LiveTask[] {
   return task.live.parent ? [task, ...lineage(task.live.parent)] : [task]
 }
 
-/** Every change to a run goes through here. A full disk costs the ability to resume, not the work. */
+/** Every change to a live run goes through here. One that this process no longer owns winds down in memory only. */
 export function record(live: LiveRun, event: RunEvent): void {
-  const at = Date.now()
-  applyEvent(live.run, { ...event, at })
-  if (live.abandoned) return
   try {
-    appendEvent(live.run.id, event, at)
+    if (!isAbandoned(live)) appendEvent(live.run, event)
   } catch (error) {
-    live.run.journalProblem ??= describeProblem(error)
+    if (!isNotOwner(error)) throw error
+    abandon(live)
   }
+  if (isAbandoned(live)) applyEvent(live.run, { ...event, at: Date.now() })
+  live.changed(event)
 }
 
-export function enterPhase({ live, state }: LiveTask, phase: Phase): void {
-  if (!state.outcome && taskStatus(state) !== phase) record(live, { type: "phase", task: state.task.id, phase })
+/** For an event that announces an effect: this throws unless the run is still ours. */
+export function recordAhead(task: LiveTask, event: RunEvent): void {
+  record(task.live, event)
+  if (isAbandoned(task.live)) endTask(task, { status: "cancelled", detail: task.state.cancelled ?? "" })
+}
+
+/** The time limit runs from when the task first leaves the queue. */
+export function enterPhase(task: LiveTask, phase: Phase): void {
+  const { live, state } = task
+  if (state.outcome || taskStatus(state) === phase) return
+  const isFirst = phase !== "queued" && !state.startedAt
+  record(live, { type: "phase", task: state.task.id, phase })
+  if (!isFirst) return
+  const ms = Math.min(state.task.totalTimeoutMs ?? Infinity, live.app.config().safety.maxTaskMs)
+  const timer = setTimeout(() => stopTask(task, failure("timeout", `not finished after ${formatDuration(ms)}`)), ms)
+  task.stop.signal.addEventListener("abort", () => clearTimeout(timer))
+  if (task.stop.signal.aborted) clearTimeout(timer)
 }
 
 /** Says what the task waits for that the user could mend, or with undefined that it no longer does. */
 export function holdUp({ live, state }: LiveTask, by: string | undefined): void {
-  if (state.heldBy !== by) record(live, { type: "held", task: state.task.id, by })
+  if (!state.outcome && state.heldBy !== by) record(live, { type: "held", task: state.task.id, by })
 }
 
-export function routeRequest({ live, state }: LiveTask, task: Task = state.task): RouteRequest {
-  return { runID: live.run.id, task, parentID: live.caller.sessionID, parentModel: live.caller.model, escalated: false }
+export function notice({ live, state }: LiveTask, text: string): void {
+  if (!state.notices.includes(text)) record(live, { type: "noticed", task: state.task.id, notice: text })
 }
 
 /** Stops whatever the task is doing or waiting for. The first ending given is the one it gets. */
 export function stopTask(task: LiveTask, ending: Ending): void {
   task.stop.abort(ending)
-}
-
-export function failure(cause: Cause, detail: string): Ending {
-  return { status: "failed", cause, detail }
 }
 
 /** For the task's own code: ends it here. */
@@ -113,16 +134,16 @@ export function endTask(task: LiveTask, ending: Ending): never {
   throw task.stop.signal.reason
 }
 
-export function cancelRun(live: LiveRun, detail: string, taskID?: string): void {
-  if (taskID === undefined) live.cancelled = true
-  const items = (taskID && live.run.tasks.get(taskID)?.items) || []
-  for (const [id, task] of live.tasks) {
-    if (taskID === undefined || id === taskID || items.includes(id)) stopTask(task, { status: "cancelled", detail })
-  }
+export function cancelRun(live: LiveRun, detail: string, task?: string): void {
+  if (live.run.endedAt === undefined) record(live, { type: "cancel-requested", task, detail })
 }
 
 /** Stops working on a run and leaves it interrupted, for a later resume. */
 export function abandon(live: LiveRun): void {
-  live.abandoned = true
+  live.leave.abort()
   cancelRun(live, "OpenCode closed, or another process took the run over")
+}
+
+export function isAbandoned(live: LiveRun): boolean {
+  return live.leave.signal.aborted
 }

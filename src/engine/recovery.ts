@@ -2,41 +2,64 @@ import { existsSync } from "node:fs"
 import { readdir, rm, stat } from "node:fs/promises"
 import { join } from "node:path"
 import { dataFolder, workspacesFolder } from "../base/paths.ts"
+import { isWaitingForDisk } from "../journal/database.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
-import { appendEvent, KEEP_DAYS, openRuns, type StoredRun } from "../journal/runs.ts"
+import { appendEvent, KEEP_DAYS, openRuns, readRun, type StoredRun } from "../journal/runs.ts"
+import { earlierLanding, removeMarkers } from "../landing/markers.ts"
+import type { Run, TaskState } from "../run/fold.ts"
+import type { Ending } from "../run/task.ts"
+import { endProcessesOf } from "../verify/command.ts"
+import { allPools } from "../workspace/pool.ts"
 
 export function interruptedRuns(repository: string): StoredRun[] {
   return openRuns(repository).filter((run) => run.status === "interrupted")
 }
 
-/** Moves the work that a dead process left in workspaces to its tasks' branches, where a resume finds it. */
-export async function cleanUpAfter(run: StoredRun, { giveUp = false } = {}): Promise<void> {
-  if (!claimRun(run.id)) return
+/** Ends a dead process's commands, and moves the work in its workspaces to the branches where a resume finds it. */
+export async function cleanUpAfter({ id }: Run, { giveUp = false } = {}): Promise<void> {
+  if (!claimRun(id)) return
   try {
-    const { closeBranch } = await import("./task-branch.ts")
-    for (const [task, state] of run.tasks) {
-      if (state.outcome) continue
-      const changes = state.workspace && (await closeBranch(state))
-      if (!giveUp) continue
-      const outcome = {
-        status: "cancelled",
-        detail: "cancelled after an interruption",
-        report: state.report,
-        changes,
-      } as const
-      appendEvent(run.id, { type: "finished", task, outcome })
-    }
-    if (giveUp || run.parent) appendEvent(run.id, { type: "ended" })
+    const run = readRun(id) as Run
+    if (run.endedAt !== undefined) return
+    await endProcessesOf(id)
+    for (const state of [...run.tasks.values()].filter(({ outcome }) => !outcome)) await cleanUpTask(run, state, giveUp)
+    if (giveUp || run.parent) appendEvent(run, { type: "ended" })
+    if (giveUp && run.landing) await removeSpentMarkers(run.landing.checkout)
   } finally {
-    releaseRun(run.id)
+    releaseRun(id)
   }
+}
+
+/** A landing's marker is needed until the journal on disk says that each task of its run has ended. */
+export async function removeSpentMarkers(checkout: string): Promise<void> {
+  if (isWaitingForDisk()) return
+  await removeMarkers(
+    checkout,
+    (id) =>
+      readRun(id)
+        ?.tasks.values()
+        .every(({ outcome }) => outcome) ?? true,
+  )
+}
+
+async function cleanUpTask(run: Run, state: TaskState, giveUp: boolean): Promise<void> {
+  const { id: task, isolate, each } = state.task
+  const { closeBranch, nameOf, placeOf } = await import("./task-branch.ts")
+  const { outcomeOf, success } = await import("./run-task.ts")
+  const isApart = isolate && !each
+  const landed = isApart && (await earlierLanding(placeOf(run, state), nameOf(run, state), state.advancing))
+  if (landed && giveUp) appendEvent(run, { type: "landed", task, ...landed })
+  const changes = isApart ? await closeBranch({ ...run, wasResumed: true }, state) : undefined
+  if (!giveUp) return
+  const ending: Ending = landed ? success(state) : { status: "cancelled", detail: "cancelled after an interruption" }
+  appendEvent(run, { type: "finished", task, outcome: outcomeOf(state, ending, changes) })
 }
 
 /** Those of every project, since the user may never open one of them again. */
 export async function removeOldFolders(): Promise<void> {
   await removeOldSnapshots()
   if (!existsSync(workspacesFolder())) return
-  const { allPools, trimPool } = await import("../workspace/idle.ts")
+  const { trimPool } = await import("../workspace/idle.ts")
   for (const pool of await allPools()) await trimPool(pool, Infinity)
 }
 

@@ -1,32 +1,32 @@
 import { messageOf } from "../base/errors.ts"
 import { forgetSession } from "../base/session-state.ts"
-import { branchOnly, type Changes, type Ending, type Outcome } from "../run/task.ts"
-import { admitWithoutModel } from "./attempt/admission.ts"
-import { type Child, makeReady } from "./attempt/child.ts"
+import type { TaskState } from "../run/fold.ts"
+import { branchOnly, type Changes, commandsOf, type Ending, failure, type Outcome } from "../run/task.ts"
+import { jsonOf } from "../verify/answers.ts"
 import { endWrites } from "./attempt/file-versions.ts"
-import { attempt } from "./attempt/loop.ts"
+import { admitWorker, attemptsAt } from "./attempt/loop.ts"
 import { sharedSite } from "./attempt/shared-site.ts"
-import { failure, type LiveTask, routeRequest } from "./live.ts"
+import type { Site } from "./attempt/site.ts"
+import { isAbandoned, type LiveTask } from "./live.ts"
 
 /** Takes one task from the queue to its outcome. It never rejects, and it always cleans up. */
 export async function runTask(task: LiveTask): Promise<Outcome> {
   const { live, state } = task
-  const attempted = state.task.remote
-    ? import("./attempt/remote.ts").then((remote) => remote.attemptRemotely(task))
-    : attemptHere(task)
-  const ending = await attempted.catch((error) => endingFor(task, error))
+  const shared = state.task.isolate ? undefined : sharedSite(task)
+  const worked = shared
+    ? workInPlace(task, shared)
+    : import("./isolated-task.ts").then(({ workApart }) => workApart(task))
+  const ending = await worked.then(() => success(state)).catch((error) => endingFor(task, error))
   task.seat.release()
   if (state.sessionID) {
     endWrites(state.sessionID)
     forgetSession(state.sessionID)
   }
-  const changes = await cleanUp(task).catch((error): Changes => {
+  const changes = await (shared ? changesInPlace(task, shared) : changesApart(task)).catch((error): Changes => {
     live.app.host.log("error", `Could not clean up after ${state.task.id}: ${messageOf(error)}`)
     return branchOnly(state.workspace?.branch)
   })
-  const notices = [...(changes?.notices ?? []), ...task.notices]
-  const told = changes && { ...changes, notices: notices.length > 0 ? notices : undefined }
-  return { ...ending, report: task.partial ?? state.report, changes: told }
+  return outcomeOf(state, ending, changes)
 }
 
 /** The ending that the task was stopped with, if that is what the error is about. */
@@ -34,26 +34,27 @@ export function endingFor({ stop }: LiveTask, error: unknown): Ending {
   return stop.signal.aborted ? stop.signal.reason : failure("error", messageOf(error))
 }
 
-async function attemptHere(task: LiveTask): Promise<Ending> {
-  const worker = newWorker(task)
-  // Queueing comes first, so that a long queue does not mean as many workspaces.
-  await (task.state.answerStands ? admitWithoutModel(task) : makeReady(task, worker))
-  if (task.state.task.isolate) return (await import("./attempt/isolated-site.ts")).attemptIsolated(task, worker)
-  return attempt(task, worker, sharedSite(task))
+export function success({ task, report }: TaskState): Ending {
+  // A landing that only git remembers has lost its answer.
+  const result = report && task.checks.some((check) => check.kind === "schema") ? jsonOf(report) : undefined
+  return { status: commandsOf(task).length > 0 ? "verified" : "done", result }
 }
 
-/** A task that ended before it opened its site may still have a branch from an earlier try. */
-async function cleanUp({ site, state, live }: LiveTask): Promise<Changes | undefined> {
-  if (site || !state.workspace || live.abandoned) return site?.close()
-  return (await import("./task-branch.ts")).closeBranch(state)
+export function outcomeOf(state: TaskState, ending: Ending, changes: Changes | undefined): Outcome {
+  const notices = [...(changes?.notices ?? []), ...state.notices]
+  const told = changes && { ...changes, notices: notices.length > 0 ? notices : undefined }
+  return { ...ending, report: state.partial ?? state.report, changes: told }
 }
 
-function newWorker(task: LiveTask): Child {
-  const { id, agent, description } = task.state.task
-  return {
-    agent,
-    title: `${description ?? id} (@${agent})`,
-    directory: task.live.run.directory,
-    request: routeRequest(task),
-  }
+async function workInPlace(task: LiveTask, site: Site): Promise<void> {
+  await attemptsAt(task, site, await admitWorker(task))()
+}
+
+async function changesInPlace({ state }: LiveTask, site: Site): Promise<Changes | undefined> {
+  return state.startedAt ? site.changes() : undefined
+}
+
+async function changesApart({ live, state }: LiveTask): Promise<Changes | undefined> {
+  if (isAbandoned(live)) return state.workspace && branchOnly(state.workspace.branch)
+  return (await import("./task-branch.ts")).closeBranch(live.run, state)
 }

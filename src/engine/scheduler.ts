@@ -1,21 +1,23 @@
-import { rm } from "node:fs/promises"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { releaseRun, renewClaim } from "../journal/ownership.ts"
-import { cancelRequests, latestSequence } from "../journal/runs.ts"
-import { allSucceeded, type Run, type TaskState } from "../run/fold.ts"
-import { chainLengths, earlierTasks, inDependencyOrder, MAX_TASKS } from "../run/graph.ts"
-import { type FanOut, type Outcome, succeeded } from "../run/task.ts"
-import { parkRun } from "./attempt/task-route.ts"
-import { expand, gather } from "./fan-out.ts"
-import { snapshotFolder } from "./folders.ts"
+import { latestSequence, requestsOf } from "../journal/runs.ts"
+import { applyEvent, type Run, type TaskState } from "../run/fold.ts"
+import { chainLengths, inDependencyOrder, MAX_TASKS } from "../run/graph.ts"
+import { bearsOnNext, type Move, next } from "../run/next.ts"
+import type { Outcome } from "../run/task.ts"
+import { tellChild } from "./attempt/child.ts"
+import { conclude } from "./conclusion.ts"
+import { expand } from "./fan-out.ts"
 import {
   abandon,
   type Caller,
-  cancelRun,
   engine,
+  enterPhase,
+  isAbandoned,
   type LiveRun,
   type LiveTask,
+  type Purse,
   record,
   stopTask,
   taskOfSession,
@@ -24,108 +26,108 @@ import { endingFor, runTask } from "./run-task.ts"
 
 const POLL_MS = 1000
 
-/** Works on a run that this process has claimed, until each of its tasks has ended. */
-export function execute(app: App, run: Run, caller: Caller): LiveRun {
-  const ordered = inDependencyOrder([...run.tasks.values()].map((state) => state.task))
-  const chains = chainLengths(ordered)
-  const parent = taskOfSession(run.sessionID)
-  const live: LiveRun = { app, run, caller, parent, tasks: new Map(), rulesByAgent: new Map(), done: Promise.resolve() }
-  // Deeper runs go first, because their parents are waiting; then the longest chain.
-  for (const state of run.tasks.values())
-    enlist(live, state, run.depth * 2 * MAX_TASKS + (chains.get(state.task.id) ?? 1))
-  engine.runs.set(run.id, live)
+/** Works on a run that this process has claimed: after each event, it makes the moves that `next` gives. */
+export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): LiveRun {
+  const chains = chainLengths(inDependencyOrder([...run.tasks.values()].map(({ task }) => task)))
+  const underWay = new Map<string, LiveTask>()
+  const over = Promise.withResolvers<void>()
+  let looking = false
+  let ending = false
+  let sleepsUntil = Infinity
 
-  // A task waits for its own needs only, never for a whole wave.
-  const endings = new Map<string, Promise<void>>()
-  for (const task of ordered) {
-    const earlier = Promise.all(earlierTasks(task).map((id) => endings.get(id)))
-    endings.set(task.id, settle(live.tasks.get(task.id) as LiveTask, earlier))
+  const live: LiveRun = {
+    app,
+    run,
+    caller,
+    purse,
+    parent: taskOfSession(run.sessionID),
+    leave: new AbortController(),
+    changed: (event) => bearsOnNext(event) && lookSoon(),
+    done: over.promise
+      .catch((error) => app.host.log("error", `Could not close ${run.id}: ${messageOf(error)}`))
+      .finally(() => {
+        clearInterval(heartbeat)
+        engine.runs.delete(run.id)
+        releaseRun(run.id)
+      }),
   }
 
-  const stopWatching = watchJournal(live)
-  live.done = Promise.all(endings.values())
-    .then(() => conclude(live))
-    .catch((error) => app.host.log("error", `Could not close ${run.id}: ${messageOf(error)}`))
-    .finally(() => {
-      stopWatching()
-      engine.runs.delete(run.id)
-    })
+  function lookSoon(): void {
+    if (!looking) queueMicrotask(() => guarded(look))
+    looking = true
+  }
+
+  function look(): void {
+    looking = false
+    sleepsUntil = Infinity
+    if (!ending) for (const move of next(run, Date.now())) make(move)
+  }
+
+  function make(move: Move): void {
+    const task = "task" in move ? underWay.get(move.task) : undefined
+    if (move.kind === "start") begin(move.task, runTask)
+    else if (move.kind === "expand") begin(move.task, listItems)
+    else if (move.kind === "finish") record(live, { type: "finished", task: move.task, outcome: move.outcome })
+    else if (move.kind === "wake") record(live, { type: "woken", task: move.task })
+    else if (move.kind === "stop" && task) stopTask(task, { status: "cancelled", detail: move.detail })
+    else if (move.kind === "tell" && task) tellChild(task)
+    else if (move.kind === "sleep") sleepsUntil = move.until
+    else if (move.kind === "end") {
+      ending = true
+      over.resolve(conclude(live, move.wakeAt))
+    }
+  }
+
+  function begin(id: string, work: (task: LiveTask) => Promise<Outcome | undefined>): void {
+    const state = run.tasks.get(id) as TaskState
+    // Deeper runs go first, because their parents are waiting; then the longest chain. An item counts as its `each`.
+    const priority = run.depth * 2 * MAX_TASKS + (chains.get(id) ?? chains.get(id.replace(/\[\d+\]$/, "")) ?? 1)
+    const task: LiveTask = { live, state, priority, stop: new AbortController(), seat: engine.pool.seat() }
+    underWay.set(id, task)
+    enterPhase(task, "queued")
+    if (state.cancelled) stopTask(task, { status: "cancelled", detail: state.cancelled })
+    const finish = (outcome: Outcome | undefined): void => {
+      if (underWay.get(id) === task) underWay.delete(id)
+      if (outcome) record(live, { type: "finished", task: id, outcome })
+      // Ends its timer.
+      task.stop.abort(outcome)
+    }
+    work(task).then(
+      (outcome) => guarded(() => finish(outcome)),
+      (error) => guarded(() => finish({ ...endingFor(task, error), report: state.report })),
+    )
+  }
+
+  /** A fault of the scheduler's own must not leave the run hanging. It is left interrupted, and can be resumed. */
+  function guarded(step: () => void): void {
+    try {
+      step()
+    } catch (error) {
+      app.host.log("error", `${run.id} cannot go on: ${messageOf(error)}`)
+      if (isAbandoned(live)) over.resolve()
+      else abandon(live)
+    }
+  }
+
+  /** Shows other processes that this one is alive, and takes in what they asked for. */
+  let seen = 0
+  function beat(): void {
+    if (run.endedAt !== undefined || isAbandoned(live)) return
+    if (!renewClaim(run.id)) abandon(live)
+    const latest = latestSequence()
+    const requests = latest === seen ? [] : requestsOf(run.id)
+    seen = latest
+    for (const request of requests) applyEvent(run, request)
+    if (requests.length > 0 || sleepsUntil <= Date.now()) lookSoon()
+  }
+
+  const heartbeat = setInterval(() => guarded(beat), POLL_MS)
+  engine.runs.set(run.id, live)
+  lookSoon()
   return live
 }
 
-function enlist(live: LiveRun, state: TaskState, priority: number): LiveTask {
-  const task = {
-    live,
-    state,
-    priority,
-    stop: new AbortController(),
-    seat: engine.pool.seat(),
-    steering: [],
-    notices: new Set<string>(),
-  }
-  live.tasks.set(state.task.id, task)
-  return task
-}
-
-async function settle(task: LiveTask, earlier?: Promise<unknown>): Promise<void> {
-  const { live, state } = task
-  if (state.outcome) return
-  await earlier
-  const outcome = withoutRunning(task) ?? (await (state.task.each ? fanOut(task, state.task.each) : runTask(task)))
-  record(live, { type: "finished", task: state.task.id, outcome })
-  // Ends its timer.
-  stopTask(task, outcome)
-}
-
-/** After a resume the items are tasks like any other, and have ended by the time this is called. */
-async function fanOut(task: LiveTask, each: FanOut): Promise<Outcome> {
-  const { live, state } = task
-  const items = (): TaskState[] => (state.items ?? []).map((id) => live.run.tasks.get(id) as TaskState)
-  if (state.items) return gather(items())
-  try {
-    const tasks = await expand(task, each)
-    task.stop.signal.throwIfAborted()
-    record(live, { type: "expanded", task: state.task.id, tasks })
-  } catch (error) {
-    return { ...endingFor(task, error), report: "" }
-  }
-  await Promise.all(items().map((item) => settle(enlist(live, item, task.priority))))
-  return gather(items())
-}
-
-function withoutRunning({ live, state, stop }: LiveTask): Outcome | undefined {
-  if (stop.signal.aborted) return { ...stop.signal.reason, report: state.report }
-  const unmet = state.task.needs.find((id) => !succeeded(live.run.tasks.get(id)?.outcome))
-  if (!unmet) return undefined
-  return { status: "skipped", detail: `it needs ${unmet} (${live.run.tasks.get(unmet)?.outcome?.status})`, report: "" }
-}
-
-async function conclude(live: LiveRun): Promise<void> {
-  record(live, { type: "ended" })
-  releaseRun(live.run.id)
-  const resets = [...live.run.tasks.values()].flatMap(({ outcome }) =>
-    outcome?.status === "parked" ? [outcome.until] : [],
-  )
-  if (resets.length > 0 && !live.parent && !live.cancelled) {
-    parkRun(live.app, { runID: live.run.id, sessionID: live.run.sessionID, until: Math.min(...resets) })
-  }
-  if (live.run.landing) await (await import("./after-isolation.ts")).afterIsolation(live)
-  const hasSnapshots = live.run.tasks.values().some((state) => state.baseline)
-  if (hasSnapshots && allSucceeded(live.run)) await rm(snapshotFolder(live.run.id), { recursive: true, force: true })
-}
-
-/** Shows other processes that this one is alive, and acts on what they asked for. */
-function watchJournal(live: LiveRun): () => void {
-  let seen = latestSequence()
-  const timer = setInterval(() => {
-    try {
-      if (!renewClaim(live.run.id)) return abandon(live)
-      const latest = latestSequence()
-      for (const { task } of cancelRequests(live.run.id, seen)) cancelRun(live, "cancelled by the user", task)
-      seen = latest
-    } catch (error) {
-      live.app.host.log("warn", `Could not reach the journal: ${messageOf(error)}`)
-    }
-  }, POLL_MS)
-  return () => clearInterval(timer)
+/** An `each` has no outcome of its own until its items have theirs. */
+function listItems(task: LiveTask): Promise<undefined> {
+  return expand(task).then(() => undefined)
 }

@@ -3,17 +3,20 @@ import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { formatCost } from "../base/format.ts"
 import type { ToolCall } from "../host/port.ts"
-import { claimRun } from "../journal/ownership.ts"
+import { atomically } from "../journal/database.ts"
+import { claimRun, releaseRun } from "../journal/ownership.ts"
 import { appendEvent, createRun, readRun } from "../journal/runs.ts"
 import type { LandingPlace, RunEvent, RunPlan } from "../run/events.ts"
-import { applyEvent, type Run } from "../run/fold.ts"
+import type { Run } from "../run/fold.ts"
 import { succeeded } from "../run/task.ts"
+import { endProcessesOf } from "../verify/command.ts"
+import { type Allowance, allowanceFor } from "./access/allowance.ts"
 import { identifyCaller } from "./access/caller.ts"
 import { obtainConsent } from "./access/consent.ts"
 import { continuing, refuseBusySessions } from "./continuing.ts"
-import { type Caller, engine, type LiveRun, taskOfSession } from "./live.ts"
-import { deliverLater } from "./report/background.ts"
-import { execute } from "./scheduler.ts"
+import { type Caller, type LiveRun, type Purse, taskOfSession } from "./live.ts"
+import { reportLater } from "./report/background.ts"
+import { schedule } from "./scheduler.ts"
 import { validateTasks } from "./validate.ts"
 
 export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks"> & {
@@ -22,12 +25,15 @@ export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks"> & {
   relayed?: { directory: string; landing: LandingPlace; budgetTokens: number; history: RunEvent[] }
 }
 
+/** `byUser` marks an order from the command line, whose budget is the user's own word. */
+type Terms = { budgetUsd?: number; byUser?: boolean }
+
 /** Validates the tasks, gets the shell permission for their commands, journals the run and starts it. */
-export async function startRun(app: App, request: RunRequest, call: ToolCall): Promise<LiveRun> {
+export async function startRun(app: App, request: RunRequest, call: ToolCall, byUser = false): Promise<LiveRun> {
   const { safety, worktree } = app.config()
   const { relayed } = request
   const [caller, valid] = await Promise.all([
-    identifyCaller(app, call.sessionID, call.agent),
+    callerOf(app, call),
     validateTasks(app, request.tasks, call.sessionID).catch((error) => {
       throw new Error(`Nothing was started. ${messageOf(error)}`)
     }),
@@ -43,7 +49,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
     setup: worktree.setup,
   }
   const parent = taskOfSession(call.sessionID)
-  const plan: RunPlan = {
+  const plan = {
     kind: request.kind,
     title: request.title,
     sessionID: call.sessionID,
@@ -51,54 +57,89 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall): P
     parent: parent && { run: parent.live.run.id, task: parent.state.task.id },
     depth: caller.depth + 1,
     tasks,
-    budget: { usd: request.budgetUsd ?? safety.budgetUsd, tokens: relayed?.budgetTokens ?? safety.budgetTokens },
     ...isolation,
   }
   await obtainConsent(app, call, { ...plan, landsEarlierWork: reopened.length > 0 })
 
-  const run = createRun(app.project.repository, plan)
-  for (const event of [...reopened, ...(relayed?.history ?? [])]) {
-    appendEvent(run.id, event)
-    applyEvent(run, { ...event, at: Date.now() })
-  }
-  return execute(app, run, { ...caller, permit: call.permit })
+  const { purse, usd = safety.budgetUsd, note } = await allowanceOf(app, caller, { ...request, byUser })
+  call.signal.throwIfAborted()
+
+  refuseBusySessions(
+    app.project.repository,
+    tasks.map((task) => task.session),
+  )
+  const budget = { usd, tokens: relayed?.budgetTokens ?? safety.budgetTokens }
+  const run = atomically(() => {
+    const created = createRun(app.project.repository, { ...plan, budget, budgetNote: note })
+    for (const event of [...reopened, ...(relayed?.history ?? [])]) appendEvent(created, event)
+    return created
+  })
+  return schedule(app, run, caller, purse)
 }
 
 /** Runs again what did not succeed. `budgetUsd` is the new total, counting what was spent before. */
-export async function resumeRun(app: App, run: Run, call: ToolCall, budgetUsd?: number): Promise<LiveRun> {
+export async function resumeRun(app: App, run: Run, call: ToolCall, { budgetUsd, byUser }: Terms): Promise<LiveRun> {
   const parent = run.parent && readRun(run.parent.run)?.tasks.get(run.parent.task)
   if (parent?.workspace && realpathSync(call.directory) !== run.directory) {
     throw new Error(`${run.id} worked in the workspace of a task of ${run.parent?.run}. Resume that run instead.`)
   }
-  const usd = budgetUsd ?? run.budget.usd
-  if (run.spent.cost >= usd) {
-    throw new Error(
-      `${run.id} has spent ${formatCost(run.spent.cost)}. If the user agrees, resume with a budgetUsd above that.`,
-    )
+  const { cost, unpricedTokens } = run.spent
+  if (cost >= (budgetUsd ?? run.budget.usd)) {
+    throw new Error(`${run.id} has spent ${formatCost(cost)}. If the user agrees, resume with a budgetUsd above that.`)
   }
-  const tokensLeft = run.spent.unpricedTokens < run.budget.tokens
-  const tokens = tokensLeft ? run.budget.tokens : run.spent.unpricedTokens + app.config().safety.budgetTokens
-  const caller = await identifyCaller(app, call.sessionID, call.agent)
+  const { safety, worktree } = app.config()
+  const caller = await callerOf(app, call)
   const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome))
   const landsEarlierWork = left.some((state) => state.workspace)
-  const setup = app.config().worktree.setup ?? ""
+  const setup = worktree.setup ?? ""
   await obtainConsent(app, call, { ...run, setup, tasks: left.map((state) => state.task), landsEarlierWork })
-  if (!engine.runs.has(run.id)) refuseBusySessions(left.map((state) => state.sessionID))
-  return takeUp(app, run.id, { ...caller, permit: call.permit }, { budget: { usd, tokens }, setup })
+  const {
+    purse,
+    usd: granted = 0,
+    note,
+  } = await allowanceOf(app, caller, { budgetUsd: budgetUsd && budgetUsd - cost, byUser })
+  const budget = {
+    usd: note ? cost + granted : (budgetUsd ?? run.budget.usd),
+    tokens: unpricedTokens < run.budget.tokens ? run.budget.tokens : unpricedTokens + safety.budgetTokens,
+  }
+  return takeUp(app, run.id, caller, { budget, budgetNote: note, setup }, purse)
 }
 
-/** Continues a run whose tasks were parked. Its commands were permitted when it started. */
+/** Continues a run whose tasks were parked. Its commands and its budget were permitted when it started. */
 export async function wakeRun(app: App, runID: string): Promise<void> {
   const run = readRun(runID)
   if (!run?.tasks.values().some((state) => state.outcome?.status === "parked")) return
-  deliverLater(takeUp(app, runID, await identifyCaller(app, run.sessionID), { budget: run.budget, parkedOnly: true }))
+  const caller = await identifyCaller(app, run.sessionID)
+  reportLater(await takeUp(app, runID, caller, { budget: run.budget, parkedOnly: true }))
 }
 
-type Terms = Omit<Extract<RunEvent, { type: "resumed" }>, "type" | "sessionID">
+async function callerOf(app: App, call: ToolCall): Promise<Caller> {
+  return { ...(await identifyCaller(app, call.sessionID, call.agent)), permit: call.permit }
+}
 
-function takeUp(app: App, id: string, caller: Caller, terms: Terms): LiveRun {
+/** A child's runs count against its own, which bounds them whatever it asks for. */
+async function allowanceOf(app: App, caller: Caller, { budgetUsd, byUser }: Terms): Promise<Allowance> {
+  return byUser || taskOfSession(caller.sessionID) ? { usd: budgetUsd } : allowanceFor(app, caller, budgetUsd)
+}
+
+type Resumption = Omit<Extract<RunEvent, { type: "resumed" }>, "type" | "sessionID">
+
+async function takeUp(app: App, id: string, caller: Caller, terms: Resumption, purse?: Purse): Promise<LiveRun> {
   if (!claimRun(id)) throw new Error(`${id} is running already, in this or another OpenCode process.`)
-  appendEvent(id, { type: "resumed", sessionID: caller.sessionID, ...terms })
-  // Read after the claim: another process may have finished tasks up to that moment.
-  return execute(app, readRun(id) as Run, caller)
+  try {
+    // Read after the claim: another process may have finished tasks up to that moment.
+    const run = readRun(id) as Run
+    if (run.endedAt === undefined) await endProcessesOf(id)
+    const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome))
+    refuseBusySessions(
+      app.project.repository,
+      left.map((state) => state.sessionID),
+      id,
+    )
+    appendEvent(run, { type: "resumed", sessionID: caller.sessionID, ...terms })
+    return schedule(app, run, caller, purse)
+  } catch (error) {
+    releaseRun(id)
+    throw error
+  }
 }

@@ -1,14 +1,15 @@
 import { checkoutOf } from "../base/project.ts"
-import { createBranch, deleteBranch } from "../git/branches.ts"
-import { commitOf, currentRef, gitList, isAncestor } from "../git/git.ts"
+import { deleteBranch, freeBranchName, isCheckedOut } from "../git/branches.ts"
+import { changesBetween } from "../git/changes.ts"
+import { commitOf, currentRef, git, gitList, isAncestor, tryGit } from "../git/git.ts"
 import type { LandingPlace, TaskBranch } from "../run/events.ts"
-import type { TaskState } from "../run/fold.ts"
-import { branchOnly, type Changes, type Task } from "../run/task.ts"
+import type { Run, TaskState } from "../run/fold.ts"
+import { branchOnly, type Candidate, type Changes, failure, type Task } from "../run/task.ts"
 import { keptFolder } from "../workspace/kept.ts"
 import { recoverWork } from "../workspace/leasing.ts"
 import { isOldWorktree, removeOldWorktree } from "../workspace/old-worktrees.ts"
 import { finding } from "./attempt/checks.ts"
-import { endTask, failure, type LiveTask, record } from "./live.ts"
+import { endTask, type LiveTask, record, recordAhead } from "./live.ts"
 import { keptNotices } from "./report/notices.ts"
 
 /** The checkout and branch that isolated work in this folder lands on. Throws when there is none. */
@@ -27,44 +28,91 @@ export function commitMessage(task: Task): string {
   return task.isolate?.message ?? task.description ?? `Complete task ${task.id}`
 }
 
+/** `<run>/<task>`, fit for refs and folders. */
+export function nameOf(run: Run, { task }: TaskState): string {
+  return `${run.id}/${safeName(task.id)}`
+}
+
+/** A continued child's work goes where its first task's would have gone. */
+export function placeOf(run: Run, { workspace }: TaskState): LandingPlace {
+  return workspace ?? (run.landing as LandingPlace)
+}
+
 /** Gives a task its branch: the one it had, with all its work on it, or a new one at the user's tip. */
 export async function openBranch(task: LiveTask): Promise<TaskBranch & { keptFolder: string }> {
   const { live, state } = task
   const place = live.run.landing as LandingPlace
-  const name = safeName(state.task.id)
+  const name = nameOf(live.run, state)
   await refuseUncommittedNeeds(task, place)
-  await rescueWork(state)
-  const earlier = { keptFolder: keptFolder(live.run.id, name), ...state.workspace }
-  if (state.workspace && (await commitOf(state.workspace.checkout, `refs/heads/${state.workspace.branch}`))) {
-    return { ...state.workspace, ...earlier }
+  const known = await branchOf(live.run, state)
+  await rescueWork(state, known)
+  const tip = known && (await commitOf(known.checkout, `refs/heads/${known.branch}`))
+  const earlier = { keptFolder: keptFolder(name), ...known }
+  // The user may be looking at the kept branch, and it must not move under them.
+  if (tip && !(await isCheckedOut(known.checkout, known.branch))) {
+    if (!state.workspace) record(live, { type: "workspace", task: state.task.id, workspace: known })
+    return { ...known, ...earlier }
   }
 
   const base = await commitOf(place.checkout, place.target)
   if (!base) throw new Error(`${place.target} no longer exists`)
-  const branch = await createBranch(place.checkout, state.task.isolate?.branch ?? `ultra/${live.run.id}/${name}`, base)
-  const workspace = { ...earlier, ...place, branch, base }
-  record(live, { type: "workspace", task: state.task.id, workspace })
-  if (earlier.branch && state.answerStands) {
+  const origin = tip ? known : { ...place, base }
+  const branch = await freeBranchName(origin.checkout, state.task.isolate?.branch ?? `ultra/${name}`)
+  const workspace = { ...earlier, ...origin, branch }
+  recordAhead(task, { type: "workspace", task: state.task.id, workspace })
+  await git(origin.checkout, ["update-ref", `refs/heads/${branch}`, tip || base, ""])
+  const addedNothing = state.candidate && (await isAncestor(place.checkout, state.candidate.commit, base))
+  if (known && !tip && state.answerStands && !addedNothing) {
     finding(task, "branch", "The branch with the earlier work is gone. Do the task again.")
   }
   return workspace
 }
 
-/** Removes a task's branch unless it holds work that did not land, and says where the task's work is. */
-export async function closeBranch(state: TaskState): Promise<Changes> {
-  await rescueWork(state)
-  const { checkout, branch, base, target, keptFolder } = state.workspace as TaskBranch
+export async function candidateOf({ checkout, branch, base }: TaskBranch): Promise<Candidate> {
+  return { base, commit: await git(checkout, ["rev-parse", `refs/heads/${branch}`]) }
+}
+
+/** What the task's branch has that the user's lacks. */
+export async function changesOn({ checkout, target, branch, base }: TaskBranch): Promise<Changes> {
+  const start = await git(checkout, ["merge-base", target, `refs/heads/${branch}`]).catch(() => base)
+  return changesBetween(checkout, [start, `refs/heads/${branch}`])
+}
+
+/** Removes a task's branch unless it holds work that did not land, and says what it changed and where that is. */
+export async function closeBranch(run: Run, state: TaskState): Promise<Changes | undefined> {
+  const { landed } = state
+  const known = await branchOf(run, state)
+  const arrived = landed && {
+    ...(await changesBetween(placeOf(run, state).checkout, [landed.from, landed.to])),
+    landed,
+  }
+  if (!known) return arrived
+  await rescueWork(state, known)
+  const { checkout, branch, base, target } = known
   const tip = await commitOf(checkout, `refs/heads/${branch}`)
   const holdsWork = tip && tip !== base && !(await isAncestor(checkout, tip, target))
   if (tip && !holdsWork) await deleteBranch(checkout, branch)
-  return { ...branchOnly(holdsWork ? branch : undefined), notices: await keptNotices(keptFolder) }
+  const changes = arrived ?? (holdsWork ? await changesOn(known) : branchOnly(undefined))
+  return { ...changes, keptBranch: holdsWork ? branch : undefined, notices: await keptNotices(known.keptFolder) }
+}
+
+/** The journal lacks a branch that was made while the disk was full, but its name says whose it is. */
+async function branchOf(run: Run, state: TaskState): Promise<TaskBranch | undefined> {
+  if (state.workspace || !run.wasResumed || !run.landing) return state.workspace
+  const { checkout, target } = run.landing
+  const name = nameOf(run, state)
+  for (const branch of [`ultra/${name}`, `ultra-${name}`]) {
+    const { ok, stdout } = await tryGit(checkout, ["merge-base", target, `refs/heads/${branch}`])
+    if (ok) return { checkout, target, branch, base: stdout.trim(), keptFolder: keptFolder(name) }
+  }
+  return undefined
 }
 
 /** Moves to the branch what a dead process left in the task's folder. */
-async function rescueWork({ workspace, task, spans, answerStands }: TaskState): Promise<void> {
-  if (!workspace?.directory) return
+async function rescueWork({ task, spans, answerStands }: TaskState, workspace: TaskBranch | undefined): Promise<void> {
+  if (!workspace) return
   const { directory, branch } = workspace
-  if (!isOldWorktree(directory)) return recoverWork(directory, branch)
+  if (!directory || !isOldWorktree(directory)) return recoverWork(workspace.checkout, branch)
   // By then the child's work is committed, and anything else is what a check left.
   const isSaved = answerStands && spans.findLast(({ phase }) => phase !== "queued")?.phase !== "working"
   const message = `Unfinished: ${commitMessage(task).split("\n")[0]}`

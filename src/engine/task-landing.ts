@@ -1,93 +1,73 @@
-import conflictText from "../../rules/tasks/conflict.md" with { type: "text" }
 import ignoredText from "../../rules/tasks/ignored-files.md" with { type: "text" }
+import mergedText from "../../rules/tasks/merged.md" with { type: "text" }
+import { messageOf } from "../base/errors.ts"
 import { listed } from "../base/format.ts"
 import { fill } from "../base/template.ts"
-import { changesBetween } from "../git/changes.ts"
-import { git, identityOf, isAncestor } from "../git/git.ts"
-import { type Landing, type LandingSteps, land } from "../landing/land.ts"
+import { git, identityOf } from "../git/git.ts"
+import { isWaitingForDisk } from "../journal/database.ts"
+import { land, type Refusal } from "../landing/land.ts"
+import { earlierLanding, markLanding, type Range } from "../landing/markers.ts"
 import type { CheckResult, TaskBranch } from "../run/events.ts"
-import { branchOnly, type Changes, commandsOf } from "../run/task.ts"
+import { type Candidate, commandsOf, failure } from "../run/task.ts"
 import { noteLanding } from "../workspace/dependencies/landing.ts"
+import { rebuildSteps } from "../workspace/dependencies/rebuild.ts"
 import { readKept } from "../workspace/kept.ts"
 import { leaseWorkspace } from "../workspace/leasing.ts"
 import { merge } from "../workspace/merging.ts"
 import { sendCommit } from "../workspace/repository.ts"
 import { resetWorkspace } from "../workspace/workspace.ts"
-import { finding, runCommand, withHints } from "./attempt/checks.ts"
+import { runCommand, withHints } from "./attempt/checks.ts"
 import { describeSetbacks, refresherOf, setbackNotice } from "./attempt/dependencies.ts"
 import { preparationFor, readyForCommands, sameFolderIn } from "./attempt/task-workspace.ts"
-import { endTask, enterPhase, failure, type LiveTask, record } from "./live.ts"
-import { closeBranch, commitMessage } from "./task-branch.ts"
+import { endTask, enterPhase, type LiveTask, notice, record, recordAhead } from "./live.ts"
+import { commitMessage, nameOf, placeOf } from "./task-branch.ts"
 
-/** The way from a task's branch to the user's, wherever the work was done. */
-export type TaskLanding = {
-  /** True when an earlier process landed the work but did not live to record it. */
-  delivered: boolean
-  /** Gives what the child must mend first. */
-  land(): Promise<Extract<Landing, { result: "conflict" | "rejected" }> | undefined>
-  changes(): Promise<Changes>
-  close(): Promise<Changes>
-}
-
-export async function landingOf(task: LiveTask): Promise<TaskLanding> {
+/** Brings a candidate to the user's branch, wherever it was made. Gives what its author must mend first. */
+export async function landCandidate(task: LiveTask, candidate: Candidate): Promise<Refusal | undefined> {
   const { live, state } = task
-  const branchOf = (): TaskBranch => state.workspace as TaskBranch
-  let landed: Changes["landed"]
-
-  async function arrive(range: { from: string; to: string }): Promise<void> {
-    landed = range
-    const { checkout } = branchOf()
-    const installs = await noteLanding(checkout, range.from, range.to)
-    const entries = await git(checkout, ["diff-tree", "-r", range.from, range.to])
-    if (/^:160000 160000 /m.test(entries)) installs.unshift("git submodule update")
-    if (installs.length > 0) task.notices.add(`Dependencies changed. In the checkout, run: ${installs.join("; ")}`)
-  }
-
-  async function changes(): Promise<Changes> {
-    const { checkout, target, branch, base } = branchOf()
-    if (landed) return { ...(await changesBetween(checkout, [landed.from, landed.to])), landed }
-    const start = await git(checkout, ["merge-base", target, `refs/heads/${branch}`]).catch(() => base)
-    return changesBetween(checkout, [start, `refs/heads/${branch}`])
-  }
-
-  const { advancing, workspace } = state
-  if (advancing && workspace && (await isAncestor(workspace.checkout, advancing.to, workspace.target))) {
-    await arrive(advancing)
-  }
-
-  return {
-    delivered: landed !== undefined,
-    changes,
-
-    async land() {
-      enterPhase(task, "landing")
-      const landing = await land(branchOf(), stepsFor(task))
-      if (landing.result === "blocked") endTask(task, failure("landing", landing.reason))
-      if (landing.result === "landed") await arrive({ from: landing.from, to: landing.to })
-      return landing.result === "landed" || landing.result === "nothing" ? undefined : landing
-    },
-
-    async close() {
-      if (live.abandoned || !state.workspace) return branchOnly(state.workspace?.branch)
-      const { keptBranch, notices } = await closeBranch(state)
-      return { ...(keptBranch || landed ? await changes() : branchOnly(undefined)), keptBranch, notices }
-    },
-  }
-}
-
-export function conflictFinding(task: LiveTask, files: string[]): CheckResult {
-  return finding(task, "merge", fill(conflictText, { paths: files.join("\n") }))
-}
-
-function stepsFor(task: LiveTask): LandingSteps {
-  const { live, state } = task
-  return {
-    noFastForward: state.task.isolate?.noFastForward,
+  const { id, isolate } = state.task
+  const place = state.workspace as TaskBranch
+  record(live, { type: "candidate", task: id, candidate })
+  enterPhase(task, "landing")
+  const landing = await land(place, candidate, {
+    noFastForward: isolate?.noFastForward,
     signal: task.stop.signal,
-    merge: (from, tip) => mergeApart(task, from, tip),
+    merge: (from) => mergeApart(task, from, candidate.commit),
     verify: commandsOf(state.task).length > 0 ? (from, to) => checkMerged(task, from, to) : undefined,
-    beforeAdvance: (from, to) => record(live, { type: "advancing", task: state.task.id, from, to }),
-  }
+    async beforeAdvance(from, to) {
+      recordAhead(task, { type: "advancing", task: id, from, to })
+      if (isWaitingForDisk()) await markLanding(place.checkout, nameOf(live.run, state), { from, to })
+    },
+  })
+  if (landing.result === "blocked") endTask(task, failure("landing", landing.reason))
+  if (landing.result === "landed") await arrive(task, landing)
+  return landing.result === "landed" || landing.result === "nothing" ? undefined : landing
+}
+
+/** True when an earlier process landed the task's work but did not live to say that the task had ended. */
+export async function recogniseLanding(task: LiveTask): Promise<boolean> {
+  const { live, state } = task
+  if (!live.run.wasResumed) return false
+  const landed = await earlierLanding(placeOf(live.run, state), nameOf(live.run, state), state.advancing)
+  if (landed) await arrive(task, landed)
+  return landed !== undefined
+}
+
+async function arrive(task: LiveTask, { from, to }: Range): Promise<void> {
+  const { live, state } = task
+  const { checkout } = placeOf(live.run, state)
+  record(live, { type: "landed", task: state.task.id, from, to })
+  // The work has landed, so the task has succeeded whatever becomes of this advice.
+  const installs = await installsAfter(checkout, from, to).catch((error) => {
+    live.app.host.log("warn", `Could not compare the dependencies: ${messageOf(error)}`)
+    return []
+  })
+  if (installs.length > 0) notice(task, `Dependencies changed. In the checkout, run: ${installs.join("; ")}`)
+}
+
+async function installsAfter(checkout: string, from: string, to: string): Promise<string[]> {
+  const movesSubmodule = /^:160000 160000 /m.test(await git(checkout, ["diff-tree", "-r", from, to]))
+  return [...(movesSubmodule ? ["git submodule update"] : []), ...(await noteLanding(checkout, from, to))]
 }
 
 async function mergeApart(task: LiveTask, from: string, tip: string): Promise<{ to: string } | { files: string[] }> {
@@ -109,21 +89,27 @@ async function mergeApart(task: LiveTask, from: string, tip: string): Promise<{ 
 
 /** In a clean workspace, so that the check passes on what the user will get and not on the child's leftovers. */
 async function checkMerged(task: LiveTask, from: string, to: string): Promise<CheckResult | undefined> {
-  const note = (plain: CheckResult): CheckResult => {
-    const result = { ...plain, name: `${plain.name} (after the merge)` }
+  await using lease = await leaseWorkspace(task.live.app.project)
+  const advice = [fill(mergedText), ...(await ignoredFilesHint(task))].join("\n")
+  const note = ({ name, passed, output }: CheckResult): CheckResult => {
+    // The child may not enter this folder, and has the same files in its own.
+    const own = output.replaceAll(lease.directory, task.state.workspace?.directory ?? ".")
+    const result = { name: `${name} (after the merge)`, passed, output: own, advice: passed ? undefined : advice }
     record(task.live, { type: "checked", task: task.state.task.id, result })
     return result
   }
-  await using lease = await leaseWorkspace(task.live.app.project)
   const workspace = await readyForCommands(task, lease, from, { commit: to })
   if ("failed" in workspace) return note(workspace.failed)
   const setbacks = await refresherOf(task, workspace)()
-  const hints = [...describeSetbacks(setbacks), ...(await ignoredFilesHint(task))]
+  const hints = describeSetbacks(setbacks)
   for (const command of commandsOf(task.state.task)) {
     const result = note(withHints(await runCommand(task, command, sameFolderIn(lease.directory, task)), hints))
     if (!result.passed) return result
   }
-  for (const setback of setbacks) task.notices.add(setbackNotice(setback))
+  for (const { command, folder } of await rebuildSteps(workspace)) {
+    notice(task, `Ignored build output does not land. In the checkout, run: ${command}${folder && ` (in ${folder})`}`)
+  }
+  for (const setback of setbacks) notice(task, setbackNotice(setback))
   return undefined
 }
 

@@ -1,13 +1,15 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
+import { isMissingSession } from "../host/errors.ts"
 import type { AgentInfo } from "../host/port.ts"
-import { inDependencyOrder } from "../run/graph.ts"
+import { itemTasks } from "../run/fan-out.ts"
+import { inDependencyOrder, refuseTooMany } from "../run/graph.ts"
 import { type Check, commandsOf, type Task } from "../run/task.ts"
 import { refuseBusySessions } from "./continuing.ts"
-import { itemTasks } from "./fan-out.ts"
 
 /** Refuses what could not run, before anything starts. Gives the tasks with agent names as the host spells them. */
 export async function validateTasks(app: App, tasks: Task[], callerID: string): Promise<Task[]> {
+  refuseTooMany(tasks)
   inDependencyOrder(tasks)
   const { disabled_agents } = app.config()
   const agents = (await app.host.agents()).filter(({ name }) => !disabled_agents.includes(name))
@@ -19,7 +21,10 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
     ),
   }))
 
-  refuseBusySessions(named.map((task) => task.session))
+  refuseBusySessions(
+    app.project.repository,
+    named.map((task) => task.session),
+  )
   for (const task of named) {
     for (const check of task.checks) await validateCheck(task, check)
     const { checkout } = app.project
@@ -34,7 +39,9 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
     if (!task.session) continue
     if (task.each || task.remote)
       throw new Error(`Task "${task.id}" cannot both continue a session and use each or remote.`)
-    const session = await app.host.session(task.session).catch(() => undefined)
+    const session = await app.host.session(task.session).catch((error) => {
+      if (!isMissingSession(error)) throw error
+    })
     if (!session?.parentID || task.session === callerID) {
       throw new Error(`"${task.session}" is not a child's session id. Leave \`session\` out to start a new child.`)
     }

@@ -2,6 +2,7 @@ import { planCommand } from "../commands/plan.ts"
 import { ralphCommand } from "../commands/ralph.ts"
 import { runsCommand } from "../commands/runs.ts"
 import { stopCommand } from "../commands/stop.ts"
+import { BUDGET_PERMISSION } from "../engine/access/allowance.ts"
 import { abandon, liveRuns } from "../engine/live.ts"
 import { backgroundResults } from "../hooks/background-results.ts"
 import { cliOrders } from "../hooks/cli-orders.ts"
@@ -18,6 +19,7 @@ export const runs: Feature = {
   tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
   hooks: [cliOrders, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults],
   commands: [planCommand, ralphCommand, runsCommand, stopCommand],
+  defaultRules: [{ permission: BUDGET_PERMISSION, pattern: "*", action: "ask" }],
   stop(app) {
     for (const live of liveRuns()) if (live.app === app) abandon(live)
   },

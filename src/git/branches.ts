@@ -1,17 +1,23 @@
-import { commitOf, git, tryGit } from "./git.ts"
+import { git } from "./git.ts"
 import { withLock } from "./lock.ts"
 
-/** Creates a branch with this name, or with a number added when it is taken, and gives the name. */
-export async function createBranch(checkout: string, wanted: string, commit: string): Promise<string> {
+/** This name, or the nearest that a new branch can have. */
+export async function freeBranchName(checkout: string, wanted: string): Promise<string> {
+  const taken = (await git(checkout, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n")
+  let stem = wanted
+  // Git cannot hold `ultra/x` beside a branch named `ultra`.
+  while (taken.some((other) => stem.startsWith(`${other}/`))) stem = stem.replace("/", "-")
   for (let number = 1; ; number++) {
-    const name = number === 1 ? wanted : `${wanted}-${number}`
-    const { ok, stderr } = await tryGit(checkout, ["update-ref", `refs/heads/${name}`, commit, ""])
-    if (ok) return name
-    if (await commitOf(checkout, `refs/heads/${name}`)) continue
-    // Git cannot hold `ultra/x` beside a branch named `ultra`.
-    if (wanted.includes("/")) return createBranch(checkout, wanted.replace("/", "-"), commit)
-    throw new Error(`Cannot create ${name}: ${stderr.trim()}`)
+    const name = number === 1 ? stem : `${stem}-${number}`
+    if (!taken.some((other) => other === name || other.startsWith(`${name}/`))) return name
   }
+}
+
+/** Creates a branch with this name or the nearest free one, and gives the name. */
+export async function createBranch(checkout: string, wanted: string, commit: string): Promise<string> {
+  const name = await freeBranchName(checkout, wanted)
+  await git(checkout, ["update-ref", `refs/heads/${name}`, commit, ""])
+  return name
 }
 
 /** In any worktree of the repository. */

@@ -25,7 +25,7 @@ export const readOnlyShell: Hook = {
     const registered = (await host.agents()).find(({ name }) => name === agent)
     if (registered && hasWiderShell(registered.rules)) return
     return {
-      refusal: `${agent} is read-only. Its shell takes one git ${HISTORY_COMMANDS.join(", ")} command, with no pipe, redirection, variable or output file. Put wildcards in quotes, and give relative paths without "..". Private files are off limits.`,
+      refusal: `${agent} is read-only. Its shell takes one git ${HISTORY_COMMANDS.join(", ")} command, with no cd, -C, pipe, redirection, variable or output file. Put wildcards in quotes, and give relative paths that do not go up; ranges such as a..b are fine. Private files are off limits.`,
     }
   },
 }

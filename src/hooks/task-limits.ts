@@ -1,7 +1,8 @@
+import { renewAllowance } from "../engine/access/allowance.ts"
 import { ancestorsOf, depthRefusal } from "../engine/access/caller.ts"
-import { admit } from "../engine/attempt/admission.ts"
+import { admitStep } from "../engine/attempt/admission.ts"
 import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/attempt/file-versions.ts"
-import { type LiveTask, lineage, taskOfSession } from "../engine/live.ts"
+import { type LiveTask, lineage, taskOfSession, turnOf } from "../engine/live.ts"
 import type { Hook } from "./hook.ts"
 
 /** Holds children to their budget, their slots, their depth and their own files. */
@@ -9,15 +10,20 @@ export const taskLimits: Hook = {
   name: "task-limits",
   essential: true,
 
+  message({ sessionID, isRoot, fromUser }) {
+    if (isRoot && fromUser) renewAllowance(sessionID)
+    return undefined
+  },
+
   async request({ sessionID, model }) {
     endWrites(sessionID)
     const task = taskOfSession(sessionID)
-    await task?.site?.afterStep?.()
+    if (task) await turnOf(task)?.site.afterStep?.()
     return (
       task &&
-      admit(task, model.model).then(
+      admitStep(task, model.model).then(
         () => undefined,
-        () => ({ refusal: "This task was stopped." }),
+        (error) => ({ refusal: error instanceof Error ? error.message : "This task was stopped." }),
       )
     )
   },
@@ -31,7 +37,7 @@ export const taskLimits: Hook = {
     if (!task || (tool !== "bash" && writes.length === 0)) return undefined
     // What a child's own children change is that child's work too.
     for (const owner of lineage(task))
-      await owner.beforeChange?.(writes, tool === "bash" ? String(input.command) : undefined)
+      await turnOf(owner)?.site.beforeChange(writes, tool === "bash" ? String(input.command) : undefined)
     const refusal = staleWriteRefusal(task, sessionID, writes)
     return refusal ? { refusal } : undefined
   },
@@ -44,7 +50,7 @@ export const taskLimits: Hook = {
 }
 
 function staleWriteRefusal(task: LiveTask, sessionID: string, paths: string[]): string | undefined {
-  const stale = task.state.workspace ? [] : beginWrite(sessionID, paths, task)
+  const stale = task.state.workspace ? [] : beginWrite(sessionID, paths, task.state)
   if (stale.length === 0) return undefined
   return `${stale.join(", ")} may have changed since you read it. Read it now, then make your change on top of what is there.`
 }

@@ -1,95 +1,136 @@
-import { Database } from "bun:sqlite"
+import type { Database, SQLQueryBindings } from "bun:sqlite"
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { dirname } from "node:path"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { dataFolder } from "../base/paths.ts"
+import { openDatabase, TABLES } from "./format.ts"
 
-/** The format's version is the number of these that have run. Released entries never change. */
-const MIGRATIONS = [
-  `CREATE TABLE runs (
-     id TEXT PRIMARY KEY, repository TEXT NOT NULL, created INTEGER NOT NULL,
-     ended INTEGER, owner TEXT, pid INTEGER, heartbeat INTEGER
-   );
-   CREATE INDEX runs_by_repository ON runs (repository, created);
-   CREATE TABLE events (
-     seq INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
-     at INTEGER NOT NULL, type TEXT NOT NULL, body TEXT NOT NULL
-   );
-   CREATE INDEX events_by_run ON events (run, seq);
-   CREATE TABLE records (
-     kind TEXT NOT NULL, key TEXT NOT NULL, updated INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, key)
-   );`,
-]
+const RETRY_MS = 1000
+const PASSING_FAULT = /^SQLITE_(FULL|IOERR|READONLY|BUSY|CANTOPEN)/
+const DAMAGE = /^SQLITE_(CORRUPT|NOTADB)/
 
+type Write = [sql: string, ...values: SQLQueryBindings[]]
+
+/** Whatever is wrong with the file, the journal goes on in memory and `problem` says why. No caller sees an error. */
 export type Journal = {
   db: Database
-  /** Why the file could not be used. The journal is then in memory: work goes on, but cannot be resumed. */
   problem?: string
+  /** What the file is still to get, when its fault is one that may pass, such as a full disk. */
+  unsaved?: Write[]
 }
 
-const journals = new Map<string, Journal>()
+const opened = new Map<string, Journal>()
 
 /** The user's journal, opened on first use and shared by all their OpenCode processes. */
 export function journal(): Journal {
   const path = dataFolder("journal.sqlite")
-  const opened = journals.get(path) ?? openJournal(path)
-  journals.set(path, opened)
-  return opened
+  const current = opened.get(path) ?? open(path)
+  opened.set(path, current)
+  return current
 }
 
-function openJournal(path: string): Journal {
+/** True while a crash would leave a journal that lacks what has happened. */
+export function isWaitingForDisk(): boolean {
+  return journal().unsaved !== undefined
+}
+
+export function rows<Row>(sql: string, ...values: SQLQueryBindings[]): Row[] {
+  return whereverPossible(({ db }) => db.query<Row, SQLQueryBindings[]>(sql).all(...values))
+}
+
+export function write(...[sql, ...values]: Write): void {
+  whereverPossible(({ db, unsaved }) => {
+    db.query(sql).run(...values)
+    unsaved?.push([sql, ...values])
+  })
+}
+
+/** One transaction, which no other process can interleave with. `work` may run twice. */
+export function atomically<T>(work: () => T): T {
+  return whereverPossible(({ db, unsaved }) => {
+    const before = unsaved?.length ?? 0
+    try {
+      return db.transaction(work).immediate()
+    } catch (error) {
+      unsaved?.splice(before)
+      throw error
+    }
+  })
+}
+
+function open(path: string): Journal {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     // SQLite would create it readable by everyone, and it holds prompts and reports.
     // Only when it is new: closing any descriptor of the file drops the locks that this process's other threads hold.
     if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
-    return { db: open(path) }
+    return { db: openDatabase(path) }
   } catch (error) {
-    return inMemory(error)
+    return { db: openDatabase(":memory:"), problem: describeProblem(error) }
   }
 }
 
-/** Damage deep in the file shows only when a query reaches it. The file is then given up, as if it had not opened. */
-export function despiteDamage<T>(work: () => T): T {
+function whereverPossible<T>(work: (journal: Journal) => T): T {
+  const current = journal()
+  // Inside a transaction, the whole of it has to be done again.
+  if (current.problem || current.db.inTransaction) return work(current)
   try {
-    return work()
+    return work(current)
   } catch (error) {
-    if (!codeOf(error)?.startsWith("SQLITE_CORRUPT") || journal().db.inTransaction) throw error
-    Object.assign(journal(), inMemory(error))
-    return work()
+    if (![PASSING_FAULT, DAMAGE].some((fault) => fault.test(codeOf(error) ?? ""))) throw error
+    moveToMemory(current, error)
+    return work(current)
   }
 }
 
-function inMemory(cause: unknown): Journal {
-  return { db: open(":memory:"), problem: describeProblem(cause) }
+function moveToMemory(current: Journal, cause: unknown): void {
+  const file = current.db
+  Object.assign(current, { db: readablePartOf(file), problem: describeProblem(cause) })
+  if (!PASSING_FAULT.test(codeOf(cause) ?? "")) return
+  const unsaved: Write[] = []
+  current.unsaved = unsaved
+  // Waiting for a lock at every try would stall the host.
+  file.run("PRAGMA busy_timeout = 0")
+  const timer = setInterval(() => {
+    if (!saved(file, unsaved)) return
+    clearInterval(timer)
+    file.run("PRAGMA busy_timeout = 5000")
+    current.db.close()
+    Object.assign(current, { db: file, problem: undefined, unsaved: undefined })
+  }, RETRY_MS).unref()
 }
 
-export function describeProblem(error: unknown): string {
-  const cause = `The journal ${dataFolder("journal.sqlite")} cannot be used (${messageOf(error)}) and was left as it is.`
-  return `${cause} Runs work, but cannot be resumed after a restart.`
+function readablePartOf(file: Database): Database {
+  const memory = openDatabase(":memory:")
+  for (const table of TABLES) {
+    succeeds(() => {
+      for (const row of file.query(`SELECT * FROM ${table}`).values() as SQLQueryBindings[][]) {
+        memory.query(`INSERT INTO ${table} VALUES (${row.map(() => "?").join()})`).run(...row)
+      }
+    })
+  }
+  return memory
 }
 
-function open(path: string): Database {
-  const db = new Database(path, { strict: true })
+function saved(file: Database, writes: Write[]): boolean {
+  const replay = (): void => {
+    for (const [sql, ...values] of writes) file.query(sql).run(...values)
+  }
+  return succeeds(() => file.transaction(replay).immediate())
+}
+
+/** For work on a file that is known to be failing. */
+function succeeds(work: () => void): boolean {
   try {
-    db.run("PRAGMA busy_timeout = 5000")
-    if (formatVersion(db) > MIGRATIONS.length) throw new Error("a newer opencode-ultra wrote it; upgrade this one")
-    db.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
-    if (formatVersion(db) < MIGRATIONS.length) db.transaction(() => migrate(db)).immediate()
-    // A check of every page would slow each start.
-    for (const table of ["runs", "events", "records"]) db.run(`SELECT max(rowid) FROM ${table}`)
-    return db
+    work()
+    return true
   } catch (error) {
-    db.close()
+    if (codeOf(error)?.startsWith("SQLITE_")) return false
     throw error
   }
 }
 
-function migrate(db: Database): void {
-  for (const migration of MIGRATIONS.slice(formatVersion(db))) db.run(migration)
-  db.run(`PRAGMA user_version = ${MIGRATIONS.length}`)
-}
-
-function formatVersion(db: Database): number {
-  return db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0
+function describeProblem(error: unknown): string {
+  const cause = `The journal ${dataFolder("journal.sqlite")} cannot be used (${messageOf(error)}) and was left as it is.`
+  return `${cause} Runs work, but cannot be resumed after a restart.`
 }

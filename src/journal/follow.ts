@@ -1,6 +1,6 @@
 import type { Stamped } from "../run/events.ts"
 import { applyEvent, newRun, type Run } from "../run/fold.ts"
-import { journal } from "./database.ts"
+import { rows } from "./database.ts"
 import { isAlive, type Owner } from "./ownership.ts"
 import { latestSequence } from "./runs.ts"
 
@@ -19,14 +19,11 @@ export function followRuns(repository: string): () => FollowedRun[] {
 
   return () => {
     const latest = latestSequence()
-    const rows = journal()
-      .db.query<Owner & { id: string }, [string, number]>(
-        "SELECT * FROM runs WHERE repository = ?1 AND coalesce(ended, ?2) >= ?2 ORDER BY created, rowid",
-      )
-      .all(repository, since)
-    if (latest !== seen) folds = new Map(rows.map(({ id }) => [id, catchUp(id, folds.get(id))]))
+    const sql = "SELECT * FROM runs WHERE repository = ?1 AND coalesce(ended, ?2) >= ?2 ORDER BY created, rowid"
+    const runs = rows<Owner & { id: string }>(sql, repository, since)
+    if (latest !== seen) folds = new Map(runs.map(({ id }) => [id, catchUp(id, folds.get(id))]))
     seen = latest
-    return rows.flatMap((row) => {
+    return runs.flatMap((row) => {
       const run = folds.get(row.id)?.run
       return run ? [{ run, isRunning: run.endedAt === undefined && isOwned(row) }] : []
     })
@@ -34,12 +31,8 @@ export function followRuns(repository: string): () => FollowedRun[] {
 }
 
 function catchUp(id: string, fold: Fold = { sequence: 0 }): Fold {
-  const rows = journal()
-    .db.query<{ seq: number; at: number; body: string }, [string, number]>(
-      "SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq",
-    )
-    .all(id, fold.sequence)
-  for (const { seq, at, body } of rows) {
+  const sql = "SELECT seq, at, body FROM events WHERE run = ? AND seq > ? ORDER BY seq"
+  for (const { seq, at, body } of rows<{ seq: number; at: number; body: string }>(sql, id, fold.sequence)) {
     const event: Stamped = { ...JSON.parse(body), at }
     if (event.type === "created") fold.run = newRun(id, event.plan, at)
     else if (fold.run) applyEvent(fold.run, event)

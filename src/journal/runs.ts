@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto"
-import type { RunEvent, RunPlan, Stamped } from "../run/events.ts"
+import { codeOf } from "../base/errors.ts"
+import { REQUESTS, type RunEvent, type RunPlan, type Stamped } from "../run/events.ts"
 import { allSucceeded, applyEvent, newRun, type Run } from "../run/fold.ts"
-import { describeProblem, despiteDamage, journal } from "./database.ts"
-import { claimRun, isAlive, type Owner } from "./ownership.ts"
+import { objectionTo } from "../run/objection.ts"
+import { atomically, isWaitingForDisk, journal, rows, write } from "./database.ts"
+import { isAlive, isTakenOver, type Owner, self } from "./ownership.ts"
 
 export const KEEP_DAYS = 30
 const KEEP_RUNS = 200
@@ -12,53 +14,69 @@ export type RunStatus = "running" | "interrupted" | "succeeded" | "unfinished"
 export type StoredRun = Run & { repository: string; status: RunStatus }
 
 type RunRow = Owner & { id: string; repository: string }
+type EventRow = { at: number; body: string }
 
-/** Stores a new run, owned by this process. One that cannot be stored still runs. */
+/** Stores a new run, owned by this process. */
 export function createRun(repository: string, plan: RunPlan): Run {
   const run = newRun(`run_${randomBytes(5).toString("hex")}`, plan, Date.now())
-  const store = (): void => {
-    journal()
-      .db.query("INSERT INTO runs (id, repository, created) VALUES (?, ?, ?)")
-      .run(run.id, repository, run.createdAt)
-    claimRun(run.id)
-    appendEvent(run.id, { type: "created", plan }, run.createdAt)
+  atomically(() => {
+    write(
+      "INSERT INTO runs VALUES (?1, ?2, ?3, NULL, ?4, ?5, ?3)",
+      run.id,
+      repository,
+      run.createdAt,
+      self,
+      process.pid,
+    )
+    insert(run.id, { type: "created", plan }, run.createdAt)
     prune(repository)
-  }
-  try {
-    despiteDamage(() => journal().db.transaction(store).immediate())
-    return { ...run, journalProblem: journal().problem }
-  } catch (error) {
-    return { ...run, journalProblem: describeProblem(error) }
-  }
+  })
+  return run
 }
 
-export function appendEvent(id: string, event: RunEvent, at: number = Date.now()): void {
-  const { db } = journal()
-  db.transaction(() => {
-    db.query("INSERT INTO events (run, at, type, body) VALUES (?, ?, ?, ?)").run(
-      id,
-      at,
-      event.type,
-      JSON.stringify(event),
-    )
-    if (event.type !== "ended" && event.type !== "resumed") return
-    db.query("UPDATE runs SET ended = ? WHERE id = ?").run(event.type === "ended" ? at : null, id)
-  }).immediate()
+/**
+ * The one way in which a run changes: the event is checked, stored, and applied to `run`. Only the process that owns
+ * the run may append anything but a request.
+ */
+export function appendEvent(run: Run, event: RunEvent, at: number = Date.now()): void {
+  const objection = objectionTo(run, event)
+  if (objection) throw new Error(`Cannot record "${event.type}": ${objection}.`)
+  atomically(() => {
+    if (!REQUESTS.includes(event.type) && isTakenOver(run.id)) {
+      throw Object.assign(new Error(`This process does not own ${run.id}.`), { code: "NOT_OWNER" })
+    }
+    insert(run.id, event, at)
+  })
+  applyEvent(run, { ...event, at })
+}
+
+export function isNotOwner(error: unknown): boolean {
+  return codeOf(error) === "NOT_OWNER"
+}
+
+/** Asks whichever process has a run to cancel it, or one task of it. */
+export function requestCancel(id: string, task?: string): void {
+  const run = readRun(id)
+  if (run && run.endedAt === undefined) appendEvent(run, { type: "cancel-requested", task })
+  if (isWaitingForDisk()) throw new Error(`The request cannot reach the run yet. ${journal().problem}`)
+}
+
+/** What has been asked of a run since it last started. */
+export function requestsOf(id: string): Stamped[] {
+  const sql = `SELECT at, body FROM events WHERE run = ?1 AND type IN (SELECT value FROM json_each(?2))
+    AND seq > (SELECT coalesce(max(seq), 0) FROM events WHERE run = ?1 AND type = 'resumed') ORDER BY seq`
+  return rows<EventRow>(sql, id, JSON.stringify(REQUESTS)).map(stamped)
 }
 
 export function readRun(id: string): StoredRun | undefined {
-  const row = journal().db.query<RunRow, [string]>("SELECT * FROM runs WHERE id = ?").get(id)
-  return row ? fold(row) : undefined
+  const [row] = rows<RunRow>("SELECT * FROM runs WHERE id = ?", id)
+  return row && fold(row)
 }
 
 /** Newest first, read one at a time. With no repository, the runs of all. */
 export function* listRuns(repository?: string): Generator<StoredRun> {
-  const rows = journal()
-    .db.query<RunRow, [string | null]>(
-      "SELECT * FROM runs WHERE repository = coalesce(?, repository) ORDER BY created DESC, rowid DESC",
-    )
-    .all(repository ?? null)
-  for (const row of rows) {
+  const sql = "SELECT * FROM runs WHERE repository = coalesce(?, repository) ORDER BY created DESC, rowid DESC"
+  for (const row of rows<RunRow>(sql, repository ?? null)) {
     const run = fold(row)
     if (run) yield run
   }
@@ -66,31 +84,32 @@ export function* listRuns(repository?: string): Generator<StoredRun> {
 
 /** Runs that are running or whose process died, newest first. Cheap, because ended runs are not read. */
 export function openRuns(repository: string): StoredRun[] {
-  return journal()
-    .db.query<RunRow, [string]>("SELECT * FROM runs WHERE repository = ? AND ended IS NULL ORDER BY created DESC")
-    .all(repository)
-    .flatMap((row) => fold(row) ?? [])
+  const sql = "SELECT * FROM runs WHERE repository = ? AND ended IS NULL ORDER BY created DESC"
+  return rows<RunRow>(sql, repository).flatMap((row) => fold(row) ?? [])
 }
 
 /** Grows with every event of any run: a reader polls this to learn that something changed. */
 export function latestSequence(): number {
-  return journal().db.query<{ seq: number | null }, []>("SELECT max(seq) AS seq FROM events").get()?.seq ?? 0
+  return rows<{ seq: number | null }>("SELECT max(seq) AS seq FROM events")[0]?.seq ?? 0
 }
 
-export function cancelRequests(id: string, afterSequence: number): { task?: string }[] {
-  return journal()
-    .db.query<{ body: string }, [string, number]>(
-      "SELECT body FROM events WHERE run = ? AND seq > ? AND type = 'cancel-requested'",
-    )
-    .all(id, afterSequence)
-    .map((row) => JSON.parse(row.body))
+/** The statements name the owner too, because after a full disk they run again, later. */
+function insert(id: string, event: RunEvent, at: number): void {
+  const owner = REQUESTS.includes(event.type) ? null : self
+  write(
+    "INSERT INTO events (run, at, type, body) SELECT id, ?, ?, ? FROM runs WHERE id = ? AND owner IS coalesce(?, owner)",
+    ...[at, event.type, JSON.stringify(event), id, owner],
+  )
+  if (event.type !== "ended" && event.type !== "resumed") return
+  write("UPDATE runs SET ended = ? WHERE id = ? AND owner = ?", event.type === "ended" ? at : null, id, self)
+}
+
+function stamped({ at, body }: EventRow): Stamped {
+  return { ...JSON.parse(body), at }
 }
 
 function fold(row: RunRow): StoredRun | undefined {
-  const [first, ...rest] = journal()
-    .db.query<{ at: number; body: string }, [string]>("SELECT at, body FROM events WHERE run = ? ORDER BY seq")
-    .all(row.id)
-    .map(({ at, body }): Stamped => ({ ...JSON.parse(body), at }))
+  const [first, ...rest] = rows<EventRow>("SELECT at, body FROM events WHERE run = ? ORDER BY seq", row.id).map(stamped)
   if (first?.type !== "created") return undefined
   const run = newRun(row.id, first.plan, first.at)
   for (const event of rest) applyEvent(run, event)
@@ -104,10 +123,11 @@ function statusOf(run: Run, owner: Owner): RunStatus {
 
 /** Only age removes a run that never ended. */
 function prune(repository: string): void {
-  const { db } = journal()
-  db.query("DELETE FROM runs WHERE coalesce(heartbeat, created) < ?").run(Date.now() - KEEP_DAYS * 86_400_000)
-  db.query(
+  write("DELETE FROM runs WHERE coalesce(heartbeat, created) < ?", Date.now() - KEEP_DAYS * 86_400_000)
+  write(
     `DELETE FROM runs WHERE ended IS NOT NULL AND id IN
        (SELECT id FROM runs WHERE repository = ? ORDER BY created DESC LIMIT -1 OFFSET ?)`,
-  ).run(repository, KEEP_RUNS)
+    repository,
+    KEEP_RUNS,
+  )
 }

@@ -1,11 +1,11 @@
 // What a server plugin and a terminal UI tell each other, beyond runs. They share no memory.
 import { isAlive } from "./ownership.ts"
-import { lenientRecords, records } from "./records.ts"
+import { records } from "./records.ts"
 
 export type Profiles = { profile?: string; profiles: string[] }
 
 /** A `/profile` switch lives in one server's memory, so each server has its own entry. */
-const applied = lenientRecords<Profiles & { pid: number }>("profiles.v1", 100)
+const applied = records<Profiles & { pid: number }>("profiles.v1", 100)
 const mailboxes = records<{ pid: number; toasts: string[] }>("toasts.v1", 200)
 
 export function publishProfiles(root: string, { profile, profiles }: Profiles): void {

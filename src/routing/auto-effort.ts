@@ -1,7 +1,7 @@
 import suggestions from "../../rules/auto-effort.md" with { type: "text" }
 import { sessionState } from "../base/session-state.ts"
 import { fill } from "../base/template.ts"
-import { lenientRecords } from "../journal/records.ts"
+import { records } from "../journal/records.ts"
 import { isLevel, LEVELS, type Level } from "./effort.ts"
 
 const FLAG = /(?<=^|\s)--auto-effort(?:=(\S*))?(?:[ \t]+|(?=\s|$))/g
@@ -18,7 +18,7 @@ type AutoEffort = {
 }
 
 const stateOf = sessionState<{ current?: AutoEffort }>(() => ({}))
-const runLevels = lenientRecords<{ level: Level }>("auto-effort.v1", 200)
+const runLevels = records<{ level: Level }>("auto-effort.v1", 200)
 
 /** Removes `--auto-effort[=LEVEL]` from a command's text, and applies it to the run that the command starts. */
 export function takeAutoEffort(text: string, sessionID: string): { text: string; notes: string[] } {

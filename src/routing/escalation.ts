@@ -1,11 +1,11 @@
 import type { Config } from "../config/schema.ts"
-import { lenientRecords } from "../journal/records.ts"
+import { records } from "../journal/records.ts"
 import type { Assignment } from "./assignment.ts"
 import { tierAbove } from "./tiers.ts"
 
 type Plea = { reason: string; evidence: string }
 
-const pleas = lenientRecords<Plea>("escalation.v1", 200)
+const pleas = records<Plea>("escalation.v1", 200)
 
 /** Kept by task, because a task may go through several sessions. */
 function keyOf(task: NonNullable<Assignment["task"]>): string {

@@ -1,4 +1,4 @@
-import { lenientRecords } from "../journal/records.ts"
+import { records } from "../journal/records.ts"
 import type { Setback } from "./failure.ts"
 import type { Outage } from "./route.ts"
 
@@ -28,7 +28,7 @@ const WHY: Record<Setback, string> = {
   stream: "broke off its answer",
 }
 
-const store = lenientRecords<Health>("health.v1", 200)
+const store = records<Health>("health.v1", 200)
 
 export function describeSetback(kind: Setback): string {
   return WHY[kind]

@@ -1,5 +1,5 @@
 import type { App } from "../app.ts"
-import { lenientRecords } from "../journal/records.ts"
+import { records } from "../journal/records.ts"
 import { type Choice, modelLabel, type Route } from "./route.ts"
 import type { Tier } from "./tiers.ts"
 
@@ -19,7 +19,7 @@ export type Receipt = {
   reasons: string[]
 }
 
-const store = lenientRecords<Receipt>("receipt.v1", KEEP)
+const store = records<Receipt>("receipt.v1", KEEP)
 
 export function receiptFor(event: Receipt["event"], subject: string, found: Route): Receipt {
   const at = Date.now()

@@ -1,4 +1,4 @@
-import { lenientRecords } from "../journal/records.ts"
+import { records } from "../journal/records.ts"
 import type { Tier } from "./tiers.ts"
 
 /** What a user's session has chosen. It is stored, because `opencode run --continue` is a new process each time. */
@@ -18,7 +18,7 @@ export type SessionChoices = {
   waitingUntil?: number
 }
 
-const store = lenientRecords<SessionChoices>("session-choices.v1")
+const store = records<SessionChoices>("session-choices.v1")
 
 export function choicesOf(sessionID: string): SessionChoices {
   return store.get(sessionID) ?? {}

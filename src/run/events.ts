@@ -1,5 +1,5 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { Budget, Outcome, Task } from "./task.ts"
+import type { Budget, Candidate, Outcome, Task } from "./task.ts"
 
 export type RunPlan = {
   kind: "spawn" | "loop" | "evolve" | "fleet"
@@ -16,6 +16,8 @@ export type RunPlan = {
   /** For a run with isolated tasks: where they land, and the `worktree.setup` command that was permitted. */
   landing?: LandingPlace
   setup?: string
+  /** Says that a higher budget was wanted and not granted. */
+  budgetNote?: string
 }
 
 /** The user's checkout, and the ref in it: a branch, or HEAD when that is detached. */
@@ -36,34 +38,55 @@ export type TaskBranch = LandingPlace & {
   setupFiles?: string[]
 }
 
-export type CheckResult = { name: string; passed: boolean; output: string }
+/** `output` is a command's or a model's, and is shown as data. `advice` is our own word on what to do about it. */
+export type CheckResult = { name: string; passed: boolean; output: string; advice?: string }
 
 /** What is stored. Add new kinds and optional fields freely; changing an old one needs a migration. */
 export type RunEvent =
   | { type: "created"; plan: RunPlan }
   /** `setup` replaces the run's when it is there, and "" means none. */
-  | { type: "resumed"; sessionID: string; budget: Budget; parkedOnly?: boolean; setup?: string }
+  | { type: "resumed"; sessionID: string; budget: Budget; parkedOnly?: boolean; setup?: string; budgetNote?: string }
   | { type: "phase"; task: string; phase: Phase }
   | { type: "session"; task: string; sessionID: string }
   /** The session showed life, so it has the task's prompt. */
   | { type: "briefed"; task: string; sessionID: string }
   | { type: "routed"; task: string; model: ModelChoice; reasons: string[]; reviewer?: true }
+  /** The task gets one more try, a tier up. */
+  | { type: "escalated"; task: string }
+  /** Written before the branch is made, so that a crash leaves none that the journal lacks. */
   | { type: "workspace"; task: string; workspace: TaskBranch }
   /** The shared checkout's content, as a git tree, before the task first changed it. */
   | { type: "baseline"; task: string; tree: string }
   /** `nested` marks what the task's own children spent: it is also in their run. */
   | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean }
   | { type: "answered"; task: string; report: string; rejected?: boolean }
+  /** What the child had written when its turn failed or was stopped. */
+  | { type: "interrupted"; task: string; text: string }
   | { type: "checked"; task: string; result: CheckResult }
+  | { type: "candidate"; task: string; candidate: Candidate }
   /** Written before the user's branch moves, so that a resume can tell whether it did. */
   | { type: "advancing"; task: string; from: string; to: string }
+  | { type: "landed"; task: string; from: string; to: string }
+  /** Something that the user must hear of when the task ends. */
+  | { type: "noticed"; task: string; notice: string }
+  | { type: "heard"; task: string; ids: string[] }
+  /** A parked task's models are back while its run still goes on. */
+  | { type: "woken"; task: string }
   | { type: "held"; task: string; by?: string }
   | { type: "expanded"; task: string; tasks: Task[] }
   /** An attempt is on the fleet's queue or, with no id, no longer is. */
   | { type: "job"; task: string; id?: string }
   | { type: "finished"; task: string; outcome: Outcome }
-  /** Any process may write this; the one that owns the run acts on it. */
-  | { type: "cancel-requested"; task?: string }
-  | { type: "ended" }
+  /** `orchestrator` is what the session that asked for the run had spent itself by then. */
+  | { type: "ended"; orchestrator?: Usage }
+  | Request
+
+/** Any process may write these, and the one that owns the run acts on them. Applying one twice changes nothing. */
+export type Request =
+  | { type: "cancel-requested"; task?: string; detail?: string }
+  /** For an `each`, it is for every item. */
+  | { type: "steered"; task: string; id: string; message: string }
+
+export const REQUESTS: string[] = ["cancel-requested", "steered"] satisfies Request["type"][]
 
 export type Stamped = RunEvent & { at: number }

@@ -1,12 +1,20 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { CheckResult, Phase, RunPlan, Stamped, TaskBranch } from "./events.ts"
-import { type Outcome, type Spending, succeeded, type Task } from "./task.ts"
+import { type CheckResult, type Phase, REQUESTS, type RunPlan, type Stamped, type TaskBranch } from "./events.ts"
+import { addSpending, type Candidate, type Outcome, type Spending, succeeded, type Task } from "./task.ts"
 
 export type Span = { phase: Phase; from: number; to?: number }
 
 export type TaskState = {
   task: Task
   spans: Span[]
+  /** When it left the queue in its present try. Its time limit runs from then. */
+  startedAt?: number
+  /** Why it is to stop. */
+  cancelled?: string
+  steering: { id: string; message: string; heard?: true }[]
+  escalated?: true
+  /** How often it was woken from parking within the run. */
+  wakes: number
   sessionID?: string
   /** The latest session that is known to have received the task. */
   briefed?: string
@@ -18,10 +26,15 @@ export type TaskState = {
   /** How many turns the child has finished, and its latest answer. */
   iterations: number
   report: string
+  /** What it wrote in a later turn that did not finish. */
+  partial?: string
   /** No check has rejected that answer, so a resume checks it instead of asking the child again. */
   answerStands?: boolean
   checks: (CheckResult & { at: number; iteration: number })[]
+  candidate?: Candidate
   advancing?: { from: string; to: string }
+  landed?: { from: string; to: string }
+  notices: string[]
   /** What it waits for that the user could mend, such as a permission. */
   heldBy?: string
   /** The ids of the tasks that it fanned out to. */
@@ -37,40 +50,104 @@ export type Run = Omit<RunPlan, "tasks"> & {
   endedAt?: number
   tasks: Map<string, TaskState>
   spent: Spending
-  /** Why the journal lacks this run, or a part of it. */
-  journalProblem?: string
+  /** The most that one step has used, by model. */
+  largestSteps: Record<string, Usage>
+  /** Set when the whole run was cancelled. */
+  cancelled?: true
+  wasResumed?: true
+  orchestrator?: Usage
 }
 
 export type TaskStatus = Outcome["status"] | Phase | "waiting"
 
 export function newRun(id: string, plan: RunPlan, at: number): Run {
   const tasks = new Map(plan.tasks.map((task) => [task.id, newTaskState(task)]))
-  return { ...plan, id, createdAt: at, updatedAt: at, tasks, spent: { tokens: 0, cost: 0, unpricedTokens: 0 } }
+  return {
+    ...plan,
+    id,
+    createdAt: at,
+    updatedAt: at,
+    tasks,
+    largestSteps: {},
+    spent: { tokens: 0, cost: 0, unpricedTokens: 0 },
+  }
 }
 
 function newTaskState(task: Task): TaskState {
   const usage = { tokens: 0, cost: 0 }
-  return { task, spans: [], routes: [], usage, usageByModel: {}, iterations: 0, report: "", checks: [] }
+  return {
+    task,
+    spans: [],
+    routes: [],
+    usage,
+    usageByModel: {},
+    iterations: 0,
+    report: "",
+    checks: [],
+    steering: [],
+    wakes: 0,
+    notices: [],
+  }
 }
 
 /** One step of the fold. It changes `run` in place, so that a live run pays the same for each event. */
 export function applyEvent(run: Run, event: Stamped): void {
-  if (event.type === "created" || event.type === "cancel-requested") return
-  if (event.type === "ended") run.endedAt = event.at
-  else if (event.type === "resumed") {
-    Object.assign(run, { endedAt: undefined, sessionID: event.sessionID, budget: event.budget })
-    if (event.setup !== undefined) run.setup = event.setup
-    for (const state of run.tasks.values()) {
-      closeSpan(state, run.updatedAt)
-      state.heldBy = undefined
-      const held = state.outcome?.status === "parked" || state.outcome?.status === "skipped"
-      if (event.parkedOnly ? held : !succeeded(state.outcome)) state.outcome = undefined
-    }
-  } else {
+  if (event.type === "created") return
+  if (event.type === "ended") Object.assign(run, { endedAt: event.at, orchestrator: event.orchestrator })
+  else if (event.type === "resumed") resume(run, event)
+  else if (event.type === "cancel-requested") cancel(run, event)
+  else {
     const state = run.tasks.get(event.task)
     if (state) applyTaskEvent(run, state, event)
   }
-  run.updatedAt = event.at
+  // A request may come long after the run's process died, and that time was not spent working.
+  if (!REQUESTS.includes(event.type)) run.updatedAt = event.at
+}
+
+function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
+  const { sessionID, budget, budgetNote, parkedOnly, setup = run.setup } = event
+  Object.assign(run, {
+    endedAt: undefined,
+    cancelled: undefined,
+    wasResumed: true,
+    sessionID,
+    budget,
+    budgetNote,
+    setup,
+  })
+  for (const state of run.tasks.values()) {
+    closeSpan(state, run.updatedAt)
+    Object.assign(state, { heldBy: undefined, cancelled: undefined })
+    const held = state.outcome?.status === "parked" || state.outcome?.status === "skipped"
+    if (!state.outcome || (parkedOnly ? held : !succeeded(state.outcome))) reopen(state)
+  }
+}
+
+function reopen(state: TaskState): void {
+  Object.assign(state, { outcome: undefined, startedAt: undefined, partial: undefined, notices: [] })
+}
+
+function cancel(run: Run, { task, detail = "cancelled by the user" }: { task?: string; detail?: string }): void {
+  if (task === undefined) run.cancelled = true
+  const named = task === undefined ? undefined : run.tasks.get(task)
+  for (const state of named ? withItems(run, named) : task === undefined ? run.tasks.values() : []) {
+    state.cancelled ??= detail
+  }
+}
+
+function withItems(run: Run, state: TaskState): TaskState[] {
+  return [state, ...(state.items ?? []).map((id) => run.tasks.get(id) as TaskState)]
+}
+
+function spend(run: Run, state: TaskState, { model, usage }: { model: string; usage: Usage }): void {
+  state.usageByModel[model] ??= { tokens: 0, cost: 0 }
+  for (const total of [state.usage, state.usageByModel[model]]) {
+    total.tokens += usage.tokens
+    total.cost += usage.cost
+  }
+  addSpending(run.spent, usage)
+  const { tokens = 0, cost = 0 } = run.largestSteps[model] ?? {}
+  run.largestSteps[model] = { tokens: Math.max(tokens, usage.tokens), cost: Math.max(cost, usage.cost) }
 }
 
 function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
@@ -78,6 +155,7 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "phase":
       closeSpan(state, event.at)
       state.spans.push({ phase: event.phase, from: event.at })
+      if (event.phase !== "queued") state.startedAt ??= event.at
       break
     case "session":
       state.sessionID = event.sessionID
@@ -95,16 +173,12 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       state.baseline = event.tree
       break
     case "spent":
-      state.usageByModel[event.model] ??= { tokens: 0, cost: 0 }
-      for (const total of [run.spent, state.usage, state.usageByModel[event.model] as Usage]) {
-        total.tokens += event.usage.tokens
-        total.cost += event.usage.cost
-      }
-      if (event.usage.cost === 0) run.spent.unpricedTokens += event.usage.tokens
+      spend(run, state, event)
       break
     case "answered":
       state.iterations += 1
       state.report = event.report
+      state.partial = undefined
       state.answerStands = !event.rejected
       break
     case "checked":
@@ -114,10 +188,39 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "advancing":
       state.advancing = { from: event.from, to: event.to }
       break
+    case "landed":
+      state.landed = { from: event.from, to: event.to }
+      break
+    case "candidate":
+      state.candidate = event.candidate
+      break
+    case "interrupted":
+      state.partial = event.text
+      break
+    case "escalated":
+      state.escalated = true
+      break
+    case "noticed":
+      state.notices.push(event.notice)
+      break
+    case "steered":
+      for (const { steering } of withItems(run, state)) {
+        if (!steering.some(({ id }) => id === event.id)) steering.push({ id: event.id, message: event.message })
+      }
+      break
+    case "heard":
+      for (const steer of state.steering) if (event.ids.includes(steer.id)) steer.heard = true
+      break
+    case "woken":
+      state.wakes += 1
+      // Those that still cannot run are skipped again.
+      for (const other of run.tasks.values()) if (other === state || other.outcome?.status === "skipped") reopen(other)
+      break
     case "held":
       state.heldBy = event.by
       break
     case "expanded":
+      closeSpan(state, event.at)
       addItems(run, state, event.tasks)
       break
     case "job":
@@ -126,6 +229,7 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "finished":
       closeSpan(state, event.at)
       state.outcome = event.outcome
+      state.heldBy = undefined
       break
   }
 }
@@ -134,9 +238,12 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
 function addItems(run: Run, group: TaskState, tasks: Task[]): void {
   group.items = tasks.map((task) => task.id)
   group.task = { ...group.task, after: group.items }
-  const states = [...run.tasks.values()].flatMap((state) =>
-    state === group ? [...tasks.map(newTaskState), group] : [state],
-  )
+  const items = tasks.map((task) => ({
+    ...newTaskState(task),
+    steering: structuredClone(group.steering),
+    cancelled: group.cancelled,
+  }))
+  const states = [...run.tasks.values()].flatMap((state) => (state === group ? [...items, group] : [state]))
   run.tasks.clear()
   for (const state of states) run.tasks.set(state.task.id, state)
 }
@@ -144,6 +251,10 @@ function addItems(run: Run, group: TaskState, tasks: Task[]): void {
 function closeSpan(state: TaskState, at: number): void {
   const last = state.spans.at(-1)
   if (last) last.to ??= at
+}
+
+export function isUnderWay({ spans, outcome }: TaskState): boolean {
+  return !outcome && spans.length > 0 && spans.at(-1)?.to === undefined
 }
 
 export function taskStatus(state: TaskState): TaskStatus {

@@ -4,13 +4,18 @@ export const MAX_TASKS = 1000
 
 type Node = Pick<Task, "id" | "needs" | "after">
 
-export function earlierTasks({ needs, after = [] }: Node): string[] {
+/** Counts the items that are known before the run starts. */
+export function refuseTooMany(tasks: Task[]): void {
+  const count = tasks.reduce((sum, { each }) => sum + 1 + (each && "items" in each ? each.items.length : 0), 0)
+  if (count > MAX_TASKS) throw new Error(`A run takes at most ${MAX_TASKS} tasks, items included, not ${count}.`)
+}
+
+function earlierTasks({ needs, after = [] }: Node): string[] {
   return [...needs, ...after]
 }
 
 /** The tasks with each after its needs. Throws, naming the fault, on a graph that could not run to its end. */
 export function inDependencyOrder<T extends Node>(tasks: T[]): T[] {
-  if (tasks.length > MAX_TASKS) throw new Error(`A run takes at most ${MAX_TASKS} tasks, not ${tasks.length}.`)
   const byID = new Map<string, T>()
   for (const task of tasks) {
     if (byID.has(task.id)) throw new Error(`Two tasks have the id "${task.id}". Give each its own.`)

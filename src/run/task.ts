@@ -68,6 +68,9 @@ export type Cause =
   | "fleet"
   | "error"
 
+/** What an isolated attempt returns, here or on the fleet: work that passed its checks and has landed nowhere yet. */
+export type Candidate = { base: string; commit: string }
+
 export type Changes = {
   files: string[]
   /** Tests that existed before and were edited or deleted, which can make a check pass for the wrong reason. */
@@ -95,9 +98,19 @@ export type Budget = { usd: number; tokens: number }
 /** Tokens of models with no price are counted apart, because only they go against the token budget. */
 export type Spending = Usage & { unpricedTokens: number }
 
+export function addSpending(total: Spending, { tokens, cost }: Usage): void {
+  total.tokens += tokens
+  total.cost += cost
+  if (cost === 0) total.unpricedTokens += tokens
+}
+
 /** For work whose files are not listed: all that is known is the branch it is on, if any. */
 export function branchOnly(keptBranch: string | undefined): Changes {
   return { files: [], alteredTests: [], keptBranch }
+}
+
+export function failure(cause: Cause, detail: string): Ending {
+  return { status: "failed", cause, detail }
 }
 
 export function commandsOf(task: Task): string[] {

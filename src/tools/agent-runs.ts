@@ -3,7 +3,7 @@ import { z } from "zod"
 import type { App } from "../app.ts"
 import { cancel, findRun, isResumable, steer } from "../engine/control.ts"
 import { engine } from "../engine/live.ts"
-import { deliverLater, takeOver } from "../engine/report/background.ts"
+import { reportLater, takeOver } from "../engine/report/background.ts"
 import { reportOf } from "../engine/report/report.ts"
 import { progressLine, runList, runOutline } from "../engine/report/summary.ts"
 import type { ToolCall } from "../host/port.ts"
@@ -40,7 +40,7 @@ export const agentRuns = defineTool({
         )
       case "steer":
         if (!message) throw new Error("steer needs a message.")
-        return steer(app, findRun(repository, id, ownRunning), message, task || undefined)
+        return steer(findRun(repository, id, ownRunning), message, task || undefined)
       case "cancel":
         return cancel(
           findRun(repository, id, (run) => ownRunning(run) || run.status === "interrupted"),
@@ -50,7 +50,7 @@ export const agentRuns = defineTool({
         const run = findRun(repository, id, isResumable)
         if (run.status === "succeeded") return reportOf(run, app.config())
         const [{ resumeRun }, { attend }] = await Promise.all([import("../engine/start.ts"), import("./run-tasks.ts")])
-        return attend(await resumeRun(app, run, call, budgetUsd), call)
+        return attend(await resumeRun(app, run, call, { budgetUsd }), call)
       }
     }
   },
@@ -68,7 +68,7 @@ async function wait(waitedFor: StoredRun, call: ToolCall, app: App): Promise<str
       run = findRun(app.project.repository, run.id)
     }
   } catch (error) {
-    if (taken) deliverLater(taken)
+    if (taken) reportLater(taken)
     throw error
   }
   return reportOf(run, app.config())

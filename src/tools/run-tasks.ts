@@ -1,7 +1,8 @@
 import type { App } from "../app.ts"
 import { formatDuration } from "../base/format.ts"
-import { cancelRun, type LiveRun } from "../engine/live.ts"
-import { collect, deliverLater } from "../engine/report/background.ts"
+import { standAside } from "../engine/attempt/admission.ts"
+import { cancelRun, type LiveRun, turnOf } from "../engine/live.ts"
+import { collect, reportLater } from "../engine/report/background.ts"
 import { progressLine } from "../engine/report/summary.ts"
 import { type RunRequest, startRun } from "../engine/start.ts"
 import type { ToolCall } from "../host/port.ts"
@@ -17,15 +18,15 @@ export async function runTasks(request: Request, call: ToolCall, app: App): Prom
   request.started?.(live.run)
   // A child's turn would end before its results came.
   if (!request.background || live.run.depth > 1) return attend(live, call)
-  deliverLater(live)
+  reportLater(live)
   return `Run ${live.run.id} is working in the background. A message will bring its results; do not poll for them.`
 }
 
 /** Waits for a run on behalf of a tool call: shows its progress there, and stops it when the call is aborted. */
 export async function attend(live: LiveRun, call: ToolCall): Promise<string> {
-  // A waiting parent holds no slot. It queues again before its next model step.
-  live.parent?.seat.release()
-  const signal = AbortSignal.any([call.signal, ...(live.parent?.turn ? [live.parent.turn.signal] : [])])
+  const turn = live.parent && turnOf(live.parent)
+  if (live.parent) standAside(live.parent)
+  const signal = AbortSignal.any([call.signal, ...(turn ? [turn.signal] : [])])
   const cancel = (): void => cancelRun(live, "the call was aborted")
   if (signal.aborted) cancel()
   signal.addEventListener("abort", cancel)

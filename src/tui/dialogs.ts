@@ -1,4 +1,4 @@
-import { appendEvent, readRun } from "../journal/runs.ts"
+import { readRun, requestCancel } from "../journal/runs.ts"
 import type { Snapshot } from "./snapshot.ts"
 import type { Option, Terminal } from "./terminal.ts"
 import { cutName, printable } from "./text.ts"
@@ -26,7 +26,7 @@ async function cancelTask(terminal: Terminal, snapshot: Snapshot): Promise<void>
   // The dialog may have been open for a while.
   const run = readRun(runID)
   if (run?.endedAt || (task && run?.tasks.get(task)?.outcome)) return terminal.toast(`Ended already: ${name}`, "info")
-  appendEvent(runID, { type: "cancel-requested", task })
+  requestCancel(runID, task)
   terminal.toast(`Cancelling: ${name}`, "info")
 }
 

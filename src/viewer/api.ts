@@ -4,7 +4,7 @@ import { z } from "zod"
 import { codeOf, messageOf } from "../base/errors.ts"
 import type { Project } from "../base/project.ts"
 import { journal } from "../journal/database.ts"
-import { appendEvent, listRuns, readRun, type StoredRun } from "../journal/runs.ts"
+import { listRuns, readRun, requestCancel, type StoredRun } from "../journal/runs.ts"
 import type { TaskState } from "../run/fold.ts"
 import { exportSessions, importSessions } from "../trace/archive.ts"
 import { firstIssue, recordPath } from "../trace/files.ts"
@@ -140,6 +140,6 @@ function sessionOf({ project, names }: Pick<Call, "project" | "names">): Session
 function cancel(run: StoredRun, state?: TaskState): { requested: true } {
   if (run.status !== "running") throw new Refusal(409, "This run is not running.")
   if (state?.outcome) throw new Refusal(409, `${state.task.id} has ended already.`)
-  appendEvent(run.id, { type: "cancel-requested", task: state?.task.id })
+  requestCancel(run.id, state?.task.id)
   return { requested: true }
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.ts"
 import type { Project } from "../base/project.ts"
-import { journal } from "../journal/database.ts"
+import { rows } from "../journal/database.ts"
 import { isAlive, type Owner } from "../journal/ownership.ts"
 import { latestSequence } from "../journal/runs.ts"
 import { allFolders, changedAt } from "../trace/sessions.ts"
@@ -18,10 +18,7 @@ export function watchChanges(project: Project): { subscribe(): Response } {
   const listeners = new Set<(topic: Topic) => void>()
   const probes: Record<Topic, () => unknown> = {
     // A process that dies writes no event, yet its run's status changes.
-    runs: () => [
-      latestSequence(),
-      journal().db.query<Owner, []>("SELECT * FROM runs WHERE owner IS NOT NULL").all().map(isAlive),
-    ],
+    runs: () => [latestSequence(), rows<Owner>("SELECT * FROM runs WHERE owner IS NOT NULL").map(isAlive)],
     traces: () => allFolders(project).map((place) => [place.ref, changedAt(place)]),
     recording: () => recordingAt({ project }),
   }

@@ -19,7 +19,7 @@ export type RunSummary = {
   statuses: ShownStatus[]
 }
 
-type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing" | "job"
+type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing" | "job" | "candidate"
 
 export type TaskView = Omit<TaskState, Hidden> & {
   status: ShownStatus
@@ -79,7 +79,7 @@ function shownStatus(run: StoredRun, state: TaskState): ShownStatus {
 }
 
 function viewTask(run: StoredRun, state: TaskState, group?: Task): TaskView {
-  const { briefed, workspace, baseline, answerStands, advancing, job, ...shown } = state
+  const { briefed, workspace, baseline, answerStands, advancing, job, candidate, ...shown } = state
   // An item does not need the task that listed it, yet it could not start any sooner.
   const waitsFor = [...new Set([...state.task.needs, ...(state.task.after ?? []), ...(group?.needs ?? [])])]
   return { ...shown, status: shownStatus(run, state), waitsFor, itemOf: group?.id }

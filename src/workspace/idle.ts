@@ -1,16 +1,8 @@
-import { readdir, realpath } from "node:fs/promises"
-import { join } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
-import { workspacesFolder } from "../base/paths.ts"
 import { evict, tryEvict } from "./leasing.ts"
 import { type Slot, slotsIn, trySlot } from "./pool.ts"
 
 const IDLE_DAYS = 7
-
-export async function allPools(): Promise<string[]> {
-  const names = await readdir(workspacesFolder()).catch(() => [])
-  return Promise.all(names.map((name) => realpath(join(workspacesFolder(), name))))
-}
 
 /** A pool's workspaces that hold files and are not in use, the one used last first. Each is locked in its turn. */
 export async function* idleWorkspaces(pool: string): AsyncGenerator<Slot & { usedAt: number }> {

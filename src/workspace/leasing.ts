@@ -4,7 +4,7 @@ import type { Project } from "../base/project.ts"
 import { tryGit } from "../git/git.ts"
 import { freePort, releasePort } from "./collisions.ts"
 import { type Lease, leases } from "./leases.ts"
-import { markUsed, type Slot, stateOf, takeSlot, trySlot } from "./pool.ts"
+import { allPools, markUsed, type Slot, slotsIn, stateOf, takeSlot, trySlot } from "./pool.ts"
 import { endTenancy, tenancyAt } from "./tenancy.ts"
 
 /** Marks every process that starts in a workspace, so that those left running can be found. */
@@ -62,14 +62,20 @@ export function tryEvict(slot: Slot): Promise<boolean> {
   )
 }
 
-/** Resolves once a folder holds no unsaved work of this branch. Whoever has taken the folder since is saving it. */
-export async function recoverWork(directory: string, branch: string): Promise<void> {
+/** Resolves once no folder holds unsaved work of this branch. Whoever has taken such a folder since is saving it. */
+export async function recoverWork(checkout: string, branch: string): Promise<void> {
   const deadline = Date.now() + HANDOVER_TIMEOUT_MS
-  while ((await tenancyAt(stateOf(directory)))?.branch === branch) {
-    using slot = trySlot(directory)
-    if (slot) return await evict(slot)
-    if (Date.now() > deadline) throw new Error(`Another process still works on ${branch} in ${directory}.`)
-    await Bun.sleep(100)
+  const holdsIt = async (directory: string): Promise<boolean> => {
+    const work = await tenancyAt(stateOf(directory))
+    return work?.checkout === checkout && work.branch === branch
+  }
+  for (const { directory } of (await Promise.all((await allPools()).map(slotsIn))).flat()) {
+    while (await holdsIt(directory)) {
+      using slot = trySlot(directory)
+      if (slot) return await evict(slot)
+      if (Date.now() > deadline) throw new Error(`Another process still works on ${branch} in ${directory}.`)
+      await Bun.sleep(100)
+    }
   }
 }
 

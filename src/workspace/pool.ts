@@ -10,6 +10,11 @@ const STATE = ".state"
 /** A folder of the pool, held by one user at a time. `state` is a folder beside it that no child works in. */
 export type Slot = Disposable & { directory: string; state: string }
 
+export async function allPools(): Promise<string[]> {
+  const names = await readdir(workspacesFolder()).catch(() => [])
+  return Promise.all(names.map((name) => realpath(join(workspacesFolder(), name))))
+}
+
 /** Each checkout has a pool of its own, since each has its own installed files. */
 export function poolOf({ checkout, root }: Project): string {
   return join(workspacesFolder(), Bun.hash.crc32(checkout ?? root).toString(36))

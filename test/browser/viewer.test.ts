@@ -3,7 +3,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import type { Browser, Page } from "playwright-core"
 import { until } from "../../harness/until.ts"
-import { cancelRequests } from "../../src/journal/runs.ts"
+import { requestsOf } from "../../src/journal/runs.ts"
 import { recordingAt } from "../../src/trace/switches.ts"
 import { openRecord } from "../../src/trace/writer.ts"
 import { startViewer, type Viewer } from "../../src/viewer/server.ts"
@@ -75,10 +75,10 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     await press("x")
     await press("Escape")
     await page.locator("dialog").waitFor({ state: "detached" })
-    expect(cancelRequests(scene.live.id, 0)).toEqual([])
+    expect(requestsOf(scene.live.id)).toEqual([])
     await press("x")
     await click("Cancel task", "dialog")
-    expect(await until(() => cancelRequests(scene.live.id, 0)[0])).toMatchObject({ task: "load-test" })
+    expect(await until(() => requestsOf(scene.live.id)[0])).toMatchObject({ task: "load-test" })
     scene.live.finish(263, "load-test", { status: "cancelled", detail: "Cancelled by the user" })
     await sees("cancelled", ".task-panel .badge")
     await press("J")

@@ -14,7 +14,7 @@ import { configWarnings } from "../../src/features/config-warnings.ts"
 import { cliSessions, orderResults, orders } from "../../src/headless/mailbox.ts"
 import { journal } from "../../src/journal/database.ts"
 import { records } from "../../src/journal/records.ts"
-import { cancelRequests, listRuns } from "../../src/journal/runs.ts"
+import { listRuns, requestsOf } from "../../src/journal/runs.ts"
 import { publishedProfiles } from "../../src/journal/terminals.ts"
 import { readPlan } from "../../src/plans/files.ts"
 import { tasksOf } from "../../src/plans/plan.ts"
@@ -67,7 +67,7 @@ describe("a version 1 journal", () => {
       far: { job: { id: "job-1" } },
       later: { outcome: { status: "parked" } },
     })
-    expect(cancelRequests(run.id, 0)).toMatchObject([{ task: "far" }])
+    expect(requestsOf(run.id)).toMatchObject([{ task: "far" }])
   })
 
   test("gives every kind of record", () => {

@@ -2,10 +2,11 @@ import { parse } from "node:path"
 import { parseArgs } from "node:util"
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
-import { itemTasks, listedItems } from "../../engine/fan-out.ts"
+import { listedItems } from "../../engine/fan-out.ts"
 import { findPlan, readPlan } from "../../plans/files.ts"
 import { tasksOf } from "../../plans/plan.ts"
-import { inDependencyOrder } from "../../run/graph.ts"
+import { itemTasks } from "../../run/fan-out.ts"
+import { inDependencyOrder, refuseTooMany } from "../../run/graph.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
 import { budgetFrom, driveFlags, driveRun } from "../drive-run.ts"
 import { printable } from "../live-progress.ts"
@@ -24,6 +25,7 @@ export default defineCommand({
     const plan = readPlan(path)
     const tasks = tasksOf(plan, inputsFrom(rawArgs))
     const budgetUsd = budgetFrom(args.budget) ?? plan.budgetUsd
+    refuseTooMany(tasks)
     const ordered = inDependencyOrder(tasks)
     if (args["dry-run"]) return preview(ordered, project.directory, args.json)
     await driveRun(

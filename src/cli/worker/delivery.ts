@@ -5,7 +5,7 @@ import { fetchRefs, pushRefs } from "../../fleet/refs.ts"
 import type { Fleet } from "../../fleet/settings.ts"
 import { deleteBranch } from "../../git/branches.ts"
 import { commitOf, tryGit } from "../../git/git.ts"
-import { appendEvent } from "../../journal/runs.ts"
+import { requestCancel } from "../../journal/runs.ts"
 import type { RunEvent } from "../../run/events.ts"
 import type { TaskState } from "../../run/fold.ts"
 import type { OwnOpenCode } from "../own-opencode.ts"
@@ -56,7 +56,7 @@ export async function deliver({ id, job, report }: Delivery, fleet: Fleet, openc
     const run = await opencode.follow(runID, async ({ tasks }) => {
       if ((await report(tasks.get(task)?.usageByModel ?? {})) || stopping) return
       stopping = true
-      appendEvent(runID, { type: "cancel-requested" })
+      requestCancel(runID)
     })
     const state = run.tasks.get(task) as TaskState
     if (!state.outcome) throw new Error("its OpenCode ended")

@@ -76,8 +76,13 @@ export const team = {
       agentTimeoutMs: milliseconds.default(180_000).describe("The longest silence of a child before it is stopped."),
       maxTaskMs: milliseconds.default(3_600_000).describe("The longest that one task may take."),
       checkTimeoutMs: milliseconds.default(600_000).describe("The longest that one check command may take."),
-      budgetUsd: z.number().positive().default(25).describe("US dollars for a run that names no budget."),
-      budgetTokens: z.number().int().positive().default(20_000_000).describe("Tokens for a run on unpriced models."),
+      budgetUsd: z.number().positive().default(25).describe("US dollars for all the runs that one message starts."),
+      budgetTokens: z
+        .number()
+        .int()
+        .positive()
+        .default(20_000_000)
+        .describe("The same in tokens, for unpriced models."),
     })
     .prefault({}),
   worktree: z

@@ -1,4 +1,5 @@
 import type { App } from "../../app.ts"
+import { meaning } from "../../host/errors.ts"
 import type { Host, Rule, ToolCall } from "../../host/port.ts"
 import { actionFor } from "../../host/rules.ts"
 import type { Caller } from "../live.ts"
@@ -10,18 +11,30 @@ export async function identifyCaller(app: App, sessionID: string, agentName?: st
   const agent = agents.find(({ name }) => name === (agentName ?? session.agent))
   if (!agent) throw new Error(`Cannot tell what the agent ${agentName ?? session.agent} may do, so it cannot delegate.`)
 
-  const depth = session.parentID ? 1 + (await ancestorsOf(app.host, session.parentID)).length : 0
+  const ancestors = session.parentID ? [session.parentID, ...(await ancestorsOf(app.host, session.parentID))] : []
+  const depth = ancestors.length
   if (depth > 0 && !mayDelegate(app, agent)) throw new Error("Children may not delegate here. Do the work yourself.")
   const refusal = depthRefusal(app, depth)
   if (refusal) throw new Error(refusal)
   const rules = [...agent.rules, ...session.rules]
-  return { sessionID, depth, model: session.model, rules, permit: async (request) => permitByRules(rules, request) }
+  return {
+    sessionID,
+    rootID: ancestors.at(-1) ?? sessionID,
+    depth,
+    model: session.model,
+    rules,
+    permit: async (request) => permitByRules(rules, request),
+  }
 }
 
 /** With no tool call to hang a prompt on, only what the rules allow outright is permitted. */
 function permitByRules(rules: Rule[], { permission, patterns }: Parameters<ToolCall["permit"]>[0]): void {
   const held = patterns.find((pattern) => actionFor(rules, permission, pattern) !== "allow")
-  if (held) throw new Error(`OpenCode's ${permission} permission does not allow "${held}", and nobody can be asked.`)
+  if (held)
+    throw meaning(
+      "REFUSED",
+      new Error(`OpenCode's ${permission} permission does not allow "${held}", and nobody can be asked.`),
+    )
 }
 
 /** A session's parent, that one's parent and so on up, whichever tool made them. */

@@ -3,11 +3,12 @@ import type { App } from "../../app.ts"
 import { messageOf } from "../../base/errors.ts"
 import { permitShell } from "../../base/shell.ts"
 import { asShellText } from "../../base/shell-syntax.ts"
+import { isRefusal } from "../../host/errors.ts"
 import type { ToolCall } from "../../host/port.ts"
 import type { RunPlan } from "../../run/events.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
 
-type Work = Pick<RunPlan, "setup" | "landing"> & {
+type Intent = Pick<RunPlan, "setup" | "landing"> & {
   tasks: Task[]
   /** True when work that was written earlier would land. */
   landsEarlierWork: boolean
@@ -17,7 +18,7 @@ type Work = Pick<RunPlan, "setup" | "landing"> & {
 export async function obtainConsent(
   app: App,
   call: ToolCall,
-  { tasks, setup, landing, landsEarlierWork }: Work,
+  { tasks, setup, landing, landsEarlierWork }: Intent,
 ): Promise<void> {
   const commands = tasks.filter((task) => !task.each).flatMap(commandsOf)
   const isRemote = tasks.some((task) => task.remote)
@@ -28,7 +29,8 @@ export async function obtainConsent(
   }
 
   const refused = (what: string) => (error: unknown) => {
-    throw new Error(`Nothing was started: permission was refused for ${what}. ${messageOf(error)}`, { cause: error })
+    const why = isRefusal(error) ? "permission was refused" : "OpenCode could not be asked for permission"
+    throw new Error(`Nothing was started: ${why} for ${what}. ${messageOf(error)}`, { cause: error })
   }
   // Those edits are not made under this session's rules, so a caller that may not edit may not bring them in.
   if (landing && (isRemote || landsEarlierWork)) {

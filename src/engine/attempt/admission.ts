@@ -1,16 +1,16 @@
-import { formatDuration } from "../../base/format.ts"
 import type { Config } from "../../config/schema.ts"
 import { MAX_TASKS } from "../../run/graph.ts"
-import { budgetSpent } from "../budget.ts"
-import { endTask, enterPhase, failure, type LiveTask, stopTask } from "../live.ts"
+import { failure } from "../../run/task.ts"
+import { budgetSpent, likelyStep, nextSettlement, reserve, settle } from "../budget.ts"
+import { endTask, enterPhase, type LiveTask, turnOf } from "../live.ts"
 import type { Limits } from "../pool.ts"
 
 /** The counter that a task keeps while its checks run and its work lands, when it needs no model. */
 const ALIVE = "alive"
 
 /**
- * The gate before every model step of a child: the budget must hold, and the task must have its slots for this
- * model. So a parent that gave its slots up while it waited, or a child that moved to another model, queues here.
+ * The gate before a child's turn: the budget must hold, and the task must have its slots for this model. So a parent
+ * that gave its slots up while it waited, or a child that moved to another model, queues here.
  */
 export async function admit(task: LiveTask, model: string): Promise<void> {
   checkBudget(task)
@@ -22,6 +22,18 @@ export async function admit(task: LiveTask, model: string): Promise<void> {
   enterPhase(task, "working")
 }
 
+/** The gate before every model step. Near the end of a budget, steps take turns, so that it is passed by about one. */
+export async function admitStep(task: LiveTask, model: string): Promise<void> {
+  settle(task)
+  await admit(task, model)
+  const models = await task.live.app.host.models()
+  while (!reserve(task, likelyStep(task, model, models))) {
+    checkBudget(task)
+    await inQueue(task, nextSettlement)
+  }
+  enterPhase(task, "working")
+}
+
 /** For work that needs no model, such as checking an answer that was given before a crash. */
 export async function admitWithoutModel(task: LiveTask): Promise<void> {
   const limits = { [ALIVE]: task.live.app.config().safety.maxTotalSpawned }
@@ -29,22 +41,26 @@ export async function admitWithoutModel(task: LiveTask): Promise<void> {
   else await queueFor(task, limits)
 }
 
-async function queueFor(task: LiveTask, limits: Limits): Promise<void> {
-  enterPhase(task, "queued")
-  const resume = task.turn?.watchdog.pause()
-  // Work that has begun goes before work that has not.
-  const priority = task.priority + (task.startedAt ? MAX_TASKS : 0)
-  await task.seat.hold(limits, priority, task.turn?.signal ?? task.stop.signal).finally(resume)
-  startClock(task)
+/** A parent that waits for its own children holds nothing that they need. It queues again before its next step. */
+export function standAside(task: LiveTask): void {
+  task.seat.release()
+  settle(task)
 }
 
-/** The time limit runs from when the task first leaves the queue. */
-export function startClock(task: LiveTask): void {
-  if (task.startedAt) return
-  task.startedAt = Date.now()
-  const ms = Math.min(task.state.task.totalTimeoutMs ?? Infinity, task.live.app.config().safety.maxTaskMs)
-  const timer = setTimeout(() => stopTask(task, failure("timeout", `not finished after ${formatDuration(ms)}`)), ms)
-  task.stop.signal.addEventListener("abort", () => clearTimeout(timer))
+function queueFor(task: LiveTask, limits: Limits): Promise<void> {
+  // Work that has begun goes before work that has not.
+  const priority = task.priority + (task.state.startedAt ? MAX_TASKS : 0)
+  return inQueue(task, (signal) => task.seat.hold(limits, priority, signal))
+}
+
+async function inQueue(task: LiveTask, wait: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const turn = turnOf(task)
+  const signal = turn?.signal ?? task.stop.signal
+  signal.throwIfAborted()
+  enterPhase(task, "queued")
+  const resume = turn?.watchdog.pause()
+  await wait(signal).finally(resume)
+  signal.throwIfAborted()
 }
 
 function checkBudget(task: LiveTask): void {

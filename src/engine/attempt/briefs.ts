@@ -1,5 +1,6 @@
 import checkText from "../../../rules/tasks/check.md" with { type: "text" }
 import continueText from "../../../rules/tasks/continue.md" with { type: "text" }
+import mendText from "../../../rules/tasks/mend.md" with { type: "text" }
 import movedText from "../../../rules/tasks/moved.md" with { type: "text" }
 import needsText from "../../../rules/tasks/needs.md" with { type: "text" }
 import notesText from "../../../rules/tasks/notes.md" with { type: "text" }
@@ -14,7 +15,7 @@ import { fill } from "../../base/template.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import type { CheckResult } from "../../run/events.ts"
 import type { Check } from "../../run/task.ts"
-import type { LiveTask } from "../live.ts"
+import { type LiveTask, record } from "../live.ts"
 
 const MAX_NEEDS_TEXT = 40_000
 const MAX_NOTES = 6000
@@ -28,11 +29,24 @@ export async function nextMessage(
   const parts = turn.knowsTask ? [] : await wholeTask(task, turn.directory)
   if (turn.movedFrom) parts.push(fill(movedText, { directory: turn.directory, before: turn.movedFrom }))
   if (!turn.knowsTask && report) parts.push(fill(notesText, { notes: fenceOutput(tailOf(report, MAX_NOTES)) }))
-  if (turn.failed) parts.push(fill(retryText, { name: turn.failed.name, output: fenceOutput(turn.failed.output) }))
-  else if (turn.knowsTask && task.steering.length === 0) parts.push(fill(continueText))
+  const steering = turn.knowsTask ? [] : task.state.steering.flatMap(({ heard, message }) => (heard ? [message] : []))
+  steering.push(...takeSteering(task))
+  if (turn.failed) parts.push(retryMessage(turn.failed))
+  else if (turn.knowsTask && steering.length === 0) parts.push(fill(continueText))
   // A long loop may have been compacted since it was told how to end.
   if (turn.knowsTask && spec.checks.some((check) => check.kind === "promise")) parts.push(fill(promiseText))
-  return [...parts, ...task.steering.splice(0)].join("\n\n")
+  return [...parts, ...steering].join("\n\n")
+}
+
+function retryMessage({ name, output, advice = fill(mendText) }: CheckResult): string {
+  return fill(retryText, { name, output: fenceOutput(output), advice })
+}
+
+/** The messages from `steer` that the child has not had. The caller must pass them on. */
+export function takeSteering({ live, state }: LiveTask): string[] {
+  const unheard = state.steering.filter(({ heard }) => !heard)
+  if (unheard.length > 0) record(live, { type: "heard", task: state.task.id, ids: unheard.map(({ id }) => id) })
+  return unheard.map(({ message }) => message)
 }
 
 export async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {

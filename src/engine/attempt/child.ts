@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { messageOf } from "../../base/errors.ts"
-import type { AgentInfo, ModelChoice, Rule, Turn } from "../../host/port.ts"
+import type { ChildEvent, ModelChoice, Turn } from "../../host/port.ts"
+import { failure, type Task } from "../../run/task.ts"
 import { noteAsking } from "../access/asking.ts"
-import { childRules, isLooser } from "../access/child-rules.ts"
-import { spend } from "../budget.ts"
-import { endTask, engine, failure, holdUp, type LiveTask, record, stopTask } from "../live.ts"
+import { settle, spend } from "../budget.ts"
+import { endTask, engine, holdUp, type LiveTask, record, stopTask, turnOf } from "../live.ts"
 import { admit, admitWithoutModel } from "./admission.ts"
+import { takeSteering } from "./briefs.ts"
+import { openSession } from "./sessions.ts"
+import type { Site } from "./site.ts"
 import { followRoute, mayStartTurn, outageEnd, type ReadyRoute, type RouteRequest, routeTask } from "./task-route.ts"
 import { startWatchdog } from "./watchdog.ts"
 
@@ -16,36 +19,50 @@ const STOP_GRACE_MS = 10_000
 export type Child = {
   agent: string
   title: string
-  directory: string
   request: RouteRequest
   route?: ReadyRoute
   sessionID?: string
   reviewer?: true
 }
 
+/** For the task's worker, or for another `task` that is done on its behalf. */
+export function routeRequest({ live, state }: LiveTask, task: Task = state.task): RouteRequest {
+  const escalated = task === state.task && state.escalated === true
+  return { runID: live.run.id, task, parentID: live.caller.sessionID, parentModel: live.caller.model, escalated }
+}
+
 /** Chooses the child's model and waits for a slot on it. */
 export async function makeReady(task: LiveTask, child: Child): Promise<ReadyRoute> {
+  task.stop.signal.throwIfAborted()
   const route = child.route ?? (await chooseRoute(task, child))
   child.route = route
   await admit(task, route.model.model)
   return route
 }
 
-/** Has the child take one turn. Gives undefined when `timeoutMs` ran out first. */
+/** Has the child take one turn. The message is written last, after any queue. Undefined when `timeoutMs` ran out. */
 export async function askChild(
   task: LiveTask,
+  site: Site,
   child: Child,
-  text: string,
+  message: () => string | Promise<string>,
   timeoutMs?: number,
 ): Promise<string | undefined> {
+  const { live, state } = task
   // The model may have gone out while the task was queued, or while its checks ran.
   while (!mayStartTurn(await makeReady(task, child))) child.route = await chooseRoute(task, child)
-  child.sessionID ??= await openSession(task, child)
+  if (!child.sessionID) {
+    const { agent, title, route } = child as Required<Child>
+    child.sessionID = await openSession(task, { agent, title, directory: site.directory, model: route.model })
+    if (!child.reviewer) record(live, { type: "session", task: state.task.id, sessionID: child.sessionID })
+  }
   task.stop.signal.throwIfAborted()
 
   const deadline = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined
-  const turn = await takeTurn(task, child as Required<Child>, text, deadline)
-  task.partial = turn.text || undefined
+  const turn = await takeTurn(task, site, child as Required<Child>, await message(), deadline)
+  const isCutShort = turn.outcome !== "succeeded" || task.stop.signal.aborted
+  if (isCutShort && turn.text && !child.reviewer)
+    record(live, { type: "interrupted", task: state.task.id, text: turn.text })
   task.stop.signal.throwIfAborted()
   await admitWithoutModel(task)
 
@@ -61,14 +78,19 @@ export async function askChild(
     endTask(task, { status: "cancelled", detail: "the child's session was stopped" })
   }
   if (!turn.text.trim()) endTask(task, failure("empty", "the child ended its turn with no answer"))
-  task.partial = undefined
   return turn.text
 }
 
-/** A session keeps the rules it was made with, so one made under a freer parent must not serve a stricter one. */
-export async function mayContinue(task: LiveTask, agent: string, sessionID: string): Promise<boolean> {
-  const [session, info] = await Promise.all([task.live.app.host.session(sessionID), agentInfo(task, agent)])
-  return !isLooser(info.rules, session.rules, rulesFor(task, info))
+/** Passes steering on to a worker that is in a turn. Any other gets it with its next one. */
+export function tellChild(task: LiveTask): void {
+  const { host } = task.live.app
+  const sessionID = turnOf(task)?.sessionID
+  if (!sessionID || sessionID !== task.state.briefed) return
+  const messages = takeSteering(task)
+  if (messages.length === 0) return
+  host
+    .send(sessionID, messages.join("\n\n"))
+    .catch((error) => host.log("error", `Could not steer: ${messageOf(error)}`))
 }
 
 async function chooseRoute(task: LiveTask, child: Child): Promise<ReadyRoute> {
@@ -88,38 +110,16 @@ async function chooseRoute(task: LiveTask, child: Child): Promise<ReadyRoute> {
 }
 
 function noteRoute({ live, state }: LiveTask, { reviewer }: Child, model: ModelChoice, reasons: string[]): void {
-  record(live, { type: "routed", task: state.task.id, model, reasons, reviewer })
+  if (!state.outcome) record(live, { type: "routed", task: state.task.id, model, reasons, reviewer })
 }
 
-async function openSession(task: LiveTask, child: Child): Promise<string> {
-  const { app, run } = task.live
-  const agent = await agentInfo(task, child.agent)
-  const elsewhere = child.directory !== app.host.directory
-  const sessionID = await app.host.createChild({
-    parentID: run.sessionID,
-    agent: child.agent,
-    title: child.title,
-    model: child.route?.model,
-    // A workspace's instance reads its own config, so the rules that the user's instance has are stated in full.
-    rules: [...(elsewhere ? agent.rules : []), ...rulesFor(task, agent)],
-    directory: elsewhere ? child.directory : undefined,
-  })
-  if (!child.reviewer) record(task.live, { type: "session", task: task.state.task.id, sessionID })
-  return sessionID
-}
-
-async function agentInfo(task: LiveTask, name: string): Promise<AgentInfo> {
-  const agent = (await task.live.app.host.agents()).find((known) => known.name === name)
-  return agent ?? endTask(task, failure("setup", `the agent ${name} no longer exists`))
-}
-
-function rulesFor({ live }: LiveTask, agent: AgentInfo): Rule[] {
-  const rules = live.rulesByAgent.get(agent.name) ?? childRules(live.app, live.caller.rules, agent, live.run.depth)
-  live.rulesByAgent.set(agent.name, rules)
-  return rules
-}
-
-async function takeTurn(task: LiveTask, child: Required<Child>, text: string, deadline?: AbortSignal): Promise<Turn> {
+async function takeTurn(
+  task: LiveTask,
+  site: Site,
+  child: Required<Child>,
+  text: string,
+  deadline?: AbortSignal,
+): Promise<Turn> {
   const { app } = task.live
   const { sessionID, agent } = child
   const signal = deadline ? AbortSignal.any([task.stop.signal, deadline]) : task.stop.signal
@@ -138,31 +138,32 @@ async function takeTurn(task: LiveTask, child: Required<Child>, text: string, de
   const giveUpSoon = (): void =>
     void setTimeout(() => unanswered.resolve({ outcome: "interrupted", text: "" }), STOP_GRACE_MS).unref()
   signal.addEventListener("abort", giveUpSoon)
-  task.turn = { sessionID, watchdog, signal }
-  engine.tasksBySession.set(sessionID, task)
+  const turn = { task, sessionID, site, watchdog, signal }
+  engine.turns.add(turn)
   try {
-    const answered = app.host.ask(sessionID, {
-      text,
-      agent,
-      model: child.route.model,
-      signal,
-      watch(event) {
-        watchdog.see(event)
-        if (!child.reviewer && task.state.briefed !== sessionID) {
-          record(task.live, { type: "briefed", task: task.state.task.id, sessionID })
-        }
-        if (event.kind === "step") spend(task, event.model, event.usage)
-        if (event.kind === "asking")
-          noteAsking(task, sessionID, event.what).catch((error) => app.host.log("warn", messageOf(error)))
-        if (event.kind === "answered") holdUp(task, undefined)
-      },
-    })
+    const watch = (event: ChildEvent): void => {
+      watchdog.see(event)
+      noteEvent(task, child, event)
+    }
+    const answered = app.host.ask(sessionID, { text, agent, model: child.route.model, signal, watch })
     return await Promise.race([answered, unanswered.promise])
   } finally {
     signal.removeEventListener("abort", giveUpSoon)
     watchdog.stop()
-    engine.tasksBySession.delete(sessionID)
-    task.turn = undefined
+    engine.turns.delete(turn)
+    settle(task)
     holdUp(task, undefined)
   }
+}
+
+function noteEvent(task: LiveTask, { sessionID, reviewer }: Required<Child>, event: ChildEvent): void {
+  const { live, state } = task
+  if (!reviewer && state.briefed !== sessionID && !state.outcome) {
+    record(live, { type: "briefed", task: state.task.id, sessionID })
+    tellChild(task)
+  }
+  if (event.kind === "step") spend(task, event.model, event.usage)
+  if (event.kind === "asking")
+    noteAsking(task, sessionID, event.what).catch((error) => live.app.host.log("warn", messageOf(error)))
+  if (event.kind === "answered") holdUp(task, undefined)
 }

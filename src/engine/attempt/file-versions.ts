@@ -1,6 +1,6 @@
 import { statSync } from "node:fs"
 import { sessionState } from "../../base/session-state.ts"
-import type { LiveTask } from "../live.ts"
+import type { TaskState } from "../../run/fold.ts"
 
 const MAX_REMEMBERED_WRITES = 5000
 
@@ -39,7 +39,7 @@ export function noteWritten(sessionID: string, paths: string[]): void {
  * Gives those of `paths` that the session must read before it writes them, or else reserves them all. A change during
  * its own shell command counts too: nothing tells a formatter's work from the user saving the file at that moment.
  */
-export function beginWrite(sessionID: string, paths: string[], task: Pick<LiveTask, "state" | "startedAt">): string[] {
+export function beginWrite(sessionID: string, paths: string[], state: TaskState): string[] {
   const seen = seenBy(sessionID)
   const stale = paths.filter((path) => {
     if ((underWay.get(path) ?? sessionID) !== sessionID) return true
@@ -48,7 +48,7 @@ export function beginWrite(sessionID: string, paths: string[], task: Pick<LiveTa
     if (!stat) return false
     if (seen.has(path)) return seen.get(path) !== versionOf(path)
     // It may have been read where we do not see it: through the shell, or before the session was continued.
-    return isContinued(task) || stat.mtimeMs >= (task.startedAt ?? 0)
+    return isContinued(state) || stat.mtimeMs >= (state.startedAt ?? 0)
   })
   if (stale.length === 0) for (const path of paths) underWay.set(path, sessionID)
   return stale
@@ -59,7 +59,7 @@ export function endWrites(sessionID: string): void {
   for (const [path, writer] of underWay) if (writer === sessionID) underWay.delete(path)
 }
 
-function isContinued({ state, startedAt = 0 }: Pick<LiveTask, "state" | "startedAt">): boolean {
-  const workedBefore = state.spans.some(({ phase, from }) => phase !== "queued" && from < startedAt)
-  return workedBefore || state.task.session !== undefined
+function isContinued({ task, spans, startedAt = 0 }: TaskState): boolean {
+  const workedBefore = spans.some(({ phase, from }) => phase !== "queued" && from < startedAt)
+  return workedBefore || task.session !== undefined
 }

@@ -4,43 +4,49 @@ import submoduleText from "../../../rules/tasks/submodule.md" with { type: "text
 import { fill } from "../../base/template.ts"
 import { git } from "../../git/git.ts"
 import type { CheckResult, TaskBranch } from "../../run/events.ts"
-import { commandsOf, type Ending } from "../../run/task.ts"
+import { commandsOf, failure } from "../../run/task.ts"
 import { codeWrittenBy } from "../../workspace/environment/made.ts"
 import type { Lease } from "../../workspace/leases.ts"
 import { endProcessesIn, leaseWorkspace } from "../../workspace/leasing.ts"
 import { catchUp, type Obstacle, saveTurn, tidy } from "../../workspace/saving.ts"
 import { beginTenancy, beginTurn, endTenancy, endTurn, noteNamed } from "../../workspace/tenancy.ts"
-import { endTask, failure, type LiveTask, record } from "../live.ts"
-import { commitMessage, openBranch } from "../task-branch.ts"
-import { conflictFinding, landingOf, type TaskLanding } from "../task-landing.ts"
-import { finding } from "./checks.ts"
-import type { Child } from "./child.ts"
+import { endTask, isAbandoned, type LiveTask, recordAhead } from "../live.ts"
+import { candidateOf, changesOn, commitMessage, openBranch } from "../task-branch.ts"
+import { conflictFinding, finding } from "./checks.ts"
 import { describeSetbacks, refresherOf } from "./dependencies.ts"
 import { escapeWatch } from "./escape-watch.ts"
 import { versionOf } from "./file-versions.ts"
-import { attempt, success } from "./loop.ts"
-import type { Site } from "./site.ts"
+import { admitWorker, attemptsAt } from "./loop.ts"
+import type { Attempts, Site } from "./site.ts"
 import { readyForCommands, sameFolderIn } from "./task-workspace.ts"
 
-/** The task loop in a workspace and on a branch of the task's own, which lands once it passes on the user's too. */
-export async function attemptIsolated(task: LiveTask, worker: Child): Promise<Ending> {
-  const { live, state } = task
-  const landing = await landingOf(task)
-  task.site = landing
-  if (landing.delivered) return success(state)
+/** The task loop in a workspace, which the task keeps until its work has landed. */
+export async function attemptsInWorkspace(task: LiveTask): Promise<Attempts> {
+  const worker = await admitWorker(task)
   const branch = await openBranch(task)
-  await using lease = await leaseWorkspace(live.app.project, branch.directory)
-  record(live, { type: "workspace", task: state.task.id, workspace: { ...branch, directory: lease.directory } })
-  await using site = await isolatedSite(task, lease, branch, landing)
-  return await attempt(task, worker, site)
+  await using opened = new AsyncDisposableStack()
+  const lease = opened.use(await leaseWorkspace(task.live.app.project, branch.directory))
+  recordAhead(task, {
+    type: "workspace",
+    task: task.state.task.id,
+    workspace: { ...branch, directory: lease.directory },
+  })
+  const site = opened.use(await isolatedSite(task, lease, branch))
+  const attempt = attemptsAt(task, site, worker)
+  const held = opened.move()
+  return {
+    next: () => attempt().then(() => candidateOf(branch)),
+    sendBack: site.sendBack,
+    [Symbol.asyncDispose]: () => held.disposeAsync(),
+  }
 }
 
 async function isolatedSite(
   task: LiveTask,
   lease: Lease,
-  { checkout, target, branch, keptFolder, base: first }: TaskBranch & { keptFolder: string },
-  landing: TaskLanding,
-): Promise<Site & AsyncDisposable> {
+  taskBranch: TaskBranch & { keptFolder: string },
+): Promise<Site & Omit<Attempts, "next">> {
+  const { checkout, target, branch, keptFolder, base: first } = taskBranch
   const { live, state } = task
   const { directory } = lease
   const commit = await git(checkout, ["rev-parse", `refs/heads/${branch}`])
@@ -64,18 +70,15 @@ async function isolatedSite(
 
   function handBack({ kind, paths }: Obstacle): CheckResult {
     if (kind === "conflict") return conflict(paths)
-    const result = finding(
-      task,
-      "commit",
-      fill(kind === "nested" ? nestedText : submoduleText, { paths: paths.join("\n") }),
-    )
-    const detail = `${paths.join(", ")}: changes inside another repository cannot land. Run the task without isolate.`
+    const output = `Changes inside another repository cannot land: ${paths.join(", ")}`
+    const result = finding(task, "merge", output, fill(kind === "nested" ? nestedText : submoduleText))
+    const detail = `${output}. To make them in the checkout, start a new task with neither isolate nor session.`
     if (reported.has(kind)) endTask(task, failure("landing", detail))
     reported.add(kind)
     return result
   }
 
-  task.beforeChange = async (paths, command) => {
+  async function beforeChange(paths: string[], command?: string): Promise<void> {
     if (command !== undefined) await watch.beforeShell()
     const written = [...paths, ...codeWrittenBy(command ?? "")].map((path) =>
       resolve(sameFolderIn(directory, task), path),
@@ -85,8 +88,8 @@ async function isolatedSite(
 
   return {
     directory: sameFolderIn(directory, task),
-    changes: landing.changes,
-    close: landing.close,
+    changes: () => changesOn(taskBranch),
+    beforeChange,
     afterStep: watch.afterStep,
     hints: () => describeSetbacks(setbacks),
     tidy: () => tidy(work),
@@ -109,9 +112,7 @@ async function isolatedSite(
       return failed && finding(task, failed.name, failed.output)
     },
 
-    async deliver() {
-      const refused = await landing.land()
-      if (!refused) return undefined
+    async sendBack(refused) {
       // The child mends it on the merged tree, so its workspace gets what landed meanwhile.
       const conflicts = await catchUp(work, await git(checkout, ["rev-parse", target]))
       if (conflicts.length > 0) return conflict(conflicts)
@@ -119,7 +120,7 @@ async function isolatedSite(
     },
 
     async [Symbol.asyncDispose]() {
-      if (live.abandoned) return
+      if (isAbandoned(live)) return
       await Promise.all([watch.afterStep(), endProcessesIn(directory)])
       await endTenancy(work)
     },

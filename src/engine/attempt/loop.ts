@@ -1,132 +1,93 @@
 import { formatDuration, plural } from "../../base/format.ts"
 import type { CheckResult } from "../../run/events.ts"
 import type { TaskState } from "../../run/fold.ts"
-import { commandsOf, type Ending } from "../../run/task.ts"
-import { jsonOf } from "../../verify/answers.ts"
-import { leaseHolding } from "../../workspace/leases.ts"
-import { endTask, failure, type LiveTask, record, routeRequest } from "../live.ts"
+import { failure } from "../../run/task.ts"
+import { endTask, type LiveTask, record } from "../live.ts"
+import { admitWithoutModel } from "./admission.ts"
 import { nextMessage } from "./briefs.ts"
-import { firstFailure } from "./checks.ts"
-import { askChild, type Child, mayContinue } from "./child.ts"
+import { describeFailure, finding, firstFailure } from "./checks.ts"
+import { askChild, type Child, makeReady, routeRequest } from "./child.ts"
+import { continueSession, followSite } from "./sessions.ts"
 import type { Site } from "./site.ts"
 import { mayEscalate } from "./task-route.ts"
 
 /** This many iterations running that leave the files and the failure as they were end the task. */
 const STALLED_AFTER = 3
 
-/** A merge can go wrong through no fault of the child's, so that does not use up its iterations. */
-export const MAX_MERGE_RETRIES = 2
+/** Waits for the task's turn. That comes before its site, so that a long queue does not mean as many workspaces. */
+export async function admitWorker(task: LiveTask): Promise<Child> {
+  const { id, agent, description } = task.state.task
+  const worker = { agent, title: `${description ?? id} (@${agent})`, request: routeRequest(task) }
+  await (task.state.answerStands ? admitWithoutModel(task) : makeReady(task, worker))
+  return worker
+}
 
-/** The task loop: ask the child, check its work, deliver it, and hand back whatever failed. */
-export async function attempt(task: LiveTask, worker: Child, site: Site): Promise<Ending> {
+/**
+ * The task loop: ask the child, check its work, and hand back whatever failed. Each call of the function that this
+ * gives resolves when the checks pass, and all calls share the task's iterations.
+ */
+export function attemptsAt(task: LiveTask, site: Site, worker: Child): () => Promise<void> {
   const { state } = task
-  task.site = site
-  worker.directory = site.directory
-  let knowsTask = await continueSession(task, worker)
-  let failed: CheckResult | undefined = state.answerStands ? undefined : state.checks.findLast((check) => !check.passed)
-  let tries = { iterations: 0, merges: 0, unchanged: 0, last: "" }
+  let tries = { iterations: 0, unchanged: 0, last: "" }
 
-  for (;;) {
-    if (!state.answerStands || task.steering.length > 0) {
-      if (state.task.fresh && failed) [worker.sessionID, knowsTask] = [undefined, false]
-      const movedFrom = await followSite(task, worker)
-      await site.beforeTurn?.()
-      await askWorker(
-        task,
-        worker,
-        await nextMessage(task, { directory: site.directory, movedFrom, knowsTask, failed }),
-      )
-      knowsTask = true
-    }
-
-    failed = await checkWork(task, site)
-    if (!failed && task.steering.length > 0) continue
-    if (!failed) {
-      failed = await site.deliver()
-      if (!failed) return success(state)
-      if (++tries.merges > MAX_MERGE_RETRIES) return mergeFailure(failed)
-      continue
-    }
-
+  async function countFailure(failed: CheckResult): Promise<void> {
     const now = `${await site.fingerprint()} ${failed.name} ${failed.output.replace(/[\d.]+ ?m?s\b|duration.*/g, "")}`
-    tries = {
-      ...tries,
-      iterations: tries.iterations + 1,
-      unchanged: now === tries.last ? tries.unchanged + 1 : 0,
-      last: now,
-    }
+    tries = { iterations: tries.iterations + 1, unchanged: now === tries.last ? tries.unchanged + 1 : 0, last: now }
     const exhausted = tries.iterations >= state.task.maxIterations
-    if (!exhausted && tries.unchanged < STALLED_AFTER) continue
-    if (!escalate(task, worker)) {
-      if (!exhausted)
-        return failure("stalled", `${STALLED_AFTER} iterations running changed nothing. ${describe(failed)}`)
-      const cause = failed.name === "merge" ? "landing" : "check"
-      return failure(cause, `gave up after ${plural(tries.iterations, "iteration")}. ${describe(failed)}`)
+    if (!exhausted && tries.unchanged < STALLED_AFTER) return
+    if (escalate(task, worker)) {
+      tries = { ...tries, iterations: 0, unchanged: 0 }
+      return
     }
-    tries = { ...tries, iterations: 0, unchanged: 0 }
+    const why = describeFailure(failed)
+    if (!exhausted) endTask(task, failure("stalled", `${STALLED_AFTER} iterations running changed nothing. ${why}`))
+    const cause = failed.name === "merge" ? "landing" : "check"
+    endTask(task, failure(cause, `gave up after ${plural(tries.iterations, "iteration")}. ${why}`))
+  }
+
+  return async () => {
+    worker.sessionID ??= await continueSession(task, worker.agent)
+    do {
+      if (needsChild(state)) await askWorker(task, site, worker)
+      const failed = await checkWork(task, site)
+      if (failed) await countFailure(failed)
+    } while (needsChild(state))
   }
 }
 
-export function mergeFailure(failed: CheckResult): Ending {
-  return failure("landing", describe(failed))
+function needsChild({ answerStands, steering }: TaskState): boolean {
+  return !answerStands || steering.some(({ heard }) => !heard)
 }
 
-export function success(state: TaskState): Ending {
-  const result = state.task.checks.some((check) => check.kind === "schema") ? jsonOf(state.report) : undefined
-  return { status: commandsOf(state.task).length > 0 ? "verified" : "done", result }
-}
-
-/** Puts the worker in the session it should continue. Gives true when that session was already told this task. */
-async function continueSession(task: LiveTask, worker: Child): Promise<boolean> {
-  const { sessionID, task: spec, briefed } = task.state
-  const wanted = sessionID ?? spec.session
-  if (!wanted) return false
-  if (await mayContinue(task, worker.agent, wanted).catch(() => false)) {
-    worker.sessionID = wanted
-    if (!sessionID) record(task.live, { type: "session", task: spec.id, sessionID: wanted })
-    return briefed === wanted
-  }
-  if (!sessionID)
-    endTask(task, failure("permission", `session ${wanted} may do more than you may now. Start a new child.`))
-  return false
-}
-
-/** A continued child's old workspace may be another task's by now. Gives that folder, if its session had to leave it. */
-async function followSite({ live }: LiveTask, { sessionID, directory }: Child): Promise<string | undefined> {
-  if (!sessionID || !leaseHolding(directory)) return undefined
-  const { host } = live.app
-  const before = (await host.session(sessionID)).directory
-  await host.move(sessionID, directory)
-  return before === directory ? undefined : before
-}
-
-async function askWorker(task: LiveTask, worker: Child, message: string): Promise<void> {
-  const { id, iterationTimeoutMs } = task.state.task
-  const report = await askChild(task, worker, message, iterationTimeoutMs)
-  record(task.live, { type: "answered", task: id, report: report ?? task.partial ?? "" })
-  if (report !== undefined) return
-  const output = `The turn was stopped after ${formatDuration(iterationTimeoutMs ?? 0)}.`
-  record(task.live, { type: "checked", task: id, result: { name: "time limit", passed: false, output } })
+async function askWorker(task: LiveTask, site: Site, worker: Child): Promise<void> {
+  const { live, state } = task
+  const { id, fresh, iterationTimeoutMs } = state.task
+  const failed = state.answerStands ? undefined : state.checks.findLast((check) => !check.passed)
+  if (fresh && failed) worker.sessionID = undefined
+  const knowsTask = worker.sessionID !== undefined && state.briefed === worker.sessionID
+  const movedFrom = await followSite(task, worker.sessionID, site.directory)
+  await site.beforeTurn?.()
+  const message = (): Promise<string> => nextMessage(task, { directory: site.directory, movedFrom, knowsTask, failed })
+  const report = await askChild(task, site, worker, message, iterationTimeoutMs)
+  record(live, { type: "answered", task: id, report: report ?? state.partial ?? "" })
+  if (report === undefined)
+    finding(task, "time limit", `The turn was stopped after ${formatDuration(iterationTimeoutMs ?? 0)}.`)
 }
 
 async function checkWork(task: LiveTask, site: Site): Promise<CheckResult | undefined> {
-  const uncollected = await site.collect()
+  const uncollected = await site.collect?.()
   if (uncollected || !task.state.answerStands) return task.state.checks.at(-1)
   try {
     return (await site.beforeChecks?.()) ?? (await firstFailure(task, site))
   } finally {
-    await site.tidy()
+    await site.tidy?.()
   }
 }
 
 function escalate(task: LiveTask, worker: Child): boolean {
-  if (worker.request.escalated || !worker.sessionID) return false
-  if (!mayEscalate(task.live.app, worker.sessionID, worker.request)) return false
-  worker.request = { ...routeRequest(task), escalated: true }
-  worker.route = undefined
+  const { live, state } = task
+  if (!worker.sessionID || !mayEscalate(live.app, worker.sessionID, worker.request)) return false
+  record(live, { type: "escalated", task: state.task.id })
+  Object.assign(worker, { request: routeRequest(task), route: undefined })
   return true
-}
-
-function describe({ name, output }: CheckResult): string {
-  return `Failed: ${name}\n${output}`
 }

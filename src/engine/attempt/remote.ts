@@ -6,32 +6,44 @@ import { fetchRefs, pushRefs, removeRefs } from "../../fleet/refs.ts"
 import { type Fleet, fleetOf } from "../../fleet/settings.ts"
 import { commitOf } from "../../git/git.ts"
 import type { LandingPlace, TaskBranch } from "../../run/events.ts"
-import { type Ending, succeeded } from "../../run/task.ts"
+import { failure, succeeded } from "../../run/task.ts"
 import { budgetLeft, budgetSpent, spend } from "../budget.ts"
-import { endTask, enterPhase, failure, holdUp, type LiveTask, record, stopTask } from "../live.ts"
-import { openBranch, safeName } from "../task-branch.ts"
-import { conflictFinding, landingOf } from "../task-landing.ts"
-import { admitWithoutModel, startClock } from "./admission.ts"
+import {
+  endTask,
+  enterPhase,
+  holdUp,
+  isAbandoned,
+  type LiveTask,
+  notice,
+  record,
+  recordAhead,
+  stopTask,
+} from "../live.ts"
+import { candidateOf, openBranch, safeName } from "../task-branch.ts"
+import { admitWithoutModel } from "./admission.ts"
 import { promptWithNeeds } from "./briefs.ts"
-import { MAX_MERGE_RETRIES, mergeFailure, success } from "./loop.ts"
+import { conflictFinding } from "./checks.ts"
+import type { Attempts } from "./site.ts"
 
-/** The task loop with its attempts on the fleet. Only this process lands, so a job that ran twice lands once. */
-export async function attemptRemotely(task: LiveTask): Promise<Ending> {
+/** Each attempt is a job on the fleet. A worker runs the ordinary task loop, and its commits come to the task's branch. */
+export async function attemptsOnFleet(task: LiveTask): Promise<Attempts> {
   const { live, state } = task
   const fleet = await fleetOf(live.app.config(), (live.run.landing as LandingPlace).checkout)
   if (state.job && state.answerStands) await closeJob(task, fleet, state.job.id)
-  const landing = await landingOf(task)
-  task.site = landing
-  if (landing.delivered) return success(state)
   if (state.answerStands) await openBranch(task)
-  for (let merges = 0; ; merges++) {
-    if (!state.answerStands || merges > 0) await runJob(task, fleet, merges > 0)
-    await admitWithoutModel(task)
-    const refused = await landing.land()
-    if (!refused) return success(state)
-    const failed = refused.result === "rejected" ? refused.check : conflictFinding(task, refused.files)
-    if (merges === MAX_MERGE_RETRIES) return mergeFailure(failed)
-    task.seat.release()
+  let mendsMerge = false
+  return {
+    async next() {
+      if (!state.answerStands) await runJob(task, fleet, mendsMerge)
+      await admitWithoutModel(task)
+      return candidateOf(state.workspace as TaskBranch)
+    },
+    async sendBack(refusal) {
+      mendsMerge = true
+      task.seat.release()
+      return refusal.result === "rejected" ? refusal.check : conflictFinding(task, refusal.files)
+    },
+    async [Symbol.asyncDispose]() {},
   }
 }
 
@@ -46,13 +58,12 @@ async function runJob(task: LiveTask, fleet: Fleet, mendsMerge: boolean): Promis
 
   try {
     const job = await prepareJob(task, fleet, id, mendsMerge)
-    if (!state.job) record(live, { type: "job", task: taskID, id })
+    if (!state.job) recordAhead(task, { type: "job", task: taskID, id })
     const result = await awaitJob(fleet, id, job, {
       signal: task.stop.signal,
       see({ active, finished, spent, trouble }) {
         holdUp(task, trouble)
-        if (active) startClock(task)
-        if (!trouble) enterPhase(task, active ? "working" : "queued")
+        if (active || !trouble) enterPhase(task, active ? "working" : "queued")
         if (spent) countSpending(task, spent)
         const reason = !finished && budgetSpent(task)
         if (reason) stopTask(task, failure("budget", reason))
@@ -64,7 +75,7 @@ async function runJob(task: LiveTask, fleet: Fleet, mendsMerge: boolean): Promis
     endTask(task, failure("fleet", messageOf(error)))
   } finally {
     holdUp(task, undefined)
-    if (!live.abandoned) await closeJob(task, fleet, id)
+    if (!isAbandoned(live)) await closeJob(task, fleet, id)
   }
 }
 
@@ -111,7 +122,7 @@ async function takeResult(task: LiveTask, fleet: Fleet, result: JobResult): Prom
   const { id } = state.task
   const workspace = state.workspace as TaskBranch
   if (result.ref) await fetchRefs(fleet, { [`refs/heads/${workspace.branch}`]: result.ref })
-  for (const notice of result.notices ?? []) task.notices.add(`On the worker: ${notice}`)
+  for (const text of result.notices ?? []) notice(task, `On the worker: ${text}`)
   if (result.model)
     record(live, { type: "routed", task: id, model: { model: result.model }, reasons: ["the worker's choice"] })
   for (const check of result.checks) record(live, { type: "checked", task: id, result: check })

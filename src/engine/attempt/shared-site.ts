@@ -32,7 +32,7 @@ export function sharedSite(task: LiveTask): Site {
     record(live, { type: "baseline", task: state.task.id, tree: await (await store(checkout)).take() })
   }
 
-  task.beforeChange = async (paths, command) => {
+  async function beforeChange(paths: string[], command?: string): Promise<void> {
     for (const path of paths) written.add(path)
     if (command !== undefined) unnamedChanges = true
     baselineTaken ??= takeBaseline().catch(warn)
@@ -40,7 +40,7 @@ export function sharedSite(task: LiveTask): Site {
   }
 
   function isOurs(path: string): boolean {
-    return written.has(path) || (unnamedChanges && (lastWrite(path)?.at ?? 0) < (task.startedAt ?? 0))
+    return written.has(path) || (unnamedChanges && (lastWrite(path)?.at ?? 0) < (state.startedAt ?? 0))
   }
 
   async function compare(): Promise<Changes | undefined> {
@@ -62,14 +62,11 @@ export function sharedSite(task: LiveTask): Site {
 
   return {
     directory,
-    collect: async () => undefined,
-    tidy: async () => {},
-    deliver: async () => undefined,
+    beforeChange,
     async fingerprint() {
       const tree = checkout && state.baseline && (await (await store(checkout)).take().catch(warn))
       return tree || [...written].map(versionOf).join()
     },
     changes,
-    close: changes,
   }
 }

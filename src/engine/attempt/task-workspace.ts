@@ -5,7 +5,7 @@ import type { CheckResult, TaskBranch } from "../../run/events.ts"
 import type { Head } from "../../workspace/git-folder.ts"
 import type { Lease } from "../../workspace/leases.ts"
 import { type Preparation, prepareWorkspace, type Workspace } from "../../workspace/workspace.ts"
-import type { LiveTask } from "../live.ts"
+import { type LiveTask, notice } from "../live.ts"
 import { lackNotice } from "../report/notices.ts"
 import { runCommand } from "./checks.ts"
 
@@ -33,7 +33,7 @@ export async function readyForCommands(
   })
   if (!workspace) return { failed: result as CheckResult }
   await mkdir(directory, { recursive: true })
-  for (const lack of workspace.lacks) task.notices.add(lackNotice(lack, app.config().worktree.maxCopyMb))
+  for (const lack of workspace.lacks) notice(task, lackNotice(lack, app.config().worktree.maxCopyMb))
   return workspace
 }
 

@@ -2,11 +2,12 @@ import { formatDuration, listed } from "../../base/format.ts"
 import { boundText } from "../../base/overflow.ts"
 import { fairShares } from "../../base/share.ts"
 import type { Config } from "../../config/schema.ts"
+import { journal } from "../../journal/database.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import { allSucceeded, type Run, type TaskState } from "../../run/fold.ts"
 import { type Changes, commandsOf, type Outcome, succeeded } from "../../run/task.ts"
 import { overBudget } from "../budget.ts"
-import { progressLine, taskFacts } from "./summary.ts"
+import { orchestratorLine, progressLine, taskFacts } from "./summary.ts"
 
 /** Past these the hosts keep only the start of a tool's result, which would cost the last tasks theirs. */
 const HOST_MAX_BYTES = 48_000
@@ -83,7 +84,7 @@ function changeLines({ files, alteredTests, landed, keptBranch }: Changes): stri
   return [
     files.length > 0 && `Files changed: ${listed(files)}`,
     alteredTests.length > 0 && `Warning: existing tests were changed or deleted; read them: ${listed(alteredTests)}`,
-    landed && `Landed as ${landed.to.slice(0, 10)}.`,
+    landed && `Landed as ${landed.from.slice(0, 10)}..${landed.to.slice(0, 10)}.`,
     keptBranch && `Not landed. The work is kept on branch ${keptBranch}.`,
   ].filter((line) => typeof line === "string")
 }
@@ -101,13 +102,19 @@ function failureOutput(outcome: Outcome): string {
 }
 
 function advice(run: Run): string[] {
-  const lines = run.journalProblem ? [run.journalProblem] : []
+  const { problem } = journal()
+  const lines = [problem, run.budgetNote, orchestratorLine(run)].filter((line) => line !== undefined)
   if (allSucceeded(run) || run.parent) return lines
   const resume = `agent_runs({ action: "resume", run: "${run.id}"`
   const spent = overBudget(run)
-  // What the journal lacks cannot be told from what did not succeed.
-  if (!spent && run.journalProblem) return lines
-  if (!spent) return [...lines, `${resume} }) runs only what did not succeed.`]
+  const stopped = run.tasks.values().some(({ outcome }) => outcome?.status === "failed" && outcome.cause === "budget")
+  if (!spent && stopped) {
+    return [
+      ...lines,
+      `Stopped: this message's runs have spent their budget. If the user says to go on, call ${resume} }).`,
+    ]
+  }
+  if (!spent) return problem ? lines : [...lines, `${resume} }) runs only what did not succeed.`]
   const more = run.spent.cost >= run.budget.usd ? `, budgetUsd: ${Math.ceil(run.spent.cost + run.budget.usd)}` : ""
   return [...lines, `Stopped: ${spent}. If the user agrees to spend more, call ${resume}${more} }).`]
 }

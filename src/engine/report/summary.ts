@@ -9,6 +9,13 @@ export function progressLine(run: Run): string {
   return `${counts.join(", ")} · ${formatCost(run.spent.cost)}`
 }
 
+export function orchestratorLine({ orchestrator }: Run): string | undefined {
+  return (
+    orchestrator &&
+    `Beside the run, the orchestrator's session had spent ${formatCost(orchestrator.cost)} (${orchestrator.tokens} tokens).`
+  )
+}
+
 /** Who did a task and what it took. */
 export function taskFacts(state: TaskState, now: number): string {
   const route = state.routes.findLast(({ reviewer }) => !reviewer)?.model
@@ -44,5 +51,5 @@ export function runOutline(run: StoredRun): string {
     const notices = (outcome?.changes?.notices ?? []).map((notice) => `\n    ${notice}`).join("")
     return `  ${id}: ${status} · ${taskFacts(state, now)}${detail}${branch}${notices}`
   })
-  return [runLine(run), ...tasks].join("\n")
+  return [runLine(run), ...tasks, run.budgetNote, orchestratorLine(run)].filter(Boolean).join("\n")
 }

@@ -1,5 +1,5 @@
 import { commitOf, gitList } from "../../git/git.ts"
-import { lenientRecords } from "../../journal/records.ts"
+import { records } from "../../journal/records.ts"
 import { atCommit, changedPaths, onDisk } from "./files.ts"
 import { signatureOf } from "./markers.ts"
 import type { Change, Copy, Marker, Outdated } from "./types.ts"
@@ -9,7 +9,7 @@ type Kind = "install" | "build"
 /** The user's install or build is still the one for `commit`, for as long as its markers have this signature. */
 type Baseline = { commit: string; markers: Marker[]; signature: string }
 
-const stored = lenientRecords<Baseline>("baselines.v1")
+const stored = records<Baseline>("baselines.v1")
 
 const HEAD_LINE = "# branch.oid "
 /** In `git status --porcelain=v2`, what precedes the path of a changed or an unmerged file. */

@@ -9,10 +9,7 @@ const startedAt = Date.now() - 60_000
 function scene({ spans = [], session = undefined } = {}) {
   const file = join(scratchFolder({ "a.txt": "one" }), "a.txt")
   utimesSync(file, 1000, 1000)
-  const task: any = {
-    startedAt,
-    state: { task: { session }, spans: [...spans, { phase: "working", from: startedAt }] },
-  }
+  const task: any = { startedAt, task: { session }, spans: [...spans, { phase: "working", from: startedAt }] }
   const id = crypto.randomUUID()
   return { file, id, toRead: (paths = [file], sessionID = id) => beginWrite(sessionID, paths, task) }
 }

@@ -5,12 +5,13 @@ import { until } from "../../../harness/until.ts"
 import { dataFolder, packagePath } from "../../../src/base/paths.ts"
 import { removeOldFolders } from "../../../src/engine/recovery.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
-import { appendEvent, createRun } from "../../../src/journal/runs.ts"
+import { createRun } from "../../../src/journal/runs.ts"
 import { trimPool } from "../../../src/workspace/idle.ts"
 import { leaseWorkspace } from "../../../src/workspace/leasing.ts"
 import { poolOf, slotsIn, stateOf } from "../../../src/workspace/pool.ts"
 import { resetWorkspace } from "../../../src/workspace/workspace.ts"
 import { writeFiles } from "../../scratch.ts"
+import { append } from "../journal/append.ts"
 import { temporaryVariables } from "../workspace/environment-place.ts"
 import { FAILED_TURN, meeting, project } from "./careless.ts"
 
@@ -182,7 +183,7 @@ test("a run that was left in a git worktree of its own resumes with its work", a
   made.git("worktree", "add", "-b", branch, directory)
   writeFiles(directory, { "a.txt": "half", "from-setup": "", "../old.ultra-project.json": "{}" })
   const workspace = { ...landing, directory, branch, base: made.git("rev-parse", "HEAD"), setupFiles: ["from-setup"] }
-  appendEvent(id, { type: "workspace", task: "old", workspace })
+  append(id, { type: "workspace", task: "old", workspace })
   releaseRun(id)
 
   expect(await made.runs({ action: "resume" })).toContain("Files changed: a.txt\n")

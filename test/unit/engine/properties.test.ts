@@ -88,7 +88,7 @@ test("any graph, with any failures and a crash at any point, keeps its limits an
       for (const { id } of nodes) expect(report).toContain(`report of ${id}\n`)
       expect(latest().status).toBe("succeeded")
       expect(violations).toEqual([])
-      expect([engine.pool.inUse().size, engine.runs.size, engine.tasksBySession.size]).toEqual([0, 0, 0])
+      expect([engine.pool.inUse().size, engine.runs.size, engine.turns.size]).toEqual([0, 0, 0])
     }),
     seeded,
   )

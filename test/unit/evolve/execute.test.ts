@@ -7,9 +7,10 @@ import { rankProposals } from "../../../src/evolve/proposals.ts"
 import { scanReport, scoreReport } from "../../../src/evolve/scan.ts"
 import { toTasks } from "../../../src/evolve/tasks.ts"
 import { journal } from "../../../src/journal/database.ts"
-import { releaseRun } from "../../../src/journal/ownership.ts"
-import { appendEvent, createRun } from "../../../src/journal/runs.ts"
+import { claimRun, releaseRun } from "../../../src/journal/ownership.ts"
+import { createRun } from "../../../src/journal/runs.ts"
 import type { Task } from "../../../src/run/task.ts"
+import { append } from "../journal/append.ts"
 import { FILE, line, workbenches } from "./workbench.ts"
 
 const workbench = workbenches()
@@ -176,7 +177,8 @@ test("marks follow a crash, a resume and the pruning of the run", async () => {
   expect(await exe("all")).toStartWith("Nothing to run.")
 
   const outcome = { status: "failed", cause: "check", detail: "momus said BLOCK", report: "" } as const
-  appendEvent(id, { type: "finished", task: "proposal-2", outcome })
+  claimRun(id)
+  append(id, { type: "finished", task: "proposal-2", outcome })
   expect(await scan()).toContain(`[failed: check in ${id}: momus said BLOCK]`)
   merge(tasks[2])
   journal().db.run("DELETE FROM runs")
@@ -200,7 +202,7 @@ test("a merge that the user reverted comes back only by its number", async () =>
     alteredTests: [],
     landed: { from: git("rev-parse", "HEAD^"), to: git("rev-parse", "HEAD") },
   }
-  appendEvent(runs[0]?.id ?? "", {
+  append(runs[0]?.id ?? "", {
     type: "finished",
     task: "proposal-1",
     outcome: { status: "verified", report: "", changes },

@@ -3,13 +3,15 @@ import { beforeEach, expect, test } from "bun:test"
 import { readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { memoryApp } from "../../../harness/memory-host.ts"
+import { until } from "../../../harness/until.ts"
 import { dataFolder, packagePath } from "../../../src/base/paths.ts"
 import { journal } from "../../../src/journal/database.ts"
-import { releaseRun } from "../../../src/journal/ownership.ts"
-import { lenientRecords, records } from "../../../src/journal/records.ts"
+import { claimRun, releaseRun } from "../../../src/journal/ownership.ts"
+import { records } from "../../../src/journal/records.ts"
 import { appendEvent, createRun, listRuns, readRun } from "../../../src/journal/runs.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 import { drive } from "../engine/drive.ts"
+import { append } from "./append.ts"
 
 const plan = {
   kind: "spawn",
@@ -90,26 +92,48 @@ test("records outlast damage to the file", () => {
   expect([records("count").get("a"), journal().problem]).toEqual([1, expect.stringContaining("malformed")])
 })
 
-test("on a full disk, lenient records hold in memory until there is room, and the others say so", () => {
-  const { db } = journal()
-  const [strict, lenient, long] = [records("note"), lenientRecords("note"), "long ".repeat(9999)]
-  lenient.put("old", "short")
-  db.run(`PRAGMA max_page_count = ${db.query("PRAGMA page_count").get().page_count}`)
-  expect(() => strict.put("new", long)).toThrow("full")
-  lenient.put("new", long)
-  expect([lenient.get("new"), lenient.list().map(({ key }) => key)]).toEqual([long, ["new", "old"]])
-  db.run("PRAGMA max_page_count = 9999")
-  lenient.update("new", (text) => `${text}!`)
-  expect(strict.get("new")).toBe(`${long}!`)
+test("on a full disk, runs and records hold in memory, and reach the file once there is room", async () => {
+  const { db: file } = journal()
+  const [notes, long] = [records("note"), "long ".repeat(9999)]
+  const team = drive(memoryApp(scratchFolder(), {}, async () => "the answer"))
+  notes.put("old", "short")
+  file.run(`PRAGMA max_page_count = ${file.query("PRAGMA page_count").get().page_count}`)
+  notes.put("new", long)
+  notes.update("new", (text) => `${text}!`)
+  await team.spawn([{ id: "a" }])
+  expect([notes.list().map(({ key }) => key), journal().problem]).toEqual([
+    ["new", "old"],
+    expect.stringContaining("full"),
+  ])
+  expect(file.query("SELECT id FROM runs").all()).toEqual([])
+
+  file.run("PRAGMA max_page_count = 9999")
+  await until(() => !journal().problem)
+  expect([journal().db, notes.get("new"), team.latest().status]).toEqual([file, `${long}!`, "succeeded"])
+})
+
+test("an event must fit its run, and only requests may come from a process that does not own it", () => {
+  const run = createRun("repo", { ...plan, tasks: [{ id: "a" }] })
+  const finished = { type: "finished", task: "a", outcome: { status: "done", report: "" } } as const
+  expect(() => appendEvent(run, { ...finished, task: "b" })).toThrow('there is no task "b"')
+  expect(() => appendEvent(run, { type: "woken", task: "a" })).toThrow("is not parked")
+  expect(() => appendEvent(run, { type: "exploded" } as any)).toThrow("no such event")
+  releaseRun(run.id)
+  expect(() => appendEvent(run, finished)).toThrow("does not own")
+  appendEvent(run, { type: "cancel-requested" })
+  expect([run, readRun(run.id)].map(({ tasks }) => tasks.get("a"))).toMatchObject(
+    Array(2).fill({ cancelled: "cancelled by the user" }),
+  )
+  claimRun(run.id)
+  appendEvent(run, finished)
+  expect(() => appendEvent(run, finished)).toThrow('the task "a" has ended')
 })
 
 test("a question that was open at a crash does not hold up the resumed task", async () => {
-  const team = drive(memoryApp(scratchFolder(), {}, async () => "the answer"))
-  await team.spawn([{ id: "a" }])
-  const { id, budget } = team.latest()
-  appendEvent(id, { type: "held", task: "a", by: "asks for bash" })
+  const { id, budget } = createRun("repo", { ...plan, tasks: [{ id: "a" }] })
+  append(id, { type: "held", task: "a", by: "asks for bash" })
   expect(readRun(id).tasks.get("a").heldBy).toBe("asks for bash")
-  appendEvent(id, { type: "resumed", sessionID: "s", budget })
+  append(id, { type: "resumed", sessionID: "s", budget })
   expect(readRun(id).tasks.get("a").heldBy).toBeUndefined()
 })
 
@@ -117,7 +141,7 @@ test("pruning keeps 200 runs a repository and 30 days, and spares an interrupted
   const [interrupted, old] = [createRun("repo", plan), createRun("elsewhere", plan)]
   releaseRun(interrupted.id)
   journal().db.run("UPDATE runs SET heartbeat = ? WHERE id = ?", [Date.now() - 31 * 86_400_000, old.id])
-  for (let count = 0; count < 205; count++) appendEvent(createRun("repo", plan).id, { type: "ended" })
+  for (let count = 0; count < 205; count++) append(createRun("repo", plan).id, { type: "ended" })
   expect([...listRuns("repo")]).toHaveLength(201)
   expect([readRun(interrupted.id).status, readRun(old.id)]).toEqual(["interrupted", undefined])
 })

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { followRuns } from "../../../src/journal/follow.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
-import { appendEvent, createRun, readRun } from "../../../src/journal/runs.ts"
+import { createRun, readRun } from "../../../src/journal/runs.ts"
 import { hasTerminal, postToast, publishProfiles, takeToasts } from "../../../src/journal/terminals.ts"
 import { updateChoices } from "../../../src/routing/session-choices.ts"
 import type { Task } from "../../../src/run/task.ts"
@@ -9,6 +9,7 @@ import { dialogs } from "../../../src/tui/dialogs.ts"
 import { emptySnapshot, snapshots } from "../../../src/tui/snapshot.ts"
 import { sidebarLines, stripLines } from "../../../src/tui/view.ts"
 import { scratchFolder } from "../../scratch.ts"
+import { append } from "../journal/append.ts"
 
 function project() {
   const place = { directory: scratchFolder(), sessionID: crypto.randomUUID(), serverPid: process.pid }
@@ -57,13 +58,13 @@ test("with nothing to tell, it takes no room", () => {
 test("a task shows its agent, model, state, time and cost, and stays in the sidebar once its run has ended", () => {
   const { start, sidebar, strip } = project()
   const id = start(["a"])
-  appendEvent(id, { type: "phase", task: "a", phase: "working" }, Date.now() - 3_600_000)
-  appendEvent(id, { type: "routed", task: "a", model: { model: "p/m", variant: "high" }, reasons: [] })
-  appendEvent(id, { type: "spent", task: "a", model: "p/m", usage: { tokens: 10, cost: 0.5 } })
+  append(id, { type: "phase", task: "a", phase: "working" }, Date.now() - 3_600_000)
+  append(id, { type: "routed", task: "a", model: { model: "p/m", variant: "high" }, reasons: [] })
+  append(id, { type: "spent", task: "a", model: "p/m", usage: { tokens: 10, cost: 0.5 } })
   expect(strip()).toEqual(["Team: 1 working | $0.50 of $5.00", "● a · working · explore · p/m (high) | 1h 0m · $0.50"])
 
-  appendEvent(id, { type: "finished", task: "a", outcome: done })
-  appendEvent(id, { type: "ended" })
+  append(id, { type: "finished", task: "a", outcome: done })
+  append(id, { type: "ended" })
   expect(strip()).toEqual([])
   expect(sidebar()).toEqual(["Team", "Spent $0.50 of $5.00", "1 done", "✓ a | done", "1h 0m · $0.50"])
 })
@@ -71,17 +72,17 @@ test("a task shows its agent, model, state, time and cost, and stays in the side
 test("a second try shows once a check has sent the answer back, and not before", () => {
   const { start, sidebar } = project()
   const id = start(["a"])
-  appendEvent(id, { type: "phase", task: "a", phase: "working" })
-  appendEvent(id, { type: "answered", task: "a", report: "" })
+  append(id, { type: "phase", task: "a", phase: "working" })
+  append(id, { type: "answered", task: "a", report: "" })
   expect(sidebar()).toContain("● a | working")
-  appendEvent(id, { type: "checked", task: "a", result: { name: "test", passed: false, output: "" } })
+  append(id, { type: "checked", task: "a", result: { name: "test", passed: false, output: "" } })
   expect(sidebar()).toContain("● a | working, try 2")
 })
 
 test("of many tasks, one that is held up is never left out", () => {
   const { start, sidebar, strip } = project()
   const id = start(Array.from({ length: 50 }, (_, index) => `t${index}`))
-  appendEvent(id, { type: "held", task: "t49", by: "asks for bash" })
+  append(id, { type: "held", task: "t49", by: "asks for bash" })
   expect(strip()).toHaveLength(4)
   expect(strip().at(-1)).toStartWith("! t49 · asks for bash")
   expect(sidebar()).toEqual(expect.arrayContaining(["asks for bash", "and 42 more"]))
@@ -113,7 +114,7 @@ test("tasks whose names start alike can be told apart", async () => {
   for (const rows of [sidebar(), strip(60), await dialog("cancel-task")]) {
     expect(rows.join("\n")).toMatch(/Migrate.*….*Button\.js[^…]*Migrate.*….*Dialog\.js/)
   }
-  appendEvent(run, { type: "finished", task: "Button", outcome: done })
+  append(run, { type: "finished", task: "Button", outcome: done })
   expect(await dialog("cancel-task")).toEqual([expect.stringMatching(/Dialog\.js$/)])
 })
 
@@ -130,7 +131,7 @@ test("the id stands in for a description that is blank or a template, and joins 
 
 test("models with no price are shown against the token budget", () => {
   const { start, sidebar } = project()
-  appendEvent(start(["a"]), { type: "spent", task: "a", model: "p/m", usage: { tokens: 12_000, cost: 0 } })
+  append(start(["a"]), { type: "spent", task: "a", model: "p/m", usage: { tokens: 12_000, cost: 0 } })
   expect(sidebar()).toContain("Spent 12K of 2M tokens")
 })
 
@@ -148,9 +149,9 @@ test("a child's tasks stand under it, and another session's runs are only counte
 test("a background run that outlasts a later one is the one that stays", () => {
   const { start, sidebar } = project()
   const [long, short] = [start(["long"]), start(["short"])]
-  appendEvent(short, { type: "ended" }, Date.now() + 1000)
-  appendEvent(long, { type: "finished", task: "long", outcome: done })
-  appendEvent(long, { type: "ended" }, Date.now() + 2000)
+  append(short, { type: "ended" }, Date.now() + 1000)
+  append(long, { type: "finished", task: "long", outcome: done })
+  append(long, { type: "ended" }, Date.now() + 2000)
   expect(sidebar()).toContain("✓ long | done")
 })
 
@@ -173,7 +174,7 @@ test("following folds each event once, to the same run as a full read", () => {
   const follow = followRuns(directory)
   const id = start(["a"])
   for (const cost of [1, 2, 4]) {
-    appendEvent(id, { type: "spent", task: "a", model: "p/m", usage: { tokens: 1, cost } })
+    append(id, { type: "spent", task: "a", model: "p/m", usage: { tokens: 1, cost } })
     follow()
   }
   expect(follow()[0].run.spent.cost).toBe(7)
@@ -185,7 +186,7 @@ test("a task that ends while the dialog is open is not said to be cancelled", as
   const id = start(["a"])
   const toasts = []
   const select = async () => {
-    appendEvent(id, { type: "finished", task: "a", outcome: done })
+    append(id, { type: "finished", task: "a", outcome: done })
     return 0
   }
   await dialogs[0].open({ select, toast: (text) => toasts.push(text) } as any, snapshot())

@@ -35,7 +35,7 @@ export function buildScene() {
       maxIterations: 3,
     }))
     const budget = { usd: 25, tokens: 2e7 }
-    const { id } = createRun(project.repository, {
+    const run = createRun(project.repository, {
       kind: "spawn",
       title,
       sessionID: "ses_root",
@@ -44,10 +44,11 @@ export function buildScene() {
       tasks: list,
       budget,
     })
+    const { id } = run
     journal().db.run("UPDATE runs SET created = ? WHERE id = ?", [start, id])
     journal().db.run("UPDATE events SET at = ? WHERE run = ?", [start, id])
     const at = (second: number, task: string, type: string, rest = {}) =>
-      appendEvent(id, { type, task, ...rest } as any, start + second * 1000)
+      appendEvent(run, { type, task, ...rest } as any, start + second * 1000)
     const work = (task: string, model: string, cost: number, phases: [number, string][]) => {
       at(phases[0][0], task, "routed", { model: { model }, reasons: ["the agent's model"] })
       at(phases[0][0], task, "spent", { model, usage: { tokens: Math.round(cost * 210_000), cost } })

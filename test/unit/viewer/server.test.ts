@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { request } from "node:http"
 import { join } from "node:path"
-import { cancelRequests } from "../../../src/journal/runs.ts"
+import { requestsOf } from "../../../src/journal/runs.ts"
 import { MAX_ARCHIVE_BYTES } from "../../../src/trace/limits.ts"
 import { layOut } from "../../../src/viewer/page/runs/graph-layout.ts"
 import { timeScale } from "../../../src/viewer/page/runs/time-scale.ts"
@@ -128,15 +128,16 @@ test("a diff comes from git, from a kept branch, or from the journal", async () 
 
   scene.git("branch", "kept")
   const { directory } = scene.project
-  scene.live.at(212, "docs", "workspace", {
-    workspace: { checkout: directory, directory, base: scene.git("rev-parse", "HEAD~") },
-  })
-  const keep = (keptBranch: string) =>
-    scene.live.finish(212, "docs", { changes: { files: [], alteredTests: [], keptBranch } })
-  keep("kept")
-  expect(await diff("docs")).toMatchObject({ source: "branch", patch: expect.stringContaining("+  if (!bucket") })
-  keep("--output=written")
-  expect(await diff("docs")).toMatchObject({ source: "journal", patch: "" })
+  const keeping = (keptBranch: string) => {
+    const run = scene.startRun("Keep", 60, [["docs", "atlas"]])
+    run.at(0, "docs", "workspace", {
+      workspace: { checkout: directory, branch: keptBranch, base: scene.git("rev-parse", "HEAD~") },
+    })
+    run.finish(1, "docs", { changes: { files: [], alteredTests: [], keptBranch } })
+    return get(`/api/runs/${run.id}/tasks/docs/diff`)
+  }
+  expect(await keeping("kept")).toMatchObject({ source: "branch", patch: expect.stringContaining("+  if (!bucket") })
+  expect(await keeping("--output=written")).toMatchObject({ source: "journal", patch: "" })
   expect(existsSync(join(directory, "written"))).toBe(false)
 })
 
@@ -148,7 +149,7 @@ test("only a task that has not ended can be cancelled", async () => {
     await cancel(scene.crashed.id, "upgrade"),
     await cancel(scene.live.id, "review"),
   ]).toEqual([409, 409, 200])
-  expect(cancelRequests(scene.live.id, 0)).toMatchObject([{ task: "review" }])
+  expect(requestsOf(scene.live.id)).toMatchObject([{ task: "review" }])
 })
 
 test("changes are announced by topic", async () => {

@@ -1,0 +1,27 @@
+import { rm } from "node:fs/promises"
+import { messageOf } from "../base/errors.ts"
+import type { Usage } from "../host/port.ts"
+import { allSucceeded } from "../run/fold.ts"
+import { parkRun } from "./attempt/task-route.ts"
+import { snapshotFolder } from "./folders.ts"
+import { isAbandoned, type LiveRun, record } from "./live.ts"
+
+/** Ends a run whose tasks have all ended. With `wakeAt`, it is resumed then for its parked tasks. */
+export async function conclude(live: LiveRun, wakeAt: number | undefined): Promise<void> {
+  const { app, run, parent } = live
+  const warn = (error: unknown): undefined => void app.host.log("warn", `Could not tidy ${run.id}: ${messageOf(error)}`)
+  // All comes before the last event, since whoever reads that may resume the run at once.
+  if (run.landing) await (await import("./after-isolation.ts")).afterIsolation(live).catch(warn)
+  const hasSnapshots = run.tasks.values().some((state) => state.baseline)
+  if (hasSnapshots && allSucceeded(run)) await rm(snapshotFolder(run.id), { recursive: true, force: true }).catch(warn)
+  const orchestrator = await orchestratorsSpending(live).catch(warn)
+  record(live, { type: "ended", orchestrator })
+  if (wakeAt && !parent && !run.cancelled) parkRun(app, { runID: run.id, sessionID: run.sessionID, until: wakeAt })
+}
+
+/** A child's own spending is in its run already. */
+async function orchestratorsSpending(live: LiveRun): Promise<Usage | undefined> {
+  if (live.parent || isAbandoned(live)) return undefined
+  const usage = await live.app.host.spent(live.run.sessionID)
+  return usage.tokens > 0 ? usage : undefined
+}

@@ -1,0 +1,31 @@
+import { commitOf, git, isAncestor } from "../git/git.ts"
+import type { LandingPlace } from "../run/events.ts"
+
+const MARKERS = "refs/ultra-landing"
+
+export type Range = { from: string; to: string }
+
+/** Notes in git that a landing is about to happen, for when the journal cannot. `name` is `<run>/<task>`. */
+export async function markLanding(checkout: string, name: string, { from, to }: Range): Promise<void> {
+  const input = `update ${MARKERS}/${name}/from ${from}\nupdate ${MARKERS}/${name}/to ${to}\n`
+  await git(checkout, ["update-ref", "--stdin"], { input })
+}
+
+/** The landing that an earlier process announced, in the journal or in git, if it reached the user's branch. */
+export async function earlierLanding(place: LandingPlace, name: string, announced?: Range): Promise<Range | undefined> {
+  const { checkout, target } = place
+  const to = await commitOf(checkout, `${MARKERS}/${name}/to`)
+  const from = to && (await commitOf(checkout, `${MARKERS}/${name}/from`))
+  for (const range of [from && to ? { from, to } : undefined, announced]) {
+    if (range && (await isAncestor(checkout, range.to, target))) return range
+  }
+  return undefined
+}
+
+/** Removes the markers of the runs that no longer need them. */
+export async function removeMarkers(checkout: string, isSpent: (runID: string) => boolean): Promise<void> {
+  const refs = (await git(checkout, ["for-each-ref", "--format=%(refname)", MARKERS])).split("\n").filter(Boolean)
+  const spent = refs.filter((ref) => isSpent(ref.split("/")[2] ?? ""))
+  if (spent.length > 0)
+    await git(checkout, ["update-ref", "--stdin"], { input: spent.map((ref) => `delete ${ref}\n`).join("") })
+}

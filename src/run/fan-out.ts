@@ -1,0 +1,43 @@
+import { headOf } from "../base/clip.ts"
+import type { TaskState } from "./fold.ts"
+import { fieldOf, fillTask } from "./placeholders.ts"
+import { failure, type Outcome, succeeded, type Task } from "./task.ts"
+
+const MAX_ITEMS = 200
+
+export function itemTasks({ each, ...task }: Task, items: unknown[]): Task[] {
+  if (items.length > MAX_ITEMS)
+    throw new Error(`each takes at most ${MAX_ITEMS} items, and "${task.id}" has ${items.length}`)
+  return items.map((item, index) => {
+    const filled = fillTask(task, { ...each?.inputs, item })
+    const description = filled.description ?? (typeof item === "string" ? headOf(`${task.id}: ${item}`, 80) : undefined)
+    return { ...filled, id: `${task.id}[${index + 1}]`, description }
+  })
+}
+
+export function itemsOfResult(source: TaskState | undefined, field: string): unknown[] {
+  const items = fieldOf(resultOf(source?.outcome), field)
+  if (!Array.isArray(items)) throw new Error(`${field || "the result"} of ${source?.task.id} is not a JSON list`)
+  return items
+}
+
+/** The outcome of a fanned-out task, from those of its items. Its dependants get all their reports. */
+export function gather(items: TaskState[]): Outcome {
+  const report =
+    items.map(({ task, outcome }) => `### ${task.description ?? task.id}\n${outcome?.report}`).join("\n\n") ||
+    "There were no items."
+  const unfinished = items.filter(({ outcome }) => !succeeded(outcome))
+  const held = unfinished.every(({ outcome }) => outcome?.status !== "failed")
+  const detail = `${unfinished.length} of ${items.length} items did not succeed`
+  if (unfinished.length > 0) return { ...(held ? { status: "skipped", detail } : failure("item", detail)), report }
+  const verified = items.length > 0 && items.every(({ outcome }) => outcome?.status === "verified")
+  return {
+    status: verified ? "verified" : "done",
+    report,
+    result: items.map(({ outcome }) => resultOf(outcome) ?? outcome?.report),
+  }
+}
+
+function resultOf(outcome: Outcome | undefined): unknown {
+  return outcome && "result" in outcome ? outcome.result : undefined
+}

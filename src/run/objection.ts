@@ -1,0 +1,52 @@
+import type { RunEvent } from "./events.ts"
+import type { Run } from "./fold.ts"
+import { MAX_TASKS } from "./graph.ts"
+
+/** What each event needs: a task that has not ended, any task of the run, or just the run. */
+const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
+  created: "run",
+  resumed: "run",
+  ended: "run",
+  "cancel-requested": "run",
+  spent: "task",
+  woken: "task",
+  phase: "open task",
+  session: "open task",
+  briefed: "open task",
+  routed: "open task",
+  escalated: "open task",
+  workspace: "open task",
+  baseline: "open task",
+  steered: "open task",
+  heard: "open task",
+  answered: "open task",
+  interrupted: "open task",
+  checked: "open task",
+  candidate: "open task",
+  advancing: "open task",
+  landed: "open task",
+  held: "open task",
+  noticed: "open task",
+  expanded: "open task",
+  job: "open task",
+  finished: "open task",
+}
+
+/** Why this event cannot follow the run's earlier ones, if it cannot. */
+export function objectionTo(run: Run, event: RunEvent): string | undefined {
+  const subject = SUBJECTS[event.type]
+  if (!subject) return "there is no such event"
+  if (event.type === "created") return "the run exists already"
+  if (run.endedAt !== undefined && event.type !== "resumed") return "the run has ended"
+  const id = "task" in event ? event.task : undefined
+  if (id === undefined) return subject === "run" ? undefined : "it names no task"
+  const state = run.tasks.get(id)
+  if (!state) return `there is no task "${id}"`
+  if (subject === "open task" && state.outcome) return `the task "${id}" has ended`
+
+  if (event.type === "woken" && state.outcome?.status !== "parked") return `the task "${id}" is not parked`
+  if (event.type === "spent" && !(event.usage.cost >= 0 && event.usage.tokens >= 0)) return "its usage is not a count"
+  if (event.type !== "expanded") return undefined
+  if (state.items || event.tasks.some((item) => run.tasks.has(item.id))) return `the items of "${id}" exist already`
+  return run.tasks.size + event.tasks.length > MAX_TASKS ? `the run would have more than ${MAX_TASKS} tasks` : undefined
+}

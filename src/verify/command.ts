@@ -1,0 +1,45 @@
+import { tailOf } from "../base/clip.ts"
+import { endProcessesWith } from "../base/processes.ts"
+import { runShell, type ShellResult } from "../base/shell.ts"
+import type { CheckResult } from "../run/events.ts"
+import { withoutCollisions } from "../workspace/collisions.ts"
+import { leaseHolding } from "../workspace/leases.ts"
+
+export const MAX_CHECK_OUTPUT = 6000
+
+/** A daemon leaves its process group, but keeps its environment. These mark it as one command's, and one run's. */
+const COMMAND_MARK = "OPENCODE_ULTRA_COMMAND"
+const RUN_MARK = "OPENCODE_ULTRA_RUN"
+
+export type CommandOptions = {
+  runID: string
+  directory: string
+  timeoutMs: number
+  signal: AbortSignal
+  /** For `worktree.setup`: the user's own folder. A server that setup starts stays up for the checks. */
+  setupFrom?: string
+}
+
+/** In a workspace, a command gets that workspace's variables, none of which leads back to the user's checkout. */
+export async function runCheckCommand(command: string, options: CommandOptions): Promise<CheckResult> {
+  const { runID, directory, timeoutMs, signal, setupFrom } = options
+  const mark = crypto.randomUUID()
+  const own = {
+    PWD: directory,
+    OPENCODE_ULTRA_PROJECT: setupFrom ?? directory,
+    [RUN_MARK]: runID,
+    [COMMAND_MARK]: mark,
+  }
+  const env = { ...leaseHolding(directory)?.variables, ...own }
+  const run = (): Promise<ShellResult> =>
+    runShell(command, { directory, timeoutMs, env, signal }).finally(
+      () => setupFrom || endProcessesWith(COMMAND_MARK, mark),
+    )
+  const { passed, output } = await withoutCollisions(command, run, signal)
+  return { name: command, passed, output: tailOf(output, MAX_CHECK_OUTPUT) }
+}
+
+/** Ends what the commands of a run left running when its process died. */
+export function endProcessesOf(runID: string): Promise<void> {
+  return endProcessesWith(RUN_MARK, runID)
+}
