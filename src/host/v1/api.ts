@@ -17,7 +17,7 @@ export function createApi(client: PluginInput["client"]): Api {
   return async (method, url, body, query) => {
     const headers = { "Content-Type": "application/json" }
     const { data, error } = await (client as any)._client.request({ method, url, body, query, headers })
-    if (error !== undefined) throw new Error(describeError(error))
+    if (error !== undefined) throw new Error(describeError(error), { cause: error })
     return data
   }
 }

@@ -5,7 +5,7 @@ import { type Api, logFailure } from "./api.ts"
 import { listAgents, listModels, readDefaults } from "./catalogue.ts"
 import { ask, createChild, move } from "./children.ts"
 import { send, show } from "./posts.ts"
-import { sessionInfo } from "./sessions.ts"
+import { readSession, sessionInfo } from "./sessions.ts"
 
 export function createHost(api: Api, directory: string): Host {
   const host: Host = {
@@ -19,7 +19,7 @@ export function createHost(api: Api, directory: string): Host {
     agents: cached(() => listAgents(api)),
     defaults: cached(() => readDefaults(api)),
     session: (sessionID) => sessionInfo(api, sessionID),
-    spent: async (sessionID) => usageOf(await api("GET", `/session/${sessionID}`)),
+    spent: async (sessionID) => usageOf(await readSession(api, sessionID)),
     createChild: (child) => createChild(api, host, child),
     move: (sessionID, destination) => move(api, host, sessionID, destination),
     ask: (sessionID, question) => ask(api, host, sessionID, question),

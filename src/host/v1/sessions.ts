@@ -1,4 +1,5 @@
 import { sessionState } from "../../base/session-state.ts"
+import { checkSessionID, meaning } from "../errors.ts"
 import type { ModelChoice, SessionInfo } from "../port.ts"
 import { type Api, type Instance, toChoice } from "./api.ts"
 import type { Finish } from "./stream.ts"
@@ -64,9 +65,16 @@ export function rememberInfo({ id, parentID, directory, permission, agent, model
   return info
 }
 
+export async function readSession(api: Api, sessionID: string): Promise<any> {
+  checkSessionID(sessionID)
+  return api("GET", `/session/${encodeURIComponent(sessionID)}`).catch((error) => {
+    throw error.cause?.name === "NotFoundError" ? meaning("NO_SUCH_SESSION", error) : error
+  })
+}
+
 export async function sessionInfo(api: Api, sessionID: string): Promise<SessionInfo> {
   const memory = memoryOf(sessionID)
-  const info = memory.info ?? rememberInfo(await api("GET", `/session/${sessionID}`))
+  const info = memory.info ?? rememberInfo(await readSession(api, sessionID))
   return memory.turn ? { ...info, agent: memory.turn.agent, model: memory.turn.model } : info
 }
 

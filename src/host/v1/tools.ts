@@ -1,5 +1,6 @@
 import { relative } from "node:path"
 import type { Hooks, ToolContext } from "@opencode-ai/plugin"
+import { meaning } from "../errors.ts"
 import type { Moments } from "../moments.ts"
 import type { ToolOffer } from "../offer.ts"
 import type { ToolCall } from "../port.ts"
@@ -10,6 +11,8 @@ import { progressLine } from "./progress.ts"
 
 const HOST_OUTPUT_LIMIT = 51_200
 const MAX_READ_BACK = 16 * 1024 * 1024
+/** By a rule, by the user or `opencode run`, and by the user with a message. */
+const REFUSALS = ["PermissionDeniedError", "PermissionRejectedError", "PermissionCorrectedError"]
 
 export function toolHooks(instance: Instance): Hooks {
   const { host, offer } = instance
@@ -66,7 +69,9 @@ async function execute(instance: Instance, tool: ToolOffer, args: object, contex
     // The host's rules for files are relative to the checkout.
     const isFile = permission === "read" || permission === "edit"
     const patterns = isFile ? given.map((path) => relative(context.worktree, path)) : given
-    const answer = context.ask({ permission, patterns, always: patterns, metadata })
+    const answer = context.ask({ permission, patterns, always: patterns, metadata }).catch((error) => {
+      throw REFUSALS.includes(error?._tag) ? meaning("REFUSED", error) : error
+    })
     return permission === "bash" ? line.showCommand(String(metadata.command ?? given.join("\n")), answer) : answer
   }
   try {

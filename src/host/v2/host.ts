@@ -1,4 +1,5 @@
 import { type Cached, cached } from "../cached.ts"
+import { checkSessionID, meaning } from "../errors.ts"
 import type { AgentInfo, Host, ModelInfo, SessionInfo } from "../port.ts"
 import { usageOf } from "../usage.ts"
 import { ask, createChild, move } from "./children.ts"
@@ -31,7 +32,7 @@ export function createHost(ctx: Context, instance: () => Instance): Host & Catal
       return { agent, model: model?.model }
     },
     session: (sessionID) => describeSession(ctx, sessionID),
-    spent: async (sessionID) => usageOf(await ctx.session.get({ sessionID })),
+    spent: async (sessionID) => usageOf(await readSession(ctx, sessionID)),
     createChild: (child) => createChild(ctx, child),
     move: (sessionID, directory) => move(ctx, sessionID, directory),
     ask: (sessionID, question) => ask(instance(), sessionID, question),
@@ -65,8 +66,17 @@ async function listAgents({ ctx, settled }: Instance): Promise<AgentInfo[]> {
   )
 }
 
+async function readSession(ctx: Context, sessionID: string): Promise<any> {
+  checkSessionID(sessionID)
+  return ctx.session.get({ sessionID }).catch((error: any) => {
+    if (error?._tag !== "Session.NotFoundError") throw error
+    error.message ||= `Session not found: ${sessionID}`
+    throw meaning("NO_SUCH_SESSION", error)
+  })
+}
+
 async function describeSession(ctx: Context, sessionID: string): Promise<SessionInfo> {
-  const session = askedChildren.get(sessionID)?.session ?? (await ctx.session.get({ sessionID }))
+  const session = askedChildren.get(sessionID)?.session ?? (await readSession(ctx, sessionID))
   return {
     id: sessionID,
     parentID: session.parentID,

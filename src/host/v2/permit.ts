@@ -1,5 +1,6 @@
 import { parse, relative } from "node:path"
 import { isInside } from "../../base/paths.ts"
+import { meaning } from "../errors.ts"
 import type { ToolCall } from "../port.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
@@ -10,6 +11,8 @@ type Request = Parameters<ToolCall["permit"]>[0]
 
 const SPELLED_OUT_BY_HOST = ["shell", "read", "edit", "external_directory"]
 const OURS = "opencode-ultra"
+/** The first comes bare. Those of a rule and of an answer with a message come inside a tool's error. */
+const REFUSALS = ["Permission.DeclinedError", "Permission.BlockedError", "Permission.CorrectedError"]
 
 /** For a permission that it does not know, the TUI's prompt says only "Call tool". A notice says what is asked. */
 export function explainPrompts({ ctx }: Instance): Promise<unknown> {
@@ -39,11 +42,13 @@ export async function permit(ctx: Context, call: any, { permission, patterns, me
       source: { type: "tool", messageID, id },
       metadata: { ...metadata, [OURS]: true },
     })
-  } catch (error) {
+  } catch (error: any) {
+    // The host takes our own withdrawal for the user's answer.
+    signal.throwIfAborted()
+    if (!REFUSALS.includes((error?.error ?? error)?._tag)) throw error
     // A plain refusal has no words, and the host ends the step only if it gets the same error back.
-    if (error instanceof Error && !error.message)
-      error.message = `The user refused ${permission} ${resources.join(", ")}`
-    throw error
+    if (!error.message) error.message = `The user refused ${permission} ${resources.join(", ")}`
+    throw meaning("REFUSED", error)
   } finally {
     signal.removeEventListener("abort", withdraw)
   }

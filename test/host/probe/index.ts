@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
+import type { record, startPlugin } from "./plugin.ts"
+
+type Probe = { record: typeof record; startPlugin: typeof startPlugin }
 
 /** Out of OpenCode 2's sight, as in src/index.ts, so that all instances share these modules. */
 const load = (path: string) => import(import.meta.resolve(path))
-const loadProbe = (): Promise<typeof import("./plugin.ts")> => load("./plugin.ts")
+const loadProbe = (): Promise<Probe> => load("./plugin.ts")
 
 export default {
   id: "port-probe",

@@ -3,6 +3,7 @@ import { homedir } from "node:os"
 import { delimiter, join } from "node:path"
 import { z } from "zod"
 import { findProject } from "../../../src/base/project.ts"
+import { isMissingSession, isRefusal } from "../../../src/host/errors.ts"
 import type { Offer, ToolOffer } from "../../../src/host/offer.ts"
 import type { Host, Rule, ToolCall } from "../../../src/host/port.ts"
 
@@ -111,7 +112,14 @@ function tool(name: string, run: (args: any, call: ToolCall) => unknown): ToolOf
     name,
     description: name,
     input: z.object({ json: z.string() }),
-    execute: async ({ json }: any, call) => JSON.stringify((await run(JSON.parse(json), call)) ?? null),
+    async execute({ json }: any, call) {
+      try {
+        return JSON.stringify((await run(JSON.parse(json), call)) ?? null)
+      } catch (error) {
+        record("threw", { sessionID: call.sessionID, refusal: isRefusal(error), missing: isMissingSession(error) })
+        throw error
+      }
+    },
   }
 }
 
