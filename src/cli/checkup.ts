@@ -8,7 +8,7 @@ import { suggestName } from "../config/names.ts"
 import { isShippedAgent } from "../config/shipped-agents.ts"
 import { syntaxTreeProblem } from "../context/grammars.ts"
 import { features } from "../features/all.ts"
-import { configWarnings } from "../features/config-warnings.ts"
+import { configWarnings, namedAgents } from "../features/config-warnings.ts"
 import { journal } from "../journal/database.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import { connectedModels, findOpenCode, loadedAgents, type OpenCode } from "./opencode.ts"
@@ -120,9 +120,9 @@ function rivals(entries: PluginEntry[]): Verdict[] {
 }
 
 async function config(settings: Settings, agents: string[]): Promise<Verdict[]> {
-  // When OpenCode gave no list, any name may be one of its agents.
-  const named = settings.references.filter(({ kind }) => kind === "agent").map(({ name }) => name)
-  const warnings = await configWarnings(settings, features, async () => (agents.length > 0 ? agents : named))
+  const warnings = await configWarnings(settings, features, async () =>
+    agents.length > 0 ? agents : namedAgents(settings),
+  )
   if (warnings.length > 0) return warnings.map(warning)
   const profile = settings.profile ? `, with profile ${settings.profile}` : ""
   return [

@@ -3,6 +3,7 @@ import { dirname, extname, join, posix } from "node:path"
 import { messageOf } from "../base/errors.ts"
 import { realPathOf } from "../base/paths.ts"
 import { listFiles } from "../git/files.ts"
+import { isRefusal } from "../host/errors.ts"
 import type { ToolCall } from "../host/port.ts"
 import { type Access, accessFor, resolvePath, shownPath } from "./access.ts"
 import { globFilter } from "./glob-filter.ts"
@@ -58,8 +59,8 @@ export async function search(query: Query, call: ToolCall, keep: number): Promis
   }
   if (total.matches === 0 && flaw) throw new Error(flaw)
 
-  const answers = await Promise.allSettled(kept.map(({ path }) => access.read(path)))
-  const refused = kept.filter((_, index) => answers[index]?.status === "rejected")
+  const permitted = await Promise.all(kept.map(({ path }) => mayRead(access, path)))
+  const refused = kept.filter((_, index) => !permitted[index])
   total.files -= refused.length
   total.matches -= refused.reduce((sum, { nodes }) => sum + nodes.length, 0)
   const searched = { files: candidates.length, languages: [...patterns.keys()].map(({ name }) => name) }
@@ -67,6 +68,13 @@ export async function search(query: Query, call: ToolCall, keep: number): Promis
     .filter((file) => !refused.includes(file))
     .map((file) => ({ ...file, source: file.bytes.toString() }))
   return { files: readable, total, searched, skipped, refused: refused.length, directory }
+}
+
+function mayRead(access: Access, path: string): Promise<boolean> {
+  return access.read(path).then(
+    () => true,
+    (error) => (isRefusal(error) ? false : Promise.reject(error)),
+  )
 }
 
 async function filesToSearch(

@@ -1,5 +1,6 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
+import { isRefusal } from "../host/errors.ts"
 import type { ToolCall } from "../host/port.ts"
 
 type Permission = "evolve_apply" | "evolve_publish"
@@ -12,6 +13,8 @@ export async function askUser(permission: Permission, patterns: string[], call: 
     )
   }
   await call.permit({ permission, patterns }).catch((error) => {
+    if (!isRefusal(error))
+      throw new Error(`Nothing was done: OpenCode could not ask for ${permission}. ${messageOf(error)}`)
     throw new Error(`Nothing was done: ${permission} was not permitted. Do not try another way. ${messageOf(error)}`)
   })
 }

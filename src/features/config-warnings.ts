@@ -46,8 +46,13 @@ function settingsWithoutEffect({ config, definedAgents, references }: Settings):
     })
 }
 
+/** When OpenCode gives no list, any of these may be one of its agents. */
+export function namedAgents({ references }: Settings): string[] {
+  return references.filter(({ kind }) => kind === "agent").map(({ name }) => name)
+}
+
 async function knownAgents(settings: Settings, hostAgents: () => Promise<string[]>): Promise<string[]> {
-  const named = settings.references.filter(({ kind }) => kind === "agent").map(({ name }) => name)
+  const named = namedAgents(settings)
   const certain = [...HOST_AGENTS, ...settings.definedAgents, ...named.filter(isShippedAgent)]
   if (named.every((name) => certain.includes(name))) return certain
   const ours = loadAgents({ ...settings.config, disabled_agents: [] }).map((agent) => agent.name)

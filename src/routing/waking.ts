@@ -2,6 +2,7 @@ import continuation from "../../rules/wake.md" with { type: "text" }
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { fill } from "../base/template.ts"
+import { isMissingSession } from "../host/errors.ts"
 import { isAlive } from "../journal/ownership.ts"
 import { markHealthy } from "./health.ts"
 import { describeTime, MAX_RESTARTS, MAX_WAKES, type Parked, parkedWork, parkingKey, waitingWork } from "./parking.ts"
@@ -84,7 +85,11 @@ async function wake(app: App, work: Parked): Promise<void> {
   if (Date.now() - work.until > OVERDUE_MS) return hold(app, work, "is overdue")
   if (!change(work, { state: "woken", wakes: work.wakes + 1 })) return
 
-  const current = (await app.host.session(work.sessionID)).model?.model
+  const session = await app.host.session(work.sessionID).catch(async (error) => {
+    if (!isMissingSession(error)) await holdAfter(error, app, work)
+  })
+  if (!session) return
+  const current = session.model?.model
   if (current && work.selections.length > 0 && !work.selections.includes(current)) {
     return app.host.show(work.sessionID, `Parked work was not continued, because you picked ${current}.`)
   }
@@ -98,10 +103,14 @@ async function carryOn(app: App, work: Parked): Promise<void> {
     await waking.handedIn.promise
     await waking.wakeRun?.(app, work.runID)
   } catch (error) {
-    parkedWork.put(parkingKey(work), { ...work, state: "held" })
-    const text = `Parked work could not be continued: ${messageOf(error)}. /adaptive resume tries again.`
-    await app.host.show(work.sessionID, text, "error")
+    await holdAfter(error, app, work)
   }
+}
+
+function holdAfter(error: unknown, app: App, work: Parked): Promise<void> {
+  parkedWork.put(parkingKey(work), { ...work, state: "held" })
+  const text = `Parked work could not be continued: ${messageOf(error)}. /adaptive resume tries again.`
+  return app.host.show(work.sessionID, text, "error")
 }
 
 function hold(app: App, work: Parked, why: string): void {

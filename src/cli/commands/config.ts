@@ -1,11 +1,12 @@
 import { defineCommand } from "citty"
 import { headOf } from "../../base/clip.ts"
+import { messageOf } from "../../base/errors.ts"
 import { configFolder } from "../../base/paths.ts"
 import { findProject } from "../../base/project.ts"
 import { type Explained, explainConfig, printableConfig } from "../../config/explain.ts"
 import { loadSettings, NO_PROFILE, type Settings, unknownProfile } from "../../config/load.ts"
 import { features } from "../../features/all.ts"
-import { configWarnings } from "../../features/config-warnings.ts"
+import { configWarnings, namedAgents } from "../../features/config-warnings.ts"
 import { findOpenCode, loadedAgents } from "../opencode.ts"
 
 const MAX_VALUE = 100
@@ -22,12 +23,7 @@ export default defineCommand({
     if (args.profile && args.profile !== NO_PROFILE && !settings.profile) {
       throw new Error(unknownProfile(args.profile, settings.profiles))
     }
-    // Without an OpenCode to ask, the user's own agents are unknown. Saying why is the job of `doctor`.
-    const hostAgents = (): Promise<string[]> =>
-      findOpenCode()
-        .then((opencode) => loadedAgents(project.directory, opencode))
-        .catch(() => [])
-    const warnings = await configWarnings(settings, features, hostAgents)
+    const warnings = await warningsAbout(settings, project.directory)
     const values = explainConfig(settings)
     if (!args.json) return console.log(report(settings, values, warnings))
 
@@ -39,6 +35,15 @@ export default defineCommand({
     console.log(JSON.stringify({ files, profile: profile ?? null, profiles, config, origins, warnings }, null, 2))
   },
 })
+
+async function warningsAbout(settings: Settings, directory: string): Promise<string[]> {
+  try {
+    return await configWarnings(settings, features, async () => loadedAgents(directory, await findOpenCode()))
+  } catch (error) {
+    const others = await configWarnings(settings, features, async () => namedAgents(settings))
+    return [...others, `The names of agents were not checked: ${messageOf(error)}`]
+  }
+}
 
 function report(settings: Settings, values: Explained[], warnings: string[]): string {
   const { files, profile, profileChosenBy } = settings

@@ -104,6 +104,13 @@ test("config shows values, origins and warnings, and no key", () => {
   })
 })
 
+test("config does not call an agent unknown when OpenCode cannot be asked", () => {
+  home.user({ agents: { mine: { model: "a/b" } } })
+  expect(JSON.parse(cli(["config", "--json"]).output).warnings).toEqual([
+    expect.stringContaining("were not checked: There is no opencode on PATH"),
+  ])
+})
+
 test("doctor goes on past each problem", () => {
   home.write("config/opencode/opencode.json", { plugin: ["oh-my-opencode-slim@latest"] })
   home.write("home/.local/share/opencode-ultra/journal.sqlite", "not a database, and long enough to be noticed")
@@ -115,6 +122,7 @@ test("doctor goes on past each problem", () => {
     "rivals warning",
     "config ok",
     "journal problem",
+    "workspace warning",
     "ast-grep ok",
   ])
 })

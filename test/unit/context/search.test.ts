@@ -80,6 +80,14 @@ describe("which files are searched", () => {
     expect(output).toEndWith("[Not searched: big.js (over 2 MB), old.js (not UTF-8)]")
   })
 
+  test("does not take the host's trouble for a refusal", async () => {
+    const space = workspace(calls("a.ts"))
+    space.refuse = () => {
+      throw new Error("An outage.")
+    }
+    await expect(space.run(astSearch, { pattern: "foo($A)" })).rejects.toThrow("An outage.")
+  })
+
   test("obeys read and outside-the-project permissions", async () => {
     const space = workspace(calls("a.ts", "secret.ts", "../outside/b.ts"))
     symlinkSync(space.path("../outside"), space.path("door"))

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { findProject } from "../../../src/base/project.ts"
 import { configSchema } from "../../../src/config/schema.ts"
+import { meaning } from "../../../src/host/errors.ts"
 import { offerTool } from "../../../src/tools/tool.ts"
 
 /** Gives a maker of throwaway projects, in which tools run with a permission check that the test controls. */
@@ -43,7 +44,8 @@ export function workspaces() {
           progress() {},
           async permit({ permission, patterns }) {
             asked.push(...patterns.map((pattern) => `${permission} ${pattern}`))
-            if (patterns.some((pattern) => space.refuse(permission, pattern))) throw new Error(`${permission} refused`)
+            if (patterns.some((pattern) => space.refuse(permission, pattern)))
+              throw meaning("REFUSED", new Error(`${permission} refused`))
           },
         }),
     }

@@ -107,6 +107,14 @@ test.each([
   expect(read(CONFIG)).toBe("{}\n")
 })
 
+test("the host's trouble adds nothing, and is not called a refusal", async () => {
+  const { call, app, read } = workbench({ npmrc })
+  call.permit = () => Promise.reject(new Error("An outage."))
+  const applying = applyPlugins({ plugins: ["sound"], dryRun: false }, call, app)
+  await expect(applying).rejects.toThrow("OpenCode could not ask for evolve_apply. An outage.")
+  expect(read(CONFIG)).toBe("{}\n")
+})
+
 test("a config that uses OpenCode 2's key keeps to it", async () => {
   const { call, app, read } = workbench({ npmrc, files: { [CONFIG]: '{"plugins":["mine"]}' } })
   app.host.generation = 2

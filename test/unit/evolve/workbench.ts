@@ -4,6 +4,7 @@ import { join, resolve } from "node:path"
 import type { App } from "../../../src/app.ts"
 import { findProject } from "../../../src/base/project.ts"
 import { configSchema } from "../../../src/config/schema.ts"
+import { meaning } from "../../../src/host/errors.ts"
 import type { Host, ToolCall } from "../../../src/host/port.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 
@@ -69,7 +70,7 @@ export function workbenches() {
       progress() {},
       async permit({ permission, patterns }) {
         asked.push({ permission, patterns })
-        if (permission === refuse) throw new Error("The user said no.")
+        if (permission === refuse) throw meaning("REFUSED", new Error("The user said no."))
       },
     }
     const app: App = {

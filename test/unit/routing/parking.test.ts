@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { stopCommand } from "../../../src/commands/stop.ts"
 import { cancel } from "../../../src/engine/control.ts"
+import { meaning } from "../../../src/host/errors.ts"
 import type { StoredRun } from "../../../src/journal/runs.ts"
 import { isParked, type Parked, parkedWork, parkingKey, waitingWork } from "../../../src/routing/parking.ts"
 import { park, rearm } from "../../../src/routing/waking.ts"
@@ -78,6 +79,26 @@ test("cancelling, or picking another model, prevents the wake", async () => {
   park(picked.app, { ...soon(picked.sessionID), selections: ["b/main"] })
   await until(() => picked.shown.some((text) => text.includes("you picked a/main")))
   expect([cancelled.sent, picked.sent, isParked(picked.sessionID)]).toEqual([[], [], false])
+})
+
+test("a wake that the host fails is held and told, and one for a deleted session is dropped", async () => {
+  const asked: string[] = []
+  const failing = (error: Error) =>
+    session(
+      {},
+      {
+        async session(id) {
+          asked.push(id)
+          throw error
+        },
+      },
+    )
+  const [down, deleted] = [failing(new Error("An outage")), failing(meaning("NO_SUCH_SESSION", new Error("Gone")))]
+  for (const { app, sessionID } of [deleted, down]) park(app, soon(sessionID))
+  await until(() => asked.length === 2 && down.shown.length > 0)
+  expect(down.shown).toEqual([expect.stringContaining("could not be continued: An outage")])
+  expect(waitingWork(down.sessionID)).toMatchObject([{ state: "held" }])
+  expect([deleted.shown, isParked(deleted.sessionID)]).toEqual([[], false])
 })
 
 test("taking the prompt back prevents the wake", async () => {
