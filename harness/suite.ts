@@ -4,19 +4,24 @@ import { type HostName, type HostVersion, versionOf } from "./driver.ts"
 import { createSandbox, type Sandbox, type SandboxOptions, type Server } from "./sandbox.ts"
 
 const timeoutMs = 180_000
+const picked = process.env.ULTRA_HOST
 
 type TestOptions = SandboxOptions & {
   /** Keeps what `lighten` switches off. */
   stock?: boolean
 }
 
+/** Runs before a shared server starts. It may add to the server's environment. */
+type Prepare = (sandbox: Sandbox) => Record<string, string> | undefined
+
 export type TestHost = {
   /** Whose names for tools it goes by. */
   version: HostVersion
+  isReal: boolean
   /** Inside a test: a sandbox that ends with it. */
   sandbox(options?: TestOptions): Promise<Sandbox>
   /** Outside the tests: one sandbox and server for the enclosing block. Its fields are set once a test runs. */
-  shared(options?: TestOptions): Sandbox & Server
+  shared(options?: TestOptions, prepare?: Prepare): Sandbox & Server
 }
 
 /** Like `test`, for a case that runs on some of a block's hosts. */
@@ -36,6 +41,11 @@ export function allHosts(title: string, tests: (host: TestHost, kinds: Kinds) =>
   eachHost(title, tests, ["memory", 1, 2])
 }
 
+/** Declares a block that holds nothing but cases of policy. */
+export function inMemory(title: string, tests: (host: TestHost) => void): void {
+  eachHost(title, tests, picked ? ["memory", 1, 2] : ["memory"])
+}
+
 /** Declares the same tests for each real host. `ULTRA_HOST=1`, `2` or `memory` picks one. */
 export function eachHost(
   title: string,
@@ -43,7 +53,6 @@ export function eachHost(
   names: HostName[] = [1, 2],
 ): void {
   setDefaultTimeout(timeoutMs)
-  const picked = process.env.ULTRA_HOST
   for (const name of names.filter((each) => !picked || picked === String(each))) {
     const isReal = name !== "memory"
     const kinds = { policy: !isReal || picked ? test : absent, real: isReal ? test : absent }
@@ -56,16 +65,17 @@ function testHost(name: HostName): TestHost {
   afterEach(() => Promise.all(sandboxes.splice(0).map((sandbox) => sandbox.dispose())), timeoutMs)
   return {
     version: versionOf(name),
+    isReal: name !== "memory",
     async sandbox(options) {
       const sandbox = await createSandbox(name, lighten(options))
       sandboxes.push(sandbox)
       return sandbox
     },
-    shared(options) {
+    shared(options, prepare) {
       const app = {} as Sandbox & Server
       beforeAll(async () => {
         Object.assign(app, await createSandbox(name, lighten(options)))
-        Object.assign(app, await app.serve())
+        Object.assign(app, await app.serve(prepare?.(app)))
       }, timeoutMs)
       afterAll(() => app.dispose(), timeoutMs)
       return app

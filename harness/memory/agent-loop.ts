@@ -63,6 +63,7 @@ async function request(turn: LiveTurn): Promise<Completion> {
 
   const variant = modelEntry(world.config, model.model).variants?.[model.variant ?? ""]
   entitle(turn)
+  turn.watch({ kind: "activity" })
   return complete({ ...turn, agent, model }, "agent", {
     messages: [{ role: "system", content: system.text }, ...session.history],
     tools: toolDefinitions(turn),

@@ -31,7 +31,9 @@ else throw new Error(`The in-memory host has no command "${action}"`)
 
 /** It loads one plugin, by the `startPlugin` in its `plugin.ts`. */
 async function open(headless: boolean): Promise<User> {
-  const config: any = Bun.JSONC.parse(await Bun.file(join(configFolder(), "opencode.json")).text())
+  const sources = [await Bun.file(join(configFolder(), "opencode.json")).text(), process.env.OPENCODE_CONFIG_CONTENT]
+  const [saved, given]: any[] = sources.map((source = "{}") => Bun.JSONC.parse(source))
+  const config = { ...saved, ...given, permission: { ...saved.permission, ...given.permission } }
   const [folder] = config.plugin
   const { startPlugin } = await import(join(folder === root ? join(root, "src") : folder, "plugin.ts"))
   return userOf(createWorld(startPlugin, { config, headless, play: converse }), process.cwd())

@@ -8,7 +8,10 @@ import { abort, post, show } from "./turns.ts"
 export function userOf(world: World, project: string) {
   const at = (id: string) => sessionOf(world, id)
   return {
-    create: (hasTitle = false) => newSession(world, { directory: project, rules: [] }, hasTitle).info.id,
+    create(hasTitle = false) {
+      world.instance(project)
+      return newSession(world, { directory: project, rules: [] }, hasTitle).info.id
+    },
     messages: (id: string) => at(id).transcript,
     children: (id: string) => [...world.sessions.keys()].filter((child) => at(child).info.parentID === id),
     abort: (id: string) => abort(at(id)),

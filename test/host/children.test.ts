@@ -1,10 +1,24 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { call, defaultModels, eachHost, edit, read, shell, until, write } from "../../harness/index.ts"
+import {
+  allHosts,
+  call,
+  defaultModels,
+  edit,
+  inMemory,
+  read,
+  type Sandbox,
+  shell,
+  until,
+  write,
+} from "../../harness/index.ts"
 import { answerTo, order, requestsOf, scriptTeam, sessionOf, spawnOrder, steps, tasks } from "./team.ts"
 
-eachHost("spawn_agent", (host) => {
+const tighten = (app: Sandbox, settings: object) =>
+  app.write({ ".opencode/opencode-ultra.json": JSON.stringify(settings) })
+
+allHosts("spawn_agent", (host, { policy, real }) => {
   describe("with no config", () => {
     const app = host.shared({
       files: { "shared.txt": "one\n", ".env": "TOKEN=1\n" },
@@ -35,7 +49,7 @@ eachHost("spawn_agent", (host) => {
         expect(requestsOf(app, "a")[0].tools).not.toContain(tool)
     })
 
-    test("a user's own agent can be spawned, and continued by its session id", async () => {
+    policy("a user's own agent can be spawned, and continued by its session id", async () => {
       scriptTeam(app, { verse: ({ lastUser }) => (lastUser.includes("again") ? "Violets are blue" : "Roses are red") })
       const session = await app.session()
       const first = await answerTo(session, spawnOrder([{ id: "verse", agent: "Poet" }]))
@@ -48,7 +62,7 @@ eachHost("spawn_agent", (host) => {
       expect(JSON.stringify(requestsOf(app, "verse")[1].messages)).toContain("Roses are red")
     })
 
-    test("each kind of failure is named, and costs the others nothing", async () => {
+    policy("each kind of failure is named, and costs the others nothing", async () => {
       scriptTeam(app, {
         locked: () => ({ error: { status: 401, body: { error: { message: "Bad key" } } } }),
         mute: () => ({ reasoning: "Hmm." }),
@@ -64,7 +78,7 @@ eachHost("spawn_agent", (host) => {
       expect(report).toMatch(/## fine: done[\s\S]*possible prompt injection/)
     })
 
-    test("progress shows on the call, and an abort stops running children and drops queued ones", async () => {
+    real("progress shows on the call, and an abort stops running children and drops queued ones", async () => {
       scriptTeam(app, { slow: () => ({ text: "Thinking", hang: true }) })
       const session = await app.session()
       const events = await app.events()
@@ -109,7 +123,7 @@ eachHost("spawn_agent", (host) => {
       }
     })
 
-    test("a run resumed from another session says where its child's permission request is", async () => {
+    policy("a run resumed from another session says where its child's permission request is", async () => {
       scriptTeam(app, {
         // By count: a child that was stopped before any sign of life gets its brief again, not "continue".
         moved: ({ results }) =>
@@ -148,32 +162,10 @@ eachHost("spawn_agent", (host) => {
       expect(requestsOf(app, "late").at(-1).results[1].text).toContain("since you read it")
       expect(app.read("shared.txt")).toBe("three\n")
     })
-  })
 
-  describe("with tight limits", () => {
-    const app = host.shared({
-      models: { ...defaultModels, "b/unpriced": {} },
-      ultra: {
-        background_task: { defaultConcurrency: 3, modelConcurrency: { "a/small": 1 } },
-        agents: { hephaestus: { permission: { spawn_agent: "allow" } } },
-      },
-    })
-
-    const tighten = (settings: object) => app.write({ ".opencode/opencode-ultra.json": JSON.stringify(settings) })
-
-    test("three children that each delegate finish under a limit of three, and stop at depth two", async () => {
-      const delegate = ({ tools, results }) =>
-        results[0]?.text ??
-        (tools.includes("spawn_agent") ? call("spawn_agent", tasks([{ id: "boss" }])) : "I did it myself.")
-      scriptTeam(app, { boss: delegate })
-      const report = await answerTo(app.session(), spawnOrder(["x", "y", "z"].map((id) => ({ id, prompt: "boss" }))))
-      expect(report.match(/I did it myself/g)).toHaveLength(3)
-      expect(requestsOf(app, "boss")).toHaveLength(9)
-      expect(app.model.peak).toBeLessThanOrEqual(3)
-    })
-
+    // Last, because it leaves a config behind.
     test("only a silent child is stopped, with its partial output; a busy or a queued one finishes", async () => {
-      tighten({ safety: { agentTimeoutMs: 4000 } })
+      tighten(app, { safety: { agentTimeoutMs: 4000 }, background_task: { modelConcurrency: { "a/small": 1 } } })
       scriptTeam(app, {
         silent: () => ({ text: "Half way there", hang: true }),
         busy: steps([shell("sleep 5")]),
@@ -190,47 +182,6 @@ eachHost("spawn_agent", (host) => {
       expect(report).toMatch(/## silent: failed \(silence\)[\s\S]*Half way there/)
       for (const id of ["busy", "queued", "chatty"]) expect(report).toContain(`## ${id}: done`)
     })
-
-    test.each([{ safety: { maxTotalSpawned: 1 } }, { background_task: { providerConcurrency: { a: 1 } } }])(
-      "under %j children take turns",
-      async (settings) => {
-        tighten(settings)
-        scriptTeam(app, { turn: () => ({ text: "Mine.", delayMs: 300 }) })
-        const list = ["x", "y"].map((id) => ({ id, prompt: "turn" }))
-        expect(await answerTo(app.session(), spawnOrder(list))).toContain("2 done")
-        expect(app.model.peak).toBe(1)
-      },
-    )
-
-    test("a task, an iteration and a check each end at their time limit", async () => {
-      scriptTeam(app, { stuck: () => ({ hang: true }), quick: () => "Finished." })
-      tighten({ safety: { maxTaskMs: 1000 } })
-      expect(await answerTo(app.session(), spawnOrder([{ id: "stuck" }]))).toContain("## stuck: failed (timeout)")
-
-      tighten({ safety: { checkTimeoutMs: 200 } })
-      const loop = order("ralph_loop", { prompt: "stuck", iterationTimeoutMs: 1000, maxIterations: 1 })
-      expect(await answerTo(app.session(), loop)).toContain("The turn was stopped after 1.0s")
-      const checked = spawnOrder([{ id: "quick", check: "sleep 600", maxIterations: 1 }])
-      expect(await answerTo(app.session(), checked)).toContain("## quick: failed (check)")
-    })
-
-    test("a model with no price stops at the budget of tokens", async () => {
-      tighten({ safety: { budgetTokens: 1000 } })
-      scriptTeam(app, { free: () => ({ calls: [read("README.md")], usage: { input: 600, output: 0 } }) })
-      const report = await answerTo(app.session(), spawnOrder([{ id: "free", model: "b/unpriced" }]))
-      expect(report).toContain("the budget of 1000 tokens is spent")
-      expect(requestsOf(app, "free")).toHaveLength(2)
-    })
-
-    test("agent_runs cancels a background run", async () => {
-      tighten({})
-      scriptTeam(app, { endless: () => ({ hang: true }) })
-      const session = await app.session()
-      await answerTo(session, spawnOrder([{ id: "endless" }], { background: true }))
-      await until(() => requestsOf(app, "endless").length > 0)
-      expect(await answerTo(session, order("agent_runs", { action: "cancel" }))).toMatch(/run_\w+ is cancelled/)
-      await until(() => requestsOf(app, "endless")[0].signal.aborted)
-    })
   })
 
   test("opencode run prints background results before it exits, and a child's permission request fails by name", async () => {
@@ -242,5 +193,67 @@ eachHost("spawn_agent", (host) => {
     expect(stdout).toMatch(/## nosy: failed \(permission\).*read/)
     expect(stdout).toMatch(/## nosy-apart: failed \(permission\).*read/)
     expect(code).toBe(0)
+  })
+})
+
+inMemory("spawn_agent with tight limits", (host) => {
+  const app = host.shared({
+    models: { ...defaultModels, "b/unpriced": {} },
+    ultra: {
+      background_task: { defaultConcurrency: 3 },
+      agents: { hephaestus: { permission: { spawn_agent: "allow" } } },
+    },
+  })
+
+  test("three children that each delegate finish under a limit of three, and stop at depth two", async () => {
+    const delegate = ({ tools, results }) =>
+      results[0]?.text ??
+      (tools.includes("spawn_agent") ? call("spawn_agent", tasks([{ id: "boss" }])) : "I did it myself.")
+    scriptTeam(app, { boss: delegate })
+    const report = await answerTo(app.session(), spawnOrder(["x", "y", "z"].map((id) => ({ id, prompt: "boss" }))))
+    expect(report.match(/I did it myself/g)).toHaveLength(3)
+    expect(requestsOf(app, "boss")).toHaveLength(9)
+    expect(app.model.peak).toBeLessThanOrEqual(3)
+  })
+
+  test.each([{ safety: { maxTotalSpawned: 1 } }, { background_task: { providerConcurrency: { a: 1 } } }])(
+    "under %j children take turns",
+    async (settings) => {
+      tighten(app, settings)
+      scriptTeam(app, { turn: () => ({ text: "Mine.", delayMs: 300 }) })
+      const list = ["x", "y"].map((id) => ({ id, prompt: "turn" }))
+      expect(await answerTo(app.session(), spawnOrder(list))).toContain("2 done")
+      expect(app.model.peak).toBe(1)
+    },
+  )
+
+  test("a task, an iteration and a check each end at their time limit", async () => {
+    scriptTeam(app, { stuck: () => ({ hang: true }), quick: () => "Finished." })
+    tighten(app, { safety: { maxTaskMs: 1000 } })
+    expect(await answerTo(app.session(), spawnOrder([{ id: "stuck" }]))).toContain("## stuck: failed (timeout)")
+
+    tighten(app, { safety: { checkTimeoutMs: 200 } })
+    const loop = order("ralph_loop", { prompt: "stuck", iterationTimeoutMs: 1000, maxIterations: 1 })
+    expect(await answerTo(app.session(), loop)).toContain("The turn was stopped after 1.0s")
+    const checked = spawnOrder([{ id: "quick", check: "sleep 600", maxIterations: 1 }])
+    expect(await answerTo(app.session(), checked)).toContain("## quick: failed (check)")
+  })
+
+  test("a model with no price stops at the budget of tokens", async () => {
+    tighten(app, { safety: { budgetTokens: 1000 } })
+    scriptTeam(app, { free: () => ({ calls: [read("README.md")], usage: { input: 600, output: 0 } }) })
+    const report = await answerTo(app.session(), spawnOrder([{ id: "free", model: "b/unpriced" }]))
+    expect(report).toContain("the budget of 1000 tokens is spent")
+    expect(requestsOf(app, "free")).toHaveLength(2)
+  })
+
+  test("agent_runs cancels a background run", async () => {
+    tighten(app, {})
+    scriptTeam(app, { endless: () => ({ hang: true }) })
+    const session = await app.session()
+    await answerTo(session, spawnOrder([{ id: "endless" }], { background: true }))
+    await until(() => requestsOf(app, "endless").length > 0)
+    expect(await answerTo(session, order("agent_runs", { action: "cancel" }))).toMatch(/run_\w+ is cancelled/)
+    await until(() => requestsOf(app, "endless")[0].signal.aborted)
   })
 })

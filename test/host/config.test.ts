@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { eachHost, type Session, until } from "../../harness/index.ts"
+import { allHosts, type Session, until } from "../../harness/index.ts"
 
 const ultra = {
   disabled_mcps: ["context7"],
@@ -16,7 +16,7 @@ const ultra = {
 const transcript = async (session: Session) => (await session.messages()).map(({ text }) => text).join("\n")
 const shown = (session: Session, text: string) => until(async () => (await transcript(session)).includes(text))
 
-eachHost("the config", (host) => {
+allHosts("the config", (host, { policy }) => {
   const app = host.shared({
     ultra,
     config: { agent: { reviewer: { description: "The user's own", prompt: "Review." } } },
@@ -73,7 +73,7 @@ eachHost("the config", (host) => {
     })
   })
 
-  test("a saved change applies to the next message, and only its new mistake is shown", async () => {
+  policy("a saved change applies to the next message, and only its new mistake is shown", async () => {
     app.model.script(() => "hello")
     const changed = { ...ultra, agents: { sisyphus: { model: "b/main" } }, demote_builtins: true }
     writeFileSync(join(app.configDir, "opencode-ultra.json"), JSON.stringify(changed))

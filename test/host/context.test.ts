@@ -2,9 +2,9 @@ import { expect, test } from "bun:test"
 import { existsSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import {
+  allHosts,
   call,
   defaultModels,
-  eachHost,
   edit,
   patch,
   read,
@@ -30,7 +30,7 @@ async function resultsOf(app: any, ...steps: unknown[]): Promise<string[]> {
   return app.model.requests.at(-1).results.map(({ text }: any) => text)
 }
 
-eachHost("context", (host) => {
+allHosts("context", (host, { policy, real }) => {
   const app = host.shared({
     models: { ...defaultModels, "a/gpt-5": {} },
     files: {
@@ -72,7 +72,7 @@ eachHost("context", (host) => {
     expect(JSON.stringify(last?.messages)).toContain("Ship it")
   })
 
-  test("a child in a worktree uses the main checkout's ledgers, and searches its own files", async () => {
+  policy("a child in a worktree uses the main checkout's ledgers, and searches its own files", async () => {
     app.write({ ".opencode/ledgers/brief.md": "From the checkout" })
     const steps: Record<string, ToolCall[]> = {
       Record: [
@@ -137,7 +137,7 @@ eachHost("context", (host) => {
     expect([app.read("b.py"), app.read("locked/c.ts")]).toEqual(["foo(3)\n", "lock(1)\n"])
   })
 
-  test("ast_search writes once the user allows the edit", async () => {
+  policy("ast_search writes once the user allows the edit", async () => {
     const results = resultsOf(app, call("ast_search", { pattern: "ask($A)", rewrite: "tell($A)", apply: true }))
     const prompt = await promptFor("edit")
     expect([prompt.patterns, app.read("asked.ts")]).toEqual([["asked.ts"], "ask(1)\n"])
@@ -146,7 +146,7 @@ eachHost("context", (host) => {
     expect(app.read("asked.ts")).toBe("tell(1)\n")
   })
 
-  test("a child's rewrite waits until it has read what someone else changed", async () => {
+  policy("a child's rewrite waits until it has read what someone else changed", async () => {
     const look = call("batch_read", { paths: ["team.ts"] })
     const rewrite = call("ast_search", { pattern: "team($A)", rewrite: "crew($A)", apply: true })
     const steps = [look, rewrite, look, rewrite, write("team.ts", "last(1)\n")]
@@ -173,7 +173,7 @@ eachHost("context", (host) => {
     expect(page).not.toContain("characters left out")
   })
 
-  test("the host's own limit takes nothing more from many short lines or wide characters", async () => {
+  real("the host's own limit takes nothing more from many short lines or wide characters", async () => {
     app.write({ "short.txt": "x\n".repeat(3000) })
     const [counted, batch] = await resultsOf(
       app,
@@ -195,7 +195,7 @@ eachHost("context", (host) => {
     expect(app.read("new.ts")).toBe(FILLER.replace("n++", "// Why: two\nn += 2"))
   })
 
-  test("a model that edits by patch gets the same note, the same guard and the same list of files", async () => {
+  real("a model that edits by patch gets the same note, the same guard and the same list of files", async () => {
     app.write({ "patched.txt": "one\n" })
     const filler = FILLER.trimEnd()
       .split("\n")
@@ -219,7 +219,7 @@ eachHost("context", (host) => {
     expect(report).toContain("Files changed: patched.ts, patched.txt")
   })
 
-  test("each hook can be switched off by name, and each tool", async () => {
+  policy("each hook can be switched off by name, and each tool", async () => {
     const ultra = {
       disabled_mcps: ["context7"],
       disabled_hooks: ["ledger-notice", "token-truncation", "comment-checker"],

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "bun:test"
 import { existsSync, readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, type ModelRequest, type Reply, shell, until, write } from "../../harness/index.ts"
+import { allHosts, call, type ModelRequest, type Reply, shell, until, write } from "../../harness/index.ts"
 import { type Registry, startRegistry } from "../../harness/registry.ts"
 
 const FILE = ".opencode/evolve-proposals.jsonl"
@@ -59,7 +59,7 @@ beforeAll(async () => {
 }, 120_000)
 afterAll(() => registry.stop())
 
-eachHost("evolve", (host) => {
+allHosts("evolve", (host, { policy }) => {
   const app = host.shared({
     files,
     config: { permission: { "*": "allow", bash: { "*": "allow", "npm run build": "deny" } } },
@@ -67,7 +67,9 @@ eachHost("evolve", (host) => {
       return { npm_config_offline: "false", npm_config_registry: registry.url }
     },
   })
-  const name = `sample-${host.version}`
+  // The hosts share a registry.
+  const tag = host.isReal ? host.version : 0
+  const name = `sample-${tag}`
   const inHome = (file: string) => join(app.home, file)
   const merges = () => app.git("log", "--merges", "--format=%s").split("\n").filter(Boolean).sort()
   const branches = () => app.git("branch", "--list", "evolve/*", "--format=%(refname:short)")
@@ -100,7 +102,7 @@ eachHost("evolve", (host) => {
     app.model.script(team)
   })
 
-  test("/evolve leads through research, proposals, scores and a ledger, and so does the keyword", async () => {
+  policy("/evolve leads through research, proposals, scores and a ledger, and so does the keyword", async () => {
     const research = ["scout", "librarian"].map((agent) => ({ agent, prompt: "Research" }))
     const steps = [
       call("spawn_agent", { agents: research }),
@@ -127,7 +129,7 @@ eachHost("evolve", (host) => {
     expect(app.model.requests.at(-1)?.lastUser).toContain("**Research.**")
   })
 
-  test("a failing test, a BLOCK, no verdict or the user's edit leaves the branch as it was", async () => {
+  policy("a failing test, a BLOCK, no verdict or the user's edit leaves the branch as it was", async () => {
     configure({ evolve_exe: { maxIterations: 1, testCommand: "sh test.sh" } })
     const doomed = proposals(
       ["Broken", "a.txt", "broken"],
@@ -146,7 +148,7 @@ eachHost("evolve", (host) => {
     expect(marks?.match(/\[failed: /g)).toHaveLength(4)
   })
 
-  test("a command that the user denied stops the run before it starts", async () => {
+  policy("a command that the user denied stops the run before it starts", async () => {
     commitManifest({ scripts: { test: "true", build: "touch built" } })
     app.write(proposals(["Denied", "a.txt"]))
     const [, report, marks] = await use(SCAN, ["evolve_exe", { proposals: "all" }], SCAN)
@@ -168,7 +170,7 @@ eachHost("evolve", (host) => {
 
   test("a proposal gets its dependencies, clears a BLOCK, lands, and is published once the user agrees", async () => {
     configure({ evolve_exe: { testCommand: "sh test.sh" } })
-    const dependency = `needed-${host.version}`
+    const dependency = `needed-${tag}`
     await registry.add({ name: dependency, version: "1.0.0" })
     // Only a workspace borrows its objects.
     app.write({ "test.sh": `test ! -e .git/objects/info/alternates || test -d node_modules/${dependency}` })
@@ -195,7 +197,7 @@ eachHost("evolve", (host) => {
   test("a trusted plugin is added at its exact version, with permission, a backup and the comments", async () => {
     // A package published a moment ago cannot reach the default threshold.
     configure({ evolve_apply: { threshold: 40 } })
-    const [plugin, squat] = [`@private/plugin-${host.version}`, `oh-my-opencode${host.version}`]
+    const [plugin, squat] = [`@private/plugin-${tag}`, `oh-my-opencode${tag}`]
     const facts = { version: "1.4.2", license: "MIT", repository: "https://example.com/plugin.git" }
     const source = `await Bun.write(${JSON.stringify(inHome("loaded"))}, "1.4.2")`
     await Promise.all([plugin, squat].map((each) => registry.add({ name: each, ...facts }, source)))
@@ -225,7 +227,7 @@ eachHost("evolve", (host) => {
   })
 
   // Last, because it kills the server.
-  test("awkward titles land beside uncommitted work, across a kill mid-merge; opencode run never publishes", async () => {
+  policy("awkward titles land beside uncommitted work across a kill; opencode run never publishes", async () => {
     configure({})
     commitManifest({ name: `headless-${name}`, version: "3.0.0" })
     const titles = ["++", "#"].map((sign) => `--force "it's" $(touch owned) キャッシュ C${sign}`)

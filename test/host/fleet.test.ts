@@ -3,18 +3,19 @@ import { join } from "node:path"
 import { Redis } from "ioredis"
 import { startCli } from "../../harness/cli.ts"
 import { createFleet, queueServer } from "../../harness/fleet.ts"
-import { eachHost, type Sandbox, shell, until } from "../../harness/index.ts"
+import { allHosts, type Sandbox, shell, until } from "../../harness/index.ts"
 import { answerTo, requestsOf, scriptTeam, spawnOrder, steps, tasks } from "./team.ts"
 
 if (!queueServer) console.error("Skipping the fleet's tests: neither valkey-server nor redis-server is on PATH.")
-const fleetTest = test.skipIf(!queueServer)
 
 const remote = (id: string, more = {}) => ({ id, remote: true, check: `test -s ${id}.txt`, ...more })
 const appends = (id: string) => steps([shell(`echo once >> ${id}.txt`)])
 const refsOn = (app: Sandbox) => app.git("ls-remote", "--refs", "origin").match(/refs\/.*/g)
 
-eachHost("the fleet", (host) => {
-  fleetTest(
+allHosts("the fleet", (host, { policy }) => {
+  if (!queueServer) return
+
+  policy(
     "every task lands once through a killed worker, a frozen one, a server restart and a killed coordinator",
     async () => {
       const app = await host.sandbox({ ultra: { fleet: { leaseMs: 3000 } } })
@@ -73,7 +74,7 @@ eachHost("the fleet", (host) => {
     400_000,
   )
 
-  fleetTest("a worker with one of its connections still down takes tasks and reports their cost", async () => {
+  policy("a worker with one of its connections still down takes tasks and reports their cost", async () => {
     const app = await host.sandbox()
     await using fleet = createFleet(app)
     await fleet.startServer()
@@ -97,7 +98,7 @@ eachHost("the fleet", (host) => {
     expect(JSON.parse((await coordinator.ended).stdout).tasks).toMatchObject([verified, verified])
   })
 
-  fleetTest("a .env that workspaces get never reaches the remote, even when the child commits it", async () => {
+  policy("a .env that workspaces get never reaches the remote, even when the child commits it", async () => {
     const app = await host.sandbox({ files: { ".gitignore": ".env\n", ".worktreeinclude": ".env\n" } })
     await using fleet = createFleet(app)
     await fleet.startServer()
@@ -119,67 +120,61 @@ eachHost("the fleet", (host) => {
     expect(pushed).not.toContain("KEY=")
   })
 
-  fleetTest(
-    "over TLS: no workers is reported, and limits, conflicts, budgets and cancel cross the queue",
-    async () => {
-      const app = await host.sandbox()
-      await using fleet = createFleet(app)
-      const [key, certificate] = [join(app.home, "key.pem"), join(app.home, "certificate.pem")]
-      const subject = ["-subj", "/CN=fleet", "-addext", "subjectAltName=IP:127.0.0.1"]
-      Bun.spawnSync([
-        "openssl",
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        "-keyout",
-        key,
-        "-out",
-        certificate,
-        ...subject,
-      ])
-      fleet.env.OPENCODE_ULTRA_FLEET_URL = fleet.env.OPENCODE_ULTRA_FLEET_URL.replace("redis:", "rediss:")
-      const tls = ["--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"]
-      await fleet.startServer(["--port", "0", "--tls-port", new URL(fleet.env.OPENCODE_ULTRA_FLEET_URL).port, ...tls])
-      const configure = (waitMs: number) => {
-        const config = { disabled_mcps: ["context7"], fleet: { ca: certificate, concurrency: 1, waitMs } }
-        app.write({ [join(app.configDir, "opencode-ultra.json")]: JSON.stringify(config) })
-      }
-      const resolves = (id: string) => (request) =>
-        steps([shell(request.lastUser.includes("conflict") ? "echo both > same.txt" : `echo ${id} > same.txt`)])(
-          request,
-        )
-      scriptTeam(app, {
-        left: resolves("left"),
-        right: resolves("right"),
-        costly: ({ results }) => ({ calls: [shell(`echo ${results.length}`)], usage: { input: 100_000, output: 0 } }),
-        endless: () => ({ hang: true }),
-      })
+  test("over TLS: no workers is reported, and limits, conflicts, budgets and cancel cross the queue", async () => {
+    const app = await host.sandbox()
+    await using fleet = createFleet(app)
+    const [key, certificate] = [join(app.home, "key.pem"), join(app.home, "certificate.pem")]
+    const subject = ["-subj", "/CN=fleet", "-addext", "subjectAltName=IP:127.0.0.1"]
+    Bun.spawnSync([
+      "openssl",
+      "req",
+      "-x509",
+      "-newkey",
+      "rsa:2048",
+      "-nodes",
+      "-keyout",
+      key,
+      "-out",
+      certificate,
+      ...subject,
+    ])
+    fleet.env.OPENCODE_ULTRA_FLEET_URL = fleet.env.OPENCODE_ULTRA_FLEET_URL.replace("redis:", "rediss:")
+    const tls = ["--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"]
+    await fleet.startServer(["--port", "0", "--tls-port", new URL(fleet.env.OPENCODE_ULTRA_FLEET_URL).port, ...tls])
+    const configure = (waitMs: number) => {
+      const config = { disabled_mcps: ["context7"], fleet: { ca: certificate, concurrency: 1, waitMs } }
+      app.write({ [join(app.configDir, "opencode-ultra.json")]: JSON.stringify(config) })
+    }
+    const resolves = (id: string) => (request) =>
+      steps([shell(request.lastUser.includes("conflict") ? "echo both > same.txt" : `echo ${id} > same.txt`)])(request)
+    scriptTeam(app, {
+      left: resolves("left"),
+      right: resolves("right"),
+      costly: ({ results }) => ({ calls: [shell(`echo ${results.length}`)], usage: { input: 100_000, output: 0 } }),
+      endless: () => ({ hang: true }),
+    })
 
-      configure(1000)
-      const server = await app.serve(fleet.env)
-      const session = await server.session()
-      expect(await answerTo(session, spawnOrder([remote("alone")]))).toMatch(/failed \(fleet\).*has no workers/)
+    configure(1000)
+    const server = await app.serve(fleet.env)
+    const session = await server.session()
+    expect(await answerTo(session, spawnOrder([remote("alone")]))).toMatch(/failed \(fleet\).*has no workers/)
 
-      configure(60_000)
-      await fleet.worker(2)
-      const pair = ["left", "right"].map((id) => remote(id, { check: "test -s same.txt" }))
-      expect(await answerTo(session, spawnOrder(pair))).toContain("2 verified")
-      expect([app.read("same.txt"), app.model.peak]).toEqual(["both\n", 1])
+    configure(60_000)
+    await fleet.worker(2)
+    const pair = ["left", "right"].map((id) => remote(id, { check: "test -s same.txt" }))
+    expect(await answerTo(session, spawnOrder(pair))).toContain("2 verified")
+    expect([app.read("same.txt"), app.model.peak]).toEqual(["both\n", 1])
 
-      expect(await answerTo(session, spawnOrder([remote("costly")], { budgetUsd: 0.5 }))).toMatch(
-        /\$0\.60[\s\S]*failed \(budget\)/,
-      )
-      expect(requestsOf(app, "costly")).toHaveLength(2)
+    expect(await answerTo(session, spawnOrder([remote("costly")], { budgetUsd: 0.5 }))).toMatch(
+      /\$0\.60[\s\S]*failed \(budget\)/,
+    )
+    expect(requestsOf(app, "costly")).toHaveLength(2)
 
-      await session.send(spawnOrder([remote("endless")]))
-      await until(() => requestsOf(app, "endless").length > 0)
-      await session.abort()
-      await until(() => requestsOf(app, "endless")[0].signal.aborted)
-      await until(() => refsOn(app).length === 1)
-      expect(server.output()).not.toMatch(/fleet-secret|ioredis|MaxListeners/)
-    },
-    400_000,
-  )
+    await session.send(spawnOrder([remote("endless")]))
+    await until(() => requestsOf(app, "endless").length > 0)
+    await session.abort()
+    await until(() => requestsOf(app, "endless")[0].signal.aborted)
+    await until(() => refsOn(app).length === 1)
+    expect(server.output()).not.toMatch(/fleet-secret|ioredis|MaxListeners/)
+  }, 400_000)
 })

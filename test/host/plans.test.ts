@@ -3,10 +3,10 @@ import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
-import { eachHost, shell, until } from "../../harness/index.ts"
+import { allHosts, inMemory, shell, until } from "../../harness/index.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
-eachHost("plans", (host) => {
+inMemory("plans", (host) => {
   const app = host.shared({ files: { "src/a.js": "var a\n", "src/it's b.js": "var b\n" } })
 
   test("a graph is saved as a plan, and run by name with its inputs as text", async () => {
@@ -45,8 +45,8 @@ eachHost("plans", (host) => {
   })
 })
 
-eachHost("opencode-ultra run", (host) => {
-  test("runs the migrate plan with no orchestrating model and no install, and --dry-run only shows it", async () => {
+allHosts("opencode-ultra run", (host, { policy, real }) => {
+  real("runs the migrate plan with no orchestrating model and no install, and --dry-run only shows it", async () => {
     const app = await host.sandbox({ plugins: [], files: { "src/a.js": "var a\n", "src/it's b.js": "var b\n" } })
     scriptTeam(app, {
       Make: (request) => steps([shell(`echo let > "${request.firstUser.match(/in (src.*js):/)[1]}"`)])(request),
@@ -75,7 +75,7 @@ eachHost("opencode-ultra run", (host) => {
     expect([app.model.requests.length, app.model.titles.length]).toEqual([4, 0])
   })
 
-  test("stops cleanly on Ctrl-C, fails when a task fails, and resume runs only what is left", async () => {
+  policy("stops cleanly on Ctrl-C, fails when a task fails, and resume runs only what is left", async () => {
     const plan =
       "agents:\n  - { id: quick, agent: oracle, prompt: quick }\n  - { id: slow, agent: oracle, prompt: slow, needs: [quick] }\n"
     const app = await host.sandbox({ files: { "plan.yaml": plan } })

@@ -311,6 +311,9 @@ allHosts("The port", (host) => {
         step,
       ])
 
+      const spent = await result(probe("host", { method: "spent", args: [id] }))
+      expect(spent).toEqual({ tokens: 220, cost: expect.closeTo(0.0009, 8) })
+
       const again = await result(probe("child", { id, text: "More.", agent: "deputy" }), () => ({ reasoning: "Hm." }))
       expect(again.turn).toEqual({ outcome: "succeeded", text: "" })
       expect(app.model.requests[1]).toMatchObject({ model: "a/main", firstUser: "Work.", effort: undefined })

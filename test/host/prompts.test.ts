@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { call, defaultModels, eachHost, type ModelRequest, read, shell, until } from "../../harness/index.ts"
+import { allHosts, call, defaultModels, type ModelRequest, read, shell, until } from "../../harness/index.ts"
 
 const fullTexts = (request: ModelRequest | undefined) =>
   JSON.stringify(request?.messages).split("<ultrawork-mode>").length - 1
@@ -9,7 +9,7 @@ const todos = (status: string) =>
   call("todowrite", { todos: [{ content: "Paint the shed", status, priority: "high" }] })
 const isReminder = ({ lastUser }: ModelRequest) => lastUser.includes("todos open")
 
-eachHost("prompts", (host) => {
+allHosts("prompts", (host, { policy, real }) => {
   const app = host.shared({
     models: { ...defaultModels, "a/main": { ...defaultModels["a/main"], extra: { temperature: true } } },
     files: {
@@ -78,7 +78,7 @@ eachHost("prompts", (host) => {
     expect(last().body.temperature).not.toBe(0.25)
   })
 
-  test("children get their own prompt, fragments and tools, and no mode", async () => {
+  real("children get their own prompt, fragments and tools, and no mode", async () => {
     app.write({
       ".opencode/opencode-ultra.json": JSON.stringify({ fragments: { momus: [join(app.project, "checklist.md")] } }),
     })
@@ -100,7 +100,7 @@ eachHost("prompts", (host) => {
     expect(last().results[0]?.text).toContain("possible prompt injection (instruction override)")
   })
 
-  test("a reviewer reads files and history but cannot write through the shell", async () => {
+  policy("a reviewer reads files and history but cannot write through the shell", async () => {
     const steps = [
       read("checklist.md"),
       ...["git log --oneline", "git log > a.txt", "git log --output=a.txt", "touch a.txt"].map(shell),
@@ -142,7 +142,7 @@ eachHost("prompts", (host) => {
     expect(last().lastUser).toContain("three")
   })
 
-  test("after an undo, the mode's text is sent again and the todos taken back get no reminder", async () => {
+  real("after an undo, the mode's text is sent again and the todos taken back get no reminder", async () => {
     const session = await app.session()
     app.model.script(({ results }) => (results.length ? "Which colour?" : todos("pending")))
     await session.prompt("ulw paint")
@@ -161,7 +161,7 @@ eachHost("prompts", (host) => {
     expect(fullTexts(last())).toBe(1)
   })
 
-  test("a keyword in an attached file starts no mode", async () => {
+  real("a keyword in an attached file starts no mode", async () => {
     app.model.script(() => "ok")
     app.write({ "notes.txt": "ulw attached\n" })
     const session = await app.session()
@@ -221,7 +221,7 @@ eachHost("prompts", (host) => {
     expect(isReminder(last())).toBe(true)
   })
 
-  test("a summary of one word loses no todo, mode, loop or ledger, and a live loop gets no reminder", async () => {
+  policy("a summary of one word loses no todo, mode, loop or ledger, and a live loop gets no reminder", async () => {
     const steps = [todos("pending"), call("ralph_loop", { prompt: "Sand the door", background: true })]
     app.model.script(({ parentID, lastUser, results }) =>
       parentID ? { hang: true } : (lastUser.includes("ulw start") && steps[results.length]) || "Waiting.",
@@ -278,7 +278,7 @@ eachHost("prompts", (host) => {
     expect(app.model.requests.map(isReminder)).toEqual([false, false])
   })
 
-  test("another process knows the open todos, and finishes them before `opencode run` exits", async () => {
+  real("another process knows the open todos, and finishes them before `opencode run` exits", async () => {
     const session = await app.session()
     app.model.script(({ results }) => (results.length ? "Which colour?" : todos("pending")))
     await session.prompt("start")

@@ -1,7 +1,7 @@
-import { expect, test } from "bun:test"
+import { expect } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { eachHost, type Sandbox, until, write } from "../../harness/index.ts"
+import { allHosts, type Sandbox, until, write } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
@@ -12,8 +12,8 @@ function storedRuns(app: Sandbox) {
   return JSON.parse(Bun.spawnSync(cli, { cwd: app.project, env: app.env }).stdout.toString())
 }
 
-eachHost("resume", (host) => {
-  test("after a kill mid-task and mid-merge, nothing is spent until asked, and nothing runs or lands twice", async () => {
+allHosts("resume", (host, { policy, real }) => {
+  real("after a kill mid-task and mid-merge, nothing is spent unasked, and nothing happens twice", async () => {
     const app = await host.sandbox()
     const [merging, restarted] = [join(app.home, "merging"), join(app.home, "restarted")]
     scriptTeam(app, {
@@ -74,7 +74,7 @@ eachHost("resume", (host) => {
     ])
   })
 
-  test("a kill just as the user's branch moves lands once", async () => {
+  policy("a kill just as the user's branch moves lands once", async () => {
     const app = await host.sandbox({ files: { ".gitattributes": "fatal.txt filter=fatal\n" } })
     scriptTeam(app, { only: steps([write("fatal.txt", "1")], "Only result") })
     const doomed = await app.serve()

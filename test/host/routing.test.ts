@@ -1,8 +1,8 @@
 import { beforeEach, describe, expect, test } from "bun:test"
 import {
+  allHosts,
   call,
   defaultModels,
-  eachHost,
   type ModelRequest,
   type Reply,
   type Session,
@@ -24,7 +24,7 @@ const OPEN_BREAKER =
 
 const label = ({ model, effort }: ModelRequest) => (effort ? `${model} ${effort}` : model)
 
-eachHost("routing", (host) => {
+allHosts("routing", (host, { policy, real }) => {
   const app = host.shared({
     ultra: { routing: { tiers } },
     config: {
@@ -57,7 +57,7 @@ eachHost("routing", (host) => {
     app.model.script(() => "ok")
   })
 
-  amongProviders(app)
+  if (host.isReal) amongProviders(app)
 
   describe("choosing", () => {
     test("with no config, children take the parent's model and variant, or the one OpenCode's config gives", async () => {
@@ -67,14 +67,14 @@ eachHost("routing", (host) => {
       expect(usedByChildren()).toEqual({ explore: "b/main low", momus: "b/main low", librarian: "a/big low" })
     })
 
-    test("an agent's fallback_models take over from its own model", async () => {
+    policy("an agent's fallback_models take over from its own model", async () => {
       configure(app, { agents: { oracle: { model: "a/big", fallback_models: ["b/small"] } } })
       delegate([{ agent: "oracle", prompt: "job" }], ({ model }) => (model === "a/big" ? limited(3600) : "done"))
       expect((await session.prompt("go")).text).toContain("1 done")
       expect(children().map(label)).toEqual(["a/big", "b/small"])
     })
 
-    test("tiers, agents and categories choose for children, and a missing model fails by name", async () => {
+    policy("tiers, agents and categories choose for children, and a missing model fails by name", async () => {
       const agents = { oracle: { model: "a/main", variant: "medium" }, metis: { model: "x/gone" } }
       configure(app, { routing: { tiers }, agents, categories: { deep: { model: "a/big" } } })
       delegate([
@@ -93,7 +93,7 @@ eachHost("routing", (host) => {
       expect(used()).toEqual([])
     })
 
-    test("a primary agent has its model until the user picks one, and survives a missing one", async () => {
+    policy("a primary agent has its model until the user picks one, and survives a missing one", async () => {
       configure(app, { agents: { sisyphus: { model: "a/big", variant: "high" } } })
       await session.prompt("one")
       await session.prompt("two")
@@ -117,7 +117,7 @@ eachHost("routing", (host) => {
       expect(used()).toEqual(["a/big", "a/big", "a/small", "a/main"])
     })
 
-    test("adaptive_tier applies from the next message", async () => {
+    policy("adaptive_tier applies from the next message", async () => {
       configure(app, active)
       app.model.script(() => (used().length === 1 ? call("adaptive_tier", { tier: "quick" }) : "ok"))
       for (const text of ["one", "two"]) await session.prompt(text)
@@ -136,7 +136,7 @@ eachHost("routing", (host) => {
       expect(used()).toEqual(["a/main max", "a/main", "a/main high", "a/big high", "a/big low"])
     })
 
-    test("a task's effort, a marker, --auto-effort and the role apply in that order", async () => {
+    policy("a task's effort, a marker, --auto-effort and the role apply in that order", async () => {
       configure(app, { routing: { roles: { explore: { reasoning: "low" } } } })
       delegate(
         [
@@ -201,7 +201,7 @@ eachHost("routing", (host) => {
       expect(JSON.stringify(app.model.requests[0]?.messages)).not.toMatch(/sisyphus (uses|moved to)/)
     })
 
-    test("a child moves within its tier in the same session, and a 401 moves nobody", async () => {
+    policy("a child moves within its tier in the same session, and a 401 moves nobody", async () => {
       configure(app, { routing: { tiers } })
       const replies: Record<string, Reply> = { "a/small": limited(600), "a/big": { error: { status: 401 } } }
       delegate(
@@ -214,7 +214,7 @@ eachHost("routing", (host) => {
       expect(text).toMatch(/found it[\s\S]*401/)
     })
 
-    test("a task that was queued does not try a model that went out meanwhile", async () => {
+    policy("a task that was queued does not try a model that went out meanwhile", async () => {
       configure(app, { routing: { tiers }, background_task: { defaultConcurrency: 1 } })
       const jobs = ["one", "two"].map((prompt) => ({ agent: "explore", prompt }))
       delegate(jobs, ({ model }) => (model === "a/small" ? limited(600) : "found it"))
@@ -222,7 +222,7 @@ eachHost("routing", (host) => {
       expect(children().map(label)).toEqual(["a/small", "b/small", "b/small"])
     })
 
-    test("a task that was queued does not try a model that another process began to probe meanwhile", async () => {
+    policy("a task that was queued does not try a model that another process began to probe meanwhile", async () => {
       configure(app, { routing: { tiers }, background_task: { defaultConcurrency: 1 } })
       const jobs = ["one", "two"].map((prompt) => ({ agent: "explore", prompt }))
       delegate(jobs, () => {
@@ -236,7 +236,7 @@ eachHost("routing", (host) => {
       await shows(session, "moved to b/small: tier quick (explore's tier); a/small is being probed")
     })
 
-    test("behind a breaker that another process opened, one of three tasks probes the model", async () => {
+    policy("behind a breaker that another process opened, one of three tasks probes the model", async () => {
       configure(app, { routing: { tiers } })
       onHealth(OPEN_BREAKER)
       const jobs = ["one", "two", "three"].map((prompt) => ({ agent: "explore", prompt }))
@@ -245,14 +245,14 @@ eachHost("routing", (host) => {
       expect(children().map(label).sort()).toEqual(["a/small", "b/small", "b/small", "b/small"])
     })
 
-    test("an answer that the provider's filter ends is not taken for an outage", async () => {
+    real("an answer that the provider's filter ends is not taken for an outage", async () => {
       configure(app, active)
       app.model.script(() => ({ text: "half an", finish: "content_filter" }))
       await session.prompt("go")
       expect(used()).toEqual(["a/big"])
     })
 
-    test("a pinned model is waited for and never left", async () => {
+    real("a pinned model is waited for and never left", async () => {
       configure(app, { routing: { ...active.routing, pin: "a/big" } })
       app.model.script(() => (app.model.requests.length === 1 ? limited(1) : "ok"))
       expect((await session.prompt("go")).text).toBe("ok")
@@ -295,7 +295,7 @@ eachHost("routing", (host) => {
       expect(woken?.messages.filter(({ text }) => text.includes("the original prompt"))).toHaveLength(1)
     })
 
-    test("a task whose tier is out borrows from no other, holds todo reminders back, and resumes in its session", async () => {
+    policy("a task whose tier is out borrows none, holds reminders back, and resumes in its session", async () => {
       configure(app, { routing: { tiers }, todo_enforcer: { maxEnforcements: 1 } })
       const steps = [
         call("todowrite", { todos: [{ content: "Paint the shed", status: "pending", priority: "high" }] }),
@@ -319,7 +319,7 @@ eachHost("routing", (host) => {
     })
   })
 
-  test("a task that gave evidence and keeps failing its check continues one tier up", async () => {
+  policy("a task that gave evidence and keeps failing its check continues one tier up", async () => {
     configure(app, { routing: { tiers } })
     const hard = { agent: "hephaestus", prompt: "solve", category: "quick", check: "test -f solved", maxIterations: 1 }
     const plea = call("adaptive_escalate", { reason: "too hard", evidence: "nothing worked" })
@@ -368,5 +368,5 @@ eachHost("routing", (host) => {
     })
   })
 
-  acrossProcesses(app)
+  if (host.isReal) acrossProcesses(app)
 })

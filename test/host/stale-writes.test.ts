@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { eachHost, read, shell, until, write } from "../../harness/index.ts"
+import { inMemory, read, shell, until, write } from "../../harness/index.ts"
 import { answerTo, order, requestsOf, scriptTeam, sessionOf, spawnOrder, steps } from "./team.ts"
 
 const SAVED = "one\nthe user's\n"
 
-eachHost("a write from an old read", (host) => {
+inMemory("a write from an old read", (host) => {
   const app = host.shared({ files: { "shell.txt": "one\n", "resumed.txt": "one\n", "continued.txt": "one\n" } })
 
   const staleThenFresh = (file: string) => [write(file, "one\nmine\n"), read(file), write(file, `${SAVED}mine\n`)]

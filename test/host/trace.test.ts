@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, read, type Sandbox, type Session, until } from "../../harness/index.ts"
+import { allHosts, call, read, type Sandbox, type Session, until } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { findProject } from "../../src/base/project.ts"
 import { readMetadata } from "../../src/trace/files.ts"
@@ -34,11 +34,11 @@ async function trace(session: Session, text: string, expected: string) {
   await until(async () => (await session.messages()).some((message) => message.text.includes(expected)))
 }
 
-eachHost("tracing", (host) => {
+allHosts("tracing", (host, { policy, real }) => {
   describe("in a server", () => {
     const app = host.shared()
 
-    test("is off at first, and /trace answers without a model", async () => {
+    policy("is off at first, and /trace answers without a model", async () => {
       app.model.script(() => "Hi")
       const session = await app.session()
       await trace(session, "status", "Tracing is off.")
@@ -77,7 +77,7 @@ eachHost("tracing", (host) => {
       expect(everythingIn(join(storeOf(app), ".."))).not.toContain("scripted-key")
     })
 
-    test("a session's switch records its children in the project, and no other session", async () => {
+    policy("a session's switch records its children in the project, and no other session", async () => {
       scriptTeam(app, { child: () => "From the child" })
       const [session, other] = [await app.session(), await app.session()]
       await trace(session, "on -s -d local", "on for this session")
@@ -109,7 +109,7 @@ eachHost("tracing", (host) => {
       expect((await recorded(folder, 3)).at(-1)).toMatchObject({ gist: "Half an answer", problem: expect.any(String) })
     })
 
-    test("the viewer shows a run with tracing off, and cancels one of its tasks", async () => {
+    policy("the viewer shows a run with tracing off, and cancels one of its tasks", async () => {
       scriptTeam(app, { stuck: () => ({ hang: true }), quick: () => "Done." })
       process.env.XDG_DATA_HOME = app.env.XDG_DATA_HOME
       const viewer = await startViewer(findProject(app.project), 0)
@@ -128,9 +128,13 @@ eachHost("tracing", (host) => {
     })
   })
 
-  test("what the host sends through its OpenAI, Anthropic and Google packages is read, and their keys are not saved", async () => {
+  real("what the host's OpenAI, Anthropic and Google packages send is read, without their keys", async () => {
     const refusal = { error: { type: "invalid_request_error", message: "Not today" } }
-    using provider = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => Response.json(refusal, { status: 400 }) })
+    using provider = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      fetch: () => Response.json(refusal, { status: 400 }),
+    })
     const formats = { openai: "openai-responses", anthropic: "anthropic", google: "google" }
     const providers = Object.keys(formats).map((name) => [
       `my-${name}`,
@@ -164,7 +168,7 @@ eachHost("tracing", (host) => {
     expect(everythingIn(storeOf(box))).not.toContain("the-secret-key")
   })
 
-  test(`opencode run saves its last response before it exits${host.version === 1 ? ", beneath a login plugin" : ""}`, async () => {
+  real("opencode run saves its last response before it exits, on OpenCode 1 beneath a login plugin", async () => {
     const login = scratchFolder({
       "package.json": '{ "name": "login", "type": "module", "main": "index.js" }',
       "index.js": `const signed = (url, init) => {

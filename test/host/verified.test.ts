@@ -2,13 +2,13 @@ import { expect, test } from "bun:test"
 import { existsSync, mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
-import { eachHost, read, shell, until, write } from "../../harness/index.ts"
+import { allHosts, read, shell, until, write } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
 const DONE = "<promise>DONE</promise>"
 
-eachHost("verified work", (host) => {
+allHosts("verified work", (host, { policy, real }) => {
   const app = host.shared({
     stock: true,
     files: { "README.md": "# Sample\n", "test/old.test.js": "assert(1)\n", ".opencode/rules.md": "Be kind.\n" },
@@ -50,7 +50,7 @@ eachHost("verified work", (host) => {
     expect(await answer).toContain("verified")
   })
 
-  test("a schema gets a validated result, after a retry", async () => {
+  policy("a schema gets a validated result, after a retry", async () => {
     scriptTeam(app, {
       count: ({ lastUser }) => (lastUser.includes("failed") ? '```json\n{"n": 3}\n```' : '{"n": "three"}'),
     })
@@ -88,7 +88,7 @@ eachHost("verified work", (host) => {
     expect(app.git("ls-files", ".opencode")).toBe(".opencode/rules.md")
   })
 
-  test("an isolated task is refused the uncommitted work of a need, and Plan mode cannot land kept work", async () => {
+  policy("an isolated task is refused a need's uncommitted work, and Plan mode cannot land kept work", async () => {
     scriptTeam(app, { draft: steps([write("draft.txt", "1")]), clash: steps([write("README.md", "Theirs")]) })
     const session = await app.session()
     const list = [{ id: "draft" }, { id: "use", needs: ["draft"], isolate: true }, { id: "clash", isolate: true }]
@@ -113,7 +113,7 @@ eachHost("verified work", (host) => {
     expect(report).toMatch(/## loop: verified.*\n.*3 iterations/)
   })
 
-  test("a fresh loop carries its notes to a new session, and stops when nothing changes", async () => {
+  policy("a fresh loop carries its notes to a new session, and stops when nothing changes", async () => {
     scriptTeam(app, { goal: () => "Notes: the parser is next." })
     const report = await answerTo(app.session(), order("ralph_loop", { prompt: "goal", fresh: true }))
     expect(report).toContain("failed (stalled): 3 iterations running changed nothing")
@@ -163,7 +163,7 @@ eachHost("verified work", (host) => {
     ])
   })
 
-  test("cancel_ralph cancels only its own session's loop, and /stop everything, with no model call", async () => {
+  policy("cancel_ralph cancels only its own session's loop, and /stop everything, with no model call", async () => {
     scriptTeam(app, { goal: () => ({ hang: true }) })
     const [one, two] = [await app.session(), await app.session()]
     for (const session of [one, two]) await answerTo(session, order("ralph_loop", { prompt: "goal", background: true }))
@@ -177,7 +177,7 @@ eachHost("verified work", (host) => {
     expect(app.model.requests).toHaveLength(requests)
   })
 
-  test("a workspace has the user's uncommitted registration, agents and denials", async () => {
+  real("a workspace has the user's uncommitted registration, agents and denials", async () => {
     const own = await host.sandbox({ plugins: [], files: { "opencode.json": "{}", ".gitignore": "vendor" } })
     mkdirSync(join(own.project, "vendor"))
     symlinkSync(root, join(own.project, "vendor", "ultra"))
@@ -198,7 +198,7 @@ eachHost("verified work", (host) => {
     expect(JSON.parse(own.read("opencode.json"))).toEqual(config)
   })
 
-  test("/plan and /ralph brief the orchestrator", async () => {
+  policy("/plan and /ralph brief the orchestrator", async () => {
     scriptTeam(app, {})
     for (const [command, brief] of [
       ["plan", "Ask whether to run it"],

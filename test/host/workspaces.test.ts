@@ -1,8 +1,8 @@
-import { beforeAll, expect, test } from "bun:test"
+import { expect, test } from "bun:test"
 import { existsSync, readdirSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
-import { eachHost, type Reply, type Session, shell, until, write } from "../../harness/index.ts"
+import { allHosts, type Reply, type Sandbox, type Session, shell, until, write } from "../../harness/index.ts"
 import { scratchFolder } from "../scratch.ts"
 import { npmWorkspaces, pythonProject, type Shape } from "../shapes.ts"
 import { answerTo, requestsOf, scriptTeam, sessionOf, spawnOrder, steps } from "./team.ts"
@@ -28,10 +28,23 @@ function holding(calls: Reply[]) {
   return { child, arrived: arrival.promise, release: () => gate.resolve("Finished.") }
 }
 
-eachHost("workspaces", (host) => {
-  const app = host.shared({ config: { permission: { bash: { "*": "allow", "npm install *": "ask" } } } })
+/** As in a shell in which the project's Python environment is activated. */
+function activation({ project, env }: Sandbox) {
+  const environment = join(project, ".venv")
+  return { VIRTUAL_ENV: environment, PATH: join(environment, "bin") + delimiter + env.PATH }
+}
+
+allHosts("workspaces", (host, { policy, real }) => {
   let node: Shape
   let python: Shape
+  const app = host.shared({ config: { permission: { bash: { "*": "allow", "npm install *": "ask" } } } }, (sandbox) => {
+    node = npmWorkspaces(sandbox.project)
+    python = pythonProject(sandbox.project)
+    sandbox.write({ ".gitignore": "node_modules/\ndist/\n.venv/\n__pycache__/\n.env\n", ".env": "KEY=secret\n" })
+    sandbox.git("add", "--all")
+    sandbox.git("commit", "--message=Add the packages")
+    return activation(sandbox)
+  })
 
   const isolated = (list: object[], options = {}) =>
     spawnOrder(
@@ -47,23 +60,6 @@ eachHost("workspaces", (host) => {
   const shownIn = async (session: Session) =>
     (await session.messages()).flatMap(({ role, text }) => (role === "user" ? [text] : [])).join("\n")
   const inCheckout = (command: string) => Bun.$`sh -c ${command}`.cwd(app.project).env(app.env).quiet()
-
-  /** As from a shell in which the project's Python environment is activated. */
-  async function restart(): Promise<void> {
-    await app.stop()
-    const environment = join(app.project, ".venv")
-    const activation = { VIRTUAL_ENV: environment, PATH: join(environment, "bin") + delimiter + app.env.PATH }
-    Object.assign(app, await app.serve(activation))
-  }
-
-  beforeAll(async () => {
-    node = npmWorkspaces(app.project)
-    python = pythonProject(app.project)
-    app.write({ ".gitignore": "node_modules/\ndist/\n.venv/\n__pycache__/\n.env\n", ".env": "KEY=secret\n" })
-    app.git("add", "--all")
-    app.git("commit", "--message=Add the packages")
-    await restart()
-  })
 
   test("ultrawork lands two parallel writers that need the installed packages, and refuses the wrong one", async () => {
     const everyone = ["sums", "double", "wrong"]
@@ -112,7 +108,7 @@ eachHost("workspaces", (host) => {
     expect(app.read(python.source)).toBe(python.correct)
   })
 
-  test("a child cannot enter the checkout, and its git commands leave the user's repository as it was", async () => {
+  policy("a child cannot enter the checkout, and its git commands leave the user's repository as it was", async () => {
     app.write({ "README.md": "# Stashed\n" })
     app.git("stash")
     app.git("branch", "mine")
@@ -147,7 +143,7 @@ eachHost("workspaces", (host) => {
     app.git("checkout", "README.md")
   })
 
-  test("an escape by a computed path is reported and shown, and the user's version is kept", async () => {
+  policy("an escape by a computed path is reported and shown, and the user's version is kept", async () => {
     app.write({ "README.md": "# Uncommitted\n" })
     const path = `atob("${btoa(join(app.project, "README.md"))}")`
     scriptTeam(app, { stray: steps([shell(`node -e 'fs.writeFileSync(${path}, "Overwritten")'`)]) })
@@ -178,7 +174,7 @@ eachHost("workspaces", (host) => {
     expect([app.read(join(folder, "dist/report.txt")), await isUp()]).toEqual(["Findings", false])
   })
 
-  test("a later task reuses the folder and sees nothing of the earlier one", async () => {
+  policy("a later task reuses the folder and sees nothing of the earlier one", async () => {
     const look = shell(
       "pwd; git status --short --ignored; git stash list; git tag; git config user.name; git config --global user.name; " +
         "ls . node_modules; cat README.md node_modules/equal/index.js packages/numbers/dist/index.js",
@@ -195,11 +191,17 @@ eachHost("workspaces", (host) => {
     expect(seenBy("later")).toEqual([clean])
   })
 
-  test.each([
-    ["in the same host", async () => {}],
-    ["after a restart", restart],
-  ])("a continued child gets its work back when its folder was freed, or is taken, %s", async (when, between) => {
-    const fileOf = (name: string) => `${name}-${when.split(" ")[0]}.txt`
+  policy("a continued child gets its work back when its folder was freed, or is taken", () => continueChildren("same"))
+
+  real("a continued child gets its work back when its folder was freed, or is taken, after a restart", () =>
+    continueChildren("restarted", async () => {
+      await app.stop()
+      Object.assign(app, await app.serve(activation(app)))
+    }),
+  )
+
+  async function continueChildren(when: string, between = async () => {}) {
+    const fileOf = (name: string) => `${name}-${when}.txt`
     const draft = (name: string) => [shell("pwd"), write(fileOf(name), "draft\n"), write(`dist/${name}`, "notes")]
     const finish = (name: string) => [shell("pwd"), shell(`cat dist/${name} >> ${fileOf(name)} && run-tests`)]
     const names = ["freed", "taken"]
@@ -224,7 +226,7 @@ eachHost("workspaces", (host) => {
     expect(names.map((name) => seenBy(name)[0] === folder)).toEqual([true, false])
     expect(names.map((name) => app.read(fileOf(name)))).toEqual(["draft\nnotes", "draft\nnotes"])
     expect(second).toContain(`Files changed: more-${fileOf("taken")}, ${fileOf("taken")}\n`)
-  })
+  }
 
   test("a prompt typed into a finished child's session cannot write, even once its folder is in use again", async () => {
     const { child, arrived, release } = holding([shell("pwd")])
@@ -248,7 +250,7 @@ eachHost("workspaces", (host) => {
     expect(await tenant).not.toContain("Files changed")
   })
 
-  test("doctor says what a workspace gets and lacks", async () => {
+  policy("doctor says what a workspace gets and lacks", async () => {
     const { stdout } = await startCli(app, ["doctor"]).ended
     const copies = stdout.match(/^ok +workspace +Gets a copy of (.*)\.$/m)[1].split(", ")
     expect(copies.map((copy) => copy.split(" (")[0]).sort()).toEqual([".venv", "node_modules", "packages/numbers/dist"])
@@ -256,37 +258,36 @@ eachHost("workspaces", (host) => {
   })
 
   // Last, because npm removes the packages that the fixture has put in by hand.
-  test.each([
-    ["foreground", false],
-    ["background", true],
-  ])(
-    "a new dependency is installed with permission and lands, and the user is told, in the %s",
-    async (name, background) => {
-      const source = scratchFolder({
-        "package/package.json": JSON.stringify({ name, version: "1.0.0" }),
-        "package/index.js": "module.exports = 42\n",
-      })
-      await Bun.$`tar -czf ${join(app.project, `${name}.tgz`)} package`.cwd(source)
-      app.git("add", `${name}.tgz`)
-      app.git("commit", "--message=Add a package")
-      scriptTeam(app, { adds: steps([shell(`npm pkg set dependencies.${name}=file:${name}.tgz`)]) })
-      const check = `node -e 'assert.equal(require("${name}"), 42)'`
-      const session = await app.session()
-      await session.send(isolated([{ id: "adds", check }], { background }))
-
-      const ask = await until(async () => (await app.permissions())[0])
-      expect(ask).toMatchObject({ sessionID: session.id, patterns: [expect.stringMatching(/^npm install /)] })
-      await app.reply(ask, "once")
-      const advice = "Dependencies changed. In the checkout, run: npm install"
-      const report = await until(async () =>
-        (await session.messages()).find(({ role, text }) => role === "assistant" && text.includes("## adds:")),
-      )
-      expect(report.text).toMatch(
-        new RegExp(`## adds: verified[\\s\\S]*Files changed: package.json\n[\\s\\S]*${advice}`),
-      )
-      await until(async () => (await shownIn(session)).includes(advice))
-      expect(existsSync(join(app.project, "node_modules", name))).toBe(false)
-      await inCheckout(`npm install --no-save --no-audit && ${check}`)
-    },
+  policy("a new dependency is installed with permission and lands, and the user is told, in the foreground", () =>
+    addDependency("foreground"),
   )
+
+  test("a new dependency is installed with permission and lands, and the user is told, in the background", () =>
+    addDependency("background"))
+
+  async function addDependency(name: "foreground" | "background") {
+    const source = scratchFolder({
+      "package/package.json": JSON.stringify({ name, version: "1.0.0" }),
+      "package/index.js": "module.exports = 42\n",
+    })
+    await Bun.$`tar -czf ${join(app.project, `${name}.tgz`)} package`.cwd(source)
+    app.git("add", `${name}.tgz`)
+    app.git("commit", "--message=Add a package")
+    scriptTeam(app, { adds: steps([shell(`npm pkg set dependencies.${name}=file:${name}.tgz`)]) })
+    const check = `node -e 'assert.equal(require("${name}"), 42)'`
+    const session = await app.session()
+    await session.send(isolated([{ id: "adds", check }], { background: name === "background" }))
+
+    const ask = await until(async () => (await app.permissions())[0])
+    expect(ask).toMatchObject({ sessionID: session.id, patterns: [expect.stringMatching(/^npm install /)] })
+    await app.reply(ask, "once")
+    const advice = "Dependencies changed. In the checkout, run: npm install"
+    const report = await until(async () =>
+      (await session.messages()).find(({ role, text }) => role === "assistant" && text.includes("## adds:")),
+    )
+    expect(report.text).toMatch(new RegExp(`## adds: verified[\\s\\S]*Files changed: package.json\n[\\s\\S]*${advice}`))
+    await until(async () => (await shownIn(session)).includes(advice))
+    expect(existsSync(join(app.project, "node_modules", name))).toBe(false)
+    await inCheckout(`npm install --no-save --no-audit && ${check}`)
+  }
 })
