@@ -5,7 +5,7 @@ import type { Rule, ToolCall } from "../../src/host/port.ts"
 import { actionFor, matches } from "../../src/host/rules.ts"
 import { agentOf, type LiveTurn } from "./state.ts"
 
-export type Actor = Pick<LiveTurn, "world" | "session" | "agent" | "signal" | "watch" | "refused">
+export type Actor = Pick<LiveTurn, "world" | "session" | "agent" | "signal" | "watch">
 
 /** What a tool is handed when this session calls it. */
 export function toolCall(actor: Actor, progress: ToolCall["progress"] = () => {}): ToolCall {
@@ -37,8 +37,7 @@ async function permit(actor: Actor, { permission, patterns: given }: Parameters<
   if (actions.includes("deny")) throw meaning("REFUSED", new Error(`A rule denies ${what}`))
   if (!actions.includes("ask")) return
   if (!actor.world.headless && (await askUser(actor, permission, patterns, what))) return
-  actor.refused = what
-  throw meaning("REFUSED", new Error(`The user rejected ${what}`))
+  throw Object.assign(meaning("REFUSED", new Error(`The user rejected ${what}`)), { rejected: what })
 }
 
 async function askUser(actor: Actor, permission: string, patterns: string[], what: string): Promise<boolean> {

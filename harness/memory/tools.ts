@@ -27,7 +27,11 @@ export async function runTool(turn: LiveTurn, { id: callID, function: wanted }: 
   turn.watch({ kind: "tool-started", callID, tool: use.name, input: use.args })
   const ending = await throughHooks(turn, callID, use).then(
     (output) => ({ status: "completed", output }),
-    (error) => ({ status: "error", output: messageOf(error) }),
+    (error) => {
+      // As in OpenCode, a rejection ends the turn only if the tool lets it through.
+      turn.refused ??= error.rejected
+      return { status: "error", output: messageOf(error) }
+    },
   )
   Object.assign(use, ending)
   turn.watch({ kind: "tool-ended", callID })

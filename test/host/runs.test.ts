@@ -10,8 +10,10 @@ allHosts("runs", (host, { real }) => {
   const costOf = (report: string) => Number(report.match(/^Run .* · \$([\d.]+)/)[1])
 
   test("a higher budget is put to the user, and eight children keep to the limit that stays", async () => {
-    scriptTeam(app, { spender: () => COSTLY_STEP })
     const session = await app.session()
+    app.model.script(() => ({ text: "Hello.", usage: COSTLY_STEP.usage }))
+    await session.prompt("Hello")
+    scriptTeam(app, { spender: () => COSTLY_STEP })
     const list = [..."abcdefgh"].map((id) => ({ id, prompt: "spender" }))
     const refused = answerTo(session, spawnOrder(list, { budgetUsd: 3 }))
     const ask = await until(async () => (await app.permissions())[0])
@@ -19,6 +21,8 @@ allHosts("runs", (host, { real }) => {
     await app.reply(ask, "reject")
     const report = await refused
     expect(report).toMatch(/The budget stays at \$1.00[^\n]*\nBeside the run, the orchestrator's session had spent \$/)
+    // OpenCode 1 counts the step that called the tool only once the tool has returned.
+    expect(report).toContain(host.version === 1 ? "$0.30 (100000 tokens)" : "$0.30 (100110 tokens)")
     expect(costOf(report)).toBeWithin(1, 1.6)
 
     const allowed = answerTo(session, order("agent_runs", { action: "resume", budgetUsd: 3 }))
