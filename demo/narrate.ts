@@ -1,6 +1,6 @@
 import { findProject } from "../src/base/project.ts"
 import { listRuns } from "../src/journal/runs.ts"
-import type { TaskState } from "../src/run/fold.ts"
+import type { TaskState } from "../src/run/state.ts"
 
 /** Prints what the journal records about the project's runs, as it happens. The returned function stops it. */
 export function narrate(project: string): () => void {

@@ -1,7 +1,7 @@
 import { formatCost, formatDuration } from "../base/format.ts"
 import { progressLine } from "../engine/report/summary.ts"
 import type { StoredRun } from "../journal/runs.ts"
-import { activeMs, type TaskState, taskStatus } from "../run/fold.ts"
+import { activeMs, type TaskState, taskStatus } from "../run/state.ts"
 
 type Output = { isTTY?: boolean; rows?: number; write(text: string): unknown }
 

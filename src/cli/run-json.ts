@@ -1,5 +1,5 @@
 import type { StoredRun } from "../journal/runs.ts"
-import { activeMs, taskStatus } from "../run/fold.ts"
+import { activeMs, taskStatus } from "../run/state.ts"
 
 /** A run as `--json` prints it. Scripts depend on these names, so they are spelled out apart from the journal's. */
 export function runAsJson(run: StoredRun): object {

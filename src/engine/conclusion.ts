@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises"
 import { messageOf } from "../base/errors.ts"
 import type { Usage } from "../host/port.ts"
-import { allSucceeded } from "../run/fold.ts"
+import { allSucceeded } from "../run/state.ts"
 import { parkRun } from "./attempt/task-route.ts"
 import { snapshotFolder } from "./folders.ts"
 import { isAbandoned, type LiveRun, record } from "./live.ts"

@@ -1,7 +1,7 @@
 import { listed } from "../base/format.ts"
 import { appendEvent, listRuns, readRun, requestCancel, type StoredRun } from "../journal/runs.ts"
 import { cancelParking } from "../routing/parking.ts"
-import { type Run, type TaskState, taskStatus } from "../run/fold.ts"
+import { type Run, type TaskState, taskStatus } from "../run/state.ts"
 import { cancelRun, engine, record } from "./live.ts"
 import { cleanUpAfter } from "./recovery.ts"
 

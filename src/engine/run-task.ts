@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.ts"
 import { forgetSession } from "../base/session-state.ts"
-import type { TaskState } from "../run/fold.ts"
+import type { TaskState } from "../run/state.ts"
 import { branchOnly, type Changes, commandsOf, type Ending, failure, type Outcome } from "../run/task.ts"
 import { jsonOf } from "../verify/answers.ts"
 import { endWrites } from "./attempt/file-versions.ts"

@@ -4,7 +4,7 @@ import type { Project } from "../base/project.ts"
 import { git } from "../git/git.ts"
 import { records } from "../journal/records.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
-import type { TaskState } from "../run/fold.ts"
+import type { TaskState } from "../run/state.ts"
 import type { Proposal } from "./proposals.ts"
 
 export const TRAILER = "Evolve-Proposal"

@@ -11,7 +11,7 @@ import { type LiveTask, liveRuns, taskOfSession } from "../engine/live.ts"
 import { activeModes, explainMode } from "../prompt/modes.ts"
 import { appendSections } from "../prompt/render.ts"
 import { openTodos } from "../prompt/todos.ts"
-import { type Run, type TaskState, taskStatus } from "../run/fold.ts"
+import { type Run, type TaskState, taskStatus } from "../run/state.ts"
 import type { Hook } from "./hook.ts"
 
 const MAX_BRIEF = 8000

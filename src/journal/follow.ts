@@ -1,5 +1,6 @@
 import type { Stamped } from "../run/events.ts"
-import { applyEvent, newRun, type Run } from "../run/fold.ts"
+import { applyEvent, newRun } from "../run/fold.ts"
+import type { Run } from "../run/state.ts"
 import { rows } from "./database.ts"
 import { isAlive, type Owner } from "./ownership.ts"
 import { latestSequence } from "./runs.ts"

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto"
 import { codeOf } from "../base/errors.ts"
 import { REQUESTS, type RunEvent, type RunPlan, type Stamped } from "../run/events.ts"
-import { allSucceeded, applyEvent, newRun, type Run } from "../run/fold.ts"
+import { applyEvent, newRun } from "../run/fold.ts"
 import { objectionTo } from "../run/objection.ts"
+import { allSucceeded, type Run } from "../run/state.ts"
 import { atomically, isWaitingForDisk, journal, rows, write } from "./database.ts"
 import { isAlive, isTakenOver, type Owner, self } from "./ownership.ts"
 

@@ -1,6 +1,6 @@
 import { headOf } from "../base/clip.ts"
-import type { TaskState } from "./fold.ts"
 import { fieldOf, fillTask } from "./placeholders.ts"
+import type { TaskState } from "./state.ts"
 import { failure, type Outcome, succeeded, type Task } from "./task.ts"
 
 const MAX_ITEMS = 200

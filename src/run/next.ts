@@ -1,6 +1,6 @@
 import type { RunEvent } from "./events.ts"
 import { gather } from "./fan-out.ts"
-import { isUnderWay, type Run, type TaskState } from "./fold.ts"
+import { isUnderWay, type Run, type TaskState } from "./state.ts"
 import { type Outcome, succeeded } from "./task.ts"
 
 /** A model that is out again at each reset must not keep a run alive for ever. */

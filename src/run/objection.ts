@@ -1,6 +1,6 @@
 import type { RunEvent } from "./events.ts"
-import type { Run } from "./fold.ts"
 import { MAX_TASKS } from "./graph.ts"
+import type { Run } from "./state.ts"
 
 /** What each event needs: a task that has not ended, any task of the run, or just the run. */
 const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {

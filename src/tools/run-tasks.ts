@@ -6,7 +6,7 @@ import { collect, reportLater } from "../engine/report/background.ts"
 import { progressLine } from "../engine/report/summary.ts"
 import { type RunRequest, startRun } from "../engine/start.ts"
 import type { ToolCall } from "../host/port.ts"
-import type { Run } from "../run/fold.ts"
+import type { Run } from "../run/state.ts"
 
 const PROGRESS_MS = 1000
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto"
 import manifest from "../../package.json"
 import type { StoredRun } from "../journal/runs.ts"
-import { type TaskState, taskStatus } from "../run/fold.ts"
+import { type TaskState, taskStatus } from "../run/state.ts"
 import type { Entry } from "./entry.ts"
 
 const KIND = { internal: 1, client: 3 }

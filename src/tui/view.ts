@@ -1,6 +1,6 @@
 import { formatCost, formatDuration, plural } from "../base/format.ts"
 import type { FollowedRun } from "../journal/follow.ts"
-import { activeMs, type Run, type TaskState, type TaskStatus, taskStatus } from "../run/fold.ts"
+import { activeMs, type Run, type TaskState, type TaskStatus, taskStatus } from "../run/state.ts"
 import { succeeded } from "../run/task.ts"
 import type { Snapshot } from "./snapshot.ts"
 import { cut, cutName, printable } from "./text.ts"

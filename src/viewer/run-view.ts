@@ -1,7 +1,7 @@
 import { basename } from "node:path"
 import type { Usage } from "../host/port.ts"
 import type { RunStatus, StoredRun } from "../journal/runs.ts"
-import { type TaskState, type TaskStatus, taskStatus } from "../run/fold.ts"
+import { type TaskState, type TaskStatus, taskStatus } from "../run/state.ts"
 import type { Budget, Spending, Task } from "../run/task.ts"
 
 type ShownStatus = TaskStatus | "interrupted"

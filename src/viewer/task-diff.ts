@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { headOf } from "../base/clip.ts"
 import { currentRef, tryGit } from "../git/git.ts"
 import type { StoredRun } from "../journal/runs.ts"
-import type { TaskState } from "../run/fold.ts"
+import type { TaskState } from "../run/state.ts"
 
 const MAX_PATCH = 500_000
 

@@ -7,7 +7,7 @@ import { deleteBranch } from "../../git/branches.ts"
 import { commitOf, tryGit } from "../../git/git.ts"
 import { requestCancel } from "../../journal/runs.ts"
 import type { RunEvent } from "../../run/events.ts"
-import type { TaskState } from "../../run/fold.ts"
+import type { TaskState } from "../../run/state.ts"
 import type { OwnOpenCode } from "../own-opencode.ts"
 
 export type Delivery = {

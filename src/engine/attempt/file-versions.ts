@@ -1,6 +1,6 @@
 import { statSync } from "node:fs"
 import { sessionState } from "../../base/session-state.ts"
-import type { TaskState } from "../../run/fold.ts"
+import type { TaskState } from "../../run/state.ts"
 
 const MAX_REMEMBERED_WRITES = 5000
 

@@ -1,6 +1,6 @@
 import { formatDuration, plural } from "../../base/format.ts"
 import type { CheckResult } from "../../run/events.ts"
-import type { TaskState } from "../../run/fold.ts"
+import type { TaskState } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
 import { endTask, type LiveTask, record } from "../live.ts"
 import { admitWithoutModel } from "./admission.ts"

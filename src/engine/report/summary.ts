@@ -1,6 +1,6 @@
 import { formatCost, formatDuration, plural } from "../../base/format.ts"
 import type { StoredRun } from "../../journal/runs.ts"
-import { activeMs, type Run, type TaskState, taskStatus } from "../../run/fold.ts"
+import { activeMs, type Run, type TaskState, taskStatus } from "../../run/state.ts"
 
 /** For example "2 verified, 1 working · $0.12". */
 export function progressLine(run: Run): string {

@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { applyEvent, isUnderWay, newRun } from "../../../src/run/fold.ts"
+import { applyEvent, newRun } from "../../../src/run/fold.ts"
 import { bearsOnNext, next } from "../../../src/run/next.ts"
 import { objectionTo } from "../../../src/run/objection.ts"
+import { isUnderWay } from "../../../src/run/state.ts"
 
 function runOf(tasks: object[]) {
   const run = newRun("run", { tasks: tasks.map((task) => ({ needs: [], checks: [], ...task })) } as any, 0)

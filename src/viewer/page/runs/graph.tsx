@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import { formatCost, formatDuration, plural } from "../../../base/format.ts"
-import { activeMs } from "../../../run/fold.ts"
+import { activeMs } from "../../../run/state.ts"
 import type { TaskView } from "../../run-view.ts"
 import { useCurrentInView } from "../hooks.ts"
 import { Card, Sign } from "../widgets.tsx"

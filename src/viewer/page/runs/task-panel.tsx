@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import { formatCost, formatDuration } from "../../../base/format.ts"
-import { activeMs } from "../../../run/fold.ts"
+import { activeMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { formatClock, formatCount, formatModel } from "../format.ts"
 import { useKeys } from "../hooks.ts"

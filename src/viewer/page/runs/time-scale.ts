@@ -1,4 +1,4 @@
-import type { Span } from "../../../run/fold.ts"
+import type { Span } from "../../../run/state.ts"
 
 const MIN_PAUSE_MS = 60_000
 
