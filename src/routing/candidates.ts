@@ -3,7 +3,13 @@ import type { ModelChoice } from "../host/port.ts"
 import type { Effort } from "./effort.ts"
 import { isTier, TIERS, type Tier, tierAbove } from "./tiers.ts"
 
-export type Needs = { tokens: number; inputs: string[]; tools: boolean }
+export type Needs = {
+  tokens: number
+  inputs: string[]
+  tools: boolean
+  /** Models whose provider has said that it will never take a request of this size. */
+  tooLargeFor?: string[]
+}
 
 /** Everything that is known about a piece of work. It holds no prompt text, so no keyword can choose a model. */
 export type Demand = {

@@ -8,7 +8,7 @@ import { describeSetback, recordSetback } from "./health.ts"
 import { noteRouted } from "./own-session.ts"
 import { describeTime } from "./parking.ts"
 import { keepReceipt, receiptFor } from "./receipts.ts"
-import type { Route } from "./route.ts"
+import { type Route, TOO_LARGE } from "./route.ts"
 import { updateChoices } from "./session-choices.ts"
 import { park } from "./waking.ts"
 
@@ -30,6 +30,13 @@ export async function recover(
   assignment.lastRequestFailed = true
   if (signal.aborted) return undefined
   if (kind === "config") return withoutEffort(app, assignment, failure)
+  if (kind === "too-large") {
+    // Smaller requests still pass, so the model is out for this work alone.
+    const { needs } = assignment.demand
+    const tooLargeFor = [...(needs.tooLargeFor ?? []), model.model]
+    assignment.demand = { ...assignment.demand, needs: { ...needs, tooLargeFor } }
+    return moveOn(app, assignment, moment, TOO_LARGE)
+  }
   if (!isSetback(kind)) return undefined
 
   if (!isManaged(assignment) && (resetAt ?? now) - now <= app.config().routing.maxWaitMs) {
@@ -43,13 +50,21 @@ export async function recover(
     const until = Math.max(resetAt ?? 0, now + REST_AFTER_SETBACKS_MS)
     return giveUp(app, sessionID, assignment, { ...assignment.choice, kind: "unavailable", until, reason })
   }
+  return moveOn(app, assignment, moment, describeSetback(kind))
+}
 
+async function moveOn(
+  app: App,
+  assignment: Assignment,
+  { sessionID, model, signal }: Moments["failure"],
+  why: string,
+): Promise<Recovery | undefined> {
   const found = await awaitModel(app, sessionID, assignment, signal)
   if (signal.aborted) return undefined
   if (found.kind !== "ready") return giveUp(app, sessionID, assignment, found)
   assignment.choice = found
   if (found.model.model !== model.model) {
-    tellOfSwitch(app, assignment, `${model.model} ${describeSetback(kind)}`)
+    tellOfSwitch(app, assignment, `${model.model} ${why}`)
     if (assignment.demand.isOwn) noteRouted(sessionID, assignment)
   }
   return { action: "continue", model: found.model }

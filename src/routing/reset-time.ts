@@ -6,9 +6,16 @@ const DURATION = /^(?:\d+(?:\.\d+)?(?:ms|[smhd]))+$/
 /** A monthly quota is the longest real wait. Anything later is a misread value. */
 const LONGEST_MS = 35 * 86_400_000
 
-/** When the provider says that a limit resets, if it says so. `error` is the error object of the response's body. */
-export function resetTime(failure: RequestFailure, error: Record<string, unknown>, now: number): number | undefined {
-  const { headers } = failure
+/** The error object of a response's body. */
+export type ProviderError = Record<string, unknown> & { message: string; metadata?: { headers?: object } }
+
+/** When the provider says that a limit resets, if it says so. */
+export function resetTime(failure: RequestFailure, error: ProviderError, now: number): number | undefined {
+  // OpenRouter repeats a limit's headers in the body, and may send them only there.
+  const quoted = Object.entries(error.metadata?.headers ?? {}).flatMap(([name, value]) =>
+    typeof value === "object" ? [] : [[name.toLowerCase(), String(value)]],
+  )
+  const headers: Record<string, string> = { ...Object.fromEntries(quoted), ...failure.headers }
   const details: { retryDelay?: unknown }[] = Array.isArray(error.details) ? error.details : []
   const stated = [
     now + Number.parseFloat(headers["retry-after-ms"] ?? ""),
@@ -16,8 +23,9 @@ export function resetTime(failure: RequestFailure, error: Record<string, unknown
     moment(error.resets_in_seconds, now),
     moment(error.resets_at, now),
     ...details.map((detail) => moment(detail?.retryDelay, now)),
-    failure.status === 429 ? exhaustedLimitReset(headers, now) : Number.NaN,
-    moment(waitInWords(String(error.message ?? failure.message)), now),
+    (failure.status ?? error.code) === 429 ? exhaustedLimitReset(headers, now) : Number.NaN,
+    moment(waitInWords(error.message), now),
+    dateInWords(error),
   ]
   return stated.find((time) => time >= now && time - now <= LONGEST_MS)
 }
@@ -47,6 +55,15 @@ function waitInWords(message: string): string {
     .toLowerCase()
     .matchAll(/(\d+(?:\.\d+)?) ?(ms|[smhd])(?:ec|econd|in|inute|r|our|ay)?s?(?![a-z])[, ]*(?:and )?/gy)
   return [...parts].map(([, amount, unit]) => `${amount}${unit}`).join("")
+}
+
+/** Z.ai, whose codes are 13xx, writes Beijing time and names no zone. */
+function dateInWords({ message, code }: ProviderError): number {
+  const date =
+    /(?:regain access on|resets? (?:at|on)|将在) ?(\d{4}-\d\d-\d\d)(?:(?: at | |T)([\d:]{5,8})([+-]\d\d:\d\d)?)?/i
+  const [, day, time = "00:00", zone] = date.exec(message) ?? []
+  const isBeijing = typeof code === "string" && /^13\d\d$/.test(code)
+  return Date.parse(`${day}T${time}${zone ?? (isBeijing ? "+08:00" : "Z")}`)
 }
 
 /** Reads seconds from now, Unix time in seconds or milliseconds, a duration such as `6m0s`, or a date. */

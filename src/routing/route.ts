@@ -30,6 +30,8 @@ export type Route =
   | ({ kind: "unavailable"; until: number; reason: string } & Choice)
   | { kind: "refused"; reason: string }
 
+export const TOO_LARGE = "allows your account fewer tokens a minute than this one request holds"
+
 /** Chooses model and effort, with the reasons. Pure: the same demand and world give the same route. */
 export function route(demand: Demand, world: World): Route {
   const badCategory = unknownCategory(demand.category, world.config)
@@ -39,7 +41,8 @@ export function route(demand: Demand, world: World): Route {
   const passedOver: string[] = []
   const entries = all.entries.filter((entry, index) => {
     // The inherited model is in use already, whatever the catalogue says of it.
-    const problem = all.inherits && index === 0 ? undefined : misfit(entry, demand.needs, world)
+    const unfit = all.inherits && index === 0 ? undefined : misfit(entry, demand.needs, world)
+    const problem = demand.needs.tooLargeFor?.includes(entry.model) ? TOO_LARGE : unfit
     if (problem) passedOver.push(`${entry.model} ${problem}`)
     return !problem
   })

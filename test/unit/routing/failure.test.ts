@@ -90,8 +90,66 @@ describe("Google", () => {
   ])
 })
 
+describe("a used-up allowance that poses as something else", () => {
+  const hours = 3_600_000
+  const typed = (type: string, message: string, code?: string) => ({ type: "error", error: { type, code, message } })
+  const cycle =
+    "You've reached your usage limit for this billing cycle. Your quota will be refreshed in the next cycle."
+  const team = "Your team 8c26 has either used all available credits or reached its monthly spending limit."
+  const regain = "You have reached your specified API usage limits. You will regain access on 2026-03-02 at 00:00 UTC."
+  const zai = (code: string, message: string) => typed("rate_limit_error", message, code)
+  const fiveHours = "[1308][Usage limit reached for 5 hour. Your limit will reset at 2026-03-01 23:00:00][2026]"
+  const free = (message: string) => {
+    const headers = { "X-RateLimit-Remaining": "0", "X-RateLimit-Reset": String(now + 12 * hours) }
+    return { error: { code: 429, message, metadata: { headers } } }
+  }
+  rows([
+    ["Kimi", 403, typed("permission_error", cycle), {}, "quota"],
+    [
+      "Kimi's week",
+      403,
+      typed("access_terminated_error", "You've reached your weekly (7-day) usage limit."),
+      {},
+      "quota",
+    ],
+    ["not Kimi's ban", 403, typed("access_terminated_error", "Only available for Coding Agents"), {}, "auth"],
+    ["xAI", 403, { code: "permission-denied", error: team }, {}, "quota"],
+    ["xAI as a 429", 429, { code: "resource-exhausted", error: team }, {}, "quota"],
+    ["xAI's subscription", 403, { error: "You have run out of credits or need a Grok subscription." }, {}, "quota"],
+    ["OpenRouter's key", 403, { error: { code: 403, message: "Key limit exceeded (total limit)." } }, {}, "quota"],
+    ["OpenRouter's day", 429, free("Rate limit exceeded: free-models-per-day."), {}, "quota", 12 * hours],
+    ["OpenRouter's limit inside a stream", undefined, free("Rate limit exceeded"), {}, "rate-limit", 12 * hours],
+    ["Anthropic", 400, typed("invalid_request_error", regain), {}, "quota", 12 * hours],
+    ["Anthropic as a 429", 429, typed("rate_limit_error", regain), {}, "quota", 12 * hours],
+    ["Z.ai, in Beijing time", 429, zai("1308", fiveHours), {}, "quota", 3 * hours],
+    ["Z.ai in Chinese", 429, zai("1308", "您的限额将在 2026-03-01 23:00:00 重置。"), {}, "quota", 3 * hours],
+    ["Z.ai's balance", 429, zai("1113", "余额不足"), {}, "quota"],
+    ["not Z.ai's concurrency", 429, zai("1302", "Rate limit reached for requests"), {}, "rate-limit"],
+    ["Bedrock's day", 429, { message: "Too many tokens per day, please wait before trying again." }, {}, "quota"],
+    ["not Bedrock's minute", 429, { message: "Too many tokens, please wait before trying again." }, {}, "rate-limit"],
+    ["Ollama Cloud", 429, { error: "you (me) have reached your session usage limit, upgrade" }, {}, "quota"],
+    ["a date with its own zone", 429, { error: "Resets at 2026-03-01T15:00:00+01:00" }, {}, "rate-limit", 2 * hours],
+  ])
+})
+
+describe("a request that does not fit", () => {
+  const message =
+    "Request too large for gpt-5 in organization org-1 on tokens per min (TPM): Limit 30000, Requested 62807."
+  const tooLarge = { error: { type: "tokens", code: "rate_limit_exceeded", message } }
+  const copilot = "prompt token count of 131000 exceeds the limit of 128000"
+  rows([
+    ["OpenAI's limit for a minute", 429, tooLarge, { "retry-after": "1" }, "too-large"],
+    ["the same inside a stream", undefined, tooLarge, {}, "too-large"],
+    ["Copilot's code", 400, { error: { message: "…", code: "model_max_prompt_tokens_exceeded" } }, {}, "overflow"],
+    ["Copilot's words", 400, { error: { message: copilot } }, {}, "overflow"],
+    ["Bedrock", 400, { message: "Input is too long for requested model." }, {}, "overflow"],
+    ["xAI", 400, { error: "This model's maximum prompt length is 131072 but the request has more" }, {}, "overflow"],
+  ])
+})
+
 describe("any provider", () => {
   rows([
+    ["Bedrock's failed model", 424, { message: "The system encountered an unexpected error" }, {}, "outage"],
     ["a proxy's page", 502, "<html>Bad gateway</html>", {}, "outage"],
     ["an HTTP date", 429, "", { "retry-after": "Sun, 01 Mar 2026 13:00:00 GMT" }, "rate-limit", 3_600_000],
     ["a reset in the past", 429, "", { "retry-after": "Sun, 01 Mar 2020 13:00:00 GMT" }, "rate-limit"],
@@ -113,6 +171,7 @@ describe("any provider", () => {
       fc.string(),
       fc.json(),
       fc.jsonValue().map((details) => JSON.stringify({ error: { details } })),
+      fc.jsonValue().map((code) => JSON.stringify({ error: { code, metadata: { headers: { "retry-after": code } } } })),
     )
     const headers = fc.dictionary(fc.constantFrom("retry-after", "retry-after-ms", "x-ratelimit-reset"), fc.string())
     const failure = fc.record({
