@@ -1,3 +1,5 @@
+import { serviceOf } from "./services/all.ts"
+
 /** Prices are dollars per million tokens. `extra` is merged into the host's entry for the model. */
 export type ModelSpec = { input?: number; output?: number; context?: number; variants?: string[]; extra?: object }
 
@@ -14,9 +16,10 @@ export function hostConfig(url: string, models: Record<string, ModelSpec>, plugi
   const provider: Record<string, any> = {}
   for (const [name, { input = 0, output = 0, context = 200_000, variants, extra }] of Object.entries(models)) {
     const [id = "", ...model] = name.split("/")
+    const { npm, options } = serviceOf(id)
     provider[id] ??= {
-      npm: "@ai-sdk/openai-compatible",
-      options: { baseURL: `${url}/${id}/v1`, apiKey: `scripted-key-${id}` },
+      npm,
+      options: { ...options, baseURL: `${url}/${id}/v1`, apiKey: `scripted-key-${id}` },
       models: {},
     }
     provider[id].models[model.join("/")] = {

@@ -1,15 +1,19 @@
-import { createServer, type ServerResponse } from "node:http"
+import { createServer, type IncomingMessage } from "node:http"
 import type { AddressInfo } from "node:net"
 import { json } from "node:stream/consumers"
+import { WebSocketServer } from "ws"
 import type { ToolCall } from "./calls.ts"
 import type { HostVersion } from "./driver.ts"
 import { type ModelRequest, parseRequest } from "./request.ts"
+import { serviceOf } from "./services/all.ts"
+import { httpLine, type Line, serveSocket } from "./services/lines.ts"
+import type { Service, Usage } from "./services/service.ts"
 
 type Answer = {
   text?: string
   reasoning?: string
   calls?: ToolCall[]
-  usage?: { input: number; output: number }
+  usage?: Usage
   finish?: string
   /** Silence before the first byte. */
   delayMs?: number
@@ -17,6 +21,8 @@ type Answer = {
   dripMs?: number
   /** An HTTP error in place of a stream. */
   error?: { status: number; headers?: Record<string, string>; body?: unknown }
+  /** An error with this status inside the stream, after the text, if any. */
+  lateError?: number
   /** Drops the connection after the text, if any. */
   broken?: boolean
   /** Falls silent after the text, if any, until the host hangs up. */
@@ -35,6 +41,8 @@ export type ScriptedModel = {
   requests: ModelRequest[]
   titles: ModelRequest[]
   compactions: ModelRequest[]
+  /** Why requests were refused, as the real service would have. No script saw them. */
+  refusals: string[]
   /** The most chat requests that were open at once. */
   peak: number
   stop(): void
@@ -45,32 +53,43 @@ function summary(text: string): string {
   return `## Objective\n- ${text}\n\n## Work State\n### Completed\n- (none)\n\n## Next Move\n1. (none)`
 }
 
-/** An OpenAI-compatible streaming server on loopback. It uses `node:http`, which can drop a socket mid-stream. */
+/** The providers of `services/` on loopback. It uses `node:http`, which can drop a socket mid-stream. */
 export async function startModel(host: HostVersion, first: Script = () => "ok"): Promise<ScriptedModel> {
   const summarise: Script = () => summary("ok")
   const scripts: Record<ModelRequest["kind"], Script> = { chat: first, compaction: summarise, title: () => "A title" }
   let open = 0
 
-  const server = createServer(async (incoming, response) => {
-    const hangUp = new AbortController()
-    response.on("close", () => response.writableEnded || hangUp.abort())
+  async function serve(incoming: IncomingMessage, pending: unknown, line: Line): Promise<void> {
+    const service = serviceAt(incoming)
     let counted = 0
     try {
+      const body = await pending
+      const objection = service.rules(body).find(([isBroken]) => isBroken)?.[1]
+      if (objection) {
+        model.refusals.push(`${incoming.url}: ${objection}`)
+        return line.refuse(400, service.error(400, objection))
+      }
       const headers = incoming.headers as Record<string, string>
-      const http = new Request(model.url + incoming.url, { headers, signal: hangUp.signal })
-      const request = parseRequest(http, await json(incoming))
+      const http = new Request(model.url + incoming.url, { headers, signal: line.gone })
+      const request = parseRequest(http, body, service.toChat(body, http.url))
       ;({ chat: model.requests, title: model.titles, compaction: model.compactions })[request.kind].push(request)
       counted = request.kind === "chat" ? 1 : 0
       open += counted
       model.peak = Math.max(model.peak, open)
-      await respond(response, toAnswer(await scripts[request.kind](request)), host, hangUp.signal)
+      await respond(line, service, toAnswer(await scripts[request.kind](request)), host)
     } catch (error) {
       console.error("The model's script failed:", error)
-      refuse(response, { status: 400, body: { error: { message: `The model's script failed: ${error}` } } })
+      line.refuse(400, service.error(400, `The model's script failed: ${error}`))
     } finally {
       open -= counted
     }
-  })
+  }
+
+  const server = createServer((incoming, response) =>
+    serve(incoming, json(incoming), httpLine(response, serviceAt(incoming))),
+  )
+  const sockets = new WebSocketServer({ server })
+  sockets.on("connection", (socket, incoming) => serveSocket(socket, (body, line) => serve(incoming, body, line)))
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening))
 
   const model: ScriptedModel = {
@@ -78,12 +97,14 @@ export async function startModel(host: HostVersion, first: Script = () => "ok"):
     requests: [],
     titles: [],
     compactions: [],
+    refusals: [],
     peak: 0,
     script(chat, compaction = summarise) {
       Object.assign(scripts, { chat, compaction })
-      Object.assign(model, { requests: [], titles: [], compactions: [], peak: 0 })
+      Object.assign(model, { requests: [], titles: [], compactions: [], refusals: [], peak: 0 })
     },
     stop() {
+      for (const socket of sockets.clients) socket.terminate()
       server.closeAllConnections()
       server.close()
     },
@@ -97,43 +118,37 @@ function toAnswer(reply: Reply): Answer {
   return Array.isArray(reply) ? { calls: reply } : reply
 }
 
-function refuse(response: ServerResponse, { status, headers, body }: NonNullable<Answer["error"]>): void {
-  response.writeHead(status, { "content-type": "application/json", ...headers })
-  response.end(typeof body === "string" ? body : JSON.stringify(body ?? { error: { message: `Scripted ${status}` } }))
+function serviceAt({ url = "" }: IncomingMessage): Service {
+  return serviceOf(url.split("/")[1] ?? "")
 }
 
-async function respond(response: ServerResponse, answer: Answer, host: HostVersion, gone: AbortSignal): Promise<void> {
+async function respond(line: Line, service: Service, answer: Answer, host: HostVersion): Promise<void> {
+  const { gone } = line
+  const { text = "", reasoning, usage = { input: 100, output: 10 }, error, lateError, dripMs } = answer
   if (answer.delayMs) await pause(gone, answer.delayMs)
   if (gone.aborted) return
-  if (answer.error) return refuse(response, answer.error)
+  if (error) {
+    const { status, headers, body = service.error(status, `Scripted ${status}`) } = error
+    return line.refuse(status, body, headers)
+  }
 
-  const send = (delta: object, finish_reason: string | null = null, usage?: object): void => {
-    const choices = [{ index: 0, delta, finish_reason }]
-    response.write(`data: ${JSON.stringify({ id: "scripted", object: "chat.completion.chunk", choices, usage })}\n\n`)
+  const calls = (answer.calls ?? []).map((spell) => ({ id: `call_${crypto.randomUUID().slice(0, 8)}`, ...spell(host) }))
+  const finish = answer.finish ?? (calls.length > 0 ? "tool_calls" : "stop")
+  const events = service.events({ text, reasoning, calls, usage, finish })
+  line.begin()
+  for (const event of events.opening) line.send(event)
+  for (const word of text ? (dripMs ? text.split(/(?<= )/) : [text]) : []) {
+    if (!gone.aborted) line.send(events.word(word))
+    if (dripMs) await pause(gone, dripMs)
   }
-  response.writeHead(200, { "content-type": "text/event-stream" })
-  send({ role: "assistant" })
-  if (answer.reasoning) send({ reasoning_content: answer.reasoning })
-  for (const content of answer.dripMs ? (answer.text?.split(/(?<= )/) ?? []) : [answer.text]) {
-    if (content && !gone.aborted) send({ content })
-    if (answer.dripMs) await pause(gone, answer.dripMs)
-  }
-  for (const [index, spell] of (answer.calls ?? []).entries()) {
-    const { name, args } = spell(host)
-    const id = `call_${crypto.randomUUID().slice(0, 8)}`
-    send({ tool_calls: [{ index, id, type: "function", function: { name, arguments: JSON.stringify(args) } }] })
-  }
+  for (const event of events.calls) line.send(event)
   if (answer.hang) return pause(gone)
-  if (answer.broken) {
-    // The host must see the start of the stream first, or this is only a failed connection.
-    await pause(gone, 100)
-    response.socket?.destroy()
-    return
-  }
-  const { input, output } = answer.usage ?? { input: 100, output: 10 }
-  const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output }
-  send({}, answer.finish ?? (answer.calls?.length ? "tool_calls" : "stop"), usage)
-  response.end("data: [DONE]\n\n")
+  // The host must see the start of the stream first, or this is only a failed request.
+  if (answer.broken || lateError) await pause(gone, 100)
+  if (answer.broken) return line.drop()
+  for (const event of lateError ? [service.lateError(lateError, `Scripted ${lateError}`)] : events.closing)
+    line.send(event)
+  line.end()
 }
 
 function pause(gone: AbortSignal, ms?: number): Promise<void> {

@@ -24,16 +24,17 @@ export type ModelRequest = {
   at: number
 }
 
-export function parseRequest(http: Request, body: any): ModelRequest {
+/** `chat` is the body in OpenAI's chat format. */
+export function parseRequest(http: Request, body: any, chat: any): ModelRequest {
   const provider = new URL(http.url).pathname.split("/")[1]
-  const raw: any[] = body.messages
+  const raw: any[] = chat.messages
   const messages = raw.map((message): ChatMessage => ({ role: message.role, text: textOf(message.content) }))
   const users = messages.filter(isFromUser)
   const system = messages.flatMap(({ role, text }) => (role === "system" ? [text] : [])).join("\n")
-  const tools: any[] = (body.tools ?? []).map((tool: any) => tool.function)
+  const tools: any[] = (chat.tools ?? []).map((tool: any) => tool.function)
   return {
     kind: kindOf(system, users.at(-1)?.text ?? ""),
-    model: `${provider}/${body.model}`,
+    model: `${provider}/${chat.model}`,
     system,
     tools: tools.map((tool) => tool.name),
     schemas: Object.fromEntries(tools.map((tool) => [tool.name, tool])),
@@ -43,7 +44,7 @@ export function parseRequest(http: Request, body: any): ModelRequest {
     results: resultsOf(raw.slice(messages.findLastIndex(isFromUser) + 1)),
     sessionID: http.headers.get("x-opencode-session-id") ?? http.headers.get("x-session-id") ?? undefined,
     parentID: http.headers.get("x-opencode-parent-session-id") ?? http.headers.get("x-parent-session-id") ?? undefined,
-    effort: body.reasoning_effort,
+    effort: chat.reasoning_effort,
     headers: http.headers,
     body,
     signal: http.signal,
@@ -67,11 +68,10 @@ function textOf(content: any): string {
 }
 
 function resultsOf(turn: any[]): ToolResult[] {
-  const calls = turn.flatMap((message) => message.tool_calls ?? [])
-  return turn
-    .filter((message) => message.role === "tool")
-    .map((message) => {
-      const call = calls.find(({ id }) => id === message.tool_call_id).function
-      return { name: call.name, args: JSON.parse(call.arguments), text: textOf(message.content) }
-    })
+  return turn.flatMap((message, at) => {
+    if (message.role !== "tool") return []
+    const calls = turn.slice(0, at).flatMap((earlier) => earlier.tool_calls ?? [])
+    const call = calls.findLast(({ id }) => id === message.tool_call_id).function
+    return { name: call.name, args: JSON.parse(call.arguments), text: textOf(message.content) }
+  })
 }

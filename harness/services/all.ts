@@ -1,0 +1,19 @@
+import { anthropic } from "./anthropic.ts"
+import { compatible, openrouter } from "./chat.ts"
+import { google } from "./google.ts"
+import { responses } from "./responses.ts"
+import type { Service } from "./service.ts"
+
+/** By provider. The hosts' own names are avoided, since they bring catalogues and logins with them. */
+const SERVICES: Record<string, Service> = {
+  claude: anthropic,
+  gemini: google,
+  gpt: responses,
+  // OpenCode 2 sets this itself for OpenAI and xAI. OpenCode 1 ignores it.
+  socket: { ...responses, options: { transport: "websocket" } },
+  router: openrouter,
+}
+
+export function serviceOf(provider: string): Service {
+  return SERVICES[provider] ?? compatible
+}
