@@ -34,7 +34,8 @@ export async function readFiles(paths: string[], call: ToolCall, limit: number):
   return excerpts.map((excerpt, index) => render(excerpt, shares[index] ?? 0)).join("\n\n")
 }
 
-function parseRequest(text: string, directory: string): Request {
+/** Splits a path from the line range that it may end in. */
+export function parseRequest(text: string, directory: string): Request {
   const [, name, from, to] = RANGE.exec(text) ?? []
   if (!name || existsSync(resolvePath(directory, text))) return { name: text, from: 1, to: Infinity }
   return { name, from: Math.max(1, Number(from)), to: to ? Number(to) : Infinity }

@@ -1,6 +1,7 @@
 import { z } from "zod"
 import type { App } from "../app.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
+import { workspaceBounds } from "../hooks/workspace-bounds.ts"
 import type { ToolCall } from "../host/port.ts"
 import { defineTool } from "./tool.ts"
 
@@ -33,9 +34,9 @@ export const astSearch = defineTool({
   },
 })
 
-/** The files are known only after the search, too late for the hook that keeps a child off other agents' changes. */
+/** The files are known only after the search, too late for the hooks that keep a child to its own files. */
 async function guardAsEdit(writes: string[], { sessionID, directory }: ToolCall, app: App): Promise<void> {
   const edit = { sessionID, directory, callID: "", tool: "edit", input: {}, reads: [], writes }
-  const verdict = await taskLimits.beforeTool?.(edit, app)
+  const verdict = (await workspaceBounds.beforeTool?.(edit, app)) ?? (await taskLimits.beforeTool?.(edit, app))
   if (verdict?.refusal) throw new Error(`${verdict.refusal} Nothing was written.`)
 }

@@ -4,7 +4,7 @@ import { isInside, realPathOf } from "../base/paths.ts"
 import { absolutePath, namedPaths } from "./confinement/named-paths.ts"
 
 /** A child's tool call. `directory` is its session's folder, and `workdir` the one that the call asks to run in. */
-type Use = { command?: string; workdir?: string; writes: string[]; directory: string }
+type Use = { command?: string; workdir?: string; reads: string[]; writes: string[]; directory: string }
 
 /** `workspace` is the workspace's top folder. It and `allowed` are open even where they lie in a forbidden folder. */
 type Bounds = { workspace: string; allowed: string[]; forbidden: string[] }
@@ -16,12 +16,13 @@ type Bounds = { workspace: string; allowed: string[]; forbidden: string[] }
 export async function strayPath(use: Use, bounds: Bounds): Promise<string | undefined> {
   const start = absolutePath(use.workdir ?? ".", use.directory)
   const targets = [start, ...use.writes.map((path) => absolutePath(path, use.directory))]
+  const reads = use.reads.map((path) => absolutePath(path, use.directory))
   const [workspace, allowed, forbidden, certain, mentioned] = await Promise.all([
     realPathOf(bounds.workspace),
     realPaths(bounds.allowed),
     realPaths(bounds.forbidden),
     realPaths(targets),
-    realPaths(namedPaths(use.command ?? "", start)),
+    realPaths([...reads, ...namedPaths(use.command ?? "", start)]),
   ])
   const closedBy = (path: string): string[] =>
     [workspace, ...allowed].some((open) => isInside(open, path))

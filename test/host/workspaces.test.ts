@@ -2,7 +2,17 @@ import { expect, test } from "bun:test"
 import { existsSync, readdirSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
-import { allHosts, type Reply, type Sandbox, type Session, shell, until, write } from "../../harness/index.ts"
+import {
+  allHosts,
+  call,
+  type Reply,
+  read,
+  type Sandbox,
+  type Session,
+  shell,
+  until,
+  write,
+} from "../../harness/index.ts"
 import { scratchFolder } from "../scratch.ts"
 import { npmWorkspaces, pythonProject, type Shape } from "../shapes.ts"
 import { answerTo, requestsOf, scriptTeam, sessionOf, spawnOrder, steps } from "./team.ts"
@@ -141,6 +151,30 @@ allHosts("workspaces", (host, { policy, real }) => {
     expect([app.read("README.md"), ...state()]).toEqual(["# Uncommitted\n", ...before])
     expect(report).not.toMatch(/Files changed|checkout changed/)
     app.git("checkout", "README.md")
+  })
+
+  test("a child that reads or searches the checkout is refused without a question, and carries on", async () => {
+    const [path, file] = [app.project, join(app.project, "README.md")]
+    const own = [read(file), call("batch_read", { paths: [`${file}:1`] }), call("ast_search", { pattern: "a", path })]
+    const searches = ["glob", "grep"].map((tool) => call(tool, { pattern: "a", path }))
+    const strays = host.isReal ? [...own, ...searches] : own
+    scriptTeam(app, { curious: steps([...strays, read("README.md")]) })
+    const order = isolated([{ id: "curious", check: "test -e README.md" }])
+    // There, nobody can answer a question of the host's.
+    const report = host.isReal ? (await app.run(order)).stdout : await answerTo(app.session(), order)
+
+    const refusals = strays.map(() => expect.stringContaining(`Refused: ${app.project}`))
+    expect(seenBy("curious")).toEqual([...refusals, expect.stringContaining("# Sample")])
+    expect(report).toContain("## curious: ")
+    expect(report).not.toContain("failed")
+  })
+
+  policy("a rewrite is refused in a finished child's folder", async () => {
+    const rewrite = call("ast_search", { pattern: "require($A)", rewrite: "load($A)", path: "packages", apply: true })
+    scriptTeam(app, { over: (request) => steps(request.lastUser.startsWith("One more") ? [rewrite] : [])(request) })
+    const session = await app.session(sessionOf(await isolate({ id: "over" }), "over"))
+    await session.prompt("One more thing", { agent: "hephaestus" })
+    expect(seenBy("over")).toEqual([expect.stringMatching(/task has ended.*Nothing was written/)])
   })
 
   policy("an escape by a computed path is reported and shown, and the user's version is kept", async () => {

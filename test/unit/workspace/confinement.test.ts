@@ -18,7 +18,8 @@ symlinkSync(join(checkout, "opencode.json"), join(workspace, "opencode.json"))
 symlinkSync(top, join(top, "alias"))
 
 const bounds = { workspace, allowed: [join(checkout, "shared")], forbidden: [checkout, pool] }
-const stray = (use: object, within = bounds) => strayPath({ writes: [], directory: workspace, ...use }, within)
+const stray = (use: object, within = bounds) =>
+  strayPath({ reads: [], writes: [], directory: workspace, ...use }, within)
 const spelled = (command: string) =>
   command
     .replaceAll("<app>", checkout)
@@ -77,6 +78,13 @@ test("the working directory and the file tools are held too", async () => {
   expect(await stray({ writes: [join(workspace, "new/file.txt")] })).toBeUndefined()
 })
 
+test("so are reads, also through a link", async () => {
+  expect(await stray({ reads: ["src/a.ts", "../../app/a.txt"] })).toBe(join(checkout, "a.txt"))
+  expect(await stray({ reads: ["opencode.json"] })).toBe(join(checkout, "opencode.json"))
+  expect(await stray({ reads: ["../two"] })).toBe(join(pool, "two"))
+  expect(await stray({ reads: [".", "src/a.ts", join(top, "app copy/a.txt")] })).toBeUndefined()
+})
+
 test("bounds that are given through a symlink hold", async () => {
   const aliased = { workspace: join(top, "alias/pool/one"), allowed: [], forbidden: [join(top, "alias")] }
   expect(await stray({ command: "ls src" }, aliased)).toBeUndefined()
@@ -91,6 +99,11 @@ describe("in a home folder under git", () => {
 
   test("the user's tools run", async () => {
     expect(await stray({ directory, command: `"${home}/.cargo/bin/cargo" test >> .bashrc` }, inHome)).toBeUndefined()
+  })
+
+  test("what is no part of the project can be read", async () => {
+    expect(await stray({ directory, reads: ["../../.cargo/bin/cargo"] }, inHome)).toBeUndefined()
+    expect(await stray({ directory, reads: ["../../.bashrc"] }, inHome)).toBe(join(home, ".bashrc"))
   })
 
   test.each([".bashrc", ".git/config", "pool/two/.bashrc"])("%s stays out of reach", async (file) => {
