@@ -7,11 +7,11 @@ const WITH_ENVIRONMENT = process.platform === "darwin" ? ["-xEww"] : ["xeww"]
 
 type Row = { parent: number; text: string }
 
-/** Ends this user's processes whose environment has this variable, except ours and its ancestors. `value` has no spaces. */
-export async function endProcessesWith(name: string, value: string): Promise<void> {
+/** Ends this user's processes, except ours and its ancestors, where this variable is one of these single words. */
+export async function endProcessesWith(name: string, ...values: string[]): Promise<void> {
   if (!Bun.which("ps")) return
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const marked = await processesWith(`${name}=${value}`)
+    const marked = await processesWith(values.map((value) => `${name}=${value}`))
     if (marked.length === 0) return
     for (const pid of marked) killProcess(pid)
   }
@@ -26,8 +26,8 @@ function killProcess(pid: number): void {
   }
 }
 
-async function processesWith(variable: string): Promise<number[]> {
-  const holds = (text: string): boolean => `${text} `.includes(` ${variable} `)
+async function processesWith(variables: string[]): Promise<number[]> {
+  const holds = (text: string): boolean => variables.some((variable) => `${text} `.includes(` ${variable} `))
   const suspects = [...(await listProcesses(WITH_ENVIRONMENT))].filter(([, { text }]) => holds(text))
   if (suspects.length === 0) return []
   // ps prints the environment straight after the arguments, which may hold the same words.

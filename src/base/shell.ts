@@ -11,7 +11,17 @@ const KEPT_OUTPUT = 64_000
 /** Ends the command's process group when our end of its input closes, which happens even if the host is killed. */
 const TIED_TO_PARENT = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & "$@" 2>&1 3<&-'
 
-export type ShellOptions = { directory: string; timeoutMs?: number; signal?: AbortSignal; env?: Record<string, string> }
+/** `$!` is the subshell that would end the group. */
+const UNTIED_ON_SUCCESS = `${TIED_TO_PARENT} && kill -KILL $!`
+
+export type ShellOptions = {
+  directory: string
+  timeoutMs?: number
+  signal?: AbortSignal
+  env?: Record<string, string>
+  /** If the command passes, what it started with `&` runs on, for the caller to end. */
+  leaveJobs?: boolean
+}
 
 /** `output` is the end of what it printed, and says why it did not pass. */
 export type ShellResult = { passed: boolean; output: string }
@@ -24,14 +34,15 @@ export async function permitShell(call: Pick<ToolCall, "permit">, commands: stri
   await call.permit({ permission: "bash", patterns, metadata: { command: distinct.join("\n") } })
 }
 
-/** Runs a command line that `permitShell` passed. No process that it starts outlives it. */
+/** Runs a command line that `permitShell` passed. Its process group ends with it. */
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
   options.signal?.throwIfAborted()
   const common = { cwd: options.directory, env: { ...process.env, ...options.env } }
+  const wrapper = options.leaveJobs ? UNTIED_ON_SUCCESS : TIED_TO_PARENT
   const child =
     process.platform === "win32"
       ? spawn(command, { ...common, shell: true, windowsHide: true })
-      : spawn("sh", ["-c", TIED_TO_PARENT, "sh", ...shell(), "-c", command], { ...common, detached: true })
+      : spawn("sh", ["-c", wrapper, "sh", ...shell(), "-c", command], { ...common, detached: true })
 
   let output = ""
   for (const stream of [child.stdout, child.stderr]) {

@@ -30,11 +30,15 @@ export async function runCheckCommand(command: string, options: CommandOptions):
     [RUN_MARK]: runID,
     [COMMAND_MARK]: mark,
   }
-  const env = { ...leaseHolding(directory)?.variables, ...own }
-  const run = (): Promise<ShellResult> =>
-    runShell(command, { directory, timeoutMs, env, signal }).finally(
-      () => setupFrom || endProcessesWith(COMMAND_MARK, mark),
-    )
+  const [lease, isSetup] = [leaseHolding(directory), setupFrom !== undefined]
+  const env = { ...lease?.variables, ...(isSetup && lease?.setupVariables), ...own }
+  const run = async (): Promise<ShellResult> => {
+    await using leftovers = new AsyncDisposableStack()
+    leftovers.defer(() => endProcessesWith(COMMAND_MARK, mark))
+    const result = await runShell(command, { directory, timeoutMs, env, signal, leaveJobs: isSetup })
+    if (isSetup && result.passed) leftovers.move()
+    return result
+  }
   const { passed, output } = await withoutCollisions(command, run, signal)
   return { name: command, passed, output: tailOf(output, MAX_CHECK_OUTPUT) }
 }

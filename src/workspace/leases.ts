@@ -6,6 +6,8 @@ export type Lease = AsyncDisposable & {
   state: string
   /** Laid over the environment of every command that runs there. Never stored, since it may hold keys. */
   variables: Record<string, string>
+  /** Laid over those for `worktree.setup`, so that a server that it starts lives as long as the lease. */
+  setupVariables: Record<string, string>
 }
 
 export const leases = new Set<Lease>()

@@ -22,12 +22,13 @@ export async function leaseWorkspace(project: Project, preferred?: string): Prom
   const port = undo.adopt(await freePort(), releasePort)
   undo.defer(async () => {
     leases.delete(lease)
-    await Promise.all([endProcessesIn(directory), forgetOrigin(directory), touch()])
+    await Promise.all([endAllProcessesIn(directory), forgetOrigin(directory), touch()])
   })
 
   const held = undo.move()
   const variables = { [MARK]: markOf(directory), OPENCODE_ULTRA_PORT: String(port) }
-  const lease: Lease = { directory, state, variables, [Symbol.asyncDispose]: () => held.disposeAsync() }
+  const setupVariables = { [MARK]: setupMarkOf(directory) }
+  const lease: Lease = { directory, state, variables, setupVariables, [Symbol.asyncDispose]: () => held.disposeAsync() }
   leases.add(lease)
   return lease
 }
@@ -41,16 +42,20 @@ async function takeVacantSlot(project: Project, preferred?: string): Promise<Slo
   }
 }
 
-/** Ends the servers and watchers that were started in a workspace and left running. */
+/** Ends the servers and watchers that were started in a workspace and left running, but for those of `worktree.setup`. */
 export function endProcessesIn(directory: string): Promise<void> {
   return endProcessesWith(MARK, markOf(directory))
+}
+
+function endAllProcessesIn(directory: string): Promise<void> {
+  return endProcessesWith(MARK, markOf(directory), setupMarkOf(directory))
 }
 
 /** Saves the work that a task left in this folder when its process died. */
 export async function evict({ directory, state }: Slot): Promise<void> {
   const tenancy = await tenancyAt(state)
   if (!tenancy) return
-  await endProcessesIn(directory)
+  await endAllProcessesIn(directory)
   await endTenancy(tenancy)
 }
 
@@ -81,6 +86,10 @@ export async function recoverWork(checkout: string, branch: string): Promise<voi
 
 function markOf(directory: string): string {
   return Bun.hash(directory).toString(36)
+}
+
+function setupMarkOf(directory: string): string {
+  return `${markOf(directory)}-setup`
 }
 
 /** Should OpenCode 1 start in a folder whose `origin` a child changed, it would move the user's sessions to that project. */

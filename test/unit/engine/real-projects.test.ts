@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { existsSync, readdirSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { canCompile, makeProject, npmWorkspaces, pnpmProject, pythonProject } from "../../shapes.ts"
@@ -168,6 +168,39 @@ describe("worktree.setup", () => {
     await made.isolate({ id: "broken", check: shape.check, maxIterations: 1 }, { id: "wipes" })
     expect([made.outcome("broken").cause, made.outcome("wipes").changes.files.includes("x")]).toEqual(["check", true])
     expect(readdirSync(join(made.folder, "node_modules")).sort()).toEqual(["app", "equal", "numbers", "sums"])
+  })
+
+  test("alone is told the user's folder, and a check its own", async () => {
+    const worktree = { setup: 'printf %s "$OPENCODE_ULTRA_PROJECT" > told' }
+    const { isolate, folder, latest } = project(FILES, writeOwnFile, { worktree })
+    const check = 'test "$OPENCODE_ULTRA_PROJECT" = "$PWD" && cat told'
+    await isolate({ id: "x", check })
+    expect(latest().tasks.get("x").checks).toMatchObject(Array(2).fill({ passed: true, output: folder }))
+  })
+
+  const SERVER = `require("node:http").createServer((_, response) => response.end("up"))
+    .listen(process.env.OPENCODE_ULTRA_PORT, "127.0.0.1", () => require("node:fs").writeFileSync("up", ""))
+  setTimeout(process.exit, 60_000)`
+  const DETACHED = `node -e 'child_process.spawn("node", ["server.js"], { detached: true, stdio: "ignore" }).unref()';`
+  const ASK = `node -e 'fetch("http://127.0.0.1:" + process.env.OPENCODE_ULTRA_PORT).then(() => process.exit())'`
+
+  test.each([
+    ["as a daemon", DETACHED, ""],
+    ["as a job", "node server.js &", ""],
+    ["on its second try", DETACHED, "; test ! -e node_modules"],
+  ])("may start a server %s, which lasts through every turn and check, and no longer", async (_how, start, ending) => {
+    const ports = join(scratchFolder(), "ports")
+    const setup = `echo $OPENCODE_ULTRA_PORT >> '${ports}'; ${start} until test -e up; do sleep 0.05; done${ending}`
+    const { isolate, folder } = project(
+      { "server.js": SERVER, ".gitignore": "node_modules" },
+      ({ turn, write }) => write({ [`turn-${turn}`]: "" }),
+      { worktree: { setup }, safety: { checkTimeoutMs: 20_000 } },
+    )
+    writeFiles(folder, { "node_modules/a/index.js": "" })
+    expect(await isolate({ id: "x", check: `${ASK} && test -e turn-1` })).toMatch(/x: verified.*\n.*2 iterations/)
+    const used = readFileSync(ports, "utf8").trim().split("\n")
+    const answers = await Promise.all(used.map((port) => fetch(`http://127.0.0.1:${port}`).then(Boolean, () => false)))
+    expect(new Set(answers)).toEqual(new Set([false]))
   })
 
   test("is the one in the config now when a run is resumed", async () => {
