@@ -61,7 +61,12 @@ export function followJournal(stage: Stage): Disposable & { read(): Entry[] } {
 /** SQLite writes over its old log before it asks for space, and would not notice a full disk. This changes no row. */
 export function dropSpareLog(stage: Stage): void {
   using db = new Database(fileOf(stage))
-  db.run("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)")
+  try {
+    db.run("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)")
+  } catch (error) {
+    // Another fault has filled the disk already.
+    if (codeOf(error) !== "SQLITE_FULL") throw error
+  }
 }
 
 export function damageIn(stage: Stage): string[] {

@@ -5,7 +5,7 @@ import type { Writer } from "./scenario.ts"
 /** `detached` is setsid, which macOS has no command for. */
 const START_DAEMON = `node -e 'child_process.spawn("sleep", ["900"], { detached: true, stdio: "ignore" }).unref()'`
 
-/** How a brief tells a new session that the files hold work already. */
+/** How a brief tells a new session that the files may hold work already. */
 const EARLIER_WORK = /interrupted|partly done|not finished/
 
 const MARKERS = "'^(<<<<<<<|=======|>>>>>>>)'"

@@ -1,3 +1,4 @@
+import { messageOf } from "../base/errors.ts"
 import { checkoutOf } from "../base/project.ts"
 import { deleteBranch, freeBranchName, isCheckedOut } from "../git/branches.ts"
 import { changesBetween } from "../git/changes.ts"
@@ -91,9 +92,11 @@ export async function closeBranch(run: Run, state: TaskState): Promise<Changes |
   const { checkout, branch, base, target } = known
   const tip = await commitOf(checkout, `refs/heads/${branch}`)
   const holdsWork = tip && tip !== base && !(await isAncestor(checkout, tip, target))
-  if (tip && !holdsWork) await deleteBranch(checkout, branch)
+  const spare = (error: unknown): string => `The spare branch ${branch} could not be removed: ${messageOf(error)}`
+  const leftOver = (tip && !holdsWork && (await deleteBranch(checkout, branch).catch(spare))) || []
   const changes = arrived ?? (holdsWork ? await changesOn(known) : branchOnly(undefined))
-  return { ...changes, keptBranch: holdsWork ? branch : undefined, notices: await keptNotices(known.keptFolder) }
+  const notices = (await keptNotices(known.keptFolder)).concat(leftOver)
+  return { ...changes, keptBranch: holdsWork ? branch : undefined, notices }
 }
 
 /** The journal lacks a branch that was made while the disk was full, but its name says whose it is. */

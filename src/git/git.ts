@@ -2,7 +2,7 @@ import { devNull } from "node:os"
 import { delimiter } from "node:path"
 import { workspacesFolder } from "../base/paths.ts"
 
-export type GitOptions = { env?: Record<string, string>; input?: string; timeoutMs?: number }
+export type GitOptions = { env?: Record<string, string>; settings?: string[]; input?: string; timeoutMs?: number }
 
 export type GitResult = { ok: boolean; stdout: string; stderr: string }
 
@@ -12,10 +12,12 @@ const UNATTENDED = [`core.hooksPath=${devNull}`, "commit.gpgSign=false", "merge.
 /** Whatever the user's config says, a command stays in its own repository and prints paths as they are. */
 const PLAIN = ["submodule.recurse=false", "core.quotePath=false", "log.showSignature=false"]
 
-const SETTINGS = [...UNATTENDED, ...PLAIN].flatMap((setting) => ["-c", setting])
+/** Editors and prompts take git's locks for moments. One that is held longer is named. */
+export const LOCK_WAIT_MS = 10_000
 
 export async function tryGit(directory: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const child = Bun.spawn(["git", ...SETTINGS, ...args], {
+  const settings = [...UNATTENDED, ...PLAIN, ...(options.settings ?? [])].flatMap((setting) => ["-c", setting])
+  const child = Bun.spawn(["git", ...settings, ...args], {
     cwd: directory,
     env: {
       ...process.env,

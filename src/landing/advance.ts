@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs"
 import { resolve } from "node:path"
-import { commitOf, currentRef, git, gitList, tryGit } from "../git/git.ts"
+import { commitOf, currentRef, git, gitList, isAncestor, LOCK_WAIT_MS, tryGit } from "../git/git.ts"
 import type { LandingPlace } from "../run/events.ts"
 
-/** Editors and prompts take git's locks for moments. One that is held longer is named. */
-const LOCK_WAIT_MS = 10_000
 const POLL_MS = 100
 
 /** Fast-forwards the user's branch, and their files if it is checked out. Gives the reason when that cannot be done. */
@@ -24,22 +22,38 @@ export async function advance(place: LandingPlace, from: string, to: string): Pr
   }
 }
 
-async function fastForward({ checkout, target }: LandingPlace, from: string, to: string): Promise<string | undefined> {
-  // Both ways only fast-forward. The fetch refuses a branch that is checked out elsewhere, the merge a changed file.
-  if ((await currentRef(checkout)) !== target) {
-    if (target === "HEAD") return "the checkout has left the commit that the task started from"
-    const { ok, stderr } = await tryGit(checkout, ["fetch", "-q", "--no-write-fetch-head", ".", `${to}:${target}`])
-    return ok ? undefined : stderr.trim()
-  }
+/** Both ways only fast-forward. Git has no lock against a `git switch` in the same instant, so both look again after. */
+async function fastForward(place: LandingPlace, from: string, to: string): Promise<string | undefined> {
+  const { checkout, target } = place
   const restored = await deletedFilesIn(checkout, from, to)
+  if ((await currentRef(checkout)) !== target) return moveBranchAlone(place, from, to)
   if (restored.length > 0) return inTheWay(restored)
   const flags = ["-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash"]
   const { ok, stderr } = await tryGit(checkout, ["merge", ...flags, to])
-  if (ok) return undefined
+  if (ok && (await isAncestor(checkout, to, target))) return undefined
+  if (ok) {
+    // The merge went to the branch that the user has just switched to.
+    if ((await commitOf(checkout, "HEAD")) === to) await tryGit(checkout, ["reset", "-q", "--keep", "ORIG_HEAD"])
+    return moveBranchAlone(place, from, to)
+  }
   // Git writes the files before it moves the branch, so failing at that leaves the change staged.
   if (/update_ref failed for ref 'HEAD'/.test(stderr)) await tryGit(checkout, ["read-tree", "-m", "-u", to, from])
   const files = stderr.match(/(?<=^\t).+/gm)
   return files ? inTheWay(files) : stderr.trim()
+}
+
+/** The fetch refuses a branch that is checked out elsewhere. */
+async function moveBranchAlone(place: LandingPlace, from: string, to: string): Promise<string | undefined> {
+  const { checkout, target } = place
+  if (target === "HEAD") return "the checkout has left the commit that the task started from"
+  const { ok, stderr } = await tryGit(checkout, ["fetch", "-q", "--no-write-fetch-head", ".", `${to}:${target}`])
+  if (!ok) return stderr.trim()
+  const indexLock = resolve(checkout, `${await git(checkout, ["rev-parse", "--git-path", "index"])}.lock`)
+  const deadline = Date.now() + LOCK_WAIT_MS
+  while (existsSync(indexLock) && Date.now() < deadline) await Bun.sleep(POLL_MS)
+  // A switch to the branch that was under way has left its old files, which the user's next commit would bring back.
+  if ((await currentRef(checkout)) === target) await tryGit(checkout, ["read-tree", "-m", "-u", from, to])
+  return undefined
 }
 
 /** Git would quietly restore a file that the user deleted. */

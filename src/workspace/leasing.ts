@@ -71,7 +71,8 @@ export function tryEvict(slot: Slot): Promise<boolean> {
 export async function recoverWork(checkout: string, branch: string): Promise<void> {
   const deadline = Date.now() + HANDOVER_TIMEOUT_MS
   const holdsIt = async (directory: string): Promise<boolean> => {
-    const work = await tenancyAt(stateOf(directory))
+    // A damaged record, perhaps of another project, must not stop this task. Its folder is left as it is.
+    const work = await tenancyAt(stateOf(directory)).catch(() => undefined)
     return work?.checkout === checkout && work.branch === branch
   }
   for (const { directory } of (await Promise.all((await allPools()).map(slotsIn))).flat()) {

@@ -1,5 +1,6 @@
 import checkText from "../../../rules/tasks/check.md" with { type: "text" }
 import continueText from "../../../rules/tasks/continue.md" with { type: "text" }
+import begunText from "../../../rules/tasks/maybe-begun.md" with { type: "text" }
 import mendText from "../../../rules/tasks/mend.md" with { type: "text" }
 import movedText from "../../../rules/tasks/moved.md" with { type: "text" }
 import needsText from "../../../rules/tasks/needs.md" with { type: "text" }
@@ -23,10 +24,11 @@ const MAX_NOTES = 6000
 /** What a child is told next. A new session gets the whole task; one that knows it gets only what is new. */
 export async function nextMessage(
   task: LiveTask,
-  turn: { directory: string; movedFrom?: string; knowsTask: boolean; failed?: CheckResult },
+  turn: { directory: string; movedFrom?: string; knowsTask: boolean; maybeBegun: boolean; failed?: CheckResult },
 ): Promise<string> {
   const { report, task: spec } = task.state
   const parts = turn.knowsTask ? [] : await wholeTask(task, turn.directory)
+  if (turn.maybeBegun && !report) parts.push(fill(begunText))
   if (turn.movedFrom) parts.push(fill(movedText, { directory: turn.directory, before: turn.movedFrom }))
   if (!turn.knowsTask && report) parts.push(fill(notesText, { notes: fenceOutput(tailOf(report, MAX_NOTES)) }))
   const steering = turn.knowsTask ? [] : task.state.steering.flatMap(({ heard, message }) => (heard ? [message] : []))

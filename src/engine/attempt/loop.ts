@@ -66,8 +66,10 @@ async function askWorker(task: LiveTask, site: Site, worker: Child): Promise<voi
   if (fresh && failed) worker.sessionID = undefined
   const knowsTask = worker.sessionID !== undefined && state.briefed === worker.sessionID
   const movedFrom = await followSite(task, worker.sessionID, site.directory)
+  const maybeBegun = !knowsTask && (await mayHoldWork(task, site))
   await site.beforeTurn?.()
-  const message = (): Promise<string> => nextMessage(task, { directory: site.directory, movedFrom, knowsTask, failed })
+  const turn = { directory: site.directory, movedFrom, knowsTask, maybeBegun, failed }
+  const message = (): Promise<string> => nextMessage(task, turn)
   const report = await askChild(task, site, worker, message, iterationTimeoutMs)
   record(live, { type: "answered", task: id, report: report ?? state.partial ?? "" })
   if (report === undefined)
@@ -82,6 +84,12 @@ async function checkWork(task: LiveTask, site: Site): Promise<CheckResult | unde
   } finally {
     await site.tidy?.()
   }
+}
+
+/** The journal lacks a try that was made while the disk was full. A branch shows it, and the shared checkout cannot. */
+async function mayHoldWork({ live, state }: LiveTask, site: Site): Promise<boolean> {
+  if (!live.run.wasResumed) return false
+  return !state.task.isolate || (await site.changes()).files.length > 0
 }
 
 function escalate(task: LiveTask, worker: Child): boolean {

@@ -62,6 +62,13 @@ test.each([
   expect(git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main")
 })
 
+test.each([true, false])("a new child is told of a try that the journal lacks (isolate: %p)", async (isolate) => {
+  const { folder, runs, prompts } = project({ "log.txt": "" }, () => {})
+  await inAnotherProcess(folder, "on.start = fillDisk; on.turn = die", { isolate })
+  await runs({ action: "resume" })
+  expect(prompts).toEqual([expect.stringContaining("An earlier try at this task may have been interrupted")])
+})
+
 test("the user's branch does not move for a run that another process has taken over", async () => {
   const { isolate, git, latest } = project({}, ({ write }) => write({ "a.txt": "1" }))
   const gate = join(scratchFolder(), "gate")
