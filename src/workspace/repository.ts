@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs"
-import { cp, rm } from "node:fs/promises"
+import { cp, readFile, rm } from "node:fs/promises"
 import { join, posix, resolve } from "node:path"
+import writeFileAtomic from "write-file-atomic"
 import { emptyFolder, removeTree } from "../base/folders.ts"
 import { commitOf, git, gitList, type Identity, tryGit } from "../git/git.ts"
 import { addPatterns, exactly, type Head, writeGitFolder } from "./git-folder.ts"
@@ -17,6 +18,7 @@ export type Checkouts = {
   repositories: Repository[]
   /** Submodules that stay empty, because the user's copy lacks their commit. */
   missing: string[]
+  savedIndexes: string[]
 }
 
 type Folders = { checkout: string; directory: string; state: string }
@@ -45,7 +47,11 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
     NEVER_WORK.filter((name) => !tracked.has(name)),
   )
 
-  const result: Checkouts = { repositories: [{ path, commit: head.commit, identity }], missing: [] }
+  const result: Checkouts = {
+    repositories: [{ path, commit: head.commit, identity }],
+    missing: [],
+    savedIndexes: [saved],
+  }
   for (const { mode, hash, path: name } of entries) {
     const [theirs, ours, below] = [join(source, name), join(directory, name), posix.join(path, name)]
     // Git itself overlooks a repository that was made in a tracked folder.
@@ -53,15 +59,25 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
     if (mode !== GITLINK || !existsSync(ours)) continue
     const isInitialised = existsSync(join(theirs, ".git"))
     if (isInitialised && (await commitOf(theirs, hash))) {
-      const { repositories, missing } = await checkOut(folders, { commit: hash }, below)
+      const { repositories, missing, savedIndexes } = await checkOut(folders, { commit: hash }, below)
       result.repositories.push(...repositories)
       result.missing.push(...missing)
+      result.savedIndexes.push(...savedIndexes)
     } else {
       await emptyFolder(ours)
       if (isInitialised) result.missing.push(below)
     }
   }
   return result
+}
+
+/**
+ * Git reads a file again unless it is from an earlier second than the index, as much of a fresh checkout is not. Dating
+ * the index now spares the next use that, and is true only until a command has run in the workspace.
+ */
+export async function redateIndex(saved: string): Promise<void> {
+  // Written anew, because the clock that dates files may lag behind ours.
+  await writeFileAtomic(saved, await readFile(saved), { fsync: false })
 }
 
 /** The user's submodules, nested ones too, by whether they are checked out. */

@@ -11,7 +11,7 @@ import { addPatterns, exactly, type Head, writeGlobalConfig } from "./git-folder
 import { hostConfigLinks, linkHostConfig, uncommittedSkills } from "./host-config.ts"
 import type { Lease } from "./leases.ts"
 import { below } from "./paths.ts"
-import { type Checkouts, checkOut, type Repository, widenTo } from "./repository.ts"
+import { type Checkouts, checkOut, type Repository, redateIndex, widenTo } from "./repository.ts"
 import { allNewFiles } from "./staging.ts"
 
 /** A folder of the pool with one commit checked out and the project's environment ready. */
@@ -65,7 +65,7 @@ export async function prepareWorkspace(lease: Lease, preparation: Preparation): 
 export async function resetWorkspace(lease: Lease, preparation: Preparation): Promise<Workspace> {
   const { project, checkout, maxBytes, signal } = preparation
   const { directory, state } = lease
-  const { repositories, missing } = await checkOutAnew(lease, preparation)
+  const { repositories, missing, savedIndexes } = await checkOutAnew(lease, preparation)
   const folders = { checkout, directory, state, repositories }
   const spare = hostConfigLinks(project, directory)
   const skills = await uncommittedSkills(project, directory)
@@ -76,6 +76,7 @@ export async function resetWorkspace(lease: Lease, preparation: Preparation): Pr
   for (const { path } of repositories) {
     await addPatterns(join(directory, path), "exclude", below(path, [...leaveOut, ...unignored]).map(exactly))
   }
+  await Promise.all(savedIndexes.map(redateIndex))
   const tooLarge = lacks.flatMap(({ path, reason }) => (reason === "too large" ? [{ path, reason }] : []))
   const submodules = missing.map((path) => ({ path, reason: "submodule" }) as const)
   return { ...folders, parts, leaveOut, lacks: [...tooLarge, ...submodules] }

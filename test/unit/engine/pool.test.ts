@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { existsSync, readdirSync, utimesSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { dataFolder, packagePath } from "../../../src/base/paths.ts"
@@ -9,7 +9,7 @@ import { createRun } from "../../../src/journal/runs.ts"
 import { trimPool } from "../../../src/workspace/idle.ts"
 import { leaseWorkspace } from "../../../src/workspace/leasing.ts"
 import { poolOf, slotsIn, stateOf } from "../../../src/workspace/pool.ts"
-import { resetWorkspace } from "../../../src/workspace/workspace.ts"
+import { prepareWorkspace, resetWorkspace } from "../../../src/workspace/workspace.ts"
 import { writeFiles } from "../../scratch.ts"
 import { append } from "../journal/append.ts"
 import { temporaryVariables } from "../workspace/environment-place.ts"
@@ -130,6 +130,42 @@ test("a nested run's workspace has its parent's dependencies, and its variables 
   await resetWorkspace(inner, { ...preparation, checkout: outer.directory })
   expect(inner.variables.NODE_PATH).toBe(join(inner.directory, "node_modules"))
   expect(existsSync(join(inner.directory, "node_modules/dep/index.js"))).toBe(true)
+})
+
+describe("the index that is saved for the next use", () => {
+  async function prepared({ app, folder, git }: ReturnType<typeof project>, setup?: () => Promise<boolean>) {
+    const lease = await leaseWorkspace(app.project)
+    const [head, { signal }] = [{ commit: git("rev-parse", "HEAD") }, new AbortController()]
+    const preparation = { project: app.project, checkout: folder, head, visible: [], maxBytes: 1e6, signal }
+    await prepareWorkspace(lease, { ...preparation, setup })
+    return lease
+  }
+
+  test("is dated after the copying and before setup", async () => {
+    const made = project(FILES, () => {})
+    writeFiles(made.folder, { "node_modules/dep/index.js": "dep" })
+    const marker = join(made.folder, "out")
+    await using lease = await prepared(made, async () => {
+      await Bun.write(marker, "")
+      return Bun.sleep(20).then(() => true)
+    })
+    const saved = readdirSync(lease.state).find((name) => name.includes("index"))
+    const { mtimeMs } = statSync(join(lease.state, saved))
+    expect(mtimeMs).toBeGreaterThanOrEqual(statSync(join(lease.directory, "node_modules/dep/index.js")).ctimeMs)
+    expect(mtimeMs).toBeLessThanOrEqual(statSync(marker).mtimeMs)
+  })
+
+  test("does not hide an edit of the same size, made in the second of the checkout", async () => {
+    const made = project(FILES, () => {})
+    await Bun.sleep(1000 - (Date.now() % 1000))
+    {
+      await using first = await prepared(made)
+      writeFiles(first.directory, { "a.txt": "two\n" })
+      await Bun.sleep(1000)
+    }
+    await using second = await prepared(made)
+    expect(readFileSync(join(second.directory, "a.txt"), "utf8")).toBe("one\n")
+  })
 })
 
 describe("idle workspaces", () => {
