@@ -1,4 +1,6 @@
 export function messageOf(error: unknown): string {
+  // A clean-up that fails after another failure gives an error with no words of its own.
+  if (error instanceof Error && "suppressed" in error) return messageOf(error.suppressed)
   return error instanceof Error ? error.message : String(error)
 }
 

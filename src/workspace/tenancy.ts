@@ -56,14 +56,20 @@ export async function tenancyAt(state: string): Promise<Work | undefined> {
 /** Saves what is unsaved. Where git cannot, as in a repository that the child broke, the whole folder is kept. */
 export async function endTenancy(work: Work): Promise<void> {
   if (!work.unsaved) return
-  await saveUnfinished(work).catch(() => keepWhole(work))
+  if (!work.keptWholeAs) await saveUnfinished(work).catch(() => giveUpOnGit(work))
+  if (work.keptWholeAs) await keepWhole(work, work.keptWholeAs)
   await endTurn(work)
 }
 
-function keepWhole({ directory, keptFolder, checkout }: Work): Promise<void> {
+/** Stored before any file moves: an emptied folder would pass for work that deletes them all. On a full disk, all stays. */
+function giveUpOnGit(work: Work): Promise<void> {
+  work.keptWholeAs = `whole-workspace-${Date.now()}`
+  return storeTenancy(work)
+}
+
+function keepWhole({ directory, keptFolder, checkout }: Work, name: string): Promise<void> {
   return updateKept(keptFolder, checkout, async (kept) => {
     if (!existsSync(directory)) return
-    const name = `whole-workspace-${Date.now()}`
     const whole = join(keptFiles(keptFolder), name)
     await mkdir(whole, { recursive: true, mode: 0o700 })
     // As bytes, since a name that is not UTF-8 may be why git failed.
@@ -71,7 +77,7 @@ function keepWhole({ directory, keptFolder, checkout }: Work): Promise<void> {
       const within = (folder: string): Buffer => Buffer.concat([Buffer.from(folder + sep), entry])
       await rename(within(directory), within(whole))
     }
-    kept.repositories.push(name)
+    if (!kept.repositories.includes(name)) kept.repositories.push(name)
   })
 }
 

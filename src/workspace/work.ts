@@ -19,6 +19,8 @@ export type Work = Pick<Workspace, "checkout" | "directory" | "state" | "reposit
   named: string[]
   /** True from the start of a child's turn until its work is saved. At other times, new files are a check's litter. */
   unsaved: boolean
+  /** The kept folder that all the files are moving to, since git could not save them. */
+  keptWholeAs?: string
 }
 
 export function topOf({ repositories }: Pick<Work, "repositories">): Repository {

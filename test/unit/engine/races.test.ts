@@ -1,5 +1,5 @@
 import { afterEach, expect, mock, spyOn, test } from "bun:test"
-import { rmSync } from "node:fs"
+import { mkdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { writeFiles } from "../../scratch.ts"
@@ -57,4 +57,17 @@ test("a landed branch that cannot be removed is named, and the landing stands", 
   const report = await isolate({ id: "x" })
   expect(report).toContain("Landed as")
   expect(report).toMatch(/The spare branch ultra\S+ could not be removed.*x\.lock/s)
+})
+
+test("a folder that was cut short while it was kept whole is not taken for work that deletes every file", async () => {
+  const list = () => join(made.latest().tasks.get("x").workspace.keptFolder, "kept.json")
+  const made = project({ "a.txt": "one" }, async ({ sh }) => {
+    // The list of what is kept cannot be written, as on a full disk.
+    mkdirSync(list(), { recursive: true })
+    await sh("echo work > b.txt; echo junk > .git/HEAD")
+  })
+  expect(await made.isolate({ id: "x" })).toMatch(/## x: failed \(error\): git \w+/)
+  rmSync(list(), { recursive: true })
+  expect(await made.runs({ action: "resume" })).toMatch(/whole-workspace-\d+/)
+  expect(made.git("ls-tree", "--name-only", "main")).toBe("a.txt")
 })
