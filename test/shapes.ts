@@ -62,6 +62,23 @@ export function npmWorkspaces(folder: string): Shape {
   return { check: "node packages/app/test.js", source: "packages/sums/index.js", ...ADD_IN_JS }
 }
 
+/** Installed by Bun itself, whose isolated linker puts a package's links in that package's own `node_modules`. */
+export function bunWorkspaces(folder: string): Shape {
+  const dependencies = { sums: "workspace:*", equal: "file:../../equal" }
+  writeFiles(folder, {
+    ".gitignore": "node_modules\n",
+    "package.json": JSON.stringify({ name: "top", private: true, workspaces: ["packages/*"] }),
+    "equal/package.json": JSON.stringify({ name: "equal", version: "1.0.0" }),
+    "equal/index.js": 'module.exports = require("node:assert").strictEqual\n',
+    "packages/sums/package.json": JSON.stringify({ name: "sums", version: "1.0.0" }),
+    "packages/sums/index.js": "exports.add = (a, b) => a + b\n",
+    "packages/app/package.json": JSON.stringify({ name: "app", version: "1.0.0", dependencies }),
+    "packages/app/test.js": 'require("equal")(require("sums").add(2, 3), 5)\n',
+  })
+  run(folder, process.execPath, "install", "--linker=isolated", "--silent")
+  return { check: "node packages/app/test.js", source: "packages/sums/index.js", ...ADD_IN_JS }
+}
+
 type PythonOptions = {
   /** How the editable install points at the sources: a path in a .pth file, or setuptools' import hook. */
   style?: "pth" | "finder"

@@ -2,14 +2,14 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
-import { canCompile, makeProject, npmWorkspaces, pnpmProject, pythonProject } from "../../shapes.ts"
+import { bunWorkspaces, canCompile, makeProject, npmWorkspaces, pnpmProject, pythonProject } from "../../shapes.ts"
 import { meeting, project } from "./careless.ts"
 
 const FILES = { "a.txt": "one\n" }
 const writeOwnFile = ({ name, write }) => write({ [`${name}.txt`]: name })
 
 describe("with no config", () => {
-  const shapes = { pnpmProject, npmWorkspaces, pythonProject, ...(canCompile && { makeProject }) }
+  const shapes = { pnpmProject, npmWorkspaces, bunWorkspaces, pythonProject, ...(canCompile && { makeProject }) }
   test.each(Object.entries(shapes))("%s lands correct work and refuses broken work", async (_name, build) => {
     const made = project({}, ({ name, write }) =>
       write(name === "other" ? { "other.txt": "1" } : { [shape.source]: shape[name] }),
