@@ -7,6 +7,7 @@ import { statsOf } from "./files.ts"
 import { type Move, movePath } from "./moves.ts"
 import { type Rewrite, rewriter } from "./rewrite.ts"
 import type { Stock } from "./survey.ts"
+import { movedYarnMap } from "./yarn-map.ts"
 
 /** One file, link or folder to copy. `part` is where its part goes. */
 export type Original = { source: string; stats: Stats; isBuilt: boolean; part: Move }
@@ -55,7 +56,7 @@ export async function copyAll(plan: Plan, moves: Move[], signal?: AbortSignal): 
     if (original.stats.isDirectory()) return void ensureFolder(path)
     if (!ensureFolder(dirname(path)) || statsOf(path)) return
     try {
-      await (original.stats.isFile() ? copyContent(path, original, rewrite) : copyLink(path, original, moves))
+      await (original.stats.isFile() ? copyContent(path, original, moves, rewrite) : copyLink(path, original, moves))
       copied.push(path)
     } catch (error) {
       if (await canRead(original.source)) throw error
@@ -75,8 +76,10 @@ function canRead(source: string): Promise<boolean> {
   )
 }
 
-async function copyContent(path: string, { source, stats, isBuilt }: Original, rewrite: Rewrite): Promise<void> {
-  const rewritten = rewrite(await readIfText(source, stats.size), source)
+async function copyContent(path: string, original: Original, moves: Move[], rewrite: Rewrite): Promise<void> {
+  const { source, stats, isBuilt } = original
+  const content = await readIfText(source, stats.size)
+  const rewritten = movedYarnMap(content, { from: source, to: path }, moves) ?? rewrite(content, source)
   if (rewritten) {
     await writeFile(path, rewritten, { flag: "wx", mode: stats.mode })
     await chmod(path, stats.mode)

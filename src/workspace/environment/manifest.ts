@@ -7,7 +7,7 @@ import { signatureOf } from "./files.ts"
 import type { Move } from "./moves.ts"
 
 /** Raise it when copies are made differently. */
-const VERSION = 1
+const VERSION = 2
 
 /** Entries by the path of the copy. */
 export type Manifest = Record<string, string>

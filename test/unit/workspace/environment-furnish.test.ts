@@ -129,6 +129,24 @@ test("only whole paths are rewritten, and only in text", async () => {
   expect([...readFileSync(join(directory, "dist/latin"))]).toEqual([0xe9, 32, ...Buffer.from(directory)])
 })
 
+test("Yarn's map still leads to its cache outside the checkout, by the shortest path", async () => {
+  const { checkout, place } = projectOf({ ".gitignore": ".pnp.*" })
+  const directory = join(place.directory, "../deeper/one")
+  await Bun.$`git clone --quiet ${checkout} ${directory}`
+  const cached = "it's/cache/a.zip/node_modules/a/"
+  const mapOf = (up: number) => {
+    const outside = ["../".repeat(up) + cached, `./.yarn/__virtual__/a-virtual-1/${up + 1}/${cached}`]
+    const inside = ["./", "./packages/b/", "./.yarn/__virtual__/b-virtual-2/1/packages/b/"]
+    const locations = [...outside, ...inside].map((packageLocation) => ({ packageLocation }))
+    return JSON.stringify(locations, null, 2)
+  }
+  const scriptOf = (map: string) => `const RAW_RUNTIME_STATE =\n'${map.replace(/['\n]/g, "\\$&")}';\n`
+  writeFiles(checkout, { ".pnp.data.json": mapOf(1), ".pnp.cjs": scriptOf(mapOf(1)) })
+  await furnish({ ...place, directory }, LIMITS)
+  const copies = [".pnp.data.json", ".pnp.cjs"].map((name) => readFileSync(join(directory, name), "utf8"))
+  expect(copies).toEqual([mapOf(3), scriptOf(mapOf(3))])
+})
+
 test("with a checkout at the top of the disk, a library's look-alike strings stay", () => {
   const rewrite = rewriter([{ from: "/usr", to: "/pool/one" }])
   const library = Buffer.from('route("/usr", "/usr/profile"); load("/usr/bin/env")')
