@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage } from "node:http"
 import type { AddressInfo } from "node:net"
-import { json } from "node:stream/consumers"
+import { buffer } from "node:stream/consumers"
 import { WebSocketServer } from "ws"
 import type { ToolCall } from "./calls.ts"
 import type { HostVersion } from "./driver.ts"
@@ -86,7 +86,7 @@ export async function startModel(host: HostVersion, first: Script = () => "ok"):
   }
 
   const server = createServer((incoming, response) =>
-    serve(incoming, json(incoming), httpLine(response, serviceAt(incoming))),
+    serve(incoming, bodyOf(incoming), httpLine(response, serviceAt(incoming))),
   )
   const sockets = new WebSocketServer({ server })
   sockets.on("connection", (socket, incoming) => serveSocket(socket, (body, line) => serve(incoming, body, line)))
@@ -116,6 +116,11 @@ function toAnswer(reply: Reply): Answer {
   if (typeof reply === "string") return { text: reply }
   if (typeof reply === "function") return { calls: [reply] }
   return Array.isArray(reply) ? { calls: reply } : reply
+}
+
+async function bodyOf(incoming: IncomingMessage): Promise<unknown> {
+  const bytes = await buffer(incoming)
+  return JSON.parse(String(incoming.headers["content-encoding"] === "zstd" ? Bun.zstdDecompressSync(bytes) : bytes))
 }
 
 function serviceAt({ url = "" }: IncomingMessage): Service {

@@ -8,8 +8,8 @@ import type { Service } from "./service.ts"
 const SERVICES: Record<string, Service> = {
   claude: anthropic,
   gemini: google,
-  gpt: responses,
-  // OpenCode 2 sets this itself for OpenAI and xAI. OpenCode 1 ignores it.
+  // OpenCode 2 sets these options itself: the first under a ChatGPT login, the second for OpenAI and xAI.
+  gpt: { ...responses, options: { encoding: "zstd" } },
   socket: { ...responses, options: { transport: "websocket" } },
   router: openrouter,
 }

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import { recordingFaults, traceRecorder } from "../hooks/trace-recorder.ts"
+import { blindSpot, recordingFaults, traceRecorder } from "../hooks/trace-recorder.ts"
 import { journal } from "../journal/database.ts"
 import { chosenScopes, describeRecording, recordingAt, type Scope, type Storage, setSwitch } from "../trace/switches.ts"
 import type { Command } from "./command.ts"
@@ -62,6 +62,8 @@ function report(sessionID: string, justSwitchedOff: boolean, app: App): string {
     const fault = recordingFaults.get(recording.folder)
     if (journal().problem) lines.push(`This switch lasts only until OpenCode closes. ${journal().problem}`)
     if (fault) lines.push(`The last request could not be saved: ${fault}`)
+    const { reason } = blindSpot(sessionID)
+    if (reason) lines.push(reason)
     if (app.config().disabled_hooks.includes(traceRecorder.name)) {
       lines.push(`Nothing is recorded while disabled_hooks names ${traceRecorder.name}.`)
     }

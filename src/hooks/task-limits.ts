@@ -1,8 +1,12 @@
+import { messageOf } from "../base/errors.ts"
 import { renewAllowance } from "../engine/access/allowance.ts"
 import { ancestorsOf, depthRefusal } from "../engine/access/caller.ts"
 import { admitStep } from "../engine/attempt/admission.ts"
 import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/attempt/file-versions.ts"
+import { noteAccepted, spendUnreported } from "../engine/attempt/unreported.ts"
 import { type LiveTask, lineage, taskOfSession, turnOf } from "../engine/live.ts"
+import type { Usage } from "../host/port.ts"
+import { tapResponse } from "../trace/tap.ts"
 import type { Hook } from "./hook.ts"
 
 /** Holds children to their budget, their slots, their depth and their own files. */
@@ -18,7 +22,7 @@ export const taskLimits: Hook = {
   async request({ sessionID, model }) {
     endWrites(sessionID)
     const task = taskOfSession(sessionID)
-    if (task) await turnOf(task)?.site.afterStep?.()
+    if (task) await Promise.all([spendUnreported(task), turnOf(task)?.site.afterStep?.()])
     return (
       task &&
       admitStep(task, model.model).then(
@@ -26,6 +30,20 @@ export const taskLimits: Hook = {
         (error) => ({ refusal: error instanceof Error ? error.message : "This task was stopped." }),
       )
     )
+  },
+
+  exchange({ sessionID, model, purpose, request, response: original }, { host }) {
+    const task = taskOfSession(sessionID)
+    if (!task || purpose !== "agent" || !original.ok) return undefined
+    const { response, capture } = tapResponse(original)
+    const estimate = async (): Promise<Usage | undefined> => {
+      const { estimateUsage } = await import("../trace/estimate.ts")
+      const prices = (await host.models()).find(({ id }) => id === model)?.cost
+      return estimateUsage(request.url, await request.body(), Buffer.concat(capture.chunks).toString(), prices)
+    }
+    const warn = (error: unknown): undefined => void host.log("warn", `A step was not counted: ${messageOf(error)}`)
+    noteAccepted(task, { model, estimate: () => estimate().catch(warn) })
+    return { response }
   },
 
   async beforeTool({ sessionID, tool, input, writes }, app) {

@@ -51,7 +51,7 @@ export type ModelInfo = {
   tools: boolean
   reasoning: boolean
   /** US dollars for a million tokens; both are 0 for an unpriced model. */
-  cost: { input: number; output: number }
+  cost: { input: number; output: number; cacheRead?: number }
 }
 
 /**

@@ -35,6 +35,9 @@ const USED_UP =
 const TOO_LONG =
   /(?:prompt|input) is too long|exceeds? the maximum number of tokens|token count .{0,20}exceeds|maximum prompt length|context (?:length|window|limit|size)/i
 
+/** OpenAI's failed response repeats the request's instructions and tools. */
+const LONGEST_BODY = 500_000
+
 /** Classifies by status, headers and error codes. What a model wrote is never read. */
 export function classifyFailure(failure: RequestFailure, now: number): Failure {
   const error = errorIn(failure)
@@ -80,7 +83,7 @@ function isDailyQuota({ details }: ProviderError): boolean {
 
 /** Google may wrap its error in a list, and OpenAI in the failed response. xAI's and Ollama's is only a text. */
 function errorIn({ body, message }: RequestFailure): ProviderError {
-  const [parsed] = [parse(body.slice(0, 20_000))].flat()
+  const [parsed] = [parse(body.slice(0, LONGEST_BODY))].flat()
   const error = parsed?.error ?? parsed?.response?.error ?? parsed
   if (typeof error === "string") return { message: error }
   return { ...error, message: typeof error?.message === "string" ? error.message : message }

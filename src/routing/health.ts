@@ -18,6 +18,8 @@ export type Health = {
   /** The breaker is open: after `until`, one request at a time may try the model. */
   open: boolean
   probeUntil?: number
+  /** It came inside a response that had begun well. */
+  late?: boolean
 }
 
 const WHY: Record<Setback, string> = {
@@ -57,8 +59,14 @@ function guessWait(kind: Setback, streak: number): number {
   return streak < OUTAGES_TO_OPEN ? 2000 * streak : Math.min(30_000 * 2 ** (streak - OUTAGES_TO_OPEN), 600_000)
 }
 
-export function recordSetback(model: string, kind: Setback, resetAt: number | undefined, now = Date.now()): void {
-  store.update(model, (old) => afterSetback(old, kind, resetAt, now))
+export function recordSetback(
+  model: string,
+  kind: Setback,
+  resetAt: number | undefined,
+  now = Date.now(),
+  isLate = false,
+): void {
+  store.update(model, (old) => ({ ...afterSetback(old, kind, resetAt, now), late: isLate || kind === "stream" }))
 }
 
 /** A request that started at `startedAt` was accepted. One older than the last setback proves nothing. */
@@ -66,8 +74,8 @@ export function recordSuccess(model: string, startedAt: number): void {
   if (!store.get(model)) return
   store.update(model, (old) => {
     if (!old || startedAt <= old.at) return old
-    // A stream that breaks was accepted too, so its streak must outlive this.
-    return old.kind === "stream" ? { ...old, until: startedAt, open: false, probeUntil: undefined } : undefined
+    // This response may fail late too, so the streak lasts until another is accepted.
+    return old.late ? { ...old, until: startedAt, open: false, probeUntil: undefined, late: false } : undefined
   })
 }
 

@@ -43,7 +43,8 @@ export async function recover(
     if (resetAt) assignment.task?.listener.waiting(resetAt)
     return undefined
   }
-  recordSetback(model.model, kind, resetAt, now)
+  const isLate = failure.status === undefined && failure.body !== ""
+  recordSetback(model.model, kind, resetAt, now, isLate)
   assignment.setbacks += 1
   if (assignment.setbacks > MAX_SETBACKS_IN_A_ROW) {
     const reason = `${model.model} ${describeSetback(kind)}, and ${assignment.setbacks} requests in a row have failed`

@@ -11,12 +11,17 @@ const FORMATS = [google, openaiResponses, anthropic, openaiChat]
 
 /** Undefined for a format that is not known, which is then shown raw. */
 export function parseExchange({ record, stream }: Exchange): Conversation | undefined {
-  const request = fields(record.request.body)
+  const { request, response } = record
+  return parseTraffic(request.url, request.body, stream === undefined ? response.body : parseBody(stream))
+}
+
+/** Each body is as `parseBody` gives it. */
+export function parseTraffic(url: string, sent: unknown, body: unknown): Conversation | undefined {
+  const request = fields(sent)
   if (Object.keys(request).length === 0) return undefined
-  const path = record.request.url.split("?")[0] ?? ""
+  const path = url.split("?")[0] ?? ""
   const format = FORMATS.find((known) => known.path.test(path)) ?? FORMATS.find((known) => known.fits(request))
   if (!format) return undefined
-  const body = stream === undefined ? record.response.body : parseBody(stream)
   const events = typeof body === "string" ? streamEvents(body) : items([body].flat())
   return { format: format.name, ...format.prompt(request), ...format.reply(events) }
 }

@@ -3,13 +3,14 @@ import { messageOf } from "../../base/errors.ts"
 import type { ChildEvent, ModelChoice, Turn } from "../../host/port.ts"
 import { failure, type Task } from "../../run/task.ts"
 import { noteAsking } from "../access/asking.ts"
-import { settle, spend } from "../budget.ts"
+import { settle } from "../budget.ts"
 import { endTask, engine, holdUp, type LiveTask, record, stopTask, turnOf } from "../live.ts"
 import { admit, admitWithoutModel } from "./admission.ts"
 import { takeSteering } from "./briefs.ts"
 import { openSession } from "./sessions.ts"
 import type { Site } from "./site.ts"
 import { followRoute, mayStartTurn, outageEnd, type ReadyRoute, type RouteRequest, routeTask } from "./task-route.ts"
+import { spendReported, spendUnreported } from "./unreported.ts"
 import { startWatchdog } from "./watchdog.ts"
 
 /** How long a stopped child's partial output is waited for. */
@@ -146,7 +147,7 @@ async function takeTurn(
       noteEvent(task, child, event)
     }
     const answered = app.host.ask(sessionID, { text, agent, model: child.route.model, signal, watch })
-    return await Promise.race([answered, unanswered.promise])
+    return await Promise.race([answered, unanswered.promise]).finally(() => spendUnreported(task))
   } finally {
     signal.removeEventListener("abort", giveUpSoon)
     watchdog.stop()
@@ -162,7 +163,7 @@ function noteEvent(task: LiveTask, { sessionID, reviewer }: Required<Child>, eve
     record(live, { type: "briefed", task: state.task.id, sessionID })
     tellChild(task)
   }
-  if (event.kind === "step") spend(task, event.model, event.usage)
+  if (event.kind === "step") spendReported(task, event.model, event.usage)
   if (event.kind === "asking")
     noteAsking(task, sessionID, event.what).catch((error) => live.app.host.log("warn", messageOf(error)))
   if (event.kind === "answered") holdUp(task, undefined)

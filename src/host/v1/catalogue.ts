@@ -22,7 +22,7 @@ export function toModelInfo({ providerID, id, api, variants, limit, capabilities
     inputs: Object.keys(capabilities.input).filter((kind) => capabilities.input[kind]),
     tools: capabilities.toolcall,
     reasoning: capabilities.reasoning,
-    cost: { input: cost.input, output: cost.output },
+    cost: { input: cost.input, output: cost.output, cacheRead: cost.cache?.read || undefined },
   }
 }
 

@@ -1,17 +1,18 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { sessionState } from "../../base/session-state.ts"
+import { agentInitiated } from "../copilot.ts"
 import { type Instance, toChoice } from "./api.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
 import { cancelCompaction, compactionSettled, moveCompaction } from "./compaction.ts"
 import { originOf } from "./parts.ts"
 import { refusal } from "./refusal.ts"
 import { memoryOf, type Purpose, type TurnState } from "./sessions.ts"
-import { PURPOSE_HEADER } from "./transport.ts"
+import { PURPOSE_HEADER, SESSION_HEADER } from "./transport.ts"
 
 type History = { info: any; parts: any[] }[]
 
 /** The system hook is not told the agent, but the history hook runs just before it. */
-const upcoming = sessionState<{ agent?: string }>(() => ({}))
+const upcoming = sessionState<{ agent?: string; answersPlugin?: boolean }>(() => ({}))
 
 /** The hooks that run before each model request, in their order. */
 export function requestHooks(instance: Instance): Hooks {
@@ -20,7 +21,7 @@ export function requestHooks(instance: Instance): Hooks {
     async "experimental.chat.messages.transform"(_, { messages }) {
       const latest: any = messages.findLast(({ info }) => info.role === "user")?.info
       if (!latest) return
-      upcoming(latest.sessionID).agent = latest.agent
+      Object.assign(upcoming(latest.sessionID), { agent: latest.agent, answersPlugin: answersPlugin(messages) })
       const used = memoryOf(latest.sessionID).turn?.model
       if (used?.model === toChoice(latest.model).model) latest.model.variant = used.variant
       dropBrokenAnswers(messages)
@@ -70,7 +71,9 @@ export function requestHooks(instance: Instance): Hooks {
       if (turn) hideTools(message, turn)
     },
 
-    async "chat.headers"({ agent }, { headers }) {
+    async "chat.headers"({ sessionID, agent, model }, { headers }) {
+      headers[SESSION_HEADER] = sessionID
+      if (upcoming(sessionID).answersPlugin) Object.assign(headers, agentInitiated(model.providerID))
       if (purposeOf(agent) !== "agent") headers[PURPOSE_HEADER] = agent
     },
   }
@@ -78,6 +81,15 @@ export function requestHooks(instance: Instance): Hooks {
 
 function purposeOf(agent: string): Purpose {
   return agent === "title" || agent === "compaction" ? agent : "agent"
+}
+
+/** A step that was given up for another model has answered nothing. */
+function answersPlugin(messages: History): boolean {
+  const answered = messages.findLastIndex(({ info }) => info.role === "assistant" && info.finish !== "unknown")
+  return messages.slice(answered + 1).every(({ info, parts }) => {
+    const kind = originOf(parts)?.kind
+    return info.role !== "user" || (kind !== undefined && kind !== "command")
+  })
 }
 
 /** The host looks each tool up by name in `message.tools`. A proxy answers for MCP tools too, whose names we lack. */

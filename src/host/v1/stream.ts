@@ -1,3 +1,4 @@
+import { parse } from "jsonc-parser"
 import { messageOf } from "../../base/errors.ts"
 import type { RequestFailure } from "../moments.ts"
 
@@ -9,7 +10,7 @@ type Recover = (failure: RequestFailure) => Promise<boolean>
 
 /** As OpenAI (two APIs), Anthropic, Google and Bedrock write it. Inside a model's text these quotes are escaped. */
 const TOOL_CALL = /"tool_calls":\s*\[\s*\{|"type":\s*"(?:function_call|tool_use)"|"functionCall":|"toolUseId":/
-const ERROR_EVENT = /^data: ?(\{\s*(?:"error":\s*[{"]|"type":\s*"(?:error|response\.failed)").*)\n/m
+const MAY_BE_ERROR = /"error"|"response\.failed"/
 const OVERLAP = 4096
 
 /**
@@ -23,7 +24,7 @@ export function watchStream(response: Response, recover: Recover): { response: R
   let cancelled = false
 
   async function pump(host: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
-    let recent = ""
+    let unfinished = ""
     for (;;) {
       const read = await reader.read().catch(async (error) => {
         finishAs("failure")
@@ -31,11 +32,13 @@ export function watchStream(response: Response, recover: Recover): { response: R
       })
       if (cancelled) return
       if (!read || read.done) return host.close()
-      recent = recent.slice(-OVERLAP) + decoder.decode(read.value, { stream: true })
-      if (TOOL_CALL.test(recent)) finishAs("tools")
-      const body = recent.match(ERROR_EVENT)?.[1]
+      const text = decoder.decode(read.value, { stream: true })
+      if (TOOL_CALL.test(unfinished.slice(-OVERLAP) + text)) finishAs("tools")
+      const lines = text.split(/[\r\n]/)
+      lines[0] = unfinished + lines[0]
+      unfinished = lines.pop() ?? ""
+      const body = lines.find(isErrorEvent)?.slice("data:".length).trim()
       if (body) {
-        recent = ""
         finishAs("failure")
         if (await recover({ headers: {}, body, message: errorMessage(body) ?? body })) {
           void reader.cancel()
@@ -59,6 +62,13 @@ export function watchStream(response: Response, recover: Recover): { response: R
     },
   })
   return { response: new Response(body, response), finish }
+}
+
+/** OpenRouter puts its error among the fields of an ordinary chunk. */
+function isErrorEvent(line: string): boolean {
+  if (!line.startsWith("data:") || !MAY_BE_ERROR.test(line)) return false
+  const event = parse(line.slice("data:".length))
+  return Boolean(event?.error) || event?.type === "error" || event?.type === "response.failed"
 }
 
 export function errorMessage(body: string): string | undefined {

@@ -5,7 +5,11 @@ import { VIRTUAL_URL } from "./catalogue.ts"
 import { modelSwitch, queue } from "./posts.ts"
 import { refusal } from "./refusal.ts"
 import { memoryOf, type Purpose, type Step } from "./sessions.ts"
+import { withSignatures } from "./signatures.ts"
 import { errorMessage, watchStream } from "./stream.ts"
+
+/** The host sends it by itself only from 1.19. */
+export const SESSION_HEADER = "x-opencode-session-id"
 
 /** A title request runs beside the agent's, with the same session header. */
 export const PURPOSE_HEADER = "x-opencode-ultra-purpose"
@@ -27,28 +31,30 @@ export function wrapFetch(): void {
     if (String(input).startsWith(VIRTUAL_URL)) return Promise.resolve(emptyStream())
     const request = input instanceof Request ? input : undefined
     const headers = new Headers(init?.headers ?? request?.headers)
-    const sessionID = headers.get("x-opencode-session-id")
+    const sessionID = headers.get(SESSION_HEADER)
     const purpose = (headers.get(PURPOSE_HEADER) ?? "agent") as Purpose
     const step = sessionID && memoryOf(sessionID).steps[purpose]
     if (!step) return original(input, init)
 
     const copy = request?.clone()
+    const url = request?.url ?? String(input)
+    const sent = withSignatures(url, init)
     const exchange = async (): Promise<Response> => {
       const startedAt = Date.now()
       const moment = await step.instance.offer.dispatch("exchange", {
         sessionID,
-        parentID: headers.get("x-opencode-parent-session-id") ?? undefined,
+        parentID: memoryOf(sessionID).info?.parentID,
         agent: step.agent,
         model: step.model.model,
         purpose,
         startedAt,
         request: {
-          url: request?.url ?? String(input),
+          url,
           method: init?.method ?? request?.method ?? "GET",
           headers,
-          body: () => (init?.body || !copy ? new Response(init?.body) : copy.clone()).text(),
+          body: () => (sent?.body || !copy ? new Response(sent?.body) : copy.clone()).text(),
         },
-        response: await original(input, init),
+        response: await original(input, sent),
       })
       return moment.response
     }

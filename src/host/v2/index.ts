@@ -12,6 +12,7 @@ import { explainPrompts } from "./permit.ts"
 import { registerRareTools } from "./rare-tools.ts"
 import { registerRequests } from "./requests.ts"
 import { registerResponses } from "./responses.ts"
+import { registerSockets } from "./sockets.ts"
 import { registerToolHooks } from "./tool-hooks.ts"
 import { registerTools } from "./tools.ts"
 import { registerIdle } from "./turn-end.ts"
@@ -39,6 +40,7 @@ export function createSetup(start: StartPlugin): (ctx: Context) => Promise<() =>
       registerMessages,
       registerRequests,
       registerResponses,
+      registerSockets,
       registerIdle,
       registerVirtualModels,
     ]

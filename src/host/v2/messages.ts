@@ -115,7 +115,9 @@ export async function send(instance: Instance, sessionID: string, text: string):
   if (turn) turn.hasInput = true
   const notes = turn ? [] : await receive(instance, sessionID, { text, stamp: { version: 1, fromPlugin: true } })
   const description = headOf(text.trim().split("\n", 1)[0] ?? "", 200)
-  await ctx.session.synthetic({ sessionID, text: [text, ...notes].join("\n\n"), description })
+  const whole = [text, ...notes].join("\n\n")
+  stateOf(sessionID).turn?.sent.add(whole)
+  await ctx.session.synthetic({ sessionID, text: whole, description })
 }
 
 async function hasHistory(ctx: Context, sessionID: string): Promise<boolean> {

@@ -3,7 +3,7 @@ import { portModel } from "./names.ts"
 
 /** One entry of the host's model list, without its settings, which hold the key. */
 export function toModelInfo(model: any, providerPackage = ""): ModelInfo {
-  const { input = 0, output = 0 } = model.cost.find((cost: any) => !cost.tier) ?? {}
+  const { input = 0, output = 0, cache } = model.cost.find((cost: any) => !cost.tier) ?? {}
   const variants = model.variants.filter(({ settings }: any) => !settings?.disabled).map(({ id }: any) => id)
   return {
     id: portModel(model).model,
@@ -14,6 +14,6 @@ export function toModelInfo(model: any, providerPackage = ""): ModelInfo {
     tools: model.capabilities.tools,
     // The catalogue has no such flag: it gives a reasoning model variants.
     reasoning: variants.length > 0,
-    cost: { input, output },
+    cost: { input, output, cacheRead: cache?.read || undefined },
   }
 }

@@ -1,3 +1,4 @@
+import { agentInitiated } from "../copilot.ts"
 import type { Rule } from "../port.ts"
 import { actionFor } from "../rules.ts"
 import type { Context, Instance } from "./context.ts"
@@ -20,6 +21,9 @@ export function registerRequests(instance: Instance): Promise<unknown> {
     ctx.session.hook("compaction", (request: any) =>
       prepareCompaction(instance, request).catch(logFailure("The compaction hook")),
     ),
+    ctx.session.hook("model.request", ({ sessionID, model, headers }: any) => {
+      if (stateOf(sessionID).turn?.answersPlugin) Object.assign(headers, agentInitiated(model.providerID))
+    }),
     ctx.session.hook("title", (request: any) => {
       // A refused turn must reach no model, and the title would be one request.
       if (stateOf(request.sessionID).turn?.refusal !== undefined) request.result = ""
@@ -59,6 +63,12 @@ async function prepareAgentRequest(instance: Instance, request: any): Promise<st
   const system = await offer.dispatch("system", { sessionID, agent, model: model.model, text, sections: [] })
   if (system.text !== text) request.system = [{ type: "text", text: system.text }]
   await prepareHistory(ctx, request)
+  turn.answersPlugin = answersPlugin(request.messages, turn)
+}
+
+function answersPlugin(messages: any[], { sent }: TurnState): boolean {
+  const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
+  return unanswered.every(({ role, content }) => role !== "user" || sent.has(textOf(content)))
 }
 
 function hideTools(tools: Record<string, unknown>, { hiddenTools, onlyTools }: TurnState, agentRules: Rule[]): void {

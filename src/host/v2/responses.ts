@@ -1,17 +1,12 @@
-import type { Moments } from "../moments.ts"
 import type { Instance } from "./context.ts"
+import { announceResponse } from "./exchanges.ts"
 import { logFailure } from "./log.ts"
 import { receive } from "./messages.ts"
 import { hostModel, portModel } from "./names.ts"
 import { currentSelection, switchForTurn } from "./selection.ts"
+import { breakSocketStream } from "./sockets.ts"
 import { askedChildren, inOrder, stateOf, type TurnState } from "./state.ts"
 import { isVirtual } from "./virtual-models.ts"
-
-const PURPOSES: Record<string, Moments["exchange"]["purpose"]> = {
-  primary: "agent",
-  title: "title",
-  compaction: "compaction",
-}
 
 /** The hooks that follow a model request: its response, and its failure. */
 export function registerResponses(instance: Instance): Promise<unknown> {
@@ -30,23 +25,17 @@ export function registerResponses(instance: Instance): Promise<unknown> {
   ])
 }
 
-async function onResponse({ offer }: Instance, event: any, startedAt: number): Promise<void> {
-  const { sessionID, agent, kind, request, response } = event
-  if (isVirtual(offer, event.model)) return
-  const { turn } = stateOf(sessionID)
-  if (turn && kind === "primary") turn.headers = response.headers
-  const { url, method, headers } = request as Request
-  const exchange = await offer.dispatch("exchange", {
-    sessionID,
-    parentID: headers.get("x-opencode-parent-session-id") ?? undefined,
-    agent,
-    model: portModel(event.model).model,
-    purpose: PURPOSES[kind] ?? "other",
-    startedAt,
-    request: { url, method, headers, body: () => request.clone().text() },
-    response,
-  })
-  event.response = exchange.response
+async function onResponse(instance: Instance, event: any, startedAt: number): Promise<void> {
+  const sent: Request = event.request
+  const request = { url: sent.url, method: sent.method, headers: sent.headers, body: () => bodyOf(sent) }
+  event.response = await announceResponse(instance, event, { request, response: event.response, startedAt })
+}
+
+/** The host compresses what it sends under a ChatGPT login. */
+async function bodyOf(request: Request): Promise<string> {
+  const copy = request.clone()
+  if (request.headers.get("content-encoding") !== "zstd") return copy.text()
+  return (await Bun.zstdDecompress(await copy.bytes())).toString()
 }
 
 /** Returns the reason when the turn must end here. */
@@ -55,6 +44,7 @@ async function onFailure(instance: Instance, event: any): Promise<string | undef
   const { sessionID, agent, error } = event
   const { turn } = stateOf(sessionID)
   if (!turn || agent === "title") return
+  breakSocketStream(sessionID, error.message)
   if (isVirtual(offer, event.model)) return replaceVirtualModel(instance, turn, event)
   if (turn.isCompacting) return
 

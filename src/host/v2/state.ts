@@ -33,6 +33,10 @@ export type TurnState = {
   /** A message has been accepted that no request has carried yet. */
   hasInput?: boolean
   isCompacting?: boolean
+  /** The texts of our own messages. The host drops their metadata. */
+  sent: Set<string>
+  /** The request that is being made answers only messages of ours. */
+  answersPlugin?: boolean
   /** The headers of the latest response, which the host leaves out of its errors. */
   headers?: Headers
   runningTools: Set<string>
@@ -45,7 +49,7 @@ export const stateOf = sessionState<SessionState>(() => ({ queue: Promise.resolv
 export function turnOf(ctx: Context, sessionID: string): TurnState {
   const state = stateOf(sessionID)
   state.owner = ctx
-  state.turn ??= { runningTools: new Set(), ended: new AbortController() }
+  state.turn ??= { sent: new Set(), runningTools: new Set(), ended: new AbortController() }
   return state.turn
 }
 

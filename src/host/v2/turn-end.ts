@@ -4,6 +4,7 @@ import { send } from "./messages.ts"
 import { textOf } from "./names.ts"
 import { flushNotices } from "./notices.ts"
 import { switchBack } from "./selection.ts"
+import { breakSocketStream } from "./sockets.ts"
 import { askedChildren, inOrder, stateOf } from "./state.ts"
 
 export function registerIdle(instance: Instance): Promise<unknown> {
@@ -32,7 +33,10 @@ async function onIdle(instance: Instance, sessionID: string): Promise<void> {
 /** The host has stopped working on the session. `outcome` is the last word of its event. */
 export function endTurn({ ctx }: Instance, sessionID: string, outcome: string): Promise<void> {
   const state = stateOf(sessionID)
-  if (outcome !== "succeeded") state.turn?.ended.abort()
+  if (outcome !== "succeeded") {
+    state.turn?.ended.abort()
+    breakSocketStream(sessionID, "Stopped before the response ended")
+  }
   return inOrder(sessionID, async () => {
     // The next message came in just ahead of this event, and the turn is now that message's.
     if (outcome === "succeeded" && state.turn?.hasInput) return

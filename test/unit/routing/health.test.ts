@@ -1,6 +1,13 @@
 import { expect, test } from "bun:test"
 import { join } from "node:path"
-import { claimRequest, currentOutages, recordSetback, recordSuccess } from "../../../src/routing/health.ts"
+import {
+  allHealth,
+  claimRequest,
+  currentOutages,
+  markHealthy,
+  recordSetback,
+  recordSuccess,
+} from "../../../src/routing/health.ts"
 import { freshJournal } from "./fixtures.ts"
 
 freshJournal()
@@ -62,3 +69,15 @@ test("of several processes, one gets the probe", async () => {
   const answers = await Promise.all([ask(), ask(), ask()])
   expect(answers.map((answer) => answer.trim()).sort()).toEqual(["false", "false", "true"])
 }, 60_000)
+
+test("errors inside accepted responses open the breaker, unless a whole answer came between them", () => {
+  const play = (answersBetween: number) => {
+    markHealthy("a/m")
+    for (const now of [10_000, 20_000, 30_000]) {
+      for (let answer = 0; answer <= answersBetween; answer++) recordSuccess("a/m", now - 10 + answer)
+      recordSetback("a/m", "outage", undefined, now, true)
+    }
+    return allHealth()[0].health.open
+  }
+  expect([play(0), play(1)]).toEqual([true, false])
+})
