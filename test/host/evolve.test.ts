@@ -1,3 +1,4 @@
+// Slow: it runs npm against a registry.
 import { afterAll, beforeAll, beforeEach, expect, test } from "bun:test"
 import { existsSync, readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"

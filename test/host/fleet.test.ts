@@ -1,4 +1,5 @@
-import { expect, test } from "bun:test"
+// Slow: it starts a queue server and workers.
+import { expect } from "bun:test"
 import { join } from "node:path"
 import { Redis } from "ioredis"
 import { startCli } from "../../harness/cli.ts"
@@ -12,7 +13,7 @@ const remote = (id: string, more = {}) => ({ id, remote: true, check: `test -s $
 const appends = (id: string) => steps([shell(`echo once >> ${id}.txt`)])
 const refsOn = (app: Sandbox) => app.git("ls-remote", "--refs", "origin").match(/refs\/.*/g)
 
-allHosts("the fleet", (host, { policy }) => {
+allHosts("the fleet", (host, { policy, real }) => {
   if (!queueServer) return
 
   policy(
@@ -120,7 +121,25 @@ allHosts("the fleet", (host, { policy }) => {
     expect(pushed).not.toContain("KEY=")
   })
 
-  test("over TLS: no workers is reported, and limits, conflicts, budgets and cancel cross the queue", async () => {
+  real("a worker's OpenCode does a task, which lands with its cost, and Esc stops another", async () => {
+    const app = await host.sandbox()
+    await using fleet = createFleet(app)
+    await fleet.startServer()
+    scriptTeam(app, { far: appends("far"), endless: () => ({ hang: true }) })
+    const [server] = await Promise.all([app.serve(fleet.env), fleet.worker()])
+    const session = await server.session()
+    expect(await answerTo(session, spawnOrder([remote("far")]))).toMatch(/## far: verified.*\n.*220 tokens/)
+    expect(app.read("far.txt")).toBe("once\n")
+
+    await session.send(spawnOrder([remote("endless")]))
+    await until(() => requestsOf(app, "endless").length > 0)
+    await session.abort()
+    await until(() => requestsOf(app, "endless")[0].signal.aborted)
+    await until(() => refsOn(app).length === 1)
+    expect(server.output()).not.toMatch(/fleet-secret|ioredis|MaxListeners/)
+  })
+
+  policy("over TLS: no workers is reported, and limits, conflicts, budgets and cancel cross the queue", async () => {
     const app = await host.sandbox()
     await using fleet = createFleet(app)
     const [key, certificate] = [join(app.home, "key.pem"), join(app.home, "certificate.pem")]
@@ -176,5 +195,5 @@ allHosts("the fleet", (host, { policy }) => {
     await until(() => requestsOf(app, "endless")[0].signal.aborted)
     await until(() => refsOn(app).length === 1)
     expect(server.output()).not.toMatch(/fleet-secret|ioredis|MaxListeners/)
-  }, 400_000)
+  })
 })

@@ -36,13 +36,6 @@ allHosts("resume", (host, { policy, real }) => {
     await session.send(spawnOrder(list))
     await until(() => existsSync(merging) && requestsOf(app, "cut").length === 2)
 
-    const rival = await app.serve()
-    const { id } = storedRuns(app)[0]
-    expect(await answerTo(rival.session(), order("agent_runs", { action: "resume", run: id }))).toContain(
-      "running already",
-    )
-    await rival.stop()
-
     await doomed.kill()
     app.write({ [restarted]: "" })
     expect(app.git("ls-files")).toBe("README.md\nfirst.txt")
@@ -72,6 +65,17 @@ allHosts("resume", (host, { policy, real }) => {
       "* main",
       "succeeded",
     ])
+  })
+
+  policy("another process cannot resume a run that is under way", async () => {
+    const app = await host.sandbox()
+    scriptTeam(app, { endless: () => ({ hang: true }) })
+    const [owner, rival] = await Promise.all([app.serve(), app.serve()])
+    await (await owner.session()).send(spawnOrder([{ id: "endless", isolate: true }]))
+    await until(() => requestsOf(app, "endless").length > 0)
+    const wanted = order("agent_runs", { action: "resume", run: storedRuns(app)[0].id })
+    expect(await answerTo(rival.session(), wanted)).toContain("running already")
+    expect(requestsOf(app, "endless").map(({ signal }) => signal.aborted)).toEqual([false])
   })
 
   policy("a kill just as the user's branch moves lands once", async () => {

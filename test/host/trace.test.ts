@@ -1,4 +1,4 @@
-import { describe, expect, test } from "bun:test"
+import { afterAll, describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { allHosts, call, read, type Sandbox, type Session, until } from "../../harness/index.ts"
@@ -11,6 +11,29 @@ import { startViewer } from "../../src/viewer/server.ts"
 import { scratchFolder, writeFiles } from "../scratch.ts"
 import { cli } from "../unit/trace/fixtures.ts"
 import { answerTo, requestsOf, scriptTeam, sessionOf, spawnOrder } from "./team.ts"
+
+const FORMATS = { openai: "openai-responses", anthropic: "anthropic", google: "google" }
+
+const refusing = Bun.serve({
+  hostname: "127.0.0.1",
+  port: 0,
+  fetch: () => Response.json({ error: { type: "invalid_request_error", message: "Not today" } }, { status: 400 }),
+})
+afterAll(() => refusing.stop(true))
+
+function addRefusingProviders(app: Sandbox): undefined {
+  const file = join(app.configDir, "opencode.json")
+  const config = JSON.parse(app.read(file))
+  for (const name of Object.keys(FORMATS)) {
+    config.enabled_providers.push(`my-${name}`)
+    config.provider[`my-${name}`] = {
+      npm: `@ai-sdk/${name}`,
+      options: { baseURL: `${refusing.url}v1`, apiKey: "the-secret-key" },
+      models: { main: { tool_call: true, limit: { context: 200_000, output: 8000 } } },
+    }
+  }
+  app.write({ [file]: JSON.stringify(config) })
+}
 
 const storeOf = (app: Sandbox) => join(app.env.XDG_DATA_HOME, "opencode-ultra", "traces")
 
@@ -36,7 +59,7 @@ async function trace(session: Session, text: string, expected: string) {
 
 allHosts("tracing", (host, { policy, real }) => {
   describe("in a server", () => {
-    const app = host.shared()
+    const app = host.shared({}, addRefusingProviders)
 
     policy("is off at first, and /trace answers without a model", async () => {
       app.model.script(() => "Hi")
@@ -126,46 +149,22 @@ allHosts("tracing", (host, { policy, real }) => {
       ])
       await viewer.stop()
     })
-  })
 
-  real("what the host's OpenAI, Anthropic and Google packages send is read, without their keys", async () => {
-    const refusal = { error: { type: "invalid_request_error", message: "Not today" } }
-    using provider = Bun.serve({
-      hostname: "127.0.0.1",
-      port: 0,
-      fetch: () => Response.json(refusal, { status: 400 }),
+    real("what the host's OpenAI, Anthropic and Google packages send is read, without their keys", async () => {
+      await trace(await app.session(), "on", "on globally")
+
+      for (const [name, format] of Object.entries(FORMATS)) {
+        const session = await app.session()
+        await session.prompt("Which format?", { model: `my-${name}/main` })
+        const folder = join(storeOf(app), session.id)
+        const { conversation } = inspectRequest(folder, (await recorded(folder, 1))[0].seq)
+        expect(conversation).toMatchObject({ format, error: "Not today" })
+        expect(conversation.messages[0].role).toBe("system")
+        expect(JSON.stringify(conversation.messages.filter(({ role }) => role === "user"))).toContain("Which format?")
+        expect(conversation.tools.find((tool) => tool.name === "trace").schema).toHaveProperty("properties.action")
+      }
+      expect(everythingIn(storeOf(app))).not.toContain("the-secret-key")
     })
-    const formats = { openai: "openai-responses", anthropic: "anthropic", google: "google" }
-    const providers = Object.keys(formats).map((name) => [
-      `my-${name}`,
-      {
-        npm: `@ai-sdk/${name}`,
-        options: { baseURL: `${provider.url}v1`, apiKey: "the-secret-key" },
-        models: { main: { tool_call: true, limit: { context: 200_000, output: 8000 } } },
-      },
-    ])
-    const model = "my-openai/main"
-    const config = {
-      provider: Object.fromEntries(providers),
-      enabled_providers: providers.map(([id]) => id),
-      model,
-      small_model: model,
-    }
-    const box = await host.sandbox({ config })
-    const server = await box.serve()
-    await trace(await server.session(), "on", "on globally")
-
-    for (const [name, format] of Object.entries(formats)) {
-      const session = await server.session()
-      await session.prompt("Which format?", { model: `my-${name}/main` })
-      const folder = join(storeOf(box), session.id)
-      const { conversation } = inspectRequest(folder, (await recorded(folder, 1))[0].seq)
-      expect(conversation).toMatchObject({ format, error: "Not today" })
-      expect(conversation.messages[0].role).toBe("system")
-      expect(JSON.stringify(conversation.messages.filter(({ role }) => role === "user"))).toContain("Which format?")
-      expect(conversation.tools.find((tool) => tool.name === "trace").schema).toHaveProperty("properties.action")
-    }
-    expect(everythingIn(storeOf(box))).not.toContain("the-secret-key")
   })
 
   real("opencode run saves its last response before it exits, on OpenCode 1 beneath a login plugin", async () => {

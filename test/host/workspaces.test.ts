@@ -1,3 +1,4 @@
+// Slow: it runs npm and Python in many workspaces.
 import { expect, test } from "bun:test"
 import { existsSync, readdirSync } from "node:fs"
 import { delimiter, join } from "node:path"

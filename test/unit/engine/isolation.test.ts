@@ -1,3 +1,4 @@
+// Slow: it makes many workspaces.
 import { expect, test } from "bun:test"
 import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"

@@ -1,3 +1,4 @@
+// Slow: it installs and builds in many workspaces.
 import { describe, expect, test } from "bun:test"
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"

@@ -1,3 +1,4 @@
+// Slow: it runs npm against a registry.
 import { afterAll, expect, setDefaultTimeout, test } from "bun:test"
 import { applyPlugins } from "../../../src/evolve/apply.ts"
 import { lookalikeOf } from "../../../src/evolve/lookalike.ts"

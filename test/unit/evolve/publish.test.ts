@@ -1,3 +1,4 @@
+// Slow: it runs npm against a registry.
 import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test"
 import { join } from "node:path"
 import { type Registry, startRegistry } from "../../../harness/registry.ts"

@@ -1,3 +1,4 @@
+// Slow: it makes many workspaces.
 import { expect, test } from "bun:test"
 import { join } from "node:path"
 import { withLock } from "../../../src/git/lock.ts"

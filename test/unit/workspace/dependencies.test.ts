@@ -1,3 +1,4 @@
+// Slow: it runs package managers.
 import { describe, expect, test } from "bun:test"
 import { cpSync, existsSync, rmSync, utimesSync } from "node:fs"
 import { join } from "node:path"

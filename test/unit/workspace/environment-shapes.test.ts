@@ -1,3 +1,4 @@
+// Slow: it builds real projects.
 import { expect, test } from "bun:test"
 import { symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
