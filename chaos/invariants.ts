@@ -10,6 +10,9 @@ import { copiesOf } from "./writers.ts"
 /** How long a process that has been told to end may take over it. */
 const EXIT_MS = 3000
 
+/** Git cannot keep a switch out of the instant of a merge, so a merge that is taken back at once is no violation. */
+const UNDONE_MERGE = /^undo a landing meant elsewhere\nmerge \w+: Fast-forward\n/gm
+
 type Invariant = (stage: Stage, story: Story) => Iterable<string> | AsyncIterable<string>
 
 const INVARIANTS: Record<string, Invariant> = {
@@ -78,7 +81,8 @@ function* usersWorkIntact(stage: Stage, { user, disturbances }: Story): Iterable
     else if (!app.git("status", "--porcelain", "--", file).startsWith(status)) yield `${file} is no longer "${status}"`
   }
   for (const branch of user.sideBranches) {
-    const moves = tryGit(app, "log", "--walk-reflogs", "--format=%gs", branch, "--")?.trim().split("\n") ?? ["removed"]
+    const log = tryGit(app, "log", "--walk-reflogs", "--format=%gs", branch, "--") ?? "removed"
+    const moves = log.replace(UNDONE_MERGE, "").trim().split("\n")
     for (const move of moves) if (!/^(branch: Created|commit: The user's)/.test(move)) yield `${branch}: ${move}`
   }
   for (const entry of [...disturbances, ...disturbancesIn(stage, user)]) yield `the checkout was left with "${entry}"`

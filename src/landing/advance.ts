@@ -32,14 +32,19 @@ async function fastForward(place: LandingPlace, from: string, to: string): Promi
   const { ok, stderr } = await tryGit(checkout, ["merge", ...flags, to])
   if (ok && (await isAncestor(checkout, to, target))) return undefined
   if (ok) {
-    // The merge went to the branch that the user has just switched to.
-    if ((await commitOf(checkout, "HEAD")) === to) await tryGit(checkout, ["reset", "-q", "--keep", "ORIG_HEAD"])
+    await undoMerge(checkout, to)
     return moveBranchAlone(place, from, to)
   }
   // Git writes the files before it moves the branch, so failing at that leaves the change staged.
   if (/update_ref failed for ref 'HEAD'/.test(stderr)) await tryGit(checkout, ["read-tree", "-m", "-u", to, from])
   const files = stderr.match(/(?<=^\t).+/gm)
   return files ? inTheWay(files) : stderr.trim()
+}
+
+/** For a merge that went to the branch that the user had just switched to. A reset would unstage their changes. */
+async function undoMerge(checkout: string, to: string): Promise<void> {
+  const { ok } = await tryGit(checkout, ["update-ref", "-m", "undo a landing meant elsewhere", "HEAD", "ORIG_HEAD", to])
+  if (ok) await tryGit(checkout, ["read-tree", "-m", "-u", to, "HEAD"])
 }
 
 /** The fetch refuses a branch that is checked out elsewhere. */

@@ -32,11 +32,12 @@ test("a switch to the branch as it moves leaves the user with its new files", as
 })
 
 test("a switch away as the branch moves leaves the other branch as it was, and the work lands", async () => {
-  const { isolate, git, read } = oneWriter()
+  const { isolate, git, read, sh } = oneWriter()
   const start = git("rev-parse", "HEAD")
+  await sh("echo mine > staged.txt; git add staged.txt")
   around("--no-overwrite-ignore", { before: () => git("switch", "--create", "side") })
   expect(await isolate({ id: "x" })).toContain("Landed as")
-  expect([git("rev-parse", "side"), git("status", "--short"), read("a.txt")]).toEqual([start, "", "one"])
+  expect([git("rev-parse", "side"), git("status", "--short"), read("a.txt")]).toEqual([start, "A  staged.txt", "one"])
   expect(git("show", "main:a.txt")).toBe("two")
 })
 
