@@ -53,6 +53,13 @@ allHosts("runs", (host, { real }) => {
     expect(results.lastUser.match(/Used tabs/g)).toHaveLength(2)
   })
 
+  real("a plan runs by name, with its inputs", async () => {
+    scriptTeam(app, { Tabs: ({ model }) => `${model} says yes`, Several: () => "Yes." })
+    const inputs = { question: "Tabs or not?", models: "a/small, b/small" }
+    expect(await answerTo(app.session(), order("spawn_agent", { plan: "council", inputs }))).toContain("4 done")
+    expect(requestsOf(app, "Several")[0].firstUser).toMatch(/a\/small says yes[\s\S]*b\/small says yes/)
+  })
+
   real("with nobody there the limit stays, even with --auto, and the result says so", async () => {
     scriptTeam(app, { spender: () => COSTLY_STEP })
     const { stdout } = await app.run(spawnOrder([{ id: "spender" }], { budgetUsd: 3 }), { args: ["--auto"] })

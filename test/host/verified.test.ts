@@ -10,9 +10,8 @@ const DONE = "<promise>DONE</promise>"
 
 allHosts("verified work", (host, { policy, real }) => {
   const app = host.shared({
-    stock: true,
     files: { "README.md": "# Sample\n", "test/old.test.js": "assert(1)\n", ".opencode/rules.md": "Be kind.\n" },
-    config: { permission: { bash: { "*": "allow", "touch *": "deny", "printf *": "ask" } } },
+    config: { snapshot: true, permission: { bash: { "*": "allow", "touch *": "deny", "printf *": "ask" } } },
   })
   const transcript = async (session) => (await session.messages()).map((message) => message.text).join("\n")
 
