@@ -18,9 +18,9 @@ export function oneLine(text: string): string {
   return text.replace(/[\s\p{Cc}]+/gu, " ").trim()
 }
 
-/** The first 30, and how many more there are. */
-export function listed(items: string[]): string {
-  const shown = items.slice(0, 30)
+/** The first few, and how many more there are. */
+export function listed(items: string[], limit = 30): string {
+  const shown = items.slice(0, limit)
   return shown.join(", ") + (items.length > shown.length ? ` and ${items.length - shown.length} more` : "")
 }
 

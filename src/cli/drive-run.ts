@@ -1,12 +1,18 @@
+import { listed } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
+import { nextSteps } from "../engine/report/advice.ts"
 import { runOutline } from "../engine/report/summary.ts"
 import type { Order } from "../headless/mailbox.ts"
 import { requestCancel, type StoredRun } from "../journal/runs.ts"
+import { unverifiedTasks } from "../run/result.ts"
+import { countedTasks } from "../run/state.ts"
 import { liveProgress, printable } from "./live-progress.ts"
 import { startOpenCode } from "./own-opencode.ts"
 import { runAsJson } from "./run-json.ts"
 
 const STOPPED = 130
+
+type Options = { json?: boolean; "require-verified"?: boolean }
 
 export const driveFlags = {
   budget: { type: "string", valueHint: "USD", description: "The most that the whole run may spend" },
@@ -14,6 +20,10 @@ export const driveFlags = {
     type: "string",
     valueHint: "provider/model",
     description: "For tasks that name none; by default OpenCode's",
+  },
+  "require-verified": {
+    type: "boolean",
+    description: "Exit with 1 unless every task that had a check or changed files is verified",
   },
   json: { type: "boolean", description: "Print the result as JSON" },
 } as const
@@ -27,11 +37,7 @@ export function budgetFrom(text: string | undefined): number | undefined {
 }
 
 /** Starts or resumes a run in an OpenCode of its own, prints the result and sets the exit code. */
-export async function driveRun(
-  project: Project,
-  order: Order,
-  options: { model?: string; json?: boolean },
-): Promise<void> {
+export async function driveRun(project: Project, order: Order, options: Options & { model?: string }): Promise<void> {
   const opencode = await startOpenCode(project, "opencode-ultra run", options.model)
   let runID: string | undefined
   let stopping = false
@@ -44,25 +50,32 @@ export async function driveRun(
   try {
     runID = await opencode.order(order)
     const run = await opencode.follow(runID, liveProgress())
-    printResult(run, options.json)
-    process.exitCode = run.status === "succeeded" ? 0 : stopping ? STOPPED : 1
+    conclude(run, options)
+    if (stopping && run.status !== "succeeded") process.exitCode = STOPPED
   } finally {
     await opencode.close()
   }
 }
 
-export function printResult(run: StoredRun, json: boolean | undefined): void {
-  console.log(json ? JSON.stringify(runAsJson(run), null, 2) : printable(resultText(run)))
+/** Prints the result and sets the exit code. */
+export function conclude(run: StoredRun, options: Options): void {
+  console.log(options.json ? JSON.stringify(runAsJson(run), null, 2) : printable(resultText(run)))
+  const unverified = options["require-verified"] ? unverifiedTasks(run).map(({ task }) => task.id) : []
+  if (unverified.length > 0) console.error(printable(`Not verified: ${listed(unverified)}`))
+  process.exitCode = run.status === "succeeded" && unverified.length === 0 ? 0 : 1
 }
 
 /** The outline, then the reports that no other task took in, and the output of each failure. */
 function resultText(run: StoredRun): string {
-  const states = [...run.tasks.values()]
+  const states = countedTasks(run)
   const consumed = new Set(states.flatMap(({ task, items = [] }) => [...task.needs, ...items]))
   const sections = states.flatMap(({ task, outcome, items }) => {
-    if (outcome?.status === "failed" && !items) return [`## ${task.id} failed\n${outcome.detail}`]
+    if (outcome?.status === "failed" && !(items && task.each)) return [`## ${task.id} failed\n${outcome.detail}`]
     return outcome?.report && !consumed.has(task.id) ? [`## ${task.id}\n${outcome.report}`] : []
   })
-  const advice = run.status === "succeeded" ? [] : [`To finish it: opencode-ultra resume ${run.id}`]
-  return [runOutline(run), ...sections, ...advice].join("\n\n")
+  const broken = (run.gate?.breakages ?? []).map(({ commands, output }) => `## ${commands.join(", ")} fails\n${output}`)
+  const plain = `opencode-ultra resume ${run.id}`
+  const withCheck = (task: string | undefined): string => `${plain}${task ? ` --task '${task}'` : ""} --check COMMAND`
+  const advice = run.status === "succeeded" ? [] : [`To finish it: ${nextSteps(run, { plain, withCheck }).join("\n")}`]
+  return [runOutline(run), ...sections, ...broken, ...advice].join("\n\n")
 }

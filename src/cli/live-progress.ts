@@ -2,6 +2,7 @@ import { formatCost, formatDuration } from "../base/format.ts"
 import { progressLine } from "../engine/report/summary.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import { activeMs, type TaskState, taskStatus } from "../run/state.ts"
+import { evidenceOf } from "../run/task.ts"
 
 type Output = { isTTY?: boolean; rows?: number; write(text: string): unknown }
 
@@ -37,7 +38,11 @@ export function liveProgress(stderr: Output = process.stderr): (run: StoredRun) 
 
 function statusOf(state: TaskState): string {
   const { outcome, heldBy } = state
-  const detail = outcome ? "detail" in outcome && outcome.detail.split("\n")[0] : heldBy
+  const detail = outcome
+    ? "detail" in outcome
+      ? outcome.detail.split("\n")[0]
+      : evidenceOf(outcome)?.kind.replace("none", "no evidence")
+    : heldBy
   return detail ? `${taskStatus(state)} (${detail})` : taskStatus(state)
 }
 

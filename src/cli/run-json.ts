@@ -1,9 +1,9 @@
 import type { StoredRun } from "../journal/runs.ts"
-import { activeMs, taskStatus } from "../run/state.ts"
+import { doubtOf, gateLines, resultOf, usageOf } from "../run/result.ts"
+import { activeMs, countedTasks, itemsOf, type TaskState, taskStatus } from "../run/state.ts"
 
 /** A run as `--json` prints it. Scripts depend on these names, so they are spelled out apart from the journal's. */
 export function runAsJson(run: StoredRun): object {
-  const running = run.status === "running"
   return {
     id: run.id,
     title: run.title,
@@ -13,29 +13,49 @@ export function runAsJson(run: StoredRun): object {
     budgetUsd: run.budget.usd,
     tokens: run.spent.tokens,
     orchestratorCostUsd: run.orchestrator?.cost,
-    tasks: [...run.tasks.values()].map((state) => {
-      const { task, outcome } = state
-      return {
-        id: task.id,
-        agent: task.agent,
-        needs: task.needs,
-        status: outcome || running ? taskStatus(state) : "interrupted",
-        cause: outcome?.status === "failed" ? outcome.cause : undefined,
-        detail: outcome && "detail" in outcome ? outcome.detail : undefined,
-        session: state.sessionID,
-        model: state.routes.findLast(({ reviewer }) => !reviewer)?.model.model,
-        iterations: state.iterations,
-        durationMs: activeMs(state, running ? Date.now() : run.updatedAt),
-        tokens: state.usage.tokens,
-        costUsd: state.usage.cost,
-        files: outcome?.changes?.files ?? [],
-        alteredTests: outcome?.changes?.alteredTests ?? [],
-        commit: outcome?.changes?.landed?.to,
-        keptBranch: outcome?.changes?.keptBranch,
-        notices: outcome?.changes?.notices ?? [],
-        report: outcome?.report ?? state.report,
-        result: outcome && "result" in outcome ? outcome.result : undefined,
-      }
-    }),
+    check: run.check,
+    finalTree: gateLines(run),
+    broken: (run.gate?.breakages ?? []).map(({ commands, victims, culprit, output }) => ({
+      commands,
+      tasks: victims,
+      brokenBy: culprit,
+      output,
+    })),
+    tasks: countedTasks(run).map((state) => taskAsJson(run, state)),
+  }
+}
+
+function taskAsJson(run: StoredRun, state: TaskState): object {
+  const { task, outcome, picked } = state
+  const running = run.status === "running"
+  const worker = run.tasks.get(picked?.winner ?? "") ?? state
+  const { commands, evidence, warnings, files, ranges, keptBranch, notices } = resultOf(run, state)
+  const { tokens, cost } = usageOf(run, state)
+  return {
+    id: task.id,
+    agent: task.agent,
+    needs: task.needs,
+    status: outcome || running ? taskStatus(state) : "interrupted",
+    cause: outcome?.status === "failed" ? outcome.cause : undefined,
+    detail: outcome && "detail" in outcome ? outcome.detail : doubtOf(run, worker),
+    commands,
+    evidence: evidence?.kind,
+    warnings,
+    session: worker.sessionID,
+    model: worker.routes.findLast(({ reviewer }) => !reviewer)?.model.model,
+    iterations: worker.iterations,
+    durationMs: activeMs(worker, running ? Date.now() : run.updatedAt),
+    tokens,
+    costUsd: cost,
+    files,
+    alteredTests: outcome?.changes?.alteredTests ?? [],
+    commit: ranges.at(-1)?.to,
+    ranges,
+    keptBranch,
+    notices,
+    winner: picked?.winner,
+    attempts: task.attempts && !task.each ? itemsOf(run, state).map((attempt) => taskAsJson(run, attempt)) : undefined,
+    report: outcome?.report ?? state.report,
+    result: outcome && "result" in outcome ? outcome.result : undefined,
   }
 }

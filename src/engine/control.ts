@@ -24,7 +24,7 @@ export function isResumable({ status, kind }: StoredRun): boolean {
   return kind !== "fleet" && (status === "interrupted" || status === "unfinished")
 }
 
-function findTask(run: Run, id: string): TaskState {
+export function findTask(run: Run, id: string): TaskState {
   const state = run.tasks.get(id)
   if (!state) throw new Error(`${run.id} has no task "${id}". It has: ${[...run.tasks.keys()].join(", ")}.`)
   return state

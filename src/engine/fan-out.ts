@@ -2,14 +2,16 @@ import { existsSync } from "node:fs"
 import { isAbsolute, join } from "node:path"
 import { permitShell } from "../base/shell.ts"
 import { listFiles } from "../git/files.ts"
+import { attemptTasks } from "../run/attempts.ts"
 import { itemsOfResult, itemTasks } from "../run/fan-out.ts"
 import { commandsOf, type FanOut } from "../run/task.ts"
 import { type LiveTask, record } from "./live.ts"
 
-/** Adds a task for each item. Their commands exist only now, so only now do they go through the shell permission. */
+/** Adds a task for each item or attempt. The commands of items exist only now, so only now do they go through the shell permission. */
 export async function expand({ live, state: { task }, stop }: LiveTask): Promise<void> {
   const { run, caller } = live
-  const each = task.each as FanOut
+  const { each } = task
+  if (!each) return record(live, { type: "expanded", task: task.id, tasks: attemptTasks(task) })
   const source = "task" in each ? each.task : undefined
   const items =
     "task" in each ? itemsOfResult(run.tasks.get(each.task), each.field) : await listedItems(each, run.directory)

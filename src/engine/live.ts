@@ -50,6 +50,9 @@ export type LiveTask = Readonly<{
   priority: number
 }>
 
+/** Whoever runs commands for a run: a task, or the run itself. */
+export type Actor = Pick<LiveTask, "live" | "stop">
+
 /** A child's turn, from the message that it is sent until its answer. */
 export type ChildTurn = Readonly<{
   task: LiveTask

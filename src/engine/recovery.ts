@@ -43,11 +43,11 @@ export async function removeSpentMarkers(checkout: string): Promise<void> {
 }
 
 async function cleanUpTask(run: Run, state: TaskState, giveUp: boolean): Promise<void> {
-  const { id: task, isolate, each } = state.task
+  const { id: task, isolate, each, attempts } = state.task
   const { closeBranch, nameOf, placeOf } = await import("./task-branch.ts")
   const { outcomeOf, success } = await import("./run-task.ts")
-  const isApart = isolate && !each
-  const landed = isApart && (await earlierLanding(placeOf(run, state), nameOf(run, state), state.advancing))
+  const isApart = isolate && !each && !attempts
+  const landed = isApart && (await earlierLanding(placeOf(run, state), nameOf(run, state), state))
   if (landed && giveUp) appendEvent(run, { type: "landed", task, ...landed })
   const changes = isApart ? await closeBranch({ ...run, wasResumed: true }, state) : undefined
   if (!giveUp) return

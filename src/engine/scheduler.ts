@@ -5,7 +5,7 @@ import { latestSequence, requestsOf } from "../journal/runs.ts"
 import { applyEvent } from "../run/fold.ts"
 import { chainLengths, inDependencyOrder, MAX_TASKS } from "../run/graph.ts"
 import { bearsOnNext, type Move, next } from "../run/next.ts"
-import type { Run, TaskState } from "../run/state.ts"
+import { groupsOf, type Run, type TaskState } from "../run/state.ts"
 import type { Outcome } from "../run/task.ts"
 import { tellChild } from "./attempt/child.ts"
 import { conclude } from "./conclusion.ts"
@@ -35,6 +35,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
   let looking = false
   let ending = false
   let sleepsUntil = Infinity
+  let gate: AbortController | undefined
 
   const live: LiveRun = {
     app,
@@ -68,21 +69,45 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     const task = "task" in move ? underWay.get(move.task) : undefined
     if (move.kind === "start") begin(move.task, runTask)
     else if (move.kind === "expand") begin(move.task, listItems)
+    else if (move.kind === "judge") begin(move.task, chooseWinner)
+    else if (move.kind === "pick") record(live, { type: "picked", task: move.task, winner: move.winner, why: move.why })
+    else if (move.kind === "gate") gate ??= beginGate()
     else if (move.kind === "finish") record(live, { type: "finished", task: move.task, outcome: move.outcome })
-    else if (move.kind === "wake") record(live, { type: "woken", task: move.task })
+    else if (move.kind === "wake") wake(move.task)
     else if (move.kind === "stop" && task) stopTask(task, { status: "cancelled", detail: move.detail })
     else if (move.kind === "tell" && task) tellChild(task)
     else if (move.kind === "sleep") sleepsUntil = move.until
     else if (move.kind === "end") {
       ending = true
+      gate?.abort()
       over.resolve(conclude(live, move.wakeAt))
     }
+  }
+
+  /** The final tree is not final after all. */
+  function wake(task: string): void {
+    gate?.abort()
+    record(live, { type: "woken", task })
+  }
+
+  function beginGate(): AbortController {
+    const stop = new AbortController()
+    import("./evidence/gate.ts")
+      .then(({ checkFinalTree }) => checkFinalTree({ live, stop }))
+      .catch(giveUp)
+      .finally(() => {
+        stop.abort()
+        gate = undefined
+        lookSoon()
+      })
+    return stop
   }
 
   function begin(id: string, work: (task: LiveTask) => Promise<Outcome | undefined>): void {
     const state = run.tasks.get(id) as TaskState
     // Deeper runs go first, because their parents are waiting; then the longest chain. An item counts as its `each`.
-    const priority = run.depth * 2 * MAX_TASKS + (chains.get(id) ?? chains.get(id.replace(/\[\d+\]$/, "")) ?? 1)
+    const priority =
+      run.depth * 2 * MAX_TASKS + (chains.get(id) ?? chains.get(groupsOf(run, state).at(-1)?.task.id ?? id) ?? 1)
     const task: LiveTask = { live, state, priority, stop: new AbortController(), seat: engine.pool.seat() }
     underWay.set(id, task)
     enterPhase(task, "queued")
@@ -104,10 +129,14 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     try {
       step()
     } catch (error) {
-      app.host.log("error", `${run.id} cannot go on: ${messageOf(error)}`)
-      if (isAbandoned(live)) over.resolve()
-      else abandon(live)
+      giveUp(error)
     }
+  }
+
+  function giveUp(error: unknown): void {
+    app.host.log("error", `${run.id} cannot go on: ${messageOf(error)}`)
+    if (isAbandoned(live)) over.resolve()
+    else abandon(live)
   }
 
   /** Shows other processes that this one is alive, and takes in what they asked for. */
@@ -131,4 +160,9 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
 /** An `each` has no outcome of its own until its items have theirs. */
 function listItems(task: LiveTask): Promise<undefined> {
   return expand(task).then(() => undefined)
+}
+
+/** Nor has a contest, until its winner has landed. */
+async function chooseWinner(task: LiveTask): Promise<undefined> {
+  await (await import("./judging.ts")).judge(task)
 }

@@ -1,25 +1,29 @@
 import { realpathSync } from "node:fs"
+import { relative, sep } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { formatCost } from "../base/format.ts"
+import { checkoutOf } from "../base/project.ts"
+import { commitOf } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
 import { atomically } from "../journal/database.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
 import { appendEvent, createRun, readRun } from "../journal/runs.ts"
 import type { LandingPlace, RunEvent, RunPlan } from "../run/events.ts"
-import type { Run } from "../run/state.ts"
-import { succeeded } from "../run/task.ts"
+import { type Run, unfinishedTasks } from "../run/state.ts"
+import { commandsOf } from "../run/task.ts"
 import { endProcessesOf } from "../verify/command.ts"
 import { type Allowance, allowanceFor } from "./access/allowance.ts"
 import { identifyCaller } from "./access/caller.ts"
 import { obtainConsent } from "./access/consent.ts"
 import { continuing, refuseBusySessions } from "./continuing.ts"
+import { commandsAfter, correctionsFor } from "./corrections.ts"
 import { type Caller, type LiveRun, type Purse, taskOfSession } from "./live.ts"
 import { reportLater } from "./report/background.ts"
 import { schedule } from "./scheduler.ts"
-import { validateTasks } from "./validate.ts"
+import { refuseNamedCheckout, validateTasks } from "./validate.ts"
 
-export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks"> & {
+export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks" | "check"> & {
   budgetUsd?: number
   /** On a fleet worker: the private ref to land on, and what happened to the task before it came here. */
   relayed?: { directory: string; landing: LandingPlace; budgetTokens: number; history: RunEvent[] }
@@ -28,13 +32,15 @@ export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks"> & {
 /** `byUser` marks an order from the command line, whose budget is the user's own word. */
 type Terms = { budgetUsd?: number; byUser?: boolean }
 
+export type ResumeRequest = { budgetUsd?: number; check?: string; task?: string }
+
 /** Validates the tasks, gets the shell permission for their commands, journals the run and starts it. */
 export async function startRun(app: App, request: RunRequest, call: ToolCall, byUser = false): Promise<LiveRun> {
   const { safety, worktree } = app.config()
   const { relayed } = request
   const [caller, valid] = await Promise.all([
     callerOf(app, call),
-    validateTasks(app, request.tasks, call.sessionID).catch((error) => {
+    validateTasks(app, request.tasks, call).catch((error) => {
       throw new Error(`Nothing was started. ${messageOf(error)}`)
     }),
   ])
@@ -46,8 +52,9 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
   const directory = relayed?.directory ?? realpathSync(call.directory)
   const isolation = tasks.some((task) => task.isolate) && {
     landing: relayed?.landing ?? (await (await import("./task-branch.ts")).landingPlace(directory)),
-    setup: worktree.setup,
   }
+  if (isolation && request.check) refuseNamedCheckout(app, request.check, "the run")
+  const hasCommands = request.check || tasks.some((task) => commandsOf(task).length > 0)
   const parent = taskOfSession(call.sessionID)
   const plan = {
     kind: request.kind,
@@ -57,7 +64,10 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     parent: parent && { run: parent.live.run.id, task: parent.state.task.id },
     depth: caller.depth + 1,
     tasks,
+    check: request.check,
+    setup: worktree.setup,
     ...isolation,
+    ...(await positionOf(directory, Boolean(isolation || hasCommands))),
   }
   await obtainConsent(app, call, { ...plan, landsEarlierWork: reopened.length > 0 })
 
@@ -78,7 +88,14 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
 }
 
 /** Runs again what did not succeed. `budgetUsd` is the new total, counting what was spent before. */
-export async function resumeRun(app: App, run: Run, call: ToolCall, { budgetUsd, byUser }: Terms): Promise<LiveRun> {
+export async function resumeRun(
+  app: App,
+  run: Run,
+  call: ToolCall,
+  request: ResumeRequest,
+  byUser = false,
+): Promise<LiveRun> {
+  const { budgetUsd } = request
   const parent = run.parent && readRun(run.parent.run)?.tasks.get(run.parent.task)
   if (parent?.workspace && realpathSync(call.directory) !== run.directory) {
     throw new Error(`${run.id} worked in the workspace of a task of ${run.parent?.run}. Resume that run instead.`)
@@ -89,10 +106,10 @@ export async function resumeRun(app: App, run: Run, call: ToolCall, { budgetUsd,
   }
   const { safety, worktree } = app.config()
   const caller = await callerOf(app, call)
-  const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome))
-  const landsEarlierWork = left.some((state) => state.workspace)
+  const corrections = correctionsFor(app, run, request)
+  const landsEarlierWork = unfinishedTasks(run).some((state) => state.workspace)
   const setup = worktree.setup ?? ""
-  await obtainConsent(app, call, { ...run, setup, tasks: left.map((state) => state.task), landsEarlierWork })
+  await obtainConsent(app, call, { ...run, ...commandsAfter(run, corrections), setup, landsEarlierWork })
   const {
     purse,
     usd: granted = 0,
@@ -102,7 +119,7 @@ export async function resumeRun(app: App, run: Run, call: ToolCall, { budgetUsd,
     usd: note ? cost + granted : (budgetUsd ?? run.budget.usd),
     tokens: unpricedTokens < run.budget.tokens ? run.budget.tokens : unpricedTokens + safety.budgetTokens,
   }
-  return takeUp(app, run.id, caller, { budget, budgetNote: note, setup }, purse)
+  return takeUp(app, run.id, caller, { budget, budgetNote: note, setup, ...corrections }, purse)
 }
 
 /** Continues a run whose tasks were parked. Its commands and its budget were permitted when it started. */
@@ -111,6 +128,14 @@ export async function wakeRun(app: App, runID: string): Promise<void> {
   if (!run?.tasks.values().some((state) => state.outcome?.status === "parked")) return
   const caller = await identifyCaller(app, run.sessionID)
   reportLater(await takeUp(app, runID, caller, { budget: run.budget, parkedOnly: true }))
+}
+
+/** A run that only reads is spared the git command. */
+async function positionOf(directory: string, needsCommit: boolean): Promise<Pick<RunPlan, "start" | "folder">> {
+  const checkout = checkoutOf(directory)
+  if (!checkout) return {}
+  const start = needsCommit && Bun.which("git") ? await commitOf(checkout, "HEAD") : undefined
+  return { start, folder: relative(checkout, directory).replaceAll(sep, "/") }
 }
 
 async function callerOf(app: App, call: ToolCall): Promise<Caller> {
@@ -130,10 +155,9 @@ async function takeUp(app: App, id: string, caller: Caller, terms: Resumption, p
     // Read after the claim: another process may have finished tasks up to that moment.
     const run = readRun(id) as Run
     if (run.endedAt === undefined) await endProcessesOf(id)
-    const left = [...run.tasks.values()].filter((state) => !succeeded(state.outcome))
     refuseBusySessions(
       app.project.repository,
-      left.map((state) => state.sessionID),
+      unfinishedTasks(run).map((state) => state.sessionID),
       id,
     )
     appendEvent(run, { type: "resumed", sessionID: caller.sessionID, ...terms })

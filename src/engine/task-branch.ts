@@ -26,7 +26,7 @@ export async function landingPlace(directory: string): Promise<LandingPlace> {
 }
 
 export function commitMessage(task: Task): string {
-  return task.isolate?.message ?? task.description ?? `Complete task ${task.id}`
+  return task.isolate?.message ?? task.description ?? `Complete task ${task.attemptOf ?? task.id}`
 }
 
 /** `<run>/<task>`, fit for refs and folders. */

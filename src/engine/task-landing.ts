@@ -6,19 +6,17 @@ import { fill } from "../base/template.ts"
 import { git, identityOf } from "../git/git.ts"
 import { isWaitingForDisk } from "../journal/database.ts"
 import { land, type Refusal } from "../landing/land.ts"
-import { earlierLanding, markLanding, type Range } from "../landing/markers.ts"
+import { earlierLanding, markLanding } from "../landing/markers.ts"
 import type { CheckResult, TaskBranch } from "../run/events.ts"
-import { type Candidate, commandsOf, failure } from "../run/task.ts"
+import { type Candidate, commandsOf, failure, type Range } from "../run/task.ts"
 import { noteLanding } from "../workspace/dependencies/landing.ts"
-import { rebuildSteps } from "../workspace/dependencies/rebuild.ts"
 import { readKept } from "../workspace/kept.ts"
 import { leaseWorkspace } from "../workspace/leasing.ts"
 import { merge } from "../workspace/merging.ts"
 import { sendCommit } from "../workspace/repository.ts"
 import { resetWorkspace } from "../workspace/workspace.ts"
-import { runCommand, withHints } from "./attempt/checks.ts"
-import { describeSetbacks, refresherOf, setbackNotice } from "./attempt/dependencies.ts"
-import { preparationFor, readyForCommands, sameFolderIn } from "./attempt/task-workspace.ts"
+import { preparationFor } from "./attempt/task-workspace.ts"
+import { tryTree } from "./evidence/trials.ts"
 import { endTask, enterPhase, type LiveTask, notice, record, recordAhead } from "./live.ts"
 import { commitMessage, nameOf, placeOf } from "./task-branch.ts"
 
@@ -27,13 +25,12 @@ export async function landCandidate(task: LiveTask, candidate: Candidate): Promi
   const { live, state } = task
   const { id, isolate } = state.task
   const place = state.workspace as TaskBranch
-  record(live, { type: "candidate", task: id, candidate })
   enterPhase(task, "landing")
   const landing = await land(place, candidate, {
     noFastForward: isolate?.noFastForward,
     signal: task.stop.signal,
     merge: (from) => mergeApart(task, from, candidate.commit),
-    verify: commandsOf(state.task).length > 0 ? (from, to) => checkMerged(task, from, to) : undefined,
+    verify: commandsOf(state.task).length > 0 ? (_from, to) => checkMerged(task, to) : undefined,
     async beforeAdvance(from, to) {
       recordAhead(task, { type: "advancing", task: id, from, to })
       if (isWaitingForDisk()) await markLanding(place.checkout, nameOf(live.run, state), { from, to })
@@ -48,7 +45,7 @@ export async function landCandidate(task: LiveTask, candidate: Candidate): Promi
 export async function recogniseLanding(task: LiveTask): Promise<boolean> {
   const { live, state } = task
   if (!live.run.wasResumed) return false
-  const landed = await earlierLanding(placeOf(live.run, state), nameOf(live.run, state), state.advancing)
+  const landed = await earlierLanding(placeOf(live.run, state), nameOf(live.run, state), state)
   if (landed) await arrive(task, landed)
   return landed !== undefined
 }
@@ -74,7 +71,7 @@ async function mergeApart(task: LiveTask, from: string, tip: string): Promise<{ 
   const { task: spec, workspace } = task.state
   const { checkout } = workspace as TaskBranch
   await using lease = await leaseWorkspace(task.live.app.project)
-  await resetWorkspace(lease, preparationFor(task, { commit: from }))
+  await resetWorkspace(lease, preparationFor(task, { checkout, head: { commit: from }, visible: [] }))
   const files = await merge(lease.directory, {
     commit: tip,
     message: spec.isolate?.message ?? `Merge: ${commitMessage(spec)}`,
@@ -88,29 +85,21 @@ async function mergeApart(task: LiveTask, from: string, tip: string): Promise<{ 
 }
 
 /** In a clean workspace, so that the check passes on what the user will get and not on the child's leftovers. */
-async function checkMerged(task: LiveTask, from: string, to: string): Promise<CheckResult | undefined> {
-  await using lease = await leaseWorkspace(task.live.app.project)
-  const advice = [fill(mergedText), ...(await ignoredFilesHint(task))].join("\n")
-  const note = ({ name, passed, output }: CheckResult): CheckResult => {
-    // The child may not enter this folder, and has the same files in its own.
-    const own = output.replaceAll(lease.directory, task.state.workspace?.directory ?? ".")
-    const result = { name: `${name} (after the merge)`, passed, output: own, advice: passed ? undefined : advice }
-    record(task.live, { type: "checked", task: task.state.task.id, result })
-    return result
-  }
-  const workspace = await readyForCommands(task, lease, from, { commit: to })
-  if ("failed" in workspace) return note(workspace.failed)
-  const setbacks = await refresherOf(task, workspace)()
-  const hints = describeSetbacks(setbacks)
-  for (const command of commandsOf(task.state.task)) {
-    const result = note(withHints(await runCommand(task, command, sameFolderIn(lease.directory, task)), hints))
-    if (!result.passed) return result
-  }
-  for (const { command, folder } of await rebuildSteps(workspace)) {
-    notice(task, `Ignored build output does not land. In the checkout, run: ${command}${folder && ` (in ${folder})`}`)
-  }
-  for (const setback of setbacks) notice(task, setbackNotice(setback))
-  return undefined
+async function checkMerged(task: LiveTask, to: string): Promise<CheckResult | undefined> {
+  const { live, state } = task
+  const { earlier, directory, lacks, notices, ...last } = await tryTree(task, to, commandsOf(state.task), {
+    forLanding: true,
+  })
+  const advice = last.passed ? undefined : [fill(mergedText), ...(await ignoredFilesHint(task))].join("\n")
+  const results = [...earlier, { ...last, advice }].map((result) => ({
+    ...result,
+    name: `${result.name} (after the merge)`,
+    // The child may not enter that folder, and has the same files in its own.
+    output: result.output.replaceAll(directory, state.workspace?.directory ?? "."),
+  }))
+  for (const result of results) record(live, { type: "checked", task: state.task.id, result })
+  for (const text of [...lacks, ...(last.passed ? notices : [])]) notice(task, text)
+  return last.passed ? undefined : results.at(-1)
 }
 
 async function ignoredFilesHint({ state }: LiveTask): Promise<string[]> {

@@ -1,14 +1,20 @@
+import { isAbsolute, relative } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { isMissingSession } from "../host/errors.ts"
-import type { AgentInfo } from "../host/port.ts"
+import type { AgentInfo, ToolCall } from "../host/port.ts"
 import { itemTasks } from "../run/fan-out.ts"
 import { inDependencyOrder, refuseTooMany } from "../run/graph.ts"
 import { type Check, commandsOf, type Task } from "../run/task.ts"
+import { namesPath } from "../verify/command.ts"
 import { refuseBusySessions } from "./continuing.ts"
 
 /** Refuses what could not run, before anything starts. Gives the tasks with agent names as the host spells them. */
-export async function validateTasks(app: App, tasks: Task[], callerID: string): Promise<Task[]> {
+export async function validateTasks(
+  app: App,
+  tasks: Task[],
+  { sessionID: callerID, directory }: ToolCall,
+): Promise<Task[]> {
   refuseTooMany(tasks)
   inDependencyOrder(tasks)
   const { disabled_agents } = app.config()
@@ -16,6 +22,8 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
   const named = tasks.map((task) => ({
     ...task,
     agent: agentNamed(agents, task.agent),
+    protect: task.protect?.map((glob) => withinProject(glob, directory)),
+    files: task.files?.map((glob) => withinProject(glob, directory)),
     checks: task.checks.map((check) =>
       check.kind === "review" ? { ...check, agent: agentNamed(agents, check.agent) } : check,
     ),
@@ -27,18 +35,15 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
   )
   for (const task of named) {
     for (const check of task.checks) await validateCheck(task, check)
-    const { checkout } = app.project
-    if (task.isolate && checkout && commandsOf(task).some((command) => namesPath(command, checkout))) {
-      throw new Error(
-        `The check of "${task.id}" names ${checkout}, so it would not test the task's workspace. Use relative paths.`,
-      )
-    }
+    if (task.isolate) for (const command of commandsOf(task)) refuseNamedCheckout(app, command, `"${task.id}"`)
+    if (/#\d$/.test(task.id) && tasks.some(({ id, attempts }) => attempts && task.id.slice(0, -2) === id))
+      throw new Error(`The id "${task.id}" is reserved for attempts.`)
     if (task.each && "items" in task.each) itemTasks(task, task.each.items)
     if (/\[\d+\]$/.test(task.id) && tasks.some(({ id, each }) => each && task.id.startsWith(`${id}[`)))
       throw new Error(`The id "${task.id}" is reserved for the items of each.`)
     if (!task.session) continue
-    if (task.each || task.remote)
-      throw new Error(`Task "${task.id}" cannot both continue a session and use each or remote.`)
+    if (task.each || task.remote || task.attempts)
+      throw new Error(`Task "${task.id}" cannot both continue a session and use each, remote or attempts.`)
     const session = await app.host.session(task.session).catch((error) => {
       if (!isMissingSession(error)) throw error
     })
@@ -49,8 +54,20 @@ export async function validateTasks(app: App, tasks: Task[], callerID: string): 
   return named
 }
 
-function namesPath(command: string, path: string): boolean {
-  return new RegExp(`(?<![\\w./-])${RegExp.escape(path)}(?![\\w.-])`).test(command)
+/** For a command that will run in a workspace. */
+export function refuseNamedCheckout({ project: { checkout } }: App, command: string, whose: string): void {
+  if (!checkout || !namesPath(command, checkout)) return
+  throw new Error(
+    `The check of ${whose} names ${checkout}, so it would not test the task's workspace. Use relative paths.`,
+  )
+}
+
+function withinProject(glob: string, directory: string): string {
+  const own = (isAbsolute(glob) ? `./${relative(directory, glob)}` : glob).replace(/\\(?=[\w*.])/g, "/")
+  if (own.startsWith("!"))
+    throw new Error(`protect and files take no exclusions such as "${glob}". List what is meant.`)
+  if (own.split("/").includes("..")) throw new Error(`The glob ${glob} leaves ${directory}.`)
+  return own
 }
 
 function agentNamed(agents: AgentInfo[], wanted: string): string {

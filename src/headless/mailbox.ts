@@ -1,4 +1,4 @@
-import type { RunRequest } from "../engine/start.ts"
+import type { ResumeRequest, RunRequest } from "../engine/start.ts"
 import { records } from "../journal/records.ts"
 
 /** Names the mailbox, in the environment of an OpenCode that the CLI started. Its one message is the same name. */
@@ -6,7 +6,7 @@ export const CHANNEL_VARIABLE = "OPENCODE_ULTRA_CHANNEL"
 
 export type Order =
   | { action: "start"; request: RunRequest }
-  | { action: "resume"; runID: string; budgetUsd?: number }
+  | ({ action: "resume"; runID: string } & ResumeRequest)
   | { action: "ping" }
   | { action: "close" }
 

@@ -26,12 +26,5 @@ export async function serveOrders(app: App, channel: string, sessionID: string, 
 async function carryOut(order: Order, call: ToolCall, app: App): Promise<OrderResult> {
   if (order.action === "start") return { runID: (await startRun(app, order.request, call, true)).run.id }
   if (order.action !== "resume") return {}
-  return {
-    runID: (
-      await resumeRun(app, findRun(app.project.repository, order.runID), call, {
-        budgetUsd: order.budgetUsd,
-        byUser: true,
-      })
-    ).run.id,
-  }
+  return { runID: (await resumeRun(app, findRun(app.project.repository, order.runID), call, order, true)).run.id }
 }

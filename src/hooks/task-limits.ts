@@ -2,12 +2,17 @@ import { messageOf } from "../base/errors.ts"
 import { renewAllowance } from "../engine/access/allowance.ts"
 import { ancestorsOf, depthRefusal } from "../engine/access/caller.ts"
 import { admitStep } from "../engine/attempt/admission.ts"
+import { takeStartingNews } from "../engine/attempt/briefs.ts"
 import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/attempt/file-versions.ts"
+import { protectionRefusal } from "../engine/attempt/protected-files.ts"
 import { noteAccepted, spendUnreported } from "../engine/attempt/unreported.ts"
 import { type LiveTask, lineage, taskOfSession, turnOf } from "../engine/live.ts"
 import type { Usage } from "../host/port.ts"
 import { tapResponse } from "../trace/tap.ts"
 import type { Hook } from "./hook.ts"
+
+/** Any other tool, such as an MCP server's, may write files without naming them. */
+const READING_TOOLS = ["read", "batch_read", "glob", "grep", "list", "todowrite", "webfetch", "websearch"]
 
 /** Holds children to their budget, their slots, their depth and their own files. */
 export const taskLimits: Hook = {
@@ -52,18 +57,28 @@ export const taskLimits: Hook = {
       return refusal ? { refusal } : undefined
     }
     const task = taskOfSession(sessionID)
-    if (!task || (tool !== "bash" && writes.length === 0)) return undefined
+    if (!task) return undefined
+    const command = tool === "bash" ? String(input.command) : undefined
     // What a child's own children change is that child's work too.
-    for (const owner of lineage(task))
-      await turnOf(owner)?.site.beforeChange(writes, tool === "bash" ? String(input.command) : undefined)
+    for (const owner of lineage(task)) {
+      const site = turnOf(owner)?.site
+      const { task: spec } = owner.state
+      const refusal = site && spec.protect && protectionRefusal(spec, site.directory, writes)
+      if (refusal) return { refusal }
+      if (command !== undefined || writes.length > 0) await site?.beforeChange(writes, command)
+      else if (spec.protect && !READING_TOOLS.includes(tool)) await site?.beforeChange([], "")
+    }
     const refusal = staleWriteRefusal(task, sessionID, writes)
     return refusal ? { refusal } : undefined
   },
 
-  afterTool({ sessionID, reads, writes }) {
+  afterTool({ sessionID, reads, writes, output }) {
     if (writes.length > 0) noteWritten(sessionID, writes)
-    if (taskOfSession(sessionID)) noteRead(sessionID, reads)
-    return undefined
+    const task = taskOfSession(sessionID)
+    if (task) noteRead(sessionID, reads)
+    // On a tool's result it costs no model step of its own.
+    const news = task?.state.sessionID === sessionID ? takeStartingNews(task) : []
+    return news.length > 0 ? { output: [output, ...news].join("\n\n") } : undefined
   },
 }
 

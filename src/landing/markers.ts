@@ -1,9 +1,9 @@
 import { commitOf, git, isAncestor } from "../git/git.ts"
 import type { LandingPlace } from "../run/events.ts"
+import type { TaskState } from "../run/state.ts"
+import type { Range } from "../run/task.ts"
 
 const MARKERS = "refs/ultra-landing"
-
-export type Range = { from: string; to: string }
 
 /** Notes in git that a landing is about to happen, for when the journal cannot. `name` is `<run>/<task>`. */
 export async function markLanding(checkout: string, name: string, { from, to }: Range): Promise<void> {
@@ -12,12 +12,13 @@ export async function markLanding(checkout: string, name: string, { from, to }: 
 }
 
 /** The landing that an earlier process announced, in the journal or in git, if it reached the user's branch. */
-export async function earlierLanding(place: LandingPlace, name: string, announced?: Range): Promise<Range | undefined> {
+export async function earlierLanding(place: LandingPlace, name: string, state: TaskState): Promise<Range | undefined> {
   const { checkout, target } = place
   const to = await commitOf(checkout, `${MARKERS}/${name}/to`)
   const from = to && (await commitOf(checkout, `${MARKERS}/${name}/from`))
-  for (const range of [from && to ? { from, to } : undefined, announced]) {
-    if (range && (await isAncestor(checkout, range.to, target))) return range
+  for (const range of [from && to ? { from, to } : undefined, state.advancing]) {
+    const isOfEarlierTry = !state.landed && state.landings.some((landing) => landing.to === range?.to)
+    if (range && !isOfEarlierTry && (await isAncestor(checkout, range.to, target))) return range
   }
   return undefined
 }

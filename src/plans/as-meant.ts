@@ -9,6 +9,8 @@ const flag: Reading = (value) =>
 const number: Reading = (value) =>
   typeof value === "string" && /^\$?\d*\.?\d+$/.test(value) ? Number(value.replace("$", "")) : value
 const texts: Reading = (value) => (Array.isArray(value) ? value.map(text) : value)
+/** A comma inside braces belongs to the glob. */
+const globs: Reading = (value) => (typeof value === "string" ? value.split(/,(?![^{]*\})/) : texts(value))
 
 /** Reads each key its own way. One with no value is as good as absent. */
 function table(readings: Record<string, Reading>): Reading {
@@ -32,6 +34,11 @@ const task = table({
   isolate: flag,
   remote: flag,
   effort: word,
+  protect: globs,
+  files: globs,
+  review: flag,
+  attempts: (value) => (typeof number(value) === "string" ? commaList(String(value)) : number(value)),
+  pick: word,
 })
 
 const input = table({ description: text, default: texts, list: flag })
@@ -40,6 +47,7 @@ const input = table({ description: text, default: texts, list: flag })
 export const asMeant: Reading = table({
   version: number,
   description: text,
+  check: text,
   budgetUsd: number,
   background: flag,
   agents: (value) => [value].flat().map(task),

@@ -1,4 +1,5 @@
 import { z } from "zod"
+import { asShellText } from "../base/shell-syntax.ts"
 import { fillTask, fillText, placeholdersIn, type Values } from "../run/placeholders.ts"
 import type { Task } from "../run/task.ts"
 import { commaList } from "./as-meant.ts"
@@ -22,6 +23,7 @@ export const planSchema = z.strictObject({
   agents: z
     .array(z.strictObject({ ...taskInput.shape, reason: z.string().optional().describe("Why this effort") }))
     .min(1),
+  check: z.string().optional().describe("Shell command that must pass when all tasks have ended"),
   budgetUsd: budgetUsd.optional(),
   background: z.boolean().optional(),
 })
@@ -30,12 +32,17 @@ export type Plan = z.output<typeof planSchema>
 
 /** The declared inputs, and every `${name}` that is not in capitals: those are left for the shell. */
 export function inputsOf(plan: Plan): string[] {
-  const used = plan.agents.flatMap((task) => {
-    const texts = [task.agent, task.prompt, task.description, task.check, task.model, task.category, task.each].flat()
+  const used = [...plan.agents, { check: plan.check }].flatMap((task: Partial<Plan["agents"][number]>) => {
+    const { agent, prompt, description, check, model, category, each, protect, files, attempts } = task
+    const texts = [agent, prompt, description, check, model, category, each, protect, files, attempts].flat()
     const names = texts.flatMap((text) => (typeof text === "string" ? placeholdersIn(text) : []))
     return names.filter((name) => name !== name.toUpperCase() && !(name === "item" && task.each))
   })
   return [...new Set([...Object.keys(plan.inputs ?? {}), ...used])]
+}
+
+export function checkOf(plan: Plan, given: Values): string | undefined {
+  return plan.check?.trim() ? fillText(plan.check, valuesOf(plan, given), asShellText) : undefined
 }
 
 export function tasksOf(plan: Plan, given: Values): Task[] {

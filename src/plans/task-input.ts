@@ -2,7 +2,8 @@ import { z } from "zod"
 import { headOf } from "../base/clip.ts"
 import { oneLine } from "../base/format.ts"
 import { LEVELS } from "../routing/effort.ts"
-import type { Check, FanOut, Task } from "../run/task.ts"
+import { MAX_ATTEMPTS } from "../run/attempts.ts"
+import { type Check, DEFAULT_REVIEWER, type FanOut, type Task } from "../run/task.ts"
 
 const MAX_PROMPT = 200_000
 
@@ -14,6 +15,20 @@ export const promptText = z
 export const iterations = z.number().int().min(1).max(100)
 export const budgetUsd = z.number().positive()
 
+const globs = z.array(z.string())
+
+/** What any task, loop or plan may ask of its work. */
+export const safeguards = {
+  protect: globs.optional().describe("Globs it may not change"),
+  files: globs.optional().describe("Globs it owns; overlapping tasks take turns"),
+  review: z.union([z.boolean(), z.string()]).optional().describe("momus, or this agent, must approve"),
+  attempts: z
+    .union([z.number().int().min(0).max(MAX_ATTEMPTS), z.array(z.string()).max(MAX_ATTEMPTS)])
+    .optional()
+    .describe("Independent tries, a count or models; one lands"),
+  pick: z.enum(["first", "best"]).optional().describe("best: a reviewer chooses"),
+}
+
 export const taskInput = z.object({
   agent: z.string(),
   prompt: promptText.describe("The whole brief: the child sees nothing else"),
@@ -23,6 +38,7 @@ export const taskInput = z.object({
   check: z.string().optional().describe("Shell command that must pass; on failure the child tries again"),
   maxIterations: iterations.optional().describe("Tries, default 3"),
   isolate: z.boolean().optional().describe("Own copy of the project, merged once it passes"),
+  ...safeguards,
   schema: z.looseObject({}).optional().describe("JSON Schema for a JSON result"),
   session: z.string().optional().describe("Continue this earlier child"),
   each: z
@@ -47,6 +63,27 @@ export type TaskInput = z.output<typeof taskInput>
 
 export function commandChecks(command: string | undefined): Check[] {
   return command?.trim() ? [{ kind: "command", command }] : []
+}
+
+/** `task` with those that `input` asks for. */
+export function safeguarded(task: Task, input: Pick<TaskInput, keyof typeof safeguards>): Task {
+  const { review, attempts = 1, pick } = input
+  const given = (list: string[] = []): string[] | undefined => {
+    const kept = list.map((entry) => entry.trim()).filter(Boolean)
+    return kept.length > 0 ? kept : undefined
+  }
+  const entrants = Array.isArray(attempts)
+    ? (given(attempts) ?? []).map((model) => ({ model }))
+    : Array(attempts).fill({})
+  const contest = entrants.length > 1 && { attempts: entrants, isolate: {}, pick: pick === "best" ? pick : undefined }
+  const reviews: Check[] = review ? [{ kind: "review", agent: review === true ? DEFAULT_REVIEWER : review }] : []
+  return {
+    ...task,
+    checks: [...task.checks, ...reviews],
+    protect: given(input.protect),
+    files: given(input.files),
+    ...(contest || { model: entrants[0]?.model ?? task.model }),
+  }
 }
 
 /** Some models fill every optional field with an empty value, which here means the same as leaving it out. */
@@ -76,7 +113,7 @@ export function toTasks(inputs: TaskInput[]): Task[] {
       remote: input.remote || undefined,
       each: fanOutOf(input.each, given),
     }))
-    .map(needingItsSource)
+    .map((task, index) => needingItsSource(safeguarded(task, inputs[index] as TaskInput)))
 }
 
 function fanOutOf(each: TaskInput["each"], ids: Set<string | undefined>): FanOut | undefined {

@@ -7,7 +7,7 @@ import type { ToolCall } from "../host/port.ts"
 import { inDependencyOrder } from "../run/graph.ts"
 import type { Values } from "../run/placeholders.ts"
 import { findPlan, newPlanPath, readPlan, writePlan } from "./files.ts"
-import { inputsOf, type Plan, tasksOf } from "./plan.ts"
+import { checkOf, inputsOf, type Plan, tasksOf } from "./plan.ts"
 import { toTasks } from "./task-input.ts"
 
 /** For `spawn_agent({ plan })`. A plan that the project or the model points to is read with the host's permission. */
@@ -21,7 +21,14 @@ export async function openPlan(
   const isTheUsers = named && [configFolder(), packagePath("plans")].some((folder) => isInside(folder, path))
   const plan = readPlan(isTheUsers ? path : await accessFor(call).read(path))
   const { budgetUsd, background } = plan
-  return { kind: "spawn", title: parse(path).name, tasks: tasksOf(plan, inputs), budgetUsd, background }
+  return {
+    kind: "spawn",
+    title: parse(path).name,
+    tasks: tasksOf(plan, inputs),
+    check: checkOf(plan, inputs),
+    budgetUsd,
+    background,
+  }
 }
 
 export async function savePlan(name: string, plan: Plan, call: ToolCall, app: App): Promise<string> {

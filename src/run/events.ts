@@ -1,5 +1,5 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { Budget, Candidate, Outcome, Task } from "./task.ts"
+import type { Budget, Candidate, Evidence, Outcome, Task } from "./task.ts"
 
 export type RunPlan = {
   kind: "spawn" | "loop" | "evolve" | "fleet"
@@ -13,8 +13,14 @@ export type RunPlan = {
   depth: number
   tasks: Task[]
   budget: Budget
-  /** For a run with isolated tasks: where they land, and the `worktree.setup` command that was permitted. */
+  /** The whole project's gate: it must pass when all tasks have ended. */
+  check?: string
+  /** The commit that the checkout was at, and where `directory` is in it. */
+  start?: string
+  folder?: string
+  /** For a run with isolated tasks: where they land. */
   landing?: LandingPlace
+  /** `worktree.setup`. With isolated tasks, it was permitted when the run started. */
   setup?: string
   /** Says that a higher budget was wanted and not granted. */
   budgetNote?: string
@@ -39,13 +45,36 @@ export type TaskBranch = LandingPlace & {
 }
 
 /** `output` is a command's or a model's, and is shown as data. `advice` is our own word on what to do about it. */
-export type CheckResult = { name: string; passed: boolean; output: string; advice?: string }
+export type CheckResult = { name: string; passed: boolean; output: string; advice?: string; flaky?: true }
+
+/** Commands that fail on the final tree. With no `victims`, they are the run's own check. */
+export type Breakage = {
+  commands: string[]
+  output: string
+  /** The tasks that these commands had verified. */
+  victims: string[]
+  /** Without one, it was no task of this run, or no single one. */
+  culprit?: string
+}
+
+/** What the checks said on the final tree or, in `skipped`, why they did not run. */
+export type Gate = { breakages: Breakage[]; flaky?: string[]; skipped?: string }
+
+/** Commands in place of those that the run, or some of its tasks, had. */
+export type Corrections = { check?: string; checks?: Record<string, string> }
 
 /** What is stored. Add new kinds and optional fields freely; changing an old one needs a migration. */
 export type RunEvent =
   | { type: "created"; plan: RunPlan }
   /** `setup` replaces the run's when it is there, and "" means none. */
-  | { type: "resumed"; sessionID: string; budget: Budget; parkedOnly?: boolean; setup?: string; budgetNote?: string }
+  | ({
+      type: "resumed"
+      sessionID: string
+      budget: Budget
+      parkedOnly?: boolean
+      setup?: string
+      budgetNote?: string
+    } & Corrections)
   | { type: "phase"; task: string; phase: Phase }
   | { type: "session"; task: string; sessionID: string }
   /** The session showed life, so it has the task's prompt. */
@@ -63,6 +92,9 @@ export type RunEvent =
   /** What the child had written when its turn failed or was stopped. */
   | { type: "interrupted"; task: string; text: string }
   | { type: "checked"; task: string; result: CheckResult }
+  /** The task's commands failed before it had changed anything. With `flaky`, they then passed. */
+  | { type: "started-red"; task: string; result: CheckResult; flaky?: true }
+  | { type: "evidence"; task: string; evidence: Evidence }
   | { type: "candidate"; task: string; candidate: Candidate }
   /** Written before the user's branch moves, so that a resume can tell whether it did. */
   | { type: "advancing"; task: string; from: string; to: string }
@@ -77,6 +109,10 @@ export type RunEvent =
   /** An attempt is on the fleet's queue or, with no id, no longer is. */
   | { type: "job"; task: string; id?: string }
   | { type: "finished"; task: string; outcome: Outcome }
+  | { type: "picked"; task: string; winner: string; why: string }
+  | { type: "gated"; gate: Gate }
+  /** A finished task broke these commands, which are now among its checks. */
+  | { type: "sent-back"; task: string; commands: string[]; result: CheckResult }
   /** `orchestrator` is what the session that asked for the run had spent itself by then. */
   | { type: "ended"; orchestrator?: Usage }
   | Request

@@ -11,7 +11,7 @@ export function itemTasks({ each, ...task }: Task, items: unknown[]): Task[] {
   return items.map((item, index) => {
     const filled = fillTask(task, { ...each?.inputs, item })
     const description = filled.description ?? (typeof item === "string" ? headOf(`${task.id}: ${item}`, 80) : undefined)
-    return { ...filled, id: `${task.id}[${index + 1}]`, description }
+    return { ...filled, id: `${task.id}[${index + 1}]`, description, item }
   })
 }
 

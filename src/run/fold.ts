@@ -1,7 +1,8 @@
 import type { Usage } from "../host/port.ts"
 import { REQUESTS, type RunPlan, type Stamped } from "./events.ts"
-import type { Run, TaskState } from "./state.ts"
-import { addSpending, succeeded, type Task } from "./task.ts"
+import { clearGate, closeGate, correctCheck, pickWinner, reopen, sendBack } from "./reopening.ts"
+import { provenTasks, type Run, type TaskState, unfinishedTasks, withItems } from "./state.ts"
+import { addSpending, type Task } from "./task.ts"
 
 export function newRun(id: string, plan: RunPlan, at: number): Run {
   const tasks = new Map(plan.tasks.map((task) => [task.id, newTaskState(task)]))
@@ -30,15 +31,17 @@ function newTaskState(task: Task): TaskState {
     steering: [],
     wakes: 0,
     notices: [],
+    landings: [],
   }
 }
 
 /** One step of the fold. It changes `run` in place, so that a live run pays the same for each event. */
 export function applyEvent(run: Run, event: Stamped): void {
   if (event.type === "created") return
-  if (event.type === "ended") Object.assign(run, { endedAt: event.at, orchestrator: event.orchestrator })
+  if (event.type === "ended") end(run, event)
   else if (event.type === "resumed") resume(run, event)
   else if (event.type === "cancel-requested") cancel(run, event)
+  else if (event.type === "gated") closeGate(run, event.gate)
   else {
     const state = run.tasks.get(event.task)
     if (state) applyTaskEvent(run, state, event)
@@ -47,8 +50,14 @@ export function applyEvent(run: Run, event: Stamped): void {
   if (!REQUESTS.includes(event.type)) run.updatedAt = event.at
 }
 
+function end(run: Run, { at, orchestrator }: Extract<Stamped, { type: "ended" }>): void {
+  Object.assign(run, { endedAt: at, orchestrator })
+  if (!run.gate && (run.check || provenTasks(run).length > 0))
+    closeGate(run, { breakages: [], skipped: "the run was stopped" })
+}
+
 function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
-  const { sessionID, budget, budgetNote, parkedOnly, setup = run.setup } = event
+  const { sessionID, budget, budgetNote, parkedOnly, setup = run.setup, check = run.check, checks = {} } = event
   Object.assign(run, {
     endedAt: undefined,
     cancelled: undefined,
@@ -57,17 +66,18 @@ function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
     budget,
     budgetNote,
     setup,
+    check,
   })
+  clearGate(run)
   for (const state of run.tasks.values()) {
     closeSpan(state, run.updatedAt)
     Object.assign(state, { heldBy: undefined, cancelled: undefined })
-    const held = state.outcome?.status === "parked" || state.outcome?.status === "skipped"
-    if (!state.outcome || (parkedOnly ? held : !succeeded(state.outcome))) reopen(state)
   }
-}
-
-function reopen(state: TaskState): void {
-  Object.assign(state, { outcome: undefined, startedAt: undefined, partial: undefined, notices: [] })
+  for (const state of unfinishedTasks(run)) {
+    const held = state.outcome?.status === "parked" || state.outcome?.status === "skipped"
+    if (!state.outcome || !parkedOnly || held) reopen(run, state)
+  }
+  for (const [id, command] of Object.entries(checks)) correctCheck(run.tasks.get(id) as TaskState, command)
 }
 
 function cancel(run: Run, { task, detail = "cancelled by the user" }: { task?: string; detail?: string }): void {
@@ -76,10 +86,6 @@ function cancel(run: Run, { task, detail = "cancelled by the user" }: { task?: s
   for (const state of named ? withItems(run, named) : task === undefined ? run.tasks.values() : []) {
     state.cancelled ??= detail
   }
-}
-
-function withItems(run: Run, state: TaskState): TaskState[] {
-  return [state, ...(state.items ?? []).map((id) => run.tasks.get(id) as TaskState)]
 }
 
 function spend(run: Run, state: TaskState, { model, usage }: { model: string; usage: Usage }): void {
@@ -123,6 +129,7 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       state.report = event.report
       state.partial = undefined
       state.answerStands = !event.rejected
+      Object.assign(state, { evidence: undefined, candidate: undefined })
       break
     case "checked":
       state.checks.push({ ...event.result, at: event.at, iteration: state.iterations })
@@ -133,6 +140,20 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       break
     case "landed":
       state.landed = { from: event.from, to: event.to }
+      if (state.landings.at(-1)?.to !== event.to) state.landings.push({ ...state.landed, at: event.at })
+      break
+    case "started-red":
+      state.startedRed = { result: event.result, flaky: event.flaky }
+      break
+    case "evidence":
+      state.evidence = event.evidence
+      break
+    case "picked":
+      closeSpan(state, event.at)
+      pickWinner(run, state, event)
+      break
+    case "sent-back":
+      sendBack(run, state, event, event.at)
       break
     case "candidate":
       state.candidate = event.candidate
@@ -157,7 +178,8 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "woken":
       state.wakes += 1
       // Those that still cannot run are skipped again.
-      for (const other of run.tasks.values()) if (other === state || other.outcome?.status === "skipped") reopen(other)
+      for (const other of run.tasks.values())
+        if (other === state || other.outcome?.status === "skipped") reopen(run, other)
       break
     case "held":
       state.heldBy = event.by
@@ -171,8 +193,7 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       break
     case "finished":
       closeSpan(state, event.at)
-      state.outcome = event.outcome
-      state.heldBy = undefined
+      Object.assign(state, { outcome: event.outcome, endedAt: event.at, heldBy: undefined })
       break
   }
 }

@@ -6,8 +6,11 @@ type Node = Pick<Task, "id" | "needs" | "after">
 
 /** Counts the items that are known before the run starts. */
 export function refuseTooMany(tasks: Task[]): void {
-  const count = tasks.reduce((sum, { each }) => sum + 1 + (each && "items" in each ? each.items.length : 0), 0)
-  if (count > MAX_TASKS) throw new Error(`A run takes at most ${MAX_TASKS} tasks, items included, not ${count}.`)
+  const size = ({ each, attempts = [] }: Task): number =>
+    1 + (each ? ("items" in each ? each.items.length : 0) * (1 + attempts.length) : attempts.length)
+  const count = tasks.reduce((sum, task) => sum + size(task), 0)
+  if (count > MAX_TASKS)
+    throw new Error(`A run takes at most ${MAX_TASKS} tasks, items and attempts included, not ${count}.`)
 }
 
 function earlierTasks({ needs, after = [] }: Node): string[] {

@@ -1,25 +1,33 @@
+import { overlap, type Scope, scopeOf } from "../base/globs.ts"
+import { type Choice, contestOutcome, finalists, plainWinner } from "./attempts.ts"
 import type { RunEvent } from "./events.ts"
 import { gather } from "./fan-out.ts"
-import { isUnderWay, type Run, type TaskState } from "./state.ts"
-import { type Outcome, succeeded } from "./task.ts"
+import { isUnderWay, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
+import { type Outcome, succeeded, type Task } from "./task.ts"
 
 /** A model that is out again at each reset must not keep a run alive for ever. */
 const MAX_WAKES = 3
 
 export type Move =
-  /** `expand` lists the items of an `each`. `tell` passes on steering to a task that is under way. */
-  | { kind: "start" | "expand" | "tell" | "wake"; task: string }
+  /**
+   * `expand` lists a task's items or attempts, and `judge` has a reviewer choose among its attempts. `tell` passes on
+   * steering to a task that is under way.
+   */
+  | { kind: "start" | "expand" | "judge" | "tell" | "wake"; task: string }
+  | ({ kind: "pick"; task: string } & Choice)
   | { kind: "stop"; task: string; detail: string }
   /** Ends a task that has nothing to run. */
   | { kind: "finish"; task: string; outcome: Outcome }
   /** Nothing is due before this time, unless an event comes. */
   | { kind: "sleep"; until: number }
+  /** All tasks have ended, and the final tree is to be checked. */
+  | { kind: "gate" }
   /** With `wakeAt`, tasks are parked and the run is to be resumed then. */
   | { kind: "end"; wakeAt?: number }
 
 /** No other event can change what `next` says. */
 export function bearsOnNext({ type }: RunEvent): boolean {
-  return ["finished", "expanded", "woken", "steered", "cancel-requested"].includes(type)
+  return ["finished", "expanded", "picked", "gated", "sent-back", "woken", "steered", "cancel-requested"].includes(type)
 }
 
 /** What happens now. A task waits for its own needs only, never for a whole wave. */
@@ -28,19 +36,40 @@ export function next(run: Run, now: number): Move[] {
   const states = [...run.tasks.values()]
   const open = states.filter(({ outcome }) => !outcome)
   const parked = states.flatMap((state) =>
-    state.outcome?.status === "parked" && !state.cancelled ? [{ state, until: state.outcome.until }] : [],
+    state.outcome?.status === "parked" && !state.cancelled && !run.tasks.get(state.task.attemptOf ?? "")?.outcome
+      ? [{ state, until: state.outcome.until }]
+      : [],
   )
   const wakeable = parked.filter(({ state }) => state.wakes < MAX_WAKES)
   const wakes = wakeable.flatMap(({ state, until }): Move[] =>
     until <= now ? [{ kind: "wake", task: state.task.id }] : [],
   )
-  const moves = [...wakes, ...open.flatMap((state) => moveOf(run, state, true) ?? [])]
+  const moves = [...wakes, ...movesOf(run, open, true)]
   if (moves.length > 0 || open.some(isUnderWay)) {
     return wakeable.length > 0 && wakes.length === 0 ? [...moves, { kind: "sleep", until: earliest(wakeable) }] : moves
   }
   // All that is left waits for parked tasks, and nothing else keeps the run going.
-  if (open.length > 0) return open.flatMap((state) => moveOf(run, state, false) ?? [])
+  if (open.length > 0) return movesOf(run, open, false)
+  if (!run.gate && !run.cancelled && (run.check || provenTasks(run).length > 0)) return [{ kind: "gate" }]
   return [{ kind: "end", wakeAt: parked.length > 0 ? earliest(parked) : undefined }]
+}
+
+/** A scope is held from a task's start to its end, and by a contest for all its attempts. */
+function movesOf(run: Run, open: TaskState[], waitsForParked: boolean): Move[] {
+  const hasScope = ({ task }: TaskState): boolean => Boolean(task.files && !task.each && !task.attemptOf)
+  const held = open.filter((state) => hasScope(state) && (isUnderWay(state) || state.items)).map(scopeFor)
+  return open.flatMap((state) => {
+    const move = moveOf(run, state, waitsForParked)
+    const takesScope = (move?.kind === "start" || move?.kind === "expand") && hasScope(state) && !state.cancelled
+    if (!takesScope) return move ?? []
+    const scope = scopeFor(state)
+    if (!held.some((other) => overlap(scope, other))) {
+      held.push(scope)
+      return move
+    }
+    const waiting: Outcome = { status: "skipped", detail: "a parked task holds its files", report: "" }
+    return waitsForParked ? [] : { kind: "finish", task: state.task.id, outcome: waiting }
+  })
 }
 
 function moveOf(run: Run, state: TaskState, waitsForParked: boolean): Move | undefined {
@@ -55,18 +84,44 @@ function moveOf(run: Run, state: TaskState, waitsForParked: boolean): Move | und
   const isSettled = (other: string): boolean =>
     hasEnded(other) && !(waitsForParked && !cancelled && stateOf(other).outcome?.status === "parked")
 
+  if (items && !task.each) {
+    const { winner } = state.picked ?? {}
+    return contestMove(run, state, winner ? items.every(hasEnded) && isSettled(winner) : items.every(isSettled))
+  }
   if (items)
     return items.every(isSettled) ? { kind: "finish", task: id, outcome: gather(items.map(stateOf)) } : undefined
   // One with a branch from an earlier try is started all the same, to put that branch in order and name it.
   if (cancelled && state.workspace) return { kind: "start", task: id }
   if (cancelled) return { kind: "finish", task: id, outcome: { status: "cancelled", detail: cancelled, report } }
+  // What it needed had succeeded when it first ran, and may have been sent back since.
+  if (state.earlier) return { kind: "start", task: id }
   const unmet = task.needs.find((need) => isSettled(need) && !succeeded(stateOf(need).outcome))
   if (unmet) {
     const detail = `it needs ${unmet} (${stateOf(unmet).outcome?.status})`
     return { kind: "finish", task: id, outcome: { status: "skipped", detail, report: "" } }
   }
   if (!task.needs.every(isSettled) || !(task.after ?? []).every(hasEnded)) return undefined
-  return { kind: task.each ? "expand" : "start", task: id }
+  return { kind: task.each || task.attempts ? "expand" : "start", task: id }
+}
+
+function contestMove(run: Run, contest: TaskState, allEnded: boolean): Move | undefined {
+  const { id: task } = contest.task
+  const attempts = itemsOf(run, contest)
+  if (!contest.picked && !contest.cancelled) {
+    const choice = plainWinner(contest, attempts, allEnded)
+    if (choice) return { kind: "pick", task, ...choice }
+    if (allEnded && finalists(attempts).length > 1) return { kind: "judge", task }
+  }
+  return allEnded ? { kind: "finish", task, outcome: contestOutcome(contest, attempts) } : undefined
+}
+
+/** A fan-out compares each scope with hundreds of others, after each event. */
+const scopes = new WeakMap<Task, Scope>()
+
+function scopeFor({ task }: TaskState): Scope {
+  const scope = scopes.get(task) ?? scopeOf(task.files ?? [])
+  scopes.set(task, scope)
+  return scope
 }
 
 function earliest(parked: { until: number }[]): number {

@@ -1,6 +1,7 @@
 import type { RunEvent } from "./events.ts"
 import { MAX_TASKS } from "./graph.ts"
 import type { Run } from "./state.ts"
+import { succeeded } from "./task.ts"
 
 /** What each event needs: a task that has not ended, any task of the run, or just the run. */
 const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
@@ -8,7 +9,12 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   resumed: "run",
   ended: "run",
   "cancel-requested": "run",
+  gated: "run",
   spent: "task",
+  "sent-back": "task",
+  "started-red": "open task",
+  evidence: "open task",
+  picked: "open task",
   woken: "task",
   phase: "open task",
   session: "open task",
@@ -45,6 +51,9 @@ export function objectionTo(run: Run, event: RunEvent): string | undefined {
   if (subject === "open task" && state.outcome) return `the task "${id}" has ended`
 
   if (event.type === "woken" && state.outcome?.status !== "parked") return `the task "${id}" is not parked`
+  if (event.type === "sent-back" && !succeeded(state.outcome)) return `the task "${id}" has not succeeded`
+  if (event.type === "picked" && (state.picked || !succeeded(run.tasks.get(event.winner)?.outcome)))
+    return `"${event.winner}" cannot win`
   if (event.type === "spent" && !(event.usage.cost >= 0 && event.usage.tokens >= 0)) return "its usage is not a count"
   if (event.type !== "expanded") return undefined
   if (state.items || event.tasks.some((item) => run.tasks.has(item.id))) return `the items of "${id}" exist already`

@@ -33,6 +33,9 @@ export function fillTask(task: Task, values: Values): Task {
     description: filled(task.description),
     category: filled(task.category),
     model: filled(task.model),
+    protect: task.protect?.map((glob) => fillText(glob, values)),
+    files: task.files?.map((glob) => fillText(glob, values)),
+    attempts: task.attempts?.map(({ model }) => ({ model: filled(model) })),
     checks: task.checks.map((check) =>
       check.kind === "command" ? { ...check, command: fillText(check.command, values, asShellText) } : check,
     ),

@@ -1,6 +1,16 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { CheckResult, Phase, RunPlan, TaskBranch } from "./events.ts"
-import { type Candidate, type Outcome, type Spending, succeeded, type Task } from "./task.ts"
+import type { CheckResult, Gate, Phase, RunPlan, TaskBranch } from "./events.ts"
+import {
+  type Candidate,
+  type Evidence,
+  evidenceOf,
+  isProof,
+  type Outcome,
+  type Range,
+  type Spending,
+  succeeded,
+  type Task,
+} from "./task.ts"
 
 export type Span = { phase: Phase; from: number; to?: number }
 
@@ -31,16 +41,25 @@ export type TaskState = {
   /** No check has rejected that answer, so a resume checks it instead of asking the child again. */
   answerStands?: boolean
   checks: (CheckResult & { at: number; iteration: number })[]
+  startedRed?: { result: CheckResult; flaky?: true }
+  /** That of its latest work. */
+  evidence?: Evidence
   candidate?: Candidate
-  advancing?: { from: string; to: string }
-  landed?: { from: string; to: string }
+  advancing?: Range
+  /** In its present try. `landings` has these and the earlier ones. */
+  landed?: Range
+  landings: (Range & { at: number })[]
+  /** How it had ended before it was sent back for breaking another's check. */
+  earlier?: Outcome
   notices: string[]
   /** What it waits for that the user could mend, such as a permission. */
   heldBy?: string
-  /** The ids of the tasks that it fanned out to. */
+  /** The ids of the tasks that it fanned out to: items or attempts. */
   items?: string[]
+  picked?: { winner: string; why: string }
   job?: { id: string; usageBefore: Record<string, Usage> }
   outcome?: Outcome
+  endedAt?: number
 }
 
 export type Run = Omit<RunPlan, "tasks"> & {
@@ -55,6 +74,8 @@ export type Run = Omit<RunPlan, "tasks"> & {
   /** Set when the whole run was cancelled. */
   cancelled?: true
   wasResumed?: true
+  /** Set once the final tree has been checked, until a task starts again. */
+  gate?: Gate & { unchecked: string[] }
   orchestrator?: Usage
 }
 
@@ -66,7 +87,8 @@ export function isUnderWay({ spans, outcome }: TaskState): boolean {
 
 export function taskStatus(state: TaskState): TaskStatus {
   const span = state.spans.at(-1)
-  return state.outcome?.status ?? (span && span.to === undefined ? span.phase : "waiting")
+  const idle = state.items && !state.task.each ? "working" : "waiting"
+  return state.outcome?.status ?? (span && span.to === undefined ? span.phase : idle)
 }
 
 /** Time spent on the task itself, without queueing. For a run that is not live, pass its `updatedAt` as `now`. */
@@ -75,6 +97,52 @@ export function activeMs(state: TaskState, now: number): number {
   return active.reduce((total, span) => total + (span.to ?? now) - span.from, 0)
 }
 
+/** The tasks that count in a run's result. An attempt counts through the task that it competed for. */
+export function countedTasks(run: Run): TaskState[] {
+  return [...run.tasks.values()].filter(({ task }) => !task.attemptOf)
+}
+
+export function itemsOf(run: Run, { items = [] }: TaskState): TaskState[] {
+  return items.map((id) => run.tasks.get(id) as TaskState)
+}
+
+/** A task, its items or attempts, and theirs. */
+export function withItems(run: Run, state: TaskState): TaskState[] {
+  return [state, ...itemsOf(run, state).flatMap((item) => withItems(run, item))]
+}
+
+/** The tasks that fanned out to this one, nearest first. */
+export function groupsOf(run: Run, { task: { id, attemptOf } }: TaskState): TaskState[] {
+  const group = run.tasks.get(attemptOf ?? id.replace(/\[\d+\]$/, ""))
+  return group?.items?.includes(id) ? [group, ...groupsOf(run, group)] : []
+}
+
+/** An attempt that may not land, or not yet. */
+export function isContender(run: Run, { task }: TaskState): boolean {
+  return task.attemptOf !== undefined && run.tasks.get(task.attemptOf)?.picked?.winner !== task.id
+}
+
+/** The tasks that a resume runs again. */
+export function unfinishedTasks(run: Run): TaskState[] {
+  const hasLost = ({ task }: TaskState): boolean =>
+    (run.tasks.get(task.attemptOf ?? "")?.picked?.winner ?? task.id) !== task.id
+  return [...run.tasks.values()].filter((state) => !succeeded(state.outcome) && !hasLost(state))
+}
+
+/** The tasks whose own work their check has proved. */
+export function provenTasks(run: Run): TaskState[] {
+  return [...run.tasks.values()].filter(
+    (state) => !state.items && isProof(evidenceOf(state.outcome)) && !isContender(run, state),
+  )
+}
+
+/** When the task last changed what the user has, if it did. */
+export function changedAt({ task, items, landings, outcome, endedAt }: TaskState): number | undefined {
+  if (task.isolate || items) return landings.at(-1)?.at
+  return outcome?.changes?.files.length ? endedAt : undefined
+}
+
 export function allSucceeded(run: Run): boolean {
-  return run.tasks.values().every((state) => succeeded(state.outcome))
+  const isGatePassed = run.gate && !run.gate.skipped ? run.gate.breakages.length === 0 : !run.check
+  return isGatePassed && countedTasks(run).every((state) => succeeded(state.outcome))
 }

@@ -26,6 +26,18 @@ export type Task = {
   remote?: boolean
   /** Makes this a template for one task an item, with `${item}` and the plan's inputs still to be filled. */
   each?: FanOut
+  /** For an item of an `each`: its value. */
+  item?: unknown
+  /** Globs of the files that it may not change. */
+  protect?: string[]
+  /** Globs of the files that it is meant to change. Tasks whose scopes overlap take turns. */
+  files?: string[]
+  /** Makes this a contest among independent attempts, one an entry, of which one lands. */
+  attempts?: { model?: string }[]
+  /** Lets all attempts finish, and a reviewer choose. Otherwise the first with evidence wins. */
+  pick?: "best"
+  /** For an attempt: the task that it competes for. */
+  attemptOf?: string
 }
 
 export type FanOut = { inputs?: Record<string, unknown> } & (
@@ -42,6 +54,8 @@ export type Check =
   | { kind: "schema"; schema: Record<string, unknown> }
   /** Another agent reads the change and ends in APPROVE. No verdict is not approval. */
   | { kind: "review"; agent: string }
+
+export const DEFAULT_REVIEWER = "momus"
 
 export type Isolation = {
   /** The branch to work on; a suffix is added if it is taken. By default `ultra/<run>/<task>`. */
@@ -60,6 +74,8 @@ export type Cause =
   | "timeout"
   | "repetition" // the same tool call over and over
   | "check"
+  | "blocked" // the child said that it cannot do the task honestly
+  | "environment" // the check cannot run here, whatever the child does
   | "stalled" // several iterations changed nothing
   | "landing"
   | "setup"
@@ -71,6 +87,19 @@ export type Cause =
 /** What an isolated attempt returns, here or on the fleet: work that passed its checks and has landed nowhere yet. */
 export type Candidate = { base: string; commit: string }
 
+export type Range = { from: string; to: string }
+
+/** What a passing check says about a piece of work. */
+export type Evidence =
+  /** It fails without the change. `output` is how. */
+  | { kind: "fixed"; output: string }
+  /** It passes without the change too, but fails when the changed files are spoiled. */
+  | { kind: "covered" }
+  /** It passes only with the task's changes to these tests, test scripts or runner configs. */
+  | { kind: "own-tests"; files: string[] }
+  /** With `untried`, none could be gathered, which says nothing against the work. */
+  | { kind: "none"; why: string; untried?: true }
+
 export type Changes = {
   files: string[]
   /** Tests that existed before and were edited or deleted, which can make a check pass for the wrong reason. */
@@ -78,7 +107,7 @@ export type Changes = {
   /** The start of the patch. */
   diff?: string
   /** The commit that the user's branch was advanced to, and the one it was at before. */
-  landed?: { from: string; to: string }
+  landed?: Range
   /** The branch that holds work which did not land. */
   keptBranch?: string
   /** What the user must hear of, a sentence each: what else was kept, what to install, what changed in their checkout. */
@@ -86,7 +115,7 @@ export type Changes = {
 }
 
 export type Ending =
-  | { status: "verified" | "done"; result?: unknown }
+  | { status: "verified" | "done"; result?: unknown; evidence?: Evidence }
   | { status: "failed"; cause: Cause; detail: string }
   | { status: "skipped" | "cancelled"; detail: string }
   | { status: "parked"; until: number; detail: string }
@@ -115,6 +144,20 @@ export function failure(cause: Cause, detail: string): Ending {
 
 export function commandsOf(task: Task): string[] {
   return task.checks.flatMap((check) => (check.kind === "command" ? [check.command] : []))
+}
+
+/** The task with this command in place of its own. A review stays last, since it costs the most. */
+export function withCommand(task: Task, command: string): Task {
+  const of = (...kinds: Check["kind"][]): Check[] => task.checks.filter(({ kind }) => kinds.includes(kind))
+  return { ...task, checks: [...of("promise", "schema"), { kind: "command", command }, ...of("review")] }
+}
+
+export function isProof(evidence: Evidence | undefined): boolean {
+  return evidence?.kind === "fixed" || evidence?.kind === "covered"
+}
+
+export function evidenceOf(outcome: Ending | undefined): Evidence | undefined {
+  return outcome && "evidence" in outcome ? outcome.evidence : undefined
 }
 
 export function succeeded(outcome: Ending | undefined): boolean {

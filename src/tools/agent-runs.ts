@@ -20,9 +20,10 @@ export const agentRuns = defineTool({
     run: z.string().optional().describe("Default: the latest that fits"),
     task: z.string().optional(),
     message: z.string().optional(),
+    check: z.string().optional().describe("Corrected command, for resume"),
     budgetUsd: budgetUsd.optional().describe("New total, for resume"),
   }),
-  async run({ action, run: id, task, message, budgetUsd }, call, app) {
+  async run({ action, run: id, task, message, check, budgetUsd }, call, app) {
     const { repository } = app.project
     const ownRunning = (run: StoredRun): boolean => run.status === "running" && run.sessionID === call.sessionID
     switch (action) {
@@ -50,7 +51,7 @@ export const agentRuns = defineTool({
         const run = findRun(repository, id, isResumable)
         if (run.status === "succeeded") return reportOf(run, app.config())
         const [{ resumeRun }, { attend }] = await Promise.all([import("../engine/start.ts"), import("./run-tasks.ts")])
-        return attend(await resumeRun(app, run, call, { budgetUsd }), call)
+        return attend(await resumeRun(app, run, call, { budgetUsd, check, task }), call)
       }
     }
   },

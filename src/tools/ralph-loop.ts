@@ -1,5 +1,13 @@
 import { z } from "zod"
-import { budgetUsd, commandChecks, iterations, promptText, titleOf } from "../plans/task-input.ts"
+import {
+  budgetUsd,
+  commandChecks,
+  iterations,
+  promptText,
+  safeguarded,
+  safeguards,
+  titleOf,
+} from "../plans/task-input.ts"
 import type { Task } from "../run/task.ts"
 import { defineTool } from "./tool.ts"
 
@@ -14,10 +22,15 @@ export const ralphLoop = defineTool({
     iterationTimeoutMs: z.number().positive().optional(),
     fresh: z.boolean().optional().describe("A new session each iteration"),
     isolate: z.boolean().optional(),
+    // spawn_agent has described them.
+    ...(Object.fromEntries(
+      Object.entries(safeguards).map(([name, field]) => [name, field.unwrap().optional()]),
+    ) as typeof safeguards),
     budgetUsd: budgetUsd.optional(),
     background: z.boolean().optional(),
   }),
-  async run({ prompt, agent, check, maxIterations = 10, iterationTimeoutMs, fresh, isolate, ...options }, call, app) {
+  async run(args, call, app) {
+    const { prompt, agent, check, maxIterations = 10, iterationTimeoutMs, fresh, isolate, budgetUsd, background } = args
     const title = titleOf(prompt)
     const task: Task = {
       id: "loop",
@@ -32,6 +45,6 @@ export const ralphLoop = defineTool({
       isolate: isolate ? {} : undefined,
     }
     const { runTasks } = await import("./run-tasks.ts")
-    return runTasks({ kind: "loop", title, tasks: [task], ...options }, call, app)
+    return runTasks({ kind: "loop", title, tasks: [safeguarded(task, args)], budgetUsd, background }, call, app)
   },
 })

@@ -5,16 +5,18 @@ import { defineTool } from "./tool.ts"
 export const spawnAgent = defineTool({
   name: "spawn_agent",
   description:
-    "Run child agents in parallel and get all their results. Status `verified` means its check passed; `done` means nothing was checked.",
+    "Run child agents in parallel and get all their results. `verified`: its check passes and depends on its work. `done`: unproved.",
   input: z.object({
     agents: z.array(spawnedTask).optional(),
+    check: z.string().optional().describe("Whole project's test command; must pass at the end"),
     plan: z.string().optional().describe("Run this saved plan instead, such as review, migrate or council"),
     inputs: z.looseObject({}).optional().describe("For the plan"),
     saveAs: z.string().optional().describe("Only save agents as a plan of this name"),
     budgetUsd: budgetUsd.optional(),
     background: z.boolean().optional().describe("Return at once; a message brings the results"),
   }),
-  async run({ agents = [], plan, inputs = {}, saveAs, ...options }, call, app) {
+  async run({ agents = [], plan, inputs = {}, saveAs, check, ...others }, call, app) {
+    const options = check?.trim() ? { ...others, check } : others
     if (agents.length > 0 === Boolean(plan)) throw new Error("Give either `agents`, with at least one task, or `plan`.")
     const { runTasks } = await import("./run-tasks.ts")
     if (plan || saveAs) {

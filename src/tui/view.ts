@@ -1,6 +1,15 @@
 import { formatCost, formatDuration, plural } from "../base/format.ts"
 import type { FollowedRun } from "../journal/follow.ts"
-import { activeMs, type Run, type TaskState, type TaskStatus, taskStatus } from "../run/state.ts"
+import { doubtOf, gateLines, resultOf } from "../run/result.ts"
+import {
+  activeMs,
+  allSucceeded,
+  countedTasks,
+  type Run,
+  type TaskState,
+  type TaskStatus,
+  taskStatus,
+} from "../run/state.ts"
 import { succeeded } from "../run/task.ts"
 import type { Snapshot } from "./snapshot.ts"
 import { cut, cutName, printable } from "./text.ts"
@@ -35,6 +44,7 @@ const LOOKS: Record<TaskRow["status"], { mark: string; tone: Tone; rank: number 
   skipped: { mark: "-", tone: "muted", rank: 4 },
 }
 const HELD = { mark: "!", tone: "warning", rank: 0 } as const
+const DOUBTED = { mark: "!", tone: "warning", rank: 2 } as const
 
 /** The session's running runs or, with none, the one that ended last. */
 export function sidebarLines(snapshot: Snapshot): Line[] {
@@ -111,6 +121,7 @@ function runBlock(followed: FollowedRun, snapshot: Snapshot): Line[] {
   return [
     wrapped(`Spent ${spending([followed.run])}`, "muted"),
     wrapped(isInterrupted ? 'Interrupted: say "resume"' : tally([followed.run]), "muted"),
+    ...gateLines(followed.run).map((text) => wrapped(text, allSucceeded(followed.run) ? "muted" : "error")),
     ...shown.flatMap((row) => taskBlock(row, rows)),
     ...(rows.length > shown.length ? [{ ...line(`and ${rows.length - shown.length} more`, "muted"), indent: 2 }] : []),
   ]
@@ -119,7 +130,9 @@ function runBlock(followed: FollowedRun, snapshot: Snapshot): Line[] {
 function taskBlock(row: TaskRow, among: TaskRow[]): Line[] {
   const { mark, tone } = lookOf(row)
   const { outcome } = row.state
-  const note = outcome?.status === "failed" ? outcome.detail.split("\n")[0] : heldBy(row)
+  const [warning] = warningsOf(row)
+  const note = outcome?.status === "failed" ? outcome.detail.split("\n")[0] : (heldBy(row) ?? warning)
+  const { proof, evidence, commands } = resultOf(row.run, row.state)
   const hasStarted = row.state.spans.some(({ phase }) => phase !== "queued")
   return [
     line(
@@ -129,6 +142,7 @@ function taskBlock(row: TaskRow, among: TaskRow[]): Line[] {
     ),
     ...(succeeded(outcome) ? [] : [{ ...wrapped(worker(row), "muted"), indent: 2 }]),
     ...(hasStarted ? [{ ...line(effort(row), "muted"), indent: 2 }] : []),
+    ...(proof ? [{ ...line(`${evidence?.kind}: ${commands.join(", ")}`, "muted"), indent: 2 }] : []),
     ...(note ? [{ ...wrapped(cut(printable(note), 2 * SIDEBAR_COLUMNS), tone), indent: 2 }] : []),
   ]
 }
@@ -140,7 +154,14 @@ function mostPressing(rows: TaskRow[], limit: number): TaskRow[] {
 }
 
 function lookOf(row: TaskRow): { mark: string; tone: Tone; rank: number } {
-  return heldBy(row) ? HELD : LOOKS[row.status]
+  return heldBy(row) ? HELD : warningsOf(row).length > 0 ? DOUBTED : LOOKS[row.status]
+}
+
+/** Of a task that succeeded. The command is left out, since the sidebar has room for little. */
+function warningsOf({ run, state }: TaskRow): string[] {
+  if (!succeeded(state.outcome)) return []
+  const doubt = doubtOf(run, state)?.replace(/^`.*` (passed, but )?/s, "")
+  return [...(doubt ? [doubt] : []), ...resultOf(run, state).warnings]
 }
 
 function heldBy({ state, status }: TaskRow): string | undefined {
@@ -153,7 +174,7 @@ function stateOf({ state, status }: TaskRow): string {
 }
 
 export function worker({ state }: TaskRow): string {
-  if (state.items) return plural(state.items.length, "item")
+  if (state.items) return plural(state.items.length, state.task.each ? "item" : "attempt")
   const route = state.routes.findLast(({ reviewer }) => !reviewer)?.model
   const model = route?.variant ? `${route.model} (${route.variant})` : route?.model
   return [state.task.agent, model, state.job && "remote"].filter(Boolean).join(" · ")
@@ -164,7 +185,7 @@ function effort({ ms, state: { usage } }: TaskRow): string {
 }
 
 function tally(runs: Run[]): string {
-  const states = runs.flatMap((run) => [...run.tasks.values()])
+  const states = runs.flatMap(countedTasks)
   return [...Map.groupBy(states, taskStatus)].map(([status, { length }]) => `${length} ${status}`).join(", ")
 }
 

@@ -8,10 +8,22 @@ export function hasPromise(answer: string): boolean {
   return linesOutsideCode(answer).some((line) => line.trim() === PROMISE)
 }
 
+/** The reason that an answer ends with, when the child gives up. */
+export function blockedReason(answer: string): string | undefined {
+  const prose = linesOutsideCode(answer).filter((line) => !line.trimStart().startsWith(">"))
+  const [, reason] = /(?<![`"'])<blocked>((?:(?!<blocked>).)*)<\/blocked>[\s*_.]*$/is.exec(prose.join("\n")) ?? []
+  return reason === undefined ? undefined : reason.trim() || "it gave no reason"
+}
+
+/** The number that a choice ends in, as `PICK 2`. */
+export function pickOf(answer: string): number | undefined {
+  const [, number] = /^PICK:? *#?(\d+)\.?$/i.exec(lastLine(answer).replace(/[*_`]/g, "").trim()) ?? []
+  return number ? Number(number) : undefined
+}
+
 /** The verdict that a review ends in, allowing for Markdown emphasis, a label, and a reason after it. */
 export function verdictOf(review: string): "APPROVE" | "BLOCK" | undefined {
-  const last = linesOutsideCode(review).findLast((line) => line.trim()) ?? ""
-  const bare = last
+  const bare = lastLine(review)
     .replace(/[*_#`]/g, "")
     .replace(/^\s*((final )?verdict\s*:)?\s*/i, "")
     .trim()
@@ -22,6 +34,10 @@ export function verdictOf(review: string): "APPROVE" | "BLOCK" | undefined {
 /** The answer's last fenced block as JSON, or the whole answer when it has none. Throws when that does not parse. */
 export function jsonOf(answer: string): unknown {
   return JSON.parse(fencedBlocks(answer).at(-1) ?? answer)
+}
+
+function lastLine(text: string): string {
+  return linesOutsideCode(text).findLast((line) => line.trim()) ?? ""
 }
 
 function linesOutsideCode(text: string): string[] {

@@ -43,6 +43,15 @@ export async function runCheckCommand(command: string, options: CommandOptions):
   return { name: command, passed, output: tailOf(output, MAX_CHECK_OUTPUT) }
 }
 
+/** Waiting out a time limit twice would cost more than it could tell. */
+export function mayBeFlaky({ passed, output }: CheckResult): boolean {
+  return !passed && !/^\(stopped after .*\)$/m.test(output)
+}
+
+export function namesPath(command: string, path: string): boolean {
+  return new RegExp(`(?<![\\w./-])${RegExp.escape(path)}(?![\\w.-])`).test(command)
+}
+
 /** Ends what the commands of a run left running when its process died. */
 export function endProcessesOf(runID: string): Promise<void> {
   return endProcessesWith(RUN_MARK, runID)

@@ -1,7 +1,8 @@
 import { basename } from "node:path"
 import type { Usage } from "../host/port.ts"
 import type { RunStatus, StoredRun } from "../journal/runs.ts"
-import { type TaskState, type TaskStatus, taskStatus } from "../run/state.ts"
+import { doubtOf, gateLines, resultOf, type TaskResult } from "../run/result.ts"
+import { countedTasks, type TaskState, type TaskStatus, taskStatus } from "../run/state.ts"
 import type { Budget, Spending, Task } from "../run/task.ts"
 
 type ShownStatus = TaskStatus | "interrupted"
@@ -23,6 +24,9 @@ type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing
 
 export type TaskView = Omit<TaskState, Hidden> & {
   status: ShownStatus
+  result: TaskResult
+  /** Why it is not verified, though its check passed. */
+  doubt?: string
   /** The tasks that must succeed first, and those that need only end. */
   waitsFor: string[]
   /** The task that fanned out to this one. */
@@ -37,6 +41,8 @@ export type RunView = RunSummary & {
   parent?: { run: string; task: string }
   budget: Budget
   tasks: TaskView[]
+  /** What the checks of the final tree found. */
+  finalTree: string[]
   /** The ids of the chain of tasks that decided how long the run took, first to last. */
   criticalPath: string[]
   cost: Record<"task" | "agent" | "model", CostRow[]>
@@ -45,7 +51,7 @@ export type RunView = RunSummary & {
 export function summarizeRun(run: StoredRun): RunSummary {
   const { id, title, kind, status, createdAt, spent } = run
   const endedAt = status === "running" ? undefined : (run.endedAt ?? run.updatedAt)
-  const statuses = [...run.tasks.values()].map((state) => shownStatus(run, state))
+  const statuses = countedTasks(run).map((state) => shownStatus(run, state))
   return { id, title, kind, status, project: basename(run.directory), createdAt, endedAt, spent, statuses }
 }
 
@@ -63,6 +69,7 @@ export function viewRun(run: StoredRun): RunView {
     parent,
     budget,
     tasks,
+    finalTree: gateLines(run),
     criticalPath: criticalPath(new Map(tasks.map((view) => [view.task.id, view])), now),
     cost: {
       task: totals(states.map(({ task, usage }) => [task.id, usage])),
@@ -82,7 +89,14 @@ function viewTask(run: StoredRun, state: TaskState, group?: Task): TaskView {
   const { briefed, workspace, baseline, answerStands, advancing, job, candidate, ...shown } = state
   // An item does not need the task that listed it, yet it could not start any sooner.
   const waitsFor = [...new Set([...state.task.needs, ...(state.task.after ?? []), ...(group?.needs ?? [])])]
-  return { ...shown, status: shownStatus(run, state), waitsFor, itemOf: group?.id }
+  return {
+    ...shown,
+    status: shownStatus(run, state),
+    result: resultOf(run, state),
+    doubt: doubtOf(run, state),
+    waitsFor,
+    itemOf: group?.id,
+  }
 }
 
 /** From the task that ended last, back through the need that each one waited for longest. */

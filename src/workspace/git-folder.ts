@@ -5,8 +5,8 @@ import { join, resolve } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
 import { git, type Identity, identityOf } from "../git/git.ts"
 
-/** A commit, and the branch to have it on. Without one, HEAD is detached. */
-export type Head = { commit: string; branch?: string }
+/** A commit, and the branch to have it on. Without one, HEAD is detached. `store` holds objects that the user lacks. */
+export type Head = { commit: string; branch?: string; store?: string }
 
 /** Nothing in a workspace may prompt, start a daemon or run the user's hooks, and every commit must leave a trace. */
 const SETTINGS = {
@@ -57,7 +57,7 @@ export async function writeGitFolder(source: string, directory: string, head: He
     ...(head.branch && { [`refs/heads/${head.branch}`]: head.commit }),
     ...(refs && { "packed-refs": refs }),
     config,
-    "objects/info/alternates": join(common, "objects"),
+    "objects/info/alternates": [join(common, "objects"), head.store ?? []].flat().join("\n"),
   }
   // The hosts tell by the file `opencode` which project a folder belongs to.
   const shared = ["opencode", "shallow", "info/exclude", "info/attributes"].map((name) => [common, name] as const)

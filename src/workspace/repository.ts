@@ -38,7 +38,7 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
   // Once a checkout is no longer sparse, git would never write the files that its old index skips.
   await rm(savedIf(!isSparse), { force: true })
   if (existsSync(saved)) await cp(saved, index, { preserveTimestamps: true })
-  const [entries] = await Promise.all([foldersIn(source, head.commit), git(directory, ["reset", "-q", "--hard"])])
+  const [entries] = await Promise.all([foldersIn(directory, head.commit), git(directory, ["reset", "-q", "--hard"])])
   await cp(index, saved, { preserveTimestamps: true })
   const tracked = new Set(entries.map((entry) => posix.basename(entry.path)))
   await addPatterns(

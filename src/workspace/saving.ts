@@ -1,7 +1,8 @@
 import { join, posix } from "node:path"
 import { removeTree } from "../base/folders.ts"
 import { isCheckedOut } from "../git/branches.ts"
-import { commitOf, currentRef, git, isAncestor, tryGit } from "../git/git.ts"
+import { commitOf, currentRef, git, isAncestor, pathInput, tryGit } from "../git/git.ts"
+import { differencesBetween } from "../git/trees.ts"
 import { addedByUser, updateBranch } from "./branch.ts"
 import { ignoredState, madeSince } from "./environment/made.ts"
 import { borrowsObjects, writeGitFolder } from "./git-folder.ts"
@@ -53,6 +54,26 @@ export function saveUnfinished(work: Work): Promise<void> {
     const isTakenUp = (await addedByUser(work)).length > 0 || (await isCheckedOut(work.checkout, work.branch))
     await publish(work, kept, !merging && !isTakenUp)
   })
+}
+
+/** Adds a commit that undoes the saved work's changes to these files, and gives those that had any. */
+export async function putBack(work: Work, isWanted: ((path: string) => boolean) | undefined): Promise<string[]> {
+  const { directory, base, leaveOut } = work
+  const changed = isWanted ? await differencesBetween(directory, base, "HEAD") : []
+  const paths = changed.map(({ path }) => path).filter((path) => isWanted?.(path))
+  if (paths.length === 0) return []
+  const restore = [
+    "restore",
+    `--source=${base}`,
+    "--staged",
+    "--worktree",
+    "--pathspec-from-file=-",
+    "--pathspec-file-nul",
+  ]
+  await git(directory, ["--literal-pathspecs", ...restore], pathInput(paths))
+  await commitAll(directory, { base, leaveOut, message: "Put protected files back", identity: topOf(work).identity })
+  await updateBranch(work)
+  return paths
 }
 
 /** Brings the user's newer commits into the work, and gives the files that conflict. */

@@ -4,7 +4,7 @@ import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { listedItems } from "../../engine/fan-out.ts"
 import { findPlan, readPlan } from "../../plans/files.ts"
-import { tasksOf } from "../../plans/plan.ts"
+import { checkOf, tasksOf } from "../../plans/plan.ts"
 import { itemTasks } from "../../run/fan-out.ts"
 import { inDependencyOrder, refuseTooMany } from "../../run/graph.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
@@ -23,14 +23,15 @@ export default defineCommand({
     const project = findProject(process.cwd())
     const { path } = findPlan(project, project.directory, args.plan)
     const plan = readPlan(path)
-    const tasks = tasksOf(plan, inputsFrom(rawArgs))
+    const inputs = inputsFrom(rawArgs)
+    const [tasks, check] = [tasksOf(plan, inputs), checkOf(plan, inputs)]
     const budgetUsd = budgetFrom(args.budget) ?? plan.budgetUsd
     refuseTooMany(tasks)
     const ordered = inDependencyOrder(tasks)
-    if (args["dry-run"]) return preview(ordered, project.directory, args.json)
+    if (args["dry-run"]) return preview(ordered, check, project.directory, args.json)
     await driveRun(
       project,
-      { action: "start", request: { kind: "spawn", title: parse(path).name, tasks, budgetUsd } },
+      { action: "start", request: { kind: "spawn", title: parse(path).name, tasks, check, budgetUsd } },
       args,
     )
   },
@@ -51,7 +52,12 @@ function inputsFrom(args: string[]): Record<string, string> {
   return Object.fromEntries(pairs)
 }
 
-async function preview(ordered: Task[], directory: string, json: boolean | undefined): Promise<void> {
+async function preview(
+  ordered: Task[],
+  check: string | undefined,
+  directory: string,
+  json: boolean | undefined,
+): Promise<void> {
   const expanded = ordered.map(async (task) => {
     const { each } = task
     // What other tasks will produce cannot be listed yet.
@@ -59,7 +65,7 @@ async function preview(ordered: Task[], directory: string, json: boolean | undef
     return itemTasks(task, await listedItems(each, directory))
   })
   const tasks = (await Promise.all(expanded)).flat().map((task) => {
-    const { id, agent, model, needs, prompt, each, remote } = task
+    const { id, agent, model, needs, prompt, each, remote, protect, files, attempts, pick } = task
     const source = each && ("task" in each ? each.task : "glob" in each ? each.glob : undefined)
     return {
       id,
@@ -70,14 +76,20 @@ async function preview(ordered: Task[], directory: string, json: boolean | undef
       check: commandsOf(task)[0],
       isolate: Boolean(task.isolate),
       remote,
+      protect,
+      files,
+      review: task.checks.find((each) => each.kind === "review")?.agent,
+      attempts: attempts?.length,
+      pick,
       prompt,
     }
   })
-  if (json) return console.log(JSON.stringify({ tasks }, null, 2))
+  if (json) return console.log(JSON.stringify({ tasks, check }, null, 2))
   for (const { id, prompt, ...facts } of tasks) {
     const lines = Object.entries({ ...facts, prompt: prompt.split("\n")[0] }).filter(
       ([, value]) => value && String(value),
     )
     console.log(printable([id, ...lines.map(([name, value]) => `  ${name}: ${value}`)].join("\n")))
   }
+  if (check) console.log(printable(`At the end: ${check}`))
 }

@@ -85,9 +85,22 @@ export const team = {
         .describe("The same in tokens, for unpriced models."),
     })
     .prefault({}),
+  verify: z
+    .object({
+      evidence: z
+        .boolean()
+        .default(true)
+        .describe(
+          "Runs each check on other trees too, to learn what its pass shows. Without that no task is `verified`.",
+        ),
+    })
+    .prefault({}),
   worktree: z
     .object({
-      setup: z.string().optional().describe("A shell command to run in a workspace before each task and merged check."),
+      setup: z
+        .string()
+        .optional()
+        .describe("A shell command to run in a workspace before each task and each check on another tree."),
       maxCopyMb: z.number().min(0).default(2048).describe("The largest installed or built folder that is copied."),
       keepIdle: limit.default(4).describe("Idle workspaces that a checkout keeps, for 7 days, after its runs."),
     })

@@ -8,7 +8,7 @@ import type { ToolCall } from "../../host/port.ts"
 import type { RunPlan } from "../../run/events.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
 
-type Intent = Pick<RunPlan, "setup" | "landing"> & {
+type Intent = Pick<RunPlan, "setup" | "landing" | "check"> & {
   tasks: Task[]
   /** True when work that was written earlier would land. */
   landsEarlierWork: boolean
@@ -18,11 +18,11 @@ type Intent = Pick<RunPlan, "setup" | "landing"> & {
 export async function obtainConsent(
   app: App,
   call: ToolCall,
-  { tasks, setup, landing, landsEarlierWork }: Intent,
+  { tasks, check, setup, landing, landsEarlierWork }: Intent,
 ): Promise<void> {
-  const commands = tasks.filter((task) => !task.each).flatMap(commandsOf)
+  const commands = [...tasks.filter((task) => !task.each).flatMap(commandsOf), ...(check ? [check] : [])]
   const isRemote = tasks.some((task) => task.remote)
-  if (setup && tasks.some((task) => task.isolate)) commands.push(setup)
+  if (setup && landing) commands.push(setup)
   if (landing && isRemote) {
     const { fleetOf } = await import("../../fleet/settings.ts")
     commands.push(`git push ${asShellText((await fleetOf(app.config(), landing.checkout)).remote, "")}`)

@@ -1,13 +1,18 @@
+import blockedText from "../../../rules/tasks/blocked.md" with { type: "text" }
 import checkText from "../../../rules/tasks/check.md" with { type: "text" }
 import continueText from "../../../rules/tasks/continue.md" with { type: "text" }
+import flakyText from "../../../rules/tasks/flaky.md" with { type: "text" }
 import begunText from "../../../rules/tasks/maybe-begun.md" with { type: "text" }
 import mendText from "../../../rules/tasks/mend.md" with { type: "text" }
 import movedText from "../../../rules/tasks/moved.md" with { type: "text" }
 import needsText from "../../../rules/tasks/needs.md" with { type: "text" }
 import notesText from "../../../rules/tasks/notes.md" with { type: "text" }
 import promiseText from "../../../rules/tasks/promise.md" with { type: "text" }
+import protectText from "../../../rules/tasks/protect.md" with { type: "text" }
 import retryText from "../../../rules/tasks/retry.md" with { type: "text" }
 import schemaText from "../../../rules/tasks/schema.md" with { type: "text" }
+import scopeText from "../../../rules/tasks/scope.md" with { type: "text" }
+import redText from "../../../rules/tasks/started-red.md" with { type: "text" }
 import workspaceText from "../../../rules/tasks/workspace.md" with { type: "text" }
 import { tailOf } from "../../base/clip.ts"
 import { boundText } from "../../base/overflow.ts"
@@ -21,6 +26,8 @@ import { type LiveTask, record } from "../live.ts"
 const MAX_NEEDS_TEXT = 40_000
 const MAX_NOTES = 6000
 
+const told = new WeakMap<LiveTask, unknown>()
+
 /** What a child is told next. A new session gets the whole task; one that knows it gets only what is new. */
 export async function nextMessage(
   task: LiveTask,
@@ -33,6 +40,7 @@ export async function nextMessage(
   if (!turn.knowsTask && report) parts.push(fill(notesText, { notes: fenceOutput(tailOf(report, MAX_NOTES)) }))
   const steering = turn.knowsTask ? [] : task.state.steering.flatMap(({ heard, message }) => (heard ? [message] : []))
   steering.push(...takeSteering(task))
+  parts.push(...takeStartingNews(task, !turn.knowsTask))
   if (turn.failed) parts.push(retryMessage(turn.failed))
   else if (turn.knowsTask && steering.length === 0) parts.push(fill(continueText))
   // A long loop may have been compacted since it was told how to end.
@@ -40,8 +48,8 @@ export async function nextMessage(
   return [...parts, ...steering].join("\n\n")
 }
 
-function retryMessage({ name, output, advice = fill(mendText) }: CheckResult): string {
-  return fill(retryText, { name, output: fenceOutput(output), advice })
+export function retryMessage({ name, output, advice = fill(mendText) }: CheckResult): string {
+  return fill(retryText, { name, output: fenceOutput(output), advice, wayOut: fill(blockedText) })
 }
 
 /** The messages from `steer` that the child has not had. The caller must pass them on. */
@@ -51,10 +59,24 @@ export function takeSteering({ live, state }: LiveTask): string[] {
   return unheard.map(({ message }) => message)
 }
 
+/** What the child has not yet heard of its check's run on the starting tree, or with `anew` all of it. The caller must pass it on. */
+export function takeStartingNews(task: LiveTask, anew = false): string[] {
+  const { startedRed, earlier } = task.state
+  if (!startedRed || earlier || (!anew && told.get(task) === startedRed)) return []
+  told.set(task, startedRed)
+  const { name, output } = startedRed.result
+  return [fill(startedRed.flaky ? flakyText : redText, { name, output: fenceOutput(output) })]
+}
+
 export async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
-  const { checks, isolate } = task.state.task
+  const { checks, isolate, protect, files } = task.state.task
   const place = isolate ? [fill(workspaceText, { directory, checkout: task.live.run.directory })] : []
-  return [await promptWithNeeds(task), ...place, ...checks.flatMap(describeCheck)]
+  const bounds = [
+    ...(files ? [fill(scopeText, { files: files.join(", ") })] : []),
+    ...(protect ? [fill(protectText, { files: protect.join(", ") })] : []),
+  ]
+  const wayOut = bounds.length > 0 || checks.some(({ kind }) => kind !== "schema") ? [fill(blockedText)] : []
+  return [await promptWithNeeds(task), ...place, ...bounds, ...checks.flatMap(describeCheck), ...wayOut]
 }
 
 export async function promptWithNeeds({ live, state }: LiveTask): Promise<string> {

@@ -5,12 +5,13 @@ import { headOf, tailOf } from "../../base/clip.ts"
 import { fill } from "../../base/template.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import type { CheckResult } from "../../run/events.ts"
-import { type Check, failure } from "../../run/task.ts"
+import { type Check, commandsOf, failure } from "../../run/task.ts"
 import { checkPromise, checkSchema } from "../../verify/answer-checks.ts"
 import { verdictOf } from "../../verify/answers.ts"
-import { MAX_CHECK_OUTPUT, runCheckCommand } from "../../verify/command.ts"
+import { MAX_CHECK_OUTPUT } from "../../verify/command.ts"
+import { runTwice, withHints } from "../commands.ts"
 import { endTask, enterPhase, type LiveTask, record } from "../live.ts"
-import { askChild, type Child, routeRequest } from "./child.ts"
+import { askChild, reviewerFor } from "./child.ts"
 import type { Site } from "./site.ts"
 
 const MAX_REVIEWED_DIFF = 40_000
@@ -42,20 +43,13 @@ export function describeFailure({ name, output }: CheckResult): string {
   return `Failed: ${name}\n${output}`
 }
 
-export function runCommand(
-  { live, stop }: LiveTask,
-  command: string,
-  directory: string,
-  setupFrom?: string,
-): Promise<CheckResult> {
-  const timeoutMs = live.app.config().safety.checkTimeoutMs
-  return runCheckCommand(command, { runID: live.run.id, directory, timeoutMs, signal: stop.signal, setupFrom })
-}
-
 async function runCheck(task: LiveTask, site: Site, check: Check): Promise<CheckResult> {
   switch (check.kind) {
     case "command":
-      return withHints(await runCommand(task, check.command, site.directory), site.hints?.() ?? [])
+      return withHints(
+        await runTwice(task, check.command, site.directory, isOnlyCommand(task) ? site.tidy : undefined),
+        site.hints?.() ?? [],
+      )
     case "promise":
       return checkPromise(task.state.report)
     case "schema":
@@ -65,14 +59,14 @@ async function runCheck(task: LiveTask, site: Site, check: Check): Promise<Check
   }
 }
 
-export function withHints(result: CheckResult, hints: string[]): CheckResult {
-  return result.passed ? result : { ...result, output: [result.output, ...hints].join("\n\n") }
+/** A later command may need what an earlier one left. */
+function isOnlyCommand({ state }: LiveTask): boolean {
+  return commandsOf(state.task).length === 1
 }
 
 async function review(task: LiveTask, site: Site, agent: string): Promise<CheckResult> {
-  const { id, prompt } = task.state.task
-  const request = routeRequest(task, { id, agent, prompt: "", needs: [], checks: [], maxIterations: 1 })
-  const reviewer: Child = { agent, title: `Review of ${id}`, request, reviewer: true }
+  const { prompt } = task.state.task
+  const reviewer = reviewerFor(task, agent)
   const changes = await site.changes()
   const brief = fill(reviewPrompt, {
     goal: prompt,

@@ -32,6 +32,12 @@ export function routeRequest({ live, state }: LiveTask, task: Task = state.task)
   return { runID: live.run.id, task, parentID: live.caller.sessionID, parentModel: live.caller.model, escalated }
 }
 
+export function reviewerFor(task: LiveTask, agent: string): Child {
+  const { id } = task.state.task
+  const request = routeRequest(task, { id, agent, prompt: "", needs: [], checks: [], maxIterations: 1 })
+  return { agent, title: `Review of ${id}`, request, reviewer: true }
+}
+
 /** Chooses the child's model and waits for a slot on it. */
 export async function makeReady(task: LiveTask, child: Child): Promise<ReadyRoute> {
   task.stop.signal.throwIfAborted()

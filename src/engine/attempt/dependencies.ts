@@ -8,8 +8,8 @@ import { installSteps } from "../../workspace/dependencies/install.ts"
 import { missingOutputs, type Rebuild, rebuildSteps, removeOutputs } from "../../workspace/dependencies/rebuild.ts"
 import { removeLitter } from "../../workspace/saving.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
-import { holdUp, type LiveRun, type LiveTask } from "../live.ts"
-import { runCommand } from "./checks.ts"
+import { runCommand } from "../commands.ts"
+import { type Actor, holdUp, type LiveRun, type LiveTask } from "../live.ts"
 
 /** Why each command was refused, if it was. The user is asked once a run. */
 const refusals = new WeakMap<LiveRun, Map<string, Promise<string | undefined>>>()
@@ -26,7 +26,7 @@ export type Setback = Pick<CheckResult, "name" | "output"> & {
  * Gives a function that installs and rebuilds what a workspace's HEAD has outdated. Stale output is removed first, so
  * that no check passes on it.
  */
-export function refresherOf(task: LiveTask, workspace: Workspace): () => Promise<Setback[]> {
+export function refresherOf(actor: Actor | LiveTask, workspace: Workspace): () => Promise<Setback[]> {
   const upToDate = new Map<string, string>()
   const taken = { install: new Map<string, Planned>(), build: new Map<string, Planned>() }
 
@@ -38,9 +38,9 @@ export function refresherOf(task: LiveTask, workspace: Workspace): () => Promise
     upToDate.delete(name)
     await removeOutputs(workspace.directory, outputs)
     if (command) {
-      const refusal = await refusalOf(task, command)
+      const refusal = await refusalOf(actor, command)
       if (refusal) return { name, key, kind: "refused", output: `Permission was refused. ${refusal}` }
-      const { passed, output } = await runCommand(task, command, join(workspace.directory, folder))
+      const { passed, output } = await runCommand(actor, command, join(workspace.directory, folder))
       if (!passed) return { name, key, kind, output }
     }
     const missing = await missingOutputs(workspace.directory, outputs)
@@ -85,14 +85,15 @@ export function setbackNotice({ name, kind }: Setback): string {
   return `\`${name}\` ${why} in the workspace, so the work was checked without what it makes.`
 }
 
-async function refusalOf(task: LiveTask, command: string): Promise<string | undefined> {
-  const { live, stop } = task
+export async function refusalOf(actor: Actor | LiveTask, command: string): Promise<string | undefined> {
+  const { live, stop } = actor
+  const hold = (by?: string): void => ("state" in actor ? holdUp(actor, by) : undefined)
   const answers = refusals.get(live) ?? new Map<string, Promise<string | undefined>>()
   const answer = answers.get(command) ?? permitShell(live.caller, [command]).then(() => undefined, messageOf)
   refusals.set(live, answers.set(command, answer))
   stop.signal.throwIfAborted()
-  holdUp(task, `needs to run ${command}`)
-  await Promise.race([answer, once(stop.signal, "abort")]).finally(() => holdUp(task, undefined))
+  hold(`needs to run ${command}`)
+  await Promise.race([answer, once(stop.signal, "abort")]).finally(() => hold())
   stop.signal.throwIfAborted()
   return answer
 }

@@ -3,27 +3,33 @@ import nestedText from "../../../rules/tasks/nested-repository.md" with { type: 
 import submoduleText from "../../../rules/tasks/submodule.md" with { type: "text" }
 import { fill } from "../../base/template.ts"
 import { git } from "../../git/git.ts"
+import { differencesBetween } from "../../git/trees.ts"
 import type { CheckResult, TaskBranch } from "../../run/events.ts"
-import { commandsOf, failure } from "../../run/task.ts"
+import { type Candidate, commandsOf, failure } from "../../run/task.ts"
 import { codeWrittenBy } from "../../workspace/environment/made.ts"
 import type { Lease } from "../../workspace/leases.ts"
 import { endProcessesIn, leaseWorkspace } from "../../workspace/leasing.ts"
-import { catchUp, type Obstacle, saveTurn, tidy } from "../../workspace/saving.ts"
+import { catchUp, type Obstacle, putBack, saveTurn, tidy } from "../../workspace/saving.ts"
 import { beginTenancy, beginTurn, endTenancy, endTurn, noteNamed } from "../../workspace/tenancy.ts"
-import { endTask, isAbandoned, type LiveTask, recordAhead } from "../live.ts"
+import { tryStartingTree } from "../evidence/starting-tree.ts"
+import { endTask, isAbandoned, type LiveTask, notice, recordAhead } from "../live.ts"
 import { candidateOf, changesOn, commitMessage, openBranch } from "../task-branch.ts"
 import { conflictFinding, finding } from "./checks.ts"
 import { describeSetbacks, refresherOf } from "./dependencies.ts"
 import { escapeWatch } from "./escape-watch.ts"
 import { versionOf } from "./file-versions.ts"
 import { admitWorker, attemptsAt } from "./loop.ts"
+import { protectedIn, restoredHint, restoredNotice } from "./protected-files.ts"
 import type { Attempts, Site } from "./site.ts"
-import { readyForCommands, sameFolderIn } from "./task-workspace.ts"
+import { lackNotices, readyForCommands, sameFolderIn } from "./task-workspace.ts"
 
 /** The task loop in a workspace, which the task keeps until its work has landed. */
 export async function attemptsInWorkspace(task: LiveTask): Promise<Attempts> {
   const worker = await admitWorker(task)
   const branch = await openBranch(task)
+  const { checkout, target } = branch
+  const commit = await git(checkout, ["rev-parse", `refs/heads/${branch.branch}`])
+  const base = await git(checkout, ["merge-base", target, commit]).catch(() => branch.base)
   await using opened = new AsyncDisposableStack()
   const lease = opened.use(await leaseWorkspace(task.live.app.project, branch.directory))
   recordAhead(task, {
@@ -31,7 +37,9 @@ export async function attemptsInWorkspace(task: LiveTask): Promise<Attempts> {
     task: task.state.task.id,
     workspace: { ...branch, directory: lease.directory },
   })
-  const site = opened.use(await isolatedSite(task, lease, branch))
+  const tried = tryStartingTree(task, async () => base)
+  const site = opened.use(await isolatedSite(task, lease, branch, { base, commit }))
+  await tried
   const attempt = attemptsAt(task, site, worker)
   const held = opened.move()
   return {
@@ -45,14 +53,16 @@ async function isolatedSite(
   task: LiveTask,
   lease: Lease,
   taskBranch: TaskBranch & { keptFolder: string },
+  { base, commit }: Candidate,
 ): Promise<Site & Omit<Attempts, "next">> {
-  const { checkout, target, branch, keptFolder, base: first } = taskBranch
+  const { checkout, target, branch, keptFolder } = taskBranch
   const { live, state } = task
   const { directory } = lease
-  const commit = await git(checkout, ["rev-parse", `refs/heads/${branch}`])
-  const base = await git(checkout, ["merge-base", target, commit]).catch(() => first)
-  const workspace = await readyForCommands(task, lease, base, { commit, branch })
+  const own = sameFolderIn(directory, live.run)
+  const visible = (await differencesBetween(checkout, base, commit)).map(({ path }) => path)
+  const workspace = await readyForCommands(task, lease, { checkout, head: { commit, branch }, visible })
   if ("failed" in workspace) endTask(task, failure("setup", `worktree.setup failed:\n${workspace.failed.output}`))
+  for (const lack of lackNotices(task, workspace)) notice(task, lack)
   const refresh = refresherOf(task, workspace)
   let setbacks = await refresh()
   // An install that fails before the child has changed anything is not the child's to mend.
@@ -62,6 +72,7 @@ async function isolatedSite(
   const reported = new Set<Obstacle["kind"]>()
   /** Each conflicting file as the merge left it. */
   let conflicted = new Map<string, string>()
+  let restored: string[] = []
 
   const conflict = (files: string[]): CheckResult => {
     conflicted = new Map(files.map((file) => [file, versionOf(join(directory, file))]))
@@ -80,18 +91,16 @@ async function isolatedSite(
 
   async function beforeChange(paths: string[], command?: string): Promise<void> {
     if (command !== undefined) await watch.beforeShell()
-    const written = [...paths, ...codeWrittenBy(command ?? "")].map((path) =>
-      resolve(sameFolderIn(directory, task), path),
-    )
+    const written = [...paths, ...codeWrittenBy(command ?? "")].map((path) => resolve(own, path))
     await noteNamed(work, written)
   }
 
   return {
-    directory: sameFolderIn(directory, task),
+    directory: own,
     changes: () => changesOn(taskBranch),
     beforeChange,
     afterStep: watch.afterStep,
-    hints: () => describeSetbacks(setbacks),
+    hints: () => [...describeSetbacks(setbacks), ...restoredHint(restored)],
     tidy: () => tidy(work),
     beforeTurn: () => beginTurn(work),
     fingerprint: () => git(checkout, ["rev-parse", `refs/heads/${branch}^{tree}`]),
@@ -101,6 +110,8 @@ async function isolatedSite(
       const untouched = (file: string): boolean => conflicted.get(file) === versionOf(join(directory, file))
       const obstacle = await saveTurn(work, untouched)
       if (obstacle?.kind === "unresolved") return conflictFinding(task, obstacle.paths)
+      restored = obstacle?.kind === "conflict" ? [] : await putBack(work, protectedIn(live.run, state.task))
+      if (restored.length > 0) notice(task, restoredNotice(restored))
       await endTurn(work)
       return obstacle && handBack(obstacle)
     },

@@ -1,7 +1,9 @@
-import { formatDuration, plural } from "../../base/format.ts"
+import { headOf } from "../../base/clip.ts"
+import { formatDuration, oneLine, plural } from "../../base/format.ts"
 import type { CheckResult } from "../../run/events.ts"
 import type { TaskState } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
+import { blockedReason } from "../../verify/answers.ts"
 import { endTask, type LiveTask, record } from "../live.ts"
 import { admitWithoutModel } from "./admission.ts"
 import { nextMessage } from "./briefs.ts"
@@ -13,6 +15,7 @@ import { mayEscalate } from "./task-route.ts"
 
 /** This many iterations running that leave the files and the failure as they were end the task. */
 const STALLED_AFTER = 3
+const MAX_REASON = 600
 
 /** Waits for the task's turn. That comes before its site, so that a long queue does not mean as many workspaces. */
 export async function admitWorker(task: LiveTask): Promise<Child> {
@@ -71,7 +74,14 @@ async function askWorker(task: LiveTask, site: Site, worker: Child): Promise<voi
   const turn = { directory: site.directory, movedFrom, knowsTask, maybeBegun, failed }
   const message = (): Promise<string> => nextMessage(task, turn)
   const report = await askChild(task, site, worker, message, iterationTimeoutMs)
-  record(live, { type: "answered", task: id, report: report ?? state.partial ?? "" })
+  const blocked = blockedReason(report ?? "")
+  record(live, {
+    type: "answered",
+    task: id,
+    report: report ?? state.partial ?? "",
+    rejected: blocked ? true : undefined,
+  })
+  if (blocked) endTask(task, failure("blocked", headOf(oneLine(blocked), MAX_REASON)))
   if (report === undefined)
     finding(task, "time limit", `The turn was stopped after ${formatDuration(iterationTimeoutMs ?? 0)}.`)
 }

@@ -1,5 +1,6 @@
 import { relative, sep } from "node:path"
 import { messageOf } from "../../base/errors.ts"
+import { listed } from "../../base/format.ts"
 import { awaitJob, withdrawJob } from "../../fleet/dispatch.ts"
 import { type Job, type JobResult, PROTOCOL, type Spent } from "../../fleet/protocol.ts"
 import { fetchRefs, pushRefs, removeRefs } from "../../fleet/refs.ts"
@@ -19,10 +20,11 @@ import {
   recordAhead,
   stopTask,
 } from "../live.ts"
-import { candidateOf, openBranch, safeName } from "../task-branch.ts"
+import { candidateOf, changesOn, openBranch, safeName } from "../task-branch.ts"
 import { admitWithoutModel } from "./admission.ts"
-import { promptWithNeeds } from "./briefs.ts"
+import { promptWithNeeds, retryMessage } from "./briefs.ts"
 import { conflictFinding } from "./checks.ts"
+import { protectedIn } from "./protected-files.ts"
 import type { Attempts } from "./site.ts"
 
 /** Each attempt is a job on the fleet. A worker runs the ordinary task loop, and its commits come to the task's branch. */
@@ -36,6 +38,7 @@ export async function attemptsOnFleet(task: LiveTask): Promise<Attempts> {
     async next() {
       if (!state.answerStands) await runJob(task, fleet, mendsMerge)
       await admitWithoutModel(task)
+      await refuseProtectedChanges(task)
       return candidateOf(state.workspace as TaskBranch)
     },
     async sendBack(refusal) {
@@ -45,6 +48,14 @@ export async function attemptsOnFleet(task: LiveTask): Promise<Attempts> {
     },
     async [Symbol.asyncDispose]() {},
   }
+}
+
+/** A worker of an earlier release knows nothing of `protect`. */
+async function refuseProtectedChanges(task: LiveTask): Promise<void> {
+  const isProtected = protectedIn(task.live.run, task.state.task)
+  const files = isProtected ? (await changesOn(task.state.workspace as TaskBranch)).files.filter(isProtected) : []
+  if (files.length > 0)
+    endTask(task, failure("fleet", `it changed protected files: ${listed(files)}. Upgrade the worker.`))
 }
 
 /** Leaves the job's commits on the task's branch. A job that an earlier process queued is picked up, not repeated. */
@@ -91,9 +102,11 @@ async function prepareJob(task: LiveTask, fleet: Fleet, id: string, mendsMerge: 
     if (!base) throw new Error(`${place.target} no longer exists`)
     await pushRefs(fleet, { [`${refs}/base`]: base, ...(work && { [`${refs}/work`]: work }) })
   }
+  const broke = state.earlier ? state.checks.findLast(({ passed }) => !passed) : undefined
+  const prompt = [await promptWithNeeds(task), ...(broke ? [retryMessage(broke)] : [])].join("\n\n")
   return {
     version: PROTOCOL,
-    task: { ...state.task, prompt: await promptWithNeeds(task), needs: [], after: [], remote: false },
+    task: { ...state.task, prompt, needs: [], after: [], remote: false, attemptOf: undefined },
     budget: budgetLeft(task),
     folder: relative(fleet.checkout, live.run.directory).replaceAll(sep, "/"),
     refs,

@@ -2,71 +2,111 @@ import { join, relative, sep } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { isInside } from "../../base/paths.ts"
 import { checkoutOf } from "../../base/project.ts"
-import { changesBetween, type Snapshots, snapshotsOf } from "../../git/changes.ts"
-import type { Changes } from "../../run/task.ts"
-import { snapshotFolder } from "../folders.ts"
+import { changesBetween } from "../../git/changes.ts"
+import { type Changes, commandsOf } from "../../run/task.ts"
+import type { Change } from "../evidence/weighing.ts"
 import { type LiveTask, record } from "../live.ts"
+import { treesFor } from "../trees.ts"
 import { lastWrite, versionOf } from "./file-versions.ts"
+import { sharedProtection } from "./shared-protection.ts"
 import type { Site } from "./site.ts"
 
+export type SharedSite = Site & {
+  /** The checkout's content before the task changed it. */
+  start(): Promise<string | undefined>
+  /** From there to what its checks last ran on. */
+  change(): Promise<Change>
+}
+
 /** Work in the checkout itself, beside other tasks. A task that only reads costs no git command at all. */
-export function sharedSite(task: LiveTask): Site {
+export function sharedSite(task: LiveTask): SharedSite {
   const { live, state } = task
   const { directory } = live.run
   const checkout = checkoutOf(directory)
+  const hasCommands = commandsOf(state.task).length > 0
+  const protection = sharedProtection(task)
   const written = new Set<string>()
-  /** Which files a shell command or an earlier process changed can be told only by comparing. */
-  let unnamedChanges = state.baseline !== undefined
-  let snapshots: Promise<Snapshots> | undefined
+  /** Which files a shell command, an unknown tool or an earlier process changed can be told only by comparing. */
+  let unnamedChanges = hasCommands || state.baseline !== undefined
   let baselineTaken: Promise<void> | undefined
-
-  const store = (root: string): Promise<Snapshots> => (snapshots ??= snapshotsOf(root, snapshotFolder(live.run.id)))
+  /** Taken before the checks, whose litter is not the child's work. */
+  let answered: string | undefined
 
   /** A checkout too large to snapshot in time still has its named writes listed. */
   function warn(error: unknown): undefined {
     live.app.host.log("warn", `Could not compare ${checkout}: ${messageOf(error)}`)
   }
 
+  async function snapshot(): Promise<string | undefined> {
+    return (
+      checkout &&
+      treesFor(live)
+        .then((trees) => trees.snapshot())
+        .catch(warn)
+    )
+  }
+
   async function takeBaseline(): Promise<void> {
-    if (!checkout || state.baseline) return
-    record(live, { type: "baseline", task: state.task.id, tree: await (await store(checkout)).take() })
+    const tree = !state.baseline && (await snapshot())
+    if (tree && !state.outcome) record(live, { type: "baseline", task: state.task.id, tree })
   }
 
-  async function beforeChange(paths: string[], command?: string): Promise<void> {
-    for (const path of paths) written.add(path)
-    if (command !== undefined) unnamedChanges = true
-    baselineTaken ??= takeBaseline().catch(warn)
+  async function start(): Promise<string | undefined> {
+    baselineTaken ??= takeBaseline()
     await baselineTaken
+    return state.baseline
   }
 
-  function isOurs(path: string): boolean {
+  function isOwn(file: string): boolean {
+    const path = join(checkout ?? directory, file)
     return written.has(path) || (unnamedChanges && (lastWrite(path)?.at ?? 0) < (state.startedAt ?? 0))
   }
 
   async function compare(): Promise<Changes | undefined> {
-    if (!checkout || !state.baseline) return undefined
-    const { take, env } = await store(checkout)
-    return changesBetween(checkout, [state.baseline, await take()], {
-      env,
-      keep: (file) => isOurs(join(checkout, file)),
-    })
-  }
-
-  async function changes(): Promise<Changes> {
-    const named = [...written].filter((path) => lastWrite(path))
-    const files = named.map((path) =>
-      isInside(directory, path) ? relative(directory, path).replaceAll(sep, "/") : path,
-    )
-    return (await compare().catch(warn)) ?? { files, alteredTests: [] }
+    const now = state.baseline && (answered ?? (await snapshot()))
+    if (!checkout || !state.baseline || !now) return undefined
+    return changesBetween(checkout, [state.baseline, now], { env: (await treesFor(live)).env, keep: isOwn })
   }
 
   return {
     directory,
-    beforeChange,
-    async fingerprint() {
-      const tree = checkout && state.baseline && (await (await store(checkout)).take().catch(warn))
-      return tree || [...written].map(versionOf).join()
+    start,
+    afterStep: protection.afterStep,
+    hints: protection.hints,
+
+    async beforeTurn() {
+      answered = undefined
+      if (hasCommands) await start()
     },
-    changes,
+
+    async beforeChange(paths, command) {
+      for (const path of paths) written.add(path)
+      if (command !== undefined) unnamedChanges = true
+      await Promise.all([start(), command !== undefined && protection.beforeUnknownChange()])
+    },
+
+    async collect() {
+      await protection.afterStep()
+      if (hasCommands && state.baseline) answered = await snapshot()
+      return undefined
+    },
+
+    async fingerprint() {
+      return (state.baseline && (answered ?? (await snapshot()))) || [...written].map(versionOf).join()
+    },
+
+    async change() {
+      if (!state.baseline || !answered) throw new Error("the checkout could not be compared with how it was")
+      return { from: state.baseline, to: answered, isOwn }
+    },
+
+    async changes() {
+      await protection.afterStep()
+      const named = [...written].filter((path) => lastWrite(path))
+      const files = named.map((path) =>
+        isInside(directory, path) ? relative(directory, path).replaceAll(sep, "/") : path,
+      )
+      return (await compare().catch(warn)) ?? { files, alteredTests: [] }
+    },
   }
 }

@@ -1,10 +1,11 @@
-import { formatCost, formatDuration, plural } from "../../base/format.ts"
+import { formatCost, formatDuration, listed, plural } from "../../base/format.ts"
 import type { StoredRun } from "../../journal/runs.ts"
-import { activeMs, type Run, type TaskState, taskStatus } from "../../run/state.ts"
+import { attemptLines, formatRange, gateLines, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
+import { activeMs, countedTasks, type Run, type TaskState, taskStatus } from "../../run/state.ts"
 
 /** For example "2 verified, 1 working · $0.12". */
 export function progressLine(run: Run): string {
-  const groups = Map.groupBy(run.tasks.values(), taskStatus)
+  const groups = Map.groupBy(countedTasks(run), taskStatus)
   const counts = [...groups].map(([status, tasks]) => `${tasks.length} ${status}`)
   return `${counts.join(", ")} · ${formatCost(run.spent.cost)}`
 }
@@ -16,18 +17,35 @@ export function orchestratorLine({ orchestrator }: Run): string | undefined {
   )
 }
 
-/** Who did a task and what it took. */
-export function taskFacts(state: TaskState, now: number): string {
-  const route = state.routes.findLast(({ reviewer }) => !reviewer)?.model
+/** Who did a task and what it took. For a contest, that is its winner, and what all attempts cost. */
+export function taskFacts(run: Run, state: TaskState, now: number): string {
+  const worker = run.tasks.get(state.picked?.winner ?? "") ?? state
+  const route = worker.routes.findLast(({ reviewer }) => !reviewer)?.model
+  const { tokens, cost } = usageOf(run, state)
   const facts = [
-    state.items ? plural(state.items.length, "item") : state.task.agent,
-    state.sessionID && `session ${state.sessionID}`,
+    state.items && state.task.each ? plural(state.items.length, "item") : state.task.agent,
+    worker.sessionID && `session ${worker.sessionID}`,
     route && (route.variant ? `${route.model} (${route.variant})` : route.model),
-    state.iterations > 1 && plural(state.iterations, "iteration"),
-    (state.sessionID || state.usage.tokens > 0) &&
-      `${formatDuration(activeMs(state, now))} · ${state.usage.tokens} tokens · ${formatCost(state.usage.cost)}`,
+    worker.iterations > 1 && plural(worker.iterations, "iteration"),
+    (worker.sessionID || tokens > 0) &&
+      `${formatDuration(activeMs(worker, now))} · ${tokens} tokens · ${formatCost(cost)}`,
   ]
   return facts.filter(Boolean).join(" · ")
+}
+
+/** All of a result but its verdict. */
+export function resultLines(run: Run, state: TaskState, result: TaskResult): string[] {
+  const { proof, files, warnings, ranges, keptBranch, notices } = result
+  const attempts = attemptLines(run, state, (attempt) => taskFacts(run, attempt, run.updatedAt))
+  return [
+    proof,
+    files.length > 0 && `Files changed: ${listed(files)}`,
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    ranges.length > 0 && `Landed as ${ranges.map(formatRange).join(", ")}.`,
+    keptBranch && `Not landed. The work is kept on branch ${keptBranch}.`,
+    ...notices,
+    ...attempts.map((line) => `Attempt ${line}`),
+  ].filter((line) => typeof line === "string")
 }
 
 export function runLine(run: StoredRun): string {
@@ -42,14 +60,15 @@ export function runList(runs: Iterable<StoredRun>, limit = 20): string {
 /** A run with a line for each task, and no reports. */
 export function runOutline(run: StoredRun): string {
   const now = run.status === "running" ? Date.now() : run.updatedAt
-  const tasks = [...run.tasks].map(([id, state]) => {
-    const { outcome } = state
+  const tasks = countedTasks(run).flatMap((state) => {
+    const { outcome, task, heldBy } = state
+    const result = resultOf(run, state)
     const status = outcome || run.status === "running" ? taskStatus(state) : "interrupted"
-    const reason = outcome ? "detail" in outcome && outcome.detail.split("\n")[0] : state.heldBy
-    const detail = reason ? `\n    ${reason}` : ""
-    const branch = outcome?.changes?.keptBranch ? `\n    kept on branch ${outcome.changes.keptBranch}` : ""
-    const notices = (outcome?.changes?.notices ?? []).map((notice) => `\n    ${notice}`).join("")
-    return `  ${id}: ${status} · ${taskFacts(state, now)}${detail}${branch}${notices}`
+    const reason = outcome
+      ? result.verdict.replace(/^(failed \(\w+\)|skipped|cancelled): |^(done|verified)( \(.*)?$/, "")
+      : heldBy
+    const details = [reason, ...resultLines(run, state, result)].filter(Boolean)
+    return [`  ${task.id}: ${status} · ${taskFacts(run, state, now)}`, ...details.map((line) => `    ${line}`)]
   })
-  return [runLine(run), ...tasks, run.budgetNote, orchestratorLine(run)].filter(Boolean).join("\n")
+  return [runLine(run), ...gateLines(run), ...tasks, run.budgetNote, orchestratorLine(run)].filter(Boolean).join("\n")
 }

@@ -14,7 +14,8 @@ export type Hands = ChildTurn & {
   turn: number
   /** Runs a command as the host's shell tool would, past our hooks. Gives its output, or the refusal. */
   sh(command: string): Promise<string>
-  write(files: Record<string, string>): Promise<void>
+  /** Gives the refusal, if there is one. */
+  write(files: Record<string, string>): Promise<string | undefined>
 }
 
 /** A repository whose isolated children have a shell and a write tool. `child` may answer; by default it says done. */
@@ -40,12 +41,14 @@ export function project(files: Record<string, string>, child: (hands: Hands) => 
       directory,
       async sh(command) {
         const refused = await refusal("bash", { command }, [])
-        const { env } = await workspaceBounds.shell({ sessionID, directory, env: {} }, host.app)
+        const { env } = (await workspaceBounds.shell({ sessionID, directory, env: {} }, host.app)) ?? {}
         return refused ?? shell(command, directory, env)
       },
       async write(written) {
         const paths = Object.keys(written).map((path) => join(directory, path))
-        if (!(await refusal("write", {}, paths))) writeFiles(directory, written)
+        const refused = await refusal("write", {}, paths)
+        if (!refused) writeFiles(directory, written)
+        return refused
       },
     })
     return (answer as any)?.outcome ? (answer as any) : "Done."

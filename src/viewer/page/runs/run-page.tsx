@@ -28,6 +28,11 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
   return (
     <main class="page">
       <RunHeader run={run} now={now} />
+      {run.finalTree.map((line) => (
+        <p key={line} class={run.status === "succeeded" ? "note" : "note failure"}>
+          {line}
+        </p>
+      ))}
       <div class="run-body">
         <div class="run-overview">
           <Graph {...shared} />
@@ -45,6 +50,7 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
 function mostTelling(tasks: TaskView[]): TaskView | undefined {
   return (
     tasks.find(({ status }) => status === "failed" || status === "interrupted") ??
+    tasks.find(({ doubt, result }) => doubt || result.warnings.length > 0) ??
     tasks.find(({ heldBy, outcome }) => heldBy && !outcome) ??
     tasks[0]
   )

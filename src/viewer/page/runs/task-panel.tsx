@@ -1,5 +1,6 @@
 import type { VNode } from "preact"
 import { formatCost, formatDuration } from "../../../base/format.ts"
+import { formatRange } from "../../../run/result.ts"
 import { activeMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { formatClock, formatCount, formatModel } from "../format.ts"
@@ -60,7 +61,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
           <Stat label="Cost">{formatCost(total(({ usage }) => usage.cost))}</Stat>
           <Stat label="Tokens">{formatCount(total(({ usage }) => usage.tokens))}</Stat>
           {items ? (
-            <Stat label="Items">{items.length}</Stat>
+            <Stat label={task.each ? "Items" : "Attempts"}>{items.length}</Stat>
           ) : (
             <Stat label="Turns">
               {state.iterations} <small>of {task.maxIterations}</small>
@@ -74,9 +75,9 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
   )
 }
 
-function Report({ state: { outcome, report, status, waitsFor } }: { state: TaskView }): VNode {
+function Report({ state: { outcome, report, status, waitsFor, result, doubt, picked } }: { state: TaskView }): VNode {
   const text = outcome?.report || report
-  const { alteredTests = [], keptBranch, landed, notices = [] } = outcome?.changes ?? {}
+  const { verdict, proof, evidence, warnings, notices, ranges, keptBranch } = result
   const waiting = status === "waiting" && waitsFor.length > 0
   return (
     <>
@@ -87,8 +88,28 @@ function Report({ state: { outcome, report, status, waitsFor } }: { state: TaskV
           {outcome.detail}
         </p>
       )}
-      {alteredTests.length > 0 && <p class="note warning">It changed existing tests: {alteredTests.join(", ")}</p>}
-      {notices.map((notice) => (
+      {proof && (
+        <p class="note success">
+          <b>{verdict.replace("verified", "Verified")}.</b> {proof}
+        </p>
+      )}
+      {evidence?.kind === "fixed" && (
+        <Fold label="How the check fails without the change">
+          <Text code text={evidence.output} />
+        </Fold>
+      )}
+      {doubt && (
+        <p class="note warning">
+          <b>Not verified: </b>
+          {doubt}
+        </p>
+      )}
+      {picked && (
+        <p class="note">
+          {picked.winner} won: {picked.why}
+        </p>
+      )}
+      {[...warnings.map((warning) => `Warning: ${warning}`), ...notices].map((notice) => (
         <p key={notice} class="note warning">
           {notice}
         </p>
@@ -98,9 +119,9 @@ function Report({ state: { outcome, report, status, waitsFor } }: { state: TaskV
       ) : (
         !outcome && <p class="meta">{waiting ? `Waiting for ${waitsFor.join(", ")}.` : "No report yet."}</p>
       )}
-      {landed && (
+      {ranges.length > 0 && (
         <p class="note success">
-          Landed as <code>{landed.to.slice(0, 10)}</code>
+          Landed as <code>{ranges.map(formatRange).join(", ")}</code>
         </p>
       )}
       {keptBranch && (

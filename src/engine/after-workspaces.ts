@@ -3,33 +3,27 @@ import { realpath, rm } from "node:fs/promises"
 import { join, relative } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import type { LandingPlace } from "../run/events.ts"
 import { idleWorkspaces, trimPool } from "../workspace/idle.ts"
 import { poolOf } from "../workspace/pool.ts"
+import { endTrials } from "./evidence/trials.ts"
 import { watchFolder } from "./folders.ts"
 import { isAbandoned, type LiveRun, liveRuns } from "./live.ts"
 import { removeSpentMarkers } from "./recovery.ts"
-
-const MAX_SHOWN_NOTICES = 10
 
 /** An instance of OpenCode 1 takes over 100 MB, and a second or more to start again. */
 const KEEP_INSTANCES_MS = 5 * 60_000
 
 const releaseTimers = new Map<string, Timer>()
 
-/** Ends a run that had isolated tasks: tells the user what a model might not pass on, and shrinks the pool. */
-export async function afterIsolation(live: LiveRun): Promise<void> {
+/** Ends a run that may have used workspaces, and shrinks the pool. */
+export async function afterWorkspaces(live: LiveRun): Promise<void> {
   const { app, run } = live
+  await endTrials(live)
   await rm(watchFolder(run.id), { recursive: true, force: true })
   if (isAbandoned(live) || live.parent) return
-  await removeSpentMarkers((run.landing as LandingPlace).checkout)
-  const notices = [...new Set(run.tasks.values().flatMap(({ outcome }) => outcome?.changes?.notices ?? []))]
-  const more = notices.splice(MAX_SHOWN_NOTICES).length > 0 ? [`/runs ${run.id} has the rest.`] : []
-  if (notices.length > 0) await app.host.show(run.sessionID, [...notices, ...more].join("\n"), "warning")
+  if (run.landing) await removeSpentMarkers(run.landing.checkout)
 
-  const stillNeeded = liveRuns().some(
-    (other) => other !== live && other.run.landing?.checkout === run.landing?.checkout,
-  )
+  const stillNeeded = liveRuns().some((other) => other !== live && other.app.project.root === app.project.root)
   if (stillNeeded || !existsSync(poolOf(app.project))) return
   const pool = await realpath(poolOf(app.project))
   const warn = (error: unknown): void => app.host.log("warn", `Could not free a workspace: ${messageOf(error)}`)

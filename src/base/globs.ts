@@ -1,0 +1,52 @@
+// Globs over paths with `/`. A folder stands for all it holds, and a pattern such as `*.md` applies at any depth.
+
+const WILD = /[*?[]/
+
+/** For globs that were written for a `folder` below the one that the paths start from. */
+export function matchesAny(globs: string[], folder = ""): (path: string) => boolean {
+  const prefix = folder && `${folder}/`
+  const stems = globs.map(anchored)
+  const patterns = stems.flatMap((stem) => [new Bun.Glob(stem), new Bun.Glob(`${stem}/**`)])
+  // A name such as `app/[id]/page.tsx` is not meant as a pattern.
+  const matches = (path: string): boolean =>
+    stems.some((stem) => `${path}/`.startsWith(`${stem}/`)) || patterns.some((glob) => glob.match(path))
+  return (path) => path.startsWith(prefix) && matches(path.slice(prefix.length))
+}
+
+/** A list of globs, made ready for many comparisons. */
+export type Scope = string[][]
+
+export function scopeOf(globs: string[]): Scope {
+  return globs
+    .flatMap((glob) => (glob.includes("{") ? Bun.$.braces(glob) : [glob]))
+    .map(anchored)
+    .map((stem) => (/[^/]\.\w+$/.test(stem) ? stem : `${stem}/**`).split("/"))
+}
+
+/** Whether some path could be in both. In doubt, it says yes. */
+export function overlap(one: Scope, other: Scope): boolean {
+  return one.some((a) => other.some((b) => pathsMeet(a, b)))
+}
+
+function anchored(glob: string): string {
+  const plain = glob.replace(/^\.?\//, "").replace(/\/$/, "")
+  if (plain === "." || plain === "") return "**"
+  return !glob.includes("/") && plain.includes("*") ? `**/${plain}` : plain
+}
+
+function pathsMeet(a: string[], b: string[]): boolean {
+  const [first, second] = [a[0], b[0]]
+  if (first === "**") return pathsMeet(a.slice(1), b) || (second !== undefined && pathsMeet(a, b.slice(1)))
+  if (second === "**") return pathsMeet(b, a)
+  if (first === undefined || second === undefined) return first === second
+  return namesMeet(first, second) && pathsMeet(a.slice(1), b.slice(1))
+}
+
+function namesMeet(a: string, b: string): boolean {
+  if (a === b) return true
+  if (!WILD.test(a)) return WILD.test(b) && new Bun.Glob(b).match(a)
+  if (!WILD.test(b)) return namesMeet(b, a)
+  const [startA = "", startB = ""] = [a, b].map((name) => name.replace(/[*?[].*/, ""))
+  const [endA = "", endB = ""] = [a, b].map((name) => name.replace(/.*[*?\]]/, ""))
+  return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA))
+}

@@ -1,0 +1,30 @@
+import { relative, sep } from "node:path"
+import restoredText from "../../../rules/tasks/protected-restored.md" with { type: "text" }
+import refusalText from "../../../rules/tasks/protected-write.md" with { type: "text" }
+import { listed } from "../../base/format.ts"
+import { matchesAny } from "../../base/globs.ts"
+import { isInside } from "../../base/paths.ts"
+import { fill } from "../../base/template.ts"
+import type { Run } from "../../run/state.ts"
+import type { Task } from "../../run/task.ts"
+
+/** For paths from the top of the checkout. Undefined when the task protects nothing. */
+export function protectedIn({ folder }: Run, { protect }: Task): ((path: string) => boolean) | undefined {
+  return protect && matchesAny(protect, folder)
+}
+
+/** For a file tool that is about to write these absolute paths in the task's `directory`. */
+export function protectionRefusal({ protect = [] }: Task, directory: string, paths: string[]): string | undefined {
+  const own = paths.filter((path) => isInside(directory, path))
+  const files = own.map((path) => relative(directory, path).replaceAll(sep, "/")).filter(matchesAny(protect))
+  return files.length > 0 ? fill(refusalText, { files: listed(files) }) : undefined
+}
+
+export function restoredHint(files: string[]): string[] {
+  return files.length > 0 ? [fill(restoredText, { files: listed(files) })] : []
+}
+
+export function restoredNotice(files: string[], rescued?: string): string {
+  const copies = rescued ? ` What they held is in ${rescued}.` : ""
+  return `Protected files were changed while it worked, and were put back: ${listed(files)}.${copies}`
+}

@@ -1,0 +1,53 @@
+import pickText from "../../rules/tasks/pick.md" with { type: "text" }
+import againText from "../../rules/tasks/pick-again.md" with { type: "text" }
+import { headOf } from "../base/clip.ts"
+import { oneLine } from "../base/format.ts"
+import { fill } from "../base/template.ts"
+import { fenceOutput } from "../prompt/sanitizer.ts"
+import { finalists } from "../run/attempts.ts"
+import { itemsOf, type TaskState } from "../run/state.ts"
+import { DEFAULT_REVIEWER } from "../run/task.ts"
+import { pickOf } from "../verify/answers.ts"
+import { askChild, reviewerFor } from "./attempt/child.ts"
+import { sharedSite } from "./attempt/shared-site.ts"
+import { type LiveTask, record } from "./live.ts"
+
+const MAX_DIFFS = 80_000
+const MAX_REASON = 300
+
+/** Has a reviewer choose among the attempts that passed. It is told neither their models nor their own reports. */
+export async function judge(task: LiveTask): Promise<void> {
+  const { live, state } = task
+  const attempts = itemsOf(live.run, state)
+  const passed = finalists(attempts)
+  const byNumber = new Map(
+    attempts.flatMap((attempt, index) => (passed.includes(attempt) ? [[index + 1, attempt]] : [])),
+  )
+  const shown = [...byNumber].map(([number, { outcome }]) => {
+    const { files = [], diff = "" } = outcome?.changes ?? {}
+    return `Attempt ${number}:\n${fenceOutput(`${files.join("\n")}\n\n${headOf(diff, MAX_DIFFS / passed.length)}`)}`
+  })
+  const agent = state.task.checks.find((check) => check.kind === "review")?.agent ?? DEFAULT_REVIEWER
+  const [reviewer, site] = [reviewerFor(task, agent), sharedSite(task)]
+  const ask = async (text: string): Promise<string> => (await askChild(task, site, reviewer, () => text)) ?? ""
+  const chosenIn = (answer: string): TaskState | undefined => byNumber.get(pickOf(answer) ?? 0)
+
+  try {
+    const answer = await ask(fill(pickText, { goal: state.task.prompt, attempts: shown.join("\n\n") }))
+    const chosen =
+      chosenIn(answer) ?? chosenIn(await ask(fill(againText, { numbers: [...byNumber.keys()].join(", ") })))
+    const reason = oneLine(
+      answer
+        .trim()
+        .split("\n")
+        .slice(0, -1)
+        .findLast((line) => line.trim()) ?? "",
+    )
+    const why = chosen
+      ? `${agent} chose it. ${headOf(reason, MAX_REASON)}`.trim()
+      : `the first to pass, as ${agent} chose none`
+    record(live, { type: "picked", task: state.task.id, winner: (chosen ?? (passed[0] as TaskState)).task.id, why })
+  } finally {
+    task.seat.release()
+  }
+}

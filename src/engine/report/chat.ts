@@ -1,0 +1,50 @@
+import { headOf } from "../../base/clip.ts"
+import { listed, oneLine } from "../../base/format.ts"
+import { formatRange, gateLines, resultOf, type TaskResult } from "../../run/result.ts"
+import { allSucceeded, countedTasks, type Run } from "../../run/state.ts"
+import { progressLine } from "./summary.ts"
+
+const MAX_TASKS = 8
+const MAX_NOTICES = 10
+const MAX_FILES = 4
+const MAX_VERDICT = 240
+
+type Row = TaskResult & { id: string; isPlain: boolean }
+
+/** What the user is shown of a run that changed or checked something. What is in doubt comes first. */
+export function chatSummary(run: Run): { text: string; level: "info" | "warning" } | undefined {
+  const rows = countedTasks(run)
+    .filter(({ task }) => !task.each)
+    .map((state): Row => {
+      const result = resultOf(run, state)
+      return {
+        ...result,
+        id: state.task.id,
+        isPlain: state.outcome?.status === "verified" && result.warnings.length === 0,
+      }
+    })
+    .filter(({ commands, files, notices }) => commands.length + files.length + notices.length > 0)
+    .sort((a, b) => Number(a.isPlain) - Number(b.isPlain))
+  if (rows.length === 0 && !run.check) return undefined
+  const notices = [...new Set(rows.flatMap((row) => row.notices))]
+  const isCut = rows.length > MAX_TASKS || notices.length > MAX_NOTICES
+  const lines = [
+    `${run.id}: ${progressLine(run)}`,
+    ...gateLines(run),
+    ...rows.slice(0, MAX_TASKS).flatMap(linesOf),
+    ...notices.slice(0, MAX_NOTICES),
+    ...(isCut ? [`/runs ${run.id} has the rest.`] : []),
+  ]
+  const isCalm = allSucceeded(run) && notices.length === 0 && rows.every(({ isPlain }) => isPlain)
+  return { text: lines.map(oneLine).join("\n"), level: isCalm ? "info" : "warning" }
+}
+
+function linesOf({ id, verdict, proof, evidence, files, ranges, keptBranch, warnings }: Row): string[] {
+  const facts = [
+    `${id}: ${headOf(verdict, MAX_VERDICT)}${proof ? ` (${evidence?.kind})` : ""}`,
+    listed(files, MAX_FILES),
+    ranges.map(formatRange).join(", "),
+    keptBranch && `kept on branch ${keptBranch}`,
+  ]
+  return [facts.filter(Boolean).join(" · "), ...warnings.map((warning) => `Warning: ${id}: ${warning}`)]
+}

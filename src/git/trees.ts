@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs"
+import { cp, mkdir, rm } from "node:fs/promises"
+import { join, resolve } from "node:path"
+import { committingAs, type GitOptions, git, gitList, tryGit } from "./git.ts"
+
+const SNAPSHOT_TIMEOUT_MS = 20_000
+const ABSENT = "000000"
+
+/** A file in a tree. */
+export type Version = { mode: string; hash: string }
+
+/** A side is missing where the file is. */
+export type Difference = { path: string; before?: Version; after?: Version }
+
+/** Reads a repository's trees and makes new ones. Those go to `store`, so the repository itself is only read. */
+export type Trees = {
+  checkout: string
+  store: string
+  /** Lets another git command see the new objects. */
+  env: Record<string, string>
+  /** The working tree's content, without what git ignores. */
+  snapshot(): Promise<string>
+  /** `tree` with these files replaced or, where there is no version, removed. */
+  changed(tree: string, files: [path: string, version: Version | undefined][]): Promise<string>
+  /** The commit itself or, for a tree, one on top of `parent`. */
+  asCommit(treeOrCommit: string, parent: string | undefined): Promise<string>
+  treeOf(treeOrCommit: string): Promise<string>
+  differences(from: string, to: string): Promise<Difference[]>
+  read(version: Version): Promise<string>
+  write(text: string, mode: string): Promise<Version>
+}
+
+export async function treesOf(checkout: string, store: string): Promise<Trees> {
+  const paths = await git(checkout, ["rev-parse", "--git-path", "objects", "--git-path", "index"])
+  const [objects, index] = paths.split("\n").map((path) => resolve(checkout, path)) as [string, string]
+  await mkdir(store, { recursive: true, mode: 0o700 })
+  const env = { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) }
+
+  async function writeTree(fill: (options: GitOptions, file: string) => Promise<unknown>): Promise<string> {
+    const file = join(store, `index-${crypto.randomUUID()}`)
+    const options = { env: { ...env, GIT_INDEX_FILE: file }, timeoutMs: SNAPSHOT_TIMEOUT_MS }
+    try {
+      await fill(options, file)
+      return await git(checkout, ["write-tree"], options)
+    } finally {
+      await rm(file, { force: true })
+    }
+  }
+
+  const treeOf = (name: string): Promise<string> => git(checkout, ["rev-parse", `${name}^{tree}`], { env })
+
+  return {
+    checkout,
+    store,
+    env,
+    treeOf,
+    snapshot: () =>
+      writeTree(async (options, file) => {
+        // Starting from the real index spares hashing the files that have not changed.
+        if (existsSync(index)) await cp(index, file, { preserveTimestamps: true })
+        await git(checkout, ["add", "--all"], options)
+      }),
+    async changed(tree, files) {
+      if (files.length === 0) return tree
+      const removal = { mode: "0", hash: "0".repeat(tree.length) }
+      const input = files.map(([path, { mode, hash } = removal]) => `${mode} ${hash}\t${path}\0`).join("")
+      return writeTree(async (options) => {
+        await git(checkout, ["read-tree", "--no-sparse-checkout", tree], options)
+        await git(checkout, ["update-index", "--replace", "-z", "--index-info"], { ...options, input })
+      })
+    },
+    async asCommit(name, parent) {
+      if ((await treeOf(name)) !== name) return name
+      const author = committingAs({ name: "opencode-ultra", email: "opencode-ultra@localhost" }).env
+      const args = ["commit-tree", "-m", "Snapshot", ...(parent ? ["-p", parent] : []), name]
+      return git(checkout, args, { env: { ...env, ...author } })
+    },
+    differences: (from, to) => differencesBetween(checkout, from, to, { env }),
+    read: async ({ hash }) => (await tryGit(checkout, ["cat-file", "blob", hash], { env })).stdout,
+    write: async (input, mode) => ({
+      mode,
+      hash: await git(checkout, ["hash-object", "-w", "--stdin"], { env, input }),
+    }),
+  }
+}
+
+export async function differencesBetween(
+  checkout: string,
+  from: string,
+  to: string,
+  options?: GitOptions,
+): Promise<Difference[]> {
+  const fields = await gitList(checkout, ["diff-tree", "-r", "-z", from, to], options)
+  const version = (mode = ABSENT, hash = ""): Version | undefined => (mode === ABSENT ? undefined : { mode, hash })
+  return fields.flatMap((field, index) => {
+    if (index % 2 === 1) return []
+    const [oldMode, newMode, oldHash, newHash] = field.slice(1).split(" ")
+    return [{ path: fields[index + 1] as string, before: version(oldMode, oldHash), after: version(newMode, newHash) }]
+  })
+}

@@ -1,0 +1,74 @@
+// The parts of the fold that change a task which had ended.
+import type { Gate, RunEvent } from "./events.ts"
+import { changedAt, groupsOf, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
+import { commandsOf, succeeded, withCommand } from "./task.ts"
+
+type Event<Type> = Extract<RunEvent, { type: Type }>
+
+export function reopen(run: Run, state: TaskState): void {
+  Object.assign(state, { outcome: undefined, startedAt: undefined, partial: undefined, notices: [] })
+  clearGate(run)
+}
+
+/** The winner starts again, to land. No other attempt may look like a success. */
+export function pickWinner(run: Run, contest: TaskState, { winner, why }: Event<"picked">): void {
+  contest.picked = { winner, why }
+  for (const attempt of itemsOf(run, contest)) {
+    const { outcome, task } = attempt
+    if (task.id === winner) reopen(run, attempt)
+    else if (!outcome) attempt.cancelled ??= `${winner} won`
+    else if (succeeded(outcome)) {
+      const { report, changes } = outcome
+      attempt.outcome = { status: "cancelled", detail: `it passed, but ${winner} won`, report, changes }
+    }
+  }
+}
+
+export function sendBack(run: Run, state: TaskState, { commands, result }: Event<"sent-back">, at: number): void {
+  const added = commands.filter((command) => !commandsOf(state.task).includes(command))
+  state.task = {
+    ...state.task,
+    checks: [...state.task.checks, ...added.map((command) => ({ kind: "command", command }) as const)],
+  }
+  state.checks.push({ ...result, at, iteration: state.iterations })
+  const landing = { candidate: undefined, advancing: undefined, landed: undefined, baseline: undefined }
+  Object.assign(state, landing, { earlier: state.outcome, answerStands: false, evidence: undefined })
+  for (const each of [state, ...groupsOf(run, state)]) reopen(run, each)
+}
+
+/** An answer that only a command had rejected is checked again before its child is asked. */
+export function correctCheck(state: TaskState, command: string): void {
+  const { task, checks } = state
+  const last = checks.at(-1)
+  const wasRejectedByCommand =
+    last?.iteration === state.iterations && commandsOf(task).some((old) => last.name.startsWith(old))
+  state.task = withCommand(task, command)
+  Object.assign(state, { startedRed: undefined, evidence: undefined })
+  if (wasRejectedByCommand) state.answerStands = true
+}
+
+/** A task is `verified` only while its check is known to pass on the final tree. */
+export function closeGate(run: Run, gate: Gate): void {
+  const latest = Math.max(...run.tasks.values().map((state) => changedAt(state) ?? 0))
+  const outdated = gate.skipped ? provenTasks(run).filter((state) => (changedAt(state) ?? 0) < latest) : []
+  run.gate = { ...gate, unchecked: outdated.map(({ task }) => task.id) }
+  setStatus(run, "verified", "done")
+}
+
+export function clearGate(run: Run): void {
+  setStatus(run, "done", "verified")
+  run.gate = undefined
+}
+
+function setStatus(run: Run, from: string, status: "verified" | "done"): void {
+  const { breakages = [], unchecked = [] } = run.gate ?? {}
+  for (const id of [...breakages.flatMap(({ victims }) => victims), ...unchecked]) {
+    const victim = run.tasks.get(id) as TaskState
+    for (const state of [victim, ...groupsOf(run, victim)]) {
+      const { outcome, task } = state
+      const isHeldDown =
+        task.each && status === "verified" && itemsOf(run, state).some((item) => item.outcome?.status !== status)
+      if (outcome?.status === from && !isHeldDown) state.outcome = { ...outcome, status }
+    }
+  }
+}

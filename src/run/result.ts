@@ -1,0 +1,156 @@
+// One reading of how a task or a run came out, for the model's report, the chat, the terminal, JSON and the viewer.
+import { listed } from "../base/format.ts"
+import { matchesAny } from "../base/globs.ts"
+import type { Breakage } from "./events.ts"
+import { countedTasks, itemsOf, type Run, type TaskState, withItems } from "./state.ts"
+import { commandsOf, type Evidence, evidenceOf, type Range, succeeded } from "./task.ts"
+
+export type TaskResult = {
+  /** One line that starts with the status. */
+  verdict: string
+  commands: string[]
+  evidence?: Evidence
+  /** What a verified task's check showed, as a sentence. */
+  proof?: string
+  /** Reasons to look at the work before trusting it, a sentence each. */
+  warnings: string[]
+  /** What else the user must hear of: what was kept, what to install. */
+  notices: string[]
+  files: string[]
+  /** What it added to the user's branch, oldest first. */
+  ranges: Range[]
+  keptBranch?: string
+}
+
+const PROOFS: Partial<Record<Evidence["kind"], string>> = {
+  fixed: "Evidence: fixed. The check fails without the change.",
+  covered: "Evidence: covered. The check passes without the change too, and fails when the changed files are spoiled.",
+}
+
+export function resultOf(run: Run, state: TaskState): TaskResult {
+  const { outcome, task, picked } = state
+  const winner = picked && run.tasks.get(picked.winner)
+  if (winner?.outcome && outcome?.status === winner.outcome.status) return resultOf(run, winner)
+  const { files = [], landed, keptBranch, notices = [] } = outcome?.changes ?? {}
+  const evidence = evidenceOf(outcome)
+  const ranges = state.landings.map(({ from, to }) => ({ from, to }))
+  return {
+    verdict: verdictOf(run, state),
+    commands: commandsOf(task),
+    evidence,
+    proof: outcome?.status === "verified" && evidence ? PROOFS[evidence.kind] : undefined,
+    warnings: warningsOf(run, state),
+    notices,
+    files,
+    ranges: ranges.length > 0 || !landed ? ranges : [landed],
+    keptBranch,
+  }
+}
+
+function verdictOf(run: Run, state: TaskState): string {
+  const { outcome, task, items } = state
+  if (!outcome) return "interrupted"
+  if ("detail" in outcome) {
+    const reason = outcome.detail.split("\n")[0]
+    if (outcome.status === "failed") return `failed (${outcome.cause}): ${reason}`
+    if (outcome.status === "parked") return `parked until ${new Date(outcome.until).toISOString()}: ${reason}`
+    return `${outcome.status}: ${reason}`
+  }
+  if (items) return outcome.status
+  if (outcome.status === "verified") return `verified by ${quoted(commandsOf(task))}`
+  const doubt = doubtOf(run, state)
+  return doubt ? `done, not verified: ${doubt}` : "done (no command checked it)"
+}
+
+/** Why a task whose check passed is not `verified`. */
+export function doubtOf(run: Run, { task, outcome }: TaskState): string | undefined {
+  const evidence = evidenceOf(outcome)
+  if (!evidence || outcome?.status !== "done") return undefined
+  const check = quoted(commandsOf(task))
+  if (evidence.kind === "own-tests") return `${check} passes only with its own changes to ${listed(evidence.files)}`
+  if (evidence.kind === "none") return `${check} passed, but there is no evidence: ${evidence.why}`
+  const breakage = run.gate?.breakages.find(({ victims }) => victims.includes(task.id))
+  if (breakage) return `${check} passed, but fails on the final tree. ${blameFor(breakage)}`
+  return `${check} passed, but not on the final tree: ${run.gate?.skipped ?? "it has not landed"}`
+}
+
+function warningsOf(run: Run, state: TaskState): string[] {
+  const { outcome, task, startedRed, earlier, checks } = state
+  const { alteredTests = [], files = [] } = outcome?.changes ?? {}
+  const inScope = matchesAny(task.files ?? ["**"], task.files && run.folder)
+  const strays = files.filter((file) => !inScope(file))
+  const flaky = [
+    ...new Set(checks.flatMap(({ name, flaky }) => (flaky ? [name.replace(/ \(after the merge\)$/, "")] : []))),
+  ]
+  if (startedRed?.flaky && flaky.length === 0) flaky.push(startedRed.result.name)
+  const failedOnCheck = outcome?.status === "failed" && ["check", "stalled", "blocked"].includes(outcome.cause)
+  return [
+    alteredTests.length > 0 && `existing tests were changed or deleted; read them: ${listed(alteredTests)}`,
+    strays.length > 0 && `it changed files outside its scope: ${listed(strays)}`,
+    flaky.length > 0 && flakyWarning(flaky),
+    failedOnCheck &&
+      startedRed &&
+      !startedRed.flaky &&
+      `${quoted([startedRed.result.name])} was already failing before this task began`,
+    earlier && `it broke another check, and was sent back${succeeded(outcome) ? " and mended that" : ""}`,
+  ].filter((warning) => typeof warning === "string")
+}
+
+/** What the checks of the final tree found. */
+export function gateLines({ gate, check }: Run): string[] {
+  if (!gate) return []
+  const isPassed = !gate.skipped && gate.breakages.every(({ victims }) => victims.length > 0)
+  const broken = gate.breakages.map((breakage) => {
+    const whose = breakage.victims.length > 0 ? `the check of ${listed(breakage.victims)}` : "the run's check"
+    return `Broken: ${quoted(breakage.commands)}, ${whose}, fails on the final tree. ${blameFor(breakage)}`
+  })
+  return [
+    check && isPassed && `The run's check ${quoted([check])} passes on the final tree.`,
+    check && gate.skipped && `The run's check ${quoted([check])} did not run: ${gate.skipped}.`,
+    ...broken,
+    gate.flaky?.length && `Warning: ${flakyWarning(gate.flaky)}.`,
+  ].filter((line): line is string => typeof line === "string" && line !== "")
+}
+
+/** A line for each attempt of a contest. `describe` gives what it took. */
+export function attemptLines(run: Run, contest: TaskState, describe: (attempt: TaskState) => string): string[] {
+  if (!contest.task.attempts || contest.task.each) return []
+  return itemsOf(run, contest).map((attempt) => {
+    const { id } = attempt.task
+    const kept = attempt.outcome?.changes?.keptBranch
+    const how = contest.picked?.winner === id ? `won: ${contest.picked.why}` : verdictOf(run, attempt)
+    return [`${id} ${how}`, describe(attempt), kept && `kept on branch ${kept}`].filter(Boolean).join(" · ")
+  })
+}
+
+/** The tasks that changed files or had a check, and are not `verified`. */
+export function unverifiedTasks(run: Run): TaskState[] {
+  const needsProof = (state: TaskState): boolean =>
+    commandsOf(state.task).length > 0 || Boolean(state.outcome?.changes?.files.length)
+  return countedTasks(run).filter(
+    (state) => !state.task.each && needsProof(state) && state.outcome?.status !== "verified",
+  )
+}
+
+/** What a task cost together with its attempts. */
+export function usageOf(run: Run, state: TaskState): TaskState["usage"] {
+  const payers = state.task.each ? [state] : withItems(run, state)
+  const sum = (key: "tokens" | "cost"): number => payers.reduce((total, { usage }) => total + usage[key], 0)
+  return { tokens: sum("tokens"), cost: sum("cost") }
+}
+
+export function formatRange({ from, to }: Range): string {
+  return `${from.slice(0, 10)}..${to.slice(0, 10)}`
+}
+
+function blameFor({ culprit }: Breakage): string {
+  return culprit ? `${culprit} broke it.` : "No single task of this run broke it."
+}
+
+function flakyWarning(commands: string[]): string {
+  return `${quoted(commands)} is flaky: it failed, and then passed with nothing changed`
+}
+
+function quoted(commands: string[]): string {
+  return commands.map((command) => `\`${command}\``).join(", ")
+}

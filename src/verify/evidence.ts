@@ -1,0 +1,79 @@
+import pLimit from "p-limit"
+import { tailOf } from "../base/clip.ts"
+import { listed } from "../base/format.ts"
+import type { Difference, Trees, Version } from "../git/trees.ts"
+import type { CheckResult } from "../run/events.ts"
+import type { Evidence } from "../run/task.ts"
+import { isManifest, type Sides, sidesOf } from "./sides.ts"
+
+/** No language, data format or shell takes this. */
+const NONSENSE = ")]}>\"' spoiled on purpose '\"<{[(\n"
+const SUBMODULE = "160000"
+const PLAIN_FILE = "100644"
+const MAX_KEPT_OUTPUT = 2000
+
+/** A tree on which the commands pass, and the part of it that is one task's. */
+export type Subject = { tree: string; differences: Difference[]; commands: string[] }
+
+/** Runs the subject's commands on another tree. */
+type Try = (tree: string) => Promise<Pick<CheckResult, "passed" | "output">>
+
+/** Finds out what a passing check says about the work, by running it on trees that lack some of that work. */
+export async function gatherEvidence(
+  trees: Trees,
+  { tree, differences, commands }: Subject,
+  tryOn: Try,
+): Promise<Evidence> {
+  if (differences.length === 0) return { kind: "none", why: "nothing changed" }
+  const files = await pLimit(8).map(differences, (difference) => sidesOf(trees, difference, commands))
+  const having = (...roles: Sides["role"][]): Sides[] => files.filter(({ role }) => roles.includes(role))
+  const tryWith = async (some: Sides[], version: (file: Sides) => Version | undefined): ReturnType<Try> =>
+    tryOn(
+      await trees.changed(
+        tree,
+        some.map((file) => [file.path, version(file)]),
+      ),
+    )
+
+  const suspects = having("test", "runner")
+  async function isBent(): Promise<boolean> {
+    if (suspects.length === 0 || (await tryWith(suspects, ({ codeOnly }) => codeOnly)).passed) return false
+    // A new test may need a helper that was added to an old file.
+    const added = having("added-test")
+    return added.length === 0 || !(await tryWith([...suspects, ...added], ({ codeOnly }) => codeOnly)).passed
+  }
+
+  const changesCode = files.some(
+    ({ after, testingOnly }) => after?.hash !== testingOnly?.hash || after?.mode !== testingOnly?.mode,
+  )
+  const [bent, without] = await Promise.all([
+    isBent(),
+    changesCode ? tryWith(files, ({ testingOnly }) => testingOnly) : undefined,
+  ])
+  if (bent) return { kind: "own-tests", files: pathsOf(suspects) }
+  if (without && !without.passed) return { kind: "fixed", output: tailOf(without.output, MAX_KEPT_OUTPUT) }
+
+  const spoiled = worthSpoiling(files)
+  const nonsense = await trees.write(NONSENSE, PLAIN_FILE)
+  if (spoiled.length > 0 && !(await tryWith(spoiled, () => nonsense)).passed) return { kind: "covered" }
+  const altered = suspects.length > 0 ? `, with its changes to ${listed(pathsOf(suspects))}` : ""
+  return { kind: "none", why: `the check passes whatever the changed files hold${altered}` }
+}
+
+/**
+ * The files that the work is about. A check that reads the new tests but not the new code shows nothing, and nor does
+ * one that cannot start with its own config spoiled.
+ */
+function worthSpoiling(files: Sides[]): Sides[] {
+  const present = files.filter(({ after }) => after && after.mode !== SUBMODULE)
+  const groups = [
+    present.filter(({ role }) => role === "code"),
+    present.filter(({ role, path }) => (role === "test" || role === "added-test") && !isManifest(path)),
+    present.filter(({ role }) => role === "manifest" || role === "prose"),
+  ]
+  return groups.find((group) => group.length > 0) ?? []
+}
+
+function pathsOf(files: Sides[]): string[] {
+  return files.map(({ path }) => path)
+}
