@@ -40,7 +40,7 @@ eachHost("In folders with spaces and Japanese", (host) => {
 
     expect(await answerTo(session, "hello")).toBe("Heard: hello")
     expect(await answerTo(session, spawnOrder([{ id: "here", check: "ls new.txt" }]))).toMatch(
-      /cannot be resumed[\s\S]*## here: verified[\s\S]*Files changed: new.txt/,
+      /cannot be resumed[\s\S]*## here: done, not verified: `ls new.txt` passed, but there is no evidence[\s\S]*Files changed: new.txt/,
     )
     expect(await answerTo(session, spawnOrder([{ id: "here", isolate: true }]))).toContain("isolate needs git")
     expect(app.read(dataFolderOf(app))).toBe("A file in its place")

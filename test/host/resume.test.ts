@@ -24,8 +24,9 @@ allHosts("resume", (host, { policy, real }) => {
         return request.results.length > 0 ? { hang: true } : write("cut.txt", "3")
       },
     })
-    // The merge's workspace is the one with a detached HEAD.
-    const stallInMerge = `git symbolic-ref -q HEAD || test -e '${restarted}' || { touch '${merging}'; sleep 600; }`
+    // The merge's workspace is the one that has the work and a detached HEAD.
+    const stall = `git symbolic-ref -q HEAD || test -e '${restarted}' || { touch '${merging}'; sleep 600; }`
+    const stallInMerge = `grep -q 2 merged.txt && { ${stall}; }`
     const list = [
       { id: "first", isolate: true },
       { id: "merged", isolate: true, needs: ["first"], check: stallInMerge },
@@ -84,7 +85,7 @@ allHosts("resume", (host, { policy, real }) => {
     const doomed = await app.serve()
     // Git runs the filter while it writes the file into the user's checkout. Only a workspace borrows its objects.
     app.git("config", "filter.fatal.smudge", `test -e .git/objects/info/alternates || kill -9 ${doomed.pid}; cat`)
-    await (await doomed.session()).send(spawnOrder([{ id: "only", isolate: true, check: "true" }]))
+    await (await doomed.session()).send(spawnOrder([{ id: "only", isolate: true, check: "test -e fatal.txt" }]))
     await until(() => app.git("ls-tree", "HEAD", "fatal.txt") && storedRuns(app)[0].status === "interrupted")
     app.git("config", "--unset", "filter.fatal.smudge")
 

@@ -326,7 +326,7 @@ allHosts("routing", (host, { policy, real }) => {
     delegate([hard], ({ model, results }) =>
       results.length ? "tried" : model === "b/main" ? write("solved", "") : plea,
     )
-    expect((await session.prompt("go")).text).toContain("verified")
+    expect((await session.prompt("go")).text).toContain("1 verified")
     expect([...new Set(children().map(label))]).toEqual(["a/small", "b/main"])
   })
 

@@ -46,7 +46,7 @@ allHosts("verified work", (host, { policy, real }) => {
     expect([requestsOf(app, "idle"), existsSync(join(app.project, "sneaked"))]).toEqual([[], false])
     const answer = answerTo(app.session(), spawnOrder([{ id: "idle", check: "printf hi" }]))
     await app.reply(await until(async () => (await app.permissions())[0]), "once")
-    expect(await answer).toContain("verified")
+    expect(await answer).toContain("idle: done, not verified: `printf hi` passed")
   })
 
   policy("a schema gets a validated result, after a retry", async () => {

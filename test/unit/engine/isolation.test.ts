@@ -143,7 +143,8 @@ test("a repository with no commits gets a clear error", async () => {
   Bun.spawnSync(["git", "init"], { cwd: folder })
   const { spawn } = drive(memoryApp(folder, {}, async () => "ok"))
   await expect(spawn([{ id: "x", isolate: true }])).rejects.toThrow("this repository has none")
-  expect(await spawn([{ id: "x", check: "true" }])).toContain("verified")
+  expect(await spawn([{ id: "x", check: "true" }])).toContain(
+    "x: done, not verified: `true` passed, but there is no evidence: the repository has no commit yet")
 })
 
 test.each([
@@ -204,7 +205,9 @@ test("a conflict in a binary file is not resolved by saying so", async () => {
 })
 
 test("a task that waits to land can be cancelled, and one that is being checked can be steered", async () => {
-  const { spawn, runs, latest, folder, prompts } = setUp(({ text }) => ({ [text[0]]: "1" }))
+  // The checks block, and only a landing may have a detached HEAD.
+  const settings = { verify: { evidence: false } }
+  const { spawn, runs, latest, folder, prompts } = setUp(({ text }) => ({ [text[0]]: "1" }), settings)
   const gate = join(scratchFolder(), "open")
   const waitForGate = `until test -e '${gate}'; do sleep 0.05; done`
   const phase = (id: string) => latest().tasks.get(id).spans.at(-1)?.phase

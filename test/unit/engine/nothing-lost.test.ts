@@ -117,7 +117,7 @@ describe("a child that uses git", () => {
     const { isolate, read, folder, commit: save } = project(FILES, ({ sh }) => sh(`${commit}; ${command}`))
     writeFiles(folder, { "b.txt": "later\n" })
     save()
-    expect(await isolate({ id: "x", check: "grep later b.txt" })).toContain("x: verified")
+    expect(await isolate({ id: "x", check: "grep later b.txt && grep work c.txt" })).toContain("x: verified")
     expect([read("c.txt"), read("b.txt")]).toEqual(["work\n", "later\n"])
   })
 
@@ -200,7 +200,7 @@ describe("a child that uses git", () => {
       sh(`echo new > a.txt; git add -f .env a.txt; git commit -qm All; ${command}`),
     )
     writeFiles(folder, { ".env": "KEY=1" })
-    const report = await isolate({ id: "x", check: "true" })
+    const report = await isolate({ id: "x", check: "grep new a.txt" })
     expect(report).toContain("x: verified")
     expect(report.match(/left behind/g) ?? []).toHaveLength(leftBranches)
     expect([git("rev-list", "--all", "--objects").includes(".env"), read("a.txt")]).toEqual([false, "new\n"])
@@ -231,8 +231,8 @@ describe("another repository inside the workspace", () => {
 
   test("a submodule is there for the child and the checks, with submodule.recurse set", async () => {
     const { isolate, read, git } = withSubmodule(({ name, sh }) => sh(`cp vendor/lib/lib.txt ${name}.txt`))
-    const check = "grep v1 vendor/lib/lib.txt && touch vendor/lib/litter"
-    expect(await isolate({ id: "x", check }, { id: "y", check })).toContain("2 verified")
+    const task = (id: string) => ({ id, check: `cmp vendor/lib/lib.txt ${id}.txt && touch vendor/lib/litter` })
+    expect(await isolate(task("x"), task("y"))).toContain("2 verified")
     expect([read("x.txt"), git("status", "--short")]).toEqual(["v1\n", ""])
   })
 

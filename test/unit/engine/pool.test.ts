@@ -25,11 +25,11 @@ async function filled({ app }: ReturnType<typeof project>): Promise<string[]> {
   return slots.map(({ directory }) => directory).filter((directory) => readdirSync(directory).length > 0)
 }
 
-test("twelve tasks, three alive at a time, share three workspaces and one for landing", async () => {
+test("twelve tasks, three alive at a time, share three workspaces, one for landing and three for evidence", async () => {
   const made = project(FILES, ({ name, write }) => write({ [name]: "1" }), { safety: { maxTotalSpawned: 3 } })
   const tasks = Array.from({ length: 12 }, (_, index) => ({ id: `t${index}`, check: `test -e t${index}` }))
   expect(await made.isolate(...tasks)).toContain("12 verified")
-  expect((await slotsIn(poolOf(made.app.project))).length).toBeLessThanOrEqual(4)
+  expect((await slotsIn(poolOf(made.app.project))).length).toBeLessThanOrEqual(3 + 1 + 3)
 })
 
 test("a workspace starts clean whatever the last task did", async () => {
@@ -103,7 +103,7 @@ test.if(process.platform === "linux")(
     const make = `touch "$(printf 'caf\\351.txt')"`
     const made = project(FILES, ({ name, sh }) => sh(name === "child" ? make : `touch ${name}`))
     expect(await made.isolate({ id: "child" })).toContain("whole-workspace")
-    expect(await made.isolate({ id: "check", check: make })).toContain("check: verified")
+    expect(await made.isolate({ id: "check", check: `${make} && test -e check` })).toContain("check: verified")
     expect(await made.isolate({ id: "x" }, { id: "y" })).toContain("2 done")
   },
 )

@@ -8,6 +8,8 @@ import { meeting, project } from "./careless.ts"
 
 const FILES = { "a.txt": "one\n" }
 const writeOwnFile = ({ name, write }) => write({ [`${name}.txt`]: name })
+/** A task whose check also needs the file that the task writes, as a check must to verify anything. */
+const withOwnFile = (id: string, check = "true") => ({ id, check: `${check} && test -e ${id}.txt` })
 
 describe("with no config", () => {
   const shapes = { pnpmProject, npmWorkspaces, bunWorkspaces, pythonProject, ...(canCompile && { makeProject }) }
@@ -17,7 +19,9 @@ describe("with no config", () => {
     )
     const shape = build(made.folder)
     made.commit()
-    await made.isolate(...["correct", "broken", "other"].map((id) => ({ id, check: shape.check, maxIterations: 1 })))
+    const { check } = shape
+    const tasks = [{ id: "correct", check }, { id: "broken", check }, withOwnFile("other", check)]
+    await made.isolate(...tasks.map((task) => ({ ...task, maxIterations: 1 })))
     expect(["correct", "broken", "other"].map((id) => made.outcome(id).status)).toEqual([
       "verified",
       "failed",
@@ -40,7 +44,7 @@ describe("with no config", () => {
   test("a folder above the limit is not copied, and the report says so once", async () => {
     const { isolate, folder } = project({ ".gitignore": "node_modules" }, writeOwnFile, { worktree: { maxCopyMb: 1 } })
     writeFiles(folder, { "node_modules/big/index.js": "x".repeat(2 ** 21) })
-    const report = await isolate(...["x", "y"].map((id) => ({ id, check: "test ! -e node_modules" })))
+    const report = await isolate(...["x", "y"].map((id) => withOwnFile(id, "test ! -e node_modules")))
     expect(report.match(/2 verified|Workspaces lack node_modules.*1 MB/g)).toHaveLength(2)
   })
 })
@@ -48,7 +52,7 @@ describe("with no config", () => {
 describe("what is installed and built", () => {
   test("a sibling's dist is rebuilt, so a broken source cannot pass on the old one, nor a mended one fail on it", async () => {
     const made = project({}, ({ name, turn, write }) =>
-      write({ "packages/numbers/src.js": `exports.two = ${turn > 0 ? 2 : name}\n` }),
+      write({ "packages/numbers/src.js": `exports.two = ${turn > 0 ? "4 / 2" : name}\n` }),
     )
     const { check } = npmWorkspaces(made.folder)
     const scripts = { build: "cp src.js dist/index.js" }
@@ -90,7 +94,7 @@ describe("what is installed and built", () => {
       ["a source is deleted and the build does not clean", { main, scripts: { build } }, "rm src/util.js"],
     ])("when %s", async (_when, manifest, change) => {
       const made = built(manifest, `if test -e tried; then git checkout -q main src; else ${change}; touch tried; fi`)
-      expect(await made.isolate({ id: "x", check: `${check} && test -e dist/README` })).toMatch(
+      expect(await made.isolate({ id: "x", check: `${check} && test -e dist/README && test -e tried` })).toMatch(
         /x: verified.*\n.*2 iterations/,
       )
     })
@@ -105,14 +109,14 @@ describe("what is installed and built", () => {
       const { isolate } = built({ main, scripts: { build: "false" } }, "touch src/new.js", {
         ".worktreeinclude": "dist",
       })
-      expect(await isolate({ id: "x", check })).toMatch(/x: verified[\s\S]*`npm run build` failed/)
+      expect(await isolate({ id: "x", check: `${check} && test -e src/new.js` })).toMatch(/x: verified[\s\S]*`npm run build` failed/)
     })
   })
 
   test("output that only an uncommitted rule ignores is not the child's work", async () => {
     const { isolate, folder, outcome } = project(FILES, writeOwnFile)
     writeFiles(folder, { ".gitignore": "dist\n", "dist/app.js": "built" })
-    await isolate({ id: "x", check: "test -e dist/app.js" })
+    await isolate(withOwnFile("x", "test -e dist/app.js"))
     expect(outcome("x")).toMatchObject({ status: "verified", changes: { files: ["x.txt"] } })
   })
 
@@ -129,7 +133,7 @@ describe("what is installed and built", () => {
   test("a new dependency is installed for its task and later ones, and the user is told", async () => {
     const { isolate, folder, git } = await needingPackage((tarball) => `file:${tarball}`)
     expect(await isolate({ id: "add", check })).toMatch(/add: verified[\s\S]*In the checkout, run: npm install/)
-    expect(await isolate({ id: "later", check })).toContain("later: verified")
+    expect(await isolate(withOwnFile("later", check))).toContain("later: verified")
     expect([existsSync(join(folder, "node_modules")), git("ls-files", "*lock*")]).toEqual([false, ""])
   })
 
@@ -206,7 +210,7 @@ describe("worktree.setup", () => {
 
   test("is the one in the config now when a run is resumed", async () => {
     const { isolate, runs, app } = project(FILES, writeOwnFile, { worktree: { setup: "false" } })
-    expect(await isolate({ id: "x", check: "test -e ready" })).toContain("failed (setup)")
+    expect(await isolate(withOwnFile("x", "test -e ready"))).toContain("failed (setup)")
     app.config().worktree.setup = "touch ready"
     expect(await runs({ action: "resume" })).toContain("x: verified")
   })
@@ -214,7 +218,7 @@ describe("worktree.setup", () => {
 
 describe("git as people set it up", () => {
   async function landsTwo({ isolate, git }: ReturnType<typeof project>, check = "true") {
-    expect(await isolate({ id: "x", check }, { id: "y", check })).toContain("2 verified")
+    expect(await isolate(...["x", "y"].map((id) => ({ id, check: `${check} && ls ${id}.*` })))).toContain("2 verified")
     expect([git("ls-files", "x.*", "y.*").split("\n").length, git("status", "--short")]).toEqual([2, ""])
   }
 
@@ -245,9 +249,9 @@ describe("git as people set it up", () => {
   test("a workspace is whole after the user ends a sparse checkout", async () => {
     const { isolate, git } = project({ "one/a.txt": "a", "two/b.txt": "b" }, writeOwnFile)
     git("sparse-checkout", "set", "one")
-    expect(await isolate({ id: "x", check: "test ! -e two" })).toContain("x: verified")
+    expect(await isolate(withOwnFile("x", "test ! -e two"))).toContain("x: verified")
     git("sparse-checkout", "disable")
-    expect(await isolate({ id: "y", check: "test -e two/b.txt" })).toContain("y: verified")
+    expect(await isolate(withOwnFile("y", "test -e two/b.txt"))).toContain("y: verified")
   })
 
   test("core.hooksPath, which pre-commit refuses, is set only to override the user's", async () => {
@@ -294,7 +298,7 @@ describe("ports", () => {
     const probe = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() })
     const check = listen(String(probe.port))
     await probe.stop(true)
-    expect(await isolate(...["x", "y", "z"].map((id) => ({ id, check })))).toContain("3 verified")
+    expect(await isolate(...["x", "y", "z"].map((id) => withOwnFile(id, check)))).toContain("3 verified")
     expect(prompts).toHaveLength(3)
   })
 

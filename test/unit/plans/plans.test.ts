@@ -75,7 +75,7 @@ test("each fans out over a list, a glob and a result, and a resume reruns only t
       return text.startsWith("fix y") && broken ? "" : `did ${text}`
     }),
   )
-  await spawn([
+  const report = await spawn([
     { id: "list", each: [1, "two"], prompt: "count ${item}" },
     { id: "files", each: "*.js", prompt: "edit ${item}", check: "ls ${item}" },
     { id: "find", schema: { type: "object" } },
@@ -83,7 +83,8 @@ test("each fans out over a list, a glob and a result, and a resume reruns only t
     { id: "sum", needs: ["fix"] },
   ])
   expect(prompts.sort()).toEqual(["count 1", "count two", "edit ./-c.js", "edit a b.js", "find", "fix x", "fix y"])
-  expect(["files", "fix", "sum"].map((id) => outcome(id).status)).toEqual(["verified", "failed", "skipped"])
+  expect(["files", "fix", "sum"].map((id) => outcome(id).status)).toEqual(["done", "failed", "skipped"])
+  expect(report.match(/## files\[\d\]: done, not verified: `ls .*` passed, .*not in a git repository/g)).toHaveLength(2)
 
   broken = false
   prompts.length = 0
