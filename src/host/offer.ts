@@ -47,7 +47,7 @@ export type ToolOffer = {
    * Marks a rarely used tool. An adapter may leave it out of a session's requests until this says yes to the text of the
    * user's messages, notes included, provided that a call to it works all the same.
    */
-  wanted?(said: string): boolean
+  wanted?(said: string, sessionID: string): boolean
   /** Validates the arguments itself. Rejects with a message meant for the model. */
   execute(args: unknown, call: ToolCall): Promise<string>
 }

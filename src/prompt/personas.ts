@@ -1,6 +1,7 @@
 import react from "../../fragments/persona-react.md" with { type: "text" }
 import spec from "../../fragments/persona-spec.md" with { type: "text" }
 import weak from "../../fragments/persona-weak.md" with { type: "text" }
+import type { App } from "../app.ts"
 import { sessionState } from "../base/session-state.ts"
 import { fill } from "../base/template.ts"
 import type { Config } from "../config/schema.ts"
@@ -14,6 +15,7 @@ export type Persona = Band | "standard"
 const GUIDANCE: Record<Band, string> = { react, spec, weak }
 
 const EDITING = ["edit", "write", "apply_patch"]
+const TOPICS = /\bpersonas?\b|dev.router|\b(spec|react|weak|standard|auto) mode|ペルソナ|人格/i
 /** Without these, a lock could not be lifted. */
 const ROUTER = ["dev_router_mode", "dev_router_status"]
 
@@ -50,4 +52,9 @@ export function isAutoPersona(config: Config): boolean {
 
 export function hasPersonas(config: Config): boolean {
   return !config.disabled_hooks.includes(PERSONA_HOOK)
+}
+
+/** Whether a session in which the user said this needs the personas' tools. */
+export function arePersonasWanted(said: string, app: App, sessionID: string): boolean {
+  return TOPICS.test(said) || isAutoPersona(app.config()) || Boolean(storedPersonas.get(sessionID)?.lock)
 }

@@ -1,5 +1,5 @@
 import { z } from "zod"
-import { guidanceFor, hasPersonas, personaTurn, storedPersonas } from "../prompt/personas.ts"
+import { arePersonasWanted, guidanceFor, hasPersonas, personaTurn, storedPersonas } from "../prompt/personas.ts"
 import { defineTool } from "./tool.ts"
 
 export const devRouterMode = defineTool({
@@ -8,6 +8,7 @@ export const devRouterMode = defineTool({
     "When the user asks, lock this session's persona: spec plans first, react is hands-on, weak guides lightly, standard is minimal, auto unlocks.",
   input: z.object({ mode: z.enum(["spec", "react", "weak", "standard", "auto"]) }),
   when: hasPersonas,
+  wanted: arePersonasWanted,
   async run({ mode }, { sessionID }, app) {
     const turn = personaTurn(sessionID)
     const { parentID, agent } = await app.host.session(sessionID)

@@ -1,12 +1,13 @@
 import { z } from "zod"
 import { hooksSwitchedOffByFaults } from "../hooks/hook.ts"
-import { isAutoPersona, storedPersonas } from "../prompt/personas.ts"
+import { arePersonasWanted, isAutoPersona, storedPersonas } from "../prompt/personas.ts"
 import { defineTool } from "./tool.ts"
 
 export const devRouterStatus = defineTool({
   name: "dev_router_status",
   description: "Show the session's persona band and lock, host version and failed hooks.",
   input: z.object({}),
+  wanted: arePersonasWanted,
   async run(_args, { sessionID }, app) {
     const { band, lock } = storedPersonas.get(sessionID) ?? {}
     return [

@@ -17,7 +17,7 @@ export type Tool<Input extends z.ZodObject = z.ZodObject> = {
   /** The tool is left out when this says no. */
   when?(config: Config): boolean
   /** For a rarely used tool: whether a session in which the user said this should be told of it. */
-  wanted?(said: string, app: App): boolean
+  wanted?(said: string, app: App, sessionID: string): boolean
   /** Throw an error whose message tells the model what to do next. */
   run(args: z.output<Input>, call: ToolCall, app: App): Promise<string>
 }
@@ -32,7 +32,7 @@ export function offerTool(tool: Tool, app: App): ToolOffer {
     name: tool.name,
     description: tool.description,
     input: tool.input,
-    wanted: wanted && ((said) => wanted(said, app)),
+    wanted: wanted && ((said, sessionID) => wanted(said, app, sessionID)),
     async execute(args, call) {
       if (app.config().disabled_tools.includes(tool.name))
         throw new Error(`${tool.name} is switched off in the config.`)

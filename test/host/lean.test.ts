@@ -11,7 +11,6 @@ const evolveTools = ({ tools }: ModelRequest) => tools.filter((name) => name.sta
 
 eachHost("lean requests", (host) => {
   const app = host.shared({ config: { agent: { build: { permission: { evolve_score: "deny" } } } } })
-  const unwanted = host.version === 1 ? EVOLVE_TOOLS : []
   const scores = ({ results }: ModelRequest) => results[0]?.text ?? call("evolve_score", { proposals: [IDEA] })
 
   test("the first request is no larger than the bare host's", async () => {
@@ -28,10 +27,22 @@ eachHost("lean requests", (host) => {
       app.model.script(() => "ok")
       const session = await app.session()
       for (const message of ["hello", text, "thanks"]) await session.prompt(message)
-      expect(app.model.requests.map(evolveTools)).toEqual([unwanted, EVOLVE_TOOLS, EVOLVE_TOOLS])
+      expect(app.model.requests.map(evolveTools)).toEqual([[], EVOLVE_TOOLS, EVOLVE_TOOLS])
       expect(app.model.requests[2].body.tools).toEqual(app.model.requests[1].body.tools)
     },
   )
+
+  test.each([
+    ["Trace this session", ["trace"]],
+    ["Lock the persona", ["dev_router_mode", "dev_router_status"]],
+    ["Read this stack trace of my personal site", []],
+  ])("%p brings in %j", async (text, tools) => {
+    app.model.script(() => "ok")
+    const session = await app.session()
+    for (const message of ["hello", text]) await session.prompt(message)
+    const [first, second] = app.model.requests
+    expect(second.tools.filter((name) => !first.tools.includes(name)).sort()).toEqual(tools)
+  })
 
   test("they come with a proposals file", async () => {
     app.model.script(() => "ok")
@@ -40,14 +51,14 @@ eachHost("lean requests", (host) => {
     app.write({ ".opencode/evolve-proposals.jsonl": JSON.stringify(IDEA) })
     await session.prompt("Do the first")
     rmSync(join(app.project, ".opencode"), { recursive: true })
-    expect(app.model.requests.map(evolveTools)).toEqual([unwanted, EVOLVE_TOOLS])
+    expect(app.model.requests.map(evolveTools)).toEqual([[], EVOLVE_TOOLS])
   })
 
   test("a call to one that was left out runs, under its own name, and brings them in", async () => {
     app.model.script(scores)
     const session = await app.session()
     expect((await session.prompt("hello")).text).toContain(IDEA.title)
-    expect(app.model.requests.map(evolveTools)).toEqual([unwanted, EVOLVE_TOOLS])
+    expect(app.model.requests.map(evolveTools)).toEqual([[], EVOLVE_TOOLS])
     expect(app.model.requests[1].results[0].name).toBe("evolve_score")
     expect((await session.messages()).flatMap(({ tools }) => tools)).toMatchObject([{ name: "evolve_score" }])
   })

@@ -18,7 +18,9 @@ inMemory("plans", (host) => {
     )
     expect([saved.includes("Its inputs: who"), requestsOf(app, "greet")]).toEqual([true, []])
     const report = await answerTo(session, order("spawn_agent", { plan: "挨拶", inputs: { who: "x; touch hacked" } }))
-    expect(report).toMatch(/greet: done, not verified: `test -n .*` passed, .*nothing changed[\s\S]*greet x; touch hacked/)
+    expect(report).toMatch(
+      /greet: done, not verified: `test -n .*` passed, .*nothing changed[\s\S]*greet x; touch hacked/,
+    )
     expect(existsSync(join(app.project, "hacked"))).toBe(false)
   })
 

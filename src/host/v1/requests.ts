@@ -5,6 +5,7 @@ import { type Instance, toChoice } from "./api.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
 import { cancelCompaction, compactionSettled, moveCompaction } from "./compaction.ts"
 import { originOf } from "./parts.ts"
+import { chooseTools } from "./rare-tools.ts"
 import { refusal } from "./refusal.ts"
 import { memoryOf, type Purpose, type TurnState } from "./sessions.ts"
 import { PURPOSE_HEADER, SESSION_HEADER } from "./transport.ts"
@@ -24,6 +25,7 @@ export function requestHooks(instance: Instance): Hooks {
       Object.assign(upcoming(latest.sessionID), { agent: latest.agent, answersPlugin: answersPlugin(messages) })
       const used = memoryOf(latest.sessionID).turn?.model
       if (used?.model === toChoice(latest.model).model) latest.model.variant = used.variant
+      chooseTools(latest.sessionID, offer.tools, messages)
       dropBrokenAnswers(messages)
       await addCompactionNotes(messages, latest.sessionID)
     },

@@ -8,6 +8,7 @@ import { toolPaths } from "../tool-paths.ts"
 import { toolSchema } from "../tool-schema.ts"
 import { type Instance, logFailure } from "./api.ts"
 import { progressLine } from "./progress.ts"
+import { noteCall } from "./rare-tools.ts"
 
 const HOST_OUTPUT_LIMIT = 51_200
 const MAX_READ_BACK = 16 * 1024 * 1024
@@ -64,6 +65,7 @@ export function toolHooks(instance: Instance): Hooks {
 
 async function execute(instance: Instance, tool: ToolOffer, args: object, context: ToolContext): Promise<any> {
   const { sessionID, agent, directory, abort: signal } = context
+  noteCall(sessionID, tool)
   const line = progressLine(instance, context as any, args)
   const permit: ToolCall["permit"] = ({ permission, patterns: given, metadata = {} }) => {
     // The host's rules for files are relative to the checkout.

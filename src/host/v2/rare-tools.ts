@@ -1,12 +1,11 @@
 import { sessionState } from "../../base/session-state.ts"
 import type { ToolOffer } from "../offer.ts"
+import { bringIn, unwantedTools } from "../rare-tools.ts"
 import type { Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { textOf } from "./names.ts"
 
 type State = {
-  /** Once in, they stay: each change to the list of tools costs the provider's prompt cache. */
-  included?: boolean
   /** What the latest request left out, and one of our tools that it kept. */
   leftOut?: { tools: ToolOffer[]; carrier: string }
   /** By call id. */
@@ -36,23 +35,22 @@ async function leaveOut(ours: ToolOffer[], request: any): Promise<void> {
   const state = stateOf(request.sessionID)
   state.leftOut = undefined
   const present = ours.filter(({ name }) => name in request.tools)
-  const tools = present.filter((tool) => tool.wanted)
   const carrier = present.find((tool) => !tool.wanted)?.name
-  if (state.included || tools.length === 0 || !carrier) return
+  if (!carrier) return
 
-  const said = request.messages.flatMap(({ role, content }: any) => (role === "user" ? textOf(content) : [])).join("\n")
-  state.included = tools.some((tool) => tool.wanted?.(said))
-  if (state.included) return
+  const said = (): string =>
+    request.messages.flatMap(({ role, content }: any) => (role === "user" ? textOf(content) : [])).join("\n")
+  const tools = unwantedTools(request.sessionID, present, said)
   state.leftOut = { tools, carrier }
   for (const { name } of tools) delete request.tools[name]
 }
 
 /** The host refuses a call to a tool that the request left out, so it is passed to one that was in. */
 function detour(event: any): void {
-  const state = stateOf(event.sessionID)
-  const tool = state.leftOut?.tools.find(({ name }) => name === event.tool)
-  if (!tool) return
-  state.included = true
-  state.detours.set(event.id, tool)
-  event.tool = state.leftOut?.carrier
+  const { leftOut, detours } = stateOf(event.sessionID)
+  const tool = leftOut?.tools.find(({ name }) => name === event.tool)
+  if (!leftOut || !tool) return
+  bringIn(event.sessionID, leftOut.tools)
+  detours.set(event.id, tool)
+  event.tool = leftOut.carrier
 }

@@ -144,7 +144,8 @@ test("a repository with no commits gets a clear error", async () => {
   const { spawn } = drive(memoryApp(folder, {}, async () => "ok"))
   await expect(spawn([{ id: "x", isolate: true }])).rejects.toThrow("this repository has none")
   expect(await spawn([{ id: "x", check: "true" }])).toContain(
-    "x: done, not verified: `true` passed, but there is no evidence: the repository has no commit yet")
+    "x: done, not verified: `true` passed, but there is no evidence: the repository has no commit yet",
+  )
 })
 
 test.each([

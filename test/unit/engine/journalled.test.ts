@@ -95,16 +95,18 @@ test("a crash as the branch is made leaves none once the run is dropped", async 
 test.if(Boolean(Bun.which("setsid")))(
   "a check's daemon ends with it, and after a crash with the clean-up",
   async () => {
-    const { folder, spawn, runs } = project({ "log.txt": "" }, () => {})
+    const { folder, spawn, runs } = project({ "log.txt": "" }, () => {}, { verify: { evidence: false } })
     const file = join(scratchFolder(), "pid")
     const daemon = `rm -f '${file}'; setsid sh -c 'echo $$ > "$0"; exec sleep 600' '${file}' >/dev/null 2>&1 & until test -s '${file}'; do sleep 0.02; done`
     const isAlive = () =>
       /^[^Z]/.test(Bun.spawnSync(["ps", "-o", "stat=", "-p", readFileSync(file, "utf8").trim()]).stdout.toString())
-    expect(await spawn([{ id: "a", check: daemon }])).toContain("verified")
+    expect(await spawn([{ id: "a", check: daemon }])).toMatch(/a: done, not verified: .* passed, but/)
     expect(isAlive()).toBe(false)
 
     const script = `setInterval(() => require("node:fs").existsSync(${JSON.stringify(`${file}.up`)}) && die(), 20)`
-    await inAnotherProcess(folder, script, { check: `${daemon}; touch '${file}.up'; sleep 600` })
+    await inAnotherProcess(folder, script, {
+      check: `test -s log.txt || exit 1; ${daemon}; touch '${file}.up'; sleep 600`,
+    })
     expect(isAlive()).toBe(true)
     await runs({ action: "cancel" })
     expect(isAlive()).toBe(false)
@@ -140,7 +142,7 @@ test("a resume does not move a kept branch that the user has checked out", async
 test("lists that would make too many tasks are refused up front", async () => {
   const { spawn, prompts } = team(async () => "ok")
   await expect(spawn([..."abcde"].map((id) => ({ id, each: items(200) })))).rejects.toThrow(
-    "at most 1000 tasks, items included, not 1005",
+    "at most 1000 tasks, items and attempts included, not 1005",
   )
   expect(prompts).toEqual([])
 })

@@ -109,7 +109,9 @@ describe("what is installed and built", () => {
       const { isolate } = built({ main, scripts: { build: "false" } }, "touch src/new.js", {
         ".worktreeinclude": "dist",
       })
-      expect(await isolate({ id: "x", check: `${check} && test -e src/new.js` })).toMatch(/x: verified[\s\S]*`npm run build` failed/)
+      expect(await isolate({ id: "x", check: `${check} && test -e src/new.js` })).toMatch(
+        /x: verified[\s\S]*`npm run build` failed/,
+      )
     })
   })
 
