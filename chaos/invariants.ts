@@ -62,7 +62,8 @@ function* resumedToTheEnd(_: Stage, story: Story): Iterable<string> {
 function* notAskedAgain(_: Stage, { asks, events, reports }: Story): Iterable<string> {
   for (const { task, at, landed } of asks) {
     const journaled = events.some((event) => event.task === task && succeeded(event.outcome) && event.at < at)
-    const reported = reports.some((report) => report.at < at && report.text.includes(`## ${task}: verified`))
+    const success = new RegExp(`## ${task}: (verified|done)`)
+    const reported = reports.some((report) => report.at < at && success.test(report.text))
     if (landed) yield `${task} was asked again after it had landed`
     else if (journaled || reported) yield `${task} was asked again after it had finished`
   }

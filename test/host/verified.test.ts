@@ -29,7 +29,7 @@ allHosts("verified work", (host, { policy, real }) => {
       { id: "cheat", needs: ["liar"], check: "true" },
     ]
     const report = await answerTo(app.session(), spawnOrder(list))
-    expect(report).toMatch(/## liar: verified.*\n.*2 iterations.*\nFiles changed: widget\n/)
+    expect(report).toMatch(/## liar: verified.*\n.*2 iterations.*\nEvidence: fixed.*\nFiles changed: widget\n/)
     expect(report).toContain("## hopeless: failed (check): gave up after 3 iterations")
     expect(report).toContain("## after: skipped")
     expect(requestsOf(app, "liar")[1].lastUser).toContain("no widget\n(exit 1)")
@@ -102,8 +102,8 @@ allHosts("verified work", (host, { policy, real }) => {
   test("a loop goes on past a quoted tag and past a tag whose check fails", async () => {
     const answers = [`I will say \`${DONE}\` later.`, DONE, DONE]
     scriptTeam(app, {
-      goal: ({ lastUser, results }) =>
-        lastUser.includes("still red\n") && !results.length ? write("green", "1") : answers.shift(),
+      goal: ({ firstUser, lastUser, results }) =>
+        lastUser !== firstUser && lastUser.includes("still red\n") && !results.length ? write("green", "1") : answers.shift(),
     })
     const report = await answerTo(
       app.session(),

@@ -14,7 +14,7 @@ function team() {
 test("a misnamed key is refused by name, and nothing runs", async () => {
   const { asked, spawn, loop } = team()
   await expect(spawn([{ id: "a" }, { id: "b", verify: "npm test" }])).rejects.toThrow(/"verify"\s+→ at agents\[1\]/)
-  await expect(spawn([{ id: "a" }], { check: "npm test" })).rejects.toThrow('Unrecognized key: "check"')
+  await expect(spawn([{ id: "a" }], { gate: "npm test" })).rejects.toThrow('Unrecognized key: "gate"')
   await expect(loop({ verify: "npm test" })).rejects.toThrow('Unrecognized key: "verify"')
   expect(asked).toEqual([])
 })
