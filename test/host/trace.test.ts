@@ -155,7 +155,7 @@ allHosts("tracing", (host, { policy, real }) => {
 
       for (const [name, format] of Object.entries(FORMATS)) {
         const session = await app.session()
-        await session.prompt("Which format?", { model: `my-${name}/main` })
+        await session.prompt("Which format? Trace it.", { model: `my-${name}/main` })
         const folder = join(storeOf(app), session.id)
         const { conversation } = inspectRequest(folder, (await recorded(folder, 1))[0].seq)
         expect(conversation).toMatchObject({ format, error: "Not today" })

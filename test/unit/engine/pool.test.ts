@@ -103,7 +103,7 @@ test.if(process.platform === "linux")(
     const make = `touch "$(printf 'caf\\351.txt')"`
     const made = project(FILES, ({ name, sh }) => sh(name === "child" ? make : `touch ${name}`))
     expect(await made.isolate({ id: "child" })).toContain("whole-workspace")
-    expect(await made.isolate({ id: "check", check: `${make} && test -e check` })).toContain("check: verified")
+    expect(await made.isolate({ id: "work", check: `${make} && test -e work` })).toContain("work: verified")
     expect(await made.isolate({ id: "x" }, { id: "y" })).toContain("2 done")
   },
 )
