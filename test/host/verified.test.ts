@@ -103,7 +103,9 @@ allHosts("verified work", (host, { policy, real }) => {
     const answers = [`I will say \`${DONE}\` later.`, DONE, DONE]
     scriptTeam(app, {
       goal: ({ firstUser, lastUser, results }) =>
-        lastUser !== firstUser && lastUser.includes("still red\n") && !results.length ? write("green", "1") : answers.shift(),
+        lastUser !== firstUser && lastUser.includes("still red\n") && !results.length
+          ? write("green", "1")
+          : answers.shift(),
     })
     const report = await answerTo(
       app.session(),
