@@ -180,7 +180,7 @@ allHosts("the fleet", (host, { policy, real }) => {
 
     configure(60_000)
     await fleet.worker(2)
-    const pair = ["left", "right"].map((id) => remote(id, { check: "test -s same.txt" }))
+    const pair = ["left", "right"].map((id) => remote(id, { check: `grep -e ${id} -e both same.txt` }))
     expect(await answerTo(session, spawnOrder(pair))).toContain("2 verified")
     expect([app.read("same.txt"), app.model.peak]).toEqual(["both\n", 1])
 
