@@ -82,11 +82,16 @@ async function look(
   }
 
   if (Date.now() - (link.workers?.at ?? 0) > WORKER_COUNT_MS)
-    link.workers = { at: Date.now(), count: queue.getWorkersCount() }
+    link.workers = { at: Date.now(), count: countWorkers(queue) }
   const trouble = (await link.workers?.count)
     ? undefined
     : `the queue ${fleet.queue} has no workers (start one with "opencode-ultra worker")`
   return { active: state === "active", spent, trouble }
+}
+
+/** Counting needs `CLIENT LIST`, which hosted servers often withhold. Any job under way then stands for a worker. */
+function countWorkers(queue: Link["queue"]): Promise<number> {
+  return queue.getWorkersCount().catch(() => queue.getActiveCount())
 }
 
 /** BullMQ's calls block for as long as the server is down. */

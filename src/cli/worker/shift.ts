@@ -59,6 +59,7 @@ export async function work(shift: Shift): Promise<void> {
     (job, token) => handle(job, token as string, { patient, hasty }, { ...shift, signal: ending.signal }),
     {
       connection: patient,
+      skipVersionCheck: true,
       concurrency: shift.concurrency,
       lockDuration: fleet.leaseMs,
       stalledInterval: fleet.leaseMs / 3,
