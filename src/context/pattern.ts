@@ -13,8 +13,8 @@ export type Pattern = {
   flaw?: string
 }
 
-/** `$NAME` or `$$$NAME`. One whose name is empty or starts with `_` captures nothing. */
-export const VARIABLE = /\$\$\$(?:[A-Z_][A-Z0-9_]*)?(?!\w)|\$[A-Z_][A-Z0-9_]*(?!\w)/g
+/** `$NAME`, `$$NAME` or `$$$NAME`. One whose name is empty or starts with `_` captures nothing. */
+export const VARIABLE = /\$\$\$(?:[A-Z_][A-Z0-9_]*)?(?!\w)|\$\$?[A-Z_][A-Z0-9_]*(?!\w)/g
 
 const ERROR = { rule: { kind: "ERROR" } }
 
@@ -126,7 +126,9 @@ export function isComment(node: SgNode): boolean {
 }
 
 function standsFor(part: SgNode, node: SgNode, grammar: Grammar): boolean {
-  return isVariable(part, grammar) ? node.isNamed() : node.kind() === part.kind()
+  if (!isVariable(part, grammar)) return node.kind() === part.kind()
+  // `$$NAME` takes operators and keywords too.
+  return node.isNamed() || (part.text().startsWith(grammar.sigil.repeat(2)) && !isEllipsis(part, grammar))
 }
 
 function explain(grammar: Grammar, reason: string): string {

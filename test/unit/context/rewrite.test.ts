@@ -8,6 +8,9 @@ const rename = { pattern: "foo($A)", rewrite: "bar($A)" }
 
 test.each([
   ["several nodes", "a.ts", "foo(1,  2); foo()", "foo($$$A)", "bar($$$A)", "bar(1,  2); bar()"],
+  ["a variable for any node", "a.ts", "foo(1)", "foo($$A)", "bar($$A)", "bar(1)"],
+  ["the same in Python", "a.py", "foo(1)", "foo($$A)", "bar($$A)", "bar(1)"],
+  ["an unnamed node", "a.js", "function f() { return; }", "return $$A", "return 0$$A", "function f() { return 0; }"],
   ["wide characters", "a.ts", '"é😀"; foo("日本")', "foo($A)", "bar($A)", '"é😀"; bar("日本")'],
   ["a mark and CRLF", "a.ts", "\uFEFF\r\n\tfoo(1)\r\n", "foo($A)", "a()\nb($A)", "\uFEFF\r\n\ta()\r\n\tb(1)\r\n"],
   ["dollars", "a.ts", 'foo("$& $A")', "foo($A)", "$($A, $el, $_GET)", '$("$& $A", $el, $_GET)'],
