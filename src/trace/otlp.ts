@@ -42,6 +42,8 @@ export function runAsOtlp(run: StoredRun, requestsOf: (sessionID: string) => Ent
     error: run.status === "unfinished" || run.status === "interrupted" ? run.status : undefined,
     attributes: {
       "gen_ai.operation.name": "invoke_workflow",
+      // The conventions have moved a workflow's name here, and older collectors still read the other.
+      "gen_ai.agent.name": run.kind,
       "gen_ai.workflow.name": run.kind,
       "gen_ai.conversation.id": run.sessionID,
       "opencode_ultra.run.id": run.id,
