@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
+import { join } from "node:path"
 import type { ToolCall } from "../host/port.ts"
 import { tailOf } from "./clip.ts"
 import { codeOf } from "./errors.ts"
@@ -41,7 +42,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   const wrapper = options.leaveJobs ? UNTIED_ON_SUCCESS : TIED_TO_PARENT
   const child =
     process.platform === "win32"
-      ? spawn(command, { ...common, shell: true, windowsHide: true })
+      ? spawn(gitBash(), ["-o", "pipefail", "-c", command], { ...common, windowsHide: true })
       : spawn("sh", ["-c", wrapper, "sh", ...shell(), "-c", command], { ...common, detached: true })
 
   let output = ""
@@ -80,6 +81,12 @@ export async function runShell(command: string, options: ShellOptions): Promise<
 /** Without pipefail, `npm test | tail` would pass whatever the tests said. */
 function shell(): string[] {
   return Bun.which("bash") ? ["bash", "-o", "pipefail"] : ["sh"]
+}
+
+/** Commands are read as POSIX for their permission, which `cmd.exe` is not. The `bash` on Windows' PATH may be WSL's. */
+function gitBash(): string {
+  const programs = Bun.spawnSync(["git", "--exec-path"]).stdout.toString().trim()
+  return join(programs, "..", "..", "..", "bin", "bash.exe")
 }
 
 function killTree(pid: number): void {

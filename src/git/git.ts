@@ -12,11 +12,17 @@ const UNATTENDED = [`core.hooksPath=${devNull}`, "commit.gpgSign=false", "merge.
 /** Whatever the user's config says, a command stays in its own repository and prints paths as they are. */
 const PLAIN = ["submodule.recurse=false", "core.quotePath=false", "log.showSignature=false"]
 
+/** A workspace's folder makes each path longer, and git on Windows stops at 260 characters. */
+const LONG_PATHS = "core.longpaths=true"
+
 /** Editors and prompts take git's locks for moments. One that is held longer is named. */
 export const LOCK_WAIT_MS = 10_000
 
 export async function tryGit(directory: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const settings = [...UNATTENDED, ...PLAIN, ...(options.settings ?? [])].flatMap((setting) => ["-c", setting])
+  const settings = [...UNATTENDED, ...PLAIN, LONG_PATHS, ...(options.settings ?? [])].flatMap((setting) => [
+    "-c",
+    setting,
+  ])
   const child = Bun.spawn(["git", ...settings, ...args], {
     cwd: directory,
     env: {

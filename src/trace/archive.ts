@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
@@ -13,6 +13,7 @@ import {
   PRIVATE_FOLDER,
   recordPath,
   recordSchema,
+  renamePatiently,
   streamPath,
   type TraceRecord,
   tryExchange,
@@ -107,7 +108,7 @@ function writeSession({ metadata, exchanges }: ArchivedSession, store: string): 
       write(recordPath(folder, record.seq), asJson(redacted(record)))
       if (stream !== undefined) write(streamPath(folder, record.seq), stream)
     }
-    renameSync(folder, join(store, metadata.id))
+    renamePatiently(folder, join(store, metadata.id))
   } finally {
     rmSync(draft, { recursive: true, force: true })
   }

@@ -6,6 +6,7 @@ import { codeOf, messageOf } from "../base/errors.ts"
 export const FORMAT_VERSION = 1
 export const PRIVATE_FILE = 0o600
 export const PRIVATE_FOLDER = 0o700
+const LONGEST_RENAME_WAIT_MS = 80
 
 /** A session id names a folder, so it can hold no separator and no dot. */
 export const sessionId = z.string().regex(/^[A-Za-z0-9][\w-]{0,127}$/, "not a session id")
@@ -104,12 +105,23 @@ export function asJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`
 }
 
+/** On Windows a rename fails while a reader or a virus scanner has the file open. */
+export function renamePatiently(from: string, to: string, waitMs = 5): void {
+  try {
+    renameSync(from, to)
+  } catch (error) {
+    if (waitMs > LONGEST_RENAME_WAIT_MS || !["EPERM", "EBUSY"].includes(codeOf(error) ?? "")) throw error
+    Bun.sleepSync(waitMs)
+    renamePatiently(from, to, waitMs * 2)
+  }
+}
+
 /** Unlike write-file-atomic, this never follows a link: a project's trace folder may come from someone else. */
 export function replaceFile(path: string, content: string | Uint8Array): void {
   const draft = `${path}.${crypto.randomUUID()}.tmp`
   try {
     writeFileSync(draft, content, { mode: PRIVATE_FILE, flag: "wx" })
-    renameSync(draft, path)
+    renamePatiently(draft, path)
   } catch (error) {
     rmSync(draft, { force: true })
     throw error

@@ -16,6 +16,7 @@ const SETTINGS = {
     fsmonitor: false,
     splitIndex: false,
     ignoreStat: false,
+    longpaths: true,
     sparseCheckoutCone: false,
   },
   index: { sparse: false },
