@@ -52,6 +52,8 @@ export type ModelInfo = {
   reasoning: boolean
   /** US dollars for a million tokens; both are 0 for an unpriced model. */
   cost: { input: number; output: number; cacheRead?: number }
+  /** What the public catalogue says of it. A model that the user has described has none. */
+  listing?: { family?: string; released: number; outputs: string[]; deprecated: boolean }
 }
 
 /**

@@ -1,16 +1,15 @@
 import type { ModelInfo } from "../host/port.ts"
+import { codingModels, lead } from "./coding-models.ts"
 import { TIERS, type Tier } from "./tiers.ts"
 
 const MODELS_PER_TIER = 3
-/** An agent's prompt and tools alone would crowd a smaller window. */
-const SMALLEST_CONTEXT = 16_000
 
 /**
- * Splits the models that can serve an agent into thirds. Catalogues hold no measure of quality, so price stands in for
+ * Splits the models that can do coding work into thirds. Catalogues hold no measure of quality, so price stands in for
  * it, then reasoning and context size. A tier is left empty when there are too few models.
  */
 export function proposeTiers(models: ModelInfo[]): Record<Tier, string[]> {
-  const ranked = models.filter(servesAgents).sort((a, b) => byStrength(a, b) || b.id.localeCompare(a.id))
+  const ranked = codingModels(models).sort((a, b) => byStrength(a, b) || b.id.localeCompare(a.id))
   // Equals stay together, as each other's spares.
   const ranks = [
     ...Map.groupBy(ranked, (model) => ranked.findIndex((other) => byStrength(model, other) === 0)).values(),
@@ -19,14 +18,14 @@ export function proposeTiers(models: ModelInfo[]): Record<Tier, string[]> {
     ranks.length === 1 ? "standard" : TIERS[Math.round((index / (ranks.length - 1)) * 2)]
   const band = (tier: Tier): ModelInfo[] => ranks.filter((_, index) => tierAt(index) === tier).flat()
   return {
-    quick: shortlist(band("quick")),
-    standard: shortlist(band("standard").reverse()),
+    quick: shortlist(band("quick").sort(newestFirst)),
+    standard: shortlist(band("standard").reverse().sort(newestFirst)),
     advanced: shortlist(band("advanced").reverse()),
   }
 }
 
-export function servesAgents({ tools, context, inputs }: ModelInfo): boolean {
-  return tools && inputs.includes("text") && (context === 0 || context >= SMALLEST_CONTEXT)
+function newestFirst(a: ModelInfo, b: ModelInfo): number {
+  return lead(b, a)
 }
 
 function byStrength(a: ModelInfo, b: ModelInfo): number {

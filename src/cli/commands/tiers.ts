@@ -4,9 +4,10 @@ import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { configFile, editConfigFile, readConfigFile } from "../../config/host-config.ts"
 import { currentSettings } from "../../config/settings.ts"
-import type { ModelInfo } from "../../host/port.ts"
+import type { ModelChoice, ModelInfo } from "../../host/port.ts"
 import { toChoice } from "../../routing/candidates.ts"
-import { proposeTiers, servesAgents } from "../../routing/proposal.ts"
+import { codingModels, servesAgents } from "../../routing/coding-models.ts"
+import { proposeTiers } from "../../routing/proposal.ts"
 import { modelLabel } from "../../routing/route.ts"
 import { TIERS, type Tier } from "../../routing/tiers.ts"
 import { connectedModels } from "../opencode.ts"
@@ -26,21 +27,21 @@ export default defineCommand({
     // An unparsable file is refused before the user has spent time on editing.
     readConfigFile(file)
     const models = await connectedModels(project.directory)
-    if (!models.some(servesAgents))
-      throw new Error("No connected model can call tools. Connect a provider in OpenCode.")
+    if (codingModels(models).length === 0)
+      throw new Error("No connected model can call tools and do coding work. Connect a provider in OpenCode.")
 
     intro("Model tiers")
     const { tiers: current } = currentSettings(project).config.routing
     if (TIERS.some((tier) => current[tier].length > 0)) {
       note(
-        listing((tier) => current[tier].map(toChoice).map(modelLabel)),
+        listing(models, (tier) => current[tier].map(toChoice)),
         "Configured now",
       )
     }
     const proposal = proposeTiers(models)
     note(
-      listing((tier) => proposal[tier]),
-      "Proposed by price, reasoning and context size",
+      listing(models, (tier) => proposal[tier].map(toChoice)),
+      "Proposed by price and age. Prices are for a million tokens",
     )
     if (!args.yes && !process.stdin.isTTY) return outro("Nothing was saved. Use a terminal to edit, or --yes to save.")
 
@@ -65,7 +66,7 @@ async function review(proposal: Tiers, models: ModelInfo[], file: string): Promi
     if (isCancel(next)) return undefined
     if (next === "save") {
       note(
-        listing((tier) => tiers[tier]),
+        listing(models, (tier) => tiers[tier].map(toEntry).map(toChoice)),
         "To save",
       )
       return (await confirm({ message: `Write these to ${file}?`, initialValue: false })) === true ? tiers : undefined
@@ -81,12 +82,22 @@ async function review(proposal: Tiers, models: ModelInfo[], file: string): Promi
   }
 }
 
-function listing(entriesOf: (tier: Tier) => string[]): string {
-  return TIERS.map((tier) => `${tier.padEnd(9)}${entriesOf(tier).join(", ") || "(inherits)"}`).join("\n")
+function listing(models: ModelInfo[], entriesOf: (tier: Tier) => ModelChoice[]): string {
+  const describe = (entry: ModelChoice): string => {
+    const known = models.find(({ id }) => id === entry.model)
+    return `${modelLabel(entry)}  ${known ? priceOf(known) : "not connected"}`
+  }
+  const margin = " ".repeat(9)
+  const rows = (tier: Tier): string => entriesOf(tier).map(describe).join(`\n${margin}`) || "(inherits)"
+  return TIERS.map((tier) => tier.padEnd(margin.length) + rows(tier)).join("\n")
 }
 
-function describeModel({ id, context, cost, variants }: ModelInfo): string {
-  return `${id}  ${Math.round(context / 1000)}k context  $${cost.input} in, $${cost.output} out  ${variants.join(" ")}`
+function describeModel(model: ModelInfo): string {
+  return `${model.id}  ${Math.round(model.context / 1000)}k context  ${priceOf(model)}  ${model.variants.join(" ")}`
+}
+
+function priceOf({ cost }: ModelInfo): string {
+  return cost.input + cost.output > 0 ? `$${cost.input} in, $${cost.output} out` : "no price"
 }
 
 function entriesIn(typed = ""): string[] {

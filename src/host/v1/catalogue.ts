@@ -13,16 +13,22 @@ export async function listModels(api: Api): Promise<ModelInfo[]> {
 }
 
 /** The host's entry may hold an API key, so only these fields are taken. */
-export function toModelInfo({ providerID, id, api, variants, limit, capabilities, cost }: any): ModelInfo {
+export function toModelInfo(model: any): ModelInfo {
+  const { providerID, id, api, variants, limit, capabilities, cost, family, status } = model
+  const kinds = (flags: Record<string, boolean>): string[] => Object.keys(flags).filter((kind) => flags[kind])
+  const released = Date.parse(model.release_date)
   return {
     id: `${providerID}/${id}`,
     adapter: api.npm,
     variants: Object.keys(variants ?? {}),
     context: limit.context,
-    inputs: Object.keys(capabilities.input).filter((kind) => capabilities.input[kind]),
+    inputs: kinds(capabilities.input),
     tools: capabilities.toolcall,
     reasoning: capabilities.reasoning,
     cost: { input: cost.input, output: cost.output, cacheRead: cost.cache?.read || undefined },
+    listing: released
+      ? { family, released, outputs: kinds(capabilities.output), deprecated: status === "deprecated" }
+      : undefined,
   }
 }
 

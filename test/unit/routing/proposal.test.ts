@@ -21,3 +21,32 @@ test("a tier's first spare is from another provider", () => {
 test("models that cannot be told apart are the standard tier", () => {
   expect(proposeTiers([model("l/a"), model("l/b")])).toEqual({ quick: [], standard: ["l/a", "l/b"], advanced: [] })
 })
+
+const listed = (id: string, output: number, released = "2026-09-01", more = {}) => {
+  const listing = { family: id, released: Date.parse(released), outputs: ["text"], deprecated: false, ...more }
+  return { ...priced(id, output), reasoning: true, listing }
+}
+const current = [listed("p/small", 1), listed("p/mid", 10), listed("p/big", 25)]
+
+test.each([
+  ["a voice model", listed("p/talk", 30, undefined, { outputs: ["text", "audio"] })],
+  ["an image model", listed("p/draw", 30, undefined, { outputs: ["text", "image"] })],
+  ["a computer-use model", listed("p/computer-use-preview", 30)],
+  ["a fast edition", listed("p/big-fast", 50)],
+  ["a slow edition", listed("p/small-flex", 0.5)],
+  ["a dated copy", listed("p/mid-20260901", 10)],
+  ["a name that moves", listed("p/big-latest", 25)],
+  ["a price beyond reason", listed("p/huge", 180)],
+  ["last year's model", listed("p/old", 60, "2025-09-01")],
+  ["a model with a successor", listed("p/big-1", 40, "2026-08-01", { family: "p/big" })],
+  ["a deprecated model", listed("p/gone", 30, undefined, { deprecated: true })],
+  ["a tiny model", listed("p/mini-3b", 0.1)],
+  ["a free model among paid ones", listed("p/gift", 0)],
+])("%s in the catalogue is not proposed", (_, other) => {
+  expect(proposeTiers([...current, other])).toEqual({ quick: ["p/small"], standard: ["p/mid"], advanced: ["p/big"] })
+})
+
+test("a subscription's unpriced models, and the user's own, are proposed", () => {
+  const models = [...current, listed("plan/coder", 0, "2025-01-01"), model("local/qwen3:8b")]
+  expect(Object.values(proposeTiers(models)).flat()).toEqual(expect.arrayContaining(["plan/coder", "local/qwen3:8b"]))
+})
