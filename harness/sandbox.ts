@@ -36,6 +36,8 @@ export type SandboxOptions = {
   plugins?: string[]
   env?: Record<string, string>
   script?: Script
+  /** Another release of the host. */
+  binary?: string
 }
 
 export type Server = Client & {
@@ -72,6 +74,7 @@ export type Sandbox = {
 /** A throwaway home and project for a host, offline, with a scripted model. */
 export async function createSandbox(name: HostName, options: SandboxOptions = {}): Promise<Sandbox> {
   const [host, driver] = [versionOf(name), { 1: v1, 2: v2, memory }[name]]
+  const binary = options.binary ?? process.env.ULTRA_BINARY ?? driver.binary
   const base = realpathSync(mkdtempSync(join(tmpdir(), options.prefix ?? "ultra-")))
   const [home, project] = [join(base, "home"), join(base, "project")]
   const configDir = join(home, ".config", "opencode")
@@ -87,7 +90,7 @@ export async function createSandbox(name: HostName, options: SandboxOptions = {}
   const start = (args: string[], extra?: Record<string, string>, input?: string): HostProcess => {
     // Untracked and ignored, as the host would leave them. Tests may have added the folder since the last start.
     if (name === 1 && existsSync(join(project, ".opencode"))) writeAll(join(project, ".opencode"), installedSdk)
-    const child = launch([driver.binary, ...args], project, { ...env, ...extra }, input)
+    const child = launch([binary, ...args], project, { ...env, ...extra }, input)
     started.push(child)
     return child
   }
@@ -108,7 +111,7 @@ export async function createSandbox(name: HostName, options: SandboxOptions = {}
 
   return {
     host,
-    binary: driver.binary,
+    binary,
     home,
     project,
     configDir,

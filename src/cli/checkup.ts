@@ -11,11 +11,13 @@ import { features } from "../features/all.ts"
 import { configWarnings, namedAgents } from "../features/config-warnings.ts"
 import { journal } from "../journal/database.ts"
 import { loadAgents } from "../prompt/agents.ts"
+import { probeHost } from "./host-probe.ts"
 import { connectedModels, findOpenCode, loadedAgents, type OpenCode } from "./opencode.ts"
 import { checkoutWarning, hostFolders, isOurs, listsToJoin, type PluginEntry, pluginEntries } from "./registration.ts"
 import { workspaceForecast } from "./workspace-forecast.ts"
 
-const TESTED_VERSIONS = { 1: "1.19.5", 2: "2.2.5" }
+/** The oldest releases on which everything works. */
+const OLDEST = { 1: "1.18.3", 2: "2.2.5" }
 
 /** Plugins that also replace the default agent and continue sessions. */
 const RIVALS = /(^|\/)(oh-my-open(code|agent)|opencode-(orchestrator|swarm))(-|$)/
@@ -46,6 +48,7 @@ export async function* checkUp(project: Project): AsyncGenerator<Finding> {
       agents = await loadedAgents(project.directory, opencode)
       return [loading(settings, agents)]
     },
+    requests: () => (opencode ? requests(opencode) : []),
     rivals: () => rivals(pluginEntries("opencode", folders)),
     config: () => config(settings, agents),
     models: () => (opencode ? models(settings, project, opencode) : []),
@@ -73,12 +76,20 @@ async function workspace(project: Project, { config }: Settings): Promise<Verdic
 }
 
 function hostVersion({ binary, version, generation }: OpenCode): Verdict {
-  const tested = TESTED_VERSIONS[generation]
-  if (version === tested) return ok(`OpenCode ${version} (${binary}) is a tested version.`)
-  const advice = Bun.semver.order(version, tested) < 0 ? "older: upgrade it" : "newer, and may work"
-  return warning(
-    `OpenCode ${version} is untested. Tested: ${Object.values(TESTED_VERSIONS).join(", ")}. Yours is ${advice}.`,
-  )
+  const oldest = OLDEST[generation]
+  return Bun.semver.order(version, oldest) < 0
+    ? warning(`OpenCode ${version} is older than ${oldest}, the oldest on which everything works: upgrade it.`)
+    : ok(`OpenCode ${version} (${binary}).`)
+}
+
+/** Failover and traces rest on what OpenCode does not promise, so they are tried. */
+async function requests(opencode: OpenCode): Promise<Verdict[]> {
+  const { failedOver, traced, error } = await probeHost(opencode)
+  const lack = (what: string): Verdict => problem(`${what} on OpenCode ${opencode.version}.${error ? ` ${error}` : ""}`)
+  return [
+    failedOver ? ok("A trial turn moved to a spare model after a rate limit.") : lack("Failover does not work"),
+    traced ? ok("Its requests were traced.") : lack("Tracing does not work"),
+  ]
 }
 
 function registration(folders: string[], opencode?: OpenCode): Verdict[] {

@@ -14,7 +14,7 @@ type Listed = { id: string; enabled?: boolean }
 export async function findOpenCode(): Promise<OpenCode> {
   const binary = Bun.which("opencode", { PATH: process.env.PATH })
   if (!binary) throw new Error("There is no opencode on PATH. Install OpenCode, or add its folder to PATH.")
-  const version = /\d+\.\d+\.\d+\S*/.exec(await run(binary, ["--version"], process.cwd()))?.[0]
+  const version = /\d+\.\d+\.\d+\S*/.exec(await runOpenCode(binary, ["--version"], process.cwd()))?.[0]
   if (!version) throw new Error(`${binary} --version printed no version.`)
   return { binary, version, generation: Number.parseInt(version, 10) < 2 ? 1 : 2 }
 }
@@ -24,7 +24,7 @@ export async function connectedModels(directory: string, known?: OpenCode): Prom
   const { binary, generation } = known ?? (await findOpenCode())
   const models =
     generation === 1
-      ? printedObjects(await run(binary, ["models", "--verbose"], directory)).map(modelOfV1)
+      ? printedObjects(await runOpenCode(binary, ["models", "--verbose"], directory)).map(modelOfV1)
       : (await listOfV2(binary, "model", directory)).map((model) => modelOfV2(model))
   return models.filter((model) => !model.id.startsWith("adaptive/"))
 }
@@ -32,7 +32,9 @@ export async function connectedModels(directory: string, known?: OpenCode): Prom
 /** The names of the agents that OpenCode has in this folder once its plugins have loaded. */
 export async function loadedAgents(directory: string, { binary, generation }: OpenCode): Promise<string[]> {
   if (generation === 2) return (await listOfV2(binary, "agent", directory)).map((agent) => agent.id)
-  return (await run(binary, ["agent", "list"], directory)).match(/^\S.*(?= \((primary|subagent|all)\)\r?$)/gm) ?? []
+  return (
+    (await runOpenCode(binary, ["agent", "list"], directory)).match(/^\S.*(?= \((primary|subagent|all)\)\r?$)/gm) ?? []
+  )
 }
 
 /** OpenCode 1 prints each model's name, then the model as indented JSON. */
@@ -46,8 +48,13 @@ async function listOfV2(binary: string, route: string, directory: string): Promi
   return (answer as { data: Listed[] }).data.filter((entry) => entry.enabled !== false)
 }
 
-async function run(binary: string, args: string[], cwd: string): Promise<string> {
-  const env = { ...process.env, PWD: cwd, NO_COLOR: "1" }
+export async function runOpenCode(
+  binary: string,
+  args: string[],
+  cwd: string,
+  variables: Record<string, string | undefined> = process.env,
+): Promise<string> {
+  const env = { ...variables, PWD: cwd, NO_COLOR: "1" }
   const child = Bun.spawn([binary, ...args], { cwd, env, stdin: "ignore", stderr: "pipe", timeout: TIMEOUT_MS })
   const [code, output, errors] = await Promise.all([
     child.exited,

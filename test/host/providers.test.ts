@@ -140,7 +140,7 @@ eachHost("strict providers", (host) => {
 
   test("broken answers use a budget up", async () => {
     configure(app, { categories: { both: { models: ["socket/bad", "claude/bad", "gemini/m"] } } })
-    scriptTeam(app, { w: () => ({ text: "word ".repeat(8000), broken: true }) })
+    scriptTeam(app, { w: () => ({ text: "word ".repeat(8000), lateError: 503 }) })
     const report = await answerTo(app.session(), spawnOrder([{ id: "w", category: "both" }], { budgetUsd: 0.9 }))
     expect(report).toContain("## w: failed (budget)")
     expect(requestsOf(app, "w").map(({ model }) => model)).toEqual(["socket/bad", "claude/bad"])

@@ -6,7 +6,8 @@ import { checkUp, type Finding } from "../checkup.ts"
 export default defineCommand({
   meta: {
     name: "doctor",
-    description: "Check OpenCode, the registration, the config, its models and what a workspace gets",
+    description:
+      "Check OpenCode, the registration, failover and tracing, the config, its models and what a workspace gets",
   },
   args: { json: { type: "boolean", description: "Print JSON" } },
   async run({ args }) {

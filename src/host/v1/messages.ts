@@ -20,8 +20,7 @@ export async function onMessage(instance: Instance, sender: Sender, draft: Draft
     return
   }
   if (origin?.kind === "notice") {
-    // A running turn takes another step for any message newer than the one it is answering.
-    if (memory.status !== "idle" && memory.turn) message.time.created = memory.turn.createdAt - 1
+    if (memory.status !== "idle" && memory.turn) backdate(draft, memory.turn)
     return
   }
 
@@ -34,6 +33,15 @@ export async function onMessage(instance: Instance, sender: Sender, draft: Draft
   memory.unanswered = origin !== undefined && memory.status !== "idle"
   message.agent = memory.turn.agent
   message.model = toHostModel(storedModel(memory.turn.selected.model, memory.turn.model))
+}
+
+/** A running turn takes another step for any message newer than its own: by time, and before 1.19 by id. */
+function backdate({ message, parts }: Draft, turn: TurnState): void {
+  // An id is `msg_`, twelve hex digits that rise with time, and fourteen other characters.
+  const earlier = (Number.parseInt(turn.messageID.slice(4, 16), 16) - 1).toString(16).padStart(12, "0")
+  message.id = `msg_${earlier}${message.id.slice(4, 18)}`
+  message.time.created = turn.createdAt - 1
+  for (const part of parts) part.messageID = message.id
 }
 
 async function runHooks(

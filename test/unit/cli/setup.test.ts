@@ -128,10 +128,14 @@ test("doctor goes on past each problem", () => {
 })
 
 test.each([
-  ["1.2.0", "older: upgrade it"],
-  ["2.99.0", "newer, and may work"],
-])("doctor warns that OpenCode %s is untested", (version, advice) => {
+  ["1.2.0", "warning", "older than 1.18.3"],
+  ["2.99.0", "ok", "OpenCode 2.99.0"],
+])("doctor judges OpenCode %s by trying it", (version, status, text) => {
   chmodSync(home.write("bin/opencode", `#!/bin/sh\n[ "$1" = --version ] && echo ${version}\n`), 0o755)
-  const [host] = JSON.parse(cli(["doctor", "--json"]).output).findings
-  expect(host).toEqual({ check: "host", status: "warning", text: expect.stringContaining(advice) })
+  const { findings } = JSON.parse(cli(["doctor", "--json"]).output)
+  expect(findings[0]).toEqual({ check: "host", status, text: expect.stringContaining(text) })
+  expect(findings.filter(({ check }: any) => check === "requests")).toMatchObject([
+    { status: "problem", text: expect.stringContaining(`Failover does not work on OpenCode ${version}`) },
+    { status: "problem", text: expect.stringContaining("Tracing does not work") },
+  ])
 })
