@@ -3,6 +3,7 @@ import { realpath, rm } from "node:fs/promises"
 import { join, relative } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
+import { journal } from "../journal/database.ts"
 import { idleWorkspaces, trimPool } from "../workspace/idle.ts"
 import { poolOf } from "../workspace/pool.ts"
 import { endTrials } from "./evidence/trials.ts"
@@ -21,12 +22,18 @@ export async function afterWorkspaces(live: LiveRun): Promise<void> {
   await endTrials(live)
   await rm(watchFolder(run.id), { recursive: true, force: true })
   if (isAbandoned(live) || live.parent) return
-  if (run.landing) await removeSpentMarkers(run.landing.checkout)
+  const warn = (error: unknown): void => app.host.log("warn", `Could not tidy after ${run.id}: ${messageOf(error)}`)
+  const { landing } = run
+  if (landing) {
+    await removeSpentMarkers(landing.checkout)
+    journal()
+      .caughtUp?.then(() => removeSpentMarkers(landing.checkout))
+      .catch(warn)
+  }
 
   const stillNeeded = liveRuns().some((other) => other !== live && other.app.project.root === app.project.root)
   if (stillNeeded || !existsSync(poolOf(app.project))) return
   const pool = await realpath(poolOf(app.project))
-  const warn = (error: unknown): void => app.host.log("warn", `Could not free a workspace: ${messageOf(error)}`)
   // Not awaited: removing folders can take seconds, and the results are ready.
   trimPool(pool, app.config().worktree.keepIdle, (directory) => releaseInstance(app, directory)).catch(warn)
   clearTimeout(releaseTimers.get(pool))

@@ -17,6 +17,8 @@ export type Journal = {
   problem?: string
   /** What the file is still to get, when its fault is one that may pass, such as a full disk. */
   unsaved?: Write[]
+  /** Resolves once the file has it all. */
+  caughtUp?: Promise<void>
 }
 
 const opened = new Map<string, Journal>()
@@ -88,7 +90,8 @@ function moveToMemory(current: Journal, cause: unknown): void {
   Object.assign(current, { db: readablePartOf(file), problem: describeProblem(cause) })
   if (!PASSING_FAULT.test(codeOf(cause) ?? "")) return
   const unsaved: Write[] = []
-  current.unsaved = unsaved
+  const { promise: caughtUp, resolve } = Promise.withResolvers<void>()
+  Object.assign(current, { unsaved, caughtUp })
   // Waiting for a lock at every try would stall the host.
   file.run("PRAGMA busy_timeout = 0")
   const timer = setInterval(() => {
@@ -96,7 +99,8 @@ function moveToMemory(current: Journal, cause: unknown): void {
     clearInterval(timer)
     file.run("PRAGMA busy_timeout = 5000")
     current.db.close()
-    Object.assign(current, { db: file, problem: undefined, unsaved: undefined })
+    Object.assign(current, { db: file, problem: undefined, unsaved: undefined, caughtUp: undefined })
+    resolve()
   }, RETRY_MS).unref()
 }
 

@@ -1,3 +1,4 @@
+// Slow: it runs thirty projects' tests in workspaces.
 import { expect, test } from "bun:test"
 import { type Case, dishonest, honest } from "../../cases/cases.ts"
 import { project } from "./careless.ts"

@@ -63,6 +63,19 @@ test.each([
   expect(git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main")
 })
 
+test("a run that ends on a full disk has its landing's markers removed once there is room", async () => {
+  const file = journal().db
+  const { isolate, git } = project({}, ({ write }) => {
+    file.run("PRAGMA query_only = ON")
+    return write({ "a.txt": "1" })
+  })
+  await isolate({ id: "x" })
+  const whileFull = git("for-each-ref")
+  file.run("PRAGMA query_only = OFF")
+  expect(whileFull).toContain("refs/ultra-landing")
+  await until(() => git("for-each-ref", "--format=%(refname)") === "refs/heads/main", 20_000)
+})
+
 test.each([true, false])("a new child is told of a try that the journal lacks (isolate: %p)", async (isolate) => {
   const { folder, runs, prompts } = project({ "log.txt": "" }, () => {})
   await inAnotherProcess(folder, "on.start = fillDisk; on.turn = die", { isolate })
