@@ -2,11 +2,15 @@ import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { sessionState } from "../base/session-state.ts"
 import { taskOfSession } from "../engine/live.ts"
+import { cached } from "../host/cached.ts"
 import type { Moments } from "../host/moments.ts"
 import { audienceOf } from "../routing/assignment.ts"
 import { ancestry, recordingAt } from "../trace/switches.ts"
 import { type Capture, tapResponse } from "../trace/tap.ts"
 import type { Hook } from "./hook.ts"
+
+/** Imports that overlap resolve in any order, and a session's first requests must be numbered in theirs. */
+const loadRecorder = cached(() => import("../trace/recorder.ts"))
 
 /** Why each store last failed, until a record is saved there again. */
 export const recordingFaults = new Map<string, string>()
@@ -46,7 +50,7 @@ async function save(moment: Moments["exchange"], capture: Capture, store: string
   const working = taskOfSession(moment.sessionID)
   const task = working && { run: working.live.run.id, id: working.state.task.id }
   try {
-    const [{ recordExchange }, body] = await Promise.all([import("../trace/recorder.ts"), moment.request.body()])
+    const [{ recordExchange }, body] = await Promise.all([loadRecorder(), moment.request.body()])
     await recordExchange(moment, body, capture, {
       store,
       project: app.project.root,
