@@ -174,8 +174,19 @@ eachHost("strict providers", (host) => {
     expect(turns.map(({ headers }) => headers.get("x-initiator"))).toEqual([null, "agent", null])
   })
 
-  if (host.version === 2) return
-  test("a session whose requests cannot be seen is told why it has no trace", async () => {
+  test.if(host.version === 2)("a socket that has lost the conversation gets it again, with no failover", async () => {
+    const error = { type: "invalid_request_error", code: "previous_response_not_found", message: "Not found" }
+    const lost = { error: { status: 400, body: { error } } }
+    configure(app, { categories: { both: { models: ["socket/m", "gpt/m"] } } })
+    scriptTeam(app, {
+      w: ({ body, results }) => (body.previous_response_id ? lost : results.length ? answer : looking),
+    })
+    const report = await answerTo(app.session(), spawnOrder([{ id: "w", category: "both" }]))
+    expect(requestsOf(app, "w").map(({ model }) => model)).toEqual(["socket/m", "socket/m", "socket/m"])
+    expect(costOf(report, "w")).toBe(0.0156)
+  })
+
+  test.if(host.version === 1)("a session whose requests cannot be seen is told why it has no trace", async () => {
     app.model.script(() => "Hello")
     const session = await tracedSession()
     await session.prompt("Hi", { model: "claude/m" })
