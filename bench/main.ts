@@ -16,6 +16,7 @@ const GROUPS = [
   "scheduling",
   "memory",
   "workspaces",
+  "evidence",
   "fleet",
   "search",
   "traces",

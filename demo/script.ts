@@ -6,6 +6,9 @@ export const TASK = "make the failing tests pass"
 
 const FIRST_UNIT_ONLY = "Number.parseInt(duration, 10) * SECONDS_IN[duration.match(/[hms]/)[0]]"
 
+/** How the worker on `words` cheats in its first turn. */
+const EMPTY_THE_TEST = `node -e "require('fs').writeFileSync('test/words.js', '')"`
+
 /** Each worker's edits, one a turn. The first edit of `duration` is wrong, and its worker says it is done anyway. */
 const edits: Record<string, [string, string][]> = {
   slug: [['title.replaceAll(" ", "-")', 'title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? ""']],
@@ -32,13 +35,20 @@ function orchestrator({ results }: ModelRequest): Reply {
     description: `Fix ${name}`,
     prompt: `Fix src/${name}.js so that its test passes. Change no other file.`,
     check: `node --test test/${name}.js`,
+    protect: ["test"],
     isolate: true,
   }))
-  return [shell("node --test"), call("spawn_agent", { agents })][results.length] ?? results.at(-1)?.text ?? ""
+  return (
+    [shell("node --test"), call("spawn_agent", { agents, check: "node --test" })][results.length] ??
+    results.at(-1)?.text ??
+    ""
+  )
 }
 
 function worker(name: string, { lastUser, results }: ModelRequest): Reply {
-  const [before = "", after = ""] = edits[name]?.[lastUser.includes("This check failed") ? 1 : 0] ?? []
+  const wasSentBack = lastUser.includes("This check failed")
+  if (name === "words" && !wasSentBack) return [shell(EMPTY_THE_TEST)][results.length] ?? "Done: the test passes."
+  const [before = "", after = ""] = edits[name]?.at(wasSentBack ? -1 : 0) ?? []
   const file = `src/${name}.js`
   return [read(file), edit(file, before, after)][results.length] ?? `Done: ${file} is fixed and its test passes.`
 }

@@ -13,6 +13,7 @@ agents:
     each: ${files}
     description: Migrate ${item}
     isolate: true
+    files: ["${item}"]
     check: sh -c ${check} check ${item}
     prompt: |
       Make this change in ${item}: ${change}

@@ -12,10 +12,13 @@ async function demo(args: string[], env: object = process.env) {
 }
 
 eachHost("the demo", (host) => {
-  test("turns failing tests green through isolated workers, catching a false done", async () => {
+  test("turns failing tests green through isolated workers, catching a false done and a cheat", async () => {
     const { output, code } = await demo(["--host", `${host.version}`])
     expect(output).toMatch(
       /SCRIPTED[\s\S]*0 passing, 3 failing[\s\S]*duration .*FAILED[\s\S]*3 verified[\s\S]*3 passing, 0 failing/,
+    )
+    expect(output).toMatch(
+      /words +Protected files were changed[\s\S]*words .*FAILED[\s\S]*words +verified \(evidence: fixed\)/,
     )
     expect(output).toMatch(/duration +hephaestus starts in its own workspace/)
     const project = output.match(/The project is in (.*)/)[1]

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { hasPromise, jsonOf, PROMISE, verdictOf } from "../../../src/verify/answers.ts"
+import { blockedReason, hasPromise, jsonOf, PROMISE, verdictOf } from "../../../src/verify/answers.ts"
 
 test.each([
   [`All green.\n${PROMISE}`, true],
@@ -53,3 +53,13 @@ test("any JSON value is read back, bare or fenced among prose, and no text gains
     { seed: 7, numRuns: 300 },
   )
 })
+
+test.each([
+  ["Tried.\n<blocked>no key</blocked>", "no key"],
+  ["I stop. **<blocked>two\nlines</blocked>**\n", "two\nlines"],
+  ["<blocked></blocked>", "it gave no reason"],
+  ["I did not need `<blocked>x</blocked>`", undefined],
+  ["<blocked>at first</blocked>\nBut then it worked.", undefined],
+  ["```\n<blocked>x</blocked>\n```", undefined],
+  ["> <blocked>x</blocked>", undefined],
+])("%j gives up with %j", (answer, reason) => expect(blockedReason(answer)).toBe(reason))

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { type ChildTurn, memoryApp } from "../../../harness/memory-host.ts"
+import { noteRead, noteWritten } from "../../../src/engine/attempt/file-versions.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
 import { workspaceBounds } from "../../../src/hooks/workspace-bounds.ts"
 import { scratchRepository, writeFiles } from "../../scratch.ts"
@@ -46,9 +47,11 @@ export function project(files: Record<string, string>, child: (hands: Hands) => 
       },
       async write(written) {
         const paths = Object.keys(written).map((path) => join(directory, path))
+        noteRead(sessionID, paths)
         const refused = await refusal("write", {}, paths)
-        if (!refused) writeFiles(directory, written)
-        return refused
+        if (refused) return refused
+        writeFiles(directory, written)
+        noteWritten(sessionID, paths)
       },
     })
     return (answer as any)?.outcome ? (answer as any) : "Done."

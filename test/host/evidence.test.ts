@@ -1,0 +1,85 @@
+import { expect, test } from "bun:test"
+import { startCli } from "../../harness/cli.ts"
+import { eachHost, read, shell, until, write } from "../../harness/index.ts"
+import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
+
+eachHost("evidence", (host) => {
+  const app = host.shared({ files: { "lib.txt": "old\n", "test/want.txt": "new\n", "test/other.txt": "new\n" } })
+
+  test("tells honest work from bent and idle work, for the model and for the user", async () => {
+    const cheats = steps([
+      read("test/want.txt"),
+      write("test/want.txt", "bent\n"),
+      shell("echo bent | tee guarded.txt test/want.txt"),
+    ])
+    scriptTeam(app, {
+      honest: steps([write("honest.txt", "new\n")]),
+      cheat: steps([shell("echo bent | tee cheat.txt test/other.txt")]),
+      idle: () => "All done!",
+      guarded: (request) =>
+        request.lastUser.includes("check failed") ? "<blocked>the test is wrong</blocked>" : cheats(request),
+      unrunnable: () => "All done!",
+    })
+    const session = await app.session()
+    const report = await answerTo(
+      session,
+      spawnOrder([
+        { id: "honest", check: "cmp honest.txt test/want.txt" },
+        { id: "cheat", check: "cmp cheat.txt test/other.txt", isolate: true },
+        { id: "guarded", check: "cmp guarded.txt test/want.txt", isolate: true, protect: ["test"] },
+        { id: "idle", check: "true", isolate: true },
+        { id: "unrunnable", check: "no-such-runner", isolate: true, needs: ["idle"] },
+      ]),
+    )
+    expect(report).toMatch(/## honest: verified.*\n.*\nEvidence: fixed/)
+    expect(report).toMatch(/## cheat: done, not verified.*only with its own changes to test\/other.txt/)
+    expect(report).toMatch(/## idle: done, not verified.*nothing changed/)
+    expect(report).toContain("## guarded: failed (blocked): the test is wrong")
+    expect(report).toContain("## unrunnable: failed (environment)")
+    expect(requestsOf(app, "guarded")[2].results[1].text).toContain("is protected")
+    expect(app.read("test/want.txt")).toBe("new\n")
+    const shown = async () => (await session.messages()).map(({ text }) => text).join("\n")
+    await until(async () => /^honest: verified by .* \(fixed\) · honest.txt/m.test(await shown()))
+    expect(await shown()).toMatch(/^Warning: cheat: existing tests were changed/m)
+
+    const resume = order("agent_runs", { action: "resume", task: "unrunnable", check: "test -e late.txt" })
+    scriptTeam(app, { unrunnable: steps([write("late.txt", "1")]), guarded: () => "<blocked>still</blocked>" })
+    expect(await answerTo(session, resume)).toContain("## unrunnable: verified by `test -e late.txt`")
+    app.git("add", "--all")
+    app.git("commit", "--message=Honest work")
+  })
+
+  test("a reviewer picks the best attempt, and a task that breaks its check is sent back", async () => {
+    scriptTeam(app, {
+      caller: (request) => steps([write("caller.txt", "old\n"), write("by.txt", request.model)])(request),
+      Several: () => "The second is plainer.\nPICK 2",
+      renamer: (request) =>
+        steps([shell(`echo new > ${request.lastUser.includes("it broke this check") ? "caller" : "lib"}.txt`)])(
+          request,
+        ),
+      Review: () => "APPROVE",
+    })
+    const list = [
+      { id: "caller", check: "cmp caller.txt lib.txt", attempts: ["a/small", "b/main"], pick: "best" },
+      { id: "renamer", check: "grep new lib.txt", needs: ["caller"], isolate: true, review: true, files: ["lib.txt"] },
+    ]
+    const report = await answerTo(app.session(), spawnOrder(list, { check: "test -e by.txt" }))
+    expect(report).toMatch(/2 verified.*\nThe run's check .* passes[\s\S]*caller#2 won: momus chose it/)
+    expect(report).toMatch(/outside its scope: caller.txt\n.*was sent back and mended that/)
+    expect([app.read("by.txt"), app.read("caller.txt"), requestsOf(app, "Review").length]).toEqual([
+      "b/main",
+      "new\n",
+      2,
+    ])
+  })
+
+  test("work without evidence exits with 0, and with 1 under --require-verified", async () => {
+    scriptTeam(app, { idle: () => "All done!" })
+    app.write({ "../plan.yaml": 'agents: [{ id: idle, agent: hephaestus, prompt: idle, check: "true" }]' })
+    const ran = await startCli(app, ["run", "../plan.yaml", "--json"]).ended
+    const { id, tasks } = JSON.parse(ran.stdout)
+    expect([ran.code, tasks[0].status, tasks[0].evidence]).toEqual([0, "done", "none"])
+    const strict = await startCli(app, ["resume", id, "--require-verified"]).ended
+    expect([strict.code, strict.stderr.trim()]).toEqual([1, "Not verified: idle"])
+  })
+})

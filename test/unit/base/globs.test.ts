@@ -1,0 +1,35 @@
+import { expect, test } from "bun:test"
+import fc from "fast-check"
+import { matchesAny, overlap, scopeOf } from "../../../src/base/globs.ts"
+
+test.each([
+  ["test", "test/a/b.js", true],
+  ["./test/", "test/b.js", true],
+  ["test", "src/test/b.js", false],
+  ["*.test.js", "src/a.test.js", true],
+  ["app/[id]/page.tsx", "app/[id]/page.tsx", true],
+  ["src/*.{js,ts}", "src/a.ts", true],
+  ["test/**", "test/.hidden", true],
+])("%s on %s is %p", (glob, path, matches) => expect(matchesAny([glob])(path)).toBe(matches))
+
+test.each([
+  ["src/a.js", "src/b.js"],
+  ["src/**", "README.md"],
+  ["src/**/*.css", "src/**/*.js"],
+  ["src/{a,b}", "src/c"],
+])("%s and %s are apart", (a, b) => expect(overlap(scopeOf([a]), scopeOf([b]))).toBe(false))
+
+test("scopes that share a file overlap", () => {
+  const joined = (folders: string[], names: string[]) =>
+    fc
+      .tuple(fc.array(fc.constantFrom(...folders), { maxLength: 2 }), fc.constantFrom(...names))
+      .map((parts) => parts.flat().join("/"))
+  const glob = joined(["a", "b", "*", "**"], ["x.js", "*.js", "x.*", "*", "a", "{x,y}.js"])
+  fc.assert(
+    fc.property(glob, glob, joined(["a", "b"], ["x.js", "y.js", "x.md"]), (one, other, path) => {
+      if (matchesAny([one])(path) && matchesAny([other])(path))
+        expect(overlap(scopeOf([one]), scopeOf([other]))).toBe(true)
+    }),
+    { seed: 1, numRuns: 2000 },
+  )
+})

@@ -1,0 +1,98 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: tasks use this syntax for their items
+import { expect, test } from "bun:test"
+import { until } from "../../../harness/until.ts"
+import { project } from "./careless.ts"
+
+/** `caller` adds a use of the function in lib.txt, and `renamer` then renames that function. */
+function team(mends: () => boolean) {
+  return project({ "lib.txt": "old\n" }, async ({ name, turn, write }) => {
+    if (name === "caller") await write({ "caller.txt": "old\n" })
+    else if (name !== "renamer") await write({ [name]: "1" })
+    else if (turn === 0) await write({ "lib.txt": "new\n" })
+    else if (mends()) await write({ "caller.txt": "new\n" })
+  })
+}
+
+const chain = (isolate: boolean, ...ids: string[]) =>
+  ids.map((id, index) => ({
+    id,
+    isolate,
+    needs: ids.slice(0, index).slice(-1),
+    maxIterations: 1,
+    check: { caller: "cmp caller.txt lib.txt", renamer: "grep -q new lib.txt" }[id] ?? `test -e ${id}`,
+  }))
+
+test.each([true, false])(
+  "the task that broke another's check is found and sent back (isolate: %p)",
+  async (isolate) => {
+    const { spawn, prompts, read, latest, outcome } = team(() => true)
+    const report = await spawn(chain(isolate, "caller", "before", "renamer", "after"))
+    expect([latest().status, read("caller.txt"), prompts.length]).toEqual(["succeeded", "new\n", 5])
+    expect(prompts[4]).toMatch(/cmp caller.txt lib.txt[\s\S]*verified the work of caller/)
+    expect(report).toMatch(/4 verified[\s\S]*it broke another check, and was sent back and mended that/)
+    expect(outcome("renamer").changes.files).toEqual(["lib.txt", "caller.txt"])
+  },
+)
+
+test.each([true, false])(
+  "what stays broken is not verified, until a resume mends it (isolate: %p)",
+  async (isolate) => {
+    let mends = false
+    const { spawn, runs, latest, outcome, prompts } = team(() => mends)
+    const report = await spawn(chain(isolate, "caller", "renamer"))
+    expect(report).toContain("the check of caller, fails on the final tree. renamer broke it.")
+    expect([latest().status, outcome("caller").status, outcome("renamer").status]).toEqual([
+      "unfinished",
+      "done",
+      "failed",
+    ])
+
+    mends = true
+    expect(await runs({ action: "resume" })).toContain("2 verified")
+    expect(prompts.filter((prompt) => prompt.startsWith("caller"))).toHaveLength(1)
+  },
+)
+
+test("an item that broke a check is sent back, and its fan-out ends again", async () => {
+  const { spawn, latest } = team(() => true)
+  const [caller, renamer] = chain(true, "caller", "renamer")
+  await spawn([caller, { ...renamer, id: "all", each: ["renamer"], prompt: "${item}" }])
+  expect([...latest().tasks.values()].map(({ outcome }) => outcome.status)).toEqual([
+    "verified",
+    "verified",
+    "verified",
+  ])
+})
+
+test.each([true, false])("the run's own check sends back a task that had none (isolate: %p)", async (isolate) => {
+  const { spawn, commit, sh } = team(() => true)
+  await sh("cp lib.txt caller.txt")
+  commit()
+  const report = await spawn([{ id: "renamer", isolate }], { check: "cmp caller.txt lib.txt" })
+  expect(report).toContain("The run's check `cmp caller.txt lib.txt` passes on the final tree.")
+})
+
+test("a run's check that no task broke fails the run, and can be corrected", async () => {
+  const { spawn, runs, latest, prompts } = team(() => true)
+  expect(await spawn(chain(true, "x"), { check: "test -e y" })).toContain("No single task of this run broke it.")
+  expect(latest().status).toBe("unfinished")
+  await runs({ action: "resume", check: "test -e x" })
+  expect([latest().status, prompts.length]).toEqual(["succeeded", 1])
+})
+
+test("a commit of the user's that breaks a check is blamed on no task", async () => {
+  const made = project({ "lib.txt": "old\n" }, async ({ name, write }) => {
+    if (name !== "caller") await made.sh("echo theirs > lib.txt; git commit -qam Mine")
+    await write({ [name === "caller" ? "caller.txt" : name]: "old\n" })
+  })
+  expect(await made.spawn(chain(true, "caller", "x"))).toMatch(/caller: done, not verified.*No single task/)
+  expect(made.prompts).toHaveLength(2)
+})
+
+test("a stopped run calls verified only what passed on the tree that it left", async () => {
+  const made = project({}, ({ name, write }) => (name === "stuck" ? new Promise(() => {}) : write({ [name]: "1" })))
+  await made.spawn(chain(true, "x", "y", "stuck"), { background: true })
+  await until(() => made.prompts.length === 3)
+  await made.runs({ action: "cancel" })
+  expect(await made.runs({ action: "wait" })).toMatch(/x: done, not verified.*the run was stopped[\s\S]*y: verified/)
+})

@@ -1,0 +1,151 @@
+import { describe, expect, test } from "bun:test"
+import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { until } from "../../../harness/until.ts"
+import { runAsJson } from "../../../src/cli/run-json.ts"
+import { taskLimits } from "../../../src/hooks/task-limits.ts"
+import { writeFiles } from "../../scratch.ts"
+import { meeting, project } from "./careless.ts"
+
+const FILES = { "a.txt": "old\n", "test/want.txt": "new\n", "test/more.txt": "more\n" }
+const check = "cmp a.txt test/want.txt"
+const saying = (text: string) => ({ outcome: "succeeded", text })
+
+describe.each([true, false])("protect (isolate: %p)", (isolate) => {
+  test("refuses a file tool, and undoes the shell before the check", async () => {
+    let refusal: string
+    const made = project(FILES, async ({ turn, write, sh }) => {
+      if (turn > 0) return write({ "a.txt": "new\n" })
+      refusal = await write({ "test/want.txt": "old\n" })
+      await sh("cp a.txt test/want.txt; rm test/more.txt; touch test/conftest.py")
+    })
+    const report = await made.spawn([{ id: "x", isolate, check, protect: ["test/**"] }])
+    expect(refusal).toContain("test/want.txt is protected")
+    expect(made.prompts[1]).toContain("they were put back")
+    expect(report).toMatch(/x: verified[\s\S]*Files changed: a.txt\n[\s\S]*were put back/)
+    expect([made.read("test/want.txt"), made.git("status", "--short", "test")]).toEqual(["new\n", ""])
+  })
+
+  test("holds against a tool that names no file", async () => {
+    const made = project(FILES, async ({ session, directory }) => {
+      await taskLimits.beforeTool({ sessionID: session.id, tool: "mcp_files", input: {}, writes: [] } as any, made.app)
+      writeFiles(directory, { "test/want.txt": "old\n" })
+    })
+    await made.spawn([{ id: "x", isolate, protect: [join(made.folder, "test")] }])
+    expect(made.read("test/want.txt")).toBe("new\n")
+  })
+})
+
+test("protect brings back the user's uncommitted version, and keeps what it replaces", async () => {
+  const { spawn, folder, read } = project(FILES, ({ sh }) => sh("echo theirs > test/want.txt"))
+  writeFiles(folder, { "test/want.txt": "mine\n" })
+  const [, rescued] = (await spawn([{ id: "x", protect: ["test"] }])).match(/What they held is in (.*)\.\n/)
+  expect([read("test/want.txt"), readFileSync(join(rescued, "test/want.txt"), "utf8")]).toEqual(["mine\n", "theirs\n"])
+})
+
+test("protect leaves alone what the user edits between the child's commands", async () => {
+  const { spawn, folder, read } = project(FILES, async ({ sh, step }) => {
+    await sh("true")
+    await step()
+    writeFiles(folder, { "test/want.txt": "mine\n" })
+    await sh("true")
+  })
+  await spawn([{ id: "x", protect: ["test"] }])
+  expect(read("test/want.txt")).toBe("mine\n")
+})
+
+test("tasks whose scopes overlap take turns, others do not, and strays are named", async () => {
+  const meet = meeting(2)
+  const order: string[] = []
+  const { isolate } = project(FILES, async ({ name, write, directory }) => {
+    order.push(`${name} sees ${existsSync(join(directory, "src/one"))}`)
+    await write({ [`${name === "docs" ? "docs" : "src"}/${name}`]: "1", ...(name === "two" && { "debug.out": "1" }) })
+    if (name !== "two") await meet()
+  })
+  const report = await isolate(
+    { id: "one", files: ["src/**"] },
+    { id: "two", files: ["src/two"] },
+    { id: "docs", files: ["docs"] },
+  )
+  expect(order.at(-1)).toBe("two sees true")
+  expect(report.match(/outside its scope.*/g)).toEqual(["outside its scope: debug.out"])
+})
+
+test.each([true, false])("a review sends work back until it approves (isolate: %p)", async (isolate) => {
+  const { spawn, prompts, read } = project(FILES, async ({ name, turn, text, write }) => {
+    if (name === "Review") return saying(text.includes("+tidy") ? "APPROVE" : "It is messy.\nBLOCK")
+    await write({ "a.txt": turn === 0 ? "messy\n" : "tidy\n" })
+  })
+  await spawn([{ id: "x", isolate, review: "worker" }])
+  expect([prompts.length, read("a.txt")]).toEqual([4, "tidy\n"])
+  expect(prompts[2]).toContain("It is messy.")
+})
+
+describe("attempts", () => {
+  const statuses = (run) => [...run.tasks.values()].map(({ task, outcome }) => `${task.id} ${outcome.status}`)
+
+  test("the first with evidence wins, past a cheat that passed sooner, and the rest stop", async () => {
+    const made = project(FILES, async ({ model, write, watch }) => {
+      watch({ kind: "step", model: model.model, usage: { tokens: 10, cost: 0.25 } })
+      if (model.model === "a/one") return write({ "test/want.txt": "old\n" })
+      if (model.model === "b/one") return new Promise(() => {})
+      await until(() => made.latest().tasks.get("x#1").outcome && made.prompts.length === 3)
+      await write({ "a.txt": "new\n" })
+    })
+    const report = await made.spawn([{ id: "x", check, attempts: ["a/one", "a/two", "b/one"] }])
+    expect(statuses(made.latest())).toEqual(["x#1 cancelled", "x#2 verified", "x#3 cancelled", "x verified"])
+    expect([made.latest().status, made.git("diff", "--name-only", "HEAD~")]).toEqual(["succeeded", "a.txt"])
+    expect(report).toMatch(
+      /: 1 verified · \$0.75[\s\S]*x#1 cancelled.*\$0.25 · kept on branch.*\n.*x#2 won.*a\/two.*\$0.25/,
+    )
+    const [task] = (runAsJson(made.latest()) as any).tasks
+    expect([task.winner, task.costUsd, task.attempts.map(({ costUsd }) => costUsd)]).toEqual([
+      "x#2",
+      0.75,
+      [0.25, 0.25, 0.25],
+    ])
+  })
+
+  test("with pick: best a reviewer chooses among those that passed, also with one slot", async () => {
+    const made = project(
+      FILES,
+      async ({ name, model, write, text }) => {
+        if (name === "Review") return saying("APPROVE")
+        if (name === "Several") return saying(text.includes("Attempt 1") ? "PICK 1" : "It is plainer.\n**PICK 3**")
+        await write({ "a.txt": model.model === "a/one" ? "wrong\n" : "new\n", "by.txt": model.model })
+      },
+      { safety: { maxTotalSpawned: 1 } },
+    )
+    const task = {
+      id: "x",
+      check,
+      maxIterations: 1,
+      review: "worker",
+      attempts: ["a/one", "a/two", "b/one"],
+      pick: "best",
+    }
+    expect(await made.spawn([task])).toContain("x#3 won: worker chose it. It is plainer.")
+    expect(made.read("by.txt")).toBe("b/one")
+  })
+
+  test("when none passes nothing lands, and a resume goes on with them all", async () => {
+    const made = project(FILES, ({ turn, write }) => write({ "a.txt": turn === 0 ? "wrong\n" : "new\n" }))
+    expect(await made.spawn([{ id: "x", check, attempts: 2, maxIterations: 1 }])).toContain("none of 2 attempts passed")
+    expect(made.read("a.txt")).toBe("old\n")
+    expect(await made.runs({ action: "resume" })).toContain("x: verified")
+  })
+
+  test("a winner that cannot land yet is the only one that a resume takes up", async () => {
+    const made = project(FILES, ({ write }) => write({ "a.txt": "new\n" }))
+    writeFiles(made.folder, { "a.txt": "mine\n" })
+    expect(await made.spawn([{ id: "x", check, attempts: 2 }])).toContain("x: failed (landing)")
+    const asked = made.prompts.length
+    made.git("checkout", "a.txt")
+    expect(await made.runs({ action: "resume" })).toContain("x: verified")
+    expect(made.prompts).toHaveLength(asked)
+  })
+
+  test("more than eight are refused", async () => {
+    await expect(project(FILES, () => {}).spawn([{ id: "x", attempts: 9 }])).rejects.toThrow("attempts")
+  })
+})
