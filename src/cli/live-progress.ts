@@ -10,8 +10,11 @@ type Output = { isTTY?: boolean; rows?: number; write(text: string): unknown }
 export function liveProgress(stderr: Output = process.stderr): (run: StoredRun) => void {
   const shown = new Map<string, string>()
   let drawn = 0
+  let hasBegun = false
 
   return (run) => {
+    if (!hasBegun && run.uncommittedNote && !run.wasResumed) stderr.write(`${printable(run.uncommittedNote)}\n`)
+    hasBegun = true
     const states = [...run.tasks.values()]
     if (!stderr.isTTY) {
       for (const state of states) {

@@ -1,5 +1,5 @@
 import type { StoredRun } from "../journal/runs.ts"
-import { doubtOf, gateLines, resultOf, usageOf } from "../run/result.ts"
+import { branchName, doubtOf, gateLines, resultOf, usageOf, whereIs } from "../run/result.ts"
 import { activeMs, countedTasks, itemsOf, type TaskState, taskStatus } from "../run/state.ts"
 
 /** A run as `--json` prints it. Scripts depend on these names, so they are spelled out apart from the journal's. */
@@ -14,6 +14,9 @@ export function runAsJson(run: StoredRun): object {
     tokens: run.spent.tokens,
     orchestratorCostUsd: run.orchestrator?.cost,
     check: run.check,
+    land: run.landing && (run.landing.land ?? "commits"),
+    branch: run.landing?.land === "branch" ? branchName(run.landing.target) : undefined,
+    mergedChecks: run.batches.reduce((total, { checks }) => total + checks, 0),
     finalTree: gateLines(run),
     broken: (run.gate?.breakages ?? []).map(({ commands, victims, culprit, output }) => ({
       commands,
@@ -51,6 +54,7 @@ function taskAsJson(run: StoredRun, state: TaskState): object {
     alteredTests: outcome?.changes?.alteredTests ?? [],
     commit: ranges.at(-1)?.to,
     ranges,
+    where: whereIs(worker),
     keptBranch,
     notices,
     winner: picked?.winner,

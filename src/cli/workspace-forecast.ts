@@ -1,7 +1,7 @@
 import { formatSize, listed } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
 import type { Config } from "../config/schema.ts"
-import { landingPlace } from "../engine/task-branch.ts"
+import { checkoutToCopy } from "../engine/landing/place.ts"
 import { gitList } from "../git/git.ts"
 import { type Survey, surveyEnvironment } from "../workspace/environment/survey.ts"
 import { submodulesIn } from "../workspace/repository.ts"
@@ -11,7 +11,7 @@ export async function workspaceForecast(
   project: Project,
   { maxCopyMb, setup }: Config["worktree"],
 ): Promise<{ facts: string[]; warnings: string[] }> {
-  const { checkout } = await landingPlace(project.directory)
+  const checkout = await checkoutToCopy(project.directory)
   const { present, absent } = await submodulesIn(checkout)
   const { parts, lacks } = await surveyEnvironment(checkout, ["", ...present], maxCopyMb * 2 ** 20)
   const uncommitted = await gitList(checkout, ["status", "-z", "--no-renames"])

@@ -8,3 +8,8 @@ export function snapshotFolder(runID: string): string {
 export function watchFolder(runID: string): string {
   return snapshotFolder(`${runID}-watch`)
 }
+
+/** Holds what tasks changed in the shared checkout, for as long as the run is kept. */
+export function editsFolder(runID: string): string {
+  return snapshotFolder(`${runID}-edits`)
+}

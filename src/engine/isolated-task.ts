@@ -1,17 +1,21 @@
-import { commitOf, git } from "../git/git.ts"
-import type { TaskBranch } from "../run/events.ts"
+import { commitOf } from "../git/git.ts"
 import { isContender } from "../run/state.ts"
 import { type Candidate, failure, type Range } from "../run/task.ts"
 import { admitWithoutModel } from "./attempt/admission.ts"
 import { describeFailure } from "./attempt/checks.ts"
 import { attemptsInWorkspace } from "./attempt/isolated-site.ts"
 import type { Attempts } from "./attempt/site.ts"
+import { lendWorkspace } from "./evidence/trials.ts"
 import { weigh } from "./evidence/weighing.ts"
+import { takeMendingTurn } from "./landing/mending-turns.ts"
+import { landCandidate, recogniseLanding } from "./landing/task-landing.ts"
 import { endTask, enterPhase, type LiveTask, record } from "./live.ts"
-import { landCandidate, recogniseLanding } from "./task-landing.ts"
 
-/** A merge can go wrong through no fault of the child's, so that does not use up its iterations. */
-const MAX_MERGE_RETRIES = 2
+/**
+ * A merge can go wrong through no fault of the child's, so that does not use up its iterations. Each conflict means
+ * that other work has landed, so only someone who never stops reaches that limit.
+ */
+const MAX_REFUSALS = { rejected: 2, conflict: 25 }
 
 /** Gets candidates, from a workspace here or from the fleet, until one lands. Only this process lands. */
 export async function workApart(task: LiveTask): Promise<void> {
@@ -22,22 +26,27 @@ export async function workApart(task: LiveTask): Promise<void> {
   let opened: Attempts | undefined
   const attempts = async (): Promise<Attempts> => (opened ??= held.use(await openAttempts(task)))
 
-  for (let retries = 0; ; retries++) {
+  const refusals = { conflict: 0, rejected: 0 }
+  for (;;) {
     const candidate = (await winningCandidate(task)) ?? (await (await attempts()).next())
     record(live, { type: "candidate", task: state.task.id, candidate })
-    const change = await changeIn(state.workspace as TaskBranch, candidate)
     const outdated = new AbortController()
     // Evidence decides the status and not the landing, so it is gathered meanwhile.
-    const weighed = weigh(task, async () => change, outdated.signal)
+    const weighed = weigh(task, async () => ({ from: candidate.base, to: candidate.commit }), outdated.signal)
     if (isContender(live.run, state)) return weighed.then(() => task.stop.signal.throwIfAborted())
     const refusal = await landCandidate(task, candidate)
     if (!refusal) {
+      await held.disposeAsync()
+      using _lent = lendWorkspace(live)
       if (!state.evidence) enterPhase(task, "checking")
       return await weighed
     }
     outdated.abort()
+    if (refusal.result === "conflict" && refusals.conflict === 0) held.use(await takeMendingTurn(task, refusal.files))
+    task.stop.signal.throwIfAborted()
     const failed = await (await attempts()).sendBack(refusal)
-    if (retries === MAX_MERGE_RETRIES) endTask(task, failure("landing", describeFailure(failed)))
+    if (++refusals[refusal.result] <= MAX_REFUSALS[refusal.result]) continue
+    endTask(task, failure("landing", failed ? describeFailure(failed) : "others kept changing its files"))
   }
 }
 
@@ -54,9 +63,4 @@ async function winningCandidate(task: LiveTask): Promise<Candidate | undefined> 
   if ((await commitOf(workspace.checkout, `refs/heads/${workspace.branch}`)) !== candidate.commit) return undefined
   await admitWithoutModel(task)
   return candidate
-}
-
-/** The candidate may have taken in work that landed after it began, which is not its own. */
-async function changeIn({ checkout, target }: TaskBranch, { base, commit }: Candidate): Promise<Range> {
-  return { from: await git(checkout, ["merge-base", target, commit]).catch(() => base), to: commit }
 }

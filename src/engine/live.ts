@@ -4,7 +4,7 @@ import type { ModelChoice, Rule, ToolCall } from "../host/port.ts"
 import { appendEvent, isNotOwner } from "../journal/runs.ts"
 import type { Phase, RunEvent } from "../run/events.ts"
 import { applyEvent } from "../run/fold.ts"
-import { type Run, type TaskState, taskStatus } from "../run/state.ts"
+import { countedMs, type Run, type TaskState, taskStatus } from "../run/state.ts"
 import { type Budget, type Ending, failure, type Spending } from "../run/task.ts"
 import type { Site } from "./attempt/site.ts"
 import type { Watchdog } from "./attempt/watchdog.ts"
@@ -62,6 +62,8 @@ export type ChildTurn = Readonly<{
   signal: AbortSignal
 }>
 
+const MIN_LOOK_MS = 100
+
 export const engine = {
   pool: createPool(),
   runs: new Map<string, LiveRun>(),
@@ -105,7 +107,7 @@ export function recordAhead(task: LiveTask, event: RunEvent): void {
   if (isAbandoned(task.live)) endTask(task, { status: "cancelled", detail: task.state.cancelled ?? "" })
 }
 
-/** The time limit runs from when the task first leaves the queue. */
+/** The time limit runs from when the task first leaves the queue, but not while it waits to land. */
 export function enterPhase(task: LiveTask, phase: Phase): void {
   const { live, state } = task
   if (state.outcome || taskStatus(state) === phase) return
@@ -113,7 +115,12 @@ export function enterPhase(task: LiveTask, phase: Phase): void {
   record(live, { type: "phase", task: state.task.id, phase })
   if (!isFirst) return
   const ms = Math.min(state.task.totalTimeoutMs ?? Infinity, live.app.config().safety.maxTaskMs)
-  const timer = setTimeout(() => stopTask(task, failure("timeout", `not finished after ${formatDuration(ms)}`)), ms)
+  const look = (): void => {
+    const left = ms - countedMs(state, Date.now())
+    if (left > 0) timer = setTimeout(look, Math.max(left, MIN_LOOK_MS))
+    else stopTask(task, failure("timeout", `not finished after ${formatDuration(ms)}`))
+  }
+  let timer = setTimeout(look, ms)
   task.stop.signal.addEventListener("abort", () => clearTimeout(timer))
   if (task.stop.signal.aborted) clearTimeout(timer)
 }

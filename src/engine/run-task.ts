@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.ts"
 import { forgetSession } from "../base/session-state.ts"
-import type { TaskState } from "../run/state.ts"
+import { isContender, type TaskState } from "../run/state.ts"
 import {
   branchOnly,
   type Changes,
@@ -11,6 +11,7 @@ import {
   failure,
   isProof,
   type Outcome,
+  succeeded,
 } from "../run/task.ts"
 import { jsonOf } from "../verify/answers.ts"
 import { endWrites } from "./attempt/file-versions.ts"
@@ -33,7 +34,7 @@ export async function runTask(task: LiveTask): Promise<Outcome> {
     endWrites(state.sessionID)
     forgetSession(state.sessionID)
   }
-  const changes = await (shared ? changesInPlace(task, shared) : changesApart(task)).catch((error): Changes => {
+  const changes = await (shared ? changesInPlace(task, shared) : changesApart(task, ending)).catch((error): Changes => {
     live.app.host.log("error", `Could not clean up after ${state.task.id}: ${messageOf(error)}`)
     return branchOnly(state.workspace?.branch)
   })
@@ -74,6 +75,7 @@ function withEarlier(changes: Changes | undefined, earlier: Changes | undefined)
     notices: both("notices"),
     diff,
     landed,
+    edits: changes.edits && [...(earlier.edits ?? []), ...changes.edits],
   }
 }
 
@@ -95,7 +97,11 @@ async function changesInPlace({ state }: LiveTask, site: Site): Promise<Changes 
   return state.startedAt ? site.changes() : undefined
 }
 
-async function changesApart({ live, state }: LiveTask): Promise<Changes | undefined> {
+async function changesApart({ live, state }: LiveTask, ending: Ending): Promise<Changes | undefined> {
   if (isAbandoned(live)) return state.workspace && branchOnly(state.workspace.branch)
-  return (await import("./task-branch.ts")).closeBranch(live.run, state)
+  return (await import("./task-branch.ts")).closeBranch(
+    live.run,
+    state,
+    succeeded(ending) && !isContender(live.run, state),
+  )
 }

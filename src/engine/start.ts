@@ -9,7 +9,7 @@ import type { ToolCall } from "../host/port.ts"
 import { atomically } from "../journal/database.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
 import { appendEvent, createRun, readRun } from "../journal/runs.ts"
-import type { LandingPlace, RunEvent, RunPlan } from "../run/events.ts"
+import type { LandingPlace, LandMode, RunEvent, RunPlan } from "../run/events.ts"
 import { type Run, unfinishedTasks } from "../run/state.ts"
 import { commandsOf } from "../run/task.ts"
 import { endProcessesOf } from "../verify/command.ts"
@@ -18,13 +18,17 @@ import { identifyCaller } from "./access/caller.ts"
 import { obtainConsent } from "./access/consent.ts"
 import { continuing, refuseBusySessions } from "./continuing.ts"
 import { commandsAfter, correctionsFor } from "./corrections.ts"
-import { type Caller, type LiveRun, type Purse, taskOfSession } from "./live.ts"
+import type { LandingWish } from "./landing/place.ts"
+import { type Caller, type LiveRun, type LiveTask, type Purse, taskOfSession } from "./live.ts"
 import { reportLater } from "./report/background.ts"
 import { schedule } from "./scheduler.ts"
 import { refuseNamedCheckout, validateTasks } from "./validate.ts"
 
 export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks" | "check"> & {
   budgetUsd?: number
+  land?: LandMode
+  /** Names the branch to land on, and implies that mode. */
+  branch?: string
   /** On a fleet worker: the private ref to land on, and what happened to the task before it came here. */
   relayed?: { directory: string; landing: LandingPlace; budgetTokens: number; history: RunEvent[] }
 }
@@ -36,26 +40,34 @@ export type ResumeRequest = { budgetUsd?: number; check?: string; task?: string 
 
 /** Validates the tasks, gets the shell permission for their commands, journals the run and starts it. */
 export async function startRun(app: App, request: RunRequest, call: ToolCall, byUser = false): Promise<LiveRun> {
-  const { safety, worktree } = app.config()
-  const { relayed } = request
+  const { safety, worktree, landing: configured } = app.config()
+  const { relayed, branch } = request
+  const parent = taskOfSession(call.sessionID)
+  const land = landModeFor(request, parent, configured.default)
   const [caller, valid] = await Promise.all([
     callerOf(app, call),
     validateTasks(app, request.tasks, call).catch((error) => {
       throw new Error(`Nothing was started. ${messageOf(error)}`)
     }),
   ])
-  const continued = valid.map((task) => continuing(app.project.repository, task))
+  const placed = land === "branch" ? await (await import("./landing/place.ts")).isolatedForBranch(app, valid) : valid
+  const continued = placed.map((task) => continuing(app.project.repository, task))
   const tasks = continued.map(({ task }) => task)
-  const reopened = continued.flatMap(({ task, workspace }): RunEvent[] =>
-    workspace ? [{ type: "workspace", task: task.id, workspace }] : [],
-  )
   const directory = relayed?.directory ?? realpathSync(call.directory)
-  const isolation = tasks.some((task) => task.isolate) && {
-    landing: relayed?.landing ?? (await (await import("./task-branch.ts")).landingPlace(directory)),
-  }
+  const isolates = tasks.some((task) => task.isolate)
+  const position = await positionOf(
+    directory,
+    isolates || Boolean(request.check) || tasks.flatMap(commandsOf).length > 0,
+  )
+  const isolation = relayed
+    ? { landing: relayed.landing }
+    : isolates && (await isolationFor(directory, position.folder, { land, branch, title: request.title, tasks }))
   if (isolation && request.check) refuseNamedCheckout(app, request.check, "the run")
-  const hasCommands = request.check || tasks.some((task) => commandsOf(task).length > 0)
-  const parent = taskOfSession(call.sessionID)
+  const reopened = continued.flatMap(({ task, workspace }): RunEvent[] => {
+    // Its work goes where its first task's would have gone, unless it is now wanted in another form.
+    const place = isolation && (branch || land !== (workspace?.land ?? "commits")) ? isolation.landing : {}
+    return workspace ? [{ type: "workspace", task: task.id, workspace: { ...workspace, ...place } }] : []
+  })
   const plan = {
     kind: request.kind,
     title: request.title,
@@ -67,7 +79,8 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     check: request.check,
     setup: worktree.setup,
     ...isolation,
-    ...(await positionOf(directory, Boolean(isolation || hasCommands))),
+    hooks: configured.hooks || undefined,
+    ...position,
   }
   await obtainConsent(app, call, { ...plan, landsEarlierWork: reopened.length > 0 })
 
@@ -84,6 +97,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     for (const event of [...reopened, ...(relayed?.history ?? [])]) appendEvent(created, event)
     return created
   })
+  if (run.uncommittedNote && !parent) void app.host.show(run.sessionID, run.uncommittedNote, "warning")
   return schedule(app, run, caller, purse)
 }
 
@@ -104,12 +118,13 @@ export async function resumeRun(
   if (cost >= (budgetUsd ?? run.budget.usd)) {
     throw new Error(`${run.id} has spent ${formatCost(cost)}. If the user agrees, resume with a budgetUsd above that.`)
   }
-  const { safety, worktree } = app.config()
+  const { safety, worktree, landing } = app.config()
+  const { hooks } = landing
   const caller = await callerOf(app, call)
   const corrections = correctionsFor(app, run, request)
   const landsEarlierWork = unfinishedTasks(run).some((state) => state.workspace)
   const setup = worktree.setup ?? ""
-  await obtainConsent(app, call, { ...run, ...commandsAfter(run, corrections), setup, landsEarlierWork })
+  await obtainConsent(app, call, { ...run, ...commandsAfter(run, corrections), setup, hooks, landsEarlierWork })
   const {
     purse,
     usd: granted = 0,
@@ -119,7 +134,7 @@ export async function resumeRun(
     usd: note ? cost + granted : (budgetUsd ?? run.budget.usd),
     tokens: unpricedTokens < run.budget.tokens ? run.budget.tokens : unpricedTokens + safety.budgetTokens,
   }
-  return takeUp(app, run.id, caller, { budget, budgetNote: note, setup, ...corrections }, purse)
+  return takeUp(app, run.id, caller, { budget, budgetNote: note, setup, hooks, ...corrections }, purse)
 }
 
 /** Continues a run whose tasks were parked. Its commands and its budget were permitted when it started. */
@@ -128,6 +143,28 @@ export async function wakeRun(app: App, runID: string): Promise<void> {
   if (!run?.tasks.values().some((state) => state.outcome?.status === "parked")) return
   const caller = await identifyCaller(app, run.sessionID)
   reportLater(await takeUp(app, runID, caller, { budget: run.budget, parkedOnly: true }))
+}
+
+/** A child's own runs arrive where that child works. Evolve's marks are its merge commits. */
+function landModeFor(
+  { kind, land, branch }: RunRequest,
+  parent: LiveTask | undefined,
+  configured: LandMode = "commits",
+): LandMode {
+  if (branch && land && land !== "branch") throw new Error(`A branch goes with land: "branch", not "${land}".`)
+  if (kind === "evolve" || kind === "fleet") return "commits"
+  if (parent?.state.workspace) return land === "changes" ? land : "commits"
+  return land ?? (branch ? "branch" : parent ? (parent.live.run.landing?.land ?? "commits") : configured)
+}
+
+async function isolationFor(
+  directory: string,
+  folder: string | undefined,
+  wish: LandingWish,
+): Promise<{ landing: LandingPlace; uncommittedNote?: string }> {
+  const { landingPlace, uncommittedNote } = await import("./landing/place.ts")
+  const landing = await landingPlace(directory, wish)
+  return { landing, uncommittedNote: await uncommittedNote(landing, folder, wish.tasks) }
 }
 
 /** A run that only reads is spared the git command. */

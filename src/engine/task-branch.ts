@@ -1,8 +1,9 @@
 import { messageOf } from "../base/errors.ts"
-import { checkoutOf } from "../base/project.ts"
 import { deleteBranch, freeBranchName, isCheckedOut } from "../git/branches.ts"
-import { changesBetween } from "../git/changes.ts"
-import { commitOf, currentRef, git, gitList, isAncestor, tryGit } from "../git/git.ts"
+import { changesBetween, uncommittedFiles } from "../git/changes.ts"
+import { commitOf, git, isAncestor, tryGit } from "../git/git.ts"
+import { withLock } from "../git/lock.ts"
+import { baseOf, tipOf } from "../landing/tips.ts"
 import type { LandingPlace, TaskBranch } from "../run/events.ts"
 import type { Run, TaskState } from "../run/state.ts"
 import { branchOnly, type Candidate, type Changes, failure, type Task } from "../run/task.ts"
@@ -13,20 +14,9 @@ import { finding } from "./attempt/checks.ts"
 import { endTask, type LiveTask, record, recordAhead } from "./live.ts"
 import { keptNotices } from "./report/notices.ts"
 
-/** The checkout and branch that isolated work in this folder lands on. Throws when there is none. */
-export async function landingPlace(directory: string): Promise<LandingPlace> {
-  const checkout = checkoutOf(directory)
-  if (!Bun.which("git")) throw new Error("isolate needs git, which is not on PATH. Run the tasks without it.")
-  if (!checkout)
-    throw new Error(`isolate needs a git repository, and ${directory} is not in one. Run the tasks without it.`)
-  if (!(await commitOf(checkout, "HEAD"))) {
-    throw new Error("isolate needs a commit to start from, and this repository has none. Run the tasks without it.")
-  }
-  return { checkout, target: await currentRef(checkout) }
-}
-
+/** For the commits on a task's own branch. */
 export function commitMessage(task: Task): string {
-  return task.isolate?.message ?? task.description ?? `Complete task ${task.attemptOf ?? task.id}`
+  return task.isolate?.message ?? task.description ?? `Work on ${task.id}`
 }
 
 /** `<run>/<task>`, fit for refs and folders. */
@@ -55,32 +45,49 @@ export async function openBranch(task: LiveTask): Promise<TaskBranch & { keptFol
     return { ...known, ...earlier }
   }
 
-  const base = await commitOf(place.checkout, place.target)
-  if (!base) throw new Error(`${place.target} no longer exists`)
+  const base = await startingPoint(live.run, place)
   const origin = tip ? known : { ...place, base }
   const branch = await freeBranchName(origin.checkout, state.task.isolate?.branch ?? `ultra/${name}`)
   const workspace = { ...earlier, ...origin, branch }
   recordAhead(task, { type: "workspace", task: state.task.id, workspace })
   await git(origin.checkout, ["update-ref", `refs/heads/${branch}`, tip || base, ""])
-  const addedNothing = state.candidate && (await isAncestor(place.checkout, state.candidate.commit, base))
+  const addedNothing = state.candidate && state.candidate.commit === state.candidate.base
   if (known && !tip && state.answerStands && !addedNothing) {
     finding(task, "branch", "The branch with the earlier work is gone. Do the task again.")
   }
   return workspace
 }
 
-export async function candidateOf({ checkout, branch, base }: TaskBranch): Promise<Candidate> {
-  return { base, commit: await git(checkout, ["rev-parse", `refs/heads/${branch}`]) }
+/** The branch that a run lands on is made with its first task's, so that a run which never starts leaves none. */
+async function startingPoint(run: Run, place: LandingPlace): Promise<string> {
+  const isUnused = place.land === "branch" && run.tasks.values().every(({ landings }) => landings.length === 0)
+  if (isUnused)
+    await withLock(place.checkout, "branches", () =>
+      tryGit(place.checkout, ["update-ref", place.target, run.start ?? "HEAD", ""]),
+    )
+  return tipOf(place)
+}
+
+export async function candidateOf(workspace: TaskBranch): Promise<Candidate> {
+  const commit = await git(workspace.checkout, ["rev-parse", `refs/heads/${workspace.branch}`])
+  return { base: await baseOf(workspace, commit), commit }
 }
 
 /** What the task's branch has that the user's lacks. */
-export async function changesOn({ checkout, target, branch, base }: TaskBranch): Promise<Changes> {
-  const start = await git(checkout, ["merge-base", target, `refs/heads/${branch}`]).catch(() => base)
-  return changesBetween(checkout, [start, `refs/heads/${branch}`])
+export async function changesOn(workspace: TaskBranch): Promise<Changes> {
+  const { base, commit } = await candidateOf(workspace)
+  return changesBetween(workspace.checkout, [base, commit])
 }
 
-/** Removes a task's branch unless it holds work that did not land, and says what it changed and where that is. */
-export async function closeBranch(run: Run, state: TaskState): Promise<Changes | undefined> {
+/**
+ * Removes a task's branch unless it holds work that did not land, and says what it changed and where that is.
+ * `isSpent` says that the user has all of its latest candidate.
+ */
+export async function closeBranch(
+  run: Run,
+  state: TaskState,
+  isSpent = Boolean(state.landed),
+): Promise<Changes | undefined> {
   const { landed } = state
   const known = await branchOf(run, state)
   const arrived = landed && {
@@ -91,7 +98,11 @@ export async function closeBranch(run: Run, state: TaskState): Promise<Changes |
   await rescueWork(state, known)
   const { checkout, branch, base, target } = known
   const tip = await commitOf(checkout, `refs/heads/${branch}`)
-  const holdsWork = tip && tip !== base && !(await isAncestor(checkout, tip, target))
+  const holdsWork =
+    tip &&
+    tip !== base &&
+    !(isSpent && tip === (state.candidate?.commit ?? tip)) &&
+    !(await isAncestor(checkout, tip, target))
   const spare = (error: unknown): string => `The spare branch ${branch} could not be removed: ${messageOf(error)}`
   const leftOver = (tip && !holdsWork && (await deleteBranch(checkout, branch).catch(spare))) || []
   const changes = arrived ?? (holdsWork ? await changesOn(known) : branchOnly(undefined))
@@ -102,11 +113,11 @@ export async function closeBranch(run: Run, state: TaskState): Promise<Changes |
 /** The journal lacks a branch that was made while the disk was full, but its name says whose it is. */
 async function branchOf(run: Run, state: TaskState): Promise<TaskBranch | undefined> {
   if (state.workspace || !run.wasResumed || !run.landing) return state.workspace
-  const { checkout, target } = run.landing
+  const { checkout, target, land } = run.landing
   const name = nameOf(run, state)
   for (const branch of [`ultra/${name}`, `ultra-${name}`]) {
     const { ok, stdout } = await tryGit(checkout, ["merge-base", target, `refs/heads/${branch}`])
-    if (ok) return { checkout, target, branch, base: stdout.trim(), keptFolder: keptFolder(name) }
+    if (ok) return { checkout, target, land, branch, base: stdout.trim(), keptFolder: keptFolder(name) }
   }
   return undefined
 }
@@ -123,15 +134,15 @@ async function rescueWork({ task, spans, answerStands }: TaskState, workspace: T
 }
 
 /** A workspace starts from a commit, so it would lack what a need wrote in the shared checkout. */
-async function refuseUncommittedNeeds(task: LiveTask, { checkout }: LandingPlace): Promise<void> {
+async function refuseUncommittedNeeds(task: LiveTask, { checkout, land }: LandingPlace): Promise<void> {
+  if (land === "changes") return
   const { tasks } = task.live.run
   const needs = task.state.task.needs.flatMap((id) => tasks.get(id)?.items ?? [id]).map((id) => tasks.get(id))
   const files = needs.flatMap((need) => (need?.task.isolate ? [] : (need?.outcome?.changes?.files ?? [])))
   if (files.length === 0) return
-  const status = await gitList(checkout, ["status", "-z", "--no-renames", "--untracked-files=all"])
-  const missing = status.map((entry) => entry.slice(3)).filter((file) => files.includes(file))
+  const missing = (await uncommittedFiles(checkout)).map(({ path }) => path).filter((file) => files.includes(file))
   if (missing.length === 0) return
-  const detail = `its needs left ${missing.join(", ")} uncommitted, which a workspace would lack. Isolate both tasks or neither.`
+  const detail = `its needs left ${missing.join(", ")} uncommitted, which a workspace would lack. Isolate both tasks or neither, or use land: "changes".`
   endTask(task, failure("setup", detail))
 }
 

@@ -1,3 +1,4 @@
+import { handlingCommands } from "../commands/handling.ts"
 import { planCommand } from "../commands/plan.ts"
 import { ralphCommand } from "../commands/ralph.ts"
 import { runsCommand } from "../commands/runs.ts"
@@ -18,7 +19,7 @@ import type { Feature } from "./feature.ts"
 export const runs: Feature = {
   tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
   hooks: [cliOrders, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults],
-  commands: [planCommand, ralphCommand, runsCommand, stopCommand],
+  commands: [planCommand, ralphCommand, runsCommand, stopCommand, ...handlingCommands],
   defaultRules: [{ permission: BUDGET_PERMISSION, pattern: "*", action: "ask" }],
   stop(app) {
     for (const live of liveRuns()) if (live.app === app) abandon(live)

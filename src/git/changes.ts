@@ -1,7 +1,7 @@
 import { headOf } from "../base/clip.ts"
 import { isTestFile, onlyAddsTests } from "../base/test-files.ts"
 import type { Changes } from "../run/task.ts"
-import { type GitOptions, git } from "./git.ts"
+import { type GitOptions, git, gitList } from "./git.ts"
 import { differencesBetween } from "./trees.ts"
 
 const MAX_DIFF = 100_000
@@ -28,6 +28,16 @@ export async function changesBetween(
   if (files.length === 0) return { files, alteredTests }
 
   // The patch is stored, so it leaves out the files that hold keys.
-  const shown = files.filter((file) => !/(^|\/)\.(env(\.|$)|npmrc$)/.test(file)).slice(0, MAX_DIFF_FILES)
+  const shown = files.filter((file) => !mayHoldKeys(file)).slice(0, MAX_DIFF_FILES)
   return { files, alteredTests, diff: shown.length > 0 ? headOf(await patchOf(shown), MAX_DIFF) : "" }
+}
+
+export function mayHoldKeys(file: string): boolean {
+  return /(^|\/)\.(env(\.|$)|npmrc$)/.test(file)
+}
+
+/** The files that differ from HEAD, staged or not, and those that git does not track. */
+export async function uncommittedFiles(checkout: string): Promise<{ path: string; isTracked: boolean }[]> {
+  const status = await gitList(checkout, ["status", "-z", "--no-renames", "--untracked-files=all"])
+  return status.map((entry) => ({ path: entry.slice(3), isTracked: !entry.startsWith("??") }))
 }

@@ -99,3 +99,9 @@ export function committingAs({ name, email }: Identity): GitOptions {
 export function pathInput(paths: string[]): GitOptions {
   return { input: paths.map((path) => `${path}\0`).join("") }
 }
+
+/** Makes a commit as the user, and moves no ref. */
+export async function commitTree(checkout: string, tree: string, parents: string[], message: string): Promise<string> {
+  const options = { ...committingAs(await identityOf(checkout)), input: `${message.trim()}\n` }
+  return git(checkout, ["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), tree], options)
+}

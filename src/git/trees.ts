@@ -1,10 +1,17 @@
 import { existsSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
+import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
-import { committingAs, type GitOptions, git, gitList, tryGit } from "./git.ts"
+import { committingAs, type GitOptions, git, gitList, pathInput, tryGit } from "./git.ts"
 
 const SNAPSHOT_TIMEOUT_MS = 20_000
 const ABSENT = "000000"
+/** Never work, even in a project that forgot to ignore it. */
+const INSTALLED = ":(exclude,glob)**/node_modules/**"
+
+export const SUBMODULE = "160000"
+/** The message of the commits that stand for a tree and are no part of anyone's history. */
+export const SNAPSHOT_MESSAGE = "Snapshot by opencode-ultra"
 
 /** A file in a tree. */
 export type Version = { mode: string; hash: string }
@@ -12,10 +19,10 @@ export type Version = { mode: string; hash: string }
 /** A side is missing where the file is. */
 export type Difference = { path: string; before?: Version; after?: Version }
 
-/** Reads a repository's trees and makes new ones. Those go to `store`, so the repository itself is only read. */
+/** Reads a repository's trees and makes new ones. With a `store` they go there, and the repository is only read. */
 export type Trees = {
   checkout: string
-  store: string
+  store?: string
   /** Lets another git command see the new objects. */
   env: Record<string, string>
   /** The working tree's content, without what git ignores. */
@@ -25,19 +32,23 @@ export type Trees = {
   /** The commit itself or, for a tree, one on top of `parent`. */
   asCommit(treeOrCommit: string, parent: string | undefined): Promise<string>
   treeOf(treeOrCommit: string): Promise<string>
+  /** Writes these files of a tree into the working tree, as a checkout would, and leaves the index alone. */
+  checkOut(tree: string, paths: string[]): Promise<unknown>
   differences(from: string, to: string): Promise<Difference[]>
   read(version: Version): Promise<string>
   write(text: string, mode: string): Promise<Version>
 }
 
-export async function treesOf(checkout: string, store: string): Promise<Trees> {
+export async function treesOf(checkout: string, store?: string): Promise<Trees> {
   const paths = await git(checkout, ["rev-parse", "--git-path", "objects", "--git-path", "index"])
   const [objects, index] = paths.split("\n").map((path) => resolve(checkout, path)) as [string, string]
-  await mkdir(store, { recursive: true, mode: 0o700 })
-  const env = { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) }
+  if (store) await mkdir(store, { recursive: true, mode: 0o700 })
+  const env: Record<string, string> = store
+    ? { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) }
+    : {}
 
   async function writeTree(fill: (options: GitOptions, file: string) => Promise<unknown>): Promise<string> {
-    const file = join(store, `index-${crypto.randomUUID()}`)
+    const file = join(store ?? tmpdir(), `opencode-ultra-index-${crypto.randomUUID()}`)
     const options = { env: { ...env, GIT_INDEX_FILE: file }, timeoutMs: SNAPSHOT_TIMEOUT_MS }
     try {
       await fill(options, file)
@@ -58,7 +69,7 @@ export async function treesOf(checkout: string, store: string): Promise<Trees> {
       writeTree(async (options, file) => {
         // Starting from the real index spares hashing the files that have not changed.
         if (existsSync(index)) await cp(index, file, { preserveTimestamps: true })
-        await git(checkout, ["add", "--all"], options)
+        await git(checkout, ["add", "--all", "--", ".", INSTALLED], options)
       }),
     async changed(tree, files) {
       if (files.length === 0) return tree
@@ -72,9 +83,14 @@ export async function treesOf(checkout: string, store: string): Promise<Trees> {
     async asCommit(name, parent) {
       if ((await treeOf(name)) !== name) return name
       const author = committingAs({ name: "opencode-ultra", email: "opencode-ultra@localhost" }).env
-      const args = ["commit-tree", "-m", "Snapshot", ...(parent ? ["-p", parent] : []), name]
+      const args = ["commit-tree", "-m", SNAPSHOT_MESSAGE, ...(parent ? ["-p", parent] : []), name]
       return git(checkout, args, { env: { ...env, ...author } })
     },
+    checkOut: (tree, paths) =>
+      writeTree(async (options) => {
+        await git(checkout, ["read-tree", "--no-sparse-checkout", tree], options)
+        await git(checkout, ["checkout-index", "--force", "-z", "--stdin"], { env: options.env, ...pathInput(paths) })
+      }),
     differences: (from, to) => differencesBetween(checkout, from, to, { env }),
     read: async ({ hash }) => (await tryGit(checkout, ["cat-file", "blob", hash], { env })).stdout,
     write: async (input, mode) => ({
@@ -97,4 +113,23 @@ export async function differencesBetween(
     const [oldMode, newMode, oldHash, newHash] = field.slice(1).split(" ")
     return [{ path: fields[index + 1] as string, before: version(oldMode, oldHash), after: version(newMode, newHash) }]
   })
+}
+
+export function isSame(one: Version | undefined, other: Version | undefined): boolean {
+  return one?.hash === other?.hash && one?.mode === other?.mode
+}
+
+export function reversed(differences: Difference[]): Difference[] {
+  return differences.map(({ path, before, after }) => ({ path, before: after, after: before }))
+}
+
+/** Copies these files' contents from the trees' store into one that outlives it. */
+export async function keepVersions({ checkout, env }: Trees, differences: Difference[], store: string): Promise<void> {
+  const blobs = differences
+    .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
+    .filter(({ mode }) => mode !== SUBMODULE)
+  if (blobs.length === 0) return
+  await mkdir(join(store, "pack"), { recursive: true, mode: 0o700 })
+  const input = blobs.map(({ hash }) => `${hash}\n`).join("")
+  await git(checkout, ["pack-objects", "-q", join(store, "pack", "pack")], { env, input })
 }

@@ -1,5 +1,7 @@
+import landText from "../../rules/configured-landing.md" with { type: "text" }
 import { headOf } from "../base/clip.ts"
 import { oneLine } from "../base/format.ts"
+import { fill } from "../base/template.ts"
 import type { AgentInfo } from "../host/port.ts"
 import { actionFor } from "../host/rules.ts"
 import type { Hook } from "./hook.ts"
@@ -10,7 +12,7 @@ const MAX_DESCRIPTION = 300
 export const agentRoster: Hook = {
   name: "agent-roster",
   async system({ sessionID, agent, sections }, app) {
-    const { disabled_tools, disabled_agents } = app.config()
+    const { disabled_tools, disabled_agents, landing } = app.config()
     if (disabled_tools.includes("spawn_agent")) return
     const [agents, session] = await Promise.all([app.host.agents(), app.host.session(sessionID)])
     const rules = [...(agents.find(({ name }) => name === agent)?.rules ?? []), ...session.rules]
@@ -18,7 +20,8 @@ export const agentRoster: Hook = {
     const spawnable = agents.filter(
       ({ name, mode, hidden }) => mode !== "primary" && !hidden && !disabled_agents.includes(name),
     )
-    const body = spawnable.map(rosterLine).sort().join("\n")
+    const roster = spawnable.map(rosterLine).sort().join("\n")
+    const body = roster && landing.default ? `${roster}\n\n${fill(landText, { land: landing.default })}` : roster
     return body ? { sections: [...sections, { title: "Agents for spawn_agent", body }] } : undefined
   },
 }

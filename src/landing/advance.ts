@@ -1,33 +1,54 @@
 import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import { commitOf, currentRef, git, gitList, isAncestor, LOCK_WAIT_MS, tryGit } from "../git/git.ts"
+import { treesOf } from "../git/trees.ts"
 import type { LandingPlace } from "../run/events.ts"
+import { writeChanges } from "./working-tree.ts"
 
 const POLL_MS = 100
 
-/** Fast-forwards the user's branch, and their files if it is checked out. Gives the reason when that cannot be done. */
-export async function advance(place: LandingPlace, from: string, to: string): Promise<string | undefined> {
+type Stop = Exclude<Obstacle, "moved">
+
+/** What keeps work from arriving: files of the user's, or something else. With `moved`, it only needs merging again. */
+export type Obstacle = { files: string[] } | { reason: string } | "moved"
+
+/** Takes what the user has from `from`, which was its tip, to `to`. */
+export async function handOver(place: LandingPlace, from: string, to: string): Promise<Obstacle | undefined> {
+  const { checkout, target, land } = place
+  if (land === "changes") {
+    if ((await currentRef(checkout)) !== target)
+      return { reason: `the checkout has left ${target}, where the work began` }
+    const { edited, inTheWay } = await writeChanges(await treesOf(checkout), from, to)
+    return edited.length > 0 ? "moved" : inTheWay.length > 0 ? { files: inTheWay } : undefined
+  }
+  const obstacle = await advance(place, from, to)
+  return obstacle && (await commitOf(checkout, target)) !== from ? "moved" : obstacle
+}
+
+/** Fast-forwards the user's branch, and their files if it is checked out. */
+async function advance(place: LandingPlace, from: string, to: string): Promise<Stop | undefined> {
   const { checkout, target } = place
-  const paths = await git(checkout, ["rev-parse", ...["index", "HEAD", target].flatMap((name) => ["--git-path", name])])
+  const locked = place.land === "branch" ? [target] : ["index", "HEAD", target]
+  const paths = await git(checkout, ["rev-parse", ...locked.flatMap((name) => ["--git-path", name])])
   const locks = paths.split("\n").map((path) => resolve(checkout, `${path}.lock`))
   const deadline = Date.now() + LOCK_WAIT_MS
   for (;;) {
     const held = locks.find((lock) => existsSync(lock))
     const refusal = held
-      ? `${held} is held. Remove it if no git command is running`
+      ? { reason: `${held} is held. Remove it if no git command is running` }
       : await fastForward(place, from, to)
-    const isLocked = held || refusal?.includes(".lock")
+    const isLocked = refusal && "reason" in refusal && refusal.reason.includes(".lock")
     if (!isLocked || Date.now() > deadline || (await commitOf(checkout, target)) !== from) return refusal
     await Bun.sleep(POLL_MS)
   }
 }
 
 /** Both ways only fast-forward. Git has no lock against a `git switch` in the same instant, so both look again after. */
-async function fastForward(place: LandingPlace, from: string, to: string): Promise<string | undefined> {
+async function fastForward(place: LandingPlace, from: string, to: string): Promise<Stop | undefined> {
   const { checkout, target } = place
   const restored = await deletedFilesIn(checkout, from, to)
   if ((await currentRef(checkout)) !== target) return moveBranchAlone(place, from, to)
-  if (restored.length > 0) return inTheWay(restored)
+  if (restored.length > 0) return { files: restored }
   const flags = ["-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash"]
   const { ok, stderr } = await tryGit(checkout, ["merge", ...flags, to])
   if (ok && (await isAncestor(checkout, to, target))) return undefined
@@ -38,7 +59,7 @@ async function fastForward(place: LandingPlace, from: string, to: string): Promi
   // Git writes the files before it moves the branch, so failing at that leaves the change staged.
   if (/update_ref failed for ref 'HEAD'/.test(stderr)) await tryGit(checkout, ["read-tree", "-m", "-u", to, from])
   const files = stderr.match(/(?<=^\t).+/gm)
-  return files ? inTheWay(files) : stderr.trim()
+  return files ? { files } : { reason: stderr.trim() }
 }
 
 /** For a merge that went to the branch that the user had just switched to. A reset would unstage their changes. */
@@ -48,11 +69,11 @@ async function undoMerge(checkout: string, to: string): Promise<void> {
 }
 
 /** The fetch refuses a branch that is checked out elsewhere. */
-async function moveBranchAlone(place: LandingPlace, from: string, to: string): Promise<string | undefined> {
+async function moveBranchAlone(place: LandingPlace, from: string, to: string): Promise<Stop | undefined> {
   const { checkout, target } = place
-  if (target === "HEAD") return "the checkout has left the commit that the task started from"
+  if (target === "HEAD") return { reason: "the checkout has left the commit that the task started from" }
   const { ok, stderr } = await tryGit(checkout, ["fetch", "-q", "--no-write-fetch-head", ".", `${to}:${target}`])
-  if (!ok) return stderr.trim()
+  if (!ok) return { reason: stderr.trim() }
   const indexLock = resolve(checkout, `${await git(checkout, ["rev-parse", "--git-path", "index"])}.lock`)
   const deadline = Date.now() + LOCK_WAIT_MS
   while (existsSync(indexLock) && Date.now() < deadline) await Bun.sleep(POLL_MS)
@@ -67,8 +88,4 @@ async function deletedFilesIn(checkout: string, from: string, to: string): Promi
   if (deleted.length === 0) return []
   const changed = await gitList(checkout, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", from, to])
   return deleted.filter((file) => changed.includes(file))
-}
-
-function inTheWay(files: string[]): string {
-  return `uncommitted work is in the way and was left as it is: ${files.join(", ")}. Do not stash or commit it: ask the user to, then resume, or make the kept branch's edits in the checkout`
 }

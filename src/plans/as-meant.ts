@@ -48,6 +48,8 @@ export const asMeant: Reading = table({
   version: number,
   description: text,
   check: text,
+  land: word,
+  branch: text,
   budgetUsd: number,
   background: flag,
   agents: (value) => [value].flat().map(task),

@@ -3,7 +3,7 @@ import { asShellText } from "../base/shell-syntax.ts"
 import { fillTask, fillText, placeholdersIn, type Values } from "../run/placeholders.ts"
 import type { Task } from "../run/task.ts"
 import { commaList } from "./as-meant.ts"
-import { budgetUsd, taskInput, toTasks } from "./task-input.ts"
+import { arrival, budgetUsd, taskInput, toTasks } from "./task-input.ts"
 
 const input = z.strictObject(
   {
@@ -24,6 +24,7 @@ export const planSchema = z.strictObject({
     .array(z.strictObject({ ...taskInput.shape, reason: z.string().optional().describe("Why this effort") }))
     .min(1),
   check: z.string().optional().describe("Shell command that must pass when all tasks have ended"),
+  ...arrival,
   budgetUsd: budgetUsd.optional(),
   background: z.boolean().optional(),
 })

@@ -3,6 +3,7 @@ import { headOf } from "../base/clip.ts"
 import { oneLine } from "../base/format.ts"
 import { LEVELS } from "../routing/effort.ts"
 import { MAX_ATTEMPTS } from "../run/attempts.ts"
+import { LAND_MODES } from "../run/events.ts"
 import { type Check, DEFAULT_REVIEWER, type FanOut, type Task } from "../run/task.ts"
 
 const MAX_PROMPT = 200_000
@@ -14,6 +15,15 @@ export const promptText = z
   .refine((text) => text.length <= MAX_PROMPT, `at most ${MAX_PROMPT} characters; name a file instead`)
 export const iterations = z.number().int().min(1).max(100)
 export const budgetUsd = z.number().positive()
+
+/** How a run's isolated work arrives. */
+export const arrival = {
+  land: z
+    .enum(LAND_MODES)
+    .optional()
+    .describe("Isolated work arrives as uncommitted edits, commits, or commits on a branch"),
+  branch: z.string().optional(),
+}
 
 const globs = z.array(z.string())
 

@@ -20,12 +20,14 @@ export async function openPlan(
   const { path, named } = findPlan(app.project, call.directory, name)
   const isTheUsers = named && [configFolder(), packagePath("plans")].some((folder) => isInside(folder, path))
   const plan = readPlan(isTheUsers ? path : await accessFor(call).read(path))
-  const { budgetUsd, background } = plan
+  const { land, branch, budgetUsd, background } = plan
   return {
     kind: "spawn",
     title: parse(path).name,
     tasks: tasksOf(plan, inputs),
     check: checkOf(plan, inputs),
+    land,
+    branch,
     budgetUsd,
     background,
   }

@@ -1,5 +1,5 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { Budget, Candidate, Evidence, Outcome, Task } from "./task.ts"
+import type { Budget, Candidate, Evidence, Outcome, Range, Task } from "./task.ts"
 
 export type RunPlan = {
   kind: "spawn" | "loop" | "evolve" | "fleet"
@@ -22,12 +22,26 @@ export type RunPlan = {
   landing?: LandingPlace
   /** `worktree.setup`. With isolated tasks, it was permitted when the run started. */
   setup?: string
+  /** Commits run the repository's hooks and are signed. That was permitted when the run started. */
+  hooks?: boolean
+  /** Names the uncommitted work that isolated tasks lack and cannot land on. */
+  uncommittedNote?: string
   /** Says that a higher budget was wanted and not granted. */
   budgetNote?: string
 }
 
-/** The user's checkout, and the ref in it: a branch, or HEAD when that is detached. */
-export type LandingPlace = { checkout: string; target: string }
+export const LAND_MODES = ["changes", "commits", "branch"] as const
+
+export type LandMode = (typeof LAND_MODES)[number]
+
+/** The user's checkout, and the ref in it: a branch, or HEAD when that is detached. With no `land`, commits. */
+export type LandingPlace = { checkout: string; target: string; land?: LandMode }
+
+/** Candidates that the merge queue stacked and checked together. `checks` counts the runs, those of a bisection too. */
+export type Batch = { since: number; tasks: string[]; checks: number; sentBack: string[] }
+
+/** Where a task's work is. `out` was undone, and `nowhere` discarded. */
+export type Whereabouts = "working-tree" | "commits" | "kept" | "out" | "nowhere"
 
 export type Phase = "queued" | "working" | "checking" | "landing"
 
@@ -45,7 +59,7 @@ export type TaskBranch = LandingPlace & {
 }
 
 /** `output` is a command's or a model's, and is shown as data. `advice` is our own word on what to do about it. */
-export type CheckResult = { name: string; passed: boolean; output: string; advice?: string; flaky?: true }
+export type CheckResult = { name: string; passed: boolean; output: string; advice?: string; flaky?: true; ms?: number }
 
 /** Commands that fail on the final tree. With no `victims`, they are the run's own check. */
 export type Breakage = {
@@ -73,6 +87,7 @@ export type RunEvent =
       budget: Budget
       parkedOnly?: boolean
       setup?: string
+      hooks?: boolean
       budgetNote?: string
     } & Corrections)
   | { type: "phase"; task: string; phase: Phase }
@@ -111,6 +126,9 @@ export type RunEvent =
   | { type: "finished"; task: string; outcome: Outcome }
   | { type: "picked"; task: string; winner: string; why: string }
   | { type: "gated"; gate: Gate }
+  | { type: "batch"; batch: Batch }
+  /** The user applied, undid or discarded the work, after the run. `ranges` replace those that held it. */
+  | { type: "moved"; task: string; to: Whereabouts; ranges?: Range[] }
   /** A finished task broke these commands, which are now among its checks. */
   | { type: "sent-back"; task: string; commands: string[]; result: CheckResult }
   /** `orchestrator` is what the session that asked for the run had spent itself by then. */

@@ -13,6 +13,7 @@ export function newRun(id: string, plan: RunPlan, at: number): Run {
     updatedAt: at,
     tasks,
     largestSteps: {},
+    batches: [],
     spent: { tokens: 0, cost: 0, unpricedTokens: 0 },
   }
 }
@@ -41,13 +42,14 @@ export function applyEvent(run: Run, event: Stamped): void {
   if (event.type === "ended") end(run, event)
   else if (event.type === "resumed") resume(run, event)
   else if (event.type === "cancel-requested") cancel(run, event)
+  else if (event.type === "batch") run.batches.push({ ...event.batch, until: event.at })
   else if (event.type === "gated") closeGate(run, event.gate)
   else {
     const state = run.tasks.get(event.task)
     if (state) applyTaskEvent(run, state, event)
   }
   // A request may come long after the run's process died, and that time was not spent working.
-  if (!REQUESTS.includes(event.type)) run.updatedAt = event.at
+  if (!REQUESTS.includes(event.type) && event.type !== "moved") run.updatedAt = event.at
 }
 
 function end(run: Run, { at, orchestrator }: Extract<Stamped, { type: "ended" }>): void {
@@ -57,7 +59,16 @@ function end(run: Run, { at, orchestrator }: Extract<Stamped, { type: "ended" }>
 }
 
 function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
-  const { sessionID, budget, budgetNote, parkedOnly, setup = run.setup, check = run.check, checks = {} } = event
+  const {
+    sessionID,
+    budget,
+    budgetNote,
+    parkedOnly,
+    setup = run.setup,
+    hooks = run.hooks,
+    check = run.check,
+    checks = {},
+  } = event
   Object.assign(run, {
     endedAt: undefined,
     cancelled: undefined,
@@ -66,6 +77,7 @@ function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
     budget,
     budgetNote,
     setup,
+    hooks,
     check,
   })
   clearGate(run)
@@ -141,6 +153,9 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "landed":
       state.landed = { from: event.from, to: event.to }
       if (state.landings.at(-1)?.to !== event.to) state.landings.push({ ...state.landed, at: event.at })
+      break
+    case "moved":
+      state.moved = { to: event.to, ranges: event.ranges ?? state.moved?.ranges }
       break
     case "started-red":
       state.startedRed = { result: event.result, flaky: event.flaky }

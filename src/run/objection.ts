@@ -10,6 +10,8 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   ended: "run",
   "cancel-requested": "run",
   gated: "run",
+  batch: "run",
+  moved: "task",
   spent: "task",
   "sent-back": "task",
   "started-red": "open task",
@@ -43,7 +45,7 @@ export function objectionTo(run: Run, event: RunEvent): string | undefined {
   const subject = SUBJECTS[event.type]
   if (!subject) return "there is no such event"
   if (event.type === "created") return "the run exists already"
-  if (run.endedAt !== undefined && event.type !== "resumed") return "the run has ended"
+  if (run.endedAt !== undefined && event.type !== "resumed" && event.type !== "moved") return "the run has ended"
   const id = "task" in event ? event.task : undefined
   if (id === undefined) return subject === "run" ? undefined : "it names no task"
   const state = run.tasks.get(id)

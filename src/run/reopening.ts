@@ -6,7 +6,7 @@ import { commandsOf, succeeded, withCommand } from "./task.ts"
 type Event<Type> = Extract<RunEvent, { type: Type }>
 
 export function reopen(run: Run, state: TaskState): void {
-  Object.assign(state, { outcome: undefined, startedAt: undefined, partial: undefined, notices: [] })
+  Object.assign(state, { outcome: undefined, startedAt: undefined, partial: undefined, moved: undefined, notices: [] })
   clearGate(run)
 }
 

@@ -1,7 +1,7 @@
 // One reading of how a task or a run came out, for the model's report, the chat, the terminal, JSON and the viewer.
 import { listed } from "../base/format.ts"
 import { matchesAny } from "../base/globs.ts"
-import type { Breakage } from "./events.ts"
+import type { Breakage, Whereabouts } from "./events.ts"
 import { countedTasks, itemsOf, type Run, type TaskState, withItems } from "./state.ts"
 import { commandsOf, type Evidence, evidenceOf, type Range, succeeded } from "./task.ts"
 
@@ -17,8 +17,10 @@ export type TaskResult = {
   /** What else the user must hear of: what was kept, what to install. */
   notices: string[]
   files: string[]
-  /** What it added to the user's branch, oldest first. */
+  /** The commits that it added to a branch, oldest first. */
   ranges: Range[]
+  /** Where its work is, as a sentence. */
+  arrival?: string
   keptBranch?: string
 }
 
@@ -33,7 +35,9 @@ export function resultOf(run: Run, state: TaskState): TaskResult {
   if (winner?.outcome && outcome?.status === winner.outcome.status) return resultOf(run, winner)
   const { files = [], landed, keptBranch, notices = [] } = outcome?.changes ?? {}
   const evidence = evidenceOf(outcome)
-  const ranges = state.landings.map(({ from, to }) => ({ from, to }))
+  const where = whereIs(state)
+  const landings = state.moved?.ranges ?? (state.landings.length > 0 || !landed ? state.landings : [landed])
+  const ranges = where === "commits" ? landings.map(({ from, to }) => ({ from, to })) : []
   return {
     verdict: verdictOf(run, state),
     commands: commandsOf(task),
@@ -42,9 +46,41 @@ export function resultOf(run: Run, state: TaskState): TaskResult {
     warnings: warningsOf(run, state),
     notices,
     files,
-    ranges: ranges.length > 0 || !landed ? ranges : [landed],
-    keptBranch,
+    ranges,
+    arrival: arrivalOf(state, ranges),
+    keptBranch: where === "nowhere" ? undefined : keptBranch,
   }
+}
+
+/** Where the run itself left the task's work, if it made any. */
+export function whereLeft({ task, landings, workspace, outcome, items }: TaskState): Whereabouts | undefined {
+  const { landed, keptBranch, files = [] } = outcome?.changes ?? {}
+  if (items) return undefined
+  if (landings.length > 0 || landed) return workspace?.land === "changes" ? "working-tree" : "commits"
+  if (task.isolate) return keptBranch ? "kept" : undefined
+  return files.length > 0 ? "working-tree" : undefined
+}
+
+export function whereIs(state: TaskState): Whereabouts | undefined {
+  return state.moved?.to ?? whereLeft(state)
+}
+
+function arrivalOf(state: TaskState, ranges: Range[]): string | undefined {
+  const { task, workspace, outcome, moved } = state
+  const where = whereIs(state)
+  if (where === "out") return "Undone. Applying it brings it back."
+  if (where === "nowhere") return "Discarded."
+  if (where === "commits") {
+    const branch = workspace?.land === "branch" ? ` on branch ${branchName(workspace.target)}` : ""
+    return `Landed as ${ranges.map(formatRange).join(", ")}${branch}.`
+  }
+  if (where !== "working-tree") return undefined
+  if (task.isolate || moved) return `${moved ? "Applied" : "Landed"} as uncommitted changes.`
+  return succeeded(outcome) ? undefined : "Its edits are still in the checkout."
+}
+
+export function branchName(ref: string): string {
+  return ref.replace(/^refs\/heads\//, "")
 }
 
 function verdictOf(run: Run, state: TaskState): string {
@@ -139,7 +175,7 @@ export function usageOf(run: Run, state: TaskState): TaskState["usage"] {
   return { tokens: sum("tokens"), cost: sum("cost") }
 }
 
-export function formatRange({ from, to }: Range): string {
+function formatRange({ from, to }: Range): string {
   return `${from.slice(0, 10)}..${to.slice(0, 10)}`
 }
 

@@ -1,5 +1,5 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { CheckResult, Gate, Phase, RunPlan, TaskBranch } from "./events.ts"
+import type { Batch, CheckResult, Gate, Phase, RunPlan, TaskBranch, Whereabouts } from "./events.ts"
 import {
   type Candidate,
   type Evidence,
@@ -49,6 +49,7 @@ export type TaskState = {
   /** In its present try. `landings` has these and the earlier ones. */
   landed?: Range
   landings: (Range & { at: number })[]
+  moved?: { to: Whereabouts; ranges?: Range[] }
   /** How it had ended before it was sent back for breaking another's check. */
   earlier?: Outcome
   notices: string[]
@@ -76,6 +77,7 @@ export type Run = Omit<RunPlan, "tasks"> & {
   wasResumed?: true
   /** Set once the final tree has been checked, until a task starts again. */
   gate?: Gate & { unchecked: string[] }
+  batches: (Batch & { until: number })[]
   orchestrator?: Usage
 }
 
@@ -95,6 +97,12 @@ export function taskStatus(state: TaskState): TaskStatus {
 export function activeMs(state: TaskState, now: number): number {
   const active = state.spans.filter((span) => span.phase !== "queued")
   return active.reduce((total, span) => total + (span.to ?? now) - span.from, 0)
+}
+
+/** What goes against a task's time limit. */
+export function countedMs({ spans, startedAt = 0 }: TaskState, now: number): number {
+  const counted = spans.filter(({ phase, from }) => phase !== "landing" && from >= startedAt)
+  return counted.reduce((total, span) => total + (span.to ?? now) - span.from, 0)
 }
 
 /** The tasks that count in a run's result. An attempt counts through the task that it competed for. */
@@ -132,7 +140,8 @@ export function unfinishedTasks(run: Run): TaskState[] {
 /** The tasks whose own work their check has proved. */
 export function provenTasks(run: Run): TaskState[] {
   return [...run.tasks.values()].filter(
-    (state) => !state.items && isProof(evidenceOf(state.outcome)) && !isContender(run, state),
+    (state) =>
+      !state.items && isProof(evidenceOf(state.outcome)) && !isContender(run, state) && state.moved?.to !== "out",
   )
 }
 

@@ -1,3 +1,4 @@
+import type { Difference } from "../git/trees.ts"
 import type { Usage } from "../host/port.ts"
 
 /** The one kind of work. A loop is a task with a promise check; an evolve proposal is an isolated task with a review. */
@@ -60,7 +61,7 @@ export const DEFAULT_REVIEWER = "momus"
 export type Isolation = {
   /** The branch to work on; a suffix is added if it is taken. By default `ultra/<run>/<task>`. */
   branch?: string
-  /** The commit message. By default, the task's description or id. */
+  /** The commit message. By default the child's own, or one from the task's description. */
   message?: string
   /** Always lands with a merge commit. */
   noFastForward?: boolean
@@ -108,6 +109,8 @@ export type Changes = {
   diff?: string
   /** The commit that the user's branch was advanced to, and the one it was at before. */
   landed?: Range
+  /** For work in the shared checkout: each try's files that are surely the task's, before and after. */
+  edits?: Difference[][]
   /** The branch that holds work which did not land. */
   keptBranch?: string
   /** What the user must hear of, a sentence each: what else was kept, what to install, what changed in their checkout. */

@@ -1,22 +1,26 @@
+import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { z } from "zod"
 import type { App } from "../app.ts"
+import { boundText } from "../base/overflow.ts"
 import { cancel, findRun, isResumable, steer } from "../engine/control.ts"
-import { engine } from "../engine/live.ts"
+import type { Action } from "../engine/handling/actions.ts"
+import { engine, taskOfSession } from "../engine/live.ts"
 import { reportLater, takeOver } from "../engine/report/background.ts"
 import { reportOf } from "../engine/report/report.ts"
 import { progressLine, runList, runOutline } from "../engine/report/summary.ts"
 import type { ToolCall } from "../host/port.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
 import { budgetUsd } from "../plans/task-input.ts"
+import { fenceOutput } from "../prompt/sanitizer.ts"
 import { defineTool } from "./tool.ts"
 
 export const agentRuns = defineTool({
   name: "agent_runs",
   description:
-    "Control this project's runs. steer sends `message` to a running task. resume reruns only what did not succeed.",
+    "Control this project's runs. steer sends `message` to a running task. resume reruns only what did not succeed. diff, apply, undo and discard act on the work of a run or a task.",
   input: z.object({
-    action: z.enum(["list", "status", "wait", "steer", "cancel", "resume"]),
+    action: z.enum(["list", "status", "wait", "steer", "cancel", "resume", "diff", "apply", "undo", "discard"]),
     run: z.string().optional().describe("Default: the latest that fits"),
     task: z.string().optional(),
     message: z.string().optional(),
@@ -47,6 +51,15 @@ export const agentRuns = defineTool({
           findRun(repository, id, (run) => ownRunning(run) || run.status === "interrupted"),
           task || undefined,
         )
+      case "diff": {
+        const { diffOf } = await import("../engine/handling/diff.ts")
+        const diff = await diffOf(findRun(repository, id), task || undefined)
+        return fenceOutput(await boundText(diff, app.config().token_truncation.maxChars))
+      }
+      case "apply":
+      case "undo":
+      case "discard":
+        return handle(action, id, task || undefined, call, app)
       case "resume": {
         const run = findRun(repository, id, isResumable)
         if (run.status === "succeeded") return reportOf(run, app.config())
@@ -56,6 +69,28 @@ export const agentRuns = defineTool({
     }
   },
 })
+
+/** The engine makes these changes, so the caller must be allowed to make them itself. */
+async function handle(
+  action: Action,
+  id: string | undefined,
+  task: string | undefined,
+  call: ToolCall,
+  app: App,
+): Promise<string> {
+  const { canBeHandled, intend } = await import("../engine/handling/actions.ts")
+  const run = findRun(
+    app.project.repository,
+    id,
+    (stored) => stored.sessionID === call.sessionID && canBeHandled(action, stored),
+  )
+  if (taskOfSession(call.sessionID) && run.sessionID !== call.sessionID)
+    throw new Error(`A child may only ${action} runs of its own.`)
+  const { says, paths, movesBranch, carryOut } = await intend(action, run, task)
+  await call.permit({ permission: "edit", patterns: paths.length > 0 ? paths : [join(run.directory, "*")] })
+  if (movesBranch) await call.permit({ permission: "bash", patterns: ["git update-ref"], metadata: { command: says } })
+  return `${says}\n${await carryOut()}`
+}
 
 /** Aborting a wait ends the wait, not the run. */
 async function wait(waitedFor: StoredRun, call: ToolCall, app: App): Promise<string> {

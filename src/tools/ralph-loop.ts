@@ -1,5 +1,6 @@
 import { z } from "zod"
 import {
+  arrival,
   budgetUsd,
   commandChecks,
   iterations,
@@ -26,11 +27,14 @@ export const ralphLoop = defineTool({
     ...(Object.fromEntries(
       Object.entries(safeguards).map(([name, field]) => [name, field.unwrap().optional()]),
     ) as typeof safeguards),
+    land: arrival.land.unwrap().optional(),
+    branch: arrival.branch,
     budgetUsd: budgetUsd.optional(),
     background: z.boolean().optional(),
   }),
   async run(args, call, app) {
-    const { prompt, agent, check, maxIterations = 10, iterationTimeoutMs, fresh, isolate, budgetUsd, background } = args
+    const { prompt, agent, check, maxIterations = 10, iterationTimeoutMs, fresh, isolate } = args
+    const { land, branch, budgetUsd, background } = args
     const title = titleOf(prompt)
     const task: Task = {
       id: "loop",
@@ -45,6 +49,10 @@ export const ralphLoop = defineTool({
       isolate: isolate ? {} : undefined,
     }
     const { runTasks } = await import("./run-tasks.ts")
-    return runTasks({ kind: "loop", title, tasks: [safeguarded(task, args)], budgetUsd, background }, call, app)
+    return runTasks(
+      { kind: "loop", title, tasks: [safeguarded(task, args)], land, branch, budgetUsd, background },
+      call,
+      app,
+    )
   },
 })

@@ -19,7 +19,8 @@ export async function runTasks(request: Request, call: ToolCall, app: App): Prom
   // A child's turn would end before its results came.
   if (!request.background || live.run.depth > 1) return attend(live, call)
   reportLater(live)
-  return `Run ${live.run.id} is working in the background. A message will bring its results; do not poll for them.`
+  const started = `Run ${live.run.id} is working in the background. A message will bring its results; do not poll for them.`
+  return [started, live.run.uncommittedNote].filter(Boolean).join("\n")
 }
 
 /** Waits for a run on behalf of a tool call: shows its progress there, and stops it when the call is aborted. */

@@ -1,5 +1,5 @@
 import { z } from "zod"
-import { budgetUsd, spawnedTask, titleOf, toTasks } from "../plans/task-input.ts"
+import { arrival, budgetUsd, spawnedTask, titleOf, toTasks } from "../plans/task-input.ts"
 import { defineTool } from "./tool.ts"
 
 export const spawnAgent = defineTool({
@@ -9,6 +9,7 @@ export const spawnAgent = defineTool({
   input: z.object({
     agents: z.array(spawnedTask).optional(),
     check: z.string().optional().describe("Whole project's test command; must pass at the end"),
+    ...arrival,
     plan: z.string().optional().describe("Run this saved plan instead, such as review, migrate or council"),
     inputs: z.looseObject({}).optional().describe("For the plan"),
     saveAs: z.string().optional().describe("Only save agents as a plan of this name"),

@@ -32,7 +32,9 @@ export async function runCheckCommand(command: string, options: CommandOptions):
   }
   const [lease, isSetup] = [leaseHolding(directory), setupFrom !== undefined]
   const env = { ...lease?.variables, ...(isSetup && lease?.setupVariables), ...own }
+  let since = 0
   const run = async (): Promise<ShellResult> => {
+    since = Date.now()
     await using leftovers = new AsyncDisposableStack()
     leftovers.defer(() => endProcessesWith(COMMAND_MARK, mark))
     const result = await runShell(command, { directory, timeoutMs, env, signal, leaveJobs: isSetup })
@@ -40,7 +42,7 @@ export async function runCheckCommand(command: string, options: CommandOptions):
     return result
   }
   const { passed, output } = await withoutCollisions(command, run, signal)
-  return { name: command, passed, output: tailOf(output, MAX_CHECK_OUTPUT) }
+  return { name: command, passed, output: tailOf(output, MAX_CHECK_OUTPUT), ms: Date.now() - since }
 }
 
 /** Waiting out a time limit twice would cost more than it could tell. */

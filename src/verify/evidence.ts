@@ -1,14 +1,13 @@
 import pLimit from "p-limit"
 import { tailOf } from "../base/clip.ts"
 import { listed } from "../base/format.ts"
-import type { Difference, Trees, Version } from "../git/trees.ts"
+import { type Difference, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
 import type { CheckResult } from "../run/events.ts"
 import type { Evidence } from "../run/task.ts"
 import { isManifest, type Sides, sidesOf } from "./sides.ts"
 
 /** No language, data format or shell takes this. */
 const NONSENSE = ")]}>\"' spoiled on purpose '\"<{[(\n"
-const SUBMODULE = "160000"
 const PLAIN_FILE = "100644"
 const MAX_KEPT_OUTPUT = 2000
 

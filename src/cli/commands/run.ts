@@ -5,6 +5,7 @@ import { findProject } from "../../base/project.ts"
 import { listedItems } from "../../engine/fan-out.ts"
 import { findPlan, readPlan } from "../../plans/files.ts"
 import { checkOf, tasksOf } from "../../plans/plan.ts"
+import { LAND_MODES } from "../../run/events.ts"
 import { itemTasks } from "../../run/fan-out.ts"
 import { inDependencyOrder, refuseTooMany } from "../../run/graph.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
@@ -16,6 +17,8 @@ export default defineCommand({
   args: {
     plan: { type: "positional", required: true, description: "A plan's name or file" },
     input: { type: "string", valueHint: "name=value", description: "One of the plan's inputs; repeat it for each" },
+    land: { type: "enum", options: [...LAND_MODES], description: "How isolated work arrives" },
+    branch: { type: "string", valueHint: "name", description: "The branch to land on" },
     "dry-run": { type: "boolean", description: "Show the tasks, and run nothing" },
     ...driveFlags,
   },
@@ -26,12 +29,13 @@ export default defineCommand({
     const inputs = inputsFrom(rawArgs)
     const [tasks, check] = [tasksOf(plan, inputs), checkOf(plan, inputs)]
     const budgetUsd = budgetFrom(args.budget) ?? plan.budgetUsd
+    const { land, branch } = args.land || args.branch ? args : plan
     refuseTooMany(tasks)
     const ordered = inDependencyOrder(tasks)
     if (args["dry-run"]) return preview(ordered, check, project.directory, args.json)
     await driveRun(
       project,
-      { action: "start", request: { kind: "spawn", title: parse(path).name, tasks, check, budgetUsd } },
+      { action: "start", request: { kind: "spawn", title: parse(path).name, tasks, check, budgetUsd, land, branch } },
       args,
     )
   },

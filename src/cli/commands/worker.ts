@@ -1,7 +1,7 @@
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { currentSettings } from "../../config/settings.ts"
-import { landingPlace } from "../../engine/task-branch.ts"
+import { checkoutToCopy } from "../../engine/landing/place.ts"
 import { fleetOf, URL_VARIABLE } from "../../fleet/settings.ts"
 import { driveFlags } from "../drive-run.ts"
 import { startOpenCode } from "../own-opencode.ts"
@@ -18,7 +18,7 @@ export default defineCommand({
       throw new Error(`--concurrency is a whole number above 0, not "${args.concurrency}".`)
     const project = findProject(process.cwd())
     if (!project.checkout) throw new Error("Start the worker in a clone of the repository.")
-    const fleet = await fleetOf(currentSettings(project).config, (await landingPlace(project.directory)).checkout)
+    const fleet = await fleetOf(currentSettings(project).config, await checkoutToCopy(project.directory))
     // The agents' shells would inherit the queue's password.
     delete process.env[URL_VARIABLE]
 

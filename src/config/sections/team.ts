@@ -1,4 +1,5 @@
 import { z } from "zod"
+import { LAND_MODES } from "../../run/events.ts"
 import { onlyAdd, onlyTighten } from "../tighten.ts"
 import { filePath, limited, type NameKind, nameOf, secret } from "../traits.ts"
 
@@ -93,6 +94,18 @@ export const team = {
         .describe(
           "Runs each check on other trees too, to learn what its pass shows. Without that no task is `verified`.",
         ),
+    })
+    .prefault({}),
+  landing: z
+    .object({
+      default: z
+        .enum(LAND_MODES)
+        .optional()
+        .describe("How isolated work arrives when a call or a plan does not say. Unset, as `commits`."),
+      hooks: z
+        .boolean()
+        .default(false)
+        .describe("Commits run the repository's hooks, and are signed if git's config says so."),
     })
     .prefault({}),
   worktree: z

@@ -8,7 +8,7 @@ import type { ToolCall } from "../../host/port.ts"
 import type { RunPlan } from "../../run/events.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
 
-type Intent = Pick<RunPlan, "setup" | "landing" | "check"> & {
+type Intent = Pick<RunPlan, "setup" | "landing" | "check" | "hooks"> & {
   tasks: Task[]
   /** True when work that was written earlier would land. */
   landsEarlierWork: boolean
@@ -18,11 +18,12 @@ type Intent = Pick<RunPlan, "setup" | "landing" | "check"> & {
 export async function obtainConsent(
   app: App,
   call: ToolCall,
-  { tasks, check, setup, landing, landsEarlierWork }: Intent,
+  { tasks, check, setup, landing, hooks, landsEarlierWork }: Intent,
 ): Promise<void> {
   const commands = [...tasks.filter((task) => !task.each).flatMap(commandsOf), ...(check ? [check] : [])]
   const isRemote = tasks.some((task) => task.remote)
   if (setup && landing) commands.push(setup)
+  if (landing && hooks && landing.land !== "changes") commands.push("git commit")
   if (landing && isRemote) {
     const { fleetOf } = await import("../../fleet/settings.ts")
     commands.push(`git push ${asShellText((await fleetOf(app.config(), landing.checkout)).remote, "")}`)

@@ -2,6 +2,7 @@ import blockedText from "../../../rules/tasks/blocked.md" with { type: "text" }
 import checkText from "../../../rules/tasks/check.md" with { type: "text" }
 import continueText from "../../../rules/tasks/continue.md" with { type: "text" }
 import flakyText from "../../../rules/tasks/flaky.md" with { type: "text" }
+import lacksText from "../../../rules/tasks/lacks-uncommitted.md" with { type: "text" }
 import begunText from "../../../rules/tasks/maybe-begun.md" with { type: "text" }
 import mendText from "../../../rules/tasks/mend.md" with { type: "text" }
 import movedText from "../../../rules/tasks/moved.md" with { type: "text" }
@@ -13,8 +14,9 @@ import retryText from "../../../rules/tasks/retry.md" with { type: "text" }
 import schemaText from "../../../rules/tasks/schema.md" with { type: "text" }
 import scopeText from "../../../rules/tasks/scope.md" with { type: "text" }
 import redText from "../../../rules/tasks/started-red.md" with { type: "text" }
+import subjectText from "../../../rules/tasks/subject.md" with { type: "text" }
 import workspaceText from "../../../rules/tasks/workspace.md" with { type: "text" }
-import { tailOf } from "../../base/clip.ts"
+import { headOf, tailOf } from "../../base/clip.ts"
 import { boundText } from "../../base/overflow.ts"
 import { fairShares } from "../../base/share.ts"
 import { fill } from "../../base/template.ts"
@@ -25,17 +27,29 @@ import { type LiveTask, record } from "../live.ts"
 
 const MAX_NEEDS_TEXT = 40_000
 const MAX_NOTES = 6000
+const SHOWN_SUBJECTS = 4
 
 const told = new WeakMap<LiveTask, unknown>()
 
 /** What a child is told next. A new session gets the whole task; one that knows it gets only what is new. */
 export async function nextMessage(
   task: LiveTask,
-  turn: { directory: string; movedFrom?: string; knowsTask: boolean; maybeBegun: boolean; failed?: CheckResult },
+  turn: {
+    directory: string
+    subjects?: string[]
+    movedFrom?: string
+    knowsTask: boolean
+    maybeBegun: boolean
+    failed?: CheckResult
+  },
 ): Promise<string> {
   const { report, task: spec } = task.state
   const parts = turn.knowsTask ? [] : await wholeTask(task, turn.directory)
   if (turn.maybeBegun && !report) parts.push(fill(begunText))
+  if (!turn.knowsTask && turn.subjects && !spec.checks.some(({ kind }) => kind === "schema")) {
+    const subjects = turn.subjects.slice(0, SHOWN_SUBJECTS).map((subject) => headOf(subject, 100))
+    parts.push(fill(subjectText, { subjects: fenceOutput(subjects.join("\n")) }))
+  }
   if (turn.movedFrom) parts.push(fill(movedText, { directory: turn.directory, before: turn.movedFrom }))
   if (!turn.knowsTask && report) parts.push(fill(notesText, { notes: fenceOutput(tailOf(report, MAX_NOTES)) }))
   const steering = turn.knowsTask ? [] : task.state.steering.flatMap(({ heard, message }) => (heard ? [message] : []))
@@ -70,7 +84,8 @@ export function takeStartingNews(task: LiveTask, anew = false): string[] {
 
 export async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
   const { checks, isolate, protect, files } = task.state.task
-  const place = isolate ? [fill(workspaceText, { directory, checkout: task.live.run.directory })] : []
+  const lacks = task.state.workspace?.land === "changes" ? "" : fill(lacksText)
+  const place = isolate ? [fill(workspaceText, { directory, checkout: task.live.run.directory, lacks })] : []
   const bounds = [
     ...(files ? [fill(scopeText, { files: files.join(", ") })] : []),
     ...(protect ? [fill(protectText, { files: protect.join(", ") })] : []),

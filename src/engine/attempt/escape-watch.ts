@@ -3,7 +3,7 @@ import { messageOf } from "../../base/errors.ts"
 import { type CheckoutWatch, type Sight, watchCheckout } from "../../workspace/escapes.ts"
 import { updateKept } from "../../workspace/kept.ts"
 import { watchFolder } from "../folders.ts"
-import type { LiveRun, LiveTask } from "../live.ts"
+import { type LiveRun, type LiveTask, liveRuns } from "../live.ts"
 import { lastWrite } from "./file-versions.ts"
 
 const watches = new WeakMap<LiveRun, CheckoutWatch>()
@@ -27,7 +27,9 @@ export function escapeWatch({ live }: LiveTask, checkout: string, keptFolder: st
     const escapes = await watch.changedSince(before, {
       rescueTo: join(keptFolder, "yours"),
       excused: (path) => (lastWrite(path)?.at ?? 0) >= since,
-      isOurBranch: (name) => OURS.test(name),
+      isOurBranch: (name) =>
+        OURS.test(name) ||
+        liveRuns().some(({ run }) => run.landing?.land === "branch" && run.landing.target === `refs/heads/${name}`),
     })
     await updateKept(keptFolder, checkout, async (kept) => {
       kept.escapes.push(...escapes.filter((found) => !kept.escapes.some((known) => Bun.deepEquals(known, found))))

@@ -4,6 +4,7 @@ import submoduleText from "../../../rules/tasks/submodule.md" with { type: "text
 import { fill } from "../../base/template.ts"
 import { git } from "../../git/git.ts"
 import { differencesBetween } from "../../git/trees.ts"
+import { tipAfter } from "../../landing/tips.ts"
 import type { CheckResult, TaskBranch } from "../../run/events.ts"
 import { type Candidate, commandsOf, failure } from "../../run/task.ts"
 import { codeWrittenBy } from "../../workspace/environment/made.ts"
@@ -12,6 +13,7 @@ import { endProcessesIn, leaseWorkspace } from "../../workspace/leasing.ts"
 import { catchUp, type Obstacle, putBack, saveTurn, tidy } from "../../workspace/saving.ts"
 import { beginTenancy, beginTurn, endTenancy, endTurn, noteNamed } from "../../workspace/tenancy.ts"
 import { tryStartingTree } from "../evidence/starting-tree.ts"
+import { customsOf, landsAsCommit } from "../landing/commits.ts"
 import { endTask, isAbandoned, type LiveTask, notice, recordAhead } from "../live.ts"
 import { candidateOf, changesOn, commitMessage, openBranch } from "../task-branch.ts"
 import { conflictFinding, finding } from "./checks.ts"
@@ -27,9 +29,7 @@ import { lackNotices, readyForCommands, sameFolderIn } from "./task-workspace.ts
 export async function attemptsInWorkspace(task: LiveTask): Promise<Attempts> {
   const worker = await admitWorker(task)
   const branch = await openBranch(task)
-  const { checkout, target } = branch
-  const commit = await git(checkout, ["rev-parse", `refs/heads/${branch.branch}`])
-  const base = await git(checkout, ["merge-base", target, commit]).catch(() => branch.base)
+  const { base, commit } = await candidateOf(branch)
   await using opened = new AsyncDisposableStack()
   const lease = opened.use(await leaseWorkspace(task.live.app.project, branch.directory))
   recordAhead(task, {
@@ -55,7 +55,7 @@ async function isolatedSite(
   taskBranch: TaskBranch & { keptFolder: string },
   { base, commit }: Candidate,
 ): Promise<Site & Omit<Attempts, "next">> {
-  const { checkout, target, branch, keptFolder } = taskBranch
+  const { checkout, branch, keptFolder } = taskBranch
   const { live, state } = task
   const { directory } = lease
   const own = sameFolderIn(directory, live.run)
@@ -97,6 +97,7 @@ async function isolatedSite(
 
   return {
     directory: own,
+    subjects: landsAsCommit(task) && !state.task.isolate?.message ? (await customsOf(task)).subjects : undefined,
     changes: () => changesOn(taskBranch),
     beforeChange,
     afterStep: watch.afterStep,
@@ -125,9 +126,9 @@ async function isolatedSite(
 
     async sendBack(refused) {
       // The child mends it on the merged tree, so its workspace gets what landed meanwhile.
-      const conflicts = await catchUp(work, await git(checkout, ["rev-parse", target]))
+      const conflicts = await catchUp(work, await tipAfter(taskBranch, work.base))
       if (conflicts.length > 0) return conflict(conflicts)
-      return refused.result === "rejected" ? refused.check : conflictFinding(task, refused.files)
+      return refused.result === "rejected" ? refused.check : undefined
     },
 
     async [Symbol.asyncDispose]() {

@@ -71,7 +71,7 @@ async function askWorker(task: LiveTask, site: Site, worker: Child): Promise<voi
   const movedFrom = await followSite(task, worker.sessionID, site.directory)
   const maybeBegun = !knowsTask && (await mayHoldWork(task, site))
   await site.beforeTurn?.()
-  const turn = { directory: site.directory, movedFrom, knowsTask, maybeBegun, failed }
+  const turn = { directory: site.directory, subjects: site.subjects, movedFrom, knowsTask, maybeBegun, failed }
   const message = (): Promise<string> => nextMessage(task, turn)
   const report = await askChild(task, site, worker, message, iterationTimeoutMs)
   const blocked = blockedReason(report ?? "")

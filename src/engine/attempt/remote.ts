@@ -6,6 +6,7 @@ import { type Job, type JobResult, PROTOCOL, type Spent } from "../../fleet/prot
 import { fetchRefs, pushRefs, removeRefs } from "../../fleet/refs.ts"
 import { type Fleet, fleetOf } from "../../fleet/settings.ts"
 import { commitOf } from "../../git/git.ts"
+import { tipAfter } from "../../landing/tips.ts"
 import type { LandingPlace, TaskBranch } from "../../run/events.ts"
 import { failure, succeeded } from "../../run/task.ts"
 import { budgetLeft, budgetSpent, spend } from "../budget.ts"
@@ -93,13 +94,11 @@ async function runJob(task: LiveTask, fleet: Fleet, mendsMerge: boolean): Promis
 async function prepareJob(task: LiveTask, fleet: Fleet, id: string, mendsMerge: boolean): Promise<Job> {
   const { live, state } = task
   const refs = `refs/ultra/${id}`
-  const place = live.run.landing as LandingPlace
   const workspace = await openBranch(task)
   const tip = await commitOf(fleet.checkout, `refs/heads/${workspace.branch}`)
   const work = tip === workspace.base ? undefined : tip
   if (!state.job) {
-    const base = await commitOf(fleet.checkout, place.target)
-    if (!base) throw new Error(`${place.target} no longer exists`)
+    const base = await tipAfter(workspace, (await candidateOf(workspace)).base)
     await pushRefs(fleet, { [`${refs}/base`]: base, ...(work && { [`${refs}/work`]: work }) })
   }
   const broke = state.earlier ? state.checks.findLast(({ passed }) => !passed) : undefined

@@ -1,15 +1,23 @@
+import { lstatSync } from "node:fs"
 import { join, relative, sep } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { isInside } from "../../base/paths.ts"
 import { checkoutOf } from "../../base/project.ts"
 import { changesBetween } from "../../git/changes.ts"
+import { keepVersions } from "../../git/trees.ts"
 import { type Changes, commandsOf } from "../../run/task.ts"
 import type { Change } from "../evidence/weighing.ts"
+import { editsFolder } from "../folders.ts"
 import { type LiveTask, record } from "../live.ts"
 import { treesFor } from "../trees.ts"
 import { lastWrite, versionOf } from "./file-versions.ts"
 import { sharedProtection } from "./shared-protection.ts"
 import type { Site } from "./site.ts"
+
+/** The clock that stamps files ticks more coarsely than ours. */
+const CLOCK_SLACK_MS = 20
+
+type Period = { from: number; to?: number }
 
 export type SharedSite = Site & {
   /** The checkout's content before the task changed it. */
@@ -28,6 +36,8 @@ export function sharedSite(task: LiveTask): SharedSite {
   const written = new Set<string>()
   /** Which files a shell command, an unknown tool or an earlier process changed can be told only by comparing. */
   let unnamedChanges = hasCommands || state.baseline !== undefined
+  /** When its shell was at work. */
+  const commands: Period[] = []
   let baselineTaken: Promise<void> | undefined
   /** Taken before the checks, whose litter is not the child's work. */
   let answered: string | undefined
@@ -62,16 +72,36 @@ export function sharedSite(task: LiveTask): SharedSite {
     return written.has(path) || (unnamedChanges && (lastWrite(path)?.at ?? 0) < (state.startedAt ?? 0))
   }
 
+  /** What the user saved while the child was only thinking must not go when the task is undone. */
+  function isSurelyOwn(path: string): boolean {
+    const changedAt = lstatSync(path, { throwIfNoEntry: false })?.ctimeMs
+    const isWithin = ({ from, to = Infinity }: Period): boolean =>
+      !changedAt || (from - CLOCK_SLACK_MS <= changedAt && changedAt <= to + 1)
+    return written.has(path) || commands.some(isWithin)
+  }
+
+  async function afterStep(): Promise<void> {
+    const last = commands.at(-1)
+    if (last) last.to ??= Date.now()
+    await protection.afterStep()
+  }
+
   async function compare(): Promise<Changes | undefined> {
     const now = state.baseline && (answered ?? (await snapshot()))
     if (!checkout || !state.baseline || !now) return undefined
-    return changesBetween(checkout, [state.baseline, now], { env: (await treesFor(live)).env, keep: isOwn })
+    const trees = await treesFor(live)
+    const changes = await changesBetween(checkout, [state.baseline, now], { env: trees.env, keep: isOwn })
+    const edits = (await trees.differences(state.baseline, now)).filter(
+      ({ path }) => isOwn(path) && isSurelyOwn(join(checkout, path)),
+    )
+    await keepVersions(trees, edits, editsFolder(live.run.id))
+    return { ...changes, edits: [edits] }
   }
 
   return {
     directory,
     start,
-    afterStep: protection.afterStep,
+    afterStep,
     hints: protection.hints,
 
     async beforeTurn() {
@@ -83,10 +113,11 @@ export function sharedSite(task: LiveTask): SharedSite {
       for (const path of paths) written.add(path)
       if (command !== undefined) unnamedChanges = true
       await Promise.all([start(), command !== undefined && protection.beforeUnknownChange()])
+      if (command !== undefined && commands.every(({ to }) => to)) commands.push({ from: Date.now() })
     },
 
     async collect() {
-      await protection.afterStep()
+      await afterStep()
       if (hasCommands && state.baseline) answered = await snapshot()
       return undefined
     },
@@ -101,7 +132,7 @@ export function sharedSite(task: LiveTask): SharedSite {
     },
 
     async changes() {
-      await protection.afterStep()
+      await afterStep()
       const named = [...written].filter((path) => lastWrite(path))
       const files = named.map((path) =>
         isInside(directory, path) ? relative(directory, path).replaceAll(sep, "/") : path,

@@ -1,10 +1,12 @@
-import type { Refusal } from "../../landing/land.ts"
+import type { Refusal } from "../../landing/batch.ts"
 import type { CheckResult } from "../../run/events.ts"
 import type { Candidate, Changes } from "../../run/task.ts"
 
 /** Where a child works: the user's own checkout, or a workspace. The task loop is the same for both. */
 export type Site = {
   directory: string
+  /** The repository's latest commit subjects, where the work will be a commit that needs one. */
+  subjects?: string[]
   beforeTurn?(): Promise<void>
   /** Called before a child uses a tool that may change files, with the paths that it names or its shell command. */
   beforeChange(paths: string[], command?: string): Promise<void>
@@ -27,6 +29,6 @@ export type Site = {
 export type Attempts = AsyncDisposable & {
   /** Resolves with work that passed its checks. When there will be none, it ends the task. */
   next(): Promise<Candidate>
-  /** Has the next attempt mend what kept the last from landing, and gives that as a failed check. */
-  sendBack(refusal: Refusal): Promise<CheckResult>
+  /** Has the next attempt mend what kept the last from landing, and gives that as a failed check, unless git has mended it. */
+  sendBack(refusal: Refusal): Promise<CheckResult | undefined>
 }

@@ -3,8 +3,9 @@ import brokeText from "../../../rules/tasks/broke.md" with { type: "text" }
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
-import { commitOf, currentRef } from "../../git/git.ts"
-import type { Breakage, CheckResult } from "../../run/events.ts"
+import { currentRef } from "../../git/git.ts"
+import { tipOf } from "../../landing/tips.ts"
+import type { Breakage, CheckResult, LandingPlace } from "../../run/events.ts"
 import { changedAt, provenTasks, type Run, type TaskState } from "../../run/state.ts"
 import { commandsOf, succeeded } from "../../run/task.ts"
 import { breakingLanding, breakingSuspect } from "../../verify/blame.ts"
@@ -13,7 +14,7 @@ import { type Actor, record } from "../live.ts"
 import { treesFor } from "../trees.ts"
 import { tryTree } from "./trials.ts"
 
-/** With no `victims`, the run's own check. `inCheckout` says that the final tree is the working tree, not a commit. */
+/** With no `victims`, the run's own check. `inCheckout` says that the final tree holds work of shared tasks. */
 type Subject = { commands: string[]; victims: TaskState[]; inCheckout: boolean }
 
 type Finding = Subject & { result: CheckResult; culprit?: TaskState }
@@ -42,8 +43,12 @@ async function findingsOf(actor: Actor): Promise<Finding[]> {
   const { run, app } = actor.live
   const subjects = await subjectsOf(run)
   let snapshot: Promise<string> | undefined
+  let tip: Promise<string> | undefined
   function finalTree({ inCheckout }: Subject): Promise<string> {
-    if (!inCheckout) return tipOf(run)
+    if (!inCheckout) {
+      tip ??= tipOf(run.landing as LandingPlace)
+      return tip
+    }
     snapshot ??= treesFor(actor.live).then((trees) => trees.snapshot())
     return snapshot
   }
@@ -69,7 +74,7 @@ async function resultOn(actor: Actor, tree: string, commands: string[]): Promise
   return { name, passed, flaky, output: output.replaceAll(directory, ".") }
 }
 
-/** Isolated work alone is judged on the branch, so that the user's unfinished edits are not held against it. */
+/** Isolated work alone is judged where it landed, so that the user's unfinished edits are not held against commits. */
 async function subjectsOf(run: Run): Promise<Subject[]> {
   const { landing, check } = run
   const hasSharedWork = run.tasks.values().some((state) => !state.task.isolate && changedAt(state))
@@ -81,12 +86,6 @@ async function subjectsOf(run: Run): Promise<Subject[]> {
   const groups = Map.groupBy(provenTasks(run), (state) => JSON.stringify(subjectOf(state)))
   const ofTasks = [...groups.values()].map((victims) => ({ ...subjectOf(victims[0] as TaskState), victims }))
   return check ? [...ofTasks, { commands: [check], victims: [], inCheckout: allInCheckout }] : ofTasks
-}
-
-async function tipOf({ landing }: Run): Promise<string> {
-  const tip = landing && (await commitOf(landing.checkout, landing.target))
-  if (!tip) throw new Error(`${landing?.target} no longer exists`)
-  return tip
 }
 
 async function culpritOf(
@@ -129,7 +128,8 @@ async function culpritOf(
 /** A task is sent back once for a check. A workspace would lack the uncommitted work that a check may be about. */
 function canMend({ culprit, commands, victims, inCheckout }: Finding): boolean {
   if (!culprit || !succeeded(culprit.outcome) || hasAll(culprit, commands)) return false
-  return !culprit.task.isolate || !inCheckout || (victims.length > 0 && victims.every(({ task }) => task.isolate))
+  const seesAll = !culprit.task.isolate || culprit.workspace?.land === "changes"
+  return seesAll || !inCheckout || (victims.length > 0 && victims.every(({ task }) => task.isolate))
 }
 
 function hasAll({ task }: TaskState, commands: string[]): boolean {

@@ -12,13 +12,19 @@ import { runCommand, withHints } from "../commands.ts"
 import type { Actor, LiveRun } from "../live.ts"
 import { treesFor } from "../trees.ts"
 
-/** Each takes a workspace. A landing does not queue here, since all other work waits for it. */
-const MAX_AT_ONCE = 3
+/** Each takes a workspace. Landings have a lane of their own, since all other work waits for them. */
+const AT_ONCE = { evidence: 3, landing: 2 }
 
 /** The last of the commands that ran. `directory` is where, and `lacks` what that workspace did not have. */
 export type Trial = CheckResult & { earlier: CheckResult[]; directory: string; lacks: string[]; notices: string[] }
 
-type Options = { forLanding?: boolean; preparing?(isPreparing: boolean): void }
+type Options = {
+  /** Whether a failure's output shows a cause that is no flake. */
+  explains?(output: string): boolean
+  forLanding?: boolean
+  preparing?(isPreparing: boolean): void
+  running?(isRunning: boolean): void
+}
 
 type Shared = {
   result: Promise<Trial>
@@ -28,14 +34,14 @@ type Shared = {
   ended: boolean
 }
 
-type Trials = { byKey: Map<string, Shared>; underWay: Set<Shared>; lane: LimitFunction }
+type Trials = { byKey: Map<string, Shared>; underWay: Set<Shared>; lanes: Record<keyof typeof AT_ONCE, LimitFunction> }
 
 const trialsByRun = new WeakMap<LiveRun, Trials>()
 
 /** A failure is confirmed on a fresh copy, so that nothing which the first run left can turn it. */
 export async function tryTree(actor: Actor, tree: string, commands: string[], options: Options = {}): Promise<Trial> {
   const first = await tryOnce(actor, tree, commands, options)
-  if (!mayBeFlaky(first) || !actor.live.app.config().verify.evidence) return first
+  if (!mayBeFlaky(first) || options.explains?.(first.output) || !actor.live.app.config().verify.evidence) return first
   const second = await tryOnce(actor, tree, commands, options, 2)
   return second.passed ? { ...second, flaky: true } : first
 }
@@ -51,8 +57,7 @@ export async function tryOnce(
   const { live, stop } = actor
   const key = JSON.stringify([await (await treesFor(live)).treeOf(tree), commands, round])
   stop.signal.throwIfAborted()
-  const trials: Trials = trialsByRun.get(live) ?? { byKey: new Map(), underWay: new Set(), lane: pLimit(MAX_AT_ONCE) }
-  trialsByRun.set(live, trials)
+  const trials = trialsOf(live)
   const trial = trials.byKey.get(key) ?? begin()
   const waiter = { ...options }
   const leaving = new AbortController()
@@ -79,7 +84,7 @@ export async function tryOnce(
       for (const each of begun.waiting) each.preparing?.(isPreparing)
     }
     const run = (): Promise<Trial> => runTrial(own, tree, commands, { ...options, preparing })
-    const result = (options.forLanding ? Promise.resolve().then(run) : trials.lane(run))
+    const result = trials.lanes[options.forLanding ? "landing" : "evidence"](run)
       .then((found) => {
         begun.ended = true
         return found
@@ -90,6 +95,23 @@ export async function tryOnce(
     trials.underWay.add(begun)
     return begun
   }
+}
+
+function trialsOf(live: LiveRun): Trials {
+  const trials: Trials = trialsByRun.get(live) ?? {
+    byKey: new Map(),
+    underWay: new Set(),
+    lanes: { evidence: pLimit(AT_ONCE.evidence), landing: pLimit(AT_ONCE.landing) },
+  }
+  trialsByRun.set(live, trials)
+  return trials
+}
+
+/** A task that has given its workspace back and only waits for evidence makes room for one more trial. */
+export function lendWorkspace(live: LiveRun): Disposable {
+  const { evidence } = trialsOf(live).lanes
+  evidence.concurrency += 1
+  return { [Symbol.dispose]: () => void Object.assign(evidence, { concurrency: evidence.concurrency - 1 }) }
 }
 
 /** Resolves when the run's trials have given their workspaces back. */
@@ -119,11 +141,13 @@ async function runTrial(actor: Actor, tree: string, commands: string[], options:
   options.preparing?.(false)
 
   const results: CheckResult[] = []
+  options.running?.(true)
   for (const command of commands) {
     results.push(withHints(await runCommand(actor, command, sameFolderIn(directory, run)), describeSetbacks(setbacks)))
     if (!results.at(-1)?.passed) break
   }
-  const rebuilds = (options.forLanding ? await rebuildSteps(workspace) : []).map(
+  options.running?.(false)
+  const rebuilds = (options.forLanding && run.landing?.land !== "branch" ? await rebuildSteps(workspace) : []).map(
     ({ command, folder }) =>
       `Ignored build output does not land. In the checkout, run: ${command}${folder && ` (in ${folder})`}`,
   )

@@ -34,8 +34,8 @@ async function evidenceFor(task: LiveTask, actor: Actor, changeOf: () => Promise
   const commands = commandsOf(task.state.task)
   const [trees, { from, to, isOwn }] = await Promise.all([treesFor(task.live), changeOf()])
   const differences = (await trees.differences(from, to)).filter(({ path }) => isOwn?.(path) ?? true)
-  const tryOn = async (tree: string): ReturnType<typeof tryTree> => {
-    const trial = await tryTree(actor, tree, commands)
+  const tryOn = async (tree: string, explains?: (output: string) => boolean): ReturnType<typeof tryTree> => {
+    const trial = await tryTree(actor, tree, commands, { explains })
     if (!commands.includes(trial.name)) throw new Error("worktree.setup failed")
     return { ...trial, output: trial.output.replaceAll(trial.directory, ".") }
   }

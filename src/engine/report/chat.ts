@@ -1,6 +1,6 @@
 import { headOf } from "../../base/clip.ts"
 import { listed, oneLine } from "../../base/format.ts"
-import { formatRange, gateLines, resultOf, type TaskResult } from "../../run/result.ts"
+import { gateLines, resultOf, type TaskResult, whereIs } from "../../run/result.ts"
 import { allSucceeded, countedTasks, type Run } from "../../run/state.ts"
 import { progressLine } from "./summary.ts"
 
@@ -27,23 +27,31 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
     .sort((a, b) => Number(a.isPlain) - Number(b.isPlain))
   if (rows.length === 0 && !run.check) return undefined
   const notices = [...new Set(rows.flatMap((row) => row.notices))]
+  const isInCheckout =
+    run.landing?.land !== "branch" && run.tasks.values().some((state) => ![undefined, "kept"].includes(whereIs(state)))
+  const way = isInCheckout ? "undo" : "apply"
   const isCut = rows.length > MAX_TASKS || notices.length > MAX_NOTICES
   const lines = [
     `${run.id}: ${progressLine(run)}`,
     ...gateLines(run),
     ...rows.slice(0, MAX_TASKS).flatMap(linesOf),
     ...notices.slice(0, MAX_NOTICES),
+    ...(rows.some(({ files }) => files.length > 0)
+      ? [
+          `/run-diff ${run.id} shows the changes, and /run-${way} ${run.id} ${way === "undo" ? "takes them out" : "brings them into the checkout"}.`,
+        ]
+      : []),
     ...(isCut ? [`/runs ${run.id} has the rest.`] : []),
   ]
   const isCalm = allSucceeded(run) && notices.length === 0 && rows.every(({ isPlain }) => isPlain)
   return { text: lines.map(oneLine).join("\n"), level: isCalm ? "info" : "warning" }
 }
 
-function linesOf({ id, verdict, proof, evidence, files, ranges, keptBranch, warnings }: Row): string[] {
+function linesOf({ id, verdict, proof, evidence, files, arrival, keptBranch, warnings }: Row): string[] {
   const facts = [
     `${id}: ${headOf(verdict, MAX_VERDICT)}${proof ? ` (${evidence?.kind})` : ""}`,
     listed(files, MAX_FILES),
-    ranges.map(formatRange).join(", "),
+    arrival,
     keptBranch && `kept on branch ${keptBranch}`,
   ]
   return [facts.filter(Boolean).join(" · "), ...warnings.map((warning) => `Warning: ${id}: ${warning}`)]

@@ -1,6 +1,6 @@
 import { formatCost, formatDuration, listed, plural } from "../../base/format.ts"
 import type { StoredRun } from "../../journal/runs.ts"
-import { attemptLines, formatRange, gateLines, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
+import { attemptLines, gateLines, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
 import { activeMs, countedTasks, type Run, type TaskState, taskStatus } from "../../run/state.ts"
 
 /** For example "2 verified, 1 working · $0.12". */
@@ -35,14 +35,14 @@ export function taskFacts(run: Run, state: TaskState, now: number): string {
 
 /** All of a result but its verdict. */
 export function resultLines(run: Run, state: TaskState, result: TaskResult): string[] {
-  const { proof, files, warnings, ranges, keptBranch, notices } = result
+  const { proof, files, warnings, arrival, keptBranch, notices } = result
   const attempts = attemptLines(run, state, (attempt) => taskFacts(run, attempt, run.updatedAt))
   return [
     proof,
     files.length > 0 && `Files changed: ${listed(files)}`,
     ...warnings.map((warning) => `Warning: ${warning}`),
-    ranges.length > 0 && `Landed as ${ranges.map(formatRange).join(", ")}.`,
-    keptBranch && `Not landed. The work is kept on branch ${keptBranch}.`,
+    arrival,
+    keptBranch && `${arrival ? "Work is" : "Not landed. The work is"} kept on branch ${keptBranch}.`,
     ...notices,
     ...attempts.map((line) => `Attempt ${line}`),
   ].filter((line) => typeof line === "string")

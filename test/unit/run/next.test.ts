@@ -3,7 +3,7 @@ import fc from "fast-check"
 import { applyEvent, newRun } from "../../../src/run/fold.ts"
 import { bearsOnNext, next } from "../../../src/run/next.ts"
 import { objectionTo } from "../../../src/run/objection.ts"
-import { isUnderWay } from "../../../src/run/state.ts"
+import { countedMs, isUnderWay } from "../../../src/run/state.ts"
 
 function runOf(tasks: object[]) {
   const run = newRun("run", { tasks: tasks.map((task) => ({ needs: [], checks: [], ...task })) } as any, 0)
@@ -105,4 +105,13 @@ test("any graph comes to its end under any outcomes, and only the events that sa
     expect(run.tasks.values().every(({ outcome }) => outcome)).toBe(true)
   })
   fc.assert(property, { seed: 20_262, numRuns: 300 })
+})
+
+test("waiting to land does not count against a task's time", () => {
+  const spans = [
+    { phase: "working", from: 10, to: 20 },
+    { phase: "landing", from: 20, to: 5000 },
+    { phase: "working", from: 5000 },
+  ]
+  expect(countedMs({ spans, startedAt: 10 } as any, 5005)).toBe(15)
 })

@@ -1,6 +1,5 @@
 import type { VNode } from "preact"
 import { formatCost, formatDuration } from "../../../base/format.ts"
-import { formatRange } from "../../../run/result.ts"
 import { activeMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { formatClock, formatCount, formatModel } from "../format.ts"
@@ -77,7 +76,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
 
 function Report({ state: { outcome, report, status, waitsFor, result, doubt, picked } }: { state: TaskView }): VNode {
   const text = outcome?.report || report
-  const { verdict, proof, evidence, warnings, notices, ranges, keptBranch } = result
+  const { verdict, proof, evidence, warnings, notices, arrival, keptBranch } = result
   const waiting = status === "waiting" && waitsFor.length > 0
   return (
     <>
@@ -119,11 +118,7 @@ function Report({ state: { outcome, report, status, waitsFor, result, doubt, pic
       ) : (
         !outcome && <p class="meta">{waiting ? `Waiting for ${waitsFor.join(", ")}.` : "No report yet."}</p>
       )}
-      {ranges.length > 0 && (
-        <p class="note success">
-          Landed as <code>{ranges.map(formatRange).join(", ")}</code>
-        </p>
-      )}
+      {arrival && <p class="note">{arrival}</p>}
       {keptBranch && (
         <p class="note">
           Its work is on the branch <code>{keptBranch}</code>

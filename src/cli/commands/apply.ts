@@ -1,0 +1,3 @@
+import { actionCommand } from "../handling.ts"
+
+export default actionCommand("apply", "Bring kept or undone work, or a run's branch, into the checkout")
