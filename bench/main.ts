@@ -17,6 +17,7 @@ const GROUPS = [
   "memory",
   "workspaces",
   "evidence",
+  "landing",
   "fleet",
   "search",
   "traces",

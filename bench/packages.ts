@@ -22,8 +22,21 @@ export function installOurs(): Promise<Installed> {
   })
 }
 
-async function install(name: string, specIn: (folder: string) => Promise<string>): Promise<Installed> {
-  const folder = join(scratch, name)
+/** An earlier commit of this repository, in the same way. */
+export function installRelease(commit: string): Promise<Installed> {
+  const packed = async (folder: string): Promise<string> => {
+    const tarball = join(folder, "release.tgz")
+    await Bun.$`git archive --prefix=package/ --output=${tarball} ${commit}`.cwd(root)
+    return tarball
+  }
+  return install("opencode-ultra", packed, join(scratch, commit))
+}
+
+async function install(
+  name: string,
+  specIn: (folder: string) => Promise<string>,
+  folder = join(scratch, name),
+): Promise<Installed> {
   const modules = join(folder, "node_modules")
   // npm writes the lock file last.
   if (!existsSync(join(folder, "package-lock.json"))) {

@@ -17,6 +17,7 @@ export async function timeWriters(
   const agents = names.map((name) => ({ agent: "hephaestus", prompt: name, check: checkOf(name), isolate: true }))
   side.model.script((request) => {
     if (!request.parentID) return request.results.at(-1)?.text ?? call("spawn_agent", { agents })
+    if (request.lastUser.includes("This check failed")) return "<blocked>It cannot be mended.</blocked>"
     const name = request.firstUser.trim().split(/\s/)[0] as string
     return { delayMs: modelMs / 2, ...(hasUsedTool(request) ? { text: "Written." } : { calls: [write(name, "1")] }) }
   })
