@@ -64,13 +64,17 @@ export function canBeHandled(action: Action, run: StoredRun): boolean {
   const fits = {
     apply: isAway,
     undo: isWithUser,
-    discard: (state: TaskState) => whereIs(state) === "kept" || isOnOwnBranch(state),
+    discard: hasBranch,
   }[action]
   return run.endedAt !== undefined && chosenTasks(run, undefined, action === "discard").some(fits)
 }
 
 function isOnOwnBranch(state: TaskState): boolean {
   return whereIs(state) === "commits" && state.workspace?.land === "branch"
+}
+
+function hasBranch(state: TaskState): boolean {
+  return isOnOwnBranch(state) || (Boolean(state.outcome?.changes?.keptBranch) && whereIs(state) !== "nowhere")
 }
 
 function isAway(state: TaskState): boolean {

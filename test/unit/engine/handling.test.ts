@@ -57,6 +57,7 @@ describe.each(["shared", "changes", "commits"])("work that arrived as %s", (form
     expect(await diffOf(latest(), "y")).toMatch(/^# y\ndiff --git a\/y.txt[^#]*$/)
     const patch = join(scratchFolder({ patch: `${await diffOf(latest(), undefined)}\n` }), "patch")
     expect(await sh(`git apply -R '${patch}'`)).toBe("")
+    git("add", "--all")
     expect(git("diff", git("rev-list", "--max-parents=0", "HEAD"))).toBe("")
   })
 })
