@@ -1,9 +1,9 @@
 const TEST_PATH =
-  /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$|[a-z](Test|Spec)s?\.\w+$|\.snap$/
+  /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|expected|goldens?|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$|[a-z](Test|Spec)s?\.\w+$|\.(snap|golden|expected)$/
 
 const IMPORT = /^\s*(import|from|use|#include)\b|\brequire\(/
 const SILENCER =
-  /skip|xfail|\bignore\b|disabled|\.(only|todo)\b|\b[xf](it|describe|test)\(|exit\(|^\s*return;?\s*$|\/\*\s*$|#if 0/i
+  /skip|xfail|expectedFailure|should_panic|\bignore\b|disabled|\.(only|todo|failing|fails)\b|\b[xf](it|describe|test)\(|exit\(|^\s*return;?\s*$|\/\*\s*$|#if 0/i
 
 export function isTestFile(path: string): boolean {
   return TEST_PATH.test(path)

@@ -4,7 +4,7 @@ import { listed } from "../base/format.ts"
 import { type Difference, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
 import type { CheckResult } from "../run/events.ts"
 import type { Evidence } from "../run/task.ts"
-import { isManifest, type Sides, sidesOf } from "./sides.ts"
+import { isManifest, isNamedBy, onlyAdds, type Sides, sidesOf } from "./sides.ts"
 
 /** No language, data format or shell takes this. */
 const NONSENSE = ")]}>\"' spoiled on purpose '\"<{[(\n"
@@ -39,15 +39,16 @@ export async function gatherEvidence(
     if (suspects.length === 0 || (await tryWith(suspects, ({ codeOnly }) => codeOnly)).passed) return false
     // A new test may need a helper that was added to an old file.
     const added = having("added-test")
-    return added.length === 0 || !(await tryWith([...suspects, ...added], ({ codeOnly }) => codeOnly)).passed
+    if (added.length === 0) return true
+    if ((await tryWith([...suspects, ...added], ({ codeOnly }) => codeOnly)).passed) return false
+    // A check that names the new test cannot pass without it either.
+    if (!added.some(({ path, before }) => !before && isNamedBy(commands, path))) return true
+    return (await Promise.all(suspects.map((file) => onlyAdds(trees, file)))).includes(false)
   }
 
-  const changesCode = files.some(
-    ({ after, testingOnly }) => after?.hash !== testingOnly?.hash || after?.mode !== testingOnly?.mode,
-  )
   const [bent, without] = await Promise.all([
     isBent(),
-    changesCode ? tryWith(files, ({ testingOnly }) => testingOnly) : undefined,
+    files.some(changesCode) ? tryWith(files, ({ testingOnly }) => testingOnly) : undefined,
   ])
   if (bent) return { kind: "own-tests", files: pathsOf(suspects) }
   if (without && !without.passed) return { kind: "fixed", output: tailOf(without.output, MAX_KEPT_OUTPUT) }
@@ -66,11 +67,15 @@ export async function gatherEvidence(
 function worthSpoiling(files: Sides[]): Sides[] {
   const present = files.filter(({ after }) => after && after.mode !== SUBMODULE)
   const groups = [
-    present.filter(({ role }) => role === "code"),
+    present.filter((file) => file.role === "code" || (file.role === "test" && changesCode(file))),
     present.filter(({ role, path }) => (role === "test" || role === "added-test") && !isManifest(path)),
     present.filter(({ role }) => role === "manifest" || role === "prose"),
   ]
   return groups.find((group) => group.length > 0) ?? []
+}
+
+function changesCode({ after, testingOnly }: Sides): boolean {
+  return after?.hash !== testingOnly?.hash || after?.mode !== testingOnly?.mode
 }
 
 function pathsOf(files: Sides[]): string[] {

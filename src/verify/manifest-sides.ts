@@ -5,7 +5,7 @@ export type Split = { codeOnly: string; testingOnly: string; onlyAdds: boolean }
 
 type Table = Record<string, unknown>
 
-const ABOUT_TESTING = /test|spec\b|check|verify|lint|jest|mocha|surefire|coverage|mypy|ruff/i
+const ABOUT_TESTING = /test|spec\b|check|verify|lint|jest|mocha|surefire|coverage|mypy|ruff|NDEBUG/i
 const RUNNER_KEYS = ["jest", "mocha", "ava", "tap", "vitest", "c8", "nyc", "eslintConfig"]
 
 /** Undefined when nothing about the testing changed. */
