@@ -29,7 +29,9 @@ export async function missingFromEnvironment(
 
   const program = NOT_STARTED.test(output) ? named(PROGRAM) : undefined
   if (program) {
-    if (!(await isDeclared(trees, tree, program))) return `${program} is not on PATH. Install it, or correct the check`
+    // To the shell, a function that the project's script lacks is a missing program too.
+    if (!(await isDeclared(trees, tree, program)))
+      return command.includes(program) ? `${program} is not on PATH. Install it, or correct the check` : undefined
     return command.startsWith(program)
       ? `${program} is not on PATH. Install the project's dependencies, or start it through the package manager`
       : `${program} ${install}`
@@ -49,8 +51,8 @@ export async function missingFromEnvironment(
 }
 
 function isAskedFor(name: string, prompt: string): boolean {
-  const verbs = "install|add|set ?up|introduce|create|write|migrate|switch"
-  return new RegExp(`\\b(${verbs})\\w*\\b[^.\\n]{0,60}?(?<![\\w-])${RegExp.escape(name)}(?![\\w-])`, "i").test(prompt)
+  const verbs = "install|add|set ?up|introduce|create|write|implement|define|migrate|switch"
+  return new RegExp(`\\b(${verbs})\\w*\\b[^.\\n]{0,60}?(?<![\\w-])${RegExp.escape(name)}s?(?![\\w-])`, "i").test(prompt)
 }
 
 /** As a dependency with a version, so that neither the project's own name nor a package of its workspace counts. */

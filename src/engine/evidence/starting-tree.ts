@@ -18,7 +18,8 @@ export function barToEvidence({ live: { app, run }, state }: LiveTask): string |
   const checkout = run.landing?.checkout ?? checkoutOf(run.directory)
   if (!app.config().verify.evidence) return "verify.evidence is switched off"
   if (!checkout) return "the folder is not in a git repository"
-  if (!run.start && !run.landing) return "the repository has no commit yet"
+  if (!run.start && !run.landing)
+    return run.wasResumed ? "the run did not note a commit to start from" : "the repository has no commit yet"
   const isTied = commandsOf(state.task).some((command) => namesPath(command, checkout))
   return isTied ? "the check names the checkout by its path, so it cannot run in a copy" : undefined
 }
@@ -46,7 +47,8 @@ async function tryTree(task: LiveTask, treeOf: () => Promise<string | undefined>
   const commands = commandsOf(state.task)
   const preparing = (isPreparing: boolean): void => void Object.assign(progress, { isPreparing })
   const { name, passed, output, directory, lacks } = await trials.tryOnce(task, tree, commands, { preparing })
-  if (passed) return
+  // A workspace whose setup failed says nothing of the check.
+  if (passed || !commands.includes(name)) return
   const result = { name, passed, output: tailOf(output.replaceAll(directory, "."), MAX_TOLD_OUTPUT) }
   // A resume with the same check is the user's word to go on. A shared task has what a workspace lacks.
   const mayStop = !state.startedRed && state.iterations === 0 && (state.task.isolate || lacks.length === 0)

@@ -146,10 +146,20 @@ describe("before spending", () => {
     ["a file that the task is to write", "./build.sh", "x"],
     ["a module of the project's own", "node -e \"require('./new.js')\"", "x"],
     ["a program that the task is to install", "no-such-runner", "x: install no-such-runner"],
+    ["a function that the project's script lacks", "sh run.sh", "x"],
+    ["a function that the task is to implement", "slugify a", "x: implement slugify"],
+    ["the script of tests that the task is to write", "npm test", "x: write unit tests"],
   ])("%s is no fault of the environment", async (_what, check, prompt) => {
-    const { isolate, outcome } = project(FILES, fix)
+    const { isolate, outcome } = project({ ...FILES, "run.sh": "slugify a", "package.json": "{}" }, fix)
     await isolate({ id: "x", prompt, check, maxIterations: 1 })
     expect(outcome("x").cause).toBe("check")
+  })
+
+  test("a workspace's failed setup is not held against a shared task's check", async () => {
+    const { spawn, outcome, prompts } = project(FILES, fix, { worktree: { setup: "no-such-installer" } })
+    await spawn([{ id: "x", check: CHECK }])
+    expect([outcome("x").status, outcome("x").evidence?.why]).toEqual(["done", "worktree.setup failed"])
+    expect(prompts[0]).not.toContain("no-such-installer")
   })
 
   test("a corrected check judges the work that is there, with no model call, and each item gets its own", async () => {
