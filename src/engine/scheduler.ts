@@ -2,6 +2,7 @@ import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { releaseRun, renewClaim } from "../journal/ownership.ts"
 import { latestSequence, requestsOf } from "../journal/runs.ts"
+import { reasonToStop } from "../run/attempts.ts"
 import { applyEvent } from "../run/fold.ts"
 import { chainLengths, inDependencyOrder, MAX_TASKS } from "../run/graph.ts"
 import { bearsOnNext, type Move, next } from "../run/next.ts"
@@ -111,7 +112,8 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     const task: LiveTask = { live, state, priority, stop: new AbortController(), seat: engine.pool.seat() }
     underWay.set(id, task)
     enterPhase(task, "queued")
-    if (state.cancelled) stopTask(task, { status: "cancelled", detail: state.cancelled })
+    const detail = reasonToStop(run, state)
+    if (detail) stopTask(task, { status: "cancelled", detail })
     const finish = (outcome: Outcome | undefined): void => {
       if (underWay.get(id) === task) underWay.delete(id)
       if (outcome) record(live, { type: "finished", task: id, outcome })

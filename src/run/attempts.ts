@@ -1,4 +1,4 @@
-import type { TaskState } from "./state.ts"
+import type { Run, TaskState } from "./state.ts"
 import { type Ending, evidenceOf, failure, isProof, type Outcome, succeeded, type Task } from "./task.ts"
 
 export const MAX_ATTEMPTS = 8
@@ -12,6 +12,12 @@ export function attemptTasks({ attempts = [], pick, ...task }: Task): Task[] {
     model,
     attemptOf: task.id,
   }))
+}
+
+/** Why a task is to stop. A resume takes a cancellation back, but an attempt that has lost stays so. */
+export function reasonToStop(run: Run, { task, cancelled }: TaskState): string | undefined {
+  const winner = run.tasks.get(task.attemptOf ?? "")?.picked?.winner
+  return winner && winner !== task.id ? `${winner} won` : cancelled
 }
 
 /** The attempts that passed with the strongest evidence among them, in the order in which they ended. */

@@ -1,5 +1,5 @@
 import { overlap, type Scope, scopeOf } from "../base/globs.ts"
-import { type Choice, contestOutcome, finalists, plainWinner } from "./attempts.ts"
+import { type Choice, contestOutcome, finalists, plainWinner, reasonToStop } from "./attempts.ts"
 import type { RunEvent } from "./events.ts"
 import { gather } from "./fan-out.ts"
 import { isUnderWay, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
@@ -36,7 +36,9 @@ export function next(run: Run, now: number): Move[] {
   const states = [...run.tasks.values()]
   const open = states.filter(({ outcome }) => !outcome)
   const parked = states.flatMap((state) =>
-    state.outcome?.status === "parked" && !state.cancelled && !run.tasks.get(state.task.attemptOf ?? "")?.outcome
+    state.outcome?.status === "parked" &&
+    !reasonToStop(run, state) &&
+    !run.tasks.get(state.task.attemptOf ?? "")?.outcome
       ? [{ state, until: state.outcome.until }]
       : [],
   )
@@ -73,7 +75,8 @@ function movesOf(run: Run, open: TaskState[], waitsForParked: boolean): Move[] {
 }
 
 function moveOf(run: Run, state: TaskState, waitsForParked: boolean): Move | undefined {
-  const { task, cancelled, items, report } = state
+  const { task, items, report } = state
+  const cancelled = reasonToStop(run, state)
   const { id } = task
   if (isUnderWay(state)) {
     if (cancelled) return { kind: "stop", task: id, detail: cancelled }

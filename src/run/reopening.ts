@@ -14,10 +14,11 @@ export function reopen(run: Run, state: TaskState): void {
 export function pickWinner(run: Run, contest: TaskState, { winner, why }: Event<"picked">): void {
   contest.picked = { winner, why }
   for (const attempt of itemsOf(run, contest)) {
-    const { outcome, task } = attempt
-    if (task.id === winner) reopen(run, attempt)
-    else if (!outcome) attempt.cancelled ??= `${winner} won`
-    else if (succeeded(outcome)) {
+    const { outcome, task, notices } = attempt
+    if (task.id === winner) {
+      reopen(run, attempt)
+      attempt.notices = notices
+    } else if (outcome && succeeded(outcome)) {
       const { report, changes } = outcome
       attempt.outcome = { status: "cancelled", detail: `it passed, but ${winner} won`, report, changes }
     }
@@ -44,6 +45,10 @@ export function correctCheck(state: TaskState, command: string): void {
     last?.iteration === state.iterations && commandsOf(task).some((old) => last.name.startsWith(old))
   state.task = withCommand(task, command)
   Object.assign(state, { startedRed: undefined, evidence: undefined })
+  if (state.earlier && "evidence" in state.earlier) {
+    const why = "the check was replaced after the work had passed"
+    state.earlier = { ...state.earlier, evidence: { kind: "none", why, untried: true } }
+  }
   if (wasRejectedByCommand) state.answerStands = true
 }
 

@@ -1,12 +1,21 @@
 import { join } from "node:path"
 import { matchesAny } from "../../base/globs.ts"
+import { checkoutOf } from "../../base/project.ts"
+import { commitOf } from "../../git/git.ts"
+import { differencesBetween } from "../../git/trees.ts"
 import { protectionIn } from "../../verify/protection.ts"
 import { snapshotFolder } from "../folders.ts"
 import { type LiveTask, notice } from "../live.ts"
 import { lastWrite, versionOf } from "./file-versions.ts"
 import { restoredHint, restoredNotice } from "./protected-files.ts"
 
-type SharedProtection = { beforeUnknownChange(): Promise<void>; afterStep(): Promise<void>; hints(): string[] }
+const MOVES_HEAD = /\bgit\b.*\b(commit|checkout|switch|reset|revert|merge|rebase|pull|cherry-pick)\b/
+
+type SharedProtection = {
+  beforeUnknownChange(command: string): Promise<void>
+  afterStep(): Promise<void>
+  hints(): string[]
+}
 
 /**
  * Holds a task in the shared checkout to its `protect`. Only what changes while its own tools run is put back, since
@@ -25,21 +34,37 @@ export function sharedProtection(task: LiveTask): SharedProtection {
       copies: join(snapshotFolder(run.id), `protected-${name()}`),
     })
   const restored = new Set<string>()
-  let step: { since: number; looked: Promise<void> } | undefined
+  const checkout = checkoutOf(run.directory)
+  const head = async (): Promise<string | undefined> =>
+    checkout && Bun.which("git") ? commitOf(checkout, "HEAD") : undefined
+  let step: { since: number; looked: Promise<[string | undefined, unknown]>; movesHead?: true } | undefined
+
+  /** A landing, or the user's own commit, pull or switch, must not be undone in their working tree. */
+  async function committedSince(before: string | undefined): Promise<string[]> {
+    const now = await head()
+    if (!checkout || !before || !now || now === before) return []
+    return (await differencesBetween(checkout, before, now)).map(({ path }) => join(checkout, path))
+  }
 
   return {
-    async beforeUnknownChange() {
-      if (protection) step ??= { since: Date.now(), looked: protection.look() }
-      await step?.looked
+    async beforeUnknownChange(command) {
+      if (!protection) return
+      step ??= { since: Date.now(), looked: Promise.all([head(), protection.look()]) }
+      if (MOVES_HEAD.test(command)) step.movesHead = true
+      await step.looked
     },
     async afterStep() {
       const ended = step
       step = undefined
       if (!protection || !ended) return
-      await ended.looked
+      const [before] = await ended.looked
+      const committed = new Set(ended.movesHead ? [] : await committedSince(before))
       // Beside the run's own folder, which goes when the run succeeds.
       const rescue = join(snapshotFolder(`${run.id}-protected`), name())
-      const files = await protection.restore(rescue, (path) => (lastWrite(path)?.at ?? 0) >= ended.since)
+      const files = await protection.restore(
+        rescue,
+        (path) => committed.has(path) || (lastWrite(path)?.at ?? 0) >= ended.since,
+      )
       for (const file of files) restored.add(file)
       if (files.length > 0) notice(task, restoredNotice(files, rescue))
     },

@@ -112,7 +112,7 @@ export function sharedSite(task: LiveTask): SharedSite {
     async beforeChange(paths, command) {
       for (const path of paths) written.add(path)
       if (command !== undefined) unnamedChanges = true
-      await Promise.all([start(), command !== undefined && protection.beforeUnknownChange()])
+      await Promise.all([start(), command !== undefined && protection.beforeUnknownChange(command)])
       if (command !== undefined && commands.every(({ to }) => to)) commands.push({ from: Date.now() })
     },
 

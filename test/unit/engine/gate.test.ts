@@ -53,6 +53,13 @@ test.each([true, false])(
   },
 )
 
+test("a task that was sent back is not verified by a corrected check that showed nothing", async () => {
+  const { spawn, runs, outcome } = team(() => false)
+  await spawn(chain(false, "caller", "renamer"))
+  await runs({ action: "resume", task: "renamer", check: "cmp caller.txt lib.txt || true" })
+  expect(outcome("renamer").status).not.toBe("verified")
+})
+
 test("an item that broke a check is sent back, and its fan-out ends again", async () => {
   const { spawn, latest } = team(() => true)
   const [caller, renamer] = chain(true, "caller", "renamer")

@@ -4,6 +4,9 @@ import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { runAsJson } from "../../../src/cli/run-json.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
+import { releaseRun } from "../../../src/journal/ownership.ts"
+import { appendEvent, createRun } from "../../../src/journal/runs.ts"
+import { attemptTasks } from "../../../src/run/attempts.ts"
 import { writeFiles } from "../../scratch.ts"
 import { meeting, project } from "./careless.ts"
 
@@ -52,6 +55,19 @@ test("protect leaves alone what the user edits between the child's commands", as
   })
   await spawn([{ id: "x", protect: ["test"] }])
   expect(read("test/want.txt")).toBe("mine\n")
+})
+
+test.each([
+  ["someone else's commit", "true", "landed\n"],
+  ["the child's own commit", "git status && git commit --allow-empty -m Mine", "new\n"],
+])("protect and %s during its command", async (_whose, command, left) => {
+  const made = project(FILES, async ({ sh }) => {
+    await sh(command)
+    writeFiles(made.folder, { "test/want.txt": "landed\n" })
+    made.commit()
+  })
+  await made.spawn([{ id: "x", protect: ["test"] }])
+  expect(made.read("test/want.txt")).toBe(left)
 })
 
 test("tasks whose scopes overlap take turns, others do not, and strays are named", async () => {
@@ -143,6 +159,34 @@ describe("attempts", () => {
     made.git("checkout", "a.txt")
     expect(await made.runs({ action: "resume" })).toContain("x: verified")
     expect(made.prompts).toHaveLength(asked)
+  })
+
+  test("a loser that had not stopped when the process ended is not asked again", async () => {
+    const made = project(FILES, ({ write }) => write({ "a.txt": "new\n" }))
+    const task = { id: "x", agent: "worker", prompt: "x", needs: [], checks: [], maxIterations: 1, isolate: {} }
+    const contest = { ...task, attempts: [{}, {}] }
+    const run = createRun(made.app.project.repository, {
+      kind: "spawn",
+      title: "x",
+      sessionID: made.call.sessionID,
+      directory: made.folder,
+      depth: 1,
+      budget: { usd: 1, tokens: 1000 },
+      landing: { checkout: made.folder, target: made.git("symbolic-ref", "HEAD") },
+      tasks: [contest],
+    } as any)
+    appendEvent(run, { type: "expanded", task: "x", tasks: attemptTasks(contest) })
+    appendEvent(run, { type: "finished", task: "x#1", outcome: { status: "done", report: "" } })
+    appendEvent(run, { type: "picked", task: "x", winner: "x#1", why: "first" })
+    releaseRun(run.id)
+    await made.runs({ action: "resume" })
+    expect([made.prompts.length, made.outcome("x#2").detail, made.outcome("x").status]).toEqual([1, "x#1 won", "done"])
+  })
+
+  test("what the user must hear of the winner is still told after it lands", async () => {
+    const { spawn, outcome } = project(FILES, ({ sh }) => sh("echo new > a.txt; rm test/more.txt"))
+    await spawn([{ id: "x", check, attempts: 2, protect: ["test"] }])
+    expect(outcome("x").changes.notices).toContainEqual(expect.stringContaining("put back: test/more.txt"))
   })
 
   test("more than eight are refused", async () => {
