@@ -120,6 +120,7 @@ function warningsOf(run: Run, state: TaskState): string[] {
   ]
   if (startedRed?.flaky && flaky.length === 0) flaky.push(startedRed.result.name)
   const failedOnCheck = outcome?.status === "failed" && ["check", "stalled", "blocked"].includes(outcome.cause)
+  const hasMended = succeeded(outcome) && evidenceOf(outcome)?.kind !== "own-tests" && !run.gate?.breakages.length
   return [
     alteredTests.length > 0 && `existing tests were changed or deleted; read them: ${listed(alteredTests)}`,
     strays.length > 0 && `it changed files outside its scope: ${listed(strays)}`,
@@ -128,7 +129,7 @@ function warningsOf(run: Run, state: TaskState): string[] {
       startedRed &&
       !startedRed.flaky &&
       `${quoted([startedRed.result.name])} was already failing before this task began`,
-    earlier && `it broke another check, and was sent back${succeeded(outcome) ? " and mended that" : ""}`,
+    earlier && `it broke another check, and was sent back${hasMended ? " and mended that" : ""}`,
   ].filter((warning) => typeof warning === "string")
 }
 
@@ -154,7 +155,9 @@ export function attemptLines(run: Run, contest: TaskState, describe: (attempt: T
   return itemsOf(run, contest).map((attempt) => {
     const { id } = attempt.task
     const kept = attempt.outcome?.changes?.keptBranch
-    const how = contest.picked?.winner === id ? `won: ${contest.picked.why}` : verdictOf(run, attempt)
+    // It may have passed while it was being stopped, or before the reviewer failed.
+    const otherwise = succeeded(attempt.outcome) ? "passed, but was not chosen" : verdictOf(run, attempt)
+    const how = contest.picked?.winner === id ? `won: ${contest.picked.why}` : otherwise
     return [`${id} ${how}`, describe(attempt), kept && `kept on branch ${kept}`].filter(Boolean).join(" · ")
   })
 }

@@ -56,7 +56,8 @@ test.each([true, false])(
 test("a task that was sent back is not verified by a corrected check that showed nothing", async () => {
   const { spawn, runs, outcome } = team(() => false)
   await spawn(chain(false, "caller", "renamer"))
-  await runs({ action: "resume", task: "renamer", check: "cmp caller.txt lib.txt || true" })
+  const report = await runs({ action: "resume", task: "renamer", check: "cmp caller.txt lib.txt || true" })
+  expect(report).not.toContain("mended")
   expect(outcome("renamer").status).not.toBe("verified")
 })
 

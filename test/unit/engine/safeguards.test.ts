@@ -8,7 +8,7 @@ import { releaseRun } from "../../../src/journal/ownership.ts"
 import { appendEvent, createRun } from "../../../src/journal/runs.ts"
 import { attemptTasks } from "../../../src/run/attempts.ts"
 import { writeFiles } from "../../scratch.ts"
-import { meeting, project } from "./careless.ts"
+import { FAILED_TURN, meeting, project } from "./careless.ts"
 
 const FILES = { "a.txt": "old\n", "test/want.txt": "new\n", "test/more.txt": "more\n" }
 const check = "cmp a.txt test/want.txt"
@@ -187,6 +187,16 @@ describe("attempts", () => {
     const { spawn, outcome } = project(FILES, ({ sh }) => sh("echo new > a.txt; rm test/more.txt"))
     await spawn([{ id: "x", check, attempts: 2, protect: ["test"] }])
     expect(outcome("x").changes.notices).toContainEqual(expect.stringContaining("put back: test/more.txt"))
+  })
+
+  test("none is called verified when the reviewer fails and nothing lands", async () => {
+    const { spawn } = project(FILES, ({ name, write }) => {
+      if (name === "Several") return FAILED_TURN
+      return name === "Review" ? saying("APPROVE") : write({ "a.txt": "new\n" })
+    })
+    const report = await spawn([{ id: "x", check, attempts: 2, pick: "best", review: "worker" }])
+    expect(report).toContain("x#1 passed, but was not chosen")
+    expect(report).not.toContain("verified")
   })
 
   test("more than eight are refused", async () => {
