@@ -25,13 +25,18 @@ export function scopeOf(globs: string[]): Scope {
 
 /** Whether some path could be in both. In doubt, it says yes. */
 export function overlap(one: Scope, other: Scope): boolean {
-  return one.some((a) => other.some((b) => pathsMeet(a, b)))
+  return one.some((a) => other.some((b) => pathsMeet(a, b) || isBelow(a, b) || isBelow(b, a)))
 }
 
 function anchored(glob: string): string {
   const plain = glob.replace(/^\.?\//, "").replace(/\/$/, "")
   if (plain === "." || plain === "") return "**"
   return !glob.includes("/") && plain.includes("*") ? `**/${plain}` : plain
+}
+
+/** What looks like a file's name, as `app.web` does, may be a folder's. */
+function isBelow(path: string[], folder: string[]): boolean {
+  return folder.every((name, index) => name === path[index])
 }
 
 function pathsMeet(a: string[], b: string[]): boolean {

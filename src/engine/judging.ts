@@ -6,7 +6,7 @@ import { fill } from "../base/template.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
 import { finalists } from "../run/attempts.ts"
 import { itemsOf, type TaskState } from "../run/state.ts"
-import { DEFAULT_REVIEWER } from "../run/task.ts"
+import { DEFAULT_REVIEWER, type Ending } from "../run/task.ts"
 import { pickOf } from "../verify/answers.ts"
 import { askChild, reviewerFor } from "./attempt/child.ts"
 import { sharedSite } from "./attempt/shared-site.ts"
@@ -31,6 +31,8 @@ export async function judge(task: LiveTask): Promise<void> {
   const [reviewer, site] = [reviewerFor(task, agent), sharedSite(task)]
   const ask = async (text: string): Promise<string> => (await askChild(task, site, reviewer, () => text)) ?? ""
   const chosenIn = (answer: string): TaskState | undefined => byNumber.get(pickOf(answer) ?? 0)
+  const pick = (chosen: TaskState | undefined, why: string): void =>
+    record(live, { type: "picked", task: state.task.id, winner: (chosen ?? (passed[0] as TaskState)).task.id, why })
 
   try {
     const answer = await ask(fill(pickText, { goal: state.task.prompt, attempts: shown.join("\n\n") }))
@@ -46,7 +48,12 @@ export async function judge(task: LiveTask): Promise<void> {
     const why = chosen
       ? `${agent} chose it. ${headOf(reason, MAX_REASON)}`.trim()
       : `the first to pass, as ${agent} chose none`
-    record(live, { type: "picked", task: state.task.id, winner: (chosen ?? (passed[0] as TaskState)).task.id, why })
+    pick(chosen, why)
+  } catch (error) {
+    // All of them passed, so a reviewer that cannot answer is no reason to land none.
+    const ending: Ending | undefined = task.stop.signal.reason
+    if (ending?.status !== "failed" || ending.cause === "budget") throw error
+    pick(undefined, `the first to pass, as ${agent} failed: ${headOf(oneLine(ending.detail), MAX_REASON)}`)
   } finally {
     task.seat.release()
   }

@@ -22,7 +22,7 @@ export async function validateTasks(
   const named = tasks.map((task) => ({
     ...task,
     agent: agentNamed(agents, task.agent),
-    protect: task.protect?.map((glob) => withinProject(glob, directory)),
+    protect: task.protect?.map((glob) => withinProject(atAnyDepth(glob), directory)),
     files: task.files?.map((glob) => withinProject(glob, directory)),
     checks: task.checks.map((check) =>
       check.kind === "review" ? { ...check, agent: agentNamed(agents, check.agent) } : check,
@@ -60,6 +60,11 @@ export function refuseNamedCheckout({ project: { checkout } }: App, command: str
   throw new Error(
     `The check of ${whose} names ${checkout}, so it would not test the task's workspace. Use relative paths.`,
   )
+}
+
+/** As in .gitignore. Protecting too much is told to the child, and protecting too little to nobody. */
+function atAnyDepth(glob: string): string {
+  return /^\.?\w[^/\\*$]*\/?$/.test(glob) ? `**/${glob}` : glob
 }
 
 function withinProject(glob: string, directory: string): string {

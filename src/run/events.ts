@@ -71,8 +71,11 @@ export type Breakage = {
   culprit?: string
 }
 
+/** A task's check passes on the final tree only with what others did to these tests or runner configs. */
+export type Bend = { task: string; by: string[]; files: string[] }
+
 /** What the checks said on the final tree or, in `skipped`, why they did not run. */
-export type Gate = { breakages: Breakage[]; flaky?: string[]; skipped?: string }
+export type Gate = { breakages: Breakage[]; bends?: Bend[]; flaky?: string[]; skipped?: string }
 
 /** Commands in place of those that the run, or some of its tasks, had. */
 export type Corrections = { check?: string; checks?: Record<string, string> }
@@ -129,8 +132,8 @@ export type RunEvent =
   | { type: "batch"; batch: Batch }
   /** The user applied, undid or discarded the work, after the run. `ranges` replace those that held it. */
   | { type: "moved"; task: string; to: Whereabouts; ranges?: Range[] }
-  /** A finished task broke these commands, which are now among its checks. */
-  | { type: "sent-back"; task: string; commands: string[]; result: CheckResult }
+  /** A finished task broke these commands, which are now among its checks. What they protected, it may not change. */
+  | { type: "sent-back"; task: string; commands: string[]; protect?: string[]; result: CheckResult }
   /** `orchestrator` is what the session that asked for the run had spent itself by then. */
   | { type: "ended"; orchestrator?: Usage }
   | Request

@@ -132,6 +132,7 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       break
     case "baseline":
       state.baseline = event.tree
+      state.firstBaseline ??= event.tree
       break
     case "spent":
       spend(run, state, event)

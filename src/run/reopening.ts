@@ -25,10 +25,12 @@ export function pickWinner(run: Run, contest: TaskState, { winner, why }: Event<
   }
 }
 
-export function sendBack(run: Run, state: TaskState, { commands, result }: Event<"sent-back">, at: number): void {
+export function sendBack(run: Run, state: TaskState, event: Event<"sent-back">, at: number): void {
+  const { commands, result, protect = [] } = event
   const added = commands.filter((command) => !commandsOf(state.task).includes(command))
   state.task = {
     ...state.task,
+    protect: protect.length > 0 ? [...new Set([...(state.task.protect ?? []), ...protect])] : state.task.protect,
     checks: [...state.task.checks, ...added.map((command) => ({ kind: "command", command }) as const)],
   }
   state.checks.push({ ...result, at, iteration: state.iterations })
@@ -66,8 +68,8 @@ export function clearGate(run: Run): void {
 }
 
 function setStatus(run: Run, from: string, status: "verified" | "done"): void {
-  const { breakages = [], unchecked = [] } = run.gate ?? {}
-  for (const id of [...breakages.flatMap(({ victims }) => victims), ...unchecked]) {
+  const { breakages = [], bends = [], unchecked = [] } = run.gate ?? {}
+  for (const id of [...breakages.flatMap(({ victims }) => victims), ...bends.map(({ task }) => task), ...unchecked]) {
     const victim = run.tasks.get(id) as TaskState
     for (const state of [victim, ...groupsOf(run, victim)]) {
       const { outcome, task } = state

@@ -107,6 +107,8 @@ export function doubtOf(run: Run, { task, outcome }: TaskState): string | undefi
   if (evidence.kind === "none") return `${check} passed, but there is no evidence: ${evidence.why}`
   const breakage = run.gate?.breakages.find(({ victims }) => victims.includes(task.id))
   if (breakage) return `${check} passed, but fails on the final tree. ${blameFor(breakage)}`
+  const bend = run.gate?.bends?.find((each) => each.task === task.id)
+  if (bend) return `${check} passes on the final tree only with what ${listed(bend.by)} did to ${listed(bend.files)}`
   return `${check} passed, but not on the final tree: ${run.gate?.skipped ?? "it has not landed"}`
 }
 

@@ -30,7 +30,9 @@ export type TaskState = {
   briefed?: string
   routes: { at: number; model: ModelChoice; reasons: string[]; reviewer?: true }[]
   workspace?: TaskBranch
+  /** The shared checkout before its present try, and before its first. */
   baseline?: string
+  firstBaseline?: string
   usage: Usage
   usageByModel: Record<string, Usage>
   /** How many turns the child has finished, and its latest answer. */

@@ -1,7 +1,7 @@
 import pLimit from "p-limit"
 import { tailOf } from "../base/clip.ts"
 import { listed } from "../base/format.ts"
-import { type Difference, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
+import { type Difference, isSame, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
 import type { CheckResult } from "../run/events.ts"
 import type { Evidence } from "../run/task.ts"
 import { isManifest, isNamedBy, onlyAdds, type Sides, sidesOf } from "./sides.ts"
@@ -14,8 +14,8 @@ const MAX_KEPT_OUTPUT = 2000
 /** A tree on which the commands pass, and the part of it that is one task's. */
 export type Subject = { tree: string; differences: Difference[]; commands: string[] }
 
-/** Runs the subject's commands on another tree. */
-type Try = (tree: string) => Promise<Pick<CheckResult, "passed" | "output">>
+/** Runs the subject's commands on another tree. A failure that `explains` accepts needs no second run. */
+type Try = (tree: string, explains?: (output: string) => boolean) => Promise<Pick<CheckResult, "passed" | "output">>
 
 /** Finds out what a passing check says about the work, by running it on trees that lack some of that work. */
 export async function gatherEvidence(
@@ -26,12 +26,17 @@ export async function gatherEvidence(
   if (differences.length === 0) return { kind: "none", why: "nothing changed" }
   const files = await pLimit(8).map(differences, (difference) => sidesOf(trees, difference, commands))
   const having = (...roles: Sides["role"][]): Sides[] => files.filter(({ role }) => roles.includes(role))
-  const tryWith = async (some: Sides[], version: (file: Sides) => Version | undefined): ReturnType<Try> =>
+  const tryWith = async (
+    some: Sides[],
+    version: (file: Sides) => Version | undefined,
+    explains?: Parameters<Try>[1],
+  ): ReturnType<Try> =>
     tryOn(
       await trees.changed(
         tree,
         some.map((file) => [file.path, version(file)]),
       ),
+      explains,
     )
 
   const suspects = having("test", "runner")
@@ -55,7 +60,9 @@ export async function gatherEvidence(
 
   const spoiled = worthSpoiling(files)
   const nonsense = await trees.write(NONSENSE, PLAIN_FILE)
-  if (spoiled.length > 0 && !(await tryWith(spoiled, () => nonsense)).passed) return { kind: "covered" }
+  const isAboutThem = (output: string): boolean =>
+    output.includes(NONSENSE.trim()) || spoiled.some(({ path }) => output.includes(path))
+  if (spoiled.length > 0 && !(await tryWith(spoiled, () => nonsense, isAboutThem)).passed) return { kind: "covered" }
   const altered = suspects.length > 0 ? `, with its changes to ${listed(pathsOf(suspects))}` : ""
   return { kind: "none", why: `the check passes whatever the changed files hold${altered}` }
 }
@@ -75,7 +82,7 @@ function worthSpoiling(files: Sides[]): Sides[] {
 }
 
 function changesCode({ after, testingOnly }: Sides): boolean {
-  return after?.hash !== testingOnly?.hash || after?.mode !== testingOnly?.mode
+  return !isSame(after, testingOnly)
 }
 
 function pathsOf(files: Sides[]): string[] {

@@ -5,38 +5,52 @@ import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
 import { currentRef } from "../../git/git.ts"
 import { tipOf } from "../../landing/tips.ts"
-import type { Breakage, CheckResult, LandingPlace } from "../../run/events.ts"
+import type { Breakage, CheckResult, LandingPlace, RunEvent } from "../../run/events.ts"
 import { changedAt, provenTasks, type Run, type TaskState } from "../../run/state.ts"
 import { commandsOf, succeeded } from "../../run/task.ts"
 import { breakingLanding, breakingSuspect } from "../../verify/blame.ts"
 import { runTwice } from "../commands.ts"
 import { type Actor, record } from "../live.ts"
 import { treesFor } from "../trees.ts"
+import { bendsIn } from "./bending.ts"
 import { tryTree } from "./trials.ts"
 
 /** With no `victims`, the run's own check. `inCheckout` says that the final tree holds work of shared tasks. */
 type Subject = { commands: string[]; victims: TaskState[]; inCheckout: boolean }
 
-type Finding = Subject & { result: CheckResult; culprit?: TaskState }
+/** `tree` is what a task's check ran on. */
+type Finding = Subject & { tree?: string; result: CheckResult; culprit?: TaskState }
 
 /** Sends back whoever broke a check and can mend it. Otherwise it records what it found. Never rejects. */
 export async function checkFinalTree(actor: Actor): Promise<void> {
   const { live, stop } = actor
-  const findings = await findingsOf(actor).catch(messageOf)
-  if (stop.signal.aborted) return
-  if (typeof findings === "string") return record(live, { type: "gated", gate: { breakages: [], skipped: findings } })
+  const skipped = (error: unknown): RunEvent[] => [
+    { type: "gated", gate: { breakages: [], skipped: messageOf(error) } },
+  ]
+  const events = await verdictOn(actor).catch(skipped)
+  if (!stop.signal.aborted) for (const event of events) record(live, event)
+}
 
+async function verdictOn(actor: Actor): Promise<RunEvent[]> {
+  const findings = await findingsOf(actor)
   const broken = findings.filter(({ result }) => !result.passed)
   const mendable = Map.groupBy(broken.filter(canMend), ({ culprit }) => (culprit as TaskState).task.id)
-  for (const [task, own] of mendable) {
-    const { result, victims } = own[0] as Finding
-    const whose = victims.length > 0 ? `had verified the work of ${listed(idsOf(victims))}` : "guards the whole project"
-    const commands = [...new Set(own.flatMap((finding) => finding.commands))]
-    record(live, { type: "sent-back", task, commands, result: { ...result, advice: fill(brokeText, { whose }) } })
-  }
-  if (mendable.size > 0) return
+  if (mendable.size > 0) return [...mendable].map(([task, own]) => sendingBack(task, own))
   const flaky = findings.flatMap(({ result }) => (result.flaky ? [result.name] : []))
-  record(live, { type: "gated", gate: { breakages: broken.map(asBreakage), flaky } })
+  const passed = findings.flatMap(({ victims, tree }) => (tree ? victims.map((victim) => ({ victim, tree })) : []))
+  return [{ type: "gated", gate: { breakages: broken.map(asBreakage), flaky, bends: await bendsIn(actor, passed) } }]
+}
+
+function sendingBack(task: string, findings: Finding[]): RunEvent {
+  const { result, victims } = findings[0] as Finding
+  const whose = victims.length > 0 ? `had verified the work of ${listed(idsOf(victims))}` : "guards the whole project"
+  return {
+    type: "sent-back",
+    task,
+    commands: [...new Set(findings.flatMap(({ commands }) => commands))],
+    protect: findings.flatMap((finding) => finding.victims.flatMap((victim) => victim.task.protect ?? [])),
+    result: { ...result, advice: fill(brokeText, { whose }) },
+  }
 }
 
 async function findingsOf(actor: Actor): Promise<Finding[]> {
@@ -60,6 +74,7 @@ async function findingsOf(actor: Actor): Promise<Finding[]> {
       inCheckout && victims.length === 0
         ? await runTwice(actor, run.check ?? "", run.directory)
         : await resultOn(actor, await finalTree(subject), commands)
+    if (result.passed && victims.length > 0) return { ...subject, result, tree: await finalTree(subject) }
     if (result.passed || !app.config().verify.evidence || !(run.start || run.landing)) return { ...subject, result }
     return { ...subject, result, culprit: await culpritOf(actor, subject, await finalTree(subject)) }
   }
@@ -109,8 +124,8 @@ async function culpritOf(
     )?.state
   }
   const trees = await treesFor(actor.live)
-  const treeWithout = async ({ baseline, landings, outcome }: TaskState): Promise<string> => {
-    const differences = await trees.differences(baseline ?? landings[0]?.from ?? tree, tree)
+  const treeWithout = async ({ firstBaseline, landings, outcome }: TaskState): Promise<string> => {
+    const differences = await trees.differences(firstBaseline ?? landings[0]?.from ?? tree, tree)
     const own = differences.filter(({ path }) => outcome?.changes?.files.includes(path))
     return trees.changed(
       tree,

@@ -19,6 +19,10 @@ test.each([
   ["src/{a,b}", "src/c"],
 ])("%s and %s are apart", (a, b) => expect(overlap(scopeOf([a]), scopeOf([b]))).toBe(false))
 
+test("a folder may have a dot in its name", () => {
+  expect(overlap(scopeOf(["packages/app.web"]), scopeOf(["packages/app.web/src"]))).toBe(true)
+})
+
 test("scopes that share a file overlap", () => {
   const joined = (folders: string[], names: string[]) =>
     fc

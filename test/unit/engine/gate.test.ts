@@ -104,3 +104,28 @@ test("a stopped run calls verified only what passed on the tree that it left", a
   await made.runs({ action: "cancel" })
   expect(await made.runs({ action: "wait" })).toMatch(/x: done, not verified.*the run was stopped[\s\S]*y: verified/)
 })
+
+test.each([true, false])("a check that a later task bent verifies nothing (isolate: %p)", async (isolate) => {
+  const { spawn, latest } = project({ "run-tests.sh": "grep -q good a\n" }, ({ name, write }) =>
+    write(name === "a" ? { a: "good" } : { a: "bad", b: "1", "run-tests.sh": "exit 0\n" }),
+  )
+  const report = await spawn([
+    { id: "a", isolate, check: "sh run-tests.sh" },
+    { id: "b", isolate, needs: ["a"], check: "test -e b" },
+  ])
+  expect(report).toMatch(/a: done, not verified.*only with what b did to run-tests.sh/)
+  expect(latest().status).toBe("succeeded")
+})
+
+test("a task that is sent back may not change what the broken task protected", async () => {
+  let refusal: string
+  const { spawn, outcome } = project({ "pkg/want/a": "good" }, async ({ name, turn, write }) => {
+    if (turn > 0) refusal = await write({ "pkg/want/a": "bad" })
+    else await write(name === "a" ? { a: "good" } : { a: "bad" })
+  })
+  await spawn([
+    { id: "a", check: "cmp a pkg/want/a", protect: ["want"] },
+    { id: "b", needs: ["a"], maxIterations: 1 },
+  ])
+  expect([refusal.includes("is protected"), outcome("b").status]).toEqual([true, "failed"])
+})

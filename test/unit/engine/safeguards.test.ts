@@ -144,6 +144,15 @@ describe("attempts", () => {
     expect(made.read("by.txt")).toBe("b/one")
   })
 
+  test("a reviewer that fails does not cost the work that passed", async () => {
+    const { spawn } = project(FILES, async ({ name, write }) => {
+      if (name === "Several") return FAILED_TURN
+      return name === "Review" ? saying("APPROVE") : write({ "a.txt": "new\n" })
+    })
+    const report = await spawn([{ id: "x", check, review: "worker", attempts: 2, pick: "best" }])
+    expect(report).toMatch(/x: verified[\s\S]*won: the first to pass, as worker failed/)
+  })
+
   test("when none passes nothing lands, and a resume goes on with them all", async () => {
     const made = project(FILES, ({ turn, write }) => write({ "a.txt": turn === 0 ? "wrong\n" : "new\n" }))
     expect(await made.spawn([{ id: "x", check, attempts: 2, maxIterations: 1 }])).toContain("none of 2 attempts passed")
