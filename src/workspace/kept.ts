@@ -18,8 +18,11 @@ export type Kept = {
   named?: string[]
   /** Repositories that the child made or cloned. */
   repositories: string[]
-  /** `left` holds commits that the child left behind, `submodule` its changes to one. `path` is the repository's. */
-  branches: { kind: "left" | "submodule"; path: string; name: string }[]
+  /**
+   * `left` holds commits that the child left behind, `submodule` its changes to one, and `users` the user's own
+   * commits to the task's branch. `path` is the repository's.
+   */
+  branches: { kind: "left" | "submodule" | "users"; path: string; name: string }[]
   /** The repositories and submodules whose changes the child has not withdrawn. */
   pending: string[]
   escapes: Escape[]

@@ -3,7 +3,7 @@ import { removeTree } from "../base/folders.ts"
 import { isCheckedOut } from "../git/branches.ts"
 import { commitOf, currentRef, git, isAncestor, pathInput, tryGit } from "../git/git.ts"
 import { differencesBetween } from "../git/trees.ts"
-import { addedByUser, updateBranch } from "./branch.ts"
+import { addedByUser, keepAddedByUser, updateBranch } from "./branch.ts"
 import { ignoredState, madeSince } from "./environment/made.ts"
 import { borrowsObjects, writeGitFolder } from "./git-folder.ts"
 import { withoutLeftOut } from "./history.ts"
@@ -35,6 +35,7 @@ export async function saveTurn(work: Work, untouched: (file: string) => boolean)
   if (unresolved.length > 0) return { kind: "unresolved", paths: unresolved }
   return updateKept(work.keptFolder, work.checkout, async (kept) => {
     const obstacle = await commitWork(work, work.message, kept)
+    await keepAddedByUser(work, kept)
     const conflicts = await rejoinBranch(work)
     await publish(work, kept, conflicts.length === 0)
     return conflicts.length > 0 ? { kind: "conflict", paths: conflicts } : obstacle
@@ -79,6 +80,7 @@ export async function putBack(work: Work, isWanted: ((path: string) => boolean) 
 /** Brings the user's newer commits into the work, and gives the files that conflict. */
 export async function catchUp(work: Work, commit: string): Promise<string[]> {
   work.base = commit
+  await updateKept(work.keptFolder, work.checkout, (kept) => keepAddedByUser(work, kept))
   const conflicts = await mergeAll(work, [commit, ...(await addedByUser(work))])
   if (conflicts.length === 0) await updateBranch(work)
   return conflicts

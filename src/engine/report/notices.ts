@@ -26,5 +26,7 @@ export function lackNotice({ path, reason }: Workspace["lacks"][number], maxCopy
 
 function branchNotice({ kind, path, name }: Kept["branches"][number]): string {
   if (kind === "submodule") return `Its changes to the submodule ${path} are kept on branch ${name} there.`
+  if (kind === "users")
+    return `The user's commits to its branch were merged into its work, and are kept on branch ${name}.`
   return `Commits or stashes that it left behind are kept on branch ${name}${path && ` in ${path}`}.`
 }

@@ -183,15 +183,12 @@ test("rejected work stays out when its child is continued, or its branch was del
   expect(read("a.txt")).toBe("good")
 })
 
-test.each([
-  ["rewrote the branch", ({ git }) => git("commit", "--amend", "--message=Other"), "was rewritten"],
-  ["deleted the file", ({ folder }) => rmSync(join(folder, "a.txt")), "in the way"],
-])("nothing lands when the user %s meanwhile", async (_what, meddle, reason) => {
+test("nothing lands when the user deleted the file meanwhile", async () => {
   const project = setUp(() => {
-    meddle(project)
+    rmSync(join(project.folder, "a.txt"))
     return { "a.txt": "new" }
   })
-  expect(await project.spawn([{ id: "x", isolate: true }])).toContain(reason)
+  expect(await project.spawn([{ id: "x", isolate: true }])).toContain("in the way")
   expect(project.git("rev-list", "--count", "HEAD")).toBe("1")
 })
 

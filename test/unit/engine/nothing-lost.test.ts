@@ -341,7 +341,7 @@ describe("a task's branch that the user takes up", () => {
       return sh("echo new > a.txt").then(() => ending)
     })
     await made.isolate({ id: "x" })
-    expect(made.git("branch", "--contains", theirs)).toMatch(ending ? /\/x$/ : /main$/)
+    expect(made.git("branch", "--contains", theirs)).toMatch(ending ? /\/x$/ : /\/x-yours$/)
     expect(made.git("log", "--all", "--format=", "--patch", "--", "a.txt")).toContain("+new")
   })
 })
