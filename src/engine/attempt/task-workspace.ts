@@ -36,7 +36,7 @@ export async function readyForCommands(
   return workspace
 }
 
-export function preparationFor({ live: { app }, stop }: Actor, contents: Contents): Preparation {
+function preparationFor({ live: { app }, stop }: Actor, contents: Contents): Preparation {
   return { ...contents, project: app.project, maxBytes: app.config().worktree.maxCopyMb * 2 ** 20, signal: stop.signal }
 }
 

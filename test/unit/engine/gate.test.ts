@@ -1,3 +1,4 @@
+// Slow: it makes many workspaces.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: tasks use this syntax for their items
 import { expect, test } from "bun:test"
 import { until } from "../../../harness/until.ts"

@@ -1,3 +1,4 @@
+// Slow: it makes many workspaces.
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"

@@ -25,7 +25,7 @@ function team(child: Parameters<typeof memoryApp>[2], settings = {}) {
 }
 
 /** Runs one isolated task in a process of its own, whose child appends a line. `script` may end that process. */
-async function inAnotherProcess(folder: string, script: string, task = {}): Promise<void> {
+async function inAnotherProcess(folder: string, script: string, task = {}, land = "commits"): Promise<void> {
   const source = (path: string) => JSON.stringify(packagePath(path))
   const whole = `
     import { appendFileSync } from "node:fs"
@@ -41,7 +41,7 @@ async function inAnotherProcess(folder: string, script: string, task = {}): Prom
       on.turn?.()
       return "Done."
     })
-    const running = drive(host).spawn([{ id: "x", isolate: true, ...${JSON.stringify(task)} }], { background: true })
+    const running = drive(host).spawn([{ id: "x", isolate: true, ...${JSON.stringify(task)} }], { background: true, land: "${land}" })
     await running.then(on.start)
     await drive(host).runs({ action: "wait" })
     die()`
@@ -49,14 +49,16 @@ async function inAnotherProcess(folder: string, script: string, task = {}): Prom
 }
 
 test.each([
-  ["as the run starts", "on.start = fillDisk", "resume"],
-  ["while the child works", "on.turn = fillDisk", "resume"],
-  ["and the run is then dropped", "on.turn = fillDisk", "cancel"],
-])("work lands once when the disk fills %s", async (_when, script, action) => {
+  ["as the run starts", "on.start = fillDisk", "resume", "commits"],
+  ["while the child works", "on.turn = fillDisk", "resume", "commits"],
+  ["and the run is then dropped", "on.turn = fillDisk", "cancel", "commits"],
+  ["as a run for changes starts", "on.start = fillDisk", "resume", "changes"],
+  ["while the child works on changes", "on.turn = fillDisk", "resume", "changes"],
+])("work lands once when the disk fills %s", async (_when, script, action, land) => {
   const { folder, runs, read, git, prompts, latest } = project({ "log.txt": "" }, ({ sh }) =>
     sh("echo line >> log.txt"),
   )
-  await inAnotherProcess(folder, script)
+  await inAnotherProcess(folder, script, {}, land)
   expect([read("log.txt"), latest().status]).toEqual(["line\n", "interrupted"])
   await runs({ action })
   expect([read("log.txt"), prompts, latest().status]).toEqual(["line\n", [], "succeeded"])

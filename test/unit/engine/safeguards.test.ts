@@ -1,3 +1,4 @@
+// Slow: it makes many workspaces.
 import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
@@ -198,9 +199,9 @@ describe("attempts", () => {
     expect(outcome("x").changes.notices).toContainEqual(expect.stringContaining("put back: test/more.txt"))
   })
 
-  test("none is called verified when the reviewer fails and nothing lands", async () => {
-    const { spawn } = project(FILES, ({ name, write }) => {
-      if (name === "Several") return FAILED_TURN
+  test("none is called verified when the run is stopped before one is chosen", async () => {
+    const { spawn, abort } = project(FILES, ({ name, write }) => {
+      if (name === "Several") return new Promise(abort)
       return name === "Review" ? saying("APPROVE") : write({ "a.txt": "new\n" })
     })
     const report = await spawn([{ id: "x", check, attempts: 2, pick: "best", review: "worker" }])
