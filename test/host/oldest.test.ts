@@ -12,7 +12,7 @@ eachHost(
   (host) => {
     const app = host.shared({
       binary: join(toolchain, "opencode-oldest", "bin", "opencode.exe"),
-      models: { "a/main": {}, "claude/m": {}, "gemini/m": {} },
+      models: { "a/main": {}, "a/down": {}, "claude/m": {}, "gemini/m": {} },
       ultra: { categories: { both: { models: ["claude/m", "gemini/m"] } } },
     })
 
@@ -32,6 +32,12 @@ eachHost(
       expect(app.git("show", "HEAD:new.txt")).toBe("new")
       const folder = join(app.env.XDG_DATA_HOME, "opencode-ultra", "traces", sessionOf(report, "w"))
       expect(await until(() => readMetadata(folder))).toMatchObject({ parentID: session.id })
+    })
+
+    test("a turn that is parked by an outage ends, though this host retries a 5xx without limit", async () => {
+      scriptTeam(app, { w: () => ({ error: { status: 503, headers: { "retry-after": "3600" } } }) })
+      expect(await answerTo(app.session(), spawnOrder([{ id: "w", model: "a/down" }]))).toContain("## w: parked")
+      expect(requestsOf(app, "w")).toHaveLength(1)
     })
 
     test("a command that answers during a turn adds no step to it", async () => {

@@ -30,7 +30,7 @@ export async function ask(api: Api, host: Host, sessionID: string, question: Que
   const memory = memoryOf(sessionID)
   const since = Date.now()
   const stop = (): void => void host.abort(sessionID).catch(logFailure(host, "stop a child"))
-  Object.assign(memory, { asked: signal, error: undefined, refusedPermission: undefined })
+  Object.assign(memory, { asked: signal, error: undefined, refusedPermission: undefined, stoppedOn: undefined })
   watchers.set(sessionID, question.watch)
   signal.addEventListener("abort", stop)
 
@@ -52,7 +52,11 @@ export async function ask(api: Api, host: Host, sessionID: string, question: Que
   const text = (await lastWritten(api, sessionID, since).catch(logFailure(host, "read a child's output"))) ?? ""
   if (signal.aborted || error?.name === "MessageAbortedError") return { outcome: "interrupted", text }
   if (error)
-    return { outcome: "failed", text, error: { message: describeError(error), status: error.data?.statusCode } }
+    return {
+      outcome: "failed",
+      text,
+      error: { message: describeError(error), status: error.data?.statusCode ?? memory.stoppedOn },
+    }
   const permission = memory.refusedPermission
   const why = host.headless ? "nobody can grant it under `opencode run`" : "the user refused it"
   return {

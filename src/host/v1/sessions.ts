@@ -48,6 +48,8 @@ export type SessionMemory = {
   /** The error or refused permission that ended the turn. */
   error?: any
   refusedPermission?: string
+  /** The HTTP status behind a `failure` hook's decision to stop. */
+  stoppedOn?: number
   /** The signal of the `ask` that is waiting on this child. */
   asked?: AbortSignal
 }

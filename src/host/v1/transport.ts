@@ -107,7 +107,8 @@ async function recover({ sessionID, step, signal: request }: Call, failure: Requ
     return true
   }
   recoveries(sessionID).count = 0
-  const error = refusal(recovery.action === "stop" ? recovery.message : failure.message, failure.status)
+  const error = refusal(recovery.action === "stop" ? recovery.message : failure.message)
+  memory.stoppedOn = failure.status
   if (memory.turn) memory.turn.refusal = error
   throw error
 }
