@@ -17,11 +17,15 @@ export function overflowFolder(): string {
 export async function boundText(text: string, limit: number): Promise<string> {
   if (text.length <= limit) return text
   const { head, tail, omitted } = clipEnds(text, limit)
-  const whole = await saveWhole(text).then(
+  return `${head}\n[${omitted} characters left out. ${await keepWhole(text)}]\n${tail}`
+}
+
+/** Saves a text that is too long to show, and says where. */
+export function keepWhole(text: string): Promise<string> {
+  return saveWhole(text).then(
     (path) => `The whole text is in ${path}`,
     (error) => `The whole text could not be saved: ${messageOf(error)}`,
   )
-  return `${head}\n[${omitted} characters left out. ${whole}]\n${tail}`
 }
 
 async function saveWhole(text: string): Promise<string> {

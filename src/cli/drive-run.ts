@@ -1,6 +1,7 @@
 import { listed } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
 import { nextSteps } from "../engine/report/advice.ts"
+import { MANY_TASKS, mostTellingFirst } from "../engine/report/overview.ts"
 import { runOutline } from "../engine/report/summary.ts"
 import type { Order } from "../headless/mailbox.ts"
 import { requestCancel, type StoredRun } from "../journal/runs.ts"
@@ -69,7 +70,7 @@ export function conclude(run: StoredRun, options: Options): void {
 function resultText(run: StoredRun): string {
   const states = countedTasks(run)
   const consumed = new Set(states.flatMap(({ task, items = [] }) => [...task.needs, ...items]))
-  const sections = states.flatMap(({ task, outcome, items }) => {
+  const sections = (states.length > MANY_TASKS ? mostTellingFirst(run) : states).flatMap(({ task, outcome, items }) => {
     if (outcome?.status === "failed" && !(items && task.each)) return [`## ${task.id} failed\n${outcome.detail}`]
     return outcome?.report && !consumed.has(task.id) ? [`## ${task.id}\n${outcome.report}`] : []
   })
@@ -77,5 +78,9 @@ function resultText(run: StoredRun): string {
   const plain = `opencode-ultra resume ${run.id}`
   const withCheck = (task: string | undefined): string => `${plain}${task ? ` --task '${task}'` : ""} --check COMMAND`
   const advice = run.status === "succeeded" ? [] : [`To finish it: ${nextSteps(run, { plain, withCheck }).join("\n")}`]
-  return [runOutline(run), ...sections, ...broken, ...advice].join("\n\n")
+  const more = Math.max(sections.length - MANY_TASKS, 0) + Math.max(broken.length - MANY_TASKS, 0)
+  const rest = more > 0 ? [`And ${more} more: opencode-ultra runs ${run.id} --json`] : []
+  return [runOutline(run), ...sections.slice(0, MANY_TASKS), ...broken.slice(0, MANY_TASKS), ...rest, ...advice].join(
+    "\n\n",
+  )
 }

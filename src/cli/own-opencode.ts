@@ -6,7 +6,8 @@ import { asShellText } from "../base/shell-syntax.ts"
 import { parseJsonc } from "../config/jsonc.ts"
 import { CHANNEL_VARIABLE, type Order, type OrderResult, orderResults, orders } from "../headless/mailbox.ts"
 import { journal } from "../journal/database.ts"
-import { readRun, type StoredRun } from "../journal/runs.ts"
+import { followRun } from "../journal/follow.ts"
+import type { StoredRun } from "../journal/runs.ts"
 import { findOpenCode } from "./opencode.ts"
 import { hostFolders, isOurs, pluginEntries } from "./registration.ts"
 
@@ -74,8 +75,9 @@ export async function startOpenCode(project: Project, title: string, model?: str
       return runID
     },
     async follow(runID, watch) {
+      const latest = followRun(runID)
       for (;;) {
-        const run = readRun(runID)
+        const run = latest()
         if (!run) throw new Error(`${runID} is not in the journal. Is the disk full?`)
         await watch(run)
         if (run.status !== "running" || lastWords !== undefined) return run

@@ -1,4 +1,5 @@
 import type { StoredRun } from "../journal/runs.ts"
+import { failureGroups } from "../run/failures.ts"
 import { branchName, doubtOf, gateLines, resultOf, usageOf, whereIs } from "../run/result.ts"
 import { activeMs, countedTasks, itemsOf, type TaskState, taskStatus } from "../run/state.ts"
 
@@ -24,6 +25,12 @@ export function runAsJson(run: StoredRun): object {
       brokenBy: culprit,
       output,
     })),
+    failures: failureGroups(run).map(({ each, cause, reason, tasks }) => ({
+      each,
+      cause,
+      reason,
+      tasks: tasks.map(({ task }) => ({ id: task.id, item: task.item })),
+    })),
     tasks: countedTasks(run).map((state) => taskAsJson(run, state)),
   }
 }
@@ -36,11 +43,13 @@ function taskAsJson(run: StoredRun, state: TaskState): object {
   const { tokens, cost } = usageOf(run, state)
   return {
     id: task.id,
+    item: task.item,
     agent: task.agent,
     needs: task.needs,
     status: outcome || running ? taskStatus(state) : "interrupted",
     cause: outcome?.status === "failed" ? outcome.cause : undefined,
     detail: outcome && "detail" in outcome ? outcome.detail : doubtOf(run, worker),
+    stoppedEarly: state.halted,
     commands,
     evidence: evidence?.kind,
     warnings,

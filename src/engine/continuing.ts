@@ -5,7 +5,7 @@ import type { Task } from "../run/task.ts"
 /** Two tasks must never take turns in one session at once. Call it with no `await` between it and the start. */
 export function refuseBusySessions(repository: string, sessionIDs: (string | undefined)[], ownRun?: string): void {
   if (!sessionIDs.some(Boolean)) return
-  const running = openRuns(repository).filter(({ id, status }) => status === "running" && id !== ownRun)
+  const running = openRuns(repository, "running").filter(({ id }) => id !== ownRun)
   const working = running.flatMap((run) => [...run.tasks.values()].filter((state) => !state.outcome))
   const taken = new Set(working.map((state) => state.sessionID ?? state.task.session))
   for (const sessionID of sessionIDs) {

@@ -26,7 +26,7 @@ export function isResumable({ status, kind }: StoredRun): boolean {
 
 export function findTask(run: Run, id: string): TaskState {
   const state = run.tasks.get(id)
-  if (!state) throw new Error(`${run.id} has no task "${id}". It has: ${[...run.tasks.keys()].join(", ")}.`)
+  if (!state) throw new Error(`${run.id} has no task "${id}". It has: ${listed([...run.tasks.keys()])}.`)
   return state
 }
 

@@ -1,3 +1,4 @@
+import pLimit from "p-limit"
 import { commitOf } from "../git/git.ts"
 import { isContender } from "../run/state.ts"
 import { type Candidate, failure, type Range } from "../run/task.ts"
@@ -17,10 +18,13 @@ import { endTask, enterPhase, type LiveTask, record } from "./live.ts"
  */
 const MAX_REFUSALS = { rejected: 2, conflict: 25 }
 
+/** All tasks of a resumed run ask git at once, before any has a slot. */
+const lookingBack = pLimit(16)
+
 /** Gets candidates, from a workspace here or from the fleet, until one lands. Only this process lands. */
 export async function workApart(task: LiveTask): Promise<void> {
   const { live, state } = task
-  if (await recogniseLanding(task)) return weigh(task, async () => state.landed as Range)
+  if (await lookingBack(() => recogniseLanding(task))) return weigh(task, async () => state.landed as Range)
   task.stop.signal.throwIfAborted()
   await using held = new AsyncDisposableStack()
   let opened: Attempts | undefined

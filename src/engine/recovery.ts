@@ -12,7 +12,7 @@ import { endProcessesOf } from "../verify/command.ts"
 import { allPools } from "../workspace/pool.ts"
 
 export function interruptedRuns(repository: string): StoredRun[] {
-  return openRuns(repository).filter((run) => run.status === "interrupted")
+  return openRuns(repository, "interrupted").filter((run) => run.endedAt === undefined)
 }
 
 /** Ends a dead process's commands, and moves the work in its workspaces to the branches where a resume finds it. */

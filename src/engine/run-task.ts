@@ -21,13 +21,16 @@ import type { Site } from "./attempt/site.ts"
 import { tryStartingTree } from "./evidence/starting-tree.ts"
 import { isAbandoned, type LiveTask } from "./live.ts"
 
+/** Imported once, since tasks that each wait for an import of their own reach the queue in reverse. */
+let isolation: Promise<typeof import("./isolated-task.ts")> | undefined
+
 /** Takes one task from the queue to its outcome. It never rejects, and it always cleans up. */
 export async function runTask(task: LiveTask): Promise<Outcome> {
   const { live, state } = task
   const shared = state.task.isolate ? undefined : sharedSite(task)
   const worked = shared
     ? workInPlace(task, shared)
-    : import("./isolated-task.ts").then(({ workApart }) => workApart(task))
+    : workIsolated(task)
   const ending = await worked.then(() => success(state)).catch((error) => endingFor(task, error))
   task.seat.release()
   if (state.sessionID) {
@@ -84,6 +87,11 @@ export function outcomeOf(state: TaskState, ending: Ending, latest: Changes | un
   const notices = [...new Set([...(changes?.notices ?? []), ...state.notices])]
   const told = changes && { ...changes, notices: notices.length > 0 ? notices : undefined }
   return { ...ending, report: state.partial ?? state.report, changes: told }
+}
+
+async function workIsolated(task: LiveTask): Promise<void> {
+  isolation ??= import("./isolated-task.ts")
+  await (await isolation).workApart(task)
 }
 
 async function workInPlace(task: LiveTask, site: SharedSite): Promise<void> {

@@ -72,6 +72,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     else if (move.kind === "expand") begin(move.task, listItems)
     else if (move.kind === "judge") begin(move.task, chooseWinner)
     else if (move.kind === "pick") record(live, { type: "picked", task: move.task, winner: move.winner, why: move.why })
+    else if (move.kind === "halt") record(live, { type: "halted", task: move.task, detail: move.detail })
     else if (move.kind === "gate") gate ??= beginGate()
     else if (move.kind === "finish") record(live, { type: "finished", task: move.task, outcome: move.outcome })
     else if (move.kind === "wake") wake(move.task)

@@ -1,3 +1,4 @@
+import pLimit from "p-limit"
 import { messageOf } from "../base/errors.ts"
 import { deleteBranch, freeBranchName, isCheckedOut } from "../git/branches.ts"
 import { changesBetween, uncommittedFiles } from "../git/changes.ts"
@@ -110,13 +111,16 @@ export async function closeBranch(
   return { ...changes, keptBranch: holdsWork ? branch : undefined, notices }
 }
 
+/** A thousand queued tasks may be cancelled at once. */
+const searching = pLimit(16)
+
 /** The journal lacks a branch that was made while the disk was full, but its name says whose it is. */
 async function branchOf(run: Run, state: TaskState): Promise<TaskBranch | undefined> {
   if (state.workspace || !run.wasResumed || !run.landing) return state.workspace
   const { checkout, target, land } = run.landing
   const name = nameOf(run, state)
   for (const branch of [`ultra/${name}`, `ultra-${name}`]) {
-    const { ok, stdout } = await tryGit(checkout, ["merge-base", target, `refs/heads/${branch}`])
+    const { ok, stdout } = await searching(() => tryGit(checkout, ["merge-base", target, `refs/heads/${branch}`]))
     if (ok) return { checkout, target, land, branch, base: stdout.trim(), keptFolder: keptFolder(name) }
   }
   return undefined

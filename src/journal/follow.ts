@@ -3,7 +3,7 @@ import { applyEvent, newRun } from "../run/fold.ts"
 import type { Run } from "../run/state.ts"
 import { rows } from "./database.ts"
 import { isAlive, type Owner } from "./ownership.ts"
-import { latestSequence } from "./runs.ts"
+import { latestSequence, type RunRow, type StoredRun, stored } from "./runs.ts"
 
 export type FollowedRun = { run: Run; isRunning: boolean }
 
@@ -28,6 +28,16 @@ export function followRuns(repository: string): () => FollowedRun[] {
       const run = folds.get(row.id)?.run
       return run ? [{ run, isRunning: run.endedAt === undefined && isOwned(row) }] : []
     })
+  }
+}
+
+/** The same for one run, which the function gives as it is now. */
+export function followRun(id: string): () => StoredRun | undefined {
+  const fold: Fold = { sequence: 0 }
+  return () => {
+    const [row] = rows<RunRow>("SELECT * FROM runs WHERE id = ?", id)
+    const { run } = catchUp(id, fold)
+    return row && run && stored(run, row)
   }
 }
 

@@ -14,7 +14,7 @@ export type RunStatus = "running" | "interrupted" | "succeeded" | "unfinished"
 
 export type StoredRun = Run & { repository: string; status: RunStatus }
 
-type RunRow = Owner & { id: string; repository: string }
+export type RunRow = Owner & { id: string; repository: string }
 type EventRow = { at: number; body: string }
 
 /** Stores a new run, owned by this process. */
@@ -83,10 +83,12 @@ export function* listRuns(repository?: string): Generator<StoredRun> {
   }
 }
 
-/** Runs that are running or whose process died, newest first. Cheap, because ended runs are not read. */
-export function openRuns(repository: string): StoredRun[] {
+/** Runs that are running or whose process died, newest first. Cheap, because no others are read. */
+export function openRuns(repository: string, status?: "running" | "interrupted"): StoredRun[] {
   const sql = "SELECT * FROM runs WHERE repository = ? AND ended IS NULL ORDER BY created DESC"
-  return rows<RunRow>(sql, repository).flatMap((row) => fold(row) ?? [])
+  return rows<RunRow>(sql, repository)
+    .filter((row) => !status || isAlive(row) === (status === "running"))
+    .flatMap((row) => fold(row) ?? [])
 }
 
 /** Grows with every event of any run: a reader polls this to learn that something changed. */
@@ -114,6 +116,10 @@ function fold(row: RunRow): StoredRun | undefined {
   if (first?.type !== "created") return undefined
   const run = newRun(row.id, first.plan, first.at)
   for (const event of rest) applyEvent(run, event)
+  return stored(run, row)
+}
+
+export function stored(run: Run, row: RunRow): StoredRun {
   return { ...run, repository: row.repository, status: statusOf(run, row) }
 }
 

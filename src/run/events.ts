@@ -124,6 +124,8 @@ export type RunEvent =
   | { type: "woken"; task: string }
   | { type: "held"; task: string; by?: string }
   | { type: "expanded"; task: string; tasks: Task[] }
+  /** A fan-out's items that have not ended are to stop, since they would fail as the first did. */
+  | { type: "halted"; task: string; detail: string }
   /** An attempt is on the fleet's queue or, with no id, no longer is. */
   | { type: "job"; task: string; id?: string }
   | { type: "finished"; task: string; outcome: Outcome }

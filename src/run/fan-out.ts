@@ -3,7 +3,7 @@ import { fieldOf, fillTask } from "./placeholders.ts"
 import type { TaskState } from "./state.ts"
 import { failure, type Outcome, succeeded, type Task } from "./task.ts"
 
-const MAX_ITEMS = 200
+const MAX_ITEMS = 1000
 
 export function itemTasks({ each, ...task }: Task, items: unknown[]): Task[] {
   if (items.length > MAX_ITEMS)

@@ -84,6 +84,7 @@ function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
   for (const state of run.tasks.values()) {
     closeSpan(state, run.updatedAt)
     Object.assign(state, { heldBy: undefined, cancelled: undefined })
+    if (state.halted && !parkedOnly) Object.assign(state, { halted: undefined, goesOn: true })
   }
   for (const state of unfinishedTasks(run)) {
     const held = state.outcome?.status === "parked" || state.outcome?.status === "skipped"
@@ -203,6 +204,10 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "expanded":
       closeSpan(state, event.at)
       addItems(run, state, event.tasks)
+      break
+    case "halted":
+      state.halted = event.detail
+      for (const item of withItems(run, state).slice(1)) item.cancelled ??= event.detail
       break
     case "job":
       state.job = event.id ? { id: event.id, usageBefore: structuredClone(state.usageByModel) } : undefined

@@ -1,6 +1,7 @@
+import { listed } from "../base/format.ts"
 import type { Task } from "./task.ts"
 
-export const MAX_TASKS = 1000
+export const MAX_TASKS = 5000
 
 type Node = Pick<Task, "id" | "needs" | "after">
 
@@ -36,8 +37,7 @@ export function inDependencyOrder<T extends Node>(tasks: T[]): T[] {
     path.add(task.id)
     for (const id of earlierTasks(task)) {
       const need = byID.get(id)
-      if (!need)
-        throw new Error(`Task "${task.id}" needs "${id}", which is not one of: ${[...byID.keys()].join(", ")}.`)
+      if (!need) throw new Error(`Task "${task.id}" needs "${id}", which is not one of: ${listed([...byID.keys()])}.`)
       visit(need)
     }
     path.delete(task.id)

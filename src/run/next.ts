@@ -1,12 +1,25 @@
 import { overlap, type Scope, scopeOf } from "../base/globs.ts"
 import { type Choice, contestOutcome, finalists, plainWinner, reasonToStop } from "./attempts.ts"
 import type { RunEvent } from "./events.ts"
+import { reasonToHalt } from "./failures.ts"
 import { gather } from "./fan-out.ts"
 import { isUnderWay, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
 import { type Outcome, succeeded, type Task } from "./task.ts"
 
 /** A model that is out again at each reset must not keep a run alive for ever. */
 const MAX_WAKES = 3
+
+const TURNING_POINTS: RunEvent["type"][] = [
+  "finished",
+  "expanded",
+  "halted",
+  "picked",
+  "gated",
+  "sent-back",
+  "woken",
+  "steered",
+  "cancel-requested",
+]
 
 export type Move =
   /**
@@ -15,7 +28,8 @@ export type Move =
    */
   | { kind: "start" | "expand" | "judge" | "tell" | "wake"; task: string }
   | ({ kind: "pick"; task: string } & Choice)
-  | { kind: "stop"; task: string; detail: string }
+  /** `halt` gives up the rest of a fan-out. */
+  | { kind: "stop" | "halt"; task: string; detail: string }
   /** Ends a task that has nothing to run. */
   | { kind: "finish"; task: string; outcome: Outcome }
   /** Nothing is due before this time, unless an event comes. */
@@ -27,7 +41,7 @@ export type Move =
 
 /** No other event can change what `next` says. */
 export function bearsOnNext({ type }: RunEvent): boolean {
-  return ["finished", "expanded", "picked", "gated", "sent-back", "woken", "steered", "cancel-requested"].includes(type)
+  return TURNING_POINTS.includes(type)
 }
 
 /** What happens now. A task waits for its own needs only, never for a whole wave. */
@@ -35,6 +49,12 @@ export function next(run: Run, now: number): Move[] {
   if (run.endedAt !== undefined) return []
   const states = [...run.tasks.values()]
   const open = states.filter(({ outcome }) => !outcome)
+  const halts = open.flatMap((state): Move | [] => {
+    const detail = state.items && state.task.each && reasonToHalt(run, state)
+    return detail ? { kind: "halt", task: state.task.id, detail } : []
+  })
+  // Alone, so that no item starts in the same breath.
+  if (halts.length > 0) return halts
   const parked = states.flatMap((state) =>
     state.outcome?.status === "parked" &&
     !reasonToStop(run, state) &&
@@ -59,14 +79,14 @@ export function next(run: Run, now: number): Move[] {
 /** A scope is held from a task's start to its end, and by a contest for all its attempts. */
 function movesOf(run: Run, open: TaskState[], waitsForParked: boolean): Move[] {
   const hasScope = ({ task }: TaskState): boolean => Boolean(task.files && !task.each && !task.attemptOf)
-  const held = open.filter((state) => hasScope(state) && (isUnderWay(state) || state.items)).map(scopeFor)
+  const held = new Set(open.filter((state) => hasScope(state) && (isUnderWay(state) || state.items)).map(scopeFor))
   return open.flatMap((state) => {
     const move = moveOf(run, state, waitsForParked)
     const takesScope = (move?.kind === "start" || move?.kind === "expand") && hasScope(state) && !state.cancelled
     if (!takesScope) return move ?? []
     const scope = scopeFor(state)
-    if (!held.some((other) => overlap(scope, other))) {
-      held.push(scope)
+    if (!isBlocked(scope, held)) {
+      held.add(scope)
       return move
     }
     const waiting: Outcome = { status: "skipped", detail: "a parked task holds its files", report: "" }
@@ -120,6 +140,15 @@ function contestMove(run: Run, contest: TaskState, allEnded: boolean): Move | un
 
 /** A fan-out compares each scope with hundreds of others, after each event. */
 const scopes = new WeakMap<Task, Scope>()
+/** What last stood in a scope's way most likely still does. */
+const blockers = new WeakMap<Scope, Scope>()
+
+function isBlocked(scope: Scope, held: Set<Scope>): boolean {
+  const last = blockers.get(scope)
+  const blocker = last && held.has(last) ? last : held.values().find((other) => overlap(scope, other))
+  if (blocker) blockers.set(scope, blocker)
+  return blocker !== undefined
+}
 
 function scopeFor({ task }: TaskState): Scope {
   const scope = scopes.get(task) ?? scopeOf(task.files ?? [])

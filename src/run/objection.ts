@@ -36,6 +36,7 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   held: "open task",
   noticed: "open task",
   expanded: "open task",
+  halted: "open task",
   job: "open task",
   finished: "open task",
 }

@@ -46,7 +46,7 @@ export function correctCheck(state: TaskState, command: string): void {
   const wasRejectedByCommand =
     last?.iteration === state.iterations && commandsOf(task).some((old) => last.name.startsWith(old))
   state.task = withCommand(task, command)
-  Object.assign(state, { startedRed: undefined, evidence: undefined })
+  Object.assign(state, { startedRed: undefined, evidence: undefined, goesOn: undefined })
   if (state.earlier && "evidence" in state.earlier) {
     const why = "the check was replaced after the work had passed"
     state.earlier = { ...state.earlier, evidence: { kind: "none", why, untried: true } }

@@ -1,5 +1,5 @@
 // One reading of how a task or a run came out, for the model's report, the chat, the terminal, JSON and the viewer.
-import { listed } from "../base/format.ts"
+import { listed, plural } from "../base/format.ts"
 import { matchesAny } from "../base/globs.ts"
 import type { Breakage, Whereabouts } from "./events.ts"
 import { countedTasks, itemsOf, type Run, type TaskState, withItems } from "./state.ts"
@@ -23,6 +23,8 @@ export type TaskResult = {
   arrival?: string
   keptBranch?: string
 }
+
+const MAX_BROKEN_LINES = 10
 
 const PROOFS: Partial<Record<Evidence["kind"], string>> = {
   fixed: "Evidence: fixed. The check fails without the change.",
@@ -139,7 +141,8 @@ function warningsOf(run: Run, state: TaskState): string[] {
 export function gateLines({ gate, check }: Run): string[] {
   if (!gate) return []
   const isPassed = !gate.skipped && gate.breakages.every(({ victims }) => victims.length > 0)
-  const broken = gate.breakages.map((breakage) => {
+  const more = gate.breakages.length - MAX_BROKEN_LINES
+  const broken = gate.breakages.slice(0, MAX_BROKEN_LINES).map((breakage) => {
     const whose = breakage.victims.length > 0 ? `the check of ${listed(breakage.victims)}` : "the run's check"
     return `Broken: ${quoted(breakage.commands)}, ${whose}, fails on the final tree. ${blameFor(breakage)}`
   })
@@ -147,6 +150,7 @@ export function gateLines({ gate, check }: Run): string[] {
     check && isPassed && `The run's check ${quoted([check])} passes on the final tree.`,
     check && gate.skipped && `The run's check ${quoted([check])} did not run: ${gate.skipped}.`,
     ...broken,
+    more > 0 && `Broken: ${plural(more, "more check")}.`,
     gate.flaky?.length && `Warning: ${flakyWarning(gate.flaky)}.`,
   ].filter((line): line is string => typeof line === "string" && line !== "")
 }
@@ -193,5 +197,5 @@ function flakyWarning(commands: string[]): string {
 }
 
 function quoted(commands: string[]): string {
-  return commands.map((command) => `\`${command}\``).join(", ")
+  return listed(commands.map((command) => `\`${command}\``))
 }

@@ -59,6 +59,10 @@ export type TaskState = {
   heldBy?: string
   /** The ids of the tasks that it fanned out to: items or attempts. */
   items?: string[]
+  /** Why its items were stopped early. */
+  halted?: string
+  /** It was resumed after that, which is the user's word to try all the rest. */
+  goesOn?: boolean
   picked?: { winner: string; why: string }
   job?: { id: string; usageBefore: Record<string, Usage> }
   outcome?: Outcome

@@ -10,6 +10,7 @@ import { reportLater, takeOver } from "../engine/report/background.ts"
 import { reportOf } from "../engine/report/report.ts"
 import { progressLine, runList, runOutline } from "../engine/report/summary.ts"
 import type { ToolCall } from "../host/port.ts"
+import { followRun } from "../journal/follow.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
 import { budgetUsd } from "../plans/task-input.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
@@ -96,16 +97,15 @@ async function handle(
 async function wait(waitedFor: StoredRun, call: ToolCall, app: App): Promise<string> {
   const live = engine.runs.get(waitedFor.id)
   const taken = takeOver(waitedFor.id, call.sessionID)
-  let run = waitedFor
+  const latest = followRun(waitedFor.id)
   try {
-    while (run.status === "running") {
+    for (let run = latest(); run?.status === "running"; run = latest()) {
       call.progress(progressLine(run))
       await Promise.race([sleep(1000, undefined, { signal: call.signal }), ...(live ? [live.done] : [])])
-      run = findRun(app.project.repository, run.id)
     }
   } catch (error) {
     if (taken) reportLater(taken)
     throw error
   }
-  return reportOf(run, app.config())
+  return reportOf(findRun(app.project.repository, waitedFor.id), app.config())
 }

@@ -1,6 +1,7 @@
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { findRun } from "../../engine/control.ts"
+import { WHOLE } from "../../engine/report/overview.ts"
 import { runList, runOutline } from "../../engine/report/summary.ts"
 import { journal } from "../../journal/database.ts"
 import { listRuns } from "../../journal/runs.ts"
@@ -18,7 +19,7 @@ export default defineCommand({
     if (problem) throw new Error(problem)
     const { repository } = findProject(process.cwd())
     const run = args.id ? findRun(repository, args.id) : undefined
-    if (!args.json) console.log(printable(run ? runOutline(run) : runList(listRuns(repository), Infinity)))
+    if (!args.json) console.log(printable(run ? runOutline(run, WHOLE) : runList(listRuns(repository), Infinity)))
     else console.log(JSON.stringify(run ? runAsJson(run) : [...listRuns(repository)].map(runAsJson), null, 2))
   },
 })

@@ -1,6 +1,7 @@
 import { join } from "node:path"
 import type { App } from "../../app.ts"
 import { messageOf } from "../../base/errors.ts"
+import { listed } from "../../base/format.ts"
 import { permitShell } from "../../base/shell.ts"
 import { asShellText } from "../../base/shell-syntax.ts"
 import { isRefusal } from "../../host/errors.ts"
@@ -37,6 +38,6 @@ export async function obtainConsent(
   if (landing && (isRemote || landsEarlierWork)) {
     await call.permit({ permission: "edit", patterns: [join(landing.checkout, "*")] }).catch(refused("editing files"))
   }
-  await permitShell(call, commands).catch(refused([...new Set(commands)].join(", ")))
+  await permitShell(call, commands).catch(refused(listed([...new Set(commands)])))
   call.signal.throwIfAborted()
 }

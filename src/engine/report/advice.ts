@@ -1,7 +1,7 @@
 import { listed } from "../../base/format.ts"
 import { journal } from "../../journal/database.ts"
-import { allSucceeded, countedTasks, type Run, type TaskState } from "../../run/state.ts"
-import { type Cause, succeeded } from "../../run/task.ts"
+import { allSucceeded, countedTasks, type Run, type TaskState, withItems } from "../../run/state.ts"
+import { type Cause, commandsOf, succeeded } from "../../run/task.ts"
 import { overBudget } from "../budget.ts"
 import { orchestratorLine } from "./summary.ts"
 
@@ -32,25 +32,32 @@ export function advice(run: Run): string[] {
 /** Only what can work: a resume alone mends neither a mistyped glob nor a missing program. */
 export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
   const unlisted = failedBy(run, "error").filter(({ task, items }) => task.each && "glob" in task.each && !items)
-  const [unrunnable, blocked] = [failedBy(run, "environment"), failedBy(run, "blocked")]
-  const special = [...unlisted, ...unrunnable, ...blocked]
-  const isLeft = (state: TaskState): boolean => !succeeded(state.outcome) && !special.includes(state)
+  const halted = countedTasks(run).filter((state) => state.halted)
+  const ofHalted = new Set(halted.flatMap((state) => withItems(run, state)))
+  const othersFailedBy = (cause: Cause): TaskState[] => failedBy(run, cause).filter((state) => !ofHalted.has(state))
+  const [unrunnable, blocked] = [othersFailedBy("environment"), othersFailedBy("blocked")]
+  const special = new Set([...unlisted, ...ofHalted, ...unrunnable, ...blocked])
+  const isLeft = (state: TaskState): boolean => !succeeded(state.outcome) && !special.has(state)
   const left = countedTasks(run).filter(isLeft)
   const canResume = left.some(
-    ({ outcome, task, items }) => special.length === 0 || (outcome?.status !== "skipped" && !(task.each && items)),
+    ({ outcome, task, items }) => special.size === 0 || (outcome?.status !== "skipped" && !(task.each && items)),
   )
   const ids = (states: TaskState[]): string => listed(states.map(({ task }) => task.id))
   const only = unrunnable.length === 1 ? unrunnable[0]?.task.id : undefined
+  const checked = halted.find(({ task }) => commandsOf(task).length > 0)
   const isBroken = Boolean(run.gate?.breakages.length)
   return [
     unlisted.length > 0 &&
       `A resume cannot change the \`each\` of ${ids(unlisted)}: start that again with it corrected.`,
+    halted.length > 0 &&
+      `${ids(halted)} stopped early, so mend the cause first. Then ${plain} runs all items, and does not stop early again. To change the prompt or the model, start a new run.`,
+    checked && `If the check is wrong: ${withCheck(checked.task.id)}, with \${item} for the item.`,
     unrunnable.length > 0 &&
       `The check of ${ids(unrunnable)} cannot run here. Supply what it lacks, unless that is the task's own job, then ${plain}. If the check is wrong: ${withCheck(only)}.`,
     blocked.length > 0 &&
       `${ids(blocked)} gave up, so settle the reason first. Then ${plain} goes on from the work so far; if the check was at fault: ${withCheck(blocked[0]?.task.id)}.`,
     canResume && `${plain} runs only what did not succeed.`,
-    left.length + special.length === 0 &&
+    left.length + special.size === 0 &&
       `${isBroken ? "Mend what is broken, then " : ""}${plain} checks the final tree again.`,
   ].filter((line) => typeof line === "string")
 }

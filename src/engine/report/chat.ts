@@ -1,17 +1,20 @@
 import { headOf } from "../../base/clip.ts"
 import { listed, oneLine } from "../../base/format.ts"
+import { failureGroups } from "../../run/failures.ts"
 import { gateLines, resultOf, type TaskResult, whereIs } from "../../run/result.ts"
 import { allSucceeded, countedTasks, type Run } from "../../run/state.ts"
+import { overviewLines } from "./overview.ts"
 import { progressLine } from "./summary.ts"
 
 const MAX_TASKS = 8
 const MAX_NOTICES = 10
 const MAX_FILES = 4
 const MAX_VERDICT = 240
+const OVERVIEW = { lines: 4, values: 5 }
 
 type Row = TaskResult & { id: string; isPlain: boolean }
 
-/** What the user is shown of a run that changed or checked something. What is in doubt comes first. */
+/** What the user is shown of a run that changed or checked something, or lost items. What is in doubt comes first. */
 export function chatSummary(run: Run): { text: string; level: "info" | "warning" } | undefined {
   const rows = countedTasks(run)
     .filter(({ task }) => !task.each)
@@ -25,14 +28,16 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
     })
     .filter(({ commands, files, notices }) => commands.length + files.length + notices.length > 0)
     .sort((a, b) => Number(a.isPlain) - Number(b.isPlain))
-  if (rows.length === 0 && !run.check) return undefined
+  const hasFailedItems = failureGroups(run).some(({ each }) => each)
+  if (rows.length === 0 && !run.check && !hasFailedItems) return undefined
   const notices = [...new Set(rows.flatMap((row) => row.notices))]
   const isInCheckout =
     run.landing?.land !== "branch" && run.tasks.values().some((state) => ![undefined, "kept"].includes(whereIs(state)))
   const way = isInCheckout ? "undo" : "apply"
-  const isCut = rows.length > MAX_TASKS || notices.length > MAX_NOTICES
+  const isCut = hasFailedItems || rows.length > MAX_TASKS || notices.length > MAX_NOTICES
   const lines = [
     `${run.id}: ${progressLine(run)}`,
+    ...overviewLines(run, OVERVIEW),
     ...gateLines(run),
     ...rows.slice(0, MAX_TASKS).flatMap(linesOf),
     ...notices.slice(0, MAX_NOTICES),
@@ -43,7 +48,7 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
       : []),
     ...(isCut ? [`/runs ${run.id} has the rest.`] : []),
   ]
-  const isCalm = allSucceeded(run) && notices.length === 0 && rows.every(({ isPlain }) => isPlain)
+  const isCalm = allSucceeded(run) && !hasFailedItems && notices.length === 0 && rows.every(({ isPlain }) => isPlain)
   return { text: lines.map(oneLine).join("\n"), level: isCalm ? "info" : "warning" }
 }
 

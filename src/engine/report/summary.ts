@@ -2,12 +2,13 @@ import { formatCost, formatDuration, listed, plural } from "../../base/format.ts
 import type { StoredRun } from "../../journal/runs.ts"
 import { attemptLines, gateLines, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
 import { activeMs, countedTasks, type Run, type TaskState, taskStatus } from "../../run/state.ts"
+import { type Extent, MANY_TASKS, mostTellingFirst, overviewLines, statusCounts } from "./overview.ts"
+
+const OUTLINED: Extent & { tasks: number } = { lines: 8, values: 30, tasks: MANY_TASKS }
 
 /** For example "2 verified, 1 working · $0.12". */
 export function progressLine(run: Run): string {
-  const groups = Map.groupBy(countedTasks(run), taskStatus)
-  const counts = [...groups].map(([status, tasks]) => `${tasks.length} ${status}`)
-  return `${counts.join(", ")} · ${formatCost(run.spent.cost)}`
+  return `${statusCounts(countedTasks(run))} · ${formatCost(run.spent.cost)}`
 }
 
 export function orchestratorLine({ orchestrator }: Run): string | undefined {
@@ -58,9 +59,11 @@ export function runList(runs: Iterable<StoredRun>, limit = 20): string {
 }
 
 /** A run with a line for each task, and no reports. */
-export function runOutline(run: StoredRun): string {
+export function runOutline(run: StoredRun, extent = OUTLINED): string {
   const now = run.status === "running" ? Date.now() : run.updatedAt
-  const tasks = countedTasks(run).flatMap((state) => {
+  const states = countedTasks(run)
+  const more = states.length - extent.tasks
+  const tasks = (more > 0 ? mostTellingFirst(run).slice(0, extent.tasks) : states).flatMap((state) => {
     const { outcome, task, heldBy } = state
     const result = resultOf(run, state)
     const status = outcome || run.status === "running" ? taskStatus(state) : "interrupted"
@@ -70,5 +73,15 @@ export function runOutline(run: StoredRun): string {
     const details = [reason, ...resultLines(run, state, result)].filter(Boolean)
     return [`  ${task.id}: ${status} · ${taskFacts(run, state, now)}`, ...details.map((line) => `    ${line}`)]
   })
-  return [runLine(run), ...gateLines(run), ...tasks, run.budgetNote, orchestratorLine(run)].filter(Boolean).join("\n")
+  return [
+    runLine(run),
+    ...overviewLines(run, extent),
+    ...gateLines(run),
+    ...tasks,
+    more > 0 && `  And ${more} more: opencode-ultra runs ${run.id}`,
+    run.budgetNote,
+    orchestratorLine(run),
+  ]
+    .filter(Boolean)
+    .join("\n")
 }

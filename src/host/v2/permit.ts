@@ -1,4 +1,5 @@
 import { parse, relative } from "node:path"
+import { listed } from "../../base/format.ts"
 import { isInside } from "../../base/paths.ts"
 import { meaning } from "../errors.ts"
 import type { ToolCall } from "../port.ts"
@@ -47,7 +48,7 @@ export async function permit(ctx: Context, call: any, { permission, patterns, me
     signal.throwIfAborted()
     if (!REFUSALS.includes((error?.error ?? error)?._tag)) throw error
     // A plain refusal has no words, and the host ends the step only if it gets the same error back.
-    if (!error.message) error.message = `The user refused ${permission} ${resources.join(", ")}`
+    if (!error.message) error.message = `The user refused ${permission} ${listed(resources)}`
     throw meaning("REFUSED", error)
   } finally {
     signal.removeEventListener("abort", withdraw)

@@ -33,7 +33,7 @@ test.each([
   [[{ id: "a", maxIterations: 0 }], "maxIterations"],
   [[{ id: "a", prompt: "x".repeat(200_001) }], "at most 200000 characters"],
   [[{ id: "a", schema: { $ref: "#/nowhere" } }], "cannot be used"],
-  [Array.from({ length: 1001 }, (_, n) => ({ id: `t${n}` })), "at most 1000 tasks"],
+  [Array.from({ length: 5001 }, (_, n) => ({ id: `t${n}` })), "at most 5000 tasks"],
 ])("a graph that cannot run is refused before anything starts (%#)", async (tasks, message) => {
   const { spawn, prompts } = setUp({}, async () => "ok")
   await expect(spawn(tasks)).rejects.toThrow(message)

@@ -156,8 +156,8 @@ test("a resume does not move a kept branch that the user has checked out", async
 
 test("lists that would make too many tasks are refused up front", async () => {
   const { spawn, prompts } = team(async () => "ok")
-  await expect(spawn([..."abcde"].map((id) => ({ id, each: items(200) })))).rejects.toThrow(
-    "at most 1000 tasks, items and attempts included, not 1005",
+  await expect(spawn([..."abcde"].map((id) => ({ id, each: items(1000) })))).rejects.toThrow(
+    "at most 5000 tasks, items and attempts included, not 5005",
   )
   expect(prompts).toEqual([])
 })
@@ -165,16 +165,16 @@ test("lists that would make too many tasks are refused up front", async () => {
 test("items found on the way never take a run past the limit, and it resumes", async () => {
   let fails = true
   const { spawn, runs, latest } = team(async ({ text }) => {
-    if (text.startsWith("list")) return JSON.stringify(items(200))
+    if (text.startsWith("list")) return JSON.stringify(items(1000))
     return text === "flaky" && fails ? "" : "ok"
   })
   const groups = [..."abcde"].map((id) => ({ id, each: "list" }))
   await spawn([{ id: "list", schema: { type: "array" } }, { id: "flaky" }, ...groups])
   fails = false
-  expect(await runs({ action: "resume" })).toContain("the run would have more than 1000 tasks")
+  expect(await runs({ action: "resume" })).toContain("the run would have more than 5000 tasks")
   expect([latest().status, latest().tasks.size, latest().tasks.get("flaky").outcome.status]).toEqual([
     "unfinished",
-    807,
+    4007,
     "done",
   ])
 })

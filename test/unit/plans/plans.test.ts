@@ -95,6 +95,6 @@ test("each fans out over a list, a glob and a result, and a resume reruns only t
 
 test("a fan-out past the limit, or over nothing, is refused with its cause", async () => {
   const { spawn } = drive(memoryApp(scratchFolder(), {}, async () => "ok"))
-  await expect(spawn([{ id: "many", each: Array(201).fill("x") }])).rejects.toThrow("at most 200 items")
+  await expect(spawn([{ id: "many", each: Array(1001).fill("x") }])).rejects.toThrow("at most 1000 items")
   expect(await spawn([{ id: "none", each: "*.rs" }])).toContain("matches no file")
 })
