@@ -21,9 +21,12 @@ const GROUPS = [
   "fleet",
   "search",
   "traces",
+  "thousand",
 ]
+/** These take too long to run unless they are named. */
+const OPT_IN = ["thousand"]
 const PAGE = join(root, "docs", "benchmarks.md")
-const GROUP_TIMEOUT_MS = Number(process.env.ULTRA_BENCH_TIMEOUT_MS ?? 600_000)
+const TIMEOUT_MS = { usual: 600_000, optIn: 7_200_000 }
 
 const args = process.argv.slice(2)
 const names = args.filter((arg) => arg !== "--write")
@@ -41,7 +44,7 @@ process.on("SIGINT", () => stopping.abort()).on("SIGTERM", () => stopping.abort(
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
 
 const rows: Rows = new Map()
-for (const group of GROUPS.filter((group) => names.length === 0 || names.includes(group))) {
+for (const group of GROUPS.filter((group) => (names.length === 0 ? !OPT_IN.includes(group) : names.includes(group)))) {
   const since = performance.now()
   const figures = await measure(group)
   if (stopping.signal.aborted) break
@@ -60,7 +63,7 @@ async function measure(group: string): Promise<Figure[] | undefined> {
     env: { ...process.env, ULTRA_BENCH_PACKAGES: packages, TMPDIR: scratch, XDG_DATA_HOME: join(scratch, "data") },
     stderr: "inherit",
     signal: stopping.signal,
-    timeout: GROUP_TIMEOUT_MS,
+    timeout: Number(process.env.ULTRA_BENCH_TIMEOUT_MS ?? TIMEOUT_MS[OPT_IN.includes(group) ? "optIn" : "usual"]),
     detached: true,
   })
   const code = await child.exited

@@ -28,9 +28,7 @@ let isolation: Promise<typeof import("./isolated-task.ts")> | undefined
 export async function runTask(task: LiveTask): Promise<Outcome> {
   const { live, state } = task
   const shared = state.task.isolate ? undefined : sharedSite(task)
-  const worked = shared
-    ? workInPlace(task, shared)
-    : workIsolated(task)
+  const worked = shared ? workInPlace(task, shared) : workIsolated(task)
   const ending = await worked.then(() => success(state)).catch((error) => endingFor(task, error))
   task.seat.release()
   if (state.sessionID) {

@@ -1,4 +1,5 @@
 // When all tasks have ended: do the checks that verified them, and the run's own, pass on what the user has now?
+import pLimit from "p-limit"
 import brokeText from "../../../rules/tasks/broke.md" with { type: "text" }
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
@@ -14,6 +15,9 @@ import { type Actor, record } from "../live.ts"
 import { treesFor } from "../trees.ts"
 import { bendsIn } from "./bending.ts"
 import { tryTree } from "./trials.ts"
+
+/** Enough to keep the trials busy. A thousand checks would otherwise each start a git at once. */
+const EXAMINED_AT_ONCE = 16
 
 /** With no `victims`, the run's own check. `inCheckout` says that the final tree holds work of shared tasks. */
 type Subject = { commands: string[]; victims: TaskState[]; inCheckout: boolean }
@@ -81,7 +85,7 @@ async function findingsOf(actor: Actor): Promise<Finding[]> {
 
   // Before the run's own check can leave anything in the checkout.
   await Promise.all(subjects.filter(({ victims }) => victims.length > 0).map(finalTree))
-  return Promise.all(subjects.map(examine))
+  return pLimit(EXAMINED_AT_ONCE).map(subjects, examine)
 }
 
 async function resultOn(actor: Actor, tree: string, commands: string[]): Promise<CheckResult> {
