@@ -7,6 +7,7 @@ import { BUDGET_PERMISSION } from "../engine/access/allowance.ts"
 import { abandon, liveRuns } from "../engine/live.ts"
 import { backgroundResults } from "../hooks/background-results.ts"
 import { cliOrders } from "../hooks/cli-orders.ts"
+import { commitsLeft } from "../hooks/commits-left.ts"
 import { interruptedRunsHook } from "../hooks/interrupted-runs.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
 import { workspaceBounds } from "../hooks/workspace-bounds.ts"
@@ -18,7 +19,7 @@ import type { Feature } from "./feature.ts"
 
 export const runs: Feature = {
   tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
-  hooks: [cliOrders, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults],
+  hooks: [cliOrders, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults, commitsLeft],
   commands: [planCommand, ralphCommand, runsCommand, stopCommand, ...handlingCommands],
   defaultRules: [{ permission: BUDGET_PERMISSION, pattern: "*", action: "ask" }],
   stop(app) {

@@ -128,7 +128,14 @@ export type Moments = {
   aborted: { readonly sessionID: string }
 
   /** The user took messages back, so the model no longer sees them. It may be reported more than once. */
-  undone: { readonly sessionID: string }
+  undone: {
+    readonly sessionID: string
+    /** The earliest of them, and a way to ask the host when that was sent. */
+    readonly messageID: string
+    readonly sentAt: () => Promise<number>
+    /** Shown in the terminal and stored nowhere, so that the user can still redo. */
+    toast?: string
+  }
 }
 
 export type Section = { title: string; body: string }

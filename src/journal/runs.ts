@@ -91,6 +91,12 @@ export function openRuns(repository: string, status?: "running" | "interrupted")
     .flatMap((row) => fold(row) ?? [])
 }
 
+/** Runs that had not ended by that time, newest first. */
+export function runsSince(repository: string, time: number): StoredRun[] {
+  const sql = "SELECT * FROM runs WHERE repository = ?1 AND coalesce(ended, ?2) >= ?2 ORDER BY created DESC"
+  return rows<RunRow>(sql, repository, time).flatMap((row) => fold(row) ?? [])
+}
+
 /** Grows with every event of any run: a reader polls this to learn that something changed. */
 export function latestSequence(): number {
   return rows<{ seq: number | null }>("SELECT max(seq) AS seq FROM events")[0]?.seq ?? 0

@@ -3,16 +3,39 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
 import { eachHost, shell, until } from "../../harness/index.ts"
+import { root } from "../../harness/paths.ts"
+import { collect } from "../../harness/process.ts"
 import { answerTo, order, scriptTeam, spawnOrder, steps } from "./team.ts"
 
 eachHost("landing", (host) => {
-  const app = host.shared({ files: { "a.txt": "old\n" } })
+  const app = host.shared({ files: { "a.txt": "old\n" }, config: { snapshot: true } })
   const writers = (...ids: string[]) => {
     scriptTeam(
       app,
       Object.fromEntries(ids.map((id) => [id, steps([shell(`cp a.txt ${id}.txt`)], `Done.\nCommit: Add ${id}`)])),
     )
     return ids.map((id) => ({ id, isolate: true, check: `cmp a.txt ${id}.txt` }))
+  }
+
+  async function undoLastTurn(id: string) {
+    if (host.version === 1) {
+      const { info } = (await app.api("GET", `/session/${id}/message`)).findLast(({ info }) => info.role === "user")
+      return app.api("POST", `/session/${id}/revert`, { messageID: info.id })
+    }
+    const { data } = await app.api("GET", `/api/session/${id}/context`)
+    return app.api("POST", `/api/session/${id}/revert/stage`, {
+      messageID: data.findLast(({ type }) => type === "user").id,
+    })
+  }
+
+  /** On OpenCode 2 they go through the journal, to whichever process has asked for them. */
+  async function toastsOf(id: string): Promise<() => string> {
+    if (host.version === 1) return app.events()
+    const module = JSON.stringify(join(root, "src/journal/terminals.ts"))
+    const code = `const { takeToasts } = await import(${module}); for (let n = 0; n < 300; n++) { const [text] = takeToasts("${id}"); console.log(text ?? "."); if (text) break; await Bun.sleep(100) }`
+    const output = collect(Bun.spawn([process.execPath, "-e", code], { env: app.env }).stdout)
+    await until(output)
+    return output
   }
 
   test("work starts from uncommitted edits and arrives as such, and slash commands take it out and back", async () => {
@@ -44,6 +67,28 @@ eachHost("landing", (host) => {
     expect([asked.code, asked.stdout.includes("Remove the 2 commits"), app.read("p.txt")]).toEqual([1, true, "mine\n"])
     expect((await startCli(app, ["undo", "--yes"]).ended).code).toBe(0)
     expect(app.git("rev-parse", "HEAD")).toBe(start)
+  })
+
+  test("after OpenCode's own undo the user hears of that turn's commits, and undoing the run leaves a clean tree", async () => {
+    const session = await app.session()
+    const runOf = async (id: string) => /run_\w+/.exec(await answerTo(session, spawnOrder(writers(id))))[0]
+    const earlier = await runOf("kept")
+    const [start, status] = [app.git("rev-parse", "HEAD"), app.git("status", "--short")]
+    const run = await runOf("gone")
+    const toasts = await toastsOf(session.id)
+    await undoLastTurn(session.id)
+    const notice = `${run} left 1 commit on main. To take that run's work out: /run-undo ${run}`
+    await until(() => toasts().includes(notice))
+    expect(app.git("status", "--short")).toContain(" D gone.txt")
+
+    await session.prompt("Something else")
+    const shown = await until(async () => (await session.messages()).find(({ text }) => text.includes(notice)))
+    expect([shown.text.includes(earlier), JSON.stringify(app.model.requests.at(-1)).includes(notice)]).toEqual([
+      false,
+      false,
+    ])
+    expect((await startCli(app, ["undo", run, "--yes"]).ended).code).toBe(0)
+    expect([app.git("rev-parse", "HEAD"), app.git("status", "--short")]).toEqual([start, status])
   })
 
   test("run --land branch leaves the checkout alone, and discard removes the branch", async () => {

@@ -4,6 +4,7 @@ import type { Instance } from "./api.ts"
 import { onPermissionAsked, onPermissionReplied } from "./asks.ts"
 import { onCompacted } from "./compaction.ts"
 import { onIdle } from "./idle.ts"
+import { toast } from "./posts.ts"
 import { toolCalls } from "./progress.ts"
 import { memoryOf, rememberInfo, type SessionMemory } from "./sessions.ts"
 import { watchers } from "./watchers.ts"
@@ -24,7 +25,7 @@ export async function onEvent(instance: Instance, { type, properties: event }: a
       return rememberInfo(event.info)
     case "session.updated":
       rememberInfo(event.info)
-      return event.info.revert && instance.offer.dispatch("undone", { sessionID: event.info.id })
+      return event.info.revert && onUndone(instance, event.info.id, event.info.revert.messageID)
     case "session.deleted":
       return forgetSession(event.info.id)
     case "session.error":
@@ -39,6 +40,13 @@ export async function onEvent(instance: Instance, { type, properties: event }: a
     case "permission.replied":
       return onPermissionReplied(event)
   }
+}
+
+async function onUndone({ api, offer }: Instance, sessionID: string, messageID: string): Promise<void> {
+  const sentAt = async (): Promise<number> =>
+    (await api("GET", `/session/${sessionID}/message/${messageID}`)).info.time.created
+  const moment = await offer.dispatch("undone", { sessionID, messageID, sentAt })
+  if (moment.toast) await toast(api, moment.toast, "warning")
 }
 
 async function onStatus(instance: Instance, sessionID: string, status: SessionMemory["status"]): Promise<unknown> {

@@ -1,4 +1,5 @@
 import { forgetSession } from "../../base/session-state.ts"
+import { postToast } from "../../journal/terminals.ts"
 import { CHILD_EVENTS } from "./child-events.ts"
 import type { Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
@@ -31,7 +32,7 @@ async function onSessionEvent(instance: Instance, type: string, data: any): Prom
   const { sessionID } = data
   askedChildren.get(sessionID)?.hear(type, data)
   if (type === "session.compaction.ended") onCompacted(instance, sessionID)
-  if (type === "session.revert.staged") await instance.offer.dispatch("undone", { sessionID })
+  if (type === "session.revert.staged") await onUndone(instance, sessionID, data.revert.messageID)
   if (type === "session.deleted") {
     forgetSession(sessionID)
     await dropSummaryNotes(instance.ctx, sessionID)
@@ -40,4 +41,14 @@ async function onSessionEvent(instance: Instance, type: string, data: any): Prom
     const ending = endTurn(instance, sessionID, type.slice("session.execution.".length))
     await Promise.all([ending, data.reason === "user" && instance.offer.dispatch("aborted", { sessionID })])
   }
+}
+
+async function onUndone({ ctx, offer }: Instance, sessionID: string, messageID: string): Promise<void> {
+  async function sentAt(): Promise<number> {
+    const entries: any[] = await ctx.session.context({ sessionID })
+    // One from before a compaction is not listed, and is older than all that are.
+    return (entries.find(({ id }) => id === messageID) ?? entries[0])?.time.created ?? Date.now()
+  }
+  const { toast } = await offer.dispatch("undone", { sessionID, messageID, sentAt })
+  if (toast) postToast(sessionID, toast)
 }

@@ -103,7 +103,8 @@ export function receive(instance: Instance, sessionID: string, incoming: Incomin
     Object.assign(turn, { hiddenTools, onlyTools, refusal })
     await switchForTurn(ctx, sessionID, current, { agent, model: model ?? selected.model })
     await instance.connectServers(agent).catch(logFailure("Connecting MCP servers"))
-    await flushNotices(ctx, sessionID)
+    // This message makes an undo final, which drops whatever was added before it.
+    if (!session.revert) await flushNotices(ctx, sessionID)
     return notes
   })
 }

@@ -14,9 +14,16 @@ export const NOTICE_TEXT = "(A notice was shown to the user.)"
 export async function show(ctx: Context, sessionID: string, text: string): Promise<void> {
   const { notices, turn } = stateOf(sessionID)
   notices.push(text)
-  if (!turn) await flushNotices(ctx, sessionID)
+  if (!turn) await showWhileIdle(ctx, sessionID, text)
   else if (hasTerminal(sessionID)) toastIfKept(sessionID, text)
   else if (turn.runningTools.size > 0) await flushNotices(ctx, sessionID)
+}
+
+/** What is added after an /undo is dropped with the messages taken back, so it waits for the next turn. */
+async function showWhileIdle(ctx: Context, sessionID: string, text: string): Promise<void> {
+  const session = await ctx.session.get({ sessionID }).catch(logFailure("Showing a notice"))
+  if (session?.revert) postToast(sessionID, text)
+  else if (!stateOf(sessionID).turn) await flushNotices(ctx, sessionID)
 }
 
 /** Behind the start or the end of a turn that is under way, since those show the notice themselves. */
