@@ -11,6 +11,7 @@ agents:
     agent: oracle
     each: ${models}
     model: ${item}
+    atLeast: 1
     prompt: |
       ${question}
 
@@ -24,4 +25,4 @@ agents:
       Several models answered this question, each on its own: ${question}
 
       Weigh their arguments by evidence, not by votes, and check any disputed fact in the project. Give the best answer,
-      then where they disagreed and what remains uncertain.
+      then where they disagreed and what remains uncertain. Name any model that gave no result.

@@ -2,8 +2,12 @@ version: 1
 description: Review a diff from several angles, then try to disprove each finding
 inputs:
   base:
-    description: What to compare the working tree with, such as main
+    description: The branch that the work is for, such as main. What it has gained since is left out
     default: HEAD
+    mergeBase: true
+  failOnBlocking:
+    description: Fail when a confirmed finding is blocking
+    default: false
 agents:
   - id: angles
     agent: momus
@@ -45,6 +49,8 @@ agents:
   - id: report
     agent: oracle
     needs: [verify]
+    mustApprove: ${failOnBlocking}
     prompt: |
       Write the review for the change's author. List only the confirmed findings, worst first, each with its place,
-      its evidence and the smallest fix. End with how many findings were refuted.
+      its evidence and the smallest fix. Mark as blocking those that give wrong results, lose data, open a security hole
+      or weaken a test. Then say how many findings were refuted.

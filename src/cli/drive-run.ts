@@ -71,6 +71,7 @@ function resultText(run: StoredRun): string {
   const states = countedTasks(run)
   const consumed = new Set(states.flatMap(({ task, items = [] }) => [...task.needs, ...items]))
   const sections = (states.length > MANY_TASKS ? mostTellingFirst(run) : states).flatMap(({ task, outcome, items }) => {
+    if (outcome?.status === "failed" && outcome.cause === "verdict") return [`## ${task.id}\n${outcome.report}`]
     if (outcome?.status === "failed" && !(items && task.each)) return [`## ${task.id} failed\n${outcome.detail}`]
     return outcome?.report && !consumed.has(task.id) ? [`## ${task.id}\n${outcome.report}`] : []
   })

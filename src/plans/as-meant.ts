@@ -4,7 +4,7 @@ type Reading = (value: unknown) => unknown
 
 const text: Reading = (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value)
 const word: Reading = (value) => (typeof value === "string" ? value.toLowerCase() : value)
-const flag: Reading = (value) =>
+export const flag: Reading = (value) =>
   typeof value === "string" && /^(yes|on|true|no|off|false)$/i.test(value) ? /^(yes|on|true)$/i.test(value) : value
 const number: Reading = (value) =>
   typeof value === "string" && /^\$?\d*\.?\d+$/.test(value) ? Number(value.replace("$", "")) : value
@@ -39,9 +39,11 @@ const task = table({
   review: flag,
   attempts: (value) => (typeof number(value) === "string" ? commaList(String(value)) : number(value)),
   pick: word,
+  atLeast: number,
+  mustApprove: flag,
 })
 
-const input = table({ description: text, default: texts, list: flag })
+const input = table({ description: text, default: texts, list: flag, mergeBase: flag })
 
 /** Gives each value of a hand-written plan the type that its key wants, where there is only one way to read it. */
 export const asMeant: Reading = table({

@@ -1,8 +1,10 @@
 import { z } from "zod"
+import { messageOf } from "../base/errors.ts"
 import { asShellText } from "../base/shell-syntax.ts"
 import { fillTask, fillText, placeholdersIn, type Values } from "../run/placeholders.ts"
 import type { Task } from "../run/task.ts"
-import { commaList } from "./as-meant.ts"
+import { commaList, flag } from "./as-meant.ts"
+import { mergeBaseWith } from "./merge-base.ts"
 import { arrival, budgetUsd, taskInput, toTasks } from "./task-input.ts"
 
 const input = z.strictObject(
@@ -10,9 +12,26 @@ const input = z.strictObject(
     description: z.string().optional(),
     default: z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional(),
     list: z.boolean().optional().describe("Takes several values, separated by commas, for use in each"),
+    mergeBase: z.boolean().optional().describe("Takes a branch or a commit, and gives its merge base with HEAD"),
   },
   { error: ({ code }) => (code === "invalid_type" ? "write { default: … } or { description: … }" : undefined) },
 )
+
+/** These keys would cost every request bytes in the tool's schema, so only a file has them. */
+const plannedTask = z
+  .strictObject({
+    ...taskInput.shape,
+    reason: z.string().optional().describe("Why this effort"),
+    atLeast: z.number().int().min(1).optional().describe("An each succeeds when this many of its items do"),
+    mustApprove: z
+      .union([z.boolean(), z.string()])
+      .optional()
+      .describe("The task fails unless its answer ends in APPROVE: true, false or an input"),
+  })
+  .refine(({ atLeast, each }) => !atLeast || each, "atLeast goes with each")
+  .refine(({ mustApprove, schema, remote }) => !(mustApprove && (schema || remote)), {
+    error: "mustApprove goes with neither schema nor remote",
+  })
 
 /** A plan file: the arguments of spawn_agent, and what its inputs mean. */
 export const planSchema = z.strictObject({
@@ -20,9 +39,7 @@ export const planSchema = z.strictObject({
   version: z.literal(1, "this release reads version 1; upgrade opencode-ultra").optional(),
   description: z.string().optional(),
   inputs: z.record(z.string(), input.nullable()).optional(),
-  agents: z
-    .array(z.strictObject({ ...taskInput.shape, reason: z.string().optional().describe("Why this effort") }))
-    .min(1),
+  agents: z.array(plannedTask).min(1),
   check: z.string().optional().describe("Shell command that must pass when all tasks have ended"),
   ...arrival,
   budgetUsd: budgetUsd.optional(),
@@ -34,8 +51,20 @@ export type Plan = z.output<typeof planSchema>
 /** The declared inputs, and every `${name}` that is not in capitals: those are left for the shell. */
 export function inputsOf(plan: Plan): string[] {
   const used = [...plan.agents, { check: plan.check }].flatMap((task: Partial<Plan["agents"][number]>) => {
-    const { agent, prompt, description, check, model, category, each, protect, files, attempts } = task
-    const texts = [agent, prompt, description, check, model, category, each, protect, files, attempts].flat()
+    const { agent, prompt, description, check, model, category, each, protect, files, attempts, mustApprove } = task
+    const texts = [
+      agent,
+      prompt,
+      description,
+      check,
+      model,
+      category,
+      each,
+      protect,
+      files,
+      attempts,
+      mustApprove,
+    ].flat()
     const names = texts.flatMap((text) => (typeof text === "string" ? placeholdersIn(text) : []))
     return names.filter((name) => name !== name.toUpperCase() && !(name === "item" && task.each))
   })
@@ -48,7 +77,8 @@ export function checkOf(plan: Plan, given: Values): string | undefined {
 
 export function tasksOf(plan: Plan, given: Values): Task[] {
   const values = valuesOf(plan, given)
-  return toTasks(plan.agents).map((task) => {
+  return toTasks(plan.agents).map((plain, index) => {
+    const task = withPlanKeys(plain, plan.agents[index] as z.output<typeof plannedTask>, values)
     const { each } = task
     if (!each) return fillTask(task, values)
     // The rest is filled together with each item, so that neither can be taken for the other's placeholder.
@@ -62,6 +92,28 @@ export function tasksOf(plan: Plan, given: Values): Task[] {
     const items = each.items.map((item) => (typeof item === "string" ? fillText(item, values) : item))
     return { ...task, agent, each: { items, inputs: values } }
   })
+}
+
+/** The given inputs, with what git must work out for them. Throws on a base that it does not know. */
+export async function resolveInputs(plan: Plan, given: Values, directory: string): Promise<Values> {
+  const values = valuesOf(plan, given)
+  for (const [name, declared] of Object.entries(plan.inputs ?? {})) {
+    if (!declared?.mergeBase) continue
+    values[name] = await mergeBaseWith(directory, String(values[name])).catch((error) => {
+      throw new Error(`Cannot use the input "${name}". ${messageOf(error)}`)
+    })
+  }
+  return values
+}
+
+function withPlanKeys(
+  task: Task,
+  { atLeast, mustApprove = false }: z.output<typeof plannedTask>,
+  values: Values,
+): Task {
+  const isOn = flag(fillText(String(mustApprove), values))
+  if (typeof isOn !== "boolean") throw new Error(`${mustApprove} must be true or false, not "${isOn}".`)
+  return { ...task, atLeast, checks: isOn ? [{ kind: "approval" }, ...task.checks] : task.checks }
 }
 
 function valuesOf(plan: Plan, given: Values): Values {

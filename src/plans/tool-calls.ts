@@ -7,19 +7,20 @@ import type { ToolCall } from "../host/port.ts"
 import { inDependencyOrder } from "../run/graph.ts"
 import type { Values } from "../run/placeholders.ts"
 import { findPlan, newPlanPath, readPlan, writePlan } from "./files.ts"
-import { checkOf, inputsOf, type Plan, tasksOf } from "./plan.ts"
+import { checkOf, inputsOf, type Plan, resolveInputs, tasksOf } from "./plan.ts"
 import { toTasks } from "./task-input.ts"
 
 /** For `spawn_agent({ plan })`. A plan that the project or the model points to is read with the host's permission. */
 export async function openPlan(
   name: string,
-  inputs: Values,
+  given: Values,
   call: ToolCall,
   app: App,
 ): Promise<RunRequest & { background?: boolean }> {
   const { path, named } = findPlan(app.project, call.directory, name)
   const isTheUsers = named && [configFolder(), packagePath("plans")].some((folder) => isInside(folder, path))
   const plan = readPlan(isTheUsers ? path : await accessFor(call).read(path))
+  const inputs = await resolveInputs(plan, given, call.directory)
   const { land, branch, budgetUsd, background } = plan
   return {
     kind: "spawn",

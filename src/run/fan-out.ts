@@ -5,7 +5,7 @@ import { failure, type Outcome, succeeded, type Task } from "./task.ts"
 
 const MAX_ITEMS = 1000
 
-export function itemTasks({ each, ...task }: Task, items: unknown[]): Task[] {
+export function itemTasks({ each, atLeast, ...task }: Task, items: unknown[]): Task[] {
   if (items.length > MAX_ITEMS)
     throw new Error(`each takes at most ${MAX_ITEMS} items, and "${task.id}" has ${items.length}`)
   return items.map((item, index) => {
@@ -22,20 +22,27 @@ export function itemsOfResult(source: TaskState | undefined, field: string): unk
 }
 
 /** The outcome of a fanned-out task, from those of its items. Its dependants get all their reports. */
-export function gather(items: TaskState[]): Outcome {
-  const report =
-    items.map(({ task, outcome }) => `### ${task.description ?? task.id}\n${outcome?.report}`).join("\n\n") ||
-    "There were no items."
+export function gather({ task, cancelled }: TaskState, items: TaskState[]): Outcome {
+  const report = items.map(sectionOf).join("\n\n") || "There were no items."
   const unfinished = items.filter(({ outcome }) => !succeeded(outcome))
+  const needed = Math.min(items.length, cancelled ? Infinity : (task.atLeast ?? Infinity))
   const held = unfinished.every(({ outcome }) => outcome?.status !== "failed")
   const detail = `${unfinished.length} of ${items.length} items did not succeed`
-  if (unfinished.length > 0) return { ...(held ? { status: "skipped", detail } : failure("item", detail)), report }
+  if (items.length - unfinished.length < needed)
+    return { ...(held ? { status: "skipped", detail } : failure("item", detail)), report }
   const verified = items.length > 0 && items.every(({ outcome }) => outcome?.status === "verified")
   return {
     status: verified ? "verified" : "done",
     report,
-    result: items.map(({ outcome }) => resultOf(outcome) ?? outcome?.report),
+    result: items
+      .filter(({ outcome }) => succeeded(outcome))
+      .map(({ outcome }) => resultOf(outcome) ?? outcome?.report),
   }
+}
+
+/** Half an answer must not pass for a whole one. */
+function sectionOf({ task, outcome }: TaskState): string {
+  return `### ${task.description ?? task.id}\n${succeeded(outcome) ? outcome?.report : `(no result: ${outcome?.status})`}`
 }
 
 function resultOf(outcome: Outcome | undefined): unknown {

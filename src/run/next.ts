@@ -3,7 +3,7 @@ import { type Choice, contestOutcome, finalists, plainWinner, reasonToStop } fro
 import type { RunEvent } from "./events.ts"
 import { reasonToHalt } from "./failures.ts"
 import { gather } from "./fan-out.ts"
-import { isUnderWay, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
+import { isExcused, isUnderWay, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
 import { type Outcome, succeeded, type Task } from "./task.ts"
 
 /** A model that is out again at each reset must not keep a run alive for ever. */
@@ -58,7 +58,8 @@ export function next(run: Run, now: number): Move[] {
   const parked = states.flatMap((state) =>
     state.outcome?.status === "parked" &&
     !reasonToStop(run, state) &&
-    !run.tasks.get(state.task.attemptOf ?? "")?.outcome
+    !run.tasks.get(state.task.attemptOf ?? "")?.outcome &&
+    !isExcused(run, state)
       ? [{ state, until: state.outcome.until }]
       : [],
   )
@@ -112,7 +113,7 @@ function moveOf(run: Run, state: TaskState, waitsForParked: boolean): Move | und
     return contestMove(run, state, winner ? items.every(hasEnded) && isSettled(winner) : items.every(isSettled))
   }
   if (items)
-    return items.every(isSettled) ? { kind: "finish", task: id, outcome: gather(items.map(stateOf)) } : undefined
+    return items.every(isSettled) ? { kind: "finish", task: id, outcome: gather(state, items.map(stateOf)) } : undefined
   // One with a branch from an earlier try is started all the same, to put that branch in order and name it.
   if (cancelled && state.workspace) return { kind: "start", task: id }
   if (cancelled) return { kind: "finish", task: id, outcome: { status: "cancelled", detail: cancelled, report } }

@@ -136,11 +136,18 @@ export function isContender(run: Run, { task }: TaskState): boolean {
   return task.attemptOf !== undefined && run.tasks.get(task.attemptOf)?.picked?.winner !== task.id
 }
 
+/** An item that its fan-out has succeeded without. */
+export function isExcused(run: Run, state: TaskState): boolean {
+  return groupsOf(run, state).some(({ task, outcome }) => task.atLeast !== undefined && succeeded(outcome))
+}
+
 /** The tasks that a resume runs again. */
 export function unfinishedTasks(run: Run): TaskState[] {
   const hasLost = ({ task }: TaskState): boolean =>
     (run.tasks.get(task.attemptOf ?? "")?.picked?.winner ?? task.id) !== task.id
-  return [...run.tasks.values()].filter((state) => !succeeded(state.outcome) && !hasLost(state))
+  return [...run.tasks.values()].filter(
+    (state) => !succeeded(state.outcome) && !hasLost(state) && !isExcused(run, state),
+  )
 }
 
 /** The tasks whose own work their check has proved. */
@@ -159,5 +166,5 @@ export function changedAt({ task, items, landings, outcome, endedAt }: TaskState
 
 export function allSucceeded(run: Run): boolean {
   const isGatePassed = run.gate && !run.gate.skipped ? run.gate.breakages.length === 0 : !run.check
-  return isGatePassed && countedTasks(run).every((state) => succeeded(state.outcome))
+  return isGatePassed && countedTasks(run).every((state) => succeeded(state.outcome) || isExcused(run, state))
 }

@@ -27,6 +27,8 @@ export type Task = {
   remote?: boolean
   /** Makes this a template for one task an item, with `${item}` and the plan's inputs still to be filled. */
   each?: FanOut
+  /** An `each` succeeds when this many of its items do. By default, all must. */
+  atLeast?: number
   /** For an item of an `each`: its value. */
   item?: unknown
   /** Globs of the files that it may not change. */
@@ -53,6 +55,8 @@ export type Check =
   | { kind: "promise" }
   /** The answer is JSON that fits the schema. */
   | { kind: "schema"; schema: Record<string, unknown> }
+  /** The answer itself ends in APPROVE. BLOCK fails the task, with no further try. */
+  | { kind: "approval" }
   /** Another agent reads the change and ends in APPROVE. No verdict is not approval. */
   | { kind: "review"; agent: string }
 
@@ -76,6 +80,7 @@ export type Cause =
   | "repetition" // the same tool call over and over
   | "check"
   | "blocked" // the child said that it cannot do the task honestly
+  | "verdict" // it had to approve, and did not
   | "environment" // the check cannot run here, whatever the child does
   | "stalled" // several iterations changed nothing
   | "landing"
@@ -152,7 +157,7 @@ export function commandsOf(task: Task): string[] {
 /** The task with this command in place of its own. A review stays last, since it costs the most. */
 export function withCommand(task: Task, command: string): Task {
   const of = (...kinds: Check["kind"][]): Check[] => task.checks.filter(({ kind }) => kinds.includes(kind))
-  return { ...task, checks: [...of("promise", "schema"), { kind: "command", command }, ...of("review")] }
+  return { ...task, checks: [...of("promise", "schema", "approval"), { kind: "command", command }, ...of("review")] }
 }
 
 export function isProof(evidence: Evidence | undefined): boolean {

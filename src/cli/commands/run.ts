@@ -4,7 +4,7 @@ import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { listedItems } from "../../engine/fan-out.ts"
 import { findPlan, readPlan } from "../../plans/files.ts"
-import { checkOf, tasksOf } from "../../plans/plan.ts"
+import { checkOf, resolveInputs, tasksOf } from "../../plans/plan.ts"
 import { LAND_MODES } from "../../run/events.ts"
 import { itemTasks } from "../../run/fan-out.ts"
 import { inDependencyOrder, refuseTooMany } from "../../run/graph.ts"
@@ -26,7 +26,7 @@ export default defineCommand({
     const project = findProject(process.cwd())
     const { path } = findPlan(project, project.directory, args.plan)
     const plan = readPlan(path)
-    const inputs = inputsFrom(rawArgs)
+    const inputs = await resolveInputs(plan, inputsFrom(rawArgs), project.directory)
     const [tasks, check] = [tasksOf(plan, inputs), checkOf(plan, inputs)]
     const budgetUsd = budgetFrom(args.budget) ?? plan.budgetUsd
     const { land, branch } = args.land || args.branch ? args : plan
@@ -83,6 +83,7 @@ async function preview(
       protect,
       files,
       review: task.checks.find((each) => each.kind === "review")?.agent,
+      mustApprove: task.checks.some(({ kind }) => kind === "approval") || undefined,
       attempts: attempts?.length,
       pick,
       prompt,

@@ -1,3 +1,4 @@
+import approvalText from "../../../rules/tasks/approval.md" with { type: "text" }
 import blockedText from "../../../rules/tasks/blocked.md" with { type: "text" }
 import checkText from "../../../rules/tasks/check.md" with { type: "text" }
 import continueText from "../../../rules/tasks/continue.md" with { type: "text" }
@@ -90,7 +91,8 @@ export async function wholeTask(task: LiveTask, directory: string): Promise<stri
     ...(files ? [fill(scopeText, { files: files.join(", ") })] : []),
     ...(protect ? [fill(protectText, { files: protect.join(", ") })] : []),
   ]
-  const wayOut = bounds.length > 0 || checks.some(({ kind }) => kind !== "schema") ? [fill(blockedText)] : []
+  const wayOut =
+    bounds.length > 0 || checks.some(({ kind }) => kind !== "schema" && kind !== "approval") ? [fill(blockedText)] : []
   return [await promptWithNeeds(task), ...place, ...bounds, ...checks.flatMap(describeCheck), ...wayOut]
 }
 
@@ -111,5 +113,6 @@ export async function promptWithNeeds({ live, state }: LiveTask): Promise<string
 function describeCheck(check: Check): string[] {
   if (check.kind === "command") return [fill(checkText, { command: check.command })]
   if (check.kind === "schema") return [fill(schemaText, { schema: JSON.stringify(check.schema) })]
+  if (check.kind === "approval") return [fill(approvalText)]
   return check.kind === "promise" ? [fill(promiseText)] : []
 }

@@ -1,3 +1,4 @@
+import approvalText from "../../../rules/tasks/approval.md" with { type: "text" }
 import conflictText from "../../../rules/tasks/conflict.md" with { type: "text" }
 import reviewPrompt from "../../../rules/tasks/review.md" with { type: "text" }
 import verdictPrompt from "../../../rules/tasks/verdict.md" with { type: "text" }
@@ -54,6 +55,8 @@ async function runCheck(task: LiveTask, site: Site, check: Check): Promise<Check
       return checkPromise(task.state.report)
     case "schema":
       return checkSchema(task.state.report, check.schema)
+    case "approval":
+      return approval(task)
     case "review":
       return review(task, site, check.agent)
   }
@@ -62,6 +65,14 @@ async function runCheck(task: LiveTask, site: Site, check: Check): Promise<Check
 /** A later command may need what an earlier one left. */
 function isOnlyCommand({ state }: LiveTask): boolean {
   return commandsOf(state.task).length === 1
+}
+
+/** Asking again after a BLOCK would only wear the verdict down. */
+function approval(task: LiveTask): CheckResult {
+  const verdict = verdictOf(task.state.report)
+  if (verdict === "BLOCK") endTask(task, failure("verdict", "it found something blocking"))
+  if (verdict) return { name: "verdict", passed: true, output: "" }
+  return { name: "verdict", passed: false, output: "The answer has no verdict.", advice: fill(approvalText) }
 }
 
 async function review(task: LiveTask, site: Site, agent: string): Promise<CheckResult> {

@@ -1,6 +1,6 @@
 import { listed } from "../../base/format.ts"
 import { journal } from "../../journal/database.ts"
-import { allSucceeded, countedTasks, type Run, type TaskState, withItems } from "../../run/state.ts"
+import { allSucceeded, countedTasks, isExcused, type Run, type TaskState, withItems } from "../../run/state.ts"
 import { type Cause, commandsOf, succeeded } from "../../run/task.ts"
 import { overBudget } from "../budget.ts"
 import { orchestratorLine } from "./summary.ts"
@@ -34,10 +34,13 @@ export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
   const unlisted = failedBy(run, "error").filter(({ task, items }) => task.each && "glob" in task.each && !items)
   const halted = countedTasks(run).filter((state) => state.halted)
   const ofHalted = new Set(halted.flatMap((state) => withItems(run, state)))
-  const othersFailedBy = (cause: Cause): TaskState[] => failedBy(run, cause).filter((state) => !ofHalted.has(state))
+  const othersFailedBy = (cause: Cause): TaskState[] =>
+    failedBy(run, cause).filter((state) => !ofHalted.has(state) && !isExcused(run, state))
   const [unrunnable, blocked] = [othersFailedBy("environment"), othersFailedBy("blocked")]
-  const special = new Set([...unlisted, ...ofHalted, ...unrunnable, ...blocked])
-  const isLeft = (state: TaskState): boolean => !succeeded(state.outcome) && !special.has(state)
+  const disapproving = othersFailedBy("verdict")
+  const special = new Set([...unlisted, ...disapproving, ...ofHalted, ...unrunnable, ...blocked])
+  const isLeft = (state: TaskState): boolean =>
+    !succeeded(state.outcome) && !special.has(state) && !isExcused(run, state)
   const left = countedTasks(run).filter(isLeft)
   const canResume = left.some(
     ({ outcome, task, items }) => special.size === 0 || (outcome?.status !== "skipped" && !(task.each && items)),
@@ -52,6 +55,8 @@ export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
     halted.length > 0 &&
       `${ids(halted)} stopped early, so mend the cause first. Then ${plain} runs all items, and does not stop early again. To change the prompt or the model, start a new run.`,
     checked && `If the check is wrong: ${withCheck(checked.task.id)}, with \${item} for the item.`,
+    disapproving.length > 0 &&
+      `${ids(disapproving)} did not approve, and a resume does not change that. Mend what it reports, then start a new run.`,
     unrunnable.length > 0 &&
       `The check of ${ids(unrunnable)} cannot run here. Supply what it lacks, unless that is the task's own job, then ${plain}. If the check is wrong: ${withCheck(only)}.`,
     blocked.length > 0 &&
