@@ -21,7 +21,7 @@ export const arrival = {
   land: z
     .enum(LAND_MODES)
     .optional()
-    .describe("Isolated work arrives as uncommitted edits, commits, or commits on a branch"),
+    .describe("How isolated work arrives; changes is uncommitted"),
   branch: z.string().optional(),
 }
 

@@ -71,7 +71,7 @@ allHosts("resume", (host, { policy, real }) => {
   policy("another process cannot resume a run that is under way", async () => {
     const app = await host.sandbox()
     scriptTeam(app, { endless: () => ({ hang: true }) })
-    const [owner, rival] = await Promise.all([app.serve(), app.serve()])
+    const [owner, rival] = [await app.serve(), await app.serve()]
     await (await owner.session()).send(spawnOrder([{ id: "endless", isolate: true }]))
     await until(() => requestsOf(app, "endless").length > 0)
     const wanted = order("agent_runs", { action: "resume", run: storedRuns(app)[0].id })
