@@ -1,5 +1,5 @@
 import { devNull } from "node:os"
-import { delimiter } from "node:path"
+import { delimiter, resolve } from "node:path"
 import { workspacesFolder } from "../base/paths.ts"
 
 export type GitOptions = { env?: Record<string, string>; settings?: string[]; input?: string; timeoutMs?: number }
@@ -63,6 +63,12 @@ export async function git(directory: string, args: string[], options?: GitOption
 /** For commands given `-z`. */
 export async function gitList(directory: string, args: string[], options?: GitOptions): Promise<string[]> {
   return (await git(directory, args, options)).split("\0").filter(Boolean)
+}
+
+/** Where git keeps these files of its own, for this worktree. */
+export async function gitPaths(checkout: string, names: string[]): Promise<string[]> {
+  const paths = await git(checkout, ["rev-parse", ...names.flatMap((name) => ["--git-path", name])])
+  return paths.split("\n").map((path) => resolve(checkout, path))
 }
 
 export async function commitOf(directory: string, ref: string): Promise<string | undefined> {

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
-import { join, resolve } from "node:path"
-import { committingAs, type GitOptions, git, gitList, pathInput, tryGit } from "./git.ts"
+import { join } from "node:path"
+import { committingAs, type GitOptions, git, gitList, gitPaths, pathInput, tryGit } from "./git.ts"
+import { FORCED_FILES, noteForced, untrackedWork } from "./untracked.ts"
 
 const SNAPSHOT_TIMEOUT_MS = 20_000
 const ABSENT = "000000"
-/** Never work, even in a project that forgot to ignore it. */
-const INSTALLED = ":(exclude,glob)**/node_modules/**"
+/** Nothing is checked out from a snapshot unasked, so a file with mixed line ends loses nothing by being in one. */
+const ANY_LINE_ENDS = ["core.safecrlf=false"]
 
 export const SUBMODULE = "160000"
 /** The message of the commits that stand for a tree and are no part of anyone's history. */
@@ -25,7 +26,7 @@ export type Trees = {
   store?: string
   /** Lets another git command see the new objects. */
   env: Record<string, string>
-  /** The working tree's content, without what git ignores. */
+  /** The working tree's content, without what is installed, or ignored and not written by `checkOut`. */
   snapshot(): Promise<string>
   /** `tree` with these files replaced or, where there is no version, removed. */
   changed(tree: string, files: [path: string, version: Version | undefined][]): Promise<string>
@@ -40,8 +41,7 @@ export type Trees = {
 }
 
 export async function treesOf(checkout: string, store?: string): Promise<Trees> {
-  const paths = await git(checkout, ["rev-parse", "--git-path", "objects", "--git-path", "index"])
-  const [objects, index] = paths.split("\n").map((path) => resolve(checkout, path)) as [string, string]
+  const [objects = "", index = "", forced = ""] = await gitPaths(checkout, ["objects", "index", FORCED_FILES])
   if (store) await mkdir(store, { recursive: true, mode: 0o700 })
   const env: Record<string, string> = store
     ? { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) }
@@ -49,7 +49,7 @@ export async function treesOf(checkout: string, store?: string): Promise<Trees> 
 
   async function writeTree(fill: (options: GitOptions, file: string) => Promise<unknown>): Promise<string> {
     const file = join(store ?? tmpdir(), `opencode-ultra-index-${crypto.randomUUID()}`)
-    const options = { env: { ...env, GIT_INDEX_FILE: file }, timeoutMs: SNAPSHOT_TIMEOUT_MS }
+    const options = { env: { ...env, GIT_INDEX_FILE: file }, timeoutMs: SNAPSHOT_TIMEOUT_MS, settings: ANY_LINE_ENDS }
     try {
       await fill(options, file)
       return await git(checkout, ["write-tree"], options)
@@ -69,7 +69,13 @@ export async function treesOf(checkout: string, store?: string): Promise<Trees> 
       writeTree(async (options, file) => {
         // Starting from the real index spares hashing the files that have not changed.
         if (existsSync(index)) await cp(index, file, { preserveTimestamps: true })
-        await git(checkout, ["add", "--all", "--", ".", INSTALLED], options)
+        await git(checkout, ["add", "--update", "--sparse"], options)
+        const added = await untrackedWork(checkout, forced, options)
+        if (added.length > 0)
+          await git(checkout, ["update-index", "--add", "--remove", "-z", "--stdin"], {
+            ...options,
+            ...pathInput(added),
+          })
       }),
     async changed(tree, files) {
       if (files.length === 0) return tree
@@ -90,6 +96,7 @@ export async function treesOf(checkout: string, store?: string): Promise<Trees> 
       writeTree(async (options) => {
         await git(checkout, ["read-tree", "--no-sparse-checkout", tree], options)
         await git(checkout, ["checkout-index", "--force", "-z", "--stdin"], { env: options.env, ...pathInput(paths) })
+        await noteForced(checkout, forced, paths)
       }),
     differences: (from, to) => differencesBetween(checkout, from, to, { env }),
     read: async ({ hash }) => (await tryGit(checkout, ["cat-file", "blob", hash], { env })).stdout,

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs"
-import { resolve } from "node:path"
-import { commitOf, currentRef, git, gitList, isAncestor, LOCK_WAIT_MS, tryGit } from "../git/git.ts"
+import { commitOf, currentRef, gitList, gitPaths, isAncestor, LOCK_WAIT_MS, tryGit } from "../git/git.ts"
 import { treesOf } from "../git/trees.ts"
 import type { LandingPlace } from "../run/events.ts"
 import { writeChanges } from "./working-tree.ts"
@@ -29,8 +28,7 @@ export async function handOver(place: LandingPlace, from: string, to: string): P
 async function advance(place: LandingPlace, from: string, to: string): Promise<Stop | undefined> {
   const { checkout, target } = place
   const locked = place.land === "branch" ? [target] : ["index", "HEAD", target]
-  const paths = await git(checkout, ["rev-parse", ...locked.flatMap((name) => ["--git-path", name])])
-  const locks = paths.split("\n").map((path) => resolve(checkout, `${path}.lock`))
+  const locks = (await gitPaths(checkout, locked)).map((path) => `${path}.lock`)
   const deadline = Date.now() + LOCK_WAIT_MS
   for (;;) {
     const held = locks.find((lock) => existsSync(lock))
@@ -74,7 +72,7 @@ async function moveBranchAlone(place: LandingPlace, from: string, to: string): P
   if (target === "HEAD") return { reason: "the checkout has left the commit that the task started from" }
   const { ok, stderr } = await tryGit(checkout, ["fetch", "-q", "--no-write-fetch-head", ".", `${to}:${target}`])
   if (!ok) return { reason: stderr.trim() }
-  const indexLock = resolve(checkout, `${await git(checkout, ["rev-parse", "--git-path", "index"])}.lock`)
+  const indexLock = `${(await gitPaths(checkout, ["index"]))[0]}.lock`
   const deadline = Date.now() + LOCK_WAIT_MS
   while (existsSync(indexLock) && Date.now() < deadline) await Bun.sleep(POLL_MS)
   // A switch to the branch that was under way has left its old files, which the user's next commit would bring back.

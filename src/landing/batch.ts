@@ -37,8 +37,8 @@ export type BatchSteps<Result> = {
   signal: AbortSignal
   /** With `confirm`, a failure is run once more. */
   check(commit: string, commands: string[], confirm: boolean): Promise<Result>
-  /** From here on, the batch must not be stopped. */
-  pointOfNoReturn(): void
+  /** While the work is being handed over, the batch must not be stopped. */
+  handingOver(is: boolean): void
   settle(entry: Entry, landing: Landing<Result>): void
 }
 
@@ -76,6 +76,7 @@ export async function landBatch<Result extends CheckResult>(
         }
         return
       }
+      steps.handingOver(false)
       if (obstacle === "moved" && ++rounds < MAX_ROUNDS) continue
       for (const [entry, reason] of await blockedBy(trees, stack, obstacle))
         refused.set(entry, { result: "blocked", reason })
@@ -157,7 +158,7 @@ async function advanceTo<Result>(
   if (to === from) return undefined
   if (place.land !== "changes" && (await commitOf(place.checkout, place.target)) !== from) return "moved"
   steps.signal.throwIfAborted()
-  steps.pointOfNoReturn()
+  steps.handingOver(true)
   for (const { entry, ...range } of stack) if (range.from !== range.to) await entry.beforeAdvance(range)
   return handOver(place, from, to)
 }
@@ -170,7 +171,9 @@ async function blockedBy(trees: Trees, stack: Layer[], obstacle: Obstacle): Prom
   const blocked: [Entry, string][] = []
   for (const { entry, from, to } of stack) {
     const paths = (await trees.differences(from, to)).map(({ path }) => path)
-    const own = obstacle.files.filter((file) => paths.some((path) => `${path}/`.startsWith(`${file}/`)))
+    const own = obstacle.files.filter((file) =>
+      paths.some((path) => `${path}/`.startsWith(`${file}/`) || file.startsWith(`${path}/`)),
+    )
     if (own.length > 0) blocked.push([entry, inTheWay(own)])
   }
   return blocked.length > 0 ? blocked : stack.map(({ entry }) => [entry, inTheWay(obstacle.files)])

@@ -100,7 +100,10 @@ export function createQueue<Result extends CheckResult>(place: LandingPlace, ste
       landBatch(place, entries, {
         signal: stop.signal,
         check,
-        pointOfNoReturn: () => Object.assign(turn, { isFinal: true }),
+        handingOver(is) {
+          turn.isFinal = is
+          for (const entry of entries) if (waiting.get(entry)?.signal.aborted) leave(entry)
+        },
         settle: (entry, landing) => settled.push([entry, landing]),
       })
 

@@ -1,12 +1,22 @@
 // Moves a branch for the user's own undo and apply, backwards too.
+import { existsSync } from "node:fs"
 import { listed } from "../base/format.ts"
 import { isCheckedOut } from "../git/branches.ts"
 import { uncommittedFiles } from "../git/changes.ts"
-import { currentRef, git, gitList, pathInput, tryGit } from "../git/git.ts"
+import { currentRef, git, gitList, gitPaths, pathInput, tryGit } from "../git/git.ts"
 import type { Trees } from "../git/trees.ts"
 import type { LandingPlace } from "../run/events.ts"
 import { branchName } from "../run/result.ts"
 import { unknownFilesUnder } from "./working-tree.ts"
+
+/** By the file in git's folder that shows it. Each counts on the branch staying where it is. */
+const UNDER_WAY = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+}
 
 /** Whether a remote's branch or a tag leads to this commit, as far as the repository knows. */
 export async function isPublished(checkout: string, commit: string): Promise<boolean> {
@@ -22,6 +32,9 @@ export async function prepareMove(
   from: string,
   to: string,
 ): Promise<() => Promise<void>> {
+  const marks = await gitPaths(checkout, Object.keys(UNDER_WAY))
+  const underWay = Object.values(UNDER_WAY).find((_, index) => existsSync(marks[index] as string))
+  if (underWay) throw new Error(`A ${underWay} is under way. Finish or abort it first.`)
   const moveRef = async (): Promise<void> =>
     void (await git(checkout, ["update-ref", "-m", "opencode-ultra", target, to, from]))
   if ((await currentRef(checkout)) !== target) {
@@ -37,7 +50,7 @@ export async function prepareMove(
   const rest = change.filter(({ path }) => !ready.includes(path))
   const inTheWay = new Set([
     ...rest.map(({ path }) => path).filter((path) => uncommitted.has(path)),
-    ...unknownFilesUnder(checkout, rest),
+    ...(await unknownFilesUnder(checkout, rest)),
   ])
   if (inTheWay.size > 0) throw new Error(`Uncommitted work is in the way: ${listed([...inTheWay])}. Commit it first.`)
 

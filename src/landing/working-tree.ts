@@ -1,11 +1,12 @@
-import { lstatSync } from "node:fs"
+import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs"
 import { rm, rmdir } from "node:fs/promises"
 import { join, posix } from "node:path"
+import { gitList } from "../git/git.ts"
 import { type Difference, SUBMODULE, type Trees } from "../git/trees.ts"
 
 /**
  * Takes the working tree's files from one snapshot's content to another's, and touches nothing else. It writes none
- * if the user has `edited` one since the first snapshot, or has ignored files `inTheWay`.
+ * if the user has `edited` one since the first snapshot, or has files `inTheWay` that no snapshot shows.
  */
 export async function writeChanges(
   trees: Trees,
@@ -17,7 +18,7 @@ export async function writeChanges(
   )
   const since = new Set((await trees.differences(from, await trees.snapshot())).map(({ path }) => path))
   const edited = change.map(({ path }) => path).filter((path) => since.has(path))
-  const inTheWay = edited.length > 0 ? [] : unknownFilesUnder(trees.checkout, change)
+  const inTheWay = edited.length > 0 ? [] : await unknownFilesUnder(trees.checkout, change)
   if (edited.length + inTheWay.length > 0) return { edited, inTheWay }
 
   for (const { path } of change.filter(({ after }) => !after)) await removeFile(trees.checkout, path)
@@ -26,18 +27,35 @@ export async function writeChanges(
   return { edited, inTheWay }
 }
 
-/** What stands where the change adds a file or a folder, though its first side has nothing there. */
-export function unknownFilesUnder(checkout: string, change: Difference[]): string[] {
-  const removed = change.flatMap(({ path, after }) => (after ? [] : [path]))
-  const blocker = (path: string, wantsFolder: boolean): string | undefined => {
-    const above = posix.dirname(path)
-    const higher = above === "." ? undefined : blocker(above, true)
-    if (higher || removed.some((file) => file === path || file === above)) return higher
-    const found = lstatSync(join(checkout, path), { throwIfNoEntry: false })
-    return found && !(wantsFolder && found.isDirectory()) && !isReplacedFolder(path) ? path : undefined
+/**
+ * What the change would destroy though its first side does not show it: whatever stands where a file or a folder is
+ * added, and the files whose edits git was told to overlook.
+ */
+export async function unknownFilesUnder(checkout: string, change: Difference[]): Promise<string[]> {
+  const known = new Set(change.flatMap(({ path, before }) => (before && before.mode !== SUBMODULE ? [path] : [])))
+  const statOf = (path: string): Stats | undefined => lstatSync(join(checkout, path), { throwIfNoEntry: false })
+  const within = (path: string): string[] =>
+    statOf(path)?.isDirectory()
+      ? readdirSync(join(checkout, path)).flatMap((name) => within(`${path}/${name}`))
+      : [path]
+  /** The first on the way to `path` that is no folder, or all that is in the folder `path`. */
+  const standingAt = (path: string): string[] => {
+    const parts = path.split("/")
+    const steps = parts.map((_, index) => parts.slice(0, index + 1).join("/"))
+    const last = steps.find((step) => !statOf(step)?.isDirectory()) ?? path
+    return statOf(last) ? within(last) : []
   }
-  const isReplacedFolder = (path: string): boolean => removed.some((file) => file.startsWith(`${path}/`))
-  return [...new Set(change.flatMap(({ path, before }) => (before ? [] : (blocker(path, false) ?? []))))]
+  const standing = change.flatMap(({ path, after }) => (after?.mode === SUBMODULE || !after ? [] : standingAt(path)))
+  const marked = (await gitList(checkout, ["ls-files", "-z", "-v"])).flatMap((entry) =>
+    /^[Sa-z]/.test(entry) ? [entry.slice(2)] : [],
+  )
+  const overlooked = marked.filter((path) => known.has(path) && existsSync(join(checkout, path)))
+  return [...new Set([...standing.filter((path) => !known.has(path)), ...overlooked])]
+}
+
+/** No edit of a file can stand for these. */
+export function movedSubmodules(change: Difference[]): string[] {
+  return change.flatMap(({ path, after }) => (after?.mode === SUBMODULE ? [path] : []))
 }
 
 /** As git does, it also removes the folders that this leaves empty. */

@@ -35,7 +35,13 @@ export const LAND_MODES = ["changes", "commits", "branch"] as const
 export type LandMode = (typeof LAND_MODES)[number]
 
 /** The user's checkout, and the ref in it: a branch, or HEAD when that is detached. With no `land`, commits. */
-export type LandingPlace = { checkout: string; target: string; land?: LandMode }
+export type LandingPlace = {
+  checkout: string
+  target: string
+  land?: LandMode
+  /** With `branch`: it was there before the run. */
+  isCarriedOn?: boolean
+}
 
 /** Candidates that the merge queue stacked and checked together. `checks` counts the runs, those of a bisection too. */
 export type Batch = { since: number; tasks: string[]; checks: number; sentBack: string[] }
@@ -50,7 +56,7 @@ export type TaskBranch = LandingPlace & {
   /** The workspace that it was last worked on in. Another task may have that folder by now. */
   directory?: string
   branch: string
-  /** The commit it started from. */
+  /** The user's commit that it started from or, since, caught up with. */
   base: string
   /** Holds what the task made that the branch cannot. */
   keptFolder?: string

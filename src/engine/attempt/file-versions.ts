@@ -1,4 +1,4 @@
-import { statSync } from "node:fs"
+import { existsSync, statSync } from "node:fs"
 import { sessionState } from "../../base/session-state.ts"
 import type { TaskState } from "../../run/state.ts"
 
@@ -12,7 +12,8 @@ const writes = new Map<string, Write>()
 const underWay = new Map<string, string>()
 
 export function versionOf(path: string): string {
-  const stat = statSync(path, { bigint: true, throwIfNoEntry: false })
+  // A path through what has become a file is absent too, and asking for its times would throw.
+  const stat = existsSync(path) && statSync(path, { bigint: true, throwIfNoEntry: false })
   return stat ? `${stat.mtimeNs} ${stat.size}` : "absent"
 }
 

@@ -14,7 +14,7 @@ import { catchUp, type Obstacle, putBack, saveTurn, tidy } from "../../workspace
 import { beginTenancy, beginTurn, endTenancy, endTurn, noteNamed } from "../../workspace/tenancy.ts"
 import { tryStartingTree } from "../evidence/starting-tree.ts"
 import { customsOf, landsAsCommit } from "../landing/commits.ts"
-import { endTask, isAbandoned, type LiveTask, notice, recordAhead } from "../live.ts"
+import { endTask, isAbandoned, type LiveTask, notice, record, recordAhead } from "../live.ts"
 import { candidateOf, changesOn, commitMessage, openBranch } from "../task-branch.ts"
 import { conflictFinding, finding } from "./checks.ts"
 import { describeSetbacks, refresherOf } from "./dependencies.ts"
@@ -43,7 +43,7 @@ export async function attemptsInWorkspace(task: LiveTask): Promise<Attempts> {
   const attempt = attemptsAt(task, site, worker)
   const held = opened.move()
   return {
-    next: () => attempt().then(() => candidateOf(branch)),
+    next: () => attempt().then(() => candidateOf(task.state.workspace as TaskBranch)),
     sendBack: site.sendBack,
     [Symbol.asyncDispose]: () => held.disposeAsync(),
   }
@@ -79,6 +79,13 @@ async function isolatedSite(
     return conflictFinding(task, files)
   }
 
+  /** Once the branch has caught up. History would not tell any more if the user dropped that commit. */
+  function noteBase(): void {
+    const workspace = state.workspace as TaskBranch
+    if (work.base !== base && work.base !== workspace.base)
+      record(live, { type: "workspace", task: state.task.id, workspace: { ...workspace, base: work.base } })
+  }
+
   function handBack({ kind, paths }: Obstacle): CheckResult {
     if (kind === "conflict") return conflict(paths)
     const output = `Changes inside another repository cannot land: ${paths.join(", ")}`
@@ -98,7 +105,7 @@ async function isolatedSite(
   return {
     directory: own,
     subjects: landsAsCommit(task) && !state.task.isolate?.message ? (await customsOf(task)).subjects : undefined,
-    changes: () => changesOn(taskBranch),
+    changes: () => changesOn(state.workspace as TaskBranch),
     beforeChange,
     afterStep: watch.afterStep,
     hints: () => [...describeSetbacks(setbacks), ...restoredHint(restored)],
@@ -111,6 +118,7 @@ async function isolatedSite(
       const untouched = (file: string): boolean => conflicted.get(file) === versionOf(join(directory, file))
       const obstacle = await saveTurn(work, untouched)
       if (obstacle?.kind === "unresolved") return conflictFinding(task, obstacle.paths)
+      if (obstacle?.kind !== "conflict") noteBase()
       restored = obstacle?.kind === "conflict" ? [] : await putBack(work, protectedIn(live.run, state.task))
       if (restored.length > 0) notice(task, restoredNotice(restored))
       await endTurn(work)
@@ -128,6 +136,7 @@ async function isolatedSite(
       // The child mends it on the merged tree, so its workspace gets what landed meanwhile.
       const conflicts = await catchUp(work, await tipAfter(taskBranch, work.base))
       if (conflicts.length > 0) return conflict(conflicts)
+      noteBase()
       return refused.result === "rejected" ? refused.check : undefined
     },
 

@@ -1,4 +1,3 @@
-import { lstatSync } from "node:fs"
 import { join, relative, sep } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { isInside } from "../../base/paths.ts"
@@ -6,6 +5,7 @@ import { checkoutOf } from "../../base/project.ts"
 import { changesBetween } from "../../git/changes.ts"
 import { keepVersions } from "../../git/trees.ts"
 import { type Changes, commandsOf } from "../../run/task.ts"
+import { statsOf } from "../../workspace/environment/files.ts"
 import type { Change } from "../evidence/weighing.ts"
 import { editsFolder } from "../folders.ts"
 import { type LiveTask, record } from "../live.ts"
@@ -74,7 +74,7 @@ export function sharedSite(task: LiveTask): SharedSite {
 
   /** What the user saved while the child was only thinking must not go when the task is undone. */
   function isSurelyOwn(path: string): boolean {
-    const changedAt = lstatSync(path, { throwIfNoEntry: false })?.ctimeMs
+    const changedAt = statsOf(path)?.ctimeMs
     const isWithin = ({ from, to = Infinity }: Period): boolean =>
       !changedAt || (from - CLOCK_SLACK_MS <= changedAt && changedAt <= to + 1)
     return written.has(path) || commands.some(isWithin)

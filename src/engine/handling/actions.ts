@@ -158,8 +158,12 @@ async function discard(run: Run, task: string | undefined): Promise<Step[]> {
 }
 
 /** A branch that the run only carried on, or that the user has added to, is not the run's to delete. */
-async function holdsOnly(run: Run, { checkout, target }: LandingPlace, states: TaskState[]): Promise<boolean> {
-  if (!(await commitOf(checkout, target))) return false
+async function holdsOnly(
+  run: Run,
+  { checkout, target, isCarriedOn }: LandingPlace,
+  states: TaskState[],
+): Promise<boolean> {
+  if (isCarriedOn || !(await commitOf(checkout, target))) return false
   const landed = (await piecesOf(run, states)).map(({ range }) => range?.to)
   const commits = (await git(checkout, ["rev-list", target, `^${run.start}`])).split("\n")
   return commits.every((commit) => landed.includes(commit))

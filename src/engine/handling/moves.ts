@@ -5,7 +5,7 @@ import { type Difference, reversed, type Trees, treesOf } from "../../git/trees.
 import { mergeOnto } from "../../landing/merge.ts"
 import { isPublished, prepareMove } from "../../landing/rewind.ts"
 import { tipOf } from "../../landing/tips.ts"
-import { unknownFilesUnder, writeChanges } from "../../landing/working-tree.ts"
+import { movedSubmodules, unknownFilesUnder, writeChanges } from "../../landing/working-tree.ts"
 import type { LandingPlace, RunEvent, Whereabouts } from "../../run/events.ts"
 import { branchName } from "../../run/result.ts"
 import type { Run, TaskState } from "../../run/state.ts"
@@ -39,7 +39,9 @@ export async function inWorkingTree(
   }
   const planned = await merged()
   const change = await trees.differences(planned.from, planned.to)
-  refuseFiles("Files that git ignores are in the way", unknownFilesUnder(trees.checkout, change))
+  refuseFiles("Files that git ignores or overlooks are in the way", await unknownFilesUnder(trees.checkout, change))
+  if (way === "in")
+    refuseFiles("Only a commit can move a submodule, so merge the task's branch", movedSubmodules(change))
   const files = change.map(({ path }) => path)
   const what = files.length > 0 ? `editing ${listed(files)}` : "whose files are already so"
   return {

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import hooksText from "../../../rules/tasks/hooks.md" with { type: "text" }
+import { listed } from "../../base/format.ts"
 import { asShellText } from "../../base/shell-syntax.ts"
 import { fill } from "../../base/template.ts"
 import { commitTree, git, isAncestor } from "../../git/git.ts"
@@ -8,6 +9,7 @@ import { differencesBetween, treesOf } from "../../git/trees.ts"
 import type { Entry } from "../../landing/batch.ts"
 import { type Ceremony, ceremonyOf, skippedNotice } from "../../landing/hooks.ts"
 import { recentSubjects, subjectFor } from "../../landing/messages.ts"
+import { movedSubmodules } from "../../landing/working-tree.ts"
 import type { TaskBranch } from "../../run/events.ts"
 import { branchName } from "../../run/result.ts"
 import type { Candidate } from "../../run/task.ts"
@@ -54,10 +56,16 @@ export async function commitFor(
   parent: string,
 ): ReturnType<Entry["commit"]> {
   const { checkout, land } = task.state.workspace as TaskBranch
-  if (land === "changes") return (await treesOf(checkout)).asCommit(tree, parent)
+  const change = await differencesBetween(checkout, parent, tree)
+  if (land === "changes") {
+    const moved = movedSubmodules(change)
+    if (moved.length === 0) return (await treesOf(checkout)).asCommit(tree, parent)
+    const reason = `only a commit can move the submodule ${listed(moved)}. Continue the session with land: "commits"`
+    return { result: "blocked", reason }
+  }
   const { isolate, description, prompt } = task.state.task
   const { ceremony, subjects } = await customsOf(task)
-  const files = (await differencesBetween(checkout, parent, tree)).map(({ path }) => path)
+  const files = change.map(({ path }) => path)
   const message = isolate?.message ?? subjectFor({ answer: task.state.report, description, prompt, files }, subjects)
   // After a rewrite, a merge would bring back the commits that the user dropped.
   const isMerge = isolate?.noFastForward && (await isAncestor(checkout, candidate.base, parent))

@@ -45,11 +45,8 @@ export async function landingPlace(
     throw new Error('Uncommitted files are never sent to the fleet, so remote tasks need land: "commits" or "branch".')
   }
   if (land !== "branch") return { checkout, target: await currentRef(checkout), land }
-  return {
-    checkout,
-    target: `refs/heads/${branch ? await usable(checkout, branch) : await freeBranchName(checkout, nameFor(title))}`,
-    land,
-  }
+  const target = `refs/heads/${branch ? await usable(checkout, branch) : await freeBranchName(checkout, nameFor(title))}`
+  return { checkout, target, land, isCarriedOn: Boolean(await commitOf(checkout, target)) }
 }
 
 /** What the user should hear before commits are made beside their uncommitted work. A sure collision throws. */

@@ -5,6 +5,7 @@ import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
 import { differencesBetween, SUBMODULE } from "../../git/trees.ts"
+import { ignoredAmong } from "../../git/untracked.ts"
 import { isWaitingForDisk } from "../../journal/database.ts"
 import type { Entry, Refusal } from "../../landing/batch.ts"
 import { earlierLanding, markLanding } from "../../landing/markers.ts"
@@ -134,6 +135,9 @@ async function advise(task: LiveTask, { from, to }: Range): Promise<void> {
   if (skipped) notice(task, skipped)
   if (land === "branch") return
   const differences = await differencesBetween(checkout, from, to)
+  const written = differences.flatMap(({ path, after }) => (after ? [path] : []))
+  const ignored = land === "changes" ? await ignoredAmong(checkout, written) : []
+  if (ignored.length > 0) notice(task, `Git ignores these, so a commit needs \`git add --force\`: ${listed(ignored)}`)
   const movesSubmodule = differences.some(
     ({ before, after }) => before?.mode === SUBMODULE && after?.mode === SUBMODULE,
   )

@@ -1,0 +1,163 @@
+// Slow: it makes many workspaces.
+import { describe, expect, test } from "bun:test"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { until } from "../../../harness/until.ts"
+import { treesOf } from "../../../src/git/trees.ts"
+import { writeChanges } from "../../../src/landing/working-tree.ts"
+import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { project } from "./careless.ts"
+
+const QUICK = { verify: { evidence: false } }
+const X = [{ id: "x", isolate: true }]
+const CHANGES = { land: "changes" }
+
+describe("what git does not show of the user's", () => {
+  test.each(["changes", "commits"])("survives when %s put a file in its folder's place", async (land) => {
+    const made = project({ ".gitignore": "*.db\n", "data/a": "1" }, ({ sh }) => sh("rm -r data; echo 1 > data"))
+    writeFiles(made.folder, { "data/mine.db": "mine" })
+    expect(await made.spawn(X, { land })).toContain("is in the way")
+    await expect(made.runs({ action: "apply" })).rejects.toThrow("data/mine.db")
+    expect([made.read("data/mine.db"), made.git("status", "--short")]).toEqual(["mine", ""])
+  })
+
+  test.each(["changes", "commits"])("survives the undo of %s that made its folder", async (land) => {
+    const made = project({ ".gitignore": "*.db\n", data: "1" }, ({ sh }) => sh("rm data; mkdir data; echo 1 > data/a"))
+    expect(await made.spawn(X, { land })).toContain("Landed as")
+    writeFiles(made.folder, { "data/mine.db": "mine" })
+    await expect(made.runs({ action: "undo" })).rejects.toThrow("data/mine.db")
+    await made.sh("rm data/mine.db")
+    await made.runs({ action: "undo" })
+    expect([made.read("data"), made.git("status", "--short")]).toEqual(["1", ""])
+  })
+
+  test.each(["--assume-unchanged", "--skip-worktree"])("survives in a file marked %s", async (mark) => {
+    const made = project({ config: "old" }, ({ write }) => write({ config: "theirs" }))
+    made.git("update-index", mark, "config")
+    writeFiles(made.folder, { config: "mine" })
+    expect(await made.spawn(X, CHANGES)).toContain("is in the way")
+    expect(made.read("config")).toBe("mine")
+  })
+
+  test("survives in a nested repository where a file is to be", async () => {
+    const made = project({ a: "1" }, () => {})
+    await made.sh("git clone -q . lib; echo mine > lib/mine")
+    const trees = await treesOf(made.folder)
+    const from = await trees.snapshot()
+    const to = await trees.changed(from, [["lib", await trees.write("theirs", "100644")]])
+    expect((await writeChanges(trees, from, to)).inTheWay).toContain("lib/mine")
+    expect(made.read("lib/mine")).toBe("mine\n")
+  })
+})
+
+describe("changes", () => {
+  test("start from tracked files under node_modules, beside an empty repository and mixed line ends", async () => {
+    const file = "node_modules/a/index.js"
+    const made = project({ [file]: "old\n" }, ({ sh }) => sh(`echo theirs >> ${file}`))
+    await made.sh("git init -q empty; git config core.autocrlf input; git config core.safecrlf true")
+    writeFiles(made.folder, { [file]: "mine\n", "empty/a": "1", "dos.txt": "1\r\n" })
+    expect(await made.spawn(X, CHANGES)).toContain("Landed as")
+    expect([made.read(file), made.read("dos.txt")]).toEqual(["mine\ntheirs\n", "1\r\n"])
+  })
+
+  test("leave alone a Python environment that is not ignored", async () => {
+    const made = project({ a: "1" }, ({ sh }) => sh("git ls-files > a; echo 1 > env/lib/installed.py"))
+    const script = `#!${made.folder}/env/bin/python\n`
+    writeFiles(made.folder, { "env/pyvenv.cfg": "home = /usr/bin\n", "env/bin/pip": script, "env/lib/a.py": "" })
+    expect(await made.spawn(X, CHANGES)).toContain("Files changed: a\n")
+    expect([made.read("a"), made.read("env/bin/pip")]).toEqual(["a\n", script])
+  })
+
+  test("outside a sparse cone are seen by the next task, and undone", async () => {
+    const made = project({ "in/a": "1", "out/a": "1" }, ({ name, sh }) =>
+      sh(name === "x" ? "mkdir -p out; echo 2 > out/a; echo 3 > out/b" : "git show HEAD:out/a HEAD:out/b > y"),
+    )
+    made.git("sparse-checkout", "set", "in")
+    await made.spawn([...X, { id: "y", isolate: true, needs: ["x"] }], CHANGES)
+    expect(made.read("y")).toBe("2\n3\n")
+    await made.runs({ action: "undo" })
+    expect(made.git("status", "--short")).toBe("")
+  })
+
+  test("with an ignored file that was added by force are named, seen by the next task, and undone", async () => {
+    const child = ({ name, sh }) => sh(name === "x" ? "echo 1 > a.log; git add --force a.log" : "cp a.log y")
+    const made = project({ ".gitignore": "*.log\n" }, child, QUICK)
+    const report = await made.spawn([...X, { id: "y", isolate: true, needs: ["x"] }], CHANGES)
+    expect(made.read("y")).toBe("1\n")
+    expect(report).toMatch(/git add --force.*a\.log/)
+    await made.runs({ action: "undo" })
+    expect(existsSync(join(made.folder, "a.log"))).toBe(false)
+  })
+
+  test("can still be cancelled after the user's typing made them merge again", async () => {
+    const gate = join(scratchFolder(), "gate")
+    const made = project({ a: "1\n2\n3\n4\n" }, ({ sh }) => sh("echo 5 >> a"), QUICK)
+    const typed = "mine\n2\n3\n4\n"
+    const hold = `touch '${gate}.first'; until test -e '${gate}'; do sleep 0.05; done`
+    const check = `git symbolic-ref -q HEAD || if grep mine a; then touch '${gate}.second'; sleep 20; else ${hold}; fi`
+    await made.spawn([{ ...X[0], check }], { ...CHANGES, background: true })
+    await until(() => existsSync(`${gate}.first`))
+    writeFiles(made.folder, { a: typed })
+    await Bun.write(gate, "")
+    await until(() => existsSync(`${gate}.second`))
+    await made.runs({ action: "cancel" })
+    await made.runs({ action: "wait" })
+    expect([made.outcome("x").status, made.read("a")]).toEqual(["cancelled", typed])
+  })
+
+  test("keep odd names, links and executable bits, and are undone", async () => {
+    const names = `'-n' ':(top)x' '*' 'a "b"' "$(printf 'new\\nline')"`
+    const command = `for name in ${names}; do echo 1 > "./$name"; done; chmod +x a; rm b; ln -s a b`
+    const made = project({ a: "1", b: "2" }, ({ sh }) => sh(command))
+    await made.spawn(X, CHANGES)
+    expect(await made.sh(`test -x a && test -L b && cat -- ${names}`)).toBe("1\n1\n1\n1\n1")
+    await made.runs({ action: "undo" })
+    expect(made.git("status", "--short")).toBe("")
+  })
+
+  test("cannot move a submodule, so that work is kept", async () => {
+    const made = project({ a: "1" }, ({ sh }) => sh("git -C lib checkout -q HEAD~; git add lib"))
+    made.git("commit", "--allow-empty", "-m", "Second")
+    await made.sh("git -c protocol.file.allow=always submodule add -q ./ lib")
+    made.commit()
+    expect(await made.spawn(X, CHANGES)).toMatch(/submodule[\s\S]*kept on branch/)
+  })
+})
+
+test("a commit that a task caught up with, and that the user then dropped, does not come back", async () => {
+  const made = project({ a: "old\n" }, async ({ turn, write }) => {
+    await write({ a: turn === 1 ? "both\n" : "theirs\n" })
+    if (turn === 0) await made.sh("echo mine > a; echo key > secret; git add .; git commit -qm Mine")
+    if (turn === 1) made.git("reset", "--hard", "HEAD~")
+  })
+  await made.spawn(X)
+  expect([made.git("ls-files"), made.read("a")]).toEqual(["a", "theirs\n"])
+})
+
+test("discard leaves a branch that was there before the run", async () => {
+  const made = project({ a: "1" }, ({ write }) => write({ x: "1" }))
+  made.git("switch", "-c", "feature")
+  await made.spawn(X, { branch: "main" })
+  await expect(made.runs({ action: "discard" })).rejects.toThrow("no branch of its own")
+  expect(made.git("rev-list", "--count", "main")).toBe("2")
+})
+
+test.each([
+  ["rebase", "git rebase -q --exec false HEAD~"],
+  ["merge", "git merge -q --no-commit --no-ff side"],
+])("undo moves no branch under the user's %s", async (what, command) => {
+  const made = project({ a: "1" }, ({ write }) => write({ x: "1" }))
+  await made.sh("git switch -qc side; git commit -q --allow-empty -m Side; git switch -q main")
+  await made.spawn(X)
+  const tip = made.git("rev-parse", "main")
+  await made.sh(command)
+  await expect(made.runs({ action: "undo" })).rejects.toThrow(`A ${what} is under way`)
+  expect(made.git("rev-parse", "main")).toBe(tip)
+})
+
+test("a folder that a child in the shared checkout replaced with a file comes back", async () => {
+  const made = project({ "data/a": "1" }, ({ sh }) => sh("rm -r data; echo 2 > data"))
+  await made.spawn([{ id: "x" }])
+  await made.runs({ action: "undo" })
+  expect([made.read("data/a"), made.git("status", "--short")]).toEqual(["1", ""])
+})
