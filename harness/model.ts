@@ -23,8 +23,8 @@ type Answer = {
   error?: { status: number; headers?: Record<string, string>; body?: unknown }
   /** An error with this status inside the stream, after the text, if any. */
   lateError?: number
-  /** Drops the connection after the text, if any. */
-  broken?: boolean
+  /** Drops the connection after the text, if any: soon, or when this resolves. */
+  broken?: boolean | Promise<true>
   /** Falls silent after the text, if any, until the host hangs up. */
   hang?: boolean
 }
@@ -150,7 +150,7 @@ async function respond(line: Line, service: Service, answer: Answer, host: HostV
   if (answer.hang) return pause(gone)
   // The host must see the start of the stream first, or this is only a failed request.
   if (answer.broken || lateError) await pause(gone, 100)
-  if (answer.broken) return line.drop()
+  if (await answer.broken) return line.drop()
   for (const event of lateError ? [service.lateError(lateError, `Scripted ${lateError}`)] : events.closing)
     line.send(event)
   line.end()

@@ -2,7 +2,7 @@ import { beforeEach, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
-import { eachHost, type Reply, read, type Sandbox, shell, until } from "../../harness/index.ts"
+import { eachHost, type Reply, read, type Sandbox, type Script, shell, until } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { inspectRequest } from "../../src/trace/inspect.ts"
 import { readAllEntries } from "../../src/trace/timeline.ts"
@@ -20,7 +20,7 @@ const looking = { reasoning: "Look first.", text: "Looking.", calls: [read("READ
 const answer = { reasoning: "That is all.", text: "Finished.", usage }
 const oneOnEach = providers.map((id) => ({ id, model: `${id}/m` }))
 
-function scriptEach(app: Sandbox, child: Parameters<typeof scriptTeam>[1][string]) {
+function scriptEach(app: Sandbox, child: Script) {
   scriptTeam(app, Object.fromEntries(providers.map((id) => [id, child])))
 }
 
@@ -28,8 +28,12 @@ function costOf(report: string, id: string): number {
   return Number(report.match(new RegExp(`## ${id}:.*\\n.* · \\$([\\d.]+)`))?.[1])
 }
 
+function traceFolder(app: Sandbox, sessionID = "none"): string {
+  return join(app.env.XDG_DATA_HOME, "opencode-ultra", "traces", sessionID)
+}
+
 async function traced(app: Sandbox, sessionID: string, count: number) {
-  const folder = join(app.env.XDG_DATA_HOME, "opencode-ultra", "traces", sessionID)
+  const folder = traceFolder(app, sessionID)
   const entries = await until(() => {
     const ended = (existsSync(folder) ? readAllEntries(folder) : []).filter(({ ms }) => ms !== undefined)
     return ended.length >= count && ended
@@ -76,26 +80,31 @@ eachHost("strict providers", (host) => {
   })
 
   const usedUp = { error: { code: 403, message: "Key limit exceeded" } }
+  const halfAnswer = { reasoning: "Hm.", text: "Half an" }
+  // A busy host would take a stream that breaks at once for a failed connection.
+  const hasBegun = (sessionID?: string) => until(() => existsSync(join(traceFolder(app, sessionID), "2.json")))
   // Each fault moves the work another distance along the list, so that every provider gets every other's history.
-  test.each<[string, number, Reply, string]>([
-    ["a rate limit", 1, limited(500), "rate-limit 500"],
-    ["a used-up key", 2, { error: { status: 403, body: usedUp } }, "quota 3600"],
-    ["an error inside the stream", 3, { reasoning: "Hm.", text: "Half an", lateError: 503 }, "outage 2"],
-    ["a broken stream", 4, { reasoning: "Hm.", text: "Half an", broken: true }, "stream 2"],
+  test.each<[string, number, Script, string]>([
+    ["a rate limit", 1, () => limited(500), "rate-limit 500"],
+    ["a used-up key", 2, () => ({ error: { status: 403, body: usedUp } }), "quota 3600"],
+    ["an error inside the stream", 3, () => ({ ...halfAnswer, lateError: 503 }), "outage 2"],
+    ["a broken stream", 4, ({ sessionID }) => ({ ...halfAnswer, broken: hasBegun(sessionID) }), "stream 2"],
   ])("after %s on each, another carries the turn on", async (_, distance, fault, health) => {
     const spareOf = (id: string) => `${providers[(providers.indexOf(id) + distance) % providers.length]}/m`
     configure(app, {
       categories: Object.fromEntries(providers.map((id) => [id, { models: [`${id}/bad`, spareOf(id)] }])),
     })
-    scriptEach(app, ({ model, results }) => (model.endsWith("/m") ? answer : results.length > 0 ? fault : looking))
-    const report = await answerTo(app.session(), spawnOrder(providers.map((id) => ({ id, category: id }))))
+    scriptEach(app, (asked) =>
+      asked.model.endsWith("/m") ? answer : asked.results.length > 0 ? fault(asked) : looking,
+    )
+    const report = await answerTo(tracedSession(), spawnOrder(providers.map((id) => ({ id, category: id }))))
 
     expect(app.model.refusals).toEqual([])
     expect(report).toContain("5 done")
     for (const id of providers) {
       expect(requestsOf(app, id).map(({ model }) => model)).toEqual([`${id}/bad`, `${id}/bad`, spareOf(id)])
       // A refused request is free, and half an answer is not.
-      expect([id, costOf(report, id) > 0.0156]).toEqual([id, !("error" in (fault as object))])
+      expect([id, costOf(report, id) > 0.0156]).toEqual([id, /outage|stream/.test(health)])
     }
     const list = "health.allHealth().map(({ health: { kind, until, at } }) => kind + ' ' + (until - at) / 1000)"
     expect(JSON.parse(onHealth(`console.log(JSON.stringify(${list}))`))).toEqual(providers.map(() => health))
@@ -117,10 +126,7 @@ eachHost("strict providers", (host) => {
     scriptTeam(app, { ...Object.fromEntries(providers.map((id) => [id, () => half])), busy: () => busy })
     configure(app, { background_task: { defaultConcurrency: 6 } })
     const pending = answerTo(tracedSession(), spawnOrder([...oneOnEach, { id: "busy", model: "claude/m" }]))
-    const streamed = (id: string) => {
-      const sessionID = requestsOf(app, id)[0]?.sessionID ?? "none"
-      return existsSync(join(app.env.XDG_DATA_HOME, "opencode-ultra", "traces", sessionID, "1.sse"))
-    }
+    const streamed = (id: string) => existsSync(join(traceFolder(app, requestsOf(app, id)[0]?.sessionID), "1.sse"))
     await until(() => providers.every(streamed) && existsSync(join(app.project, "started")))
     const [{ id: run }] = JSON.parse((await startCli(app, ["runs", "--json"]).ended).stdout)
     await answerTo(app.session(), order("agent_runs", { action: "cancel", run }))
