@@ -19,7 +19,7 @@ export async function converse(turn: LiveTurn): Promise<Turn> {
       const answer = await step(turn)
       signal.throwIfAborted()
       if (turn.refused) throw new Error(`The permission ${turn.refused} was refused`)
-      if (answer !== undefined) return { outcome: "succeeded", text: answer }
+      if (answer) return answer
     }
   } catch (error: any) {
     if (signal.aborted) return { outcome: "interrupted", text: written() }
@@ -31,7 +31,7 @@ export async function converse(turn: LiveTurn): Promise<Turn> {
 }
 
 /** Gives the answer, if this step has one. */
-async function step(turn: LiveTurn): Promise<string | undefined> {
+async function step(turn: LiveTurn): Promise<Turn | undefined> {
   const { world, session } = turn
   session.history.push(...session.inbox.splice(0))
   const { agent, model } = turn
@@ -48,7 +48,8 @@ async function step(turn: LiveTurn): Promise<string | undefined> {
 
   const { context, output } = modelEntry(world.config, model.model).limit
   if (usage.tokens > context - output) await compact(turn)
-  return calls.length > 0 ? undefined : text
+  if (calls.length > 0) return undefined
+  return { outcome: "succeeded", text, ...(completion.finish === "length" && { hitOutputLimit: true }) }
 }
 
 async function request(turn: LiveTurn): Promise<Completion> {

@@ -9,7 +9,7 @@ export type Asker = Pick<LiveTurn, "world" | "session" | "agent" | "model"> &
 export type WireCall = { id: string; function: { name: string; arguments: string } }
 
 /** After a failure, `text` is what had arrived. */
-export type Completion = { text: string; calls: WireCall[]; usage: Usage; failure?: RequestFailure }
+export type Completion = { text: string; calls: WireCall[]; usage: Usage; finish?: string; failure?: RequestFailure }
 
 /** One request to an OpenAI-compatible provider. Nothing is retried. */
 export async function complete(
@@ -26,6 +26,7 @@ export async function complete(
       asker.watch?.({ kind: "activity" })
       completion.text += choices[0].delta.content ?? ""
       completion.calls.push(...(choices[0].delta.tool_calls ?? []))
+      completion.finish = choices[0].finish_reason ?? completion.finish
       if (!usage) continue
       const cost = (usage.prompt_tokens * entry.cost.input + usage.completion_tokens * entry.cost.output) / 1e6
       completion.usage = { tokens: usage.total_tokens, cost }

@@ -118,8 +118,11 @@ export type ChildEvent =
   | { kind: "step"; model: string; usage: Usage }
 
 export type Turn =
-  /** `text` is the last assistant message's text. It is empty when the model only reasoned. */
-  | { outcome: "succeeded" | "interrupted"; text: string }
+  /**
+   * `text` is the last assistant message's text. It is empty when the model only reasoned. A host that does not itself
+   * continue a message that was cut off says `hitOutputLimit`.
+   */
+  | { outcome: "succeeded" | "interrupted"; text: string; hitOutputLimit?: true }
   | { outcome: "failed"; text: string; error: { message: string; status?: number; permission?: string } }
 
 /** What a running tool knows of its call. */

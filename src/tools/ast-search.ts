@@ -3,6 +3,7 @@ import type { App } from "../app.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
 import { workspaceBounds } from "../hooks/workspace-bounds.ts"
 import type { ToolCall } from "../host/port.ts"
+import { argumentNotes } from "./arguments.ts"
 import { defineTool } from "./tool.ts"
 
 export const astSearch = defineTool({
@@ -15,7 +16,11 @@ export const astSearch = defineTool({
     lang: z.string().optional().describe("js, ts, tsx, html, css, python, go, rust, java. Default: by extension"),
     path: z.string().optional().describe("File or folder"),
     globs: z.array(z.string()).optional().describe('Such as "src/**", "!*.test.ts"'),
-    rewrite: z.string().optional().describe("Replacement, using the captures. Previews a diff"),
+    rewrite: z
+      .string()
+      .optional()
+      .describe("Replacement, using the captures. Previews a diff")
+      .register(argumentNotes, { emptyCounts: true }),
     apply: z.boolean().optional().describe("Write the rewrite"),
   }),
   forChildren: true,

@@ -10,6 +10,7 @@ import {
   titleOf,
 } from "../plans/task-input.ts"
 import type { Task } from "../run/task.ts"
+import { argumentNotes } from "./arguments.ts"
 import { defineTool } from "./tool.ts"
 
 export const ralphLoop = defineTool({
@@ -20,7 +21,7 @@ export const ralphLoop = defineTool({
     agent: z.string().optional().describe("Default hephaestus"),
     check: z.string().optional().describe("Shell command that must pass"),
     maxIterations: iterations.optional().describe("Default 10"),
-    iterationTimeoutMs: z.number().positive().optional(),
+    iterationTimeoutMs: z.number().positive().optional().register(argumentNotes, { example: 600_000 }),
     fresh: z.boolean().optional().describe("A new session each iteration"),
     isolate: z.boolean().optional(),
     // spawn_agent has described them.

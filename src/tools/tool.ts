@@ -1,9 +1,10 @@
-import { z } from "zod"
+import type { z } from "zod"
 import type { App } from "../app.ts"
 import { boundText } from "../base/overflow.ts"
 import type { Config } from "../config/schema.ts"
 import type { ToolOffer } from "../host/offer.ts"
 import type { ToolCall } from "../host/port.ts"
+import { readArguments } from "./arguments.ts"
 
 /** The last resort. Tools with several results share a smaller limit among them. */
 const MAX_OUTPUT = 200_000
@@ -36,19 +37,7 @@ export function offerTool(tool: Tool, app: App): ToolOffer {
     async execute(args, call) {
       if (app.config().disabled_tools.includes(tool.name))
         throw new Error(`${tool.name} is switched off in the config.`)
-      const parsed = tool.input.strict().safeParse(withoutNulls(args ?? {}))
-      if (!parsed.success) {
-        throw new Error(`Nothing was done. Correct these arguments and call again:\n${z.prettifyError(parsed.error)}`)
-      }
-      return boundText(await tool.run(parsed.data, call, app), MAX_OUTPUT)
+      return boundText(await tool.run(readArguments(tool.input, args), call, app), MAX_OUTPUT)
     },
   }
-}
-
-/** Models write null for an argument they mean to leave out. Below the second level, values are data and stay. */
-function withoutNulls(value: unknown, levels = 2): unknown {
-  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, levels))
-  if (levels === 0 || typeof value !== "object" || value === null) return value
-  const given = Object.entries(value).filter(([, item]) => item !== null)
-  return Object.fromEntries(given.map(([key, item]) => [key, withoutNulls(item, levels - 1)]))
 }

@@ -1,11 +1,12 @@
 import { headOf } from "../base/clip.ts"
 import { messageOf } from "../base/errors.ts"
 import type { CheckResult } from "../run/events.ts"
-import { hasPromise, jsonOf, PROMISE } from "./answers.ts"
+import { endsInPromise, hasPromise, jsonOf, PROMISE } from "./answers.ts"
 import { MAX_CHECK_OUTPUT } from "./command.ts"
 
-export function checkPromise(answer: string): CheckResult {
-  return resultOf("promise", hasPromise(answer) ? [] : [`The answer has no line that is ${PROMISE}`])
+export function checkPromise(answer: string, hasCommand: boolean): CheckResult {
+  const isMade = hasPromise(answer) || (hasCommand && endsInPromise(answer))
+  return resultOf("promise", isMade ? [] : [`The answer has no line that is ${PROMISE}`])
 }
 
 export async function checkSchema(answer: string, schema: Record<string, unknown>): Promise<CheckResult> {

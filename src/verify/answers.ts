@@ -4,8 +4,22 @@ import { fencedBlocks, proseLines } from "../base/fences.ts"
 
 export const PROMISE = "<promise>DONE</promise>"
 
+const SENTENCE_END = /(?<!\b(e\.g|i\.e)|\.)[.!。！✅]$/iu
+const NEGATION = /\b(not|cannot|never|unable|unfinished|incomplete)\b|n['’]t\b/i
+
 export function hasPromise(answer: string): boolean {
   return linesOutsideCode(answer).some((line) => line.trim() === PROMISE)
+}
+
+/** A promise that ends the answer, in bold or after a sentence too. Only for work that a command will then judge. */
+export function endsInPromise(answer: string): boolean {
+  const line = lastLine(answer).replace(/[*_]/g, "").trim().replace(/[.!]$/, "")
+  if (!line.endsWith(PROMISE)) return false
+  const before = line.slice(0, -PROMISE.length).trim()
+  if (before === "") return true
+  const isQuoted = before.startsWith(">") || /["`“]/.test(before.replace(/"[^"]*"|`[^`]*`|“[^”]*”/g, ""))
+  const sentence = before.split(/(?<=[.!?])\s+/).at(-1) ?? ""
+  return !isQuoted && SENTENCE_END.test(before) && !NEGATION.test(sentence)
 }
 
 /** The reason that an answer ends with, when the child gives up. */

@@ -1,6 +1,7 @@
 import approvalText from "../../../rules/tasks/approval.md" with { type: "text" }
 import conflictText from "../../../rules/tasks/conflict.md" with { type: "text" }
 import reviewPrompt from "../../../rules/tasks/review.md" with { type: "text" }
+import silentText from "../../../rules/tasks/silent.md" with { type: "text" }
 import verdictPrompt from "../../../rules/tasks/verdict.md" with { type: "text" }
 import { headOf, tailOf } from "../../base/clip.ts"
 import { fill } from "../../base/template.ts"
@@ -26,7 +27,12 @@ export async function firstFailure(task: LiveTask, site: Site): Promise<CheckRes
     record(task.live, { type: "checked", task: task.state.task.id, result })
     if (!result.passed) return result
   }
-  return undefined
+  // Checks that passed all along must not make a success of a child that did nothing.
+  const isIdle =
+    task.state.task.checks.length > 0 && !task.state.report.trim() && (await site.changes()).files.length === 0
+  return isIdle
+    ? finding(task, "answer", "The turn ended with no answer and no changed file.", fill(silentText))
+    : undefined
 }
 
 /** Records something that the child must mend, as if a check had found it. */
@@ -52,7 +58,7 @@ async function runCheck(task: LiveTask, site: Site, check: Check): Promise<Check
         site.hints?.() ?? [],
       )
     case "promise":
-      return checkPromise(task.state.report)
+      return checkPromise(task.state.report, commandsOf(task.state.task).length > 0)
     case "schema":
       return checkSchema(task.state.report, check.schema)
     case "approval":

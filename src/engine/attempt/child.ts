@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
+import cutOffText from "../../../rules/tasks/cut-off.md" with { type: "text" }
 import { messageOf } from "../../base/errors.ts"
+import { fill } from "../../base/template.ts"
 import type { ChildEvent, ModelChoice, Turn } from "../../host/port.ts"
 import { failure, type Task } from "../../run/task.ts"
 import { noteAsking } from "../access/asking.ts"
@@ -15,6 +17,7 @@ import { startWatchdog } from "./watchdog.ts"
 
 /** How long a stopped child's partial output is waited for. */
 const STOP_GRACE_MS = 10_000
+const MAX_CONTINUATIONS = 2
 
 /** An agent at work on a task: the worker, or a reviewer of its work. */
 export type Child = {
@@ -66,7 +69,7 @@ export async function askChild(
   task.stop.signal.throwIfAborted()
 
   const deadline = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined
-  const turn = await takeTurn(task, site, child as Required<Child>, await message(), deadline)
+  const turn = await takeWholeTurn(task, site, child as Required<Child>, await message(), deadline)
   const isCutShort = turn.outcome !== "succeeded" || task.stop.signal.aborted
   if (isCutShort && turn.text && !child.reviewer)
     record(live, { type: "interrupted", task: state.task.id, text: turn.text })
@@ -84,7 +87,8 @@ export async function askChild(
     if (deadline?.aborted) return undefined
     endTask(task, { status: "cancelled", detail: "the child's session was stopped" })
   }
-  if (!turn.text.trim()) endTask(task, failure("empty", "the child ended its turn with no answer"))
+  const hasChecks = !child.reviewer && state.task.checks.length > 0
+  if (!turn.text.trim() && !hasChecks) endTask(task, failure("empty", "the child ended its turn with no answer"))
   return turn.text
 }
 
@@ -118,6 +122,26 @@ async function chooseRoute(task: LiveTask, child: Child): Promise<ReadyRoute> {
 
 function noteRoute({ live, state }: LiveTask, { reviewer }: Child, model: ModelChoice, reasons: string[]): void {
   if (!state.outcome) record(live, { type: "routed", task: state.task.id, model, reasons, reviewer })
+}
+
+/** Has the child go on where the output limit cut it off, so that half an answer is never taken for the whole. */
+async function takeWholeTurn(
+  task: LiveTask,
+  site: Site,
+  child: Required<Child>,
+  text: string,
+  deadline?: AbortSignal,
+): Promise<Turn> {
+  let turn = await takeTurn(task, site, child, text, deadline)
+  for (let continued = 0; turn.outcome === "succeeded" && turn.hitOutputLimit; continued++) {
+    if (continued === MAX_CONTINUATIONS) {
+      const message = `the model's output limit cut the answer off ${continued + 1} times running`
+      return { outcome: "failed", text: turn.text, error: { message } }
+    }
+    const rest = await takeTurn(task, site, child, fill(cutOffText), deadline)
+    turn = { ...rest, text: turn.text + rest.text }
+  }
+  return turn
 }
 
 async function takeTurn(

@@ -39,7 +39,9 @@ export async function ask(api: Api, host: Host, sessionID: string, question: Que
     const body = promptBody(question, { type: "text", text: question.text })
     const { info, parts } = await api("POST", `/session/${sessionID}/message`, body)
     error = info.error
-    if (!error && !signal.aborted && !memory.refusedPermission) return { outcome: "succeeded", text: textOf(parts) }
+    if (!error && !signal.aborted && !memory.refusedPermission) {
+      return { outcome: "succeeded", text: textOf(parts), ...(info.finish === "length" && { hitOutputLimit: true }) }
+    }
   } catch (rejection) {
     // The route says only that something went wrong; the event says what.
     error = memory.error ?? { message: messageOf(rejection) }

@@ -63,7 +63,7 @@ export async function ask({ ctx, headless }: Instance, sessionID: string, questi
 }
 
 function turnFrom(entries: any[], aborted: boolean, { refused: permission, stoppedOn }: ChildWatcher): Turn {
-  const texts = entries.filter(({ type }) => type === "assistant").map(({ content }) => textOf(content))
+  const texts = wholeTexts(entries.filter(({ type }) => type === "assistant"))
   const ending = entries.findLast(({ type }) => type === "idle")
   if (ending?.outcome === "succeeded" && !permission) return { outcome: "succeeded", text: texts.at(-1) ?? "" }
 
@@ -75,4 +75,14 @@ function turnFrom(entries: any[], aborted: boolean, { refused: permission, stopp
   if (!ending?.error) return { outcome: "interrupted", text }
   const { message, status } = ending.error
   return { outcome: "failed", text, error: { message, status: status >= 400 ? status : stoppedOn } }
+}
+
+/** The host has a model go on where the output limit cut it off, in a message of its own. */
+function wholeTexts(messages: any[]): string[] {
+  let begun = ""
+  return messages.map(({ content, finish }) => {
+    const text = begun + textOf(content)
+    begun = finish === "length" ? text : ""
+    return text
+  })
 }

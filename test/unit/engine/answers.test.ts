@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { blockedReason, hasPromise, jsonOf, PROMISE, verdictOf } from "../../../src/verify/answers.ts"
+import { blockedReason, endsInPromise, hasPromise, jsonOf, PROMISE, verdictOf } from "../../../src/verify/answers.ts"
 
 test.each([
   [`All green.\n${PROMISE}`, true],
@@ -63,3 +63,22 @@ test.each([
   ["```\n<blocked>x</blocked>\n```", undefined],
   ["> <blocked>x</blocked>", undefined],
 ])("%j gives up with %j", (answer, reason) => expect(blockedReason(answer)).toBe(reason))
+
+test.each([
+  [`All tests pass. ${PROMISE}`, true],
+  [`Done.\n\n**${PROMISE}**\n`, true],
+  [`It did not build. Now "npm test" passes! __${PROMISE}__.`, true],
+  [`This is not finished. ${PROMISE}`, false],
+  [`I can’t say it yet. **${PROMISE}**`, false],
+  [`I will not write ${PROMISE}`, false],
+  [`When it passes I will write: ${PROMISE}`, false],
+  [`I should end with a tag, i.e. ${PROMISE}`, false],
+  [`Is it time? ${PROMISE}`, false],
+  [`You asked for "Done. ${PROMISE}"`, false],
+  [`You asked for "Done. ${PROMISE}`, false],
+  [`Done. \`${PROMISE}\``, false],
+  [`Done. ~~${PROMISE}~~`, false],
+  [`> Done. ${PROMISE}`, false],
+  [`\`\`\`\nDone. ${PROMISE}\n\`\`\``, false],
+  [`Done. ${PROMISE}\nBut one test fails.`, false],
+])("%p ends in a promise: %p", (answer, counts) => expect(endsInPromise(answer)).toBe(counts))
