@@ -82,6 +82,8 @@ function readOnlyRules(file: AgentFile): Rule[] {
     doom_loop: "ask",
     grep: "allow",
     glob: "allow",
+    lsp: "allow",
+    skill: "allow",
     batch_read: "allow",
     adaptive_escalate: "allow",
     ...(file.readsHistory && { bash: history }),

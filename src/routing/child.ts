@@ -25,16 +25,25 @@ type Delegation = {
 
 export async function childDemand(app: App, delegation: Delegation): Promise<Demand> {
   const { agent, prompt, model, category, parentID, parentModel } = delegation
-  const isReal = parentModel && !isAdaptive(parentModel.model)
   return {
     ...(await agentFacts(app, agent)),
     scope: "tiers",
     model,
     category,
-    inherited: isReal ? parentModel : slotOf(parentID).assignment?.choice.model,
+    inherited: inheritedFrom(parentID, parentModel),
     needs: needsOf(agent, prompt),
     effort: effortOf(delegation),
   }
+}
+
+/** The parent's model with the variant that the user picked. Effort that routing gave the parent is the parent's alone. */
+function inheritedFrom(parentID: string, parentModel: ModelChoice | undefined): ModelChoice | undefined {
+  const { assignment } = slotOf(parentID)
+  const real = parentModel && !isAdaptive(parentModel.model) ? parentModel : undefined
+  if (!assignment) return real
+  const { model } = real ?? assignment.choice.model
+  const variant = assignment.demand.inherited?.variant
+  return variant ? { model, variant } : { model }
 }
 
 function effortOf({ agent, effort, prompt, parentID, runID }: Delegation): Effort | undefined {

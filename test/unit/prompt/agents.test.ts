@@ -42,6 +42,12 @@ test("only two agents can change files, by any tool", () => {
   expect(whoMay("task")).toEqual([])
 })
 
+test("a read-only agent may load skills and ask the language server", () => {
+  for (const name of ["atlas", "explore", "librarian", "metis", "momus", "oracle", "scout"]) {
+    expect([name, may(name, "skill"), may(name, "lsp")]).toEqual([name, "allow", "allow"])
+  }
+})
+
 test("an allowlist keeps the host's guards", () => {
   expect(may("explore", "read", "/project/.env")).toBe("ask")
   expect(may("explore", "external_directory", "/elsewhere/*")).toBe("ask")
