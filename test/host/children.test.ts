@@ -39,12 +39,13 @@ allHosts("spawn_agent", (host, { policy, real }) => {
         expect(app.read(`${id}.txt`)).toBe(id)
         expect(report).toMatch(
           new RegExp(
-            `## ${id}: done.*\\nhephaestus · session \\w+ · b/main \\(max\\) · .*s · 220 tokens · \\$0.0009\\nFiles changed: ${id}.txt\\n`,
+            `## ${id}: done.*\\nhephaestus · session \\w+ · b/main · .*s · 220 tokens · \\$0.0009\\nFiles changed: ${id}.txt\\n`,
           ),
         )
       }
       expect(app.model.requests.filter((request) => request.tools.includes("spawn_agent"))).toHaveLength(2)
-      expect(requestsOf(app, "a")[0]).toMatchObject({ model: "b/main", effort: "max" })
+      expect(requestsOf(app, "a")[0]).toMatchObject({ model: "b/main", effort: undefined })
+      expect(app.model.requests[0]).toMatchObject({ model: "b/main", effort: "max" })
       for (const tool of ["task", "subagent", "question", "ralph_loop"])
         expect(requestsOf(app, "a")[0].tools).not.toContain(tool)
     })
