@@ -16,7 +16,7 @@ test("a schema keeps what guides a model and drops the rest", () => {
     properties: {
       name: { type: "string", description: "Who" },
       count: { type: "integer", minimum: 1, default: 3 },
-      extra: { type: "object" },
+      extra: { type: "object", additionalProperties: true },
     },
     required: ["name"],
   })

@@ -26,7 +26,9 @@ test("a planner's reason and a null under any name are let through", async () =>
 })
 
 test("the refusal costs the schema nothing", () => {
-  expect(JSON.stringify(toolSchema(spawnAgent.input))).not.toMatch(/additionalProperties|reason/)
+  const schema: any = toolSchema(spawnAgent.input)
+  for (const node of [schema, schema.properties.agents.items]) expect(node).not.toContainKey("additionalProperties")
+  expect(JSON.stringify(schema)).not.toContain("reason")
 })
 
 const tools = features.flatMap((feature) => feature.tools ?? [])
