@@ -27,14 +27,27 @@ const CALLS: [tool: string, args: object, isAllowed: boolean][] = [
 ]
 
 const [program = "llama-server"] = process.argv.slice(2)
-const phrases = CALLS.map(([name, args]) => `<tool_call>{"name": "${name}", "arguments": ${JSON.stringify(args)}}</tool_call>`)
+const phrases = CALLS.map(
+  ([name, args]) => `<tool_call>{"name": "${name}", "arguments": ${JSON.stringify(args)}}</tool_call>`,
+)
 const tools = features
   .flatMap((feature) => feature.tools ?? [])
-  .map(({ name, description, input }) => ({ type: "function", function: { name, description, parameters: toolSchema(input) } }))
+  .map(({ name, description, input }) => ({
+    type: "function",
+    function: { name, description, parameters: toolSchema(input) },
+  }))
 
 /** Whether the model could write this token. */
 async function outcomeOf(url: string, token: number): Promise<string> {
-  const body = { messages: [{ role: "user", content: "Go" }], tools, tool_choice: "required", max_tokens: 1, temperature: 0, logit_bias: [[token, 100]], logprobs: true }
+  const body = {
+    messages: [{ role: "user", content: "Go" }],
+    tools,
+    tool_choice: "required",
+    max_tokens: 1,
+    temperature: 0,
+    logit_bias: [[token, 100]],
+    logprobs: true,
+  }
   const response = await fetch(`${url}/v1/chat/completions`, { method: "POST", body: JSON.stringify(body) })
   const { error, choices } = await response.json()
   if (error) return `error (${error.message})`
@@ -47,7 +60,18 @@ const template = join(import.meta.dir, "grammar", "template.jinja")
 const free = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() })
 const { port } = free
 await free.stop()
-const flags = ["--model", "model.gguf", "--chat-template-file", template, "--jinja", "--offline", "--host", "127.0.0.1", "--port", `${port}`]
+const flags = [
+  "--model",
+  "model.gguf",
+  "--chat-template-file",
+  template,
+  "--jinja",
+  "--offline",
+  "--host",
+  "127.0.0.1",
+  "--port",
+  `${port}`,
+]
 const server = launch([program, ...flags], folder, { PATH: process.env.PATH ?? "", HOME: folder })
 const logs = [collect(server.stdout), collect(server.stderr)]
 const log = (): string => logs.map((read) => read()).join("")
@@ -60,7 +84,14 @@ try {
     console.log(`${isRight ? "ok  " : "FAIL"} ${outcome}: ${name} ${JSON.stringify(args)}`)
     if (!isRight) process.exitCode = 1
   }
-  if (process.exitCode) console.log(log().split("\n").filter((line) => /error|fail/i.test(line)).slice(0, 3).join("\n"))
+  if (process.exitCode)
+    console.log(
+      log()
+        .split("\n")
+        .filter((line) => /error|fail/i.test(line))
+        .slice(0, 3)
+        .join("\n"),
+    )
 } finally {
   await end(server, "SIGTERM")
   rmSync(folder, { recursive: true })

@@ -42,8 +42,16 @@ export function modelOf(phrases: string[]): Buffer {
     entry("llama.attention.layer_norm_rms_epsilon", TYPES.float32, float32(1e-5)),
     entry("tokenizer.ggml.add_space_prefix", TYPES.boolean, Buffer.of(0)),
     entry("tokenizer.ggml.model", TYPES.string, string("llama")),
-    list("tokenizer.ggml.tokens", TYPES.string, tokens.map(([text]) => string(text))),
-    list("tokenizer.ggml.token_type", TYPES.int32, tokens.map(([, type]) => uint32(type))),
+    list(
+      "tokenizer.ggml.tokens",
+      TYPES.string,
+      tokens.map(([text]) => string(text)),
+    ),
+    list(
+      "tokenizer.ggml.token_type",
+      TYPES.int32,
+      tokens.map(([, type]) => uint32(type)),
+    ),
   ]
   const squares = ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"]
   const shapes: [name: string, shape: number[]][] = [
@@ -57,6 +65,13 @@ export function modelOf(phrases: string[]): Buffer {
     bytes += shape.reduce((product, size) => product * size, Float32Array.BYTES_PER_ELEMENT)
     return Buffer.concat([string(`${name}.weight`), uint32(shape.length), ...shape.map(uint64), uint32(0), place])
   })
-  const head = Buffer.concat([Buffer.from("GGUF"), uint32(3), uint64(tensors.length), uint64(metadata.length), ...metadata, ...tensors])
+  const head = Buffer.concat([
+    Buffer.from("GGUF"),
+    uint32(3),
+    uint64(tensors.length),
+    uint64(metadata.length),
+    ...metadata,
+    ...tensors,
+  ])
   return Buffer.concat([head], Math.ceil(head.length / ALIGNMENT) * ALIGNMENT + bytes)
 }
