@@ -33,13 +33,11 @@ export async function noteForced(checkout: string, list: string, written: string
   await writeFileAtomic(list, [...new Set([...kept, ...added])].join("\0"))
 }
 
-export async function ignoredAmong(checkout: string, paths: string[]): Promise<string[]> {
+/** A tracked file is never among them. */
+export async function ignoredAmong(checkout: string, paths: string[], env?: GitOptions["env"]): Promise<string[]> {
   // With the dot, a name that starts with a colon is not read as a pattern.
-  const { stdout } = await tryGit(
-    checkout,
-    ["check-ignore", "-z", "--stdin"],
-    pathInput(paths.map((path) => `./${path}`)),
-  )
+  const input = pathInput(paths.map((path) => `./${path}`))
+  const { stdout } = await tryGit(checkout, ["check-ignore", "-z", "--stdin"], { ...input, env })
   return stdout.split("\0").flatMap((path) => path.slice(2) || [])
 }
 

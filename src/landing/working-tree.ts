@@ -1,8 +1,10 @@
 import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs"
-import { rm, rmdir } from "node:fs/promises"
+import { mkdtemp, rm, rmdir } from "node:fs/promises"
+import { tmpdir } from "node:os"
 import { join, posix } from "node:path"
-import { gitList } from "../git/git.ts"
-import { type Difference, SUBMODULE, type Trees } from "../git/trees.ts"
+import { git, gitList } from "../git/git.ts"
+import { type Difference, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
+import { ignoredAmong } from "../git/untracked.ts"
 
 /**
  * Takes the working tree's files from one snapshot's content to another's, and touches nothing else. It writes none
@@ -56,6 +58,31 @@ export async function unknownFilesUnder(checkout: string, change: Difference[]):
 /** No edit of a file can stand for these. */
 export function movedSubmodules(change: Difference[]): string[] {
   return change.flatMap(({ path, after }) => (after?.mode === SUBMODULE ? [path] : []))
+}
+
+/**
+ * The removals of untracked files that the same change makes git ignore. In a workspace those look tracked, so a child
+ * takes them out of its index, and does not mean the user to lose them.
+ */
+export async function onlyIgnored(trees: Trees, change: Difference[]): Promise<Difference[]> {
+  const removals = change.filter(({ after }) => !after)
+  const rules = change.filter(({ path, after }) => after && posix.basename(path) === ".gitignore")
+  if (removals.length === 0 || rules.length === 0) return []
+  const folder = await mkdtemp(join(tmpdir(), "opencode-ultra-"))
+  try {
+    for (const { path, after } of rules) await Bun.write(join(folder, path), await trees.read(after as Version))
+    const env = { GIT_DIR: await git(trees.checkout, ["rev-parse", "--absolute-git-dir"]), GIT_WORK_TREE: "." }
+    const ignored = new Set(
+      await ignoredAmong(
+        folder,
+        removals.map(({ path }) => path),
+        env,
+      ),
+    )
+    return removals.filter(({ path }) => ignored.has(path))
+  } finally {
+    await rm(folder, { recursive: true, force: true })
+  }
 }
 
 /** As git does, it also removes the folders that this leaves empty. */

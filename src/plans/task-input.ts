@@ -18,10 +18,7 @@ export const budgetUsd = z.number().positive()
 
 /** How a run's isolated work arrives. */
 export const arrival = {
-  land: z
-    .enum(LAND_MODES)
-    .optional()
-    .describe("How isolated work arrives; changes is uncommitted"),
+  land: z.enum(LAND_MODES).optional().describe("How isolated work arrives; changes is uncommitted"),
   branch: z.string().optional(),
 }
 

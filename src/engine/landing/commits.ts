@@ -5,11 +5,11 @@ import { listed } from "../../base/format.ts"
 import { asShellText } from "../../base/shell-syntax.ts"
 import { fill } from "../../base/template.ts"
 import { commitTree, git, isAncestor } from "../../git/git.ts"
-import { differencesBetween, treesOf } from "../../git/trees.ts"
+import { type Difference, differencesBetween, treesOf, type Version } from "../../git/trees.ts"
 import type { Entry } from "../../landing/batch.ts"
 import { type Ceremony, ceremonyOf, skippedNotice } from "../../landing/hooks.ts"
 import { recentSubjects, subjectFor } from "../../landing/messages.ts"
-import { movedSubmodules } from "../../landing/working-tree.ts"
+import { movedSubmodules, onlyIgnored } from "../../landing/working-tree.ts"
 import type { TaskBranch } from "../../run/events.ts"
 import { branchName } from "../../run/result.ts"
 import type { Candidate } from "../../run/task.ts"
@@ -57,12 +57,7 @@ export async function commitFor(
 ): ReturnType<Entry["commit"]> {
   const { checkout, land } = task.state.workspace as TaskBranch
   const change = await differencesBetween(checkout, parent, tree)
-  if (land === "changes") {
-    const moved = movedSubmodules(change)
-    if (moved.length === 0) return (await treesOf(checkout)).asCommit(tree, parent)
-    const reason = `only a commit can move the submodule ${listed(moved)}. Continue the session with land: "commits"`
-    return { result: "blocked", reason }
-  }
+  if (land === "changes") return carrierOfEdits(task, change, tree, parent)
   const { isolate, description, prompt } = task.state.task
   const { ceremony, subjects } = await customsOf(task)
   const files = change.map(({ path }) => path)
@@ -74,6 +69,27 @@ export async function commitFor(
   return hasCeremony
     ? commitAsUser(task, ceremony, { tree, parents, message, files })
     : commitTree(checkout, tree, parents, message)
+}
+
+/** The index stays as it is, so what a child did only to the index must not become an edit. */
+async function carrierOfEdits(
+  task: LiveTask,
+  change: Difference[],
+  tree: string,
+  parent: string,
+): ReturnType<Entry["commit"]> {
+  const { checkout } = task.state.workspace as TaskBranch
+  const moved = movedSubmodules(change)
+  if (moved.length > 0) {
+    const reason = `only a commit can move the submodule ${listed(moved)}. Continue the session with land: "commits"`
+    return { result: "blocked", reason }
+  }
+  const trees = await treesOf(checkout)
+  const spared = (await onlyIgnored(trees, change)).map(({ path, before }): [string, Version | undefined] => [
+    path,
+    before,
+  ])
+  return trees.asCommit(await trees.changed(tree, spared), parent)
 }
 
 /** In a workspace, with the checkout's own hooks, so that a child cannot have changed them. */

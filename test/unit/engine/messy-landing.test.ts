@@ -115,6 +115,21 @@ describe("changes", () => {
     expect(made.git("status", "--short")).toBe("")
   })
 
+  test("do not delete files that the child only made git ignore", async () => {
+    const made = project({ a: "1", old: "1" }, ({ sh }) =>
+      sh(
+        "printf '.env\\nlogs/\\ndata.db\\ndist/\\nold\\n' > .gitignore; git rm -qr --cached .env logs data.db dist; rm old",
+      ),
+    )
+    const mine = { ".env": "mine", "logs/a.log": "mine", "data.db": "mine", "dist/a.js": "mine" }
+    writeFiles(made.folder, mine)
+    await made.spawn(X, CHANGES)
+    expect(made.git("status", "--short")).toBe(" D old\n?? .gitignore")
+    expect(Object.keys(mine).filter((path) => !existsSync(join(made.folder, path)))).toEqual([])
+    await made.runs({ action: "undo" })
+    expect(made.git("status", "--short")).toBe("?? .env\n?? data.db\n?? dist/\n?? logs/")
+  })
+
   test("cannot move a submodule, so that work is kept", async () => {
     const made = project({ a: "1" }, ({ sh }) => sh("git -C lib checkout -q HEAD~; git add lib"))
     made.git("commit", "--allow-empty", "-m", "Second")
