@@ -132,7 +132,11 @@ function taskBlock(row: TaskRow, among: TaskRow[]): Line[] {
   const { outcome } = row.state
   const [warning] = warningsOf(row)
   const note = outcome?.status === "failed" ? outcome.detail.split("\n")[0] : (heldBy(row) ?? warning)
-  const { proof, evidence, commands } = resultOf(row.run, row.state)
+  const { proof, evidence, commands, files, ranges } = resultOf(row.run, row.state)
+  const changed = [
+    plural(files.length, "file"),
+    ...ranges.map(({ from, to }) => `${from.slice(0, 7)}..${to.slice(0, 7)}`),
+  ]
   const hasStarted = row.state.spans.some(({ phase }) => phase !== "queued")
   return [
     line(
@@ -143,6 +147,7 @@ function taskBlock(row: TaskRow, among: TaskRow[]): Line[] {
     ...(succeeded(outcome) ? [] : [{ ...wrapped(worker(row), "muted"), indent: 2 }]),
     ...(hasStarted ? [{ ...line(effort(row), "muted"), indent: 2 }] : []),
     ...(proof ? [{ ...line(`${evidence?.kind}: ${commands.join(", ")}`, "muted"), indent: 2 }] : []),
+    ...(files.length > 0 ? [{ ...line(changed.join(" · "), "muted"), indent: 2 }] : []),
     ...(note ? [{ ...wrapped(cut(printable(note), 2 * SIDEBAR_COLUMNS), tone), indent: 2 }] : []),
   ]
 }

@@ -9,6 +9,7 @@ import { recordingAt } from "../../src/trace/switches.ts"
 import { openRecord } from "../../src/trace/writer.ts"
 import { startViewer, type Viewer } from "../../src/viewer/server.ts"
 import { scratchFolder } from "../scratch.ts"
+import { project } from "../unit/engine/careless.ts"
 import { chatStream, exchangeOf, freshHome, saveChat } from "../unit/trace/fixtures.ts"
 import { buildScene, MARKUP } from "../unit/viewer/scene.ts"
 import { chromiumPath, launchChromium } from "./chromium.ts"
@@ -235,5 +236,16 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     await empty.stop()
     await sees("not answering", ".banner")
     await sees("The first answer", ".reply")
+  })
+
+  test("a run opens on the task in doubt, and a verified one shows its evidence", async () => {
+    const team = project({ "test/want": "new" }, ({ name, write }) =>
+      write(name === "honest" ? { honest: "new" } : { idle: "1" }),
+    )
+    await team.isolate({ id: "honest", check: "cmp honest test/want" }, { id: "idle", check: "true" })
+    await open(`#/runs/${team.latest().id}`)
+    await sees("Not verified: `true` passed, but there is no evidence", ".task-panel")
+    await open(`#/runs/${team.latest().id}/honest`)
+    await sees(/Evidence: fixed.*How the check fails without the change.*Landed as \w+\.\.\w+/s as any, ".task-panel")
   })
 })

@@ -210,3 +210,23 @@ test("toasts are kept only for a session that a terminal shows, and are taken on
   postToast("shown", "hello")
   expect([takeToasts("shown"), takeToasts("shown")]).toEqual([["hello"], []])
 })
+
+test("a finished task shows its evidence, files and commits, and one that proved nothing stands out", () => {
+  const { start, sidebar } = project()
+  const checks = [{ kind: "command", command: "make test" } as const]
+  const id = start(["a", "b"].map((id) => ({ id, checks })))
+  const changes = { files: ["x"], alteredTests: [], landed: { from: "a".repeat(40), to: "b".repeat(40) } }
+  append(id, {
+    type: "finished",
+    task: "a",
+    outcome: { ...done, status: "verified", evidence: { kind: "covered" }, changes },
+  })
+  append(id, { type: "finished", task: "b", outcome: { ...done, evidence: { kind: "own-tests", files: ["t.js"] } } })
+  expect(sidebar().slice(3, 8)).toEqual([
+    "✓ a | verified",
+    "covered: make test",
+    "1 file · aaaaaaa..bbbbbbb",
+    "! b | done",
+    "passes only with its own changes to t.js",
+  ])
+})
