@@ -1,8 +1,11 @@
 import { accessSync, constants } from "node:fs"
+import { mkdir, writeFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
+import { asShellText } from "../base/shell-syntax.ts"
 import { tryGit } from "../git/git.ts"
 
-const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"]
+/** Not `post-commit`: the commit is not checked yet and may never land, and such a hook may push it. */
+const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"]
 
 /** What a commit of the user's own goes through. */
 export type Ceremony = { folder: string; hooks: string[]; signs: boolean }
@@ -15,6 +18,14 @@ export async function ceremonyOf(checkout: string): Promise<Ceremony> {
   ])
   const folder = resolve(checkout, hooksPath ?? join(common.stdout.trim(), "hooks"))
   return { folder, hooks: COMMIT_HOOKS.filter((name) => isExecutable(join(folder, name))), signs: signs === "true" }
+}
+
+/** Fills a folder with hooks that run the user's where they are, since those may look for files beside them. */
+export async function forwardHooks({ folder, hooks }: Ceremony, to: string): Promise<void> {
+  await mkdir(to, { recursive: true })
+  for (const name of hooks) {
+    await writeFile(join(to, name), `#!/bin/sh\nexec ${asShellText(join(folder, name), "")} "$@"\n`, { mode: 0o755 })
+  }
 }
 
 /** Undefined when a commit skips nothing. */

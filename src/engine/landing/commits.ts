@@ -7,7 +7,7 @@ import { fill } from "../../base/template.ts"
 import { commitTree, git, isAncestor } from "../../git/git.ts"
 import { type Difference, differencesBetween, treesOf, type Version } from "../../git/trees.ts"
 import type { Entry } from "../../landing/batch.ts"
-import { type Ceremony, ceremonyOf, skippedNotice } from "../../landing/hooks.ts"
+import { type Ceremony, ceremonyOf, forwardHooks, skippedNotice } from "../../landing/hooks.ts"
 import { recentSubjects, subjectFor } from "../../landing/messages.ts"
 import { movedSubmodules, onlyIgnored } from "../../landing/working-tree.ts"
 import type { TaskBranch } from "../../run/events.ts"
@@ -93,7 +93,7 @@ async function carrierOfEdits(
 }
 
 /** In a workspace, with the checkout's own hooks, so that a child cannot have changed them. */
-async function commitAsUser(task: LiveTask, { folder, signs }: Ceremony, commit: Commit): ReturnType<Entry["commit"]> {
+async function commitAsUser(task: LiveTask, ceremony: Ceremony, commit: Commit): ReturnType<Entry["commit"]> {
   const { tree, parents, message, files } = commit
   const { checkout, target, directory: childs = "." } = task.state.workspace as TaskBranch
   const head = {
@@ -109,9 +109,19 @@ async function commitAsUser(task: LiveTask, { folder, signs }: Ceremony, commit:
   await git(directory, ["reset", "-q", "--soft", parent])
   if (merged) await writeFile(join(directory, ".git", "MERGE_HEAD"), `${merged}\n`)
   const messageFile = join(directory, ".git", "message")
-  await writeFile(messageFile, message)
+  const folder = join(directory, ".git", "users-hooks")
+  await Promise.all([writeFile(messageFile, message), forwardHooks(ceremony, folder)])
 
-  const args = ["-c", `core.hooksPath=${folder}`, "-c", `commit.gpgSign=${signs}`, "commit", "-q", "-F", messageFile]
+  const args = [
+    "-c",
+    `core.hooksPath=${folder}`,
+    "-c",
+    `commit.gpgSign=${ceremony.signs}`,
+    "commit",
+    "-q",
+    "-F",
+    messageFile,
+  ]
   const { passed, output } = await runCommand(
     task,
     `git ${args.map((arg) => asShellText(arg, "")).join(" ")}`,

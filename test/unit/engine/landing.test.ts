@@ -124,6 +124,7 @@ describe("commits", () => {
     const made = project(FILES, child, settings)
     const hooks = {
       ".git/hooks/pre-commit": "#!/bin/sh\n! git diff --cached | grep TODO || exit 1\necho tidy >> x; git add x\n",
+      ".git/hooks/post-commit": '#!/bin/sh\ntouch "$0.ran"\n',
       ".git/hooks/commit-msg": '#!/bin/sh\necho "Change-Id: 1" >> "$1"\n',
     }
     writeFiles(made.folder, hooks)
@@ -149,6 +150,7 @@ describe("commits", () => {
     made.git("config", "gpg.program", signer)
     made.git("config", "commit.gpgSign", "true")
     expect(await made.spawn(isolated("x"))).not.toContain("skipped")
+    expect(existsSync(join(made.folder, ".git/hooks/post-commit.ran"))).toBe(false)
     expect(made.prompts[1]).toMatch(/\+TODO[\s\S]*hooks refused/)
     expect(made.git("cat-file", "commit", "HEAD")).toMatch(/gpgsig SIGNATURE[\s\S]*Change-Id: 1/)
     expect([made.read("x"), made.git("status", "--short"), made.git("branch")]).toEqual(["done\ntidy\n", "", "* main"])
