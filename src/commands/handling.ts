@@ -1,5 +1,5 @@
 import { headOf } from "../base/clip.ts"
-import { findRun } from "../engine/control.ts"
+import { findRun, hasTask } from "../engine/control.ts"
 import type { Action } from "../engine/handling/actions.ts"
 import type { Command } from "./command.ts"
 
@@ -22,7 +22,7 @@ const diffCommand: Command = {
   description: "Show what a run changed: /run-diff [id] [task]",
   async run(text, _sessionID, { project }) {
     const { id, task } = subjectOf(text)
-    const run = findRun(project.repository, id)
+    const run = findRun(project.repository, id, hasTask(task))
     const diff = await (await import("../engine/handling/diff.ts")).diffOf(run, task)
     const rest = diff.length > MAX_SHOWN_DIFF ? `\n\nThe rest: opencode-ultra diff ${run.id}` : ""
     return { show: headOf(diff, MAX_SHOWN_DIFF) + rest }
@@ -38,7 +38,7 @@ function actionCommand(action: Action): Command {
       const { canBeHandled, intend } = await import("../engine/handling/actions.ts")
       const { says, carryOut } = await intend(
         action,
-        findRun(project.repository, id, (run) => canBeHandled(action, run)),
+        findRun(project.repository, id, (run) => canBeHandled(action, run, task)),
         task,
       )
       return { show: `${says}\n${await carryOut()}` }

@@ -20,6 +20,10 @@ export function findRun(
   )
 }
 
+export function hasTask(id: string | undefined): (run: Run) => boolean {
+  return (run) => !id || run.tasks.has(id)
+}
+
 export function isResumable({ status, kind }: StoredRun): boolean {
   return kind !== "fleet" && (status === "interrupted" || status === "unfinished")
 }

@@ -75,6 +75,8 @@ export type Breakage = {
   victims: string[]
   /** Without one, it was no task of this run, or no single one. */
   culprit?: string
+  /** They failed before the run too. */
+  wasRed?: true
 }
 
 /** A task's check passes on the final tree only with what others did to these tests or runner configs. */

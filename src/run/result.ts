@@ -188,7 +188,8 @@ function formatRange({ from, to }: Range): string {
   return `${from.slice(0, 10)}..${to.slice(0, 10)}`
 }
 
-function blameFor({ culprit }: Breakage): string {
+function blameFor({ culprit, wasRed }: Breakage): string {
+  if (wasRed) return "It failed before this run too."
   return culprit ? `${culprit} broke it.` : "No single task of this run broke it."
 }
 

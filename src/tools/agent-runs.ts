@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { z } from "zod"
 import type { App } from "../app.ts"
 import { boundText } from "../base/overflow.ts"
-import { cancel, findRun, isResumable, steer } from "../engine/control.ts"
+import { cancel, findRun, hasTask, isResumable, steer } from "../engine/control.ts"
 import type { Action } from "../engine/handling/actions.ts"
 import { engine, taskOfSession } from "../engine/live.ts"
 import { reportLater, takeOver } from "../engine/report/background.ts"
@@ -54,7 +54,7 @@ export const agentRuns = defineTool({
         )
       case "diff": {
         const { diffOf } = await import("../engine/handling/diff.ts")
-        const diff = await diffOf(findRun(repository, id), task || undefined)
+        const diff = await diffOf(findRun(repository, id, hasTask(task)), task || undefined)
         return fenceOutput(await boundText(diff, app.config().token_truncation.maxChars))
       }
       case "apply":
@@ -83,7 +83,7 @@ async function handle(
   const run = findRun(
     app.project.repository,
     id,
-    (stored) => stored.sessionID === call.sessionID && canBeHandled(action, stored),
+    (stored) => stored.sessionID === call.sessionID && canBeHandled(action, stored, task),
   )
   if (taskOfSession(call.sessionID) && run.sessionID !== call.sessionID)
     throw new Error(`A child may only ${action} runs of its own.`)

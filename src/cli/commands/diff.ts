@@ -1,6 +1,6 @@
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
-import { findRun } from "../../engine/control.ts"
+import { findRun, hasTask } from "../../engine/control.ts"
 import { diffOf } from "../../engine/handling/diff.ts"
 import { subjectArgs } from "../handling.ts"
 import { printable } from "../live-progress.ts"
@@ -9,7 +9,7 @@ export default defineCommand({
   meta: { name: "diff", description: "Show what a run changed, as a patch" },
   args: subjectArgs,
   async run({ args }) {
-    const diff = await diffOf(findRun(findProject(process.cwd()).repository, args.run), args.task)
+    const diff = await diffOf(findRun(findProject(process.cwd()).repository, args.run, hasTask(args.task)), args.task)
     console.log(process.stdout.isTTY ? printable(diff) : diff)
   },
 })

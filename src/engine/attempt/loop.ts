@@ -4,6 +4,7 @@ import type { CheckResult } from "../../run/events.ts"
 import type { TaskState } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
 import { blockedReason } from "../../verify/answers.ts"
+import { stopIfUnrunnable } from "../evidence/starting-tree.ts"
 import { endTask, type LiveTask, record } from "../live.ts"
 import { admitWithoutModel } from "./admission.ts"
 import { nextMessage } from "./briefs.ts"
@@ -34,6 +35,7 @@ export function attemptsAt(task: LiveTask, site: Site, worker: Child): () => Pro
   let tries = { iterations: 0, unchanged: 0, last: "" }
 
   async function countFailure(failed: CheckResult): Promise<void> {
+    await stopIfUnrunnable(task, failed)
     const now = `${await site.fingerprint()} ${failed.name} ${failed.output.replace(/[\d.]+ ?m?s\b|duration.*/g, "")}`
     tries = { iterations: tries.iterations + 1, unchanged: now === tries.last ? tries.unchanged + 1 : 0, last: now }
     const exhausted = tries.iterations >= state.task.maxIterations

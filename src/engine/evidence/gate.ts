@@ -23,7 +23,7 @@ const EXAMINED_AT_ONCE = 16
 type Subject = { commands: string[]; victims: TaskState[]; inCheckout: boolean }
 
 /** `tree` is what a task's check ran on. */
-type Finding = Subject & { tree?: string; result: CheckResult; culprit?: TaskState }
+type Finding = Subject & { tree?: string; result: CheckResult; culprit?: TaskState; wasRed?: true }
 
 /** Sends back whoever broke a check and can mend it. Otherwise it records what it found. Never rejects. */
 export async function checkFinalTree(actor: Actor): Promise<void> {
@@ -80,7 +80,14 @@ async function findingsOf(actor: Actor): Promise<Finding[]> {
         : await resultOn(actor, await finalTree(subject), commands)
     if (result.passed && victims.length > 0) return { ...subject, result, tree: await finalTree(subject) }
     if (result.passed || !app.config().verify.evidence || !(run.start || run.landing)) return { ...subject, result }
-    return { ...subject, result, culprit: await culpritOf(actor, subject, await finalTree(subject)) }
+    const culprit = await culpritOf(actor, subject, await finalTree(subject))
+    const start = !culprit && victims.length === 0 && startingTreeOf(run)
+    return {
+      ...subject,
+      result,
+      culprit,
+      wasRed: start && !(await tryTree(actor, start, commands)).passed ? true : undefined,
+    }
   }
 
   // Before the run's own check can leave anything in the checkout.
@@ -151,12 +158,18 @@ function canMend({ culprit, commands, victims, inCheckout }: Finding): boolean {
   return seesAll || !inCheckout || (victims.length > 0 && victims.every(({ task }) => task.isolate))
 }
 
+/** What the first task that changed anything began with. */
+function startingTreeOf(run: Run): string | undefined {
+  const [first] = [...run.tasks.values()].filter(changedAt).sort((a, b) => (changedAt(a) ?? 0) - (changedAt(b) ?? 0))
+  return first?.firstBaseline ?? first?.landings[0]?.from
+}
+
 function hasAll({ task }: TaskState, commands: string[]): boolean {
   return commands.every((command) => commandsOf(task).includes(command))
 }
 
-function asBreakage({ commands, result, victims, culprit }: Finding): Breakage {
-  return { commands, output: result.output, victims: idsOf(victims), culprit: culprit?.task.id }
+function asBreakage({ commands, result, victims, culprit, wasRed }: Finding): Breakage {
+  return { commands, output: result.output, victims: idsOf(victims), culprit: culprit?.task.id, wasRed }
 }
 
 function idsOf(states: TaskState[]): string[] {

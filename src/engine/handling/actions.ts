@@ -8,8 +8,9 @@ import { withLock } from "../../git/lock.ts"
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
 import { appendEvent, readRun, type StoredRun } from "../../journal/runs.ts"
 import type { LandingPlace, RunEvent, Whereabouts } from "../../run/events.ts"
-import { branchName, whereIs, whereLeft } from "../../run/result.ts"
+import { branchName, doubtOf, resultOf, whereIs, whereLeft } from "../../run/result.ts"
 import type { Run, TaskState } from "../../run/state.ts"
+import { succeeded } from "../../run/task.ts"
 import { placeOf } from "../task-branch.ts"
 import { backOntoBranch, inWorkingTree, outOfBranch, type Step } from "./moves.ts"
 import { checkoutOfRun, chosenTasks, filesOf, type Piece, piecesOf } from "./pieces.ts"
@@ -32,6 +33,7 @@ export async function intend(action: Action, run: StoredRun, task?: string): Pro
     return { apply, undo, discard }[action](current, task)
   }
   const steps = await plan(run).catch(refuse)
+  const warnings = action === "apply" ? doubtsAbout(run, steps) : []
   const checkout = checkoutOfRun(run)
   const says = steps.map((step) => step.says).join("\n")
 
@@ -52,21 +54,32 @@ export async function intend(action: Action, run: StoredRun, task?: string): Pro
   }
 
   return {
-    says,
+    says: [says, ...warnings].join("\n"),
     paths: steps.flatMap(({ files }) => files.map((file) => join(checkout, file))),
     movesBranch: steps.some(({ movesBranch }) => movesBranch),
     carryOut: () => withLock(checkout, "landing", carryOut),
   }
 }
 
-/** Whether the action has anything to do in this run. */
-export function canBeHandled(action: Action, run: StoredRun): boolean {
+/** Whether the action has anything to do in this run or, where a task is named, whether that is in it. */
+export function canBeHandled(action: Action, run: StoredRun, task?: string): boolean {
+  if (task) return run.tasks.has(task)
   const fits = {
     apply: isAway,
     undo: isWithUser,
     discard: hasBranch,
   }[action]
   return run.endedAt !== undefined && chosenTasks(run, undefined, action === "discard").some(fits)
+}
+
+/** Whoever brings work back should hear again why it was in doubt. */
+function doubtsAbout(run: Run, steps: Step[]): string[] {
+  const ids = steps.flatMap(({ events }) => events.flatMap((event) => (event.type === "moved" ? [event.task] : [])))
+  return ids.flatMap((id) => {
+    const state = run.tasks.get(id) as TaskState
+    const isDoubted = doubtOf(run, state) || !succeeded(state.outcome)
+    return isDoubted ? [`Warning: ${id} was ${resultOf(run, state).verdict}`] : []
+  })
 }
 
 function isOnOwnBranch(state: TaskState): boolean {

@@ -2,9 +2,13 @@ import { listed, oneLine } from "../../base/format.ts"
 import { mayHoldKeys } from "../../git/changes.ts"
 import { git } from "../../git/git.ts"
 import { treesOf } from "../../git/trees.ts"
+import type { Whereabouts } from "../../run/events.ts"
+import { whereIs } from "../../run/result.ts"
 import type { Run } from "../../run/state.ts"
 import { editsFolder } from "../folders.ts"
 import { checkoutOfRun, chosenTasks, piecesOf } from "./pieces.ts"
+
+const AWAY: Partial<Record<Whereabouts, string>> = { out: " (undone)", kept: " (not landed)", nowhere: " (discarded)" }
 
 /** A patch a task, oldest first, of that task's work alone. `git apply` takes them as they are. */
 export async function diffOf(run: Run, task: string | undefined): Promise<string> {
@@ -23,7 +27,7 @@ export async function diffOf(run: Run, task: string | undefined): Promise<string
     )
     const patch = await git(checkout, ["diff-tree", "-p", "-M", ...(await Promise.all(sides))], { env: trees.env })
     const note = hidden.length > 0 ? ` (without ${listed(hidden)}, which may hold keys)` : ""
-    patches.push(`# ${oneLine(state.task.id + note)}\n${patch}`)
+    patches.push(`# ${oneLine(state.task.id + (AWAY[whereIs(state) ?? "working-tree"] ?? "") + note)}\n${patch}`)
   }
   return patches.join("\n") || `${task ?? run.id} has no changes to show.`
 }

@@ -48,6 +48,7 @@ export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
   const ids = (states: TaskState[]): string => listed(states.map(({ task }) => task.id))
   const only = unrunnable.length === 1 ? unrunnable[0]?.task.id : undefined
   const checked = halted.find(({ task }) => commandsOf(task).length > 0)
+  const wasRed = run.gate?.breakages.some((breakage) => breakage.wasRed)
   const isBroken = Boolean(run.gate?.breakages.length)
   return [
     unlisted.length > 0 &&
@@ -63,7 +64,9 @@ export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
       `${ids(blocked)} gave up, so settle the reason first. Then ${plain} goes on from the work so far; if the check was at fault: ${withCheck(blocked[0]?.task.id)}.`,
     canResume && `${plain} runs only what did not succeed.`,
     left.length + special.size === 0 &&
-      `${isBroken ? "Mend what is broken, then " : ""}${plain} checks the final tree again.`,
+      (wasRed
+        ? `If that failure was no part of the job, leave it and say so. To check without it: ${withCheck(undefined)}.`
+        : `${isBroken ? "Mend what is broken, then " : ""}${plain} checks the final tree again.`),
   ].filter((line) => typeof line === "string")
 }
 

@@ -135,6 +135,7 @@ describe("before spending", () => {
   test.each([
     ["no-such-runner test", "no-such-runner is not on PATH"],
     ["npm run tset", 'no script "tset"'],
+    ["sleep 2; no-such-runner", "no-such-runner is not on PATH"],
     ["node index.js", "left-pad is declared but not installed"],
   ])("`%s` stops the task, and a resume takes a corrected check", async (check, advice) => {
     const made = project({ ...FILES, "package.json": manifest, "index.js": 'require("left-pad")' }, fix)

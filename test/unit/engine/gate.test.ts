@@ -83,7 +83,9 @@ test.each([true, false])("the run's own check sends back a task that had none (i
 
 test("a run's check that no task broke fails the run, and can be corrected", async () => {
   const { spawn, runs, latest, prompts } = team(() => true)
-  expect(await spawn(chain(true, "x"), { check: "test -e y" })).toContain("No single task of this run broke it.")
+  expect(await spawn(chain(true, "x"), { check: "test -e y" })).toMatch(
+    /It failed before this run too.[\s\S]*check: "…"/,
+  )
   expect(latest().status).toBe("unfinished")
   await runs({ action: "resume", check: "test -e x" })
   expect([latest().status, prompts.length]).toEqual(["succeeded", 1])

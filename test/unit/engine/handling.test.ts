@@ -137,3 +137,12 @@ test("an agent that may not edit may not undo, and a running run is refused", as
   await runs({ action: "cancel" })
   await runs({ action: "wait" })
 })
+
+test("a task is found in an earlier run, its undone work is marked, and apply repeats the doubt", async () => {
+  const { isolate, runs } = project({}, ({ name, write }) => write({ [name]: "1\n" }))
+  await isolate({ id: "idle", check: "true" })
+  await isolate({ id: "later" })
+  await runs({ action: "undo", task: "idle" })
+  expect(await runs({ action: "diff", task: "idle" })).toContain("# idle (undone)")
+  expect(await runs({ action: "apply", task: "idle" })).toContain("Warning: idle was done, not verified")
+})
