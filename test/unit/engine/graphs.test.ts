@@ -30,7 +30,7 @@ test.each([
   [[{ id: "a" }, { id: "b", agent: "wizard" }], 'no agent "wizard". Choose from: worker'],
   [[{ id: "a", session: "ses_gone" }], "not a child's session id"],
   [[{ id: "a", isolate: true }], "isolate needs a git repository"],
-  [[{ id: "a", maxIterations: 0 }], "maxIterations"],
+  [[{ id: "a", maxIterations: -1 }], "maxIterations"],
   [[{ id: "a", prompt: "x".repeat(200_001) }], "at most 200000 characters"],
   [[{ id: "a", schema: { $ref: "#/nowhere" } }], "cannot be used"],
   [Array.from({ length: 5001 }, (_, n) => ({ id: `t${n}` })), "at most 5000 tasks"],
@@ -133,15 +133,18 @@ test("a loop goes on after an iteration that ran out of time", async () => {
   expect(prompts[1]).toContain("time limit")
 })
 
-test.each([0, -1, "ten", 1.5, 101])("a loop limit of %p is an error", async (maxIterations) => {
+test.each([-1, "ten", 1.5, 101])("a loop limit of %p is an error", async (maxIterations) => {
   await expect(setUp({}, never).loop({ maxIterations })).rejects.toThrow("maxIterations")
 })
 
-test("a loop with no limit ends after ten iterations, though each fails in a new way", async () => {
-  const { loop, prompts, outcome } = setUp({}, async () => "<promise>DONE</promise>")
-  await loop({ check: "echo again >> log; cat log; false" })
-  expect([prompts.length, outcome("loop").cause]).toEqual([10, "check"])
-})
+test.each([{}, { maxIterations: 0 }])(
+  "a loop with %j ends after ten iterations, though each fails in a new way",
+  async (limit) => {
+    const { loop, prompts, outcome } = setUp({}, async () => "<promise>DONE</promise>")
+    await loop({ ...limit, check: "echo again >> log; cat log; false" })
+    expect([prompts.length, outcome("loop").cause]).toEqual([10, "check"])
+  },
+)
 
 test("a child that always delegates by a loop stops at the depth limit", async () => {
   const settings = { agents: { worker: { permission: { spawn_agent: "allow" } } } }
