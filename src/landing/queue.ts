@@ -53,7 +53,7 @@ export function createQueue<Result extends CheckResult>(place: LandingPlace, ste
 
   /** Waiting for those that are nearly ready costs less than the run of the checks that it saves. */
   async function linger(): Promise<void> {
-    const until = Date.now() + Math.min(MAX_LINGER_MS, ...waiting.values().map(({ checkMs }) => checkMs))
+    const until = Date.now() + Math.min(MAX_LINGER_MS, ...waiting.values().map(({ checkMs }) => checkMs / 2))
     while (Date.now() < until && waiting.size > 0 && steps.expectsMore()) await Bun.sleep(POLL_MS)
   }
 
