@@ -1,6 +1,6 @@
 // A plugin that tells the benchmark what the host's heap holds, and how much of that is opencode-ultra's state.
 import { heapStats } from "bun:jsc"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 
 export type Heap = { host: number; plugin: number }
 
@@ -20,9 +20,9 @@ function listen(): void {
 
 /** The runs, the leases and every session's state are among what the plugin's loaded modules export. */
 function pluginExports(): unknown[] {
-  const source = join(import.meta.dir, "..", "..", "src")
-  const loaded = Object.keys(require.cache).filter((path) => path.startsWith(source))
-  if (loaded.length === 0) throw new Error(`No module of ${source} is loaded.`)
+  const start = Object.keys(require.cache).find((path) => path.endsWith(join("src", "start.ts")))
+  if (!start) throw new Error("The plugin is not loaded.")
+  const loaded = Object.keys(require.cache).filter((path) => path.startsWith(dirname(start)))
   return loaded.flatMap((path) => Object.values(require.cache[path]?.exports))
 }
 

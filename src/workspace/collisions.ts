@@ -13,6 +13,8 @@ const TAKEN = [
 ]
 /** All that `runShell` gives for a command that printed nothing, as `flock -n` does. */
 const SILENCE = /^\s*(\(exit \d+\))?\s*$/
+/** A slower silent failure is an ordinary one, and running each of those alone would stop all other checks. */
+const AT_ONCE_MS = 1500
 
 /** Going alone does not stop a child's own shell, or another OpenCode, from holding the port for a moment. */
 const PAUSES_MS = [400, 800, 1600]
@@ -35,8 +37,13 @@ export async function withoutCollisions<T extends Result>(
   signal?: AbortSignal,
 ): Promise<T> {
   if ((goesAloneUntil.get(command) ?? 0) > Date.now()) return runAlone(run, signal)
-  const { result, overlapped } = await inTurn({ alone: false, signal }, run)
-  const collided = foundTaken(result) || (!result.passed && overlapped && SILENCE.test(result.output))
+  let since = 0
+  const { result, overlapped } = await inTurn({ alone: false, signal }, () => {
+    since = Date.now()
+    return run()
+  })
+  const gaveUpAtOnce = !result.passed && SILENCE.test(result.output) && Date.now() - since < AT_ONCE_MS
+  const collided = foundTaken(result) || (overlapped && gaveUpAtOnce)
   if (!collided) return result
   const again = await runAlone(run, signal)
   if (again.passed) rememberCollision(command)

@@ -75,6 +75,13 @@ test("the tries come to an end", async () => {
   expect(result).toEqual({ passed: false, output: "EADDRINUSE 5" })
 })
 
+test("a slow silent failure is an ordinary one", async () => {
+  const letGo = held()
+  const run = failing("(exit 1)")
+  expect((await withoutCollisions("slow", () => Bun.sleep(1600).then(run))).passed).toBe(false)
+  await letGo()
+})
+
 test("an ordinary failure is not rerun, and silence only when another check overlapped", async () => {
   expect(await withoutCollisions("quiet", failing("(exit 1)"))).toEqual({ passed: false, output: "(exit 1)" })
   const letGo = held()
