@@ -90,7 +90,7 @@ allHosts("prompts", (host, { policy, real }) => {
     const of = (name: string) => children().find(({ firstUser }) => firstUser.includes(`ulw ${name}`)) as ModelRequest
     expect(names.filter((name) => of(name).system.includes("Check the locks."))).toEqual(["momus"])
     expect(names.filter((name) => of(name).tools.includes("edit"))).toEqual(["hephaestus", "translator", "poet"])
-    expect(of("explore").tools.toSorted()).toEqual(["ast_search", "batch_read", "glob", "grep", "read"])
+    expect(of("explore").tools.toSorted()).toEqual(["ast_search", "batch_read", "glob", "grep", "read", "skill"])
     expect(of("atlas").tools).toContain("ledger_save")
     expect(of("translator").system).toContain("You translate.")
     for (const child of children()) {

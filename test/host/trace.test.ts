@@ -46,10 +46,16 @@ function recorded(folder: string, count: number) {
   })
 }
 
-function everythingIn(folder: string): string {
-  return [...new Bun.Glob("**").scanSync({ cwd: folder, absolute: true })]
-    .map((path) => readFileSync(path, "utf8"))
-    .join()
+/** A file that is being replaced may be renamed between the listing and the reading. */
+function everythingIn(folder: string, tries = 5): string {
+  try {
+    return [...new Bun.Glob("**").scanSync({ cwd: folder, absolute: true })]
+      .map((path) => readFileSync(path, "utf8"))
+      .join()
+  } catch (error) {
+    if (tries === 1) throw error
+    return everythingIn(folder, tries - 1)
+  }
 }
 
 async function trace(session: Session, text: string, expected: string) {
