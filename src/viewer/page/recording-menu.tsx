@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import type { Storage } from "../../trace/switches.ts"
-import type { Status } from "../api.ts"
+import type { Status } from "../routes/sessions.ts"
 import { api, refresh, send } from "./client.ts"
 import { attempt } from "./dialogs.tsx"
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import { useLayoutEffect, useRef, useState } from "preact/hooks"
-import type { Status } from "../api.ts"
+import type { Status } from "../routes/sessions.ts"
 import type { Connection } from "./client.ts"
 import { showKeys } from "./dialogs.tsx"
 import { useKeys } from "./hooks.ts"

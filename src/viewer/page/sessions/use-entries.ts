@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks"
 import type { Entry } from "../../../trace/entry.ts"
-import type { SessionPage } from "../../api.ts"
+import type { SessionPage } from "../../routes/sessions.ts"
 import { api, send } from "../client.ts"
 import { attempt } from "../dialogs.tsx"
 

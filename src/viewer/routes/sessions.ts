@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs"
+import { basename } from "node:path"
+import { z } from "zod"
+import type { Project } from "../../base/project.ts"
+import { journal } from "../../journal/database.ts"
+import { exportSessions, importSessions } from "../../trace/archive.ts"
+import { recordPath } from "../../trace/files.ts"
+import { inspectRequest } from "../../trace/inspect.ts"
+import { searchSessions } from "../../trace/search.ts"
+import { deleteSessions, familyOf, findSession, listSessions, type Session, sessionTree } from "../../trace/sessions.ts"
+import { type Recording, recordingAt, setSwitch } from "../../trace/switches.ts"
+import { readTimeline, type TimelinePage } from "../../trace/timeline.ts"
+import { Refusal } from "../refusal.ts"
+import { type Call, type Routes, refusing, wholeNumber } from "./call.ts"
+
+export type Status = { project: string; recording: Recording; problem?: string }
+export type SessionPage = Session & TimelinePage
+
+const switchBody = z.object({
+  scope: z.enum(["global", "project"]),
+  on: z.boolean(),
+  storage: z.enum(["global", "local"]).optional(),
+})
+
+export const sessionRoutes: Routes = {
+  "GET /api/status": ({ project }) => statusOf(project),
+  "PUT /api/recording": async ({ request, project }) => {
+    const { scope, on, storage } = await refusing(async () => switchBody.parse(await request.json()))
+    setSwitch(scope, { project }, on, storage)
+    return statusOf(project)
+  },
+
+  "GET /api/sessions": ({ project }) => sessionTree(listSessions(project)),
+  "GET /api/sessions/:session": (call): SessionPage => {
+    const session = sessionOf(call)
+    return { ...session, ...readTimeline(session.folder, wholeNumber(call.query, "cursor")) }
+  },
+  "DELETE /api/sessions/:session": (call) => {
+    const family = familyOf(call.project, sessionOf(call))
+    deleteSessions(family)
+    return { deleted: family.map(({ ref }) => ref) }
+  },
+  "GET /api/sessions/:session/requests/:seq": (call) => {
+    const { folder } = sessionOf(call)
+    const seq = Number(call.names.seq)
+    if (!existsSync(recordPath(folder, seq))) throw new Refusal(404, `This session has no request ${call.names.seq}.`)
+    return inspectRequest(folder, seq)
+  },
+  "GET /api/sessions/:session/export": async (call) => {
+    const session = sessionOf(call)
+    const { text, leftOut } = await refusing(() => exportSessions(familyOf(call.project, session)))
+    const disposition = `attachment; filename="${session.id}.trace.json"`
+    return new Response(text, {
+      headers: {
+        "content-type": "application/json",
+        "content-disposition": disposition,
+        "x-left-out": `${leftOut.length}`,
+      },
+    })
+  },
+  "POST /api/import": ({ request, project }) => refusing(async () => importSessions(await request.blob(), project)),
+  "GET /api/search": ({ request, query, project }) => {
+    const session = query.get("session")
+    const within = session ? familyOf(project, sessionOf({ project, names: { session } })) : listSessions(project)
+    return refusing(() => searchSessions(within, query.get("q") ?? "", request.signal))
+  },
+}
+
+function statusOf(project: Project): Status {
+  return { project: basename(project.root), recording: recordingAt({ project }), problem: journal().problem }
+}
+
+function sessionOf({ project, names }: Pick<Call, "project" | "names">): Session {
+  const session = findSession(project, names.session ?? "")
+  if (!session)
+    throw new Refusal(404, `There is no trace of ${names.session}. Recording was off, or the trace was removed.`)
+  return session
+}
