@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
@@ -6,7 +6,6 @@ import type { Project } from "../base/project.ts"
 import {
   asJson,
   firstIssue,
-  listSequences,
   metadataPath,
   metadataSchema,
   PRIVATE_FILE,
@@ -16,13 +15,13 @@ import {
   renamePatiently,
   streamPath,
   type TraceRecord,
-  tryExchange,
 } from "./files.ts"
 import { fields } from "./formats/wire.ts"
 import { ARCHIVE_LIMIT, MAX_ARCHIVE_BYTES } from "./limits.ts"
 import { redactHeaders, redactUrl } from "./redact.ts"
-import { allFolders, type Session } from "./sessions.ts"
-import { prepareStore } from "./stores.ts"
+import { entriesIn, identityOf, requestsIn } from "./requests.ts"
+import { listSessions, type Session } from "./sessions.ts"
+import { prepareStore, unusedFolder } from "./stores.ts"
 import { storeFolder } from "./switches.ts"
 
 const FORMAT = "opencode-ultra-trace"
@@ -35,28 +34,29 @@ const archivedSession = z.object({
 
 type ArchivedSession = z.output<typeof archivedSession>
 
-/** `skipped` holds the sessions that were there already: an import never replaces one. */
-export type Imported = { imported: string[]; skipped: string[] }
+/**
+ * An import never replaces a request. `skipped` holds the sessions that lacked none, and `restored` counts the requests
+ * that were added to sessions that were there in part.
+ */
+export type Imported = { imported: string[]; skipped: string[]; restored?: number }
 
 /** One JSON document, and the problems of any damaged records that it leaves out. */
-export function exportSessions(sessions: Session[]): { text: string; leftOut: string[] } {
+export function exportSessions(family: Session[]): { text: string; leftOut: string[] } {
   const leftOut: string[] = []
-  const merged = new Map<string, ArchivedSession>()
   let bytes = 0
-  // A session that changed its storage has two folders, whose records are numbered on as one.
-  for (const { id, folder, metadata } of sessions) {
-    const exchanges = merged.get(id)?.exchanges ?? []
-    if (!merged.has(id)) merged.set(id, { metadata, exchanges })
-    const offset = exchanges.at(-1)?.record.seq ?? 0
-    for (const seq of listSequences(folder)) {
-      const exchange = tryExchange(folder, seq)
-      if ("problem" in exchange) leftOut.push(exchange.problem)
-      else exchanges.push({ ...exchange, record: { ...exchange.record, seq: offset + seq } })
+  const sessions = family.map(({ folder, folders, metadata }): ArchivedSession => {
+    const requests = requestsIn(folders)
+    const exchanges = requests.numbers().flatMap((seq) => {
+      const exchange = requests.read(seq)
+      if (exchange && "problem" in exchange) leftOut.push(exchange.problem)
+      if (!exchange || "problem" in exchange) return []
       bytes += Buffer.byteLength(JSON.stringify(exchange)) + 16
       if (bytes > MAX_ARCHIVE_BYTES) throw new Error(`${ARCHIVE_LIMIT}. Export a child session, or copy ${folder}`)
-    }
-  }
-  return { text: `${JSON.stringify({ format: FORMAT, version: VERSION, sessions: [...merged.values()] })}\n`, leftOut }
+      return exchange
+    })
+    return { metadata, exchanges }
+  })
+  return { text: `${JSON.stringify({ format: FORMAT, version: VERSION, sessions })}\n`, leftOut }
 }
 
 /** Checks the whole file before it writes anything. */
@@ -65,13 +65,19 @@ export async function importSessions(file: Blob, project: Project): Promise<Impo
   const sessions = readArchive(new TextDecoder().decode(await file.arrayBuffer()))
   const store = storeFolder("global", project)
   prepareStore(store)
-  const known = new Set(allFolders(project).map(({ id }) => id))
+  const known = new Map(listSessions(project).map(({ id, folders }) => [id, folders]))
   const result: Imported = { imported: [], skipped: [] }
-  for (const session of sessions) {
-    const { id } = session.metadata
-    const exists = known.has(id) || existsSync(join(store, id))
-    if (!exists) writeSession(session, store)
-    result[exists ? "skipped" : "imported"].push(id)
+  for (const { metadata, exchanges } of sessions) {
+    const folders = known.get(metadata.id)
+    const held = new Set(entriesIn(folders ?? []).map(identityOf))
+    const missing = exchanges.filter(({ record }) => !held.has(identityOf({ ...record, at: record.startedAt })))
+    if (folders && missing.length === 0) {
+      result.skipped.push(metadata.id)
+      continue
+    }
+    writeSession({ metadata, exchanges: missing }, store)
+    result.imported.push(metadata.id)
+    if (folders) result.restored = (result.restored ?? 0) + missing.length
   }
   return result
 }
@@ -108,7 +114,7 @@ function writeSession({ metadata, exchanges }: ArchivedSession, store: string): 
       write(recordPath(folder, record.seq), asJson(redacted(record)))
       if (stream !== undefined) write(streamPath(folder, record.seq), stream)
     }
-    renamePatiently(folder, join(store, metadata.id))
+    renamePatiently(folder, unusedFolder(store, metadata.id))
   } finally {
     rmSync(draft, { recursive: true, force: true })
   }
@@ -118,6 +124,7 @@ function writeSession({ metadata, exchanges }: ArchivedSession, store: string): 
 function redacted({ request, response, ...record }: TraceRecord): TraceRecord {
   return {
     ...record,
+    writer: undefined,
     request: { ...request, url: redactUrl(request.url), headers: redactHeaders(Object.entries(request.headers)) },
     response: { ...response, headers: redactHeaders(Object.entries(response.headers)) },
   }

@@ -1,7 +1,7 @@
 import type { Conversation, Message } from "./conversation.ts"
+import { align, diffText, excerpt, type Piece } from "./edits.ts"
 
-const CONTEXT = 120
-const EXCERPT = 400
+const MAX_REWRITES = 10
 
 /** What changed between two requests of a session. */
 export type Comparison = {
@@ -15,19 +15,22 @@ export type Comparison = {
   sharedPrefix: number
   /** Absent when this request only adds to the last one, so that a provider can reuse all it cached. */
   cacheBreak?: CacheBreak
+  /** The first few places, from the break on, that were reworded, removed or put in between. */
+  rewrites: { where: string; pieces: Piece[] }[]
 }
 
 type CacheBreak = {
   where: string
   /** The index of the message it is in, if it is in one. */
   message?: number
-  /** The text that leads up to the first difference, and what follows it on each side. */
+  /** The text that leads up to the first difference, and the words that differ there. */
   lead: string
   before: string
   after: string
 }
 
-type Segment = { where: string; message?: number; text: string }
+type Segment = { kind: "model" | "tools" | Message["role"]; where: string; message?: number; text: string }
+type Pair = { where: string; old?: Segment; now?: Segment }
 type Side = { model: string; conversation: Conversation }
 
 export function compareRequests(last: Side, next: Side): Comparison {
@@ -43,9 +46,10 @@ export function compareRequests(last: Side, next: Side): Comparison {
 /** In the order that providers cache them. A cache belongs to one model. */
 function segmentsOf({ model, conversation: { tools, messages } }: Side): Segment[] {
   return [
-    { where: "the choice of model", text: model },
-    { where: "the tool definitions", text: tools.map((tool) => JSON.stringify(tool)).join("\n") },
+    { kind: "model", where: "the choice of model", text: model },
+    { kind: "tools", where: "the tool definitions", text: tools.map((tool) => JSON.stringify(tool)).join("\n") },
     ...messages.map((message, index) => ({
+      kind: message.role,
       where: message.role === "system" ? "the system prompt" : `message ${index + 1} (${message.role})`,
       message: index,
       text: messageText(message),
@@ -60,46 +64,54 @@ function messageText({ role, parts }: Message): string {
   return `${role}: ${texts.join("\n")}`
 }
 
-function comparePrefix(before: Segment[], after: Segment[]): Pick<Comparison, "sharedPrefix" | "cacheBreak"> {
+function comparePrefix(
+  before: Segment[],
+  after: Segment[],
+): Pick<Comparison, "sharedPrefix" | "cacheBreak" | "rewrites"> {
   const size = (segments: Segment[]): number => segments.reduce((total, { text }) => total + text.length, 0)
-  const index = sharedLength(
-    before.map(({ text }) => text),
-    after.map(({ text }) => text),
-  )
+  const index = sharedLength(textsOf(before), textsOf(after))
   const whole = size(after.slice(0, index))
   const [old, now] = [before[index], after[index]]
-  if (!old || !now) return { sharedPrefix: whole / (size(after) || 1) }
+  if (!old || !now) return { sharedPrefix: whole / (size(after) || 1), rewrites: [] }
 
   const offset = sharedLength(old.text, now.text)
   const sharedPrefix = index === 0 ? 0 : (whole + offset) / size(after)
   // Text added to the end of the last message leaves the prefix whole.
-  if (index === before.length - 1 && old.message !== undefined && offset === old.text.length) return { sharedPrefix }
-  // Cut at a word's start, which reads better than the exact character.
-  const cut =
-    index === 0
-      ? 0
-      : offset - (/[\p{L}\p{N}\p{Cs}]*$/u.exec(now.text.slice(Math.max(0, offset - 20), offset))?.[0].length ?? 0)
-  const lead = now.text.slice(Math.max(0, cut - CONTEXT), cut)
-  return {
-    sharedPrefix,
-    cacheBreak: {
-      where: now.where,
-      message: now.message,
-      lead,
-      ...differing(old.text.slice(cut), now.text.slice(cut)),
-    },
+  if (index === before.length - 1 && old.message !== undefined && offset === old.text.length)
+    return { sharedPrefix, rewrites: [] }
+
+  const rewrites = changedPairs(before.slice(index), after.slice(index)).take(MAX_REWRITES).map(rewriteOf).toArray()
+  const pieces = rewrites[0]?.pieces ?? []
+  const lead = pieces[0] && "same" in pieces[0] ? pieces[0].same : ""
+  const change = pieces.find((piece) => "after" in piece) ?? { before: "", after: "" }
+  return { sharedPrefix, cacheBreak: { where: now.where, message: now.message, lead, ...change }, rewrites }
+}
+
+function textsOf(segments: Segment[]): string[] {
+  return segments.map(({ text }) => text)
+}
+
+/** Each segment that differs, with the one in its place, if any. What was only added at the end is left out. */
+function* changedPairs(before: Segment[], after: Segment[]): Generator<Pair> {
+  let [from, to] = [0, 0]
+  for (const stretch of align(textsOf(before), textsOf(after))) {
+    const [gone, come] = "same" in stretch ? [stretch.same, stretch.same] : [stretch.before, stretch.after]
+    const [old, now] = [before.slice(from, from + gone.length), after.slice(to, to + come.length)]
+    from += old.length
+    to += now.length
+    if ("same" in stretch) continue
+    for (const segment of old) {
+      const partner = now[0]?.kind === segment.kind ? now.shift() : undefined
+      if (partner?.text !== segment.text) yield { where: (partner ?? segment).where, old: segment, now: partner }
+    }
+    if (from < before.length) yield* now.map((segment) => ({ where: segment.where, now: segment }))
   }
 }
 
-/** Each side without the words that end both. */
-function differing(before: string, after: string): { before: string; after: string } {
-  const [old, now] = [before.split(/(?=\s)/), after.split(/(?=\s)/)]
-  const tail = sharedLength(old.toReversed(), now.toReversed())
-  const excerpt = (words: string[]): string => {
-    const text = words.slice(0, words.length - tail).join("")
-    return text.length > EXCERPT ? `${text.slice(0, EXCERPT)}…` : text
-  }
-  return { before: excerpt(old), after: excerpt(now) }
+function rewriteOf({ where, old, now }: Pair): Comparison["rewrites"][number] {
+  const whole = { before: old?.text ?? "", after: now?.text ?? "" }
+  // A model's name is one word, whatever it shares with another's.
+  return { where, pieces: excerpt(old && now && old.kind !== "model" ? diffText(old.text, now.text) : [whole]) }
 }
 
 function sharedLength(a: ArrayLike<string>, b: ArrayLike<string>): number {

@@ -1,5 +1,10 @@
 /** The one form that every provider's wire format is read into. */
-export type Conversation = Prompt & Reply & { format: FormatName }
+export type Conversation = Prompt &
+  Reply & {
+    format: FormatName
+    /** The body of a response that holds no reply and no error in that format, such as a proxy's page. */
+    unread?: string
+  }
 
 export type FormatName = "openai-chat" | "openai-responses" | "anthropic" | "google"
 

@@ -1,6 +1,9 @@
 import type { Conversation, TokenUsage } from "./conversation.ts"
 import type { Exchange } from "./files.ts"
 import { gistOf, parseExchange } from "./parse.ts"
+import { isWriting } from "./writers.ts"
+
+const INTERRUPTED = "Interrupted: OpenCode ended before the response did"
 
 /** What a list shows of one request. */
 export type Entry = {
@@ -8,6 +11,8 @@ export type Entry = {
   at: number
   /** Absent until the response ends. */
   ms?: number
+  /** The process that is receiving the response right now. */
+  writer?: string
   agent: string
   model: string
   purpose: string
@@ -18,9 +23,10 @@ export type Entry = {
 }
 
 export function entryOf(exchange: Exchange, parsed?: Conversation): Entry {
-  const { seq, startedAt, endedAt, agent, model, purpose, response } = exchange.record
+  const { seq, startedAt, endedAt, agent, model, purpose, response, writer } = exchange.record
   const entry = { seq, at: startedAt, agent, model, purpose, status: response.status, gist: "" }
-  if (endedAt === undefined) return entry
+  if (endedAt === undefined)
+    return writer && isWriting(writer) ? { ...entry, writer } : { ...entry, problem: INTERRUPTED }
   const conversation = parsed ?? parseExchange(exchange)
   return {
     ...entry,
@@ -41,5 +47,6 @@ function problemOf({ record }: Exchange, conversation: Conversation | undefined)
   // A host may hang up once it has read the last event, and that is no failure.
   if (conversation?.finish || record.truncated) return undefined
   if (record.cancelled) return "Stopped before the response ended"
-  return record.error ?? (conversation && "The response ended early")
+  if (record.error || !conversation) return record.error
+  return conversation.unread ? "The response is not a model's answer" : "The response ended early"
 }

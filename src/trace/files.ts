@@ -25,6 +25,8 @@ export const recordSchema = z.object({
   respondedAt: time,
   /** Absent while the response is arriving, and for ever if the host died meanwhile. */
   endedAt: time.optional(),
+  /** The process that is to finish the record. */
+  writer: z.string().optional(),
   cancelled: z.boolean().optional(),
   error: z.string().optional(),
   truncated: z.boolean().optional(),
@@ -60,7 +62,7 @@ export function listSequences(folder: string): number[] {
   return names.map((name) => Number.parseInt(name, 10)).sort((a, b) => a - b)
 }
 
-export function readExchange(folder: string, seq: number): Exchange {
+function readExchange(folder: string, seq: number): Exchange {
   const record = { ...readChecked(recordPath(folder, seq), recordSchema), seq }
   const stream = streamPath(folder, seq)
   return { record, stream: record.response.streamed && existsSync(stream) ? readText(stream) : undefined }

@@ -5,6 +5,7 @@ import { google } from "./formats/google.ts"
 import { openaiChat } from "./formats/openai-chat.ts"
 import { openaiResponses } from "./formats/openai-responses.ts"
 import { fields, items, parseBody, streamEvents } from "./formats/wire.ts"
+import { bodyText } from "./shown.ts"
 
 /** OpenAI chat comes last, because its shape is the least particular. */
 const FORMATS = [google, openaiResponses, anthropic, openaiChat]
@@ -23,7 +24,12 @@ export function parseTraffic(url: string, sent: unknown, body: unknown): Convers
   const format = FORMATS.find((known) => known.path.test(path)) ?? FORMATS.find((known) => known.fits(request))
   if (!format) return undefined
   const events = typeof body === "string" ? streamEvents(body) : items([body].flat())
-  return { format: format.name, ...format.prompt(request), ...format.reply(events) }
+  const answer = format.reply(events)
+  // A stream may have sent only its opening or its keep-alive comments so far.
+  const isStream = typeof body === "string" && /^(data|event)?:/m.test(body)
+  const isRead = isStream || answer.reply.length > 0 || answer.error || answer.finish
+  const unread = isRead ? undefined : bodyText(body).trim() || undefined
+  return { format: format.name, ...format.prompt(request), ...answer, unread }
 }
 
 /** One line that stands for some parts: the first text, or else the tools called. */

@@ -5,6 +5,7 @@ import { redactHeaders, redactUrl, scrubberFor } from "./redact.ts"
 import { pruneIfDue, type Retention } from "./retention.ts"
 import { type BodyEnd, type Capture, MAX_BODY_BYTES } from "./tap.ts"
 import { type Owner, openRecord } from "./writer.ts"
+import { signIn } from "./writers.ts"
 
 /** How often an unfinished stream reaches the disk. */
 const FLUSH_MS = 500
@@ -21,7 +22,7 @@ export async function recordExchange(
   { store, project, task, retention }: Destination,
 ): Promise<void> {
   const { sessionID, parentID, agent, model, purpose, startedAt, request, response } = moment
-  const scrub = scrubberFor(request.url, request.headers)
+  const { scrub, scrubSpelled } = scrubberFor(request.url, request.headers)
   const sent = scrub(requestBody)
   const body = parseBody(sent.slice(0, MAX_BODY_BYTES))
   const type = response.headers.get("content-type")
@@ -52,6 +53,7 @@ export async function recordExchange(
     if (streamed) open.appendStream(scrub(text))
     else whole += scrub(text)
   })
+  open.rewriteStream(scrubSpelled)
   const bytes = open.finish({
     endedAt: at,
     cancelled,
@@ -70,6 +72,7 @@ async function follow(capture: Capture, take: (text: string) => void): Promise<B
   for (;;) {
     let end = await Promise.race([capture.ended, pause(FLUSH_MS, undefined, { ref: false })])
     if (end) await nextTurn()
+    else signIn()
     if (capture.chunks.length > 0) heardAt = Date.now()
     if (Date.now() - heardAt > ABANDON_MS) end ??= { at: heardAt, error: "Nothing arrived for an hour" }
 

@@ -1,3 +1,5 @@
+import { keysIn, keysOf, MIN_SECRET_LENGTH } from "./secrets.ts"
+
 const REDACTED = "[redacted]"
 
 /** A gateway may carry its key under any name, so a value is kept only where its name is known to be harmless. */
@@ -14,8 +16,14 @@ const HARMLESS_PARAMETER = /^(alt|api-version|beta|stream|model)$/i
 const CREDENTIAL_NAME = /auth|key|token|secret|cookie|sig|credential|pass|jwt/i
 /** A path segment that is a key rather than a word: a known prefix, or a long run of letters and digits. */
 const KEY_IN_PATH = /^(sk|pk|key|token)[-_][\w-]{8,}$|(?=[a-z]*\d)[a-z\d]{24,}/i
-/** Shorter values are placeholders such as "none", and removing them would damage ordinary text. */
-const MIN_SECRET_LENGTH = 10
+/** A string in a stream's event that continues the one of the same name in the event before. */
+const STREAMED_TEXT = /"(content|text|delta|arguments|partial_json|thinking|reasoning\w*)": ?"((?:[^"\\\n]|\\.)*)"/g
+
+export type Scrubber = {
+  scrub(text: string): string
+  /** For a whole stream, in which a model spells a key out over several events. */
+  scrubSpelled(stream: string): string
+}
 
 export function redactHeaders(headers: Iterable<[string, string]>): Record<string, string> {
   return Object.fromEntries([...headers].map(([name, value]) => [name, HARMLESS_HEADER.test(name) ? value : REDACTED]))
@@ -32,15 +40,43 @@ export function redactUrl(address: string): string {
   return `${url.protocol}//${url.host}${path.join("/")}${query.length > 0 ? `?${query.join("&")}` : ""}`
 }
 
-/** Removes this request's own credentials from any text: providers quote a bad key or address, and agents read config files. */
-export function scrubberFor(address: string, headers: Headers): (text: string) => string {
+/**
+ * Removes this request's own credentials, the keys in the environment and any that it recognises: providers quote a bad
+ * key or address, and agents read config files. A key that it has once recognised is removed from later text too.
+ */
+export function scrubberFor(address: string, headers: Headers): Scrubber {
   const inHeaders = [...headers].flatMap(([name, value]) => (CREDENTIAL_NAME.test(name) ? wordsOf(value) : []))
-  const secrets = [...inHeaders, ...secretsInUrl(address)]
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    // As it is spelled in an address, and by JSON writers that escape slashes.
-    .flatMap((secret) => [...new Set([secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")])])
-    .sort((a, b) => b.length - a.length)
-  return (text) => secrets.reduce((clean, secret) => clean.replaceAll(secret, REDACTED), text)
+  const known = new Set([...inHeaders, ...secretsInUrl(address), ...keysOf(process.env)])
+  const secretsIn = (text: string): string[] => {
+    for (const key of keysIn(text)) known.add(key)
+    return (
+      [...known]
+        .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
+        // As it is spelled in an address, and by JSON writers that escape slashes.
+        .flatMap((secret) => [...new Set([secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")])])
+        .sort((a, b) => b.length - a.length)
+    )
+  }
+  const replace = (text: string, by: (secret: string) => string): string =>
+    secretsIn(text).reduce((clean, secret) => clean.replaceAll(secret, by), text)
+  return {
+    scrub: (text) => replace(text, () => REDACTED),
+    scrubSpelled: (stream) => acrossEvents(stream, replace),
+  }
+}
+
+/** Joins each streamed text, covers its secrets with control characters, which JSON cannot hold, and deals it out again. */
+function acrossEvents(stream: string, replace: (text: string, by: (secret: string) => string) => string): string {
+  const texts = new Map<string, string>()
+  for (const [, name = "", piece] of stream.matchAll(STREAMED_TEXT)) texts.set(name, (texts.get(name) ?? "") + piece)
+  const cover = (secret: string): string => "\x01".padEnd(secret.length, "\x02")
+  for (const [name, text] of texts) texts.set(name, replace(text, cover))
+  return stream.replace(STREAMED_TEXT, (field, name: string, piece: string) => {
+    const rest = texts.get(name) ?? ""
+    texts.set(name, rest.slice(piece.length))
+    const clean = rest.slice(0, piece.length).replaceAll("\x01", REDACTED).replaceAll("\x02", "")
+    return `${field.slice(0, -piece.length - 1)}${clean}"`
+  })
 }
 
 /** What `redactUrl` removes. */

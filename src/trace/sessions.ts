@@ -2,24 +2,26 @@ import { rmSync, statSync } from "node:fs"
 import { codeOf } from "../base/errors.ts"
 import type { Project } from "../base/project.ts"
 import { FORMAT_VERSION, type Metadata, readMetadata } from "./files.ts"
+import { totalsIn } from "./requests.ts"
 import { type SessionFolder, sessionFolders, storesOf } from "./stores.ts"
-import { readTotals, type Totals } from "./timeline.ts"
+import type { Totals } from "./timeline.ts"
 
-export type Session = SessionFolder & { metadata: Metadata; totals: Totals }
+/** `folders` holds all of its folders, oldest first, and `folder` is the first. The API names it by `ref`, its id. */
+export type Session = SessionFolder & { ref: string; folders: string[]; metadata: Metadata; totals: Totals }
 
 export type SessionNode = { session: Session; children: SessionNode[]; lastAt: number }
 
 /** A viewer lists sessions all day, and nearly all of them never change again. */
-const described = new Map<string, { changedAt: number; session: Session }>()
+const described = new Map<string, { state: string; session: Session }>()
 
 export function allFolders(project: Project): SessionFolder[] {
   return storesOf(project).flatMap(sessionFolders)
 }
 
 export function listSessions(project: Project): Session[] {
-  return allFolders(project).flatMap((place) => {
+  return [...Map.groupBy(allFolders(project), ({ id }) => id).values()].flatMap((places) => {
     try {
-      return describe(place)
+      return describe(places) ?? []
     } catch (error) {
       // Retention removed it just now.
       if (codeOf(error) === "ENOENT") return []
@@ -30,9 +32,9 @@ export function listSessions(project: Project): Session[] {
 
 /** A name is only ever compared with the folders that exist, and never becomes part of a path. */
 export function findSession(project: Project, name: string): Session | undefined {
-  const folders = allFolders(project)
-  const place = folders.find(({ ref }) => ref === name) ?? folders.find(({ id }) => id === name)
-  return place && describe(place)
+  // A name from the first release may end in the tag of a store.
+  const [id] = name.split("@")
+  return describe(allFolders(project).filter((place) => place.id === id))
 }
 
 /** Moves whenever a file in the folder is added, replaced or removed. */
@@ -40,16 +42,25 @@ export function changedAt({ folder }: SessionFolder): number {
   return statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0
 }
 
-function describe(place: SessionFolder): Session {
-  const changed = changedAt(place)
-  const known = described.get(place.folder)
-  if (known?.changedAt === changed) return known.session
-  const totals = readTotals(place.folder)
-  const blank = { children: [], title: "", agent: "", project: "", createdAt: totals.lastAt }
-  const metadata: Metadata = { version: FORMAT_VERSION, ...(readMetadata(place.folder) ?? blank), id: place.id }
-  const session = { ...place, metadata, totals }
+function describe(places: SessionFolder[]): Session | undefined {
+  const changes = places.map(changedAt)
+  const state = JSON.stringify([places, changes])
+  const known = described.get(places[0]?.id ?? "")
+  if (known?.state === state) return known.session
+
+  const parts = places
+    .map((place) => ({ place, saved: readMetadata(place.folder) }))
+    .sort((a, b) => (a.saved?.createdAt ?? Number.MAX_VALUE) - (b.saved?.createdAt ?? Number.MAX_VALUE))
+  if (!parts[0]) return undefined
+  const { place, saved } = parts[0]
+  const folders = parts.map((part) => part.place.folder)
+  const totals = totalsIn(folders)
+  const blank = { title: "", agent: "", project: "", createdAt: totals.lastAt }
+  const children = [...new Set(parts.flatMap((part) => part.saved?.children ?? []))]
+  const metadata: Metadata = { version: FORMAT_VERSION, ...(saved ?? blank), id: place.id, children }
+  const session = { ...place, ref: place.id, folders, metadata, totals }
   // A folder that changed a moment ago can change again within the same tick of the disk's clock.
-  if (Date.now() - changed > 2000) described.set(place.folder, { changedAt: changed, session })
+  if (Date.now() - Math.max(...changes) > 2000) described.set(place.id, { state, session })
   return session
 }
 
@@ -83,12 +94,12 @@ export function familyOf(project: Project, { id }: Session): Session[] {
   for (const parent of ids) {
     for (const child of sessions) if (child.metadata.parentID === parent) ids.add(child.id)
   }
-  return [...ids].flatMap((member) => sessions.filter((session) => session.id === member))
+  return [...ids].flatMap((member) => sessions.find((session) => session.id === member) ?? [])
 }
 
 export function deleteSessions(sessions: Session[]): void {
-  for (const { folder } of sessions) {
-    rmSync(folder, { recursive: true, force: true })
-    described.delete(folder)
+  for (const { id, folders } of sessions) {
+    for (const folder of folders) rmSync(folder, { recursive: true, force: true })
+    described.delete(id)
   }
 }

@@ -6,8 +6,10 @@ import { records } from "../journal/records.ts"
 import { PRIVATE_FILE, PRIVATE_FOLDER, readMetadata, sessionId } from "./files.ts"
 import { storeFolder } from "./switches.ts"
 
-/** A session's folder. One that changed its storage has two, so `ref` adds the store's tag to the id of a local one. */
-export type SessionFolder = { ref: string; id: string; store: string; folder: string }
+/** A session has one in each store that it was saved in, and one for each import that added to it. */
+export type SessionFolder = { id: string; store: string; folder: string }
+
+const IMPORTED = /\.imported-\d+$/
 
 /** Projects' own trace folders, remembered so that one viewer shows them all. */
 const localStores = records<true>("trace-store", 200)
@@ -29,9 +31,14 @@ export function storesOf(project: Project): string[] {
 /** Links, and folders that hold no trace, are nobody's session: they are never listed and never deleted. */
 export function sessionFolders(store: string): SessionFolder[] {
   if (!existsSync(store)) return []
-  const tag = store === dataFolder("traces") ? "" : `@${Bun.hash(store).toString(36).slice(0, 6)}`
   return readdirSync(store, { withFileTypes: true })
-    .filter((item) => item.isDirectory() && sessionId.safeParse(item.name).success)
-    .map(({ name }) => ({ ref: name + tag, id: name, store, folder: join(store, name) }))
-    .filter(({ id, folder }) => id.startsWith("ses_") || readMetadata(folder))
+    .filter((item) => item.isDirectory())
+    .map(({ name }) => ({ id: name.replace(IMPORTED, ""), store, folder: join(store, name) }))
+    .filter(({ id, folder }) => sessionId.safeParse(id).success && (id.startsWith("ses_") || readMetadata(folder)))
+}
+
+/** An import never writes into a folder that exists, where a host may be recording. */
+export function unusedFolder(store: string, id: string, copy = 0): string {
+  const folder = join(store, copy === 0 ? id : `${id}.imported-${copy}`)
+  return existsSync(folder) ? unusedFolder(store, id, copy + 1) : folder
 }

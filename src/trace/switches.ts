@@ -63,6 +63,18 @@ export function recordingAt({ project, sessionID }: Place): Recording {
   }
 }
 
+/** The other projects, by root, and the single sessions, by id, whose switch is on. */
+export function switchesElsewhere({ root }: Project): { scope: "project" | "session"; key: string }[] {
+  return (["project", "session"] as const).flatMap((scope) =>
+    switches[scope].list().flatMap(({ key, value }) => (value.on && key !== root ? { scope, key } : [])),
+  )
+}
+
+/** Turns off a switch that `switchesElsewhere` gave. */
+export function stopSwitch(scope: Scope, key: string): void {
+  switches[scope].update(key, (before) => before && { ...before, on: false })
+}
+
 /** The session, then its ancestors. */
 function lineOf(sessionID: string | undefined): string[] {
   const line: string[] = []

@@ -14,9 +14,10 @@ import { codeOf } from "../base/errors.ts"
 import { type Entry, entryOf, unreadableEntry } from "./entry.ts"
 import { listSequences, PRIVATE_FILE, recordPath, replaceFile, tryExchange } from "./files.ts"
 import { fields, parseBody } from "./formats/wire.ts"
+import { isWriting } from "./writers.ts"
 
 /** The index caches what the parsers made of each record. Raise this when they change, and it is rebuilt. */
-const INDEX_VERSION = 2
+const INDEX_VERSION = 3
 export const INDEX_NAME = "timeline.ndjson"
 /** About a hundred requests. */
 const PAGE_BYTES = 64 * 1024
@@ -61,7 +62,7 @@ export function readTimeline(folder: string, cursor?: number): TimelinePage {
     const lines = linesIn(slice)
     // On an older page, a line may be outdated by one on a later page.
     const current = (line: Line): boolean =>
-      line.stamp === stampOf(folder, line.entry.seq) || (cursor !== undefined && line.entry.ms === undefined)
+      isCurrent(folder, line) || (cursor !== undefined && line.entry.ms === undefined)
     if (lines && latestOf(lines).every(current)) return pageOf(lines, head.totals)
   }
   const { bytes, totals } = rebuild(folder)
@@ -75,7 +76,14 @@ export function readTotals(folder: string): Totals {
 }
 
 export function readAllEntries(folder: string): Entry[] {
+  const head = headIfFresh(folder)
+  const lines = head && linesIn(readSlice(folder, head.size, head.size))
+  if (lines && latestOf(lines).every((line) => isCurrent(folder, line))) return pageOf(lines, head.totals).entries
   return rebuild(folder).entries
+}
+
+export function sumUp(entries: Entry[]): Totals {
+  return entries.reduce(withEntry, NO_TOTALS)
 }
 
 /**
@@ -99,7 +107,9 @@ function headIfFresh(folder: string): { size: number; totals: Totals } | undefin
   // Adding, replacing or removing a file moves the folder's time past that of the index.
   if (!index?.isFile() || statSync(folder).mtimeMs > index.mtimeMs) return undefined
   const slice = readSlice(folder, index.size, LAST_LINE_BYTES)
-  const totals = index.size === 0 ? NO_TOTALS : linesIn(slice)?.at(-1)?.totals
+  const last = linesIn(slice)?.at(-1)
+  if (last && isOrphaned(last.entry)) return undefined
+  const totals = index.size === 0 ? NO_TOTALS : last?.totals
   const whole = totals && (index.size === 0 || slice.bytes.at(-1) === NEWLINE)
   return whole && !existsSync(recordPath(folder, totals.lastSeq + 1)) ? { size: index.size, totals } : undefined
 }
@@ -148,8 +158,21 @@ function stampOf(folder: string, seq: number): string {
   return file ? `${file.size}-${Math.floor(file.mtimeMs)}` : ""
 }
 
+function isCurrent(folder: string, { entry, stamp }: Line): boolean {
+  return stamp === stampOf(folder, entry.seq) && !isOrphaned(entry)
+}
+
+/** A host that is killed changes no file, yet its open request is then over. */
+function isOrphaned({ writer }: Entry): boolean {
+  return writer !== undefined && !isWriting(writer)
+}
+
 function lineOf({ entry, stamp }: Stamped, offset: number, before: Totals): Line {
-  const totals = {
+  return { version: INDEX_VERSION, offset, stamp, entry, totals: withEntry(before, entry) }
+}
+
+function withEntry(before: Totals, entry: Entry): Totals {
+  return {
     requests: before.requests + (entry.seq > before.lastSeq ? 1 : 0),
     failed: before.failed + (entry.problem ? 1 : 0),
     input: before.input + (entry.usage?.input ?? 0),
@@ -158,7 +181,6 @@ function lineOf({ entry, stamp }: Stamped, offset: number, before: Totals): Line
     lastSeq: Math.max(before.lastSeq, entry.seq),
     lastAt: Math.max(before.lastAt, entry.at + (entry.ms ?? 0)),
   }
-  return { version: INDEX_VERSION, offset, stamp, entry, totals }
 }
 
 /** Parses only the records that the old index does not describe as they are now. */
@@ -167,9 +189,9 @@ function rebuild(folder: string): { bytes: Buffer; totals: Totals; entries: Entr
   const old = existsSync(path) ? readFileSync(path, "utf8").split("\n") : []
   const known = new Map(old.flatMap((text) => parseLine(text) ?? []).map((line) => [line.entry.seq, line]))
   const stamped = listSequences(folder).map((seq): Stamped => {
-    const stamp = stampOf(folder, seq)
     const line = known.get(seq)
-    if (line?.stamp === stamp) return line
+    if (line && isCurrent(folder, line)) return line
+    const stamp = stampOf(folder, seq)
     const exchange = tryExchange(folder, seq)
     return { stamp, entry: "problem" in exchange ? unreadableEntry(seq, 0, exchange.problem) : entryOf(exchange) }
   })

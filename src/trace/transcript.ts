@@ -30,7 +30,7 @@ export function transcript({ record, stream, entry, conversation, changes }: Ins
       stream ?? jsonText(record.response.body),
     ].join("\n")
   }
-  if (changes) {
+  if (changes && !changes.refused) {
     const { cacheBreak, since } = changes
     head.push(
       cacheBreak
@@ -39,7 +39,11 @@ export function transcript({ record, stream, entry, conversation, changes }: Ins
     )
   }
   const turns = [...conversation.messages, { role: "reply", parts: conversation.reply }]
-  return [...head, ...turns.flatMap(({ role, parts }) => [`\n[${role}]`, ...parts.map(partText)])].join("\n")
+  return [
+    ...head,
+    ...turns.flatMap(({ role, parts }) => [`\n[${role}]`, ...parts.map(partText)]),
+    ...(conversation.unread ? [conversation.unread] : []),
+  ].join("\n")
 }
 
 function partText(part: Part): string {

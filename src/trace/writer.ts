@@ -22,11 +22,13 @@ import {
 import { gistOf, parseExchange } from "./parse.ts"
 import { prepareStore } from "./stores.ts"
 import { INDEX_NAME, writeIndexed } from "./timeline.ts"
+import { signIn } from "./writers.ts"
 
 export type Owner = { store: string; id: string; parentID?: string; project: string; task?: Metadata["task"] }
 
 export type OpenRecord = {
   appendStream(text: string): void
+  rewriteStream(change: (stream: string) => string): void
   /** Gives the number of bytes that the record takes. */
   finish(lastFields: Partial<TraceRecord>): number
 }
@@ -41,7 +43,7 @@ const orphans = sessionState(() => new Set<string>())
  */
 export function openRecord(owner: Owner, start: Omit<TraceRecord, "version" | "seq">): OpenRecord {
   const folder = sessionFolder(owner)
-  const record: TraceRecord = { version: FORMAT_VERSION, seq: 0, ...start }
+  const record: TraceRecord = { version: FORMAT_VERSION, seq: 0, ...start, writer: signIn() }
   let stream = ""
   writeIndexed(folder, () => {
     introduce(folder, owner, record)
@@ -57,10 +59,16 @@ export function openRecord(owner: Owner, start: Omit<TraceRecord, "version" | "s
       if (!existsSync(recordPath(folder, record.seq))) return
       appendFileSync(streamPath(folder, record.seq), text, { mode: PRIVATE_FILE })
     },
+    rewriteStream(change) {
+      const changed = change(stream)
+      if (changed === stream || !existsSync(recordPath(folder, record.seq))) return
+      stream = changed
+      writeIndexed(folder, () => void replaceFile(streamPath(folder, record.seq), stream))
+    },
     finish(lastFields) {
       if (!existsSync(recordPath(folder, record.seq))) return 0
       const exchange: Exchange = {
-        record: { ...record, ...lastFields },
+        record: { ...record, writer: undefined, ...lastFields },
         stream: start.response.streamed ? stream : undefined,
       }
       const text = asJson(exchange.record)

@@ -4,7 +4,7 @@ import { rows } from "../journal/database.ts"
 import { isAlive, type Owner } from "../journal/ownership.ts"
 import { latestSequence } from "../journal/runs.ts"
 import { allFolders, changedAt } from "../trace/sessions.ts"
-import { recordingAt } from "../trace/switches.ts"
+import { recordingAt, switchesElsewhere } from "../trace/switches.ts"
 
 const POLL_MS = 500
 
@@ -19,8 +19,8 @@ export function watchChanges(project: Project): { subscribe(): Response } {
   const probes: Record<Topic, () => unknown> = {
     // A process that dies writes no event, yet its run's status changes.
     runs: () => [latestSequence(), rows<Owner>("SELECT * FROM runs WHERE owner IS NOT NULL").map(isAlive)],
-    traces: () => allFolders(project).map((place) => [place.ref, changedAt(place)]),
-    recording: () => recordingAt({ project }),
+    traces: () => allFolders(project).map((place) => [place.folder, changedAt(place)]),
+    recording: () => [recordingAt({ project }), switchesElsewhere(project)],
   }
   const seen = new Map<Topic, string>()
   let timer: Timer | undefined

@@ -42,9 +42,7 @@ export async function startViewer(project: Project, port: number): Promise<Viewe
       idleTimeout: 0,
       maxRequestBodySize: MAX_ARCHIVE_BYTES,
       async fetch(request, { port: ownPort = port }) {
-        const response = await answer(request, ownPort).catch((error) =>
-          Response.json({ error: messageOf(error) }, { status: error instanceof Refusal ? error.status : 500 }),
-        )
+        const response = await answer(request, ownPort).catch((error) => failure(request, error))
         for (const [name, value] of Object.entries(headers)) response.headers.set(name, value)
         return response
       },
@@ -54,6 +52,16 @@ export async function startViewer(project: Project, port: number): Promise<Viewe
     if (codeOf(error) !== "EADDRINUSE") throw error
     throw new Error(`Port ${port} is in use, perhaps by another viewer. Choose one with --port.`)
   }
+}
+
+/** A browser that opens the address shows the answer to a person, so it gets plain words in place of JSON. */
+function failure(request: Request, error: unknown): Response {
+  const status = error instanceof Refusal ? error.status : 500
+  if (request.headers.get("sec-fetch-dest") !== "document")
+    return Response.json({ error: messageOf(error) }, { status })
+  const html = `<!doctype html><html lang="en"><meta name="color-scheme" content="light dark"><title>opencode-ultra</title>
+<h1>The viewer cannot show this page</h1><p>${Bun.escapeHTML(messageOf(error))}</p></html>`
+  return new Response(html, { status, headers: { "content-type": "text/html; charset=utf-8" } })
 }
 
 /** The Host check stops a site that points its own name at loopback; the Origin check, one that calls this address. */
@@ -69,7 +77,10 @@ function authorize(request: Request, port: number, token: string): URL {
     url.searchParams.get("token") ?? request.headers.get("authorization")?.replace(/^Bearer /i, "") ?? "",
   )
   if (given.length !== token.length || !timingSafeEqual(given, Buffer.from(token))) {
-    throw new Refusal(401, "Open the address that `opencode-ultra view` printed. Its token changes at every start.")
+    throw new Refusal(
+      401,
+      "This address has an old token, or none. The token changes at every start: open the address that `opencode-ultra view` printed last.",
+    )
   }
   return url
 }

@@ -38,7 +38,7 @@ async function traced(app: Sandbox, sessionID: string, count: number) {
     const ended = (existsSync(folder) ? readAllEntries(folder) : []).filter(({ ms }) => ms !== undefined)
     return ended.length >= count && ended
   })
-  return entries.map(({ seq }) => inspectRequest(folder, seq))
+  return entries.map(({ seq }) => inspectRequest([folder], seq))
 }
 
 eachHost("strict providers", (host) => {

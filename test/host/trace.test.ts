@@ -89,7 +89,7 @@ allHosts("tracing", (host, { policy, real }) => {
       await trace(session, "off", "Tracing is off.")
 
       const folder = join(storeOf(app), session.id)
-      const [first, second] = (await recorded(folder, 2)).map(({ seq }) => inspectRequest(folder, seq))
+      const [first, second] = (await recorded(folder, 2)).map(({ seq }) => inspectRequest([folder], seq))
       expect([first.record.request.body, second.record.request.body]).toEqual(
         app.model.requests.map(({ body }) => body),
       )
@@ -132,7 +132,7 @@ allHosts("tracing", (host, { policy, real }) => {
 
       app.model.script(() => ({ text: "Half an answer", hang: true }))
       await session.send("Hang")
-      await until(() => inspectRequest(folder, readAllEntries(folder).at(-1).seq).stream?.includes("Half an answer"))
+      await until(() => inspectRequest([folder], readAllEntries(folder).at(-1).seq).stream?.includes("Half an answer"))
       await session.abort()
       await until(() => app.model.requests[0].signal.aborted)
       expect((await recorded(folder, 3)).at(-1)).toMatchObject({ gist: "Half an answer", problem: expect.any(String) })
@@ -163,7 +163,7 @@ allHosts("tracing", (host, { policy, real }) => {
         const session = await app.session()
         await session.prompt("Which format? Trace it.", { model: `my-${name}/main` })
         const folder = join(storeOf(app), session.id)
-        const { conversation } = inspectRequest(folder, (await recorded(folder, 1))[0].seq)
+        const { conversation } = inspectRequest([folder], (await recorded(folder, 1))[0].seq)
         expect(conversation).toMatchObject({ format, error: "Not today" })
         expect(conversation.messages[0].role).toBe("system")
         expect(JSON.stringify(conversation.messages.filter(({ role }) => role === "user"))).toContain("Which format?")

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs"
 import { type CommandDef, defineCommand } from "citty"
 import writeFileAtomic from "write-file-atomic"
 import { plural } from "../../base/format.ts"
@@ -6,9 +5,10 @@ import { findProject, type Project } from "../../base/project.ts"
 import { listRuns, readRun } from "../../journal/runs.ts"
 import { exportSessions, importSessions } from "../../trace/archive.ts"
 import type { Entry } from "../../trace/entry.ts"
-import { PRIVATE_FILE, recordPath } from "../../trace/files.ts"
+import { PRIVATE_FILE } from "../../trace/files.ts"
 import { inspectRequest } from "../../trace/inspect.ts"
 import { runAsOtlp } from "../../trace/otlp.ts"
+import { entriesIn } from "../../trace/requests.ts"
 import {
   allFolders,
   familyOf,
@@ -19,7 +19,6 @@ import {
   sessionTree,
 } from "../../trace/sessions.ts"
 import { chosenScopes, describeRecording, recordingAt, setSwitch } from "../../trace/switches.ts"
-import { readAllEntries } from "../../trace/timeline.ts"
 import { entryLine, sessionLine, transcript } from "../../trace/transcript.ts"
 
 const json = { type: "boolean", description: "Print JSON" } as const
@@ -39,8 +38,14 @@ function sessionNamed(name: string): Session {
   return session
 }
 
-function summary({ ref, folder, metadata: { version, ...metadata }, totals: { lastSeq, ...totals } }: Session): object {
-  return { ...metadata, ref, folder, ...totals }
+function summary({
+  ref,
+  folder,
+  folders,
+  metadata: { version, ...metadata },
+  totals: { lastSeq, ...totals },
+}: Session): object {
+  return { ...metadata, ref, folder, folders, ...totals }
 }
 
 const list = defineCommand({
@@ -63,7 +68,7 @@ const show = defineCommand({
   run({ args }) {
     const session = sessionNamed(args.session)
     if (args.request === undefined) {
-      const entries = readAllEntries(session.folder)
+      const entries = entriesIn(session.folders)
       return print(
         args.json,
         { ...summary(session), entries },
@@ -71,8 +76,8 @@ const show = defineCommand({
       )
     }
     const seq = Number(args.request.replace(/^#/, ""))
-    if (!existsSync(recordPath(session.folder, seq))) throw new Error(`${session.id} has no request "${args.request}".`)
-    const inspection = inspectRequest(session.folder, seq)
+    const inspection = inspectRequest(session.folders, seq)
+    if (!inspection) throw new Error(`${session.id} has no request "${args.request}".`)
     return print(args.json, inspection, transcript(inspection))
   },
 })
@@ -112,7 +117,7 @@ function otlpOf(id: string | undefined): string {
   if (!run) throw new Error(`${id ? `No run "${id}"` : "This project has no runs"}. See: opencode-ultra runs`)
   const folders = allFolders(here())
   const requestsOf = (sessionID: string): Entry[] =>
-    folders.filter((place) => place.id === sessionID).flatMap(({ folder }) => readAllEntries(folder))
+    entriesIn(folders.flatMap(({ id, folder }) => (id === sessionID ? folder : [])))
   return `${JSON.stringify(runAsOtlp(run, requestsOf))}\n`
 }
 
@@ -122,6 +127,7 @@ const importCommand = defineCommand({
   async run({ args }) {
     const result = await importSessions(Bun.file(args.file), here())
     const kept = result.skipped.map((id) => `${id} is here already and was left as it is.`)
+    if (result.restored) kept.push(`Added ${plural(result.restored, "request")} to what you already had.`)
     return print(
       args.json,
       result,

@@ -1,19 +1,20 @@
-import { existsSync } from "node:fs"
 import { basename } from "node:path"
 import { z } from "zod"
 import type { Project } from "../../base/project.ts"
 import { journal } from "../../journal/database.ts"
 import { exportSessions, importSessions } from "../../trace/archive.ts"
-import { recordPath } from "../../trace/files.ts"
 import { inspectRequest } from "../../trace/inspect.ts"
+import { pageIn } from "../../trace/requests.ts"
 import { searchSessions } from "../../trace/search.ts"
 import { deleteSessions, familyOf, findSession, listSessions, type Session, sessionTree } from "../../trace/sessions.ts"
-import { type Recording, recordingAt, setSwitch } from "../../trace/switches.ts"
-import { readTimeline, type TimelinePage } from "../../trace/timeline.ts"
+import { type Recording, recordingAt, setSwitch, stopSwitch, switchesElsewhere } from "../../trace/switches.ts"
+import type { TimelinePage } from "../../trace/timeline.ts"
 import { Refusal } from "../refusal.ts"
 import { type Call, type Routes, refusing, wholeNumber } from "./call.ts"
 
-export type Status = { project: string; recording: Recording; problem?: string }
+/** `name` is a project's root, or the title of a session's trace. */
+export type OtherSwitch = { scope: "project" | "session"; key: string; name: string }
+export type Status = { project: string; recording: Recording; elsewhere: OtherSwitch[]; problem?: string }
 export type SessionPage = Session & TimelinePage
 
 const switchBody = z.object({
@@ -29,11 +30,17 @@ export const sessionRoutes: Routes = {
     setSwitch(scope, { project }, on, storage)
     return statusOf(project)
   },
+  "DELETE /api/recording/:scope/:key": ({ project, names }) => {
+    const other = switchesElsewhere(project).find(({ scope, key }) => scope === names.scope && key === names.key)
+    if (!other) throw new Refusal(404, `The ${names.scope} ${names.key} is not being recorded.`)
+    stopSwitch(other.scope, other.key)
+    return statusOf(project)
+  },
 
   "GET /api/sessions": ({ project }) => sessionTree(listSessions(project)),
   "GET /api/sessions/:session": (call): SessionPage => {
     const session = sessionOf(call)
-    return { ...session, ...readTimeline(session.folder, wholeNumber(call.query, "cursor")) }
+    return { ...session, ...pageIn(session.folders, wholeNumber(call.query, "cursor")) }
   },
   "DELETE /api/sessions/:session": (call) => {
     const family = familyOf(call.project, sessionOf(call))
@@ -41,10 +48,9 @@ export const sessionRoutes: Routes = {
     return { deleted: family.map(({ ref }) => ref) }
   },
   "GET /api/sessions/:session/requests/:seq": (call) => {
-    const { folder } = sessionOf(call)
-    const seq = Number(call.names.seq)
-    if (!existsSync(recordPath(folder, seq))) throw new Refusal(404, `This session has no request ${call.names.seq}.`)
-    return inspectRequest(folder, seq)
+    const inspection = inspectRequest(sessionOf(call).folders, Number(call.names.seq))
+    if (!inspection) throw new Refusal(404, `This session has no request ${call.names.seq}.`)
+    return inspection
   },
   "GET /api/sessions/:session/export": async (call) => {
     const session = sessionOf(call)
@@ -67,7 +73,11 @@ export const sessionRoutes: Routes = {
 }
 
 function statusOf(project: Project): Status {
-  return { project: basename(project.root), recording: recordingAt({ project }), problem: journal().problem }
+  const others = switchesElsewhere(project)
+  const traced = others.some(({ scope }) => scope === "session") ? listSessions(project) : []
+  const titles = new Map(traced.map(({ id, metadata }) => [id, metadata.title]))
+  const elsewhere = others.map((other) => ({ ...other, name: titles.get(other.key) || other.key }))
+  return { project: basename(project.root), recording: recordingAt({ project }), elsewhere, problem: journal().problem }
 }
 
 function sessionOf({ project, names }: Pick<Call, "project" | "names">): Session {

@@ -94,7 +94,7 @@ test("view serves its page from under node_modules, whatever the project's own J
   mkdirSync(installed, { recursive: true })
   writeFiles(installed, { "package.json": JSON.stringify(manifest) })
   cpSync(packagePath("src"), join(installed, "src"), { recursive: true })
-  for (const name of ["citty", "preact", "zod"])
+  for (const name of ["citty", "diff", "preact", "zod"])
     cpSync(packagePath("node_modules", name), join(project, "node_modules", name), { recursive: true })
 
   const command = [

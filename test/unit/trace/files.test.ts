@@ -226,18 +226,23 @@ describe("export and import", () => {
       const result = await load(changed).catch((error) => expect(error.message).toEndWith("Nothing was imported."))
       const rows = flatten(sessionTree(listSessions(project)))
       expect(rows).toHaveLength(result ? 2 : 0)
-      for (const { folder } of rows) expect(inspectRequest(folder, listSequences(folder)[0]).entry.status).toBeNumber()
+      for (const { folder } of rows)
+        expect(inspectRequest([folder], listSequences(folder)[0]).entry.status).toBeNumber()
       for (const path of filesIn(process.env.XDG_DATA_HOME))
         expect(path).toMatch(/^opencode-ultra.(journal|traces.[\w-]+.[^/]+$)/)
     })
     await fc.assert(property, { seed: 7, numRuns: 200 })
   })
 
-  test("a session that changed its storage is listed twice and exported as one", async () => {
+  test("a session that changed its storage is listed and exported as one", async () => {
     saveChat(store, "ses_p")
     saveChat(store, "ses_moved", { parentID: "ses_p", answer: "before" })
     saveChat(storeFolder("local", project), "ses_moved", { parentID: "ses_p", answer: "after", at: Date.now() + 1 })
-    expect(new Set(listSessions(project).map(({ ref }) => ref)).size).toBe(3)
+    expect(
+      listSessions(project)
+        .map(({ ref }) => ref)
+        .sort(),
+    ).toEqual(["ses_moved", "ses_p"])
     const archive = exported("ses_moved")
     ;({ project, store } = freshHome())
     await load(archive)
@@ -265,7 +270,7 @@ describe("what the first release stored", () => {
       [0, "Read it", 4],
       [1, "Hello", 1],
     ])
-    const formats = [1, 2, 3, 4].map((seq) => inspectRequest(rows[0].folder, seq).conversation)
+    const formats = [1, 2, 3, 4].map((seq) => inspectRequest([rows[0].folder], seq).conversation)
     expect(formats.map(({ format }) => format)).toEqual(["openai-chat", "openai-responses", "anthropic", "google"])
     for (const { reply } of formats) expect(reply[1].text).toBe("Reading 日本語 🙂")
   }

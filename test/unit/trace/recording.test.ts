@@ -205,7 +205,7 @@ describe("a recorded exchange", () => {
   test("only the secret parts of a header are removed from text", () => {
     const authorization =
       "AWS4-HMAC-SHA256 Credential=AKIA0123456/x, SignedHeaders=content-type;host, Signature=0123456789ab"
-    const scrub = scrubberFor("http://127.0.0.1", new Headers({ authorization, "api-key": "c2VjcmV0a2V5cw==" }))
+    const { scrub } = scrubberFor("http://127.0.0.1", new Headers({ authorization, "api-key": "c2VjcmV0a2V5cw==" }))
     expect(scrub("Credential content-type 0123456789ab c2VjcmV0a2V5cw==")).toBe(
       "Credential content-type [redacted] [redacted]",
     )
