@@ -13,6 +13,14 @@ type Trigger = { mode: Mode; words: RegExp; isOrder(use: Use): boolean }
 
 const REACH = 60
 
+/** These start on everyday words, which also fill logs and the steps of a bug report. */
+const EVERYDAY: Mode[] = ["search", "analyze", "evolve"]
+
+/** Opens with a date, a time or a level. It is tried before the case is folded: `DEBUG the` is no `Debug the`. */
+const LOG_LINE =
+  /^[ [(]*(?:\d{4}[-/]\d\d[-/]\d|\d\d:\d\d:\d\d|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b(?=.*[a-z])).*/gm
+const LIST_ITEM = /^ ?(?:[-*+•]|\d+[.)]) /
+
 /** Stands in for code, quotations and URLs, so that the words around them do not become neighbours. */
 const MASK = "\ufffc"
 
@@ -32,7 +40,7 @@ const TRIGGERS: Trigger[] = [
     words: english("think (?:really |very )?(?:hard|harder|deeply|carefully)|ultrathink"),
     isOrder: asksForThought,
   },
-  { mode: "think", words: cjk("じっくり|熟考|深思"), isOrder: asksForThought },
+  { mode: "think", words: cjk("じっくり(?=と?(?:考え|検討))|熟考|深思"), isOrder: asksForThought },
   { mode: "evolve", words: english("evolve|self-improve"), isOrder: (use) => opensRequest(use) || standsAlone(use) },
   { mode: "evolve", words: cjk("自己改善|自我改进|自我改進"), isOrder: isCjkRequest },
 ]
@@ -40,17 +48,24 @@ const TRIGGERS: Trigger[] = [
 /** The modes that a person's message orders. A mention, or an everyday use of the word, orders nothing. */
 export function detectModes(typed: string): Mode[] {
   const found = new Set<Mode>()
-  for (const sentence of proseOf(typed).split(/(?<=[!?。;\n])|(?<=\S\.) /)) {
-    const text = sentence.trim()
-    for (const { mode, words, isOrder } of TRIGGERS) {
-      if (!found.has(mode) && usesOf(words, text).some(isOrder)) found.add(mode)
+  const lines = proseOf(typed)
+    .split("\n")
+    .filter((line) => /[\p{L}\p{N}]/u.test(line))
+  for (const [index, line] of lines.entries()) {
+    // People put their request before or after what they paste.
+    const isAtEdge = index === 0 || (index === lines.length - 1 && !LIST_ITEM.test(line))
+    const triggers = TRIGGERS.filter(({ mode }) => isAtEdge || !EVERYDAY.includes(mode))
+    for (const sentence of line.split(/(?<=[!?。;])|(?<=\S\.) /)) {
+      for (const { mode, words, isOrder } of triggers) {
+        if (!found.has(mode) && usesOf(words, sentence.trim()).some(isOrder)) found.add(mode)
+      }
     }
   }
   return MODES.filter((mode) => found.has(mode))
 }
 
 function proseOf(typed: string): string {
-  const text = withoutShellQuotes(typed.normalize("NFKC").toLowerCase().trim())
+  const text = withoutShellQuotes(typed.normalize("NFKC").trim()).replace(LOG_LINE, MASK).toLowerCase()
   return mapMarkdown(
     text.replace(/^\/(?=ultrawork\b)/, "").replace(/^(ultrawork|ulw):/, "$1: "),
     (prose) => prose,
@@ -75,6 +90,7 @@ function usesOf(words: RegExp, sentence: string): Use[] {
   // Unlike matchAll, search does not copy the pattern, and most sentences have no keyword.
   if (sentence.search(words) < 0) return []
   return [...sentence.matchAll(words)].map(({ index, 0: word }) => ({
+    opening: sentence.slice(0, REACH),
     before: index > REACH ? MASK + sentence.slice(index - REACH, index) : sentence.slice(0, index),
     after: sentence.slice(index + word.length, index + word.length + REACH),
     inQuestion: sentence.endsWith("?") && !POLITE_REQUEST.test(sentence),

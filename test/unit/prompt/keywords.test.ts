@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
 import { detectModes } from "../../../src/prompt/keywords.ts"
+import { REPORTS, REQUESTS } from "./messages.ts"
 
 const ORDERS = {
   ultrawork: [
@@ -184,6 +185,10 @@ describe("detectModes", () => {
   }
 
   test.each(NOT_ORDERS)("no mode: %j", (text) => expect(detectModes(text)).toEqual([]))
+
+  test.each(REPORTS)("a report: %j", (text) => expect(detectModes(text)).toEqual([]))
+
+  test.each(REQUESTS)("%s is asked for: %j", (mode, text) => expect<string[]>(detectModes(text)).toEqual([mode]))
 
   test("gives each of several modes once, in a fixed order", () => {
     expect(detectModes("Think hard. ulw find the leak. ulw")).toEqual(["ultrawork", "search", "think"])
