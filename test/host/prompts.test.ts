@@ -19,7 +19,10 @@ allHosts("prompts", (host, { policy, real }) => {
       "checklist.md": "Check the locks.",
     },
     config: {
-      agent: { poet: { mode: "subagent", description: "Writes verse", prompt: "You rhyme." } },
+      agent: {
+        poet: { mode: "subagent", description: "Writes verse", prompt: "You rhyme." },
+        reader: { mode: "primary", prompt: "You read.", permission: { edit: "deny" } },
+      },
       ...(host.version === 2 && { experimental: { todo: true } }),
     },
     ultra: {
@@ -219,6 +222,26 @@ allHosts("prompts", (host, { policy, real }) => {
     expect(app.model.requests.map(isReminder)).toEqual([false, false, false])
     await session.prompt("go on", { agent: "sisyphus" })
     expect(isReminder(last())).toBe(true)
+  })
+
+  test("no reminder answers a request for leave, or follows an agent that plans or cannot edit", async () => {
+    const session = await app.session()
+    app.model.script(({ results }) => (results.length ? "Please confirm before I proceed." : todos("pending")))
+    await session.prompt("start")
+    expect(app.model.requests.map(isReminder)).toEqual([false, false])
+
+    app.model.script(() => "Stopping.")
+    for (const agent of ["spec", "reader"]) await session.prompt("look", { agent })
+    expect(app.model.requests.map(isReminder)).toEqual([false, false])
+  })
+
+  test("a bug report with a log starts no mode, and a keyword at the very end does", async () => {
+    app.model.script(() => "ok")
+    const session = await app.session()
+    await session.prompt("Search page shows a spinner forever\nDEBUG the pool is empty")
+    expect(last().lastUser).not.toContain("-mode>")
+    await session.prompt("implement what we talked about ulw")
+    expect(fullTexts(last())).toBe(1)
   })
 
   policy("a summary of one word loses no todo, mode, loop or ledger, and a live loop gets no reminder", async () => {

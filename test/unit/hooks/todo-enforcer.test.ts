@@ -30,12 +30,55 @@ test.each([
   "続けますか？",
   "このまま進めてよろしいでしょうか。",
   "要继续吗",
+  "I've drafted the migration. Please confirm before I proceed.",
+  "Drop the old table?\n\nIt holds 4,000 rows.",
+  "**Drop the old table?** It holds 4,000 rows.\n\n```sql\nDROP TABLE old;\n```\n\nThat is the last step.",
+  "Two ways exist.\n\nA) keep it\nB) rewrite it\n\nTell me which.",
+  "Ready to delete the branch. Say the word.",
+  "Awaiting approval.",
+  "I need the API key to continue.",
+  "Blocked: the staging password is missing.",
+  "The plan is above. Once it's signed off, I'll start.",
+  "The next step is destructive, so I’m stopping here.",
+  "请确认后我再继续。",
+  "問題なければ続行します。",
+  "진행해도 될지 알려주세요.",
+  "Bitte bestätige, bevor ich fortfahre.",
+  "Avísame si quieres que continúe.",
+  "Dites-moi si je peux continuer.",
+  "Подтвердите, и я продолжу.",
 ])("waits for the user after %j", async (answer) => expect(await continuation({ answer })).toBeUndefined())
 
 test.each(["Why did it fail? A typo.\n\nFixed.", "I used `a ? b : c`.", "See /list?page=2", ""])(
   "goes on after %j",
   async (answer) => expect(await continuation({ answer })).toContain("todos open"),
 )
+
+test.each([
+  "I added the parser. Next I'll write the tests.",
+  "Confirmed the fix.",
+  "第一步已完成。",
+  "テストを追加しました。",
+])("a report of progress gets a reminder: %j", async (answer) =>
+  expect(await continuation({ answer })).toContain("todos open"),
+)
+
+test("the reminder disowns any consent, for a request that the word rules miss", async () => {
+  expect(await continuation()).toContain("It answers no question and approves nothing.")
+})
+
+test.each(["plan", "spec", "oracle"])("%s gets no reminder", async (agent) => {
+  expect(await continuation({ agent })).toBeUndefined()
+})
+
+test.each([
+  ["deny", false],
+  ["ask", true],
+])("with the user's `edit: %s`, a reminder is %p", async (edit, isSent) => {
+  const session = startInProcess(scratchFolder(), {}, { config: { permission: { edit } } })
+  rememberTodos(session.sessionID, [{ content: "Work", status: "pending" }])
+  expect((await continuation({}, session)) !== undefined).toBe(isSent)
+})
 
 test("sends no reminder while the session is parked", async () => {
   const session = sessionWithTodos()
