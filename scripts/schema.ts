@@ -22,16 +22,29 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   }
 }
 
-function jsonSchema(): object {
-  const { $schema, ...body } = z.toJSONSchema(configSchema.extend(fileKeys), {
+function asJsonSchema(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
+  return z.toJSONSchema(schema, {
     io: "input",
     target: "draft-7",
-    override({ jsonSchema: node }) {
+    override({ zodSchema, jsonSchema: node }) {
       // The reader passes over an unknown key with a warning; an editor should underline it.
       if (node.properties) node.additionalProperties = false
       if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum
+      const { inner, traits } = unwrap(zodSchema as z.ZodType)
+      if (inner === zodSchema && traits.spelling) acceptToo(node, traits.spelling.schema)
     },
   })
+}
+
+function acceptToo(node: z.core.JSONSchema.BaseSchema, spelling: z.ZodType): void {
+  const { $schema, ...other } = asJsonSchema(spelling)
+  const usual = node.anyOf ?? [{ ...node }]
+  for (const key of Object.keys(node)) delete node[key]
+  node.anyOf = [...usual, other]
+}
+
+function jsonSchema(): object {
+  const { $schema, ...body } = asJsonSchema(configSchema.extend(fileKeys))
   const keys = Object.keys(configSchema.shape).map((key) => [key, { $ref: `#/properties/${key}` }])
   const profile = { type: "object", properties: Object.fromEntries(keys), additionalProperties: false }
   const profiles = { ...(body.properties?.profiles as object), additionalProperties: profile }

@@ -4,12 +4,13 @@ import type { Project } from "../base/project.ts"
 import { runShell } from "../base/shell.ts"
 import { asShellText } from "../base/shell-syntax.ts"
 import { parseJsonc } from "../config/jsonc.ts"
+import { hostFolders, pluginEntries } from "../config/plugin-lists.ts"
 import { CHANNEL_VARIABLE, type Order, type OrderResult, orderResults, orders } from "../headless/mailbox.ts"
 import { journal } from "../journal/database.ts"
 import { followRun } from "../journal/follow.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import { findOpenCode } from "./opencode.ts"
-import { hostFolders, isOurs, pluginEntries } from "./registration.ts"
+import { isOurs } from "./registration.ts"
 
 const POLL_MS = 200
 const ANSWER_TIMEOUT_MS = 300_000

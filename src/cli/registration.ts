@@ -1,42 +1,13 @@
 import { existsSync, realpathSync } from "node:fs"
-import { basename, dirname, join, relative, sep } from "node:path"
-import { fileURLToPath } from "node:url"
+import { dirname, join, relative, sep } from "node:path"
 import manifest from "../../package.json"
 import { configFolder, isInside, packagePath } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
-import { absolutePath } from "../config/file-paths.ts"
-import { type ConfigName, configFile, type Edit, pluginSpecs, readConfigFile } from "../config/host-config.ts"
+import { type ConfigName, configFile, type Edit, readConfigFile } from "../config/host-config.ts"
 import { isTable } from "../config/jsonc.ts"
-
-/** One entry of a plugin list. `folder` is where it points, if it is a path. */
-export type PluginEntry = {
-  file: string
-  key: "plugin" | "plugins"
-  index: number
-  spec: string
-  name: string
-  folder?: string
-}
+import { folderOf, hostFolders, type PluginEntry, pluginEntries } from "../config/plugin-lists.ts"
 
 export type Change = { file: string; edit: Edit; summary: string }
-
-/** The folders whose config OpenCode reads: the project's, or with no project the user's. */
-export function hostFolders(project?: Project): string[] {
-  return project ? [project.root, join(project.root, ".opencode")] : [configFolder()]
-}
-
-export function pluginEntries(name: ConfigName, folders: string[]): PluginEntry[] {
-  const files = folders.flatMap((folder) => [join(folder, `${name}.json`), join(folder, `${name}.jsonc`)])
-  return files.flatMap((file) => {
-    const config = readConfigFile(file)
-    return (["plugin", "plugins"] as const).flatMap((key) =>
-      pluginSpecs(config, key).map((spec, index) => {
-        const folder = folderOf(spec, dirname(file))
-        return { file, key, index, spec, folder, name: packageName(spec, folder) }
-      }),
-    )
-  })
-}
 
 export function isOurs(entry: PluginEntry): boolean {
   return entry.name === manifest.name
@@ -111,18 +82,4 @@ function specFor(from: string, movesWith: string): string {
   if (!isInside(home, packagePath())) return packagePath()
   const path = join(relative(from, movesWith), relative(home, packagePath())).replaceAll(sep, "/")
   return path.startsWith("../") ? path : `./${path}`
-}
-
-function folderOf(spec: string, base: string): string | undefined {
-  if (!/^(file:|[./~]|[a-z]:[\\/])/i.test(spec)) return undefined
-  const path = absolutePath(spec.startsWith("file:///") ? fileURLToPath(spec) : spec.replace(/^file:/, ""), base)
-  return existsSync(path) ? realpathSync(path) : path
-}
-
-/** From the folder's manifest where there is one, else from a spec such as `name@1.2`, `name-1.2.0.tgz` or a git URL. */
-function packageName(spec: string, folder?: string): string {
-  const manifestFile = folder && join(folder, "package.json")
-  if (manifestFile && existsSync(manifestFile)) return String(readConfigFile(manifestFile).name)
-  const named = /^((?:@[\w.-]+\/)?\w[\w.-]*)(?:@(?![\w.-]+:\w+\/)|$)/.exec(spec)?.[1]
-  return named ?? basename(spec.replace(/#.*/, "")).replace(/(-\d[\w.-]*)?\.tgz$|\.git$/, "")
 }

@@ -6,7 +6,7 @@ import writeFileAtomic from "write-file-atomic"
 import { messageOf } from "../base/errors.ts"
 import { configFolder } from "../base/paths.ts"
 import { parseJsonc, readConfigText, type Table } from "./jsonc.ts"
-import { appendItem, appendKey, indentStep, removeItem } from "./text-edits.ts"
+import { appendItem, appendKey, indentStep, insertItem, removeItem } from "./text-edits.ts"
 
 /** OpenCode's config, that of the terminal UI in OpenCode 1 (`tui`) and 2 (`cli`), and ours. */
 export type ConfigName = "opencode" | "tui" | "cli" | "opencode-ultra"
@@ -15,6 +15,7 @@ export type Edit =
   /** `undefined` removes the key. */
   | { path: (string | number)[]; set: unknown }
   | { path: string[]; append: unknown }
+  | { path: string[]; insert: unknown; before: number }
   | { path: string[]; removeAt: number }
 
 /**
@@ -82,6 +83,10 @@ function leavingAsItIs<T>(file: string, work: () => T): T {
 
 function applyEdit(text: string, edit: Edit): string {
   if ("removeAt" in edit) return removeItem(text, edit.path, edit.removeAt)
+  if ("insert" in edit) {
+    const { path, insert, before } = edit
+    return insertItem(text, path, before, insert) ?? applyEdit(text, { path, append: insert })
+  }
   if ("append" in edit) {
     return appendItem(text, edit.path, edit.append) ?? applyEdit(text, { path: edit.path, set: [edit.append] })
   }

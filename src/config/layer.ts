@@ -45,8 +45,9 @@ export function applyLayer(
   return (merge(schema, earlier, values, { path: [], layer, findings }) ?? {}) as Table
 }
 
-function merge(schema: z.ZodType, earlier: unknown, value: unknown, place: Place): unknown {
+function merge(schema: z.ZodType, earlier: unknown, written: unknown, place: Place): unknown {
   const { inner, traits } = unwrap(schema)
+  const value = traits.spelling ? traits.spelling.read(written) : written
   if (traits.narrow && place.layer.checkout) return mergeNarrowed(schema, earlier, value, place)
   if (value === null) return reset(inner, earlier, place)
   if (inner instanceof z.ZodUnion) return mergeUnion(inner, earlier, value, place)

@@ -9,6 +9,14 @@ export function appendItem(text: string, path: string[], item: unknown): string 
   return appendTo(list, text, () => json) ?? insert(text, list.offset + 1, json)
 }
 
+/** Undefined when there is no item at `index` to put it before. */
+export function insertItem(text: string, path: string[], index: number, item: unknown): string | undefined {
+  const next = findList(text, path)?.children?.[index]
+  if (!next) return undefined
+  const gap = /\r?\n[ \t]*$/.exec(text.slice(0, next.offset))?.[0] ?? " "
+  return insert(text, next.offset, `${JSON.stringify(item)},${gap}`)
+}
+
 /** Undefined unless the key is new and there is an object with other keys to add it to. */
 export function appendKey(text: string, path: (string | number)[], value: unknown): string | undefined {
   const parent = findNode(text, path.slice(0, -1))

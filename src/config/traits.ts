@@ -17,10 +17,12 @@ export type Traits = {
   secret?: boolean
   file?: boolean
   names?: NameKind
+  /** Another way to write the value. `read` gives the usual one for it, and any other value unchanged. */
+  spelling?: { schema: z.ZodType; read(written: unknown): unknown }
 }
 
 // A trait survives `.describe()`, `.optional()` and `.default()`, but not a later check such as `.min()`.
-const registry = z.registry<Traits>()
+const registry = z.registry<object>()
 
 function withTraits<Schema extends z.ZodType>(schema: Schema, traits: Traits): Schema {
   const copy = schema.clone()
@@ -48,6 +50,15 @@ export function userOnly<Schema extends z.ZodType>(schema: Schema): Schema {
 /** A key, or an address that may hold one: `userOnly`, never printed, and may be written as `{env:NAME}`. */
 export function secret<Schema extends z.ZodType>(schema: Schema): Schema {
   return withTraits(userOnly(schema), { secret: true })
+}
+
+/** A config may also write this key as `other`, which editors then accept too. */
+export function alsoWritten<Schema extends z.ZodType>(
+  schema: Schema,
+  other: z.ZodType,
+  read: (written: unknown) => unknown,
+): Schema {
+  return withTraits(schema, { spelling: { schema: other, read } })
 }
 
 /** Comes out absolute. A repository's config may name only files inside the repository. */

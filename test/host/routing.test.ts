@@ -93,6 +93,31 @@ allHosts("routing", (host, { policy, real }) => {
       expect(used()).toEqual([])
     })
 
+    test("a model may be named as OpenCode's API names it, in a tier and in capabilities", async () => {
+      const [small, main] = ["small", "main"].map((id) => ({ providerID: "a", id }))
+      const capabilities = { models: [{ ...small, tools: false }] }
+      configure(app, { routing: { tiers: { quick: [small, { ...main, variant: "high" }] }, pin: null, capabilities } })
+      delegate([{ agent: "explore", prompt: "job" }])
+      await session.prompt("go")
+      expect(children().map(label)).toEqual(["a/main high"])
+      expect(await transcript(session)).not.toContain("is ignored")
+    })
+
+    test("the orchestrator alone hears of the user's categories, in a system text that an edit leaves alone", async () => {
+      const visual = { model: "a/big", description: "Layout and\nstyling" }
+      configure(app, { categories: { visual, docs: { model: "b/small" } } })
+      delegate([{ agent: "explore", prompt: "job", category: "visual" }])
+      await session.prompt("go")
+      configure(app, {})
+      await session.prompt("thanks")
+      await (await app.session()).prompt("hello")
+
+      const [first, child, , later, other] = app.model.requests
+      expect(first?.system).toContain("chooses the model.\n- docs\n- visual: Layout and styling")
+      expect([child?.model, later?.system]).toEqual(["a/big", first?.system])
+      for (const request of [child, other]) expect(request?.system).not.toContain("these categories")
+    })
+
     policy("a primary agent has its model until the user picks one, and survives a missing one", async () => {
       configure(app, { agents: { sisyphus: { model: "a/big", variant: "high" } } })
       await session.prompt("one")

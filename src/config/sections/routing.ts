@@ -1,5 +1,7 @@
 import { z } from "zod"
-import { agentName, modelEntry, modelId } from "./team.ts"
+import { isTable } from "../jsonc.ts"
+import { alsoWritten } from "../traits.ts"
+import { agentName, joinEntry, modelEntry, modelId, splitEntry } from "./team.ts"
 
 const tier = z.enum(["quick", "standard", "advanced"])
 const models = z.array(modelEntry).default([])
@@ -10,6 +12,19 @@ const capabilities = z.object({
   tools: z.boolean().optional().describe("Whether it can call tools"),
   reasoning: z.boolean().optional().describe("Whether it takes a reasoning option"),
 })
+
+const capabilityList = z.object({ models: z.array(splitEntry.omit({ variant: true }).extend(capabilities.shape)) })
+
+/** Gives `{ "provider/model": … }` for `{ models: [{ providerID, id, … }] }`. */
+function keyByModel(written: unknown): unknown {
+  if (!isTable(written) || !Array.isArray(written.models)) return written
+  const { models, ...keyed } = written
+  const listed = models.map(joinEntry).map((entry, index) => {
+    const { model = `models.${index}`, ...abilities } = isTable(entry) ? entry : {}
+    return [model, abilities]
+  })
+  return { ...Object.fromEntries(listed), ...keyed }
+}
 
 const role = z.object({
   reasoning: z
@@ -33,10 +48,11 @@ export const routing = {
         })
         .prefault({})
         .describe("Models in order of preference. An empty tier means the parent session's model"),
-      pin: z.union([tier, modelEntry]).optional().describe("A tier or model for all routed work"),
+      pin: alsoWritten(z.union([tier, modelEntry]), z.null(), joinEntry)
+        .optional()
+        .describe("A tier or model for all routed work"),
       agentTiers: z.record(agentName, tier).default({}).describe("Each agent's tier, instead of its shipped one"),
-      capabilities: z
-        .record(modelId, capabilities)
+      capabilities: alsoWritten(z.record(modelId, capabilities), capabilityList, keyByModel)
         .default({})
         .describe("Corrections to the host's catalogue, by provider/model"),
       roles: z.record(agentName, role).default({}).describe("Reasoning effort, by agent"),

@@ -1,7 +1,8 @@
 import { z } from "zod"
 import { LAND_MODES } from "../../run/events.ts"
+import { isTable } from "../jsonc.ts"
 import { onlyAdd, onlyTighten } from "../tighten.ts"
-import { filePath, limited, type NameKind, nameOf, secret } from "../traits.ts"
+import { alsoWritten, filePath, limited, type NameKind, nameOf, secret } from "../traits.ts"
 
 const limit = z.number().int().min(0)
 // A timer set further ahead than about 2^31 ms fires at once.
@@ -12,7 +13,16 @@ const variant = z.string().optional().describe("The model's variant, such as `hi
 
 export const agentName = nameOf("agent")
 export const modelId = nameOf("model", z.string().regex(/^[^/\s]+\/\S.*$/, 'expected "provider/model"'))
-export const modelEntry = z.union([modelId, z.object({ model: modelId, variant })])
+/** A model as OpenCode's own API names one. */
+export const splitEntry = z.object({ providerID: z.string(), id: z.string(), variant })
+export const modelEntry = alsoWritten(z.union([modelId, z.object({ model: modelId, variant })]), splitEntry, joinEntry)
+
+/** Gives `{ model }` for `{ providerID, id }`. OpenCode 1 calls the second `modelID`. */
+export function joinEntry(written: unknown): unknown {
+  if (!isTable(written) || !("providerID" in written)) return written
+  const { providerID, modelID = "", id = modelID, ...rest } = written
+  return { model: [providerID, id].map((part) => (typeof part === "string" ? part : "")).join("/"), ...rest }
+}
 
 const permissions = z.record(z.string(), z.union([action, z.record(z.string(), action)]))
 
@@ -31,6 +41,7 @@ const agent = z.object({
 })
 
 const category = z.object({
+  description: z.string().optional().describe("What the category is for. The orchestrator chooses by it."),
   model: modelId.optional().describe("The model for tasks of this category. It beats the agent's model."),
   variant,
   models: z.array(modelEntry).optional().describe("Models for this category, in order of preference."),

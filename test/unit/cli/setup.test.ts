@@ -1,8 +1,8 @@
 import { expect, setDefaultTimeout, test } from "bun:test"
 import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs"
 import { packagePath } from "../../../src/base/paths.ts"
-import { pluginEntries } from "../../../src/cli/registration.ts"
 import { readConfigFile } from "../../../src/config/host-config.ts"
+import { pluginEntries } from "../../../src/config/plugin-lists.ts"
 import { useHome } from "../config/home.ts"
 
 setDefaultTimeout(60_000)
