@@ -1,11 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises"
-import type { Part } from "./conversation.ts"
 import type { Exchange } from "./files.ts"
 import { jsonText } from "./formats/wire.ts"
 import { parseExchange } from "./parse.ts"
 import { requestsIn } from "./requests.ts"
 import type { Session } from "./sessions.ts"
-import { argumentsOf, bodyText, phrasePattern } from "./shown.ts"
+import { bodyText, formsOf, phrasePattern } from "./shown.ts"
 
 const MAX_HITS = 100
 const MAX_MS = 5000
@@ -88,9 +87,4 @@ function passagesOf(exchange: Exchange): Passage[] {
   )
   // A title request only quotes the conversation.
   return [...said.slice(purpose === "title" ? -1 : 0).flat(), { where: "error", texts: [error ?? unread ?? ""] }]
-}
-
-function formsOf(part: Part): string[] {
-  if (!("name" in part)) return [part.text]
-  return [...argumentsOf(part.text).map(({ text }) => text), `${part.name} ${part.text}`]
 }

@@ -1,3 +1,4 @@
+import type { Part } from "./conversation.ts"
 import { parseBody } from "./formats/wire.ts"
 
 /** A value of a tool call's arguments, under a name such as `agents[0].prompt`. */
@@ -12,6 +13,12 @@ export function argumentsOf(json: string): Argument[] {
     return members.flatMap(([key, member]) => leaves(member, nameOf(key)))
   }
   return leaves(parseBody(json), "")
+}
+
+/** The texts that the page shows of a part, then the JSON that they were sent as. */
+export function formsOf(part: Part): string[] {
+  if (!("name" in part)) return [part.text]
+  return [...argumentsOf(part.text).map(({ text }) => text), `${part.name} ${part.text}`]
 }
 
 export function bodyText(body: unknown): string {

@@ -11,9 +11,9 @@ export function sessionLine({ ref, metadata, totals }: Session, depth = 0): stri
   return ["  ".repeat(depth) + ref, when, metadata.agent, size, metadata.title].filter(Boolean).join("  ")
 }
 
-export function entryLine({ seq, status, model, purpose, ms, usage, problem, gist }: Entry): string {
+export function entryLine({ seq, status, model, purpose, ms, writer, usage, problem, gist }: Entry): string {
   const tokens = usage && `${usage.input} in (${usage.cacheRead} cached), ${usage.output} out`
-  const time = ms === undefined ? "unfinished" : formatDuration(ms)
+  const time = ms === undefined ? writer && "unfinished" : formatDuration(ms)
   return [`#${seq}`, status, model, purpose !== "agent" && purpose, time, tokens, problem ?? gist]
     .filter(Boolean)
     .join("  ")

@@ -1,9 +1,15 @@
-import { useEffect, useState } from "preact/hooks"
+import { useEffect, useRef, useState } from "preact/hooks"
 import { messageOf } from "../../base/errors.ts"
 import type { Topic } from "../changes.ts"
 
 const token = new URLSearchParams(location.search).get("token") ?? ""
 const changes = new EventTarget()
+
+export const SERVER_AWAY =
+  "The viewer's server is not answering. Start it again with `opencode-ultra view`, and open the address that it prints."
+
+/** The server's topics, and one that the page raises itself when a search is entered. */
+type Subject = Topic | "search"
 
 export type Connection = "connecting" | "live" | "lost" | "refused"
 export type Loaded<T> = { data?: T; error?: string }
@@ -14,21 +20,26 @@ export function api(text: TemplateStringsArray, ...values: (string | number)[]):
 }
 
 export async function send(path: string, init: RequestInit = {}): Promise<Response> {
-  const response = await fetch(path, { ...init, headers: { authorization: `Bearer ${token}` } })
-  if (!response.ok) throw new Error((await response.json()).error)
-  return response
+  const response = await fetch(path, { ...init, headers: { authorization: `Bearer ${token}` } }).catch((error) => {
+    throw error instanceof TypeError ? new Error(SERVER_AWAY) : error
+  })
+  if (response.ok) return response
+  const { error } = await response.json().catch(() => ({}))
+  throw new Error(error ?? `The viewer's server answered with status ${response.status}.`)
 }
 
-export function refresh(topic: Topic): void {
+export function refresh(topic: Subject): void {
   changes.dispatchEvent(new Event(topic))
 }
 
 /**
- * Fetches `path`, and again whenever `topic` changes. Changes that come during a fetch make one more fetch.
+ * Fetches `path`, and again whenever `topic` or `revision` changes. Changes that come during a fetch make one more fetch.
  * With `keep`, the last path's data stays until the new one's arrives, so that the page does not blink.
  */
-export function useApi<T>(path: string | undefined, topic?: Topic, { keep = false, revision = "" } = {}): Loaded<T> {
+export function useApi<T>(path: string | undefined, topic?: Subject, { keep = false, revision = "" } = {}): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { path?: string }>({})
+  const reload = useRef<() => unknown>(undefined)
+  useEffect(() => void reload.current?.(), [revision])
   useEffect(() => {
     if (!path) return
     const left = new AbortController()
@@ -42,7 +53,7 @@ export function useApi<T>(path: string | undefined, topic?: Topic, { keep = fals
           if (!left.signal.aborted) setState({ path, data })
         } catch (error) {
           // What is on screen stays while the server is away.
-          const away = error instanceof TypeError
+          const away = error instanceof TypeError || messageOf(error) === SERVER_AWAY
           if (!left.signal.aborted)
             setState((last) => (away && last.path === path ? last : { path, error: messageOf(error) }))
         }
@@ -50,9 +61,10 @@ export function useApi<T>(path: string | undefined, topic?: Topic, { keep = fals
       }
     }
     void load()
+    reload.current = load
     if (topic) changes.addEventListener(topic, load, { signal: left.signal })
     return () => left.abort()
-  }, [path, topic, revision])
+  }, [path, topic])
   return path && (keep || state.path === path) ? state : {}
 }
 

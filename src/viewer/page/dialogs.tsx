@@ -8,7 +8,8 @@ const KEYS = [
   ["J  K", "Next, previous run or session"],
   ["j  k", "Next, previous task or request"],
   ["1  2  3  4  5", "Choose a tab"],
-  ["f", "Follow the newest request"],
+  ["]  [", "Ten requests down, up"],
+  ["f  o", "Follow the newest request, go to the oldest"],
   ["x", "Cancel the task"],
   ["/", "Search the traces"],
   ["t", "Light or dark"],
@@ -51,10 +52,10 @@ function showDialog(title: string, content: ComponentChildren): Promise<string> 
   })
 }
 
-export async function confirmed(question: string, detail: string, action: string): Promise<boolean> {
+export async function confirmed(question: string, detail: ComponentChildren, action: string): Promise<boolean> {
   const content = (
     <>
-      <p>{detail}</p>
+      {typeof detail === "string" ? <p>{detail}</p> : detail}
       <footer>
         <button type="submit">Keep it</button>
         <button type="submit" class="danger solid" value="yes">

@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact"
 import type { Status } from "../routes/sessions.ts"
-import { api, type Connection, useApi, useConnection } from "./client.ts"
+import { api, type Connection, SERVER_AWAY, useApi, useConnection } from "./client.ts"
 import { useRoute } from "./route.ts"
 import { Runs } from "./runs/runs.tsx"
 import { Search } from "./sessions/search.tsx"
@@ -8,7 +8,7 @@ import { Sessions } from "./sessions/sessions.tsx"
 import { TopBar } from "./top-bar.tsx"
 
 const WARNINGS: Partial<Record<Connection, string>> = {
-  lost: "The viewer's server is not answering, so this page is not up to date. Start it again with: opencode-ultra view",
+  lost: `This page is not up to date. ${SERVER_AWAY}`,
   refused: "The viewer was restarted with a new token. Open the address that it printed.",
 }
 
@@ -26,7 +26,7 @@ function App(): VNode {
         </p>
       )}
       {route.section === "runs" && <Runs route={route} />}
-      {route.section === "sessions" && <Sessions route={route} recording={status?.recording} />}
+      {route.section === "sessions" && <Sessions route={route} status={status} />}
       {route.section === "search" && <Search route={route} />}
       <div id="notices" role="status" />
     </div>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact"
+import { plural } from "../../base/format.ts"
 import type { Storage } from "../../trace/switches.ts"
-import type { Status } from "../routes/sessions.ts"
+import type { OtherSwitch, Status } from "../routes/sessions.ts"
 import { api, refresh, send } from "./client.ts"
 import { attempt } from "./dialogs.tsx"
 
@@ -12,8 +13,26 @@ export function switchRecording(scope: "global" | "project", on: boolean, storag
   })
 }
 
-export function RecordingMenu({ status: { recording, project } }: { status: Status }): VNode {
-  const on = recording.on.length > 0
+function stopRecording({ scope, key }: OtherSwitch): Promise<void> {
+  return attempt(async () => {
+    await send(api`/recording/${scope}/${key}`, { method: "DELETE" })
+    refresh("recording")
+    return undefined
+  })
+}
+
+/** Such as "on" or "this project, 2 sessions". Undefined when nothing is recorded anywhere. */
+export function whatIsTraced({ recording, elsewhere }: Status): string | undefined {
+  if (recording.on.includes("global")) return "on"
+  const others = [...Map.groupBy(elsewhere, ({ scope }) => scope)].map(([scope, { length }]) =>
+    plural(length, scope === "project" ? "other project" : scope),
+  )
+  return [...(recording.on.length > 0 ? ["this project"] : []), ...others].join(", ") || undefined
+}
+
+export function RecordingMenu({ status }: { status: Status }): VNode {
+  const { recording, project, elsewhere } = status
+  const traced = whatIsTraced(status)
   const scopeSwitch = (scope: "global" | "project", label: string): VNode => {
     const checked = recording.on.includes(scope)
     return (
@@ -31,8 +50,8 @@ export function RecordingMenu({ status: { recording, project } }: { status: Stat
 
   return (
     <>
-      <button type="button" class={on ? "recording on" : "recording"} popovertarget="recording-menu">
-        {on ? "Tracing on" : "Tracing off"}
+      <button type="button" class={traced ? "recording on" : "recording"} popovertarget="recording-menu">
+        Tracing {traced ?? "off"}
       </button>
       <div id="recording-menu" popover="auto">
         <h2>Record model requests</h2>
@@ -48,9 +67,16 @@ export function RecordingMenu({ status: { recording, project } }: { status: Stat
         <p>
           <code>{recording.folder}</code>
         </p>
-        <p>
-          A session switched on with <code>/trace on -s</code> records whatever is set here.
-        </p>
+        {elsewhere.length > 0 && <h2>Also being recorded</h2>}
+        {elsewhere.map((other) => (
+          <div key={other.key} class="line other-switch">
+            <span class="count">{other.scope}</span>
+            <span title={other.key}>{other.name}</span>
+            <button type="button" aria-label={`Stop recording ${other.name}`} onClick={() => stopRecording(other)}>
+              Stop
+            </button>
+          </div>
+        ))}
       </div>
     </>
   )

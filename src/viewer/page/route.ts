@@ -16,6 +16,8 @@ export function href(
 export function go(address: string, replace = false): void {
   if (replace) location.replace(address)
   else location.assign(address)
+  // The browser's own event can come after the next key press, which would then step from the old place.
+  dispatchEvent(new Event("hashchange"))
 }
 
 export function useRoute(): Route {

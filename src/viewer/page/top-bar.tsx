@@ -1,7 +1,7 @@
 import type { VNode } from "preact"
 import { useLayoutEffect, useRef, useState } from "preact/hooks"
 import type { Status } from "../routes/sessions.ts"
-import type { Connection } from "./client.ts"
+import { type Connection, refresh } from "./client.ts"
 import { showKeys } from "./dialogs.tsx"
 import { useKeys } from "./hooks.ts"
 import { RecordingMenu } from "./recording-menu.tsx"
@@ -23,14 +23,18 @@ export function TopBar({ route, status, connection }: Props): VNode {
     "?": showKeys,
   })
 
-  const query = route.section === "search" ? route.query.get("q") : null
+  const query = route.section === "runs" ? null : route.query.get("q")
   useLayoutEffect(() => {
     if (search.current && query !== null) search.current.value = query
   }, [query])
 
   const onKeyDown = ({ key }: KeyboardEvent): void => {
     const session = route.section === "search" ? route.query.get("session") : null
-    if (key === "Enter") go(href(["search"], { q: search.current?.value, session }))
+    if (key === "Enter") {
+      // The same words lead to the same address, and must still be looked for anew.
+      refresh("search")
+      go(href(["search"], { q: search.current?.value, session }))
+    }
     if (key === "Enter" || key === "Escape") search.current?.blur()
   }
 

@@ -1,9 +1,10 @@
 import type { ComponentChildren, VNode } from "preact"
-import { useState } from "preact/hooks"
+import { useContext, useState } from "preact/hooks"
 import type { Loaded } from "./client.ts"
 import { attempt } from "./dialogs.tsx"
 import { formatCount } from "./format.ts"
 import { useKeys } from "./hooks.ts"
+import { Marked, Sought } from "./marks.tsx"
 import { go } from "./route.ts"
 
 type Children = { children?: ComponentChildren }
@@ -93,18 +94,26 @@ export function Tabs({ tabs, current, link }: { tabs: Tab[]; current: string; li
   )
 }
 
-/** Shows text from a model, a tool or a user, always as text. */
-export function Text({ text, code = false }: { text: string; code?: boolean }): VNode {
+/** Shows text from a model, a tool or a user, always as text. Of a long one: the start, or what surrounds the sought phrase. */
+export function Text({ text, code = false, uncut = false }: { text: string; code?: boolean; uncut?: boolean }): VNode {
   const [whole, setWhole] = useState(false)
-  const hidden = whole ? 0 : Math.max(0, text.length - SHOWN_AT_FIRST)
+  const sought = useContext(Sought)
+  const length = whole || uncut ? text.length : SHOWN_AT_FIRST
+  const middle = sought ? text.search(sought) : 0
+  const from = Math.max(0, Math.min(middle - SHOWN_AT_FIRST / 2, text.length - length))
+  const more = (hidden: number, which: string): VNode | false =>
+    hidden > 0 && (
+      <button type="button" onClick={() => setWhole(true)}>
+        Show {formatCount(hidden)} {which} characters
+      </button>
+    )
   return (
     <div class={code ? "text code" : "text"}>
-      <pre>{hidden ? text.slice(0, SHOWN_AT_FIRST) : text}</pre>
-      {hidden > 0 && (
-        <button type="button" onClick={() => setWhole(true)}>
-          Show {formatCount(hidden)} more characters
-        </button>
-      )}
+      {more(from, "earlier")}
+      <pre>
+        <Marked text={text.slice(from, from + length)} />
+      </pre>
+      {more(text.length - from - length, "more")}
       <button
         type="button"
         class="copy"

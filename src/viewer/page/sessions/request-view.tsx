@@ -1,56 +1,95 @@
 import type { VNode } from "preact"
+import { useRef } from "preact/hooks"
 import { formatDuration } from "../../../base/format.ts"
-import type { Entry } from "../../../trace/entry.ts"
 import type { Inspection } from "../../../trace/inspect.ts"
+import { bodyText, phrasePattern } from "../../../trace/shown.ts"
 import { api, useApi } from "../client.ts"
 import { formatCount, formatShare } from "../format.ts"
-import { useNow } from "../hooks.ts"
+import { Marked, Sought } from "../marks.tsx"
 import { href, type Route } from "../route.ts"
 import { Fold, Pending, Tabs, Text } from "../widgets.tsx"
 import { Changes } from "./changes.tsx"
 import { ConversationView } from "./conversation-view.tsx"
+import { useEndInView, useMarkInView } from "./scrolling.ts"
 
-/** An unfinished request older than this was cut off by a crash, and no longer grows. */
-const STREAMING_MS = 60 * 60 * 1000
+type Props = {
+  name: string
+  seq: number
+  route: Route
+  /** Changes while the response is arriving. */
+  revision: string
+  /** The requests after this one came while the page was following the session. */
+  followedAfter?: number
+}
 
-type Props = { name: string; seq: number; entry?: Entry; route: Route }
-
-export function RequestView({ name, seq, entry, route }: Props): VNode {
-  const streaming = entry !== undefined && entry.ms === undefined && Date.now() - entry.at < STREAMING_MS
-  const now = useNow(streaming ? 1000 : undefined)
-  const revision = streaming ? `${Math.floor(now / 1000)}` : ""
+export function RequestView({ name, seq, route, revision, followedAfter = Infinity }: Props): VNode {
   const loaded = useApi<Inspection>(api`/sessions/${name}/requests/${seq}`, undefined, { keep: true, revision })
   const request = loaded.data
   if (!request) return <Pending of={loaded} what={`request ${seq}`} />
 
-  const { record, conversation, changes } = request
+  const { record, conversation } = request
   const tabs = [
     { name: "conversation", label: "Conversation" },
     { name: "changes", label: "Changes" },
     { name: "raw", label: "Raw" },
   ].slice(conversation ? 0 : 2)
   const tab = (tabs.find((known) => known.name === route.query.get("tab")) ?? tabs[0])?.name ?? "raw"
-  const link = (to: string): string => href(["sessions", name, route.item], { tab: to })
+  const [q, part] = [route.query.get("q")?.trim(), route.query.get("part")]
+  const link = (to: string): string => href(["sessions", name, route.item], { tab: to, q, part })
+  // The Raw tab holds the phrase as JSON spells it.
+  const sought = q ? phrasePattern(q, ...(tab === "raw" ? [JSON.stringify(q).slice(1, -1)] : [])) : undefined
 
   return (
     <section class="request" aria-label="Request">
       <RequestHeader request={request} />
       <Tabs tabs={tabs} current={tab} link={link} />
-      <div class="panel-body" key={`${record.seq} ${tab}`}>
-        {request.entry.problem && <p class="note failure">{request.entry.problem}</p>}
-        {record.truncated && <p class="note warning">Only the first 32 MB were kept.</p>}
-        {tab === "conversation" && changes?.cacheBreak && (
-          <p class="note warning">
-            The cached prefix broke in {changes.cacheBreak.where}. <a href={link("changes")}>See what changed</a>
-          </p>
-        )}
-        {tab === "conversation" && conversation && (
-          <ConversationView conversation={conversation} changes={changes} find={route.query.get("q") ?? ""} />
-        )}
-        {tab === "changes" && <Changes request={request} />}
-        {tab === "raw" && <Raw request={request} />}
-      </div>
+      {q && (
+        <p class="line meta sought">
+          <span class="grow">Marking “{q}”</span>
+          <a href={href(["search"], { q })}>All results</a>
+          <a href={href(["sessions", name, route.item], { tab })}>Clear</a>
+        </p>
+      )}
+      <Sought.Provider value={sought}>
+        <RequestBody
+          key={`${record.seq} ${tab} ${q}`}
+          request={request}
+          tab={tab}
+          part={part}
+          changesLink={link("changes")}
+          startsAtEnd={!q && tab === "conversation" && Boolean(record.seq > followedAfter || request.entry.writer)}
+        />
+      </Sought.Provider>
     </section>
+  )
+}
+
+type BodyProps = { request: Inspection; tab: string; part: string | null; changesLink: string; startsAtEnd: boolean }
+
+function RequestBody({ request, tab, part, changesLink, startsAtEnd }: BodyProps): VNode {
+  const { record, entry, stream, conversation, changes } = request
+  const panel = useRef<HTMLDivElement>(null)
+  useMarkInView(panel, part)
+  useEndInView(panel, `${stream?.length} ${entry.writer}`, startsAtEnd)
+  return (
+    <div class="panel-body" ref={panel}>
+      {entry.problem && (
+        <p class="note failure">
+          <Marked text={conversation?.error ?? entry.problem} />
+        </p>
+      )}
+      {record.truncated && <p class="note warning">Only the first 32 MB were kept.</p>}
+      {tab === "conversation" && changes?.cacheBreak && !changes.refused && (
+        <p class="note warning">
+          The cached prefix broke in {changes.cacheBreak.where}. <a href={changesLink}>See what changed</a>
+        </p>
+      )}
+      {tab === "conversation" && conversation && (
+        <ConversationView conversation={conversation} changes={changes} live={Boolean(entry.writer)} />
+      )}
+      {tab === "changes" && <Changes request={request} />}
+      {tab === "raw" && <Raw request={request} />}
+    </div>
   )
 }
 
@@ -58,7 +97,7 @@ function RequestHeader({ request: { record, entry, conversation } }: { request: 
   const { usage } = conversation ?? {}
   const facts = [
     `HTTP ${record.response.status}`,
-    entry.ms === undefined ? "unfinished" : formatDuration(entry.ms),
+    entry.ms === undefined ? (entry.writer ? "arriving" : "interrupted") : formatDuration(entry.ms),
     `first byte ${formatDuration(record.respondedAt - record.startedAt)}`,
     usage && `${formatCount(usage.input)} in, ${formatShare(usage.cacheRead, usage.input)} cached`,
     usage && `${formatCount(usage.output)} out${usage.reasoning ? `, ${formatCount(usage.reasoning)} reasoning` : ""}`,
@@ -86,9 +125,7 @@ function Raw({ request: { record, stream } }: { request: Inspection }): VNode {
         .join("\n")}
     />
   )
-  const body = (value: unknown): VNode => (
-    <Text code text={typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? "")} />
-  )
+  const body = (value: unknown): VNode => <Text code text={bodyText(value)} />
   return (
     <>
       <Text code text={`${request.method} ${request.url}`} />

@@ -11,7 +11,7 @@ import { Empty, Pending } from "../widgets.tsx"
 export function Search({ route }: { route: Route }): VNode {
   const q = route.query.get("q")?.trim() ?? ""
   const session = route.query.get("session") ?? ""
-  const loaded = useApi<Findings>(q ? api`/search?q=${q}&session=${session}` : undefined)
+  const loaded = useApi<Findings>(q ? api`/search?q=${q}&session=${session}` : undefined, "search")
   useKeys({ j: () => focusHit(1), k: () => focusHit(-1) })
   useEffect(() => {
     if (!q) document.querySelector<HTMLInputElement>("input[type=search]")?.select()
@@ -45,8 +45,8 @@ export function Search({ route }: { route: Route }): VNode {
       <p class="meta">
         Each passage is listed at the request where it first appears. {stopped} {everywhere}
       </p>
-      {hits.map(({ ref, seq, title, at, where, lead, match, rest }, index) => (
-        <a key={index} class="row hit" href={href(["sessions", ref, seq], { q })}>
+      {hits.map(({ ref, seq, title, at, where, part, lead, match, rest }, index) => (
+        <a key={index} class="row hit" href={href(["sessions", ref, seq], { q, part })}>
           <span class="line">
             <b class="grow">{title}</b>
             <span class="count">{where}</span>

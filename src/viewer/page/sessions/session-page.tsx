@@ -1,37 +1,55 @@
 import type { VNode } from "preact"
+import { useEffect, useRef, useState } from "preact/hooks"
 import { formatDuration } from "../../../base/format.ts"
 import type { Entry } from "../../../trace/entry.ts"
 import type { Session } from "../../../trace/sessions.ts"
 import type { SessionPage as Page } from "../../routes/sessions.ts"
 import { api, useApi } from "../client.ts"
 import { formatClock, formatCount, formatShare } from "../format.ts"
-import { useCurrentInView, useKeys, useStepKeys } from "../hooks.ts"
+import { useCurrentInView, useKeys } from "../hooks.ts"
 import { go, href, type Route } from "../route.ts"
 import { Empty, Pending, Stat } from "../widgets.tsx"
-import { deleteSession, exportSession } from "./actions.ts"
+import { deleteSession, exportSession } from "./actions.tsx"
 import { RequestView } from "./request-view.tsx"
-import { useEntries } from "./use-entries.ts"
+import { stepFrom, useEntries } from "./use-entries.ts"
+
+/** Neither a stream that grows nor a host that dies is announced, so the page asks while a response is arriving. */
+const RENEW_MS = 1000
 
 type Props = { name: string; route: Route; descendants: Session[] }
 
 /** With no request in the address, the page follows the newest. */
 export function SessionPage({ name, route, descendants }: Props): VNode {
-  const loaded = useApi<Page>(api`/sessions/${name}`, "traces")
+  const [tick, setTick] = useState(0)
+  const loaded = useApi<Page>(api`/sessions/${name}`, "traces", { revision: `${tick}` })
   const page = loaded.data
-  const { entries, loadEarlier } = useEntries(page)
-  const newest = entries.findLast(({ purpose }) => purpose !== "title") ?? entries.at(-1)
-  const seq = route.item ? Number(route.item) : newest?.seq
-  const link = (to?: number): string => href(["sessions", name, to], { tab: route.query.get("tab") })
-  const list = useCurrentInView<HTMLElement>(`${seq} ${Boolean(page)}`)
+  const chosen = route.item ? Number(route.item) : undefined
+  const listed = useEntries(page, chosen)
+  const { entries, hasEarlier, loadPast } = listed
+  const seq = chosen ?? (entries.findLast(({ purpose }) => purpose !== "title") ?? entries.at(-1))?.seq
+  const selected = entries.find((entry) => entry.seq === seq)
+  const openedAt = useRef<number>(undefined)
+  openedAt.current ??= page?.totals.lastSeq
+
+  const isArriving = entries.some(({ writer }) => writer)
+  useEffect(() => {
+    const timer = isArriving ? setInterval(() => setTick(Date.now()), RENEW_MS) : undefined
+    return () => clearInterval(timer)
+  }, [isArriving])
+
+  const link = (to?: number): string =>
+    href(["sessions", name, to], { tab: route.query.get("tab"), q: route.query.get("q") })
+  const list = useCurrentInView<HTMLElement>(selected?.seq)
+  const step = (by: number) => (): void => go(link(stepFrom(seq ?? 0, by, listed)), true)
   // The list is newest first, so j, which moves down, goes back in time.
-  const listed = entries.toReversed()
-  useStepKeys(
-    ["k", "j"],
-    listed.map((entry) => entry.seq),
-    seq,
-    (to) => go(link(to), true),
-  )
-  useKeys({ f: () => go(link(), true) })
+  useKeys({
+    j: step(-1),
+    k: step(1),
+    "]": step(-10),
+    "[": step(10),
+    o: () => loadPast(0).then((oldest) => go(link(oldest), true)),
+    f: () => go(link(), true),
+  })
   if (!page) return <Pending of={loaded} what="this session" />
 
   return (
@@ -50,16 +68,22 @@ export function SessionPage({ name, route, descendants }: Props): VNode {
                 </a>
               )}
             </div>
-            {listed.map((entry) => (
+            {entries.toReversed().map((entry) => (
               <RequestRow key={entry.seq} entry={entry} current={entry.seq === seq} link={link(entry.seq)} />
             ))}
-            {loadEarlier && (
-              <button type="button" class="more" onClick={loadEarlier}>
+            {hasEarlier && (
+              <button type="button" class="more" onClick={() => loadPast(entries[0]?.seq ?? 0)}>
                 Show earlier requests
               </button>
             )}
           </nav>
-          <RequestView name={name} seq={seq} entry={entries.find((entry) => entry.seq === seq)} route={route} />
+          <RequestView
+            name={name}
+            seq={seq}
+            route={route}
+            revision={selected?.writer ? `${tick}` : ""}
+            followedAfter={route.item ? undefined : openedAt.current}
+          />
         </div>
       )}
     </main>
@@ -90,7 +114,7 @@ function SessionHeader({ page, descendants }: { page: Page; descendants: Session
         <button type="button" onClick={() => exportSession(page)}>
           Export
         </button>
-        <button type="button" class="danger" onClick={() => deleteSession(page, descendants.length)}>
+        <button type="button" class="danger" onClick={() => deleteSession(page, descendants)}>
           Delete
         </button>
       </div>
@@ -105,18 +129,19 @@ function SessionHeader({ page, descendants }: { page: Page; descendants: Session
         {descendants.length > 0 && <Stat label="Tokens with children">{formatCount(treeTokens)}</Stat>}
         {metadata.agent && <Stat label="Agent">{metadata.agent}</Stat>}
         <Stat label="Session">
-          <code title={page.folder}>{page.id}</code>
+          <code title={page.folders.join("\n")}>{page.id}</code>
         </Stat>
       </dl>
     </header>
   )
 }
 
+/** Tab stops only at the current row, or the request would lie hundreds of presses away. */
 function RequestRow({ entry, current, link }: { entry: Entry; current: boolean; link: string }): VNode {
-  const { seq, at, ms, purpose, usage, problem, gist } = entry
-  const summary = problem ?? (ms === undefined ? "Unfinished" : gist || "No text")
+  const { seq, at, ms, writer, purpose, usage, problem, gist } = entry
+  const summary = problem ?? (writer ? "Arriving…" : gist || "No text")
   return (
-    <a class="row" href={link} aria-current={current} title={summary}>
+    <a class="row" href={link} aria-current={current} tabIndex={current ? 0 : -1} title={summary}>
       <span class="line">
         <span class="seq">{seq}</span>
         {purpose !== "agent" && <span class="count">{purpose}</span>}

@@ -9,11 +9,14 @@ import { go, href } from "../route.ts"
 export function importFile(file: File): Promise<void> {
   return attempt(async () => {
     if (file.size > MAX_ARCHIVE_BYTES) throw new Error(`${ARCHIVE_LIMIT}, and ${file.name} is larger.`)
-    const { imported, skipped }: Imported = await (await send(api`/import`, { method: "POST", body: file })).json()
+    const { imported, skipped, restored }: Imported = await (
+      await send(api`/import`, { method: "POST", body: file })
+    ).json()
     refresh("traces")
     go(href(["sessions", imported[0] ?? skipped[0]]))
-    const kept = skipped.length > 0 ? ` Left ${plural(skipped.length, "session")} that you already have.` : ""
-    return `Imported ${plural(imported.length, "session")}.${kept}`
+    const added = restored ? ` Added ${plural(restored, "request")} to what you already had.` : ""
+    const kept = skipped.length > 0 ? ` Left ${plural(skipped.length, "session")} that you already have in full.` : ""
+    return `Imported ${plural(imported.length, "session")}.${added}${kept}`
   })
 }
 
@@ -28,12 +31,30 @@ export function exportSession({ ref, id }: Session): Promise<void> {
   })
 }
 
-export function deleteSession({ ref, id }: Session, descendants: number): Promise<void> {
+export function deleteSession(session: Session, descendants: Session[]): Promise<void> {
   return attempt(async () => {
-    const children = descendants > 0 ? `, and those of ${plural(descendants, "child session")}` : ""
-    const detail = `This removes the trace of ${id}${children}. The conversation in OpenCode stays.`
+    const family = [session, ...descendants]
+    const requests = family.reduce((sum, { totals }) => sum + totals.requests, 0)
+    const children = descendants.length > 0 ? ` and ${plural(descendants.length, "child session")}` : ""
+    const detail = (
+      <>
+        <p>
+          This removes {plural(requests, "request")} of this session{children}. The conversation in OpenCode stays.
+        </p>
+        <ul class="doomed">
+          {family.map(({ id, metadata, totals, folders }) => (
+            <li key={id}>
+              <b>{metadata.title || id}</b>, {plural(totals.requests, "request")}
+              {folders.map((folder) => (
+                <code key={folder}>{folder}</code>
+              ))}
+            </li>
+          ))}
+        </ul>
+      </>
+    )
     if (!(await confirmed("Delete this trace?", detail, "Delete"))) return undefined
-    await send(api`/sessions/${ref}`, { method: "DELETE" })
+    await send(api`/sessions/${session.ref}`, { method: "DELETE" })
     const [next] = await (await send(api`/sessions`)).json()
     refresh("traces")
     go(href(["sessions", next?.session.ref]), true)
