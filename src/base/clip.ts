@@ -23,6 +23,13 @@ export function clipEnds(text: string, limit: number): Clipped {
   return { head, tail, omitted: text.length - head.length - tail.length }
 }
 
+/** For a name: paths and ids tend to differ at their ends, so the middle goes. */
+export function shortened(name: string, limit: number): string {
+  if (name.length <= limit) return name
+  const head = headOf(name, Math.floor(limit / 3))
+  return `${head}…${tailOf(name, limit - head.length - 1)}`
+}
+
 function characterBoundary(text: string, index: number): number {
   const start = Math.max(0, index - 64)
   const nearby = new Intl.Segmenter().segment(text.slice(start, index + 64))

@@ -22,6 +22,8 @@ export type ShellOptions = {
   env?: Record<string, string>
   /** If the command passes, what it started with `&` runs on, for the caller to end. */
   leaveJobs?: boolean
+  /** Hears the end of all that it has printed, whenever there is more. */
+  printed?(output: string): void
 }
 
 /** `output` is the end of what it printed, and says why it did not pass. */
@@ -50,6 +52,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
     stream.setEncoding("utf8").on("data", (text: string) => {
       output += text
       if (output.length > 2 * KEPT_OUTPUT) output = output.slice(-KEPT_OUTPUT)
+      options.printed?.(output)
     })
   }
 

@@ -1,16 +1,26 @@
-import type { StoredRun } from "../journal/runs.ts"
+import { clockOf, type StoredRun } from "../journal/runs.ts"
+import { type CostRow, costsOf } from "../run/costs.ts"
+import { criticalPath } from "../run/critical-path.ts"
 import { failureGroups } from "../run/failures.ts"
 import { branchName, doubtOf, gateLines, resultOf, usageOf, whereIs } from "../run/result.ts"
-import { activeMs, countedTasks, itemsOf, type TaskState, taskStatus } from "../run/state.ts"
+import { activeMs, countedTasks, hasStarted, itemsOf, runMs, shownStatus, type TaskState } from "../run/state.ts"
 
 /** A run as `--json` prints it. Scripts depend on these names, so they are spelled out apart from the journal's. */
 export function runAsJson(run: StoredRun): object {
+  const now = clockOf(run)
+  const costs = costsOf(run)
   return {
     id: run.id,
     title: run.title,
     status: run.status,
     startedAt: new Date(run.createdAt).toISOString(),
+    parent: run.parent,
+    durationMs: runMs(run, now),
+    pausedMs: now - run.createdAt - runMs(run, now),
+    criticalPath: criticalPath(run, now).map(({ task, doing, ms }) => ({ task, doing, durationMs: ms })),
     costUsd: run.spent.cost,
+    costByAgent: costs.agent.map(costAsJson),
+    costByModel: costs.model.map(costAsJson),
     budgetUsd: run.budget.usd,
     tokens: run.spent.tokens,
     orchestratorCostUsd: run.orchestrator?.cost,
@@ -31,13 +41,16 @@ export function runAsJson(run: StoredRun): object {
       reason,
       tasks: tasks.map(({ task }) => ({ id: task.id, item: task.item })),
     })),
-    tasks: countedTasks(run).map((state) => taskAsJson(run, state)),
+    tasks: countedTasks(run).map((state) => taskAsJson(run, state, now)),
   }
 }
 
-function taskAsJson(run: StoredRun, state: TaskState): object {
+function costAsJson({ name, tokens, cost }: CostRow): object {
+  return { name, tokens, costUsd: cost }
+}
+
+function taskAsJson(run: StoredRun, state: TaskState, now: number): object {
   const { task, outcome, picked } = state
-  const running = run.status === "running"
   const worker = run.tasks.get(picked?.winner ?? "") ?? state
   const { commands, evidence, warnings, files, ranges, keptBranch, notices } = resultOf(run, state)
   const { tokens, cost } = usageOf(run, state)
@@ -46,7 +59,8 @@ function taskAsJson(run: StoredRun, state: TaskState): object {
     item: task.item,
     agent: task.agent,
     needs: task.needs,
-    status: outcome || running ? taskStatus(state) : "interrupted",
+    status: shownStatus(state, run.status === "running"),
+    started: hasStarted(state),
     cause: outcome?.status === "failed" ? outcome.cause : undefined,
     detail: outcome && "detail" in outcome ? outcome.detail : doubtOf(run, worker),
     stoppedEarly: state.halted,
@@ -56,7 +70,7 @@ function taskAsJson(run: StoredRun, state: TaskState): object {
     session: worker.sessionID,
     model: worker.routes.findLast(({ reviewer }) => !reviewer)?.model.model,
     iterations: worker.iterations,
-    durationMs: activeMs(worker, running ? Date.now() : run.updatedAt),
+    durationMs: activeMs(worker, now),
     tokens,
     costUsd: cost,
     files,
@@ -67,7 +81,8 @@ function taskAsJson(run: StoredRun, state: TaskState): object {
     keptBranch,
     notices,
     winner: picked?.winner,
-    attempts: task.attempts && !task.each ? itemsOf(run, state).map((attempt) => taskAsJson(run, attempt)) : undefined,
+    attempts:
+      task.attempts && !task.each ? itemsOf(run, state).map((attempt) => taskAsJson(run, attempt, now)) : undefined,
     report: outcome?.report ?? state.report,
     result: outcome && "result" in outcome ? outcome.result : undefined,
   }

@@ -1,7 +1,7 @@
 import { formatCost } from "../base/format.ts"
 import type { ModelInfo, Usage } from "../host/port.ts"
 import { addSpending, type Budget, type Spending } from "../run/task.ts"
-import { type LiveTask, lineage, type Purse, record } from "./live.ts"
+import { type LiveTask, lineage, type Purse, record, turnOf } from "./live.ts"
 
 /** Until a step on a model has been measured, it is taken to fill the model's context, up to this. */
 const UNMEASURED_STEP_TOKENS = 200_000
@@ -14,8 +14,10 @@ const waiting = new Set<() => void>()
 export function spend(task: LiveTask, model: string, { tokens, cost }: Usage): void {
   // Hosts report differences of totals, which rounding can take below zero.
   const usage = { tokens: Math.max(tokens, 0) || 0, cost: Math.max(cost, 0) || 0 }
+  const agent = turnOf(task)?.agent ?? task.state.task.agent
   for (const payer of lineage(task).filter(({ live }) => live.run.endedAt === undefined)) {
-    record(payer.live, { type: "spent", task: payer.state.task.id, model, usage, nested: payer !== task || undefined })
+    const nested = payer !== task || undefined
+    record(payer.live, { type: "spent", task: payer.state.task.id, agent, model, usage, nested })
     if (payer.live.purse) addSpending(payer.live.purse.spent, usage)
   }
   settle(task)

@@ -1,6 +1,7 @@
+import { showCommand } from "../journal/running-commands.ts"
 import type { CheckResult } from "../run/events.ts"
 import { mayBeFlaky, runCheckCommand } from "../verify/command.ts"
-import type { Actor } from "./live.ts"
+import type { Actor, LiveTask } from "./live.ts"
 
 /** A failure that passes when it is run again is a flaky pass. `between` removes what the first run left. */
 export async function runTwice(
@@ -16,14 +17,18 @@ export async function runTwice(
   return second.passed ? { ...second, flaky: true } : first
 }
 
-export function runCommand(
-  { live, stop }: Actor,
+export async function runCommand(
+  actor: Actor | LiveTask,
   command: string,
   directory: string,
   setupFrom?: string,
 ): Promise<CheckResult> {
+  const { live, stop } = actor
   const timeoutMs = live.app.config().safety.checkTimeoutMs
-  return runCheckCommand(command, { runID: live.run.id, directory, timeoutMs, signal: stop.signal, setupFrom })
+  const runID = live.run.id
+  using shown = showCommand(runID, "state" in actor ? actor.state.task.id : undefined, command)
+  const { printed } = shown
+  return await runCheckCommand(command, { runID, directory, timeoutMs, signal: stop.signal, setupFrom, printed })
 }
 
 export function withHints(result: CheckResult, hints: string[]): CheckResult {

@@ -25,7 +25,7 @@ export function hasTask(id: string | undefined): (run: Run) => boolean {
 }
 
 export function isResumable({ status, kind }: StoredRun): boolean {
-  return kind !== "fleet" && (status === "interrupted" || status === "unfinished")
+  return kind !== "fleet" && status !== "running" && status !== "succeeded"
 }
 
 export function findTask(run: Run, id: string): TaskState {

@@ -56,6 +56,7 @@ export type Actor = Pick<LiveTask, "live" | "stop">
 /** A child's turn, from the message that it is sent until its answer. */
 export type ChildTurn = Readonly<{
   task: LiveTask
+  agent: string
   sessionID: string
   site: Site
   watchdog: Watchdog

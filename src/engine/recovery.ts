@@ -11,6 +11,8 @@ import type { Ending } from "../run/task.ts"
 import { endProcessesOf } from "../verify/command.ts"
 import { allPools } from "../workspace/pool.ts"
 
+const GIVEN_UP = "cancelled after an interruption"
+
 export function interruptedRuns(repository: string): StoredRun[] {
   return openRuns(repository, "interrupted").filter((run) => run.endedAt === undefined)
 }
@@ -21,8 +23,11 @@ export async function cleanUpAfter({ id }: Run, { giveUp = false } = {}): Promis
   try {
     const run = readRun(id) as Run
     if (run.endedAt !== undefined) return
+    // For a run that was left without this event, so that ending its tasks now adds nothing to their time.
+    if (giveUp) appendEvent(run, { type: "cut-off" }, run.updatedAt)
     await endProcessesOf(id)
     for (const state of [...run.tasks.values()].filter(({ outcome }) => !outcome)) await cleanUpTask(run, state, giveUp)
+    if (giveUp) appendEvent(run, { type: "cancel-requested", detail: GIVEN_UP })
     if (giveUp || run.parent) appendEvent(run, { type: "ended" })
     if (giveUp && run.landing) await removeSpentMarkers(run.landing.checkout)
   } finally {
@@ -51,7 +56,7 @@ async function cleanUpTask(run: Run, state: TaskState, giveUp: boolean): Promise
   if (landed && giveUp) appendEvent(run, { type: "landed", task, ...landed })
   const changes = isApart ? await closeBranch({ ...run, wasResumed: true }, state) : undefined
   if (!giveUp) return
-  const ending: Ending = landed ? success(state) : { status: "cancelled", detail: "cancelled after an interruption" }
+  const ending: Ending = landed ? success(state) : { status: "cancelled", detail: GIVEN_UP }
   appendEvent(run, { type: "finished", task, outcome: outcomeOf(state, ending, changes) })
 }
 

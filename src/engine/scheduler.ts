@@ -1,6 +1,6 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import { releaseRun, renewClaim } from "../journal/ownership.ts"
+import { noteCutOff, releaseRun, renewClaim, self } from "../journal/ownership.ts"
 import { latestSequence, requestsOf } from "../journal/runs.ts"
 import { reasonToStop } from "../run/attempts.ts"
 import { applyEvent } from "../run/fold.ts"
@@ -51,6 +51,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
       .finally(() => {
         clearInterval(heartbeat)
         engine.runs.delete(run.id)
+        if (isAbandoned(live)) noteCutOff(run.id, self)
         releaseRun(run.id)
       }),
   }

@@ -3,7 +3,7 @@ import { applyEvent, newRun } from "../run/fold.ts"
 import type { Run } from "../run/state.ts"
 import { rows } from "./database.ts"
 import { isAlive, type Owner } from "./ownership.ts"
-import { latestSequence, type RunRow, type StoredRun, stored } from "./runs.ts"
+import { asLastSeen, latestSequence, type RunRow, type StoredRun, stored } from "./runs.ts"
 
 export type FollowedRun = { run: Run; isRunning: boolean }
 
@@ -26,7 +26,10 @@ export function followRuns(repository: string): () => FollowedRun[] {
     seen = latest
     return runs.flatMap((row) => {
       const run = folds.get(row.id)?.run
-      return run ? [{ run, isRunning: run.endedAt === undefined && isOwned(row) }] : []
+      if (!run) return []
+      const isOpen = run.endedAt === undefined
+      const isRunning = isOpen && isOwned(row)
+      return [{ run: isOpen && !isRunning ? asLastSeen(run, row) : run, isRunning }]
     })
   }
 }

@@ -28,6 +28,7 @@ export function claimRun(id: string): boolean {
     if (!current || isAlive(current)) return false
     // A claim that other processes cannot see keeps none of them out.
     if (isWaitingForDisk()) throw new Error(journal().problem)
+    noteCutOff(id, current.owner)
     write("UPDATE runs SET owner = ?, pid = ?, heartbeat = ? WHERE id = ?", self, process.pid, Date.now(), id)
     return true
   })
@@ -41,6 +42,15 @@ export function renewClaim(id: string): boolean {
 
 export function isTakenOver(id: string): boolean {
   return rows("SELECT 1 FROM runs WHERE id = ? AND owner IS NOT ?", id, self).length > 0
+}
+
+/** The next claim overwrites the heartbeat, which alone says until when this owner worked. */
+export function noteCutOff(id: string, owner: string | null): void {
+  write(
+    `INSERT INTO events (run, at, type, body) SELECT id, coalesce(heartbeat, created), 'cut-off', ?
+     FROM runs WHERE id = ? AND owner = ? AND ended IS NULL`,
+    ...[JSON.stringify({ type: "cut-off" }), id, owner],
+  )
 }
 
 export function releaseRun(id: string): void {

@@ -10,7 +10,7 @@ import { isAlive, isTakenOver, type Owner, self } from "./ownership.ts"
 export const KEEP_DAYS = 30
 const KEEP_RUNS = 200
 
-export type RunStatus = "running" | "interrupted" | "succeeded" | "unfinished"
+export type RunStatus = "running" | "interrupted" | "succeeded" | "unfinished" | "cancelled"
 
 export type StoredRun = Run & { repository: string; status: RunStatus }
 
@@ -126,12 +126,25 @@ function fold(row: RunRow): StoredRun | undefined {
 }
 
 export function stored(run: Run, row: RunRow): StoredRun {
-  return { ...run, repository: row.repository, status: statusOf(run, row) }
+  const status = statusOf(run, row)
+  return { ...(status === "interrupted" ? asLastSeen(run, row) : run), repository: row.repository, status }
+}
+
+/** A dead owner worked on until its last heartbeat, which no event says until the run is claimed again. */
+export function asLastSeen(run: Run, { owner, heartbeat }: Owner): Run {
+  const isNoted = owner === null || run.pauses.some(({ to }) => to === undefined)
+  return isNoted ? run : { ...run, updatedAt: Math.max(run.updatedAt, heartbeat ?? 0) }
+}
+
+/** Where the run's clock stands. */
+export function clockOf({ status, endedAt, updatedAt }: StoredRun): number {
+  return status === "running" ? Date.now() : (endedAt ?? updatedAt)
 }
 
 function statusOf(run: Run, owner: Owner): RunStatus {
   if (run.endedAt === undefined) return isAlive(owner) ? "running" : "interrupted"
-  return allSucceeded(run) ? "succeeded" : "unfinished"
+  if (allSucceeded(run)) return "succeeded"
+  return run.cancelled ? "cancelled" : "unfinished"
 }
 
 /** Only age removes a run that never ended. */

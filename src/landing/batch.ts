@@ -2,7 +2,7 @@
 import { listed } from "../base/format.ts"
 import { commitOf } from "../git/git.ts"
 import { type Trees, treesOf } from "../git/trees.ts"
-import type { CheckResult, LandingPlace } from "../run/events.ts"
+import type { CheckResult, LandingPlace, Round } from "../run/events.ts"
 import type { Candidate, Range } from "../run/task.ts"
 import { handOver, type Obstacle } from "./advance.ts"
 import { mergeOnto } from "./merge.ts"
@@ -37,6 +37,7 @@ export type BatchSteps<Result> = {
   signal: AbortSignal
   /** With `confirm`, a failure is run once more. */
   check(commit: string, commands: string[], confirm: boolean): Promise<Result>
+  checked(round: Round): void
   /** While the work is being handed over, the batch must not be stopped. */
   handingOver(is: boolean): void
   settle(entry: Entry, landing: Landing<Result>): void
@@ -117,7 +118,7 @@ async function stackOn<Result>(
 }
 
 /** An entry that adds nothing is checked too: it may have passed only thanks to ignored files. */
-async function checkTop<Result>(
+async function checkTop<Result extends CheckResult>(
   stack: Layer[],
   steps: BatchSteps<Result>,
   keys?: string[],
@@ -125,9 +126,14 @@ async function checkTop<Result>(
   const distinct = new Map(stack.map(({ entry }) => [keyOf(entry), entry.commands]))
   const due = [...distinct].filter(([key, commands]) => commands.length > 0 && (keys?.includes(key) ?? true))
   const top = stack.at(-1)?.to as string
-  return new Map(
+  const since = Date.now()
+  const results = new Map(
     await Promise.all(due.map(async ([key, commands]) => [key, await steps.check(top, commands, !keys)] as const)),
   )
+  const tasks = stack.map(({ entry }) => entry.id)
+  const passed = results.values().every((result) => result.passed)
+  if (results.size > 0) steps.checked({ since, until: Date.now(), tasks, passed, isBisection: keys !== undefined })
+  return results
 }
 
 /** The lowest entry with which one of the failed checks, of an entry up to there, fails. */

@@ -1,6 +1,6 @@
 // The merge queue: decides which of the waiting candidates form the next batch, and when a slow batch gives way.
 import { withLock } from "../git/lock.ts"
-import type { Batch, CheckResult, LandingPlace } from "../run/events.ts"
+import type { Batch, CheckResult, LandingPlace, Round } from "../run/events.ts"
 import { type Entry, type Landing, landBatch } from "./batch.ts"
 
 /** A check is slow next to another when it takes this many times as long, and this much more. */
@@ -69,7 +69,7 @@ export function createQueue<Result extends CheckResult>(place: LandingPlace, ste
   async function serveBatch(entries: Entry[]): Promise<void> {
     const stop = new AbortController()
     const turn = { entries, stop, isFinal: false }
-    const batch: Batch = { since: Date.now(), tasks: entries.map(({ id }) => id), checks: 0, sentBack: [] }
+    const batch = { since: Date.now(), tasks: entries.map(({ id }) => id), checks: 0, rounds: [] as Round[] }
     const running = new Map<string, number>()
     const settled: [Entry, Landing<Result>][] = []
     current = turn
@@ -100,6 +100,7 @@ export function createQueue<Result extends CheckResult>(place: LandingPlace, ste
       landBatch(place, entries, {
         signal: stop.signal,
         check,
+        checked: (round) => batch.rounds.push(round),
         handingOver(is) {
           turn.isFinal = is
           for (const entry of entries) if (waiting.get(entry)?.signal.aborted) leave(entry)
@@ -112,10 +113,10 @@ export function createQueue<Result extends CheckResult>(place: LandingPlace, ste
     const [ending] = await Promise.allSettled([withLock(place.checkout, "landing", work, stop.signal)])
     clearInterval(watch)
     current = undefined
-    batch.sentBack = settled.flatMap(([{ id }, { result }]) =>
-      result === "rejected" || result === "conflict" ? [id] : [],
-    )
-    steps.note(batch)
+    const those = (...results: Landing["result"][]): string[] =>
+      settled.flatMap(([{ id }, { result }]) => (results.includes(result) ? [id] : []))
+    const [sentBack, conflicted] = [those("rejected", "conflict"), those("conflict")]
+    steps.note({ ...batch, sentBack, conflicted, landed: those("landed", "nothing") })
     for (const [entry, landing] of settled) {
       waiting.get(entry)?.resolve(landing)
       waiting.delete(entry)

@@ -44,7 +44,19 @@ export type LandingPlace = {
 }
 
 /** Candidates that the merge queue stacked and checked together. `checks` counts the runs, those of a bisection too. */
-export type Batch = { since: number; tasks: string[]; checks: number; sentBack: string[] }
+export type Batch = {
+  since: number
+  tasks: string[]
+  checks: number
+  sentBack: string[]
+  /** Those sent back for a conflict. The others failed a check. */
+  conflicted?: string[]
+  landed?: string[]
+  rounds?: Round[]
+}
+
+/** The checks of one tree of a batch: that with the work of these tasks. */
+export type Round = { since: number; until: number; tasks: string[]; passed: boolean; isBisection: boolean }
 
 /** Where a task's work is. `out` was undone, and `nowhere` discarded. */
 export type Whereabouts = "working-tree" | "commits" | "kept" | "out" | "nowhere"
@@ -112,8 +124,8 @@ export type RunEvent =
   | { type: "workspace"; task: string; workspace: TaskBranch }
   /** The shared checkout's content, as a git tree, before the task first changed it. */
   | { type: "baseline"; task: string; tree: string }
-  /** `nested` marks what the task's own children spent: it is also in their run. */
-  | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean }
+  /** `nested` marks what the task's own children spent: it is also in their run. `agent` is who took the step. */
+  | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean; agent?: string }
   | { type: "answered"; task: string; report: string; rejected?: boolean }
   /** What the child had written when its turn failed or was stopped. */
   | { type: "interrupted"; task: string; text: string }
@@ -144,6 +156,8 @@ export type RunEvent =
   | { type: "moved"; task: string; to: Whereabouts; ranges?: Range[] }
   /** A finished task broke these commands, which are now among its checks. What they protected, it may not change. */
   | { type: "sent-back"; task: string; commands: string[]; protect?: string[]; result: CheckResult }
+  /** The run's process died or left it. This is stamped with that process's last sign of life. */
+  | { type: "cut-off" }
   /** `orchestrator` is what the session that asked for the run had spent itself by then. */
   | { type: "ended"; orchestrator?: Usage }
   | Request

@@ -1,7 +1,7 @@
 // Failures that are alike, read once for the scheduler and for every view of a run.
-import { headOf } from "../base/clip.ts"
+import { headOf, shortened } from "../base/clip.ts"
 import { oneLine } from "../base/format.ts"
-import { countedTasks, groupsOf, itemsOf, type Run, type TaskState, withItems } from "./state.ts"
+import { groupsOf, itemsOf, type Run, type TaskState, talliedTasks, withItems } from "./state.ts"
 import { type Cause, commandsOf, type Outcome, succeeded } from "./task.ts"
 
 /** How many failures show that a fan-out is hopeless: its very first items, or more while one of those is slow. */
@@ -16,9 +16,8 @@ export type FailureGroup = { each?: string; cause: Cause; reason: string; tasks:
 
 /** The run's failures, largest group first. A fan-out counts through its items. */
 export function failureGroups(run: Run): FailureGroup[] {
-  const failures = countedTasks(run)
+  const failures = talliedTasks(run)
     .filter(hasFailed)
-    .filter(({ task, items }) => !(task.each && items))
     .map((state) => ({ state, fanOut: groupsOf(run, state)[0] }))
   const alike = Map.groupBy(failures, ({ state, fanOut }) => `${fanOut?.task.id}\n${kindOf(state, fanOut)}`)
   return [...alike.values()]
@@ -31,8 +30,8 @@ export function failureGroups(run: Run): FailureGroup[] {
 }
 
 /** An item's value in one line, or another task's id. */
-export function labelOf({ task: { id, item = id } }: TaskState): string {
-  return headOf(oneLine(typeof item === "string" ? item : JSON.stringify(item)), MAX_LABEL)
+export function labelOf({ task: { id, item = id } }: Pick<TaskState, "task">): string {
+  return shortened(oneLine(typeof item === "string" ? item : JSON.stringify(item)), MAX_LABEL)
 }
 
 /** Why a fan-out should stop, if its first items failed alike, none has succeeded and some have yet to begin. */

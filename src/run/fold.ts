@@ -1,4 +1,3 @@
-import type { Usage } from "../host/port.ts"
 import { REQUESTS, type RunPlan, type Stamped } from "./events.ts"
 import { clearGate, closeGate, correctCheck, pickWinner, reopen, sendBack } from "./reopening.ts"
 import { provenTasks, type Run, type TaskState, unfinishedTasks, withItems } from "./state.ts"
@@ -13,6 +12,9 @@ export function newRun(id: string, plan: RunPlan, at: number): Run {
     updatedAt: at,
     tasks,
     largestSteps: {},
+    gatedAt: [],
+    pauses: [],
+    resumedAt: [],
     batches: [],
     spent: { tokens: 0, cost: 0, unpricedTokens: 0 },
   }
@@ -26,6 +28,7 @@ function newTaskState(task: Task): TaskState {
     routes: [],
     usage,
     usageByModel: {},
+    charges: [],
     iterations: 0,
     report: "",
     checks: [],
@@ -39,7 +42,9 @@ function newTaskState(task: Task): TaskState {
 /** One step of the fold. It changes `run` in place, so that a live run pays the same for each event. */
 export function applyEvent(run: Run, event: Stamped): void {
   if (event.type === "created") return
+  if (event.type === "gated" || event.type === "sent-back") run.gatedAt.push(event.at)
   if (event.type === "ended") end(run, event)
+  else if (event.type === "cut-off") pause(run, event.at)
   else if (event.type === "resumed") resume(run, event)
   else if (event.type === "cancel-requested") cancel(run, event)
   else if (event.type === "batch") run.batches.push({ ...event.batch, until: event.at })
@@ -49,10 +54,24 @@ export function applyEvent(run: Run, event: Stamped): void {
     if (state) applyTaskEvent(run, state, event)
   }
   // A request may come long after the run's process died, and that time was not spent working.
-  if (!REQUESTS.includes(event.type) && event.type !== "moved") run.updatedAt = event.at
+  if (!REQUESTS.includes(event.type) && event.type !== "moved" && event.type !== "cut-off") run.updatedAt = event.at
+}
+
+/** Whatever tidies up afterwards, the work stopped here. */
+function pause(run: Run, at: number): void {
+  if (run.pauses.some(({ to }) => to === undefined)) return
+  run.updatedAt = Math.max(run.updatedAt, at)
+  run.pauses.push({ from: run.updatedAt })
+  for (const state of run.tasks.values()) closeSpan(state, run.updatedAt)
+}
+
+function endPause({ pauses }: Run, at: number): void {
+  const last = pauses.at(-1)
+  if (last) last.to ??= at
 }
 
 function end(run: Run, { at, orchestrator }: Extract<Stamped, { type: "ended" }>): void {
+  endPause(run, at)
   Object.assign(run, { endedAt: at, orchestrator })
   if (!run.gate && (run.check || provenTasks(run).length > 0))
     closeGate(run, { breakages: [], skipped: "the run was stopped" })
@@ -69,6 +88,9 @@ function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
     check = run.check,
     checks = {},
   } = event
+  pause(run, run.updatedAt)
+  endPause(run, event.at)
+  run.resumedAt.push(event.at)
   Object.assign(run, {
     endedAt: undefined,
     cancelled: undefined,
@@ -82,7 +104,6 @@ function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
   })
   clearGate(run)
   for (const state of run.tasks.values()) {
-    closeSpan(state, run.updatedAt)
     Object.assign(state, { heldBy: undefined, cancelled: undefined })
     if (state.halted && !parkedOnly) Object.assign(state, { halted: undefined, goesOn: true })
   }
@@ -101,9 +122,13 @@ function cancel(run: Run, { task, detail = "cancelled by the user" }: { task?: s
   }
 }
 
-function spend(run: Run, state: TaskState, { model, usage }: { model: string; usage: Usage }): void {
+function spend(run: Run, state: TaskState, event: Extract<Stamped, { type: "spent" }>): void {
+  const { model, usage, nested: isDelegated = false, agent = isDelegated ? "delegated" : state.task.agent } = event
+  const known = state.charges.find((charge) => charge.agent === agent && charge.isDelegated === isDelegated)
+  const charge = known ?? { agent, isDelegated, tokens: 0, cost: 0 }
+  if (!known) state.charges.push(charge)
   state.usageByModel[model] ??= { tokens: 0, cost: 0 }
-  for (const total of [state.usage, state.usageByModel[model]]) {
+  for (const total of [state.usage, state.usageByModel[model], charge]) {
     total.tokens += usage.tokens
     total.cost += usage.cost
   }

@@ -8,6 +8,7 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   created: "run",
   resumed: "run",
   ended: "run",
+  "cut-off": "run",
   "cancel-requested": "run",
   gated: "run",
   batch: "run",

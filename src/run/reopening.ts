@@ -34,6 +34,7 @@ export function sendBack(run: Run, state: TaskState, event: Event<"sent-back">, 
     checks: [...state.task.checks, ...added.map((command) => ({ kind: "command", command }) as const)],
   }
   state.checks.push({ ...result, at, iteration: state.iterations })
+  state.sentBackAt = [...(state.sentBackAt ?? []), at]
   const landing = { candidate: undefined, advancing: undefined, landed: undefined, baseline: undefined }
   Object.assign(state, landing, { earlier: state.outcome, answerStands: false, evidence: undefined })
   for (const each of [state, ...groupsOf(run, state)]) reopen(run, each)

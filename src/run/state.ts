@@ -14,6 +14,9 @@ import {
 
 export type Span = { phase: Phase; from: number; to?: number }
 
+/** What one agent spent on a task: its worker, a reviewer or, when `isDelegated`, a task of a run that it started. */
+export type Charge = Usage & { agent: string; isDelegated: boolean }
+
 export type TaskState = {
   task: Task
   spans: Span[]
@@ -35,6 +38,7 @@ export type TaskState = {
   firstBaseline?: string
   usage: Usage
   usageByModel: Record<string, Usage>
+  charges: Charge[]
   /** How many turns the child has finished, and its latest answer. */
   iterations: number
   report: string
@@ -54,6 +58,7 @@ export type TaskState = {
   moved?: { to: Whereabouts; ranges?: Range[] }
   /** How it had ended before it was sent back for breaking another's check. */
   earlier?: Outcome
+  sentBackAt?: number[]
   notices: string[]
   /** What it waits for that the user could mend, such as a permission. */
   heldBy?: string
@@ -83,6 +88,11 @@ export type Run = Omit<RunPlan, "tasks"> & {
   wasResumed?: true
   /** Set once the final tree has been checked, until a task starts again. */
   gate?: Gate & { unchecked: string[] }
+  /** When the final tree's checks came to a result, which is more than once if they sent a task back. */
+  gatedAt: number[]
+  /** When no process worked on it. The last has no end while the run is interrupted. */
+  pauses: { from: number; to?: number }[]
+  resumedAt: number[]
   batches: (Batch & { until: number })[]
   orchestrator?: Usage
 }
@@ -97,6 +107,25 @@ export function taskStatus(state: TaskState): TaskStatus {
   const span = state.spans.at(-1)
   const idle = state.items && !state.task.each ? "working" : "waiting"
   return state.outcome?.status ?? (span && span.to === undefined ? span.phase : idle)
+}
+
+export function hasStarted({ spans, items }: Pick<TaskState, "spans" | "items">): boolean {
+  return items !== undefined || spans.some(({ phase }) => phase !== "queued")
+}
+
+export type ShownStatus = TaskStatus | "interrupted"
+
+/** What every view calls a task. The journal of a run whose process died still says "working" or "waiting". */
+export function shownStatus(state: TaskState, isRunning: boolean): ShownStatus {
+  if (state.outcome) return state.outcome.status
+  if (!isRunning) return "interrupted"
+  return state.items ? "working" : taskStatus(state)
+}
+
+/** How long the run had been worked on by then: the time since it began, without its pauses. */
+export function runMs({ createdAt, pauses }: Pick<Run, "createdAt" | "pauses">, at: number): number {
+  const paused = pauses.reduce((total, { from, to = at }) => total + Math.max(0, Math.min(at, to) - from), 0)
+  return Math.max(0, at - createdAt - paused)
 }
 
 /** Time spent on the task itself, without queueing. For a run that is not live, pass its `updatedAt` as `now`. */
@@ -114,6 +143,11 @@ export function countedMs({ spans, startedAt = 0 }: TaskState, now: number): num
 /** The tasks that count in a run's result. An attempt counts through the task that it competed for. */
 export function countedTasks(run: Run): TaskState[] {
   return [...run.tasks.values()].filter(({ task }) => !task.attemptOf)
+}
+
+/** Those for a tally, in which a fan-out counts through its items and not once more for itself. */
+export function talliedTasks(run: Run): TaskState[] {
+  return countedTasks(run).filter(({ task, items }) => !(task.each && items?.length))
 }
 
 export function itemsOf(run: Run, { items = [] }: TaskState): TaskState[] {

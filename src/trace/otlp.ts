@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto"
 import manifest from "../../package.json"
-import type { StoredRun } from "../journal/runs.ts"
+import { clockOf, type StoredRun } from "../journal/runs.ts"
 import { type TaskState, taskStatus } from "../run/state.ts"
 import type { Entry } from "./entry.ts"
 
@@ -33,13 +33,13 @@ type Span = {
 
 /** A run as an OTLP/JSON trace request. It holds no prompt, answer or check output. */
 export function runAsOtlp(run: StoredRun, requestsOf: (sessionID: string) => Entry[]): object {
-  const end = run.status === "running" ? Date.now() : (run.endedAt ?? run.updatedAt)
+  const end = clockOf(run)
   const root: Span = {
     key: "run",
     name: `invoke_workflow ${run.kind}`,
     from: run.createdAt,
     to: end,
-    error: run.status === "unfinished" || run.status === "interrupted" ? run.status : undefined,
+    error: run.status === "running" || run.status === "succeeded" ? undefined : run.status,
     attributes: {
       "gen_ai.operation.name": "invoke_workflow",
       // The conventions have moved a workflow's name here, and older collectors still read the other.

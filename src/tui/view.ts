@@ -6,6 +6,7 @@ import {
   allSucceeded,
   countedTasks,
   type Run,
+  shownStatus,
   type TaskState,
   type TaskStatus,
   taskStatus,
@@ -90,7 +91,7 @@ function stripRow(row: TaskRow, among: TaskRow[], columns: number): Line {
 export function taskRows({ run, isRunning }: FollowedRun, snapshot: Snapshot, prefix = ""): TaskRow[] {
   const namesakes = Map.groupBy(run.tasks.values(), nameOf)
   return [...run.tasks].flatMap(([id, state]) => {
-    const status = state.outcome || isRunning ? taskStatus(state) : "interrupted"
+    const status = shownStatus(state, isRunning)
     const ms = activeMs(state, isRunning ? snapshot.now : run.updatedAt)
     const nested = snapshot.runs.filter(({ run: { parent } }) => parent?.run === run.id && parent.task === id)
     const name = nameOf(state)

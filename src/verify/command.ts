@@ -1,6 +1,6 @@
 import { tailOf } from "../base/clip.ts"
 import { endProcessesWith } from "../base/processes.ts"
-import { runShell, type ShellResult } from "../base/shell.ts"
+import { runShell, type ShellOptions, type ShellResult } from "../base/shell.ts"
 import type { CheckResult } from "../run/events.ts"
 import { withoutCollisions } from "../workspace/collisions.ts"
 import { leaseHolding } from "../workspace/leases.ts"
@@ -11,7 +11,7 @@ export const MAX_CHECK_OUTPUT = 6000
 const COMMAND_MARK = "OPENCODE_ULTRA_COMMAND"
 const RUN_MARK = "OPENCODE_ULTRA_RUN"
 
-export type CommandOptions = {
+export type CommandOptions = Pick<ShellOptions, "printed"> & {
   runID: string
   directory: string
   timeoutMs: number
@@ -22,7 +22,7 @@ export type CommandOptions = {
 
 /** In a workspace, a command gets that workspace's variables, none of which leads back to the user's checkout. */
 export async function runCheckCommand(command: string, options: CommandOptions): Promise<CheckResult> {
-  const { runID, directory, timeoutMs, signal, setupFrom } = options
+  const { runID, directory, timeoutMs, signal, setupFrom, printed } = options
   const mark = crypto.randomUUID()
   const own = {
     PWD: directory,
@@ -37,7 +37,7 @@ export async function runCheckCommand(command: string, options: CommandOptions):
     since = Date.now()
     await using leftovers = new AsyncDisposableStack()
     leftovers.defer(() => endProcessesWith(COMMAND_MARK, mark))
-    const result = await runShell(command, { directory, timeoutMs, env, signal, leaveJobs: isSetup })
+    const result = await runShell(command, { directory, timeoutMs, env, signal, printed, leaveJobs: isSetup })
     if (isSetup && result.passed) leftovers.move()
     return result
   }

@@ -51,7 +51,7 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
 
   test("opens on the newest run, and shows a task's report, checks, diff and models", async () => {
     await open()
-    await sees("design → limiter → load-test", ".critical-path")
+    await sees(/design 47s → limiter 2m 2[12]s → load-test/ as any, ".critical-path")
     await sees("queued 43s", ".legend")
     await sees("a/big", ".costs")
     expect(await page.locator(".graph path").count()).toBe(10)
@@ -106,7 +106,7 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     await open(`#/runs/${run.id}`)
     await sees("199 verified, 1 failed", ".items")
     await sees("189 others", ".costs")
-    await sees("list → type[200] → type", ".critical-path")
+    await sees("list 0m → 200 items of type 3m", ".critical-path")
     expect([await page.locator(".node").count(), await page.locator(".graph path").count()]).toEqual([2, 1])
     await sees("type[151]", ".task-panel h2")
     await until(() => page.locator(".timeline").evaluate((timeline) => timeline.scrollTop > 0))

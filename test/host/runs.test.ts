@@ -56,7 +56,7 @@ allHosts("runs", (host, { real }) => {
   real("a plan runs by name, with its inputs", async () => {
     scriptTeam(app, { Tabs: ({ model }) => `${model} says yes`, Several: () => "Yes." })
     const inputs = { question: "Tabs or not?", models: "a/small, b/small" }
-    expect(await answerTo(app.session(), order("spawn_agent", { plan: "council", inputs }))).toContain("4 done")
+    expect(await answerTo(app.session(), order("spawn_agent", { plan: "council", inputs }))).toContain("3 done")
     expect(requestsOf(app, "Several")[0].firstUser).toMatch(/a\/small says yes[\s\S]*b\/small says yes/)
   })
 

@@ -6,6 +6,7 @@ import { runList, runOutline } from "../../engine/report/summary.ts"
 import { journal } from "../../journal/database.ts"
 import { listRuns } from "../../journal/runs.ts"
 import { printable } from "../live-progress.ts"
+import { accountLines } from "../run-accounts.ts"
 import { runAsJson } from "../run-json.ts"
 
 export default defineCommand({
@@ -19,7 +20,9 @@ export default defineCommand({
     if (problem) throw new Error(problem)
     const { repository } = findProject(process.cwd())
     const run = args.id ? findRun(repository, args.id) : undefined
-    if (!args.json) console.log(printable(run ? runOutline(run, WHOLE) : runList(listRuns(repository), Infinity)))
+    const text = (): string =>
+      run ? runOutline(run, WHOLE, accountLines(run)) : runList(listRuns(repository), Infinity)
+    if (!args.json) console.log(printable(text()))
     else console.log(JSON.stringify(run ? runAsJson(run) : [...listRuns(repository)].map(runAsJson), null, 2))
   },
 })

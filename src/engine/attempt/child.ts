@@ -169,7 +169,7 @@ async function takeTurn(
   const giveUpSoon = (): void =>
     void setTimeout(() => unanswered.resolve({ outcome: "interrupted", text: "" }), STOP_GRACE_MS).unref()
   signal.addEventListener("abort", giveUpSoon)
-  const turn = { task, sessionID, site, watchdog, signal }
+  const turn = { task, agent, sessionID, site, watchdog, signal }
   engine.turns.add(turn)
   try {
     const watch = (event: ChildEvent): void => {

@@ -1,6 +1,15 @@
 import { listed, plural } from "../../base/format.ts"
+import type { StoredRun } from "../../journal/runs.ts"
 import { failureGroups, labelOf } from "../../run/failures.ts"
-import { countedTasks, itemsOf, type Run, type TaskState, type TaskStatus, taskStatus } from "../../run/state.ts"
+import {
+  countedTasks,
+  itemsOf,
+  type Run,
+  shownStatus,
+  type TaskState,
+  type TaskStatus,
+  taskStatus,
+} from "../../run/state.ts"
 
 /** Above this many tasks, nobody reads them one by one. */
 export const MANY_TASKS = 30
@@ -26,8 +35,11 @@ export type Extent = { lines: number; values: number }
 export const WHOLE = { lines: Infinity, values: Infinity, tasks: Infinity }
 
 /** For example "2 verified, 1 working". */
-export function statusCounts(states: TaskState[]): string {
-  return [...Map.groupBy(states, taskStatus)].map(([status, alike]) => `${alike.length} ${status}`).join(", ")
+export function statusCounts(run: Run | StoredRun, states: TaskState[]): string {
+  const isRunning = !("status" in run) || run.status === "running"
+  return [...Map.groupBy(states, (state) => shownStatus(state, isRunning))]
+    .map(([status, alike]) => `${alike.length} ${status}`)
+    .join(", ")
 }
 
 /** What a result leads with: each fan-out's counts, then the failures by cause. */
@@ -38,7 +50,7 @@ export function overviewLines(run: Run, { lines, values }: Extent): string[] {
     .map((state) => {
       const items = itemsOf(run, state)
       const stop = state.halted ? ` Stopped early: ${state.halted}.` : ""
-      return `${state.task.id} has ${plural(items.length, "item")}: ${statusCounts(items)}.${stop}`
+      return `${state.task.id} has ${plural(items.length, "item")}: ${statusCounts(run, items)}.${stop}`
     })
   const failures = failureGroups(run)
     .filter(({ each }) => each || states.length > MANY_TASKS)

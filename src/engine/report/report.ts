@@ -6,7 +6,7 @@ import type { Config } from "../../config/schema.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import { labelOf } from "../../run/failures.ts"
 import { gateLines, resultOf } from "../../run/result.ts"
-import { countedTasks, type Run, type TaskState } from "../../run/state.ts"
+import { countedTasks, type Run, runMs, type TaskState } from "../../run/state.ts"
 import type { Outcome } from "../../run/task.ts"
 import { advice } from "./advice.ts"
 import { type Extent, MANY_TASKS, mostTellingFirst, overviewLines, WHOLE } from "./overview.ts"
@@ -45,7 +45,7 @@ export async function reportOf(run: Run, config: Config): Promise<string> {
 }
 
 function leadOf(run: Run, extent: Extent, common: string[]): string {
-  const title = `Run ${run.id}: ${progressLine(run)} · ${formatDuration(run.updatedAt - run.createdAt)}`
+  const title = `Run ${run.id}: ${progressLine(run)} · ${formatDuration(runMs(run, run.updatedAt))}`
   const broken = (run.gate?.breakages ?? [])
     .slice(0, MAX_BREAKAGES)
     .map(

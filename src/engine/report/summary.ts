@@ -1,14 +1,14 @@
 import { formatCost, formatDuration, listed, plural } from "../../base/format.ts"
-import type { StoredRun } from "../../journal/runs.ts"
+import { clockOf, type StoredRun } from "../../journal/runs.ts"
 import { attemptLines, gateLines, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
-import { activeMs, countedTasks, type Run, type TaskState, taskStatus } from "../../run/state.ts"
+import { activeMs, countedTasks, type Run, shownStatus, type TaskState, talliedTasks } from "../../run/state.ts"
 import { type Extent, MANY_TASKS, mostTellingFirst, overviewLines, statusCounts } from "./overview.ts"
 
 const OUTLINED: Extent & { tasks: number } = { lines: 8, values: 30, tasks: MANY_TASKS }
 
 /** For example "2 verified, 1 working · $0.12". */
 export function progressLine(run: Run): string {
-  return `${statusCounts(countedTasks(run))} · ${formatCost(run.spent.cost)}`
+  return `${statusCounts(run, talliedTasks(run))} · ${formatCost(run.spent.cost)}`
 }
 
 export function orchestratorLine({ orchestrator }: Run): string | undefined {
@@ -51,7 +51,8 @@ export function resultLines(run: Run, state: TaskState, result: TaskResult): str
 
 export function runLine(run: StoredRun): string {
   const age = formatDuration(Date.now() - run.createdAt)
-  return `${run.id} ${run.status}, started ${age} ago: ${run.title} (${progressLine(run)})`
+  const inside = run.parent ? ` by ${run.parent.task} of ${run.parent.run}, which counts its cost` : ""
+  return `${run.id} ${run.status}, started ${age} ago${inside}: ${run.title} (${progressLine(run)})`
 }
 
 export function runList(runs: Iterable<StoredRun>, limit = 20): string {
@@ -59,14 +60,14 @@ export function runList(runs: Iterable<StoredRun>, limit = 20): string {
 }
 
 /** A run with a line for each task, and no reports. */
-export function runOutline(run: StoredRun, extent = OUTLINED): string {
-  const now = run.status === "running" ? Date.now() : run.updatedAt
+export function runOutline(run: StoredRun, extent = OUTLINED, accounts: string[] = []): string {
+  const now = clockOf(run)
   const states = countedTasks(run)
   const more = states.length - extent.tasks
   const tasks = (more > 0 ? mostTellingFirst(run).slice(0, extent.tasks) : states).flatMap((state) => {
     const { outcome, task, heldBy } = state
     const result = resultOf(run, state)
-    const status = outcome || run.status === "running" ? taskStatus(state) : "interrupted"
+    const status = shownStatus(state, run.status === "running")
     const reason = outcome
       ? result.verdict.replace(/^(failed \(\w+\)|skipped|cancelled): |^(done|verified)( \(.*)?$/, "")
       : heldBy
@@ -75,6 +76,7 @@ export function runOutline(run: StoredRun, extent = OUTLINED): string {
   })
   return [
     runLine(run),
+    ...accounts,
     ...overviewLines(run, extent),
     ...gateLines(run),
     ...tasks,

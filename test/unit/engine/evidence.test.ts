@@ -167,7 +167,7 @@ describe("before spending", () => {
   test("a corrected check judges the work that is there, with no model call, and each item gets its own", async () => {
     const { isolate, runs, prompts } = project(FILES, ({ name, write }) => write({ [name]: "1" }))
     await isolate({ id: "x", each: ["p", "q"], prompt: "${item}", check: "test -e ${item}.txt", maxIterations: 1 })
-    expect(await runs({ action: "resume", task: "x", check: "test -e ${item}" })).toContain("3 verified")
+    expect(await runs({ action: "resume", task: "x", check: "test -e ${item}" })).toContain(": 2 verified ·")
     expect(prompts).toHaveLength(2)
   })
 

@@ -179,7 +179,7 @@ test("cancel_ralph with an id spares the other loops, and list shows both", asyn
   await expect(cancel({ id: "run_none" })).rejects.toThrow(`It has: ${first}, ${second}`)
   expect(await cancel({ id: first })).toContain("## loop: cancelled")
   expect((await runs({ action: "list" })).match(/^\w+ \w+/gm).sort()).toEqual(
-    [`${first} unfinished`, `${second} running`].sort(),
+    [`${first} cancelled`, `${second} running`].sort(),
   )
   await cancel({})
 })

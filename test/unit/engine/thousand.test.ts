@@ -123,6 +123,6 @@ test("a follower that reads each event once sees what a fresh read does", async 
     expect(follow().status).toBe("running")
     return "Fixed."
   })
-  expect(await spawn([fix(12)])).toContain("13 done")
+  expect(await spawn([fix(12)])).toContain(": 12 done ·")
   expect(follow()).toEqual(readRun(latest().id))
 })

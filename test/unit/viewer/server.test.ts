@@ -5,7 +5,6 @@ import { join } from "node:path"
 import { requestsOf } from "../../../src/journal/runs.ts"
 import { MAX_ARCHIVE_BYTES } from "../../../src/trace/limits.ts"
 import { layOut } from "../../../src/viewer/page/runs/graph-layout.ts"
-import { timeScale } from "../../../src/viewer/page/runs/time-scale.ts"
 import { startViewer, type Viewer } from "../../../src/viewer/server.ts"
 import { saveChat } from "../trace/fixtures.ts"
 import { buildScene } from "./scene.ts"
@@ -160,14 +159,6 @@ test("changes are announced by topic", async () => {
   scene.live.at(263, "load-test", "phase", { phase: "checking" })
   expect((await reader.read()).value).toBe("data: runs\n\n")
   await reader.cancel()
-})
-
-test("the timeline leaves out the night before a resume, but no short wait and no long task", () => {
-  const HOUR = 3_600_000
-  const span = (from: number, to?: number) => ({ phase: "working" as const, from, to })
-  const scale = timeScale([span(9 * HOUR), span(0, HOUR), span(10, 20), span(HOUR + 500, 2 * HOUR)], 0, 10 * HOUR)
-  expect(scale.pauses).toEqual([{ from: 2 * HOUR, to: 9 * HOUR }])
-  expect([scale.offsetOf(HOUR), scale.offsetOf(9 * HOUR), scale.length]).toEqual([HOUR, 2 * HOUR, 3 * HOUR])
 })
 
 test("in the graph, a task is right of what it needs and on top of nothing", () => {

@@ -1,38 +1,23 @@
 import type { VNode } from "preact"
-
-import type { CostRow, RunView } from "../../run-view.ts"
-import { formatCount, formatShare } from "../format.ts"
+import { costColumn } from "../../../base/rounding.ts"
+import { type CostRow, dearest } from "../../../run/costs.ts"
+import type { Spending } from "../../../run/task.ts"
+import type { RunView } from "../../run-view.ts"
+import { formatShare } from "../format.ts"
 import { Card } from "../widgets.tsx"
+import { Name } from "./name.tsx"
 
 const MAX_ROWS = 12
 
-export function Costs({ run }: { run: RunView }): VNode {
-  // With only unpriced models, tokens are the one measure there is.
-  const measure = run.spent.cost > 0 ? "cost" : "tokens"
-  const digits = run.spent.cost >= 0.1 || run.spent.cost === 0 ? 2 : 4
-  const row = (spent: CostRow): VNode => (
-    <tr key={spent.name}>
-      <th scope="row" title={spent.name}>
-        {spent.name}
-        <i style={{ width: formatShare(spent[measure], run.spent[measure]) }} />
-      </th>
-      <td class="meta" title="Tokens">
-        {formatCount(spent.tokens)}
-      </td>
-      <td>${spent.cost.toFixed(digits)}</td>
-    </tr>
-  )
+export function Costs({ run: { spent, cost } }: { run: RunView }): VNode {
   return (
     <Card title="Cost">
-      {run.spent.tokens === 0 ? (
+      {spent.tokens === 0 && spent.cost === 0 ? (
         <p class="meta">Nothing has been spent.</p>
       ) : (
         <div class="costs">
-          {Object.entries(run.cost).map(([by, rows]) => (
-            <table key={by}>
-              <caption>By {by}</caption>
-              <tbody>{dearest(rows).map(row)}</tbody>
-            </table>
+          {Object.entries(cost).map(([by, rows]) => (
+            <CostTable key={by} by={by} rows={dearest(rows, MAX_ROWS)} spent={spent} />
           ))}
         </div>
       )}
@@ -40,11 +25,37 @@ export function Costs({ run }: { run: RunView }): VNode {
   )
 }
 
-/** The rows come dearest first; the rest of a long list becomes one row, so that the column still adds up. */
-function dearest(rows: CostRow[]): CostRow[] {
-  const spent = rows.filter(({ tokens, cost }) => tokens > 0 || cost > 0)
-  if (spent.length <= MAX_ROWS) return spent
-  const rest = spent.splice(MAX_ROWS - 1)
-  const sum = (measure: "tokens" | "cost"): number => rest.reduce((total, row) => total + row[measure], 0)
-  return [...spent, { name: `${rest.length} others`, tokens: sum("tokens"), cost: sum("cost") }]
+function CostTable({ by, rows, spent }: { by: string; rows: CostRow[]; spent: Spending }): VNode {
+  // With only unpriced models, tokens are the one measure there is.
+  const measure = spent.cost > 0 ? "cost" : "tokens"
+  const { parts, total } = costColumn(rows.map(({ cost }) => cost))
+  const tokens = (count: number): VNode => (
+    <td class="meta" title="Tokens">
+      {count.toLocaleString("en")}
+    </td>
+  )
+  return (
+    <table>
+      <caption>By {by}</caption>
+      <tbody>
+        {rows.map((row, index) => (
+          <tr key={row.name}>
+            <th scope="row" title={row.name}>
+              <Name text={row.name} />
+              <i style={{ width: formatShare(row[measure], spent[measure]) }} />
+            </th>
+            {tokens(row.tokens)}
+            <td>{parts[index]}</td>
+          </tr>
+        ))}
+      </tbody>
+      <tfoot>
+        <tr>
+          <th scope="row">Total</th>
+          {tokens(spent.tokens)}
+          <td>{total}</td>
+        </tr>
+      </tfoot>
+    </table>
+  )
 }

@@ -1,12 +1,14 @@
 import type { VNode } from "preact"
 import { formatCost, formatDuration, plural } from "../../../base/format.ts"
-import { activeMs } from "../../../run/state.ts"
+import { activeMs, hasStarted } from "../../../run/state.ts"
 import type { TaskView } from "../../run-view.ts"
 import { useCurrentInView } from "../hooks.ts"
 import { Card, Sign } from "../widgets.tsx"
 import type { ChartProps } from "./chart.ts"
+import { Failures } from "./failures.tsx"
 import { Items, itemsOf } from "./fan-out.tsx"
 import { type Cell, layOut } from "./graph-layout.ts"
+import { Name } from "./name.tsx"
 
 /** Widths are in parts of a column, which stretches with the window; heights are in pixels. */
 const COLUMN = 100
@@ -20,7 +22,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
   // A fan-out's node stands for its items, which all wait for the same tasks.
   const nodes = run.tasks
     .filter(({ itemOf }) => !itemOf)
-    .map((state) => ({ state, id: state.task.id, needs: (itemsOf(run, state)[0] ?? state).waitsFor }))
+    .map((state) => ({ state, id: state.task.id, needs: ((state.items && itemsOf(run, state)[0]) ?? state).waitsFor }))
   const current = run.tasks.find(({ task }) => task.id === selected)?.itemOf ?? selected
   const cells = layOut(nodes)
   const cellOf = (id: string): Cell => cells.get(id) ?? { column: 0, row: 0 }
@@ -69,11 +71,13 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
               <a key={id} class="node" href={link(id)} aria-current={id === current} style={place} title={title}>
                 <span class="line">
                   <Sign status={state.status} />
-                  <b>{id}</b>
+                  <b>
+                    <Name text={id} />
+                  </b>
                 </span>
                 <span class="line meta">
                   <span class="grow">{caption(state)}</span>
-                  {state.spans.length > 0 && (
+                  {!state.items && hasStarted(state) && (
                     <span title={formatCost(state.usage.cost)}>{formatDuration(activeMs(state, now))}</span>
                   )}
                 </span>
@@ -82,6 +86,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
           })}
         </div>
       </div>
+      <Failures run={run} selected={selected} link={link} />
       {nodes.map(
         ({ id, state }) =>
           Boolean(state.items?.length) && <Items key={id} run={run} group={state} selected={selected} link={link} />,
@@ -92,7 +97,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
 
 function caption({ task, status, items, heldBy, outcome }: TaskView): string {
   if (heldBy && !outcome) return `held · ${heldBy}`
-  if (items) return plural(items.length, "item")
+  if (items) return plural(items.length, task.attempts && !task.each ? "attempt" : "item")
   return ["working", "verified", "done"].includes(status) ? task.agent : `${status} · ${task.agent}`
 }
 

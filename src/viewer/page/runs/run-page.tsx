@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import { formatCost, formatDuration } from "../../../base/format.ts"
-import { succeeded } from "../../../run/task.ts"
+import { hasStarted, runMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { api, useApi } from "../client.ts"
 import { formatCount, formatTally } from "../format.ts"
@@ -10,17 +10,27 @@ import { Badge, Pending, Stat } from "../widgets.tsx"
 import { cancelRun } from "./cancel.ts"
 import { Costs } from "./costs.tsx"
 import { Graph } from "./graph.tsx"
+import { usePanelInView } from "./panel-in-view.ts"
+import { FinalChecks } from "./running-commands.tsx"
 import { TaskPanel } from "./task-panel.tsx"
 import { Timeline } from "./timeline.tsx"
 
 export function RunPage({ id, route }: { id: string; route: Route }): VNode {
-  const loaded = useApi<RunView>(api`/runs/${id}`, "runs")
+  const loaded = useApi<RunView>(api`/runs/${id}?abridged=1`, "runs")
   const run = loaded.data
   const clock = useNow(run?.status === "running" ? 1000 : undefined)
   const tasks = run?.tasks ?? []
   const selected = tasks.find(({ task }) => task.id === route.item) ?? mostTelling(tasks)
   const link = (task: string): string => href(["runs", id, task], { tab: route.query.get("tab") })
   useStepKeys(["k", "j"], tasks, selected, ({ task }) => go(link(task.id), true))
+  useStepKeys(
+    ["N", "n"],
+    tasks.filter((each) => each === selected || needsALook(each)),
+    selected,
+    ({ task }) => go(link(task.id), true),
+  )
+  const whole = useWholeTask(id, selected)
+  const body = usePanelInView(whole && route.item)
   if (!run) return <Pending of={loaded} what="this run" />
 
   const now = run.endedAt ?? clock
@@ -33,23 +43,33 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
           {line}
         </p>
       ))}
-      <div class="run-body">
+      <div class="run-body" ref={body}>
         <div class="run-overview">
           <Graph {...shared} />
+          {run.status === "running" && <FinalChecks run={run} now={now} />}
           <Timeline {...shared} />
           <Costs run={run} />
         </div>
-        {selected && (
-          <TaskPanel key={selected.task.id} run={run} state={selected} now={now} tab={route.query.get("tab")} />
-        )}
+        {whole && <TaskPanel key={whole.task.id} run={run} state={whole} now={now} tab={route.query.get("tab")} />}
       </div>
     </main>
   )
 }
 
+/** A large run comes without its tasks' texts. The last task stays until the next has come, so that nothing blinks. */
+function useWholeTask(run: string, state: TaskView | undefined): TaskView | undefined {
+  const path = state?.abridged && api`/runs/${run}/tasks/${state.task.id}`
+  const { data } = useApi<TaskView>(path, "runs", { keep: true })
+  return path ? data : state
+}
+
+function needsALook({ status, doubt, result, heldBy }: TaskView): boolean {
+  return status === "failed" || Boolean(doubt || heldBy) || result.warnings.length > 0
+}
+
 function mostTelling(tasks: TaskView[]): TaskView | undefined {
   return (
-    tasks.find(({ status }) => status === "failed" || status === "interrupted") ??
+    tasks.find((state) => state.status === "failed" || (state.status === "interrupted" && hasStarted(state))) ??
     tasks.find(({ doubt, result }) => doubt || result.warnings.length > 0) ??
     tasks.find(({ heldBy, outcome }) => heldBy && !outcome) ??
     tasks[0]
@@ -57,7 +77,9 @@ function mostTelling(tasks: TaskView[]): TaskView | undefined {
 }
 
 function RunHeader({ run, now }: { run: RunView; now: number }): VNode {
-  const { spent, budget, tasks, parent } = run
+  const { spent, budget, statuses, parent } = run
+  const paused = now - run.createdAt - runMs(run, now)
+  const left = statuses.filter((status) => status !== "verified" && status !== "done")
   return (
     <header class="page-head">
       <div class="line">
@@ -80,9 +102,11 @@ function RunHeader({ run, now }: { run: RunView; now: number }): VNode {
       </div>
       <dl class="stats">
         <Stat label="Tasks">
-          {tasks.filter(({ outcome }) => succeeded(outcome)).length} <small>of {tasks.length} done</small>
+          {statuses.length - left.length} <small>of {statuses.length} done</small>
         </Stat>
-        <Stat label="Time">{formatDuration(Math.max(0, now - run.createdAt))}</Stat>
+        <Stat label="Time">
+          {formatDuration(runMs(run, now))} {paused > 0 && <small>and {formatDuration(paused)} paused</small>}
+        </Stat>
         <Stat label="Cost">
           {formatCost(spent.cost)} <small>of {formatCost(budget.usd)}</small>
         </Stat>
@@ -96,12 +120,15 @@ function RunHeader({ run, now }: { run: RunView; now: number }): VNode {
         <Stat label="Run">
           <code>{run.id}</code>
         </Stat>
+        <Stat label="Folder">
+          <code>{run.directory}</code>
+        </Stat>
       </dl>
-      {(run.status === "interrupted" || run.status === "unfinished") && (
+      {run.status !== "running" && run.status !== "succeeded" && (
         <p class="note warning">
           {run.status === "interrupted" && "OpenCode stopped during this run. "}
-          Left over: {formatTally(tasks.filter(({ outcome }) => !succeeded(outcome)))}. To run only those again, say
-          “resume” in OpenCode, or use <code>opencode-ultra resume {run.id}</code> in the project.
+          Left over: {formatTally(left.map((status) => ({ status })))}. To run only those again, say “resume” in
+          OpenCode, or use <code>opencode-ultra resume {run.id}</code> in the project.
         </p>
       )}
     </header>

@@ -7,6 +7,7 @@ import { formatAge } from "../format.ts"
 import { useCurrentInView, useNow, useStepKeys } from "../hooks.ts"
 import { go, href, type Route } from "../route.ts"
 import { Empty, Pending, Sign } from "../widgets.tsx"
+import { NO_FILTER, RunFilter, useFilter } from "./run-filter.tsx"
 import { RunPage } from "./run-page.tsx"
 
 const PAGE = 50
@@ -14,7 +15,11 @@ const MAX_SEGMENTS = 40
 
 export function Runs({ route }: { route: Route }): VNode {
   const [limit, setLimit] = useState(PAGE)
-  const loaded = useApi<RunSummary[]>(api`/runs?limit=${limit}`, "runs", { keep: true })
+  const [filter, setFilter] = useFilter()
+  const { project, status, text } = filter
+  const isFiltered = Boolean(project || status || text)
+  const path = api`/runs?limit=${limit}&nested=0&project=${project}&status=${status}&q=${text}`
+  const loaded = useApi<RunSummary[]>(path, "runs", { keep: true })
   const runs = loaded.data ?? []
   const ids = runs.map(({ id }) => id)
   const now = useNow(30_000)
@@ -33,7 +38,7 @@ export function Runs({ route }: { route: Route }): VNode {
   }, [running])
 
   if (!loaded.data) return <Pending of={loaded} what="the runs" />
-  if (runs.length === 0 && !route.id) {
+  if (runs.length === 0 && !route.id && !isFiltered) {
     return (
       <Empty title="No runs yet">
         <p>
@@ -46,6 +51,12 @@ export function Runs({ route }: { route: Route }): VNode {
   return (
     <div class="split">
       <nav class="sidebar" aria-label="Runs" ref={list}>
+        <RunFilter filter={filter} change={setFilter} open={() => ids[0] && go(href(["runs", ids[0]]))} />
+        {runs.length === 0 && isFiltered && (
+          <button type="button" class="more" onClick={() => setFilter(NO_FILTER)}>
+            No run fits. Show all
+          </button>
+        )}
         {runs.map((run) => (
           <RunRow key={run.id} run={run} current={run.id === route.id} now={now} />
         ))}
@@ -71,10 +82,11 @@ function RunRow({ run, current, now }: { run: RunSummary; current: boolean; now:
         <Sign status={run.status} />
         <b>{run.title}</b>
       </span>
+      <span class="project meta" title={run.projectPath}>
+        {run.project}
+      </span>
       <span class="line meta">
-        <span class="grow">
-          {run.project} · {formatAge(run.createdAt, now)}
-        </span>
+        <span class="grow">{formatAge(run.createdAt, now)}</span>
         {formatCost(run.spent.cost)}
       </span>
       <span class="progress">

@@ -9,6 +9,8 @@ import { Badge, Fold, Sign, Stat, Tabs, Text } from "../widgets.tsx"
 import { cancelTask } from "./cancel.ts"
 import { Diff } from "./diff.tsx"
 import { itemsOf } from "./fan-out.tsx"
+import { RunningChecks } from "./running-commands.tsx"
+import { Subject, Turns } from "./task-facts.tsx"
 
 type Props = { run: RunView; state: TaskView; now: number; tab: string | null }
 
@@ -21,7 +23,16 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
   useKeys({ x: () => cancellable && cancelTask(run, task.id) })
   const all = [
     { name: "report", label: "Report", view: <Report state={state} /> },
-    { name: "checks", label: "Checks", count: checks.length, view: <Checks state={state} /> },
+    {
+      name: "checks",
+      label: "Checks",
+      count: checks.length,
+      view: (
+        <RunningChecks run={run} state={state} now={now}>
+          <Checks state={state} />
+        </RunningChecks>
+      ),
+    },
     { name: "diff", label: "Diff", count: outcome?.changes?.files.length, view: <Diff run={run} state={state} /> },
     { name: "models", label: "Models", count: routes.length, view: <Models state={state} /> },
     { name: "prompt", label: "Prompt", view: <Text text={task.prompt} /> },
@@ -49,7 +60,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
             </button>
           )}
         </div>
-        {task.description && <p>{task.description}</p>}
+        <Subject task={task} />
         {cancellable && state.heldBy && <p class="note warning">Held up: {state.heldBy}</p>}
         <p class="meta">
           {[task.agent, model && formatModel(model)].filter(Boolean).join(" on ")}
@@ -62,9 +73,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
           {items ? (
             <Stat label={task.each ? "Items" : "Attempts"}>{items.length}</Stat>
           ) : (
-            <Stat label="Turns">
-              {state.iterations} <small>of {task.maxIterations}</small>
-            </Stat>
+            <Turns run={run} state={state} />
           )}
         </dl>
       </header>
