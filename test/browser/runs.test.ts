@@ -1,25 +1,229 @@
 // Slow: it starts Chromium.
-import { describe, test } from "bun:test"
-import { call, inMemory } from "../../harness/index.ts"
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is the placeholder of a fan-out
+import { describe, expect, test } from "bun:test"
+import { join } from "node:path"
+import { startCli } from "../../harness/cli.ts"
+import { call, eachHost, inMemory, type Sandbox, until, write } from "../../harness/index.ts"
+import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps, tasks } from "../host/team.ts"
+import { meeting } from "../unit/engine/careless.ts"
 import { chromiumPath } from "./chromium.ts"
-import { useViewer } from "./visit.ts"
+import { useViewer, type Visit } from "./visit.ts"
 
 const view = useViewer()
 
+const printed = async (app: Sandbox, ...args: string[]) => (await startCli(app, ["runs", ...args]).ended).stdout
+const newest = async (app: Sandbox) => JSON.parse(await printed(app, "--json")).find(({ parent }) => !parent)
+const waitFor = (file: string) => `until test -e '${file}'; do sleep 0.1; done`
+const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0)
+const costRows = ({ page }: Visit, by: string) =>
+  page
+    .getByRole("table", { name: `By ${by}` })
+    .locator("tr")
+    .evaluateAll((rows) => rows.map((row) => [row.firstChild.textContent, row.lastChild.textContent]))
+
 describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
+  eachHost("through a crash", (host) => {
+    test("work counts until the kill, the pause does not, and what a child delegated is its delegate's", async () => {
+      const app = await host.sandbox({
+        ultra: { agents: { oracle: { model: "a/big" }, hephaestus: { permission: { spawn_agent: "allow" } } } },
+      })
+      const restarted = join(app.home, "restarted")
+      scriptTeam(app, {
+        talker: ({ lastUser }) => (lastUser.includes("interrupted") ? "Said it all." : { hang: true }),
+        checked: () => "Checked it.",
+        later: () => "Came last.",
+        asker: steps([call("spawn_agent", tasks([{ id: "advice", agent: "oracle" }]))], "Asked."),
+        advice: () => ({ text: "Do less.", usage: { input: 120_000, output: 0 } }),
+      })
+      const check = `echo 'suite 1 of 9 passed'; ${waitFor(restarted)}`
+      const list = [{ id: "talker" }, { id: "checked", check }, { id: "asker" }, { id: "later", needs: ["talker"] }]
+      const doomed = await app.serve()
+      const session = await doomed.session()
+      await session.send(spawnOrder(list))
+      const visit = await view(app)
+      const { page, open, sees, get, shots } = visit
+      const [{ id }] = await until(async () => {
+        const runs = await get("/runs?nested=0")
+        return runs[0]?.statuses.join() === "working,checking,done,waiting" && runs
+      })
+      const silentSince = Date.now()
+      await open(`#/runs/${id}/checked?tab=checks`)
+      await sees(/until test -e .*running for .*suite 1 of 9 passed/s, ".task-panel .running-command")
+      expect(await page.locator(".task-panel").textContent()).not.toContain("No check has run")
+      await shots(`checking-${host.version}`)
+      await until(() => Date.now() - silentSince > 6000)
+      await doomed.kill()
+
+      await sees("interrupted", ".page-head .badge")
+      expect(await page.locator(".running-command").count()).toBe(0)
+      const cut = await newest(app)
+      const states = ["interrupted", "interrupted", "done", "interrupted"]
+      expect(cut.tasks.map(({ status }) => status)).toEqual(states)
+      expect(await page.locator(".node .sign").evaluateAll((all) => all.map(({ title }: any) => title))).toEqual(states)
+      expect(cut.tasks.map(({ started }) => started)).toEqual([true, true, true, false])
+      for (const { durationMs } of cut.tasks.slice(0, 2)) expect(durationMs).toBeGreaterThan(3000)
+      await page.locator(".node", { hasText: "later" }).click()
+      await sees("it had not started", ".task-panel")
+
+      app.write({ [restarted]: "" })
+      const again = await (await app.serve()).session(session.id)
+      await again.idle()
+      await answerTo(again, order("agent_runs", { action: "resume" }))
+      await sees("succeeded", ".page-head .badge")
+      const whole = await newest(app)
+      const { pauses, createdAt } = await get(`/runs/${id}`)
+      expect(pauses).toEqual([{ from: createdAt + cut.durationMs, to: createdAt + cut.durationMs + whole.pausedMs }])
+      expect(whole.tasks[0].durationMs).toBeGreaterThan(cut.tasks[0].durationMs)
+      expect(sum(whole.criticalPath.map(({ durationMs }) => durationMs))).toBe(whole.durationMs)
+      await sees(/and [\d.ms ]+ paused/, ".page-head .stats")
+      await sees("resumed", ".legend")
+      expect(await page.locator(".lane .pause").first().getAttribute("title")).toStartWith("Resumed after ")
+      await page.locator(".node", { hasText: "talker" }).click()
+      await sees(/Turns1 resumed/, ".task-panel .stats")
+
+      expect((await costRows(visit, "agent"))[0]).toEqual(["oracle", "$1.8000"])
+      expect((await costRows(visit, "task"))[0]).toEqual(["asker › oracle", "$1.8000"])
+      expect(whole.costByAgent[0]).toMatchObject({ name: "oracle", costUsd: expect.closeTo(1.8) })
+      expect(await page.locator(".sidebar .row").count()).toBe(1)
+      await shots(`resumed-${host.version}`)
+      await page.locator(".lane", { hasText: "↳ advice · oracle" }).click()
+      await sees("Do less.", ".task-panel")
+      await page.getByRole("link", { name: "Parent task" }).click()
+      await sees("Asked.", ".task-panel")
+    })
+  })
+
   inMemory("with the engine's own events", (host) => {
-    const app = host.shared()
+    const app = host.shared({ ultra: { background_task: { defaultConcurrency: 8 }, verify: { evidence: false } } })
 
     test("opens on the newest run", async () => {
-      const agents = [{ id: "look", agent: "explore", prompt: "Look around" }]
-      app.model.script(({ lastUser, results }) =>
-        lastUser === "Go" && results.length === 0 ? call("spawn_agent", { agents }) : "Seen it all.",
-      )
-      await (await app.session()).prompt("Go")
-      const { open, sees, shots } = await view(app)
+      scriptTeam(app, { look: () => "Seen it all." })
+      await answerTo(app.session(), spawnOrder([{ id: "look", agent: "explore" }]))
+      const { open, sees } = await view(app)
       await open()
       await sees("Seen it all.", ".task-panel")
-      await shots("first")
+    })
+
+    test("the critical path goes through the task that held the slot, as the command line says too", async () => {
+      scriptTeam(app, {
+        slow: () => ({ text: "At last.", delayMs: 3000 }),
+        short: () => ({ text: "Now.", delayMs: 1500 }),
+      })
+      const slow = Array.from({ length: 8 }, (_, at) => ({ id: `slow${at}`, prompt: "slow", agent: "explore" }))
+      await answerTo(app.session(), spawnOrder([...slow, { id: "short", agent: "explore" }]))
+      const { page, open, sees, get, shots } = await view(app)
+      await open()
+      await sees(/slow\d [\d.]+s → short/, ".critical-path")
+      const path = (await page.locator(".critical-path").textContent()).replace("Critical path ", "")
+      const [{ id }] = await get("/runs")
+      expect(await printed(app, id)).toContain(`\nCritical path: ${path}\n`)
+      const times = await page.locator(".critical-path time").allTextContents()
+      const time = await page.locator(".page-head .stat", { hasText: "Time" }).locator("dd").textContent()
+      expect(sum(times.map(Number.parseFloat))).toBeCloseTo(Number.parseFloat(time))
+      await shots("slots")
+    })
+
+    test("197 cheap items add up, and the 3 that failed are counted once and told apart", async () => {
+      const folder = "packages/storefront/src/features/checkout/components/payment-methods/providers/legacy-adapters"
+      const each = Array.from({ length: 200 }, (_, at) => `${folder}/${folder}/adapter-${at + 1}.ts`)
+      scriptTeam(app, {
+        port: ({ firstUser }) =>
+          /-(70|140|199)\.ts/.test(firstUser)
+            ? { error: { status: 400, body: "The file is too large" } }
+            : { text: "Ported.", usage: { input: 4000, output: 0 } },
+      })
+      const id = "port-the-payment-adapters-to-the-new-interface"
+      const port = { id, each, prompt: "port ${item}", agent: "explore", model: "a/small" }
+      expect(await answerTo(app.session(), spawnOrder([port]))).toMatch(/^Run \w+: 197 done, 3 failed ·/)
+      const visit = await view(app)
+      const { page, open, sees, press, shots } = visit
+      await open()
+      await sees("197 of 200 done", ".page-head")
+      await sees(`3 items of ${id} failed (model)`, ".failures")
+      expect(await page.locator(".failures a").allTextContents()).toEqual([each[69], each[139], each[198]])
+      expect(await page.locator("main").textContent()).not.toContain("4 failed")
+      const rows = await costRows(visit, "task")
+      expect([rows[0][1], ...rows.slice(-2)]).toEqual(["$0.0040", ["186 others", "$0.7440"], ["Total", "$0.7880"]])
+      await sees(each[69], ".task-panel header")
+      await shots("items")
+      await press("n")
+      await sees(each[139], ".task-panel header")
+      await sees("The file is too large", ".task-panel .note")
+
+      await page.setViewportSize({ width: 700, height: 800 })
+      for (const link of [".items a >> nth=150", ".timeline [aria-current=true]"]) {
+        await page.locator(link).click()
+        await sees("Ported.", ".task-panel")
+        const { y } = await page.locator(".task-panel h2").boundingBox()
+        const { y: report } = await page.locator(".task-panel .text").boundingBox()
+        expect([y > 0, report < 780]).toEqual([true, true])
+      }
+      await shots("item")
+    })
+
+    test("a cancelled fan-out and a cancelled run are called that, here and in JSON", async () => {
+      scriptTeam(app, { endless: () => ({ hang: true }) })
+      const list = [{ id: "all", each: ["a", "b"], prompt: "endless ${item}" }, { id: "endless" }]
+      const answer = answerTo(app.session(), spawnOrder(list))
+      await until(() => requestsOf(app, "endless").length === 3)
+      const { page, open, sees, click, press } = await view(app)
+      await open()
+      await page.locator(".node", { hasText: "2 items" }).click()
+      await sees(/^all$/, ".task-panel h2")
+      await press("x")
+      await click("Cancel task", "dialog")
+      await sees("cancelled", ".task-panel .badge")
+      await click("Cancel run")
+      await click("Cancel run", "dialog")
+      await sees("cancelled", ".page-head .badge")
+      await answer
+      const { status, tasks } = await newest(app)
+      expect([status, ...tasks.map((task) => task.status)]).toEqual(Array(5).fill("cancelled"))
+      scriptTeam(app, { endless: () => "Ended." })
+      await answerTo(app.session(), order("agent_runs", { action: "resume" }))
+      await sees("succeeded", ".page-head .badge")
+    })
+
+    test("the merge queue shows its batches, the bisection and who was sent back, and then the final check", async () => {
+      const [merge, finish] = [join(app.home, "merge"), join(app.home, "finish")]
+      const ids = ["cart", "tax", "mail", "search"]
+      const meet = meeting(ids.length)
+      const child = async ({ firstUser, lastUser, results }) => {
+        if (lastUser !== firstUser) return results.length > 1 ? "Mended." : write("glue", "1")
+        return results.length > 0 ? meet().then(() => "Written.") : write(firstUser.trim().split(/\s/)[0], "1")
+      }
+      scriptTeam(app, { first: steps([write("first", "1")]), ...Object.fromEntries(ids.map((id) => [id, child])) })
+      // The user's commit holds all four back until they can be merged together.
+      const check = `sleep 0.3; test ! -e cart -o ! -e tax -o -e glue`
+      const list = ids.map((id) => ({ id, isolate: true, maxIterations: 1, check }))
+      const first = { id: "first", isolate: true, check: `git symbolic-ref -q HEAD || ${waitFor(merge)}` }
+      const answer = answerTo(
+        app.session(),
+        spawnOrder([first, ...list], { check: `echo linting; ${waitFor(finish)}` }),
+      )
+      const { page, open, sees, get, press, shots } = await view(app)
+      await until(async () => (await get("/runs"))[0].statuses.join() === Array(5).fill("landing").join())
+      app.write({ [merge]: "" })
+      await open()
+      await sees("linting", "[aria-label='Checking the final tree']")
+      app.write({ [finish]: "" })
+      await answer
+      await sees("final checks", ".critical-path")
+
+      await sees(/sent back (cart|tax)$/, ".queue-story summary")
+      await page.locator(".queue-story summary").focus()
+      await press("Enter")
+      await sees(
+        /Checks failed with .*Bisection: checks .*Sent back (cart|tax): a check failed.*Landed/,
+        ".queue-story li",
+      )
+      const { batches } = await get(`/runs/${(await get("/runs"))[0].id}`)
+      expect(await page.locator(".queue .batch").count()).toBe(batches.length)
+      expect(await page.locator(".queue .bisection").count()).toBeGreaterThan(0)
+      await page.locator(".lane", { has: page.locator(".sent-back") }).click()
+      await sees("Turns2 sent back", ".task-panel .stats")
+      await page.locator(".queue-story").scrollIntoViewIfNeeded()
+      await shots("queue")
     })
   })
 })
