@@ -9,6 +9,7 @@ import { Badge, Fold, Sign, Stat, Tabs, Text } from "../widgets.tsx"
 import { cancelTask } from "./cancel.ts"
 import { Diff } from "./diff.tsx"
 import { itemsOf } from "./fan-out.tsx"
+import { Name } from "./name.tsx"
 import { RunningChecks } from "./running-commands.tsx"
 import { Subject, Turns } from "./task-facts.tsx"
 
@@ -46,7 +47,9 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
     <section class="task-panel" aria-label="Task">
       <header>
         <div class="line">
-          <h2>{task.id}</h2>
+          <h2 title={task.id}>
+            <Name text={task.id} />
+          </h2>
           <Badge status={state.status} />
           <span class="grow" />
           {sessionID && (
