@@ -69,6 +69,7 @@ export function excerpt(pieces: Piece[]): Piece[] {
     const start = index === 0 ? "" : piece.same.slice(0, CONTEXT)
     const end = index === pieces.length - 1 ? "" : piece.same.slice(-CONTEXT)
     if (start.length + end.length >= piece.same.length) return piece
-    return { same: [start, "…", end].filter(Boolean).join("\n").toWellFormed() }
+    const inWholeWords = [start.replace(/\s\S{0,20}$/, ""), "…", end.replace(/^\S{0,20}\s/, "")]
+    return { same: inWholeWords.filter(Boolean).join("\n").toWellFormed() }
   })
 }

@@ -22,7 +22,7 @@ export async function recordExchange(
   { store, project, task, retention }: Destination,
 ): Promise<void> {
   const { sessionID, parentID, agent, model, purpose, startedAt, request, response } = moment
-  const { scrub, scrubSpelled } = scrubberFor(request.url, request.headers)
+  const { scrub, scrubStream } = scrubberFor(request.url, request.headers)
   const sent = scrub(requestBody)
   const body = parseBody(sent.slice(0, MAX_BODY_BYTES))
   const type = response.headers.get("content-type")
@@ -51,15 +51,15 @@ export async function recordExchange(
   let whole = ""
   const { at, cancelled, error } = await follow(capture, (text) => {
     if (streamed) open.appendStream(scrub(text))
-    else whole += scrub(text)
+    whole += text
   })
-  open.rewriteStream(scrubSpelled)
+  if (streamed) open.replaceStream(scrubStream(whole))
   const bytes = open.finish({
     endedAt: at,
     cancelled,
     error: error && scrub(error).replace(/https?:\/\/[^\s"']+/g, redactUrl),
     truncated: capture.truncated || sent.length > MAX_BODY_BYTES || undefined,
-    response: streamed ? head : { ...head, body: parseBody(whole) },
+    response: streamed ? head : { ...head, body: parseBody(scrub(whole)) },
   })
   await pruneIfDue(store, bytes, retention)
 }

@@ -1,4 +1,4 @@
-import { keysIn, keysOf, MIN_SECRET_LENGTH } from "./secrets.ts"
+import { keysOf, MIN_SECRET_LENGTH, replaceKeys } from "./secrets.ts"
 
 const REDACTED = "[redacted]"
 
@@ -19,10 +19,15 @@ const KEY_IN_PATH = /^(sk|pk|key|token)[-_][\w-]{8,}$|(?=[a-z]*\d)[a-z\d]{24,}/i
 /** A string in a stream's event that continues the one of the same name in the event before. */
 const STREAMED_TEXT = /"(content|text|delta|arguments|partial_json|thinking|reasoning\w*)": ?"((?:[^"\\\n]|\\.)*)"/g
 
+/** Each costs a pass over the text. Further keys are still removed where they are recognised. */
+const MAX_RECOGNISED = 50
+
+type Replace = (text: string, by: (secret: string) => string) => string
+
 export type Scrubber = {
   scrub(text: string): string
   /** For a whole stream, in which a model spells a key out over several events. */
-  scrubSpelled(stream: string): string
+  scrubStream(stream: string): string
 }
 
 export function redactHeaders(headers: Iterable<[string, string]>): Record<string, string> {
@@ -46,27 +51,29 @@ export function redactUrl(address: string): string {
  */
 export function scrubberFor(address: string, headers: Headers): Scrubber {
   const inHeaders = [...headers].flatMap(([name, value]) => (CREDENTIAL_NAME.test(name) ? wordsOf(value) : []))
-  const known = new Set([...inHeaders, ...secretsInUrl(address), ...keysOf(process.env)])
-  const secretsIn = (text: string): string[] => {
-    for (const key of keysIn(text)) known.add(key)
-    return (
-      [...known]
-        .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-        // As it is spelled in an address, and by JSON writers that escape slashes.
-        .flatMap((secret) => [...new Set([secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")])])
-        .sort((a, b) => b.length - a.length)
-    )
+  const own = [...inHeaders, ...secretsInUrl(address), ...keysOf(process.env)]
+  const recognised = new Set<string>()
+  const replace: Replace = (text, by) => {
+    const clean = replaceKeys(replaceEach(text, own, by), (key) => {
+      if (recognised.size < MAX_RECOGNISED) recognised.add(key)
+      return by(key)
+    })
+    return replaceEach(clean, [...recognised], by)
   }
-  const replace = (text: string, by: (secret: string) => string): string =>
-    secretsIn(text).reduce((clean, secret) => clean.replaceAll(secret, by), text)
-  return {
-    scrub: (text) => replace(text, () => REDACTED),
-    scrubSpelled: (stream) => acrossEvents(stream, replace),
-  }
+  const scrub = (text: string): string => replace(text, () => REDACTED)
+  return { scrub, scrubStream: (stream) => scrub(acrossEvents(stream, replace)) }
+}
+
+function replaceEach(text: string, secrets: string[], by: (secret: string) => string): string {
+  const spellings = secrets
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
+    // As it is spelled in an address, and by JSON writers that escape slashes.
+    .flatMap((secret) => [...new Set([secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")])])
+  return spellings.sort((a, b) => b.length - a.length).reduce((clean, secret) => clean.replaceAll(secret, by), text)
 }
 
 /** Joins each streamed text, covers its secrets with control characters, which JSON cannot hold, and deals it out again. */
-function acrossEvents(stream: string, replace: (text: string, by: (secret: string) => string) => string): string {
+function acrossEvents(stream: string, replace: Replace): string {
   const texts = new Map<string, string>()
   for (const [, name = "", piece] of stream.matchAll(STREAMED_TEXT)) texts.set(name, (texts.get(name) ?? "") + piece)
   const cover = (secret: string): string => "\x01".padEnd(secret.length, "\x02")

@@ -26,9 +26,10 @@ const KEY_PATTERNS = [
 ]
 const KEY_VARIABLE = /(API_?KEY|ACCESS_KEY|TOKEN|SECRET)$/i
 
-/** Keys that are known by their shape, or by the name that they are given. */
-export function keysIn(text: string): string[] {
-  return KEY_PATTERNS.flatMap((pattern) => Array.from(text.matchAll(pattern), ([, key = ""]) => key)).filter(isKeyLike)
+/** Replaces the keys that are known by their shape, or by the name that they are given. */
+export function replaceKeys(text: string, by: (key: string) => string): string {
+  const inMatch = (match: string, key: string): string => (isKeyLike(key) ? match.replace(key, by) : match)
+  return KEY_PATTERNS.reduce((clean, pattern) => clean.replace(pattern, inMatch), text)
 }
 
 export function keysOf(environment: Record<string, string | undefined>): string[] {

@@ -28,7 +28,7 @@ export type Owner = { store: string; id: string; parentID?: string; project: str
 
 export type OpenRecord = {
   appendStream(text: string): void
-  rewriteStream(change: (stream: string) => string): void
+  replaceStream(text: string): void
   /** Gives the number of bytes that the record takes. */
   finish(lastFields: Partial<TraceRecord>): number
 }
@@ -59,10 +59,9 @@ export function openRecord(owner: Owner, start: Omit<TraceRecord, "version" | "s
       if (!existsSync(recordPath(folder, record.seq))) return
       appendFileSync(streamPath(folder, record.seq), text, { mode: PRIVATE_FILE })
     },
-    rewriteStream(change) {
-      const changed = change(stream)
-      if (changed === stream || !existsSync(recordPath(folder, record.seq))) return
-      stream = changed
+    replaceStream(text) {
+      if (text === stream || !existsSync(recordPath(folder, record.seq))) return
+      stream = text
       writeIndexed(folder, () => void replaceFile(streamPath(folder, record.seq), stream))
     },
     finish(lastFields) {

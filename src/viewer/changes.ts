@@ -4,7 +4,7 @@ import { rows } from "../journal/database.ts"
 import { isAlive, type Owner } from "../journal/ownership.ts"
 import { latestSequence } from "../journal/runs.ts"
 import { allFolders, changedAt } from "../trace/sessions.ts"
-import { recordingAt, switchesElsewhere } from "../trace/switches.ts"
+import { statusOf } from "./status.ts"
 
 const POLL_MS = 500
 
@@ -20,7 +20,7 @@ export function watchChanges(project: Project): { subscribe(): Response } {
     // A process that dies writes no event, yet its run's status changes.
     runs: () => [latestSequence(), rows<Owner>("SELECT * FROM runs WHERE owner IS NOT NULL").map(isAlive)],
     traces: () => allFolders(project).map((place) => [place.folder, changedAt(place)]),
-    recording: () => [recordingAt({ project }), switchesElsewhere(project)],
+    recording: () => statusOf(project),
   }
   const seen = new Map<Topic, string>()
   let timer: Timer | undefined

@@ -1,5 +1,5 @@
 import { render, type VNode } from "preact"
-import type { Status } from "../routes/sessions.ts"
+import type { Status } from "../status.ts"
 import { api, type Connection, SERVER_AWAY, useApi, useConnection } from "./client.ts"
 import { useRoute } from "./route.ts"
 import { Runs } from "./runs/runs.tsx"

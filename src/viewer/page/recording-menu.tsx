@@ -1,7 +1,7 @@
 import type { VNode } from "preact"
 import { plural } from "../../base/format.ts"
 import type { Storage } from "../../trace/switches.ts"
-import type { OtherSwitch, Status } from "../routes/sessions.ts"
+import type { OtherSwitch, Status } from "../status.ts"
 import { api, refresh, send } from "./client.ts"
 import { attempt } from "./dialogs.tsx"
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact"
 import { useLayoutEffect, useRef, useState } from "preact/hooks"
-import type { Status } from "../routes/sessions.ts"
+import type { Status } from "../status.ts"
 import { type Connection, refresh } from "./client.ts"
 import { showKeys } from "./dialogs.tsx"
 import { useKeys } from "./hooks.ts"

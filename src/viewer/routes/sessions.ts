@@ -1,20 +1,15 @@
-import { basename } from "node:path"
 import { z } from "zod"
-import type { Project } from "../../base/project.ts"
-import { journal } from "../../journal/database.ts"
 import { exportSessions, importSessions } from "../../trace/archive.ts"
 import { inspectRequest } from "../../trace/inspect.ts"
 import { pageIn } from "../../trace/requests.ts"
 import { searchSessions } from "../../trace/search.ts"
 import { deleteSessions, familyOf, findSession, listSessions, type Session, sessionTree } from "../../trace/sessions.ts"
-import { type Recording, recordingAt, setSwitch, stopSwitch, switchesElsewhere } from "../../trace/switches.ts"
+import { setSwitch, stopSwitch, switchesElsewhere } from "../../trace/switches.ts"
 import type { TimelinePage } from "../../trace/timeline.ts"
 import { Refusal } from "../refusal.ts"
+import { statusOf } from "../status.ts"
 import { type Call, type Routes, refusing, wholeNumber } from "./call.ts"
 
-/** `name` is a project's root, or the title of a session's trace. */
-export type OtherSwitch = { scope: "project" | "session"; key: string; name: string }
-export type Status = { project: string; recording: Recording; elsewhere: OtherSwitch[]; problem?: string }
 export type SessionPage = Session & TimelinePage
 
 const switchBody = z.object({
@@ -70,14 +65,6 @@ export const sessionRoutes: Routes = {
     const within = session ? familyOf(project, sessionOf({ project, names: { session } })) : listSessions(project)
     return refusing(() => searchSessions(within, query.get("q") ?? "", request.signal))
   },
-}
-
-function statusOf(project: Project): Status {
-  const others = switchesElsewhere(project)
-  const traced = others.some(({ scope }) => scope === "session") ? listSessions(project) : []
-  const titles = new Map(traced.map(({ id, metadata }) => [id, metadata.title]))
-  const elsewhere = others.map((other) => ({ ...other, name: titles.get(other.key) || other.key }))
-  return { project: basename(project.root), recording: recordingAt({ project }), elsewhere, problem: journal().problem }
 }
 
 function sessionOf({ project, names }: Pick<Call, "project" | "names">): Session {

@@ -10,7 +10,7 @@ import { href, type Route } from "../route.ts"
 import { Fold, Pending, Tabs, Text } from "../widgets.tsx"
 import { Changes } from "./changes.tsx"
 import { ConversationView } from "./conversation-view.tsx"
-import { useEndInView, useMarkInView } from "./scrolling.ts"
+import { useEndInView, useIdleFocus, useMarkInView } from "./scrolling.ts"
 
 type Props = {
   name: string
@@ -69,10 +69,11 @@ type BodyProps = { request: Inspection; tab: string; part: string | null; change
 function RequestBody({ request, tab, part, changesLink, startsAtEnd }: BodyProps): VNode {
   const { record, entry, stream, conversation, changes } = request
   const panel = useRef<HTMLDivElement>(null)
+  useIdleFocus(panel)
   useMarkInView(panel, part)
   useEndInView(panel, `${stream?.length} ${entry.writer}`, startsAtEnd)
   return (
-    <div class="panel-body" ref={panel}>
+    <div class="panel-body" ref={panel} tabIndex={-1}>
       {entry.problem && (
         <p class="note failure">
           <Marked text={conversation?.error ?? entry.problem} />

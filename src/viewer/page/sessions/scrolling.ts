@@ -5,6 +5,13 @@ import { useKeys } from "../hooks.ts"
 /** A reader who is this close to the end has not left it. */
 const SLACK_PIXELS = 48
 
+/** Lets the arrow and page keys scroll a new panel, unless something else has the focus. */
+export function useIdleFocus(panel: RefObject<HTMLElement | null>): void {
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) panel.current?.focus({ preventScroll: true })
+  }, [])
+}
+
 /** Brings a panel's first mark into view, or the first in `part`. */
 export function useMarkInView(panel: RefObject<HTMLElement | null>, part: string | null): void {
   useLayoutEffect(() => {
