@@ -4,7 +4,9 @@ import { join } from "node:path"
 import { z } from "zod"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { oneLine } from "../base/format.ts"
+import { withPlainSpaces } from "../base/pasted.ts"
 import { isTable, parseJsonc } from "../config/jsonc.ts"
+import { documentItems } from "./proposal-list.ts"
 
 export const PROPOSALS_FILE = ".opencode/evolve-proposals.jsonl"
 
@@ -80,16 +82,26 @@ export async function readProposals(root: string): Promise<Ranking> {
 }
 
 export function parseProposals(text: string): Ranking {
+  const items = documentItems(text)
+  if (Array.isArray(items)) {
+    refuseTooMany(items.length, "proposals")
+    return rank(
+      items.map(({ line, value }, index) => ({ place: `item ${index + 1} (line ${line})`, read: toProposal(value) })),
+    )
+  }
   const lines = text
     .split(/\r\n?|\n/)
     .map((line, index) => ({ place: `line ${index + 1}`, text: line.trim() }))
     .filter((line) => !NO_PROPOSAL.test(line.text))
-  if (lines.length > MAX_LINES) {
-    throw new Error(
-      `${PROPOSALS_FILE} has ${lines.length} lines, over the limit of ${MAX_LINES}. Remove old proposals.`,
-    )
-  }
-  return rank(lines.map((line) => ({ place: line.place, read: parseLine(line.text) })))
+  refuseTooMany(lines.length, "lines")
+  const ranking = rank(lines.map((line) => ({ place: line.place, read: parseLine(line.text) })))
+  if (!items || ranking.proposals.length > 0) return ranking
+  return { proposals: [], notes: [`The file is neither one JSON list nor one proposal on each line: ${items}.`] }
+}
+
+function refuseTooMany(count: number, what: string): void {
+  if (count <= MAX_LINES) return
+  throw new Error(`${PROPOSALS_FILE} has ${count} ${what}, over the limit of ${MAX_LINES}. Remove old proposals.`)
 }
 
 export function rankProposals(given: unknown[]): Ranking {
@@ -101,8 +113,9 @@ function parseLine(line: string): Proposal | string {
   if (line.length > MAX_LINE_LENGTH) return `over ${MAX_LINE_LENGTH} characters`
   if (/[\0\uFFFD]/.test(line)) return "not UTF-8 text; save the file as UTF-8"
   try {
-    const { table, problem } = parseJsonc(line.replace(/,$/, ""))
-    return problem ? "not one valid JSON object on one line" : toProposal(table)
+    const json = line.replace(/,$/, "")
+    const read = [json, withPlainSpaces(json)].map(parseJsonc).find(({ problem }) => !problem)
+    return read ? toProposal(read.table) : "not one valid JSON object on one line"
   } catch (error) {
     return `not readable (${messageOf(error)})`
   }

@@ -3,10 +3,12 @@ import { mkdir, writeFile } from "node:fs/promises"
 import { dirname, extname, join, parse, resolve } from "node:path"
 import { z } from "zod"
 import { codeOf, messageOf } from "../base/errors.ts"
+import { withPlainSpaces } from "../base/pasted.ts"
 import { configFolder, packagePath } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
 import { parseJsonc, readConfigText } from "../config/jsonc.ts"
 import { asMeant } from "./as-meant.ts"
+import { outOfFence } from "./pasted-plan.ts"
 import { type Plan, planSchema } from "./plan.ts"
 import { parseYaml } from "./yaml.ts"
 
@@ -39,12 +41,22 @@ export function findPlan(project: Project, directory: string, wanted: string): {
 
 export function readPlan(path: string): Plan {
   try {
-    const parsed = planSchema.safeParse(asMeant(parseText(readConfigText(path) ?? "", extname(path))))
-    if (parsed.success) return parsed.data
-    throw new Error(`\n${z.prettifyError(parsed.error)}`)
+    const text = readConfigText(path) ?? ""
+    try {
+      return parsePlan(text, extname(path))
+    } catch {
+      // Only now, because in a plan that reads as it is such a space is meant.
+      return parsePlan(outOfFence(withPlainSpaces(text)), extname(path))
+    }
   } catch (error) {
     throw new Error(`Cannot use the plan ${path}: ${messageOf(error)}`)
   }
+}
+
+function parsePlan(text: string, extension: string): Plan {
+  const parsed = planSchema.safeParse(asMeant(parseText(text, extension)))
+  if (parsed.success) return parsed.data
+  throw new Error(`\n${z.prettifyError(parsed.error)}`)
 }
 
 function parseText(text: string, extension: string): unknown {

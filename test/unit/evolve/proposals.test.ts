@@ -7,6 +7,11 @@ import { FILE, line, workbenches } from "./workbench.ts"
 
 const workbench = workbenches()
 const sample = readFileSync(join(import.meta.dir, "../../samples/evolve-proposals-v1.jsonl"), "utf8")
+const objects = sample
+  .split("\n")
+  .filter(Boolean)
+  .map((each) => JSON.parse(each))
+const indented = JSON.stringify(objects, null, 2)
 const titles = (text: string) => parseProposals(text).proposals.map(({ title }) => title)
 
 test("reads the stored sample, best first, with the ids that merge commits carry", () => {
@@ -37,9 +42,28 @@ test.each([
     sample.replace(/"\w+":|"P\d"/g, (word) => word.toUpperCase()).replace(/"(Low|P1)"/g, (word) => word.toLowerCase()),
   ],
   ["a comment, a fence and trailing commas", `# Mine\n\`\`\`json\n[\n${sample.replaceAll("}\n", ",},\n")}]\n\`\`\``],
+  ["one list on one line", JSON.stringify(objects)],
+  ["one indented list in a fence", `\uFEFF\`\`\`json\n${indented}\n\`\`\``.replaceAll("\n", "\r\n")],
+  ["a list under a key", JSON.stringify({ proposals: objects })],
+  ["no-break spaces in a list", indented.replace(/^ +/gm, (indent) => "\u00a0".repeat(indent.length))],
+  ["no-break spaces between keys", objects.map((each) => `{\u00a0${JSON.stringify(each).slice(1)}`).join("\n")],
   ["other key spellings", sample.replaceAll("current_state", "Current State")],
 ])("%s changes nothing", (_name, text) => {
   expect(parseProposals(text)).toEqual(parseProposals(sample))
+})
+
+test("one indented object is one proposal", () => {
+  expect(titles(JSON.stringify(objects[0], null, 2))).toEqual([objects[0].title])
+})
+
+test("in a list, a bad item and a syntax error are named by their line", () => {
+  expect(parseProposals(`[\n${line("a")},\n${line(" ")}\n]`).notes).toEqual([
+    "Skipped item 2 (line 3): title is empty.",
+  ])
+  expect(parseProposals('[\n  {\n    "title": "a"\n    "why": "b"\n  }\n]').notes).toEqual([
+    expect.stringContaining("comma expected at line 4"),
+  ])
+  expect(() => parseProposals(JSON.stringify(Array(501).fill(objects[0])))).toThrow("501 proposals, over the limit")
 })
 
 test("a bad line is named, and the rest are kept", () => {

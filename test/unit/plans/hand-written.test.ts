@@ -88,3 +88,32 @@ test("whatever is typed for a check is that text, or an error that names the fil
     { seed: 5, numRuns: 600 },
   )
 })
+
+const WITH_FENCE =
+  "agents:\n  - agent: a\n    check: npm test\n    prompt: |\n      Run:\n      ```sh\n      ls\n      ```\n"
+const AS_JSON = JSON.stringify({ agents: [{ agent: "a", check: "npm test", prompt: "p" }] }, null, 2)
+
+test.each([
+  ["a fence", (text: string) => `\`\`\`yaml\n${text}\n\`\`\`\n`],
+  [
+    "a chat's words and another block",
+    (text: string) => `Here it is:\n\n~~~\n${text}\n~~~\nRun:\n\`\`\`\n/plan x\n\`\`\``,
+  ],
+  ["no-break spaces", (text: string) => text.replaceAll(" ", "\u00a0")],
+  [
+    "wide spaces in a fence, with CRLF",
+    (text: string) => `\`\`\`\n${text}\n\`\`\``.replaceAll(" ", "\u3000").replaceAll("\n", "\r\n"),
+  ],
+])("a plan pasted with %s is the same plan", (_name, paste) => {
+  expect(planFrom(paste(WITH_FENCE))).toEqual(planFrom(WITH_FENCE))
+  expect(planFrom(paste(AS_JSON), "plan.json")).toEqual(planFrom(AS_JSON, "plan.json"))
+})
+
+test("a no-break space in a plan that is otherwise right is kept", () => {
+  expect(planFrom(`${TASK}    check: grep "1\u00a0km"`).agents[0].check).toBe('grep "1\u00a0km"')
+})
+
+test("a fault in a fenced plan is named with the file's line, and so is a second plan", () => {
+  expect(() => planFrom(`Plan:\n\`\`\`yaml\n${TASK}    prompt: again\n\`\`\``)).toThrow(/line 6: .*unique/)
+  expect(() => planFrom(`\`\`\`\n${TASK}\`\`\`\n`.repeat(2))).toThrow("2 plans in code fences")
+})
