@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs"
 import { z } from "zod"
 import { absolutePath, whyOffLimits } from "./file-paths.ts"
 import { isTable, type Table } from "./jsonc.ts"
@@ -10,6 +11,8 @@ export type Layer = {
   profile?: string
   /** The folder that relative paths start from. */
   base: string
+  /** Where a relative path that is not found from `base` is tried next. What lies there is a repository's. */
+  project?: { root: string; checkout: string }
   /** Set when a repository wrote or chose this layer, which then has a repository's limits. */
   checkout?: string
   /** Added to a warning that one of those limits causes. */
@@ -19,19 +22,25 @@ export type Layer = {
 /** A name that a config uses, with the file and key that use it. */
 type Reference = { kind: NameKind; name: string; where: string; profile?: string }
 
+/** A key or a name that means nothing here, and is no slip for one that does. */
+export type Stranger = { where: string; warning: string }
+
 export type Findings = {
   warnings: string[]
+  strangers: Stranger[]
   references: Reference[]
   /** The layer that last set each value, by its path joined with dots. */
   origins: Map<string, Layer>
-  /** Files that a repository named. The verdict on one is stale once it changes. */
+  /** The files that a config names. The verdict on one is stale once it changes. */
   namedFiles: string[]
 }
+
+const IN_A_PROJECT = /^(?:\.[/\\])?\.opencode[/\\]/
 
 type Place = { path: string[]; layer: Layer; findings: Findings }
 
 export function noFindings(): Findings {
-  return { warnings: [], references: [], origins: new Map(), namedFiles: [] }
+  return { warnings: [], strangers: [], references: [], origins: new Map(), namedFiles: [] }
 }
 
 /** Lays a layer's values over `earlier`, leaving out each bad one with a warning. The result satisfies `schema`. */
@@ -111,7 +120,7 @@ function mergeTable(schema: z.ZodType, earlier: unknown, values: Table, place: P
     if (key === undefined) continue
     const child = schemaOfKey(schema, key)
     if (!child) {
-      ignore(at(place, key), "unknown key", suggestName(key, Object.keys((schema as z.ZodObject).shape)))
+      ignoreUnknown(key, schema as z.ZodObject, at(place, key))
       continue
     }
     const result = merge(child, merged.get(key), value, at(place, key))
@@ -119,6 +128,18 @@ function mergeTable(schema: z.ZodType, earlier: unknown, values: Table, place: P
     else merged.set(key, result)
   }
   return Object.fromEntries(merged)
+}
+
+function ignoreUnknown(key: string, parent: z.ZodObject, place: Place): void {
+  const keys = Object.keys(parent.shape)
+  const sections = keys.filter((name) => {
+    const { inner } = unwrap(parent.shape[name])
+    return inner instanceof z.ZodObject && Object.hasOwn(inner.shape, key)
+  })
+  const misplaced = sections.length > 0 && `It belongs inside ${sections.map((name) => `"${name}"`).join(" or ")}.`
+  const hint = misplaced || suggestName(key, keys)
+  ignore(place, "unknown key", hint)
+  if (!hint) place.findings.strangers.push({ where: where(place), warning: place.findings.warnings.at(-1) as string })
 }
 
 function readKey(record: z.ZodRecord, key: string, place: Place): string | undefined {
@@ -166,12 +187,16 @@ function asMeant(schema: z.ZodType, text: string): unknown {
 
 function readPath(written: string, place: Place): string | undefined {
   if (!written) return ignore(place, "expected the path of a file")
-  const { base, checkout } = place.layer
-  const path = absolutePath(written, base)
-  if (!checkout) return path
-  place.findings.namedFiles.push(path)
-  const reason = whyOffLimits(path, checkout)
-  return reason ? ignore(place, reason, place.layer.advice) : path
+  const { base, project, advice } = place.layer
+  const own = absolutePath(written, base)
+  const inProject = project ? absolutePath(written, project.root) : own
+  place.findings.namedFiles.push(own, inProject)
+  const isProjects = !existsSync(own) && inProject !== own && (existsSync(inProject) || IN_A_PROJECT.test(written))
+  const [path, checkout] = isProjects ? [inProject, project?.checkout] : [own, place.layer.checkout]
+  const reason = checkout && whyOffLimits(path, checkout)
+  if (!reason) return path
+  if (!isProjects) return ignore(place, reason, advice)
+  return ignore(place, "in this project it leads outside the repository, or to a .env or .git file")
 }
 
 /** Never quotes the value: it may be a key in the wrong place. */

@@ -43,7 +43,7 @@ export function configLayers(project: Project): Layer[] {
   const checkout = project.checkout ?? project.root
   const names = ["opencode-ultra.json", "opencode-ultra.jsonc"]
   return [
-    ...names.map((name) => ({ file: join(user, name), base: user })),
+    ...names.map((name) => ({ file: join(user, name), base: user, project: { root: project.root, checkout } })),
     ...names.map((name) => ({ file: join(project.root, ".opencode", name), base: project.root, checkout })),
   ]
 }

@@ -3,6 +3,9 @@ import type { NameKind } from "./traits.ts"
 
 export const HOST_AGENTS = ["build", "plan", "general", "explore"]
 
+/** In a shorter name, two slips make another word. */
+const SHORT_NAME = 8
+
 /** oh-my-opencode's names for the same hooks. */
 const HOOK_ALIASES = new Map([
   ["todo-continuation-enforcer", "todo-enforcer"],
@@ -18,28 +21,33 @@ export function canonicalName(kind: NameKind, name: string): string {
   return (kind === "hook" && HOOK_ALIASES.get(lower)) || lower
 }
 
-/** A sentence that names the valid name nearest to a wrong one. It is empty when there is none to name. */
+/** A sentence that names the valid name of which a wrong one is a likely typing slip. It is empty for any other. */
 export function suggestName(wrong: string, valid: string[]): string {
+  const typed = plain(wrong)
   const [nearest] = valid
-    .map((name) => ({ name, distance: editDistance(plain(wrong), plain(name)) }))
-    .sort((a, b) => a.distance - b.distance)
-  if (!nearest) return ""
-  const isClose = nearest.distance <= nearest.name.length / 2
-  return isClose ? `Did you mean "${nearest.name}"?` : `The nearest valid name is "${nearest.name}".`
+    .map((name) => ({ name, slips: editDistance(typed, plain(name)) }))
+    .sort((a, b) => a.slips - b.slips)
+  const allowed = typed.length < SHORT_NAME ? 1 : 2
+  return nearest && nearest.slips <= allowed ? `Did you mean "${nearest.name}"?` : ""
 }
 
 function plain(name: string): string {
   return name.slice(0, 100).toLowerCase().replace(/[-_ ]/g, "")
 }
 
+/** Two neighbours that have changed places count as one slip. */
 function editDistance(from: string, to: string): number {
+  let above: number[] = []
   let row = Array.from({ length: to.length + 1 }, (_, column) => column)
-  for (const letter of from) {
-    const next = [(row[0] ?? 0) + 1]
+  for (let line = 0; line < from.length; line++) {
+    const next = [line + 1]
     for (let column = 0; column < to.length; column++) {
-      const replaced = (row[column] ?? 0) + (letter === to[column] ? 0 : 1)
-      next.push(Math.min(replaced, (row[column + 1] ?? 0) + 1, (next[column] ?? 0) + 1))
+      const replaced = (row[column] ?? 0) + (from[line] === to[column] ? 0 : 1)
+      const isSwap = from[line] === to[column - 1] && from[line - 1] === to[column]
+      const swapped = isSwap ? (above[column - 1] ?? 0) + 1 : replaced
+      next.push(Math.min(replaced, swapped, (row[column + 1] ?? 0) + 1, (next[column] ?? 0) + 1))
     }
+    above = row
     row = next
   }
   return row[to.length] ?? 0

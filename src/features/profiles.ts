@@ -3,13 +3,13 @@ import { profile } from "../commands/profile.ts"
 import { currentSettings } from "../config/settings.ts"
 import type { Hook } from "../hooks/hook.ts"
 import { publishProfiles } from "../journal/terminals.ts"
+import { shownWarnings } from "../prompt/file-sections.ts"
 import { configWarnings } from "./config-warnings.ts"
 import type { Feature } from "./feature.ts"
 
 const MAX_SHOWN = 10
 
 const checked = new WeakSet<object>()
-const shown = new Set<string>()
 
 /** Takes the other features, whose hooks and tools the config may name. */
 export function profiles(others: Feature[]): Feature {
@@ -22,8 +22,8 @@ export function profiles(others: Feature[]): Feature {
       const hostAgents = async (): Promise<string[]> => (await host.agents()).map((agent) => agent.name)
       const all = await configWarnings(settings, [feature, ...others], hostAgents)
       checked.add(settings)
-      const fresh = all.filter((warning) => !shown.has(warning))
-      for (const warning of fresh) shown.add(warning)
+      const fresh = all.filter((warning) => !shownWarnings.has(warning))
+      for (const warning of fresh) shownWarnings.add(warning)
       if (fresh.length > 0) await host.show(sessionID, notice(fresh), "warning")
       return undefined
     },

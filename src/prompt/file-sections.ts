@@ -12,7 +12,12 @@ const MAX_FILE_CHARS = 12_000
 const MAX_TOTAL_CHARS = 36_000
 const MAX_BYTES_PER_CHAR = 4
 
-const warned = new Set<string>()
+/** Shared with the config's warnings, which name a missing fragment before any agent needs it. */
+export const shownWarnings = new Set<string>()
+
+export function missingFile(path: string): string {
+  return `${path} is left out of the prompt: there is no such file.`
+}
 
 export type Source = { title: string; path: string }
 
@@ -32,9 +37,9 @@ export async function withFiles(moment: Moments["system"], sources: Source[], ap
       const body = await readBounded(path, Math.max(0, Math.min(room, MAX_FILE_CHARS)), app.project)
       if (body) sections.push({ title, body })
     } catch (error) {
-      const warning = `${path} is left out of the prompt: ${messageOf(error)}`
-      if (!warned.has(warning)) void app.host.show(moment.sessionID, warning, "warning")
-      warned.add(warning)
+      const warning = existsSync(path) ? `${path} is left out of the prompt: ${messageOf(error)}` : missingFile(path)
+      if (!shownWarnings.has(warning)) void app.host.show(moment.sessionID, warning, "warning")
+      shownWarnings.add(warning)
     }
   }
   return sections

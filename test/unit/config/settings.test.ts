@@ -168,6 +168,7 @@ describe("mistakes", () => {
   })
 
   test("`*` stands for every agent in fragments alone", async () => {
+    home.write("config/opencode/all.md", "For all.")
     home.user({ fragments: { "*": "all.md" }, agents: { "*": { model: "a/b" } } })
     expect(await configWarnings(home.settings(), features, async () => [])).toEqual([
       expect.stringContaining('agents.*: there is no agent "*"'),
