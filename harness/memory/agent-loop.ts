@@ -59,7 +59,7 @@ async function request(turn: LiveTurn): Promise<Completion> {
   const facts = { sessionID: session.info.id, agent }
   const text = `${agentOf(turn).prompt}\nWorking directory: ${session.info.directory}`
   const system = await offer.dispatch("system", { ...facts, model: model.model, text, sections: [] })
-  const { refusal, temperature, options } = await offer.dispatch("request", { ...facts, model, options: {} })
+  const { refusal, temperature, maxTokens, options } = await offer.dispatch("request", { ...facts, model, options: {} })
   if (refusal) throw new Error(refusal)
 
   const variant = modelEntry(world.config, model.model).variants?.[model.variant ?? ""]
@@ -69,6 +69,7 @@ async function request(turn: LiveTurn): Promise<Completion> {
     messages: [{ role: "system", content: system.text }, ...session.history],
     tools: toolDefinitions(turn),
     temperature,
+    max_tokens: maxTokens,
     reasoning_effort: options.reasoningEffort ?? variant?.reasoningEffort,
   })
 }

@@ -13,6 +13,7 @@ import { configWarnings, namedAgents } from "../features/config-warnings.ts"
 import { journal } from "../journal/database.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import { probeHost } from "./host-probe.ts"
+import { migrationOffers } from "./migration/sources.ts"
 import { connectedModels, findOpenCode, loadedAgents, type OpenCode } from "./opencode.ts"
 import { checkoutWarning, isOurs, listsToJoin } from "./registration.ts"
 import { workspaceForecast } from "./workspace-forecast.ts"
@@ -51,6 +52,7 @@ export async function* checkUp(project: Project): AsyncGenerator<Finding> {
     },
     requests: () => (opencode ? requests(opencode) : []),
     rivals: () => rivals(pluginEntries("opencode", folders)),
+    migration: () => migrationOffers(project).map(warning),
     config: () => config(settings, agents),
     models: () => (opencode ? models(settings, project, opencode) : []),
     journal: () => [verdictOn(journal().problem, `Runs are kept in ${dataFolder()}.`)],
@@ -150,7 +152,7 @@ async function models(settings: Settings, project: Project, opencode: OpenCode):
   if (missing.length === 0)
     return [ok(`${plural(connected.length, "model")} connected, with all that the config names.`)]
   return missing.map(({ name, where, profile }) => {
-    const text = `${where}: ${name} is not connected. ${suggestName(name, connected)}`
+    const text = `${where}: ${name} is not connected. ${suggestName(name, connected)}`.trim()
     return profile === undefined || profile === settings.profile ? problem(text) : warning(text)
   })
 }

@@ -14,7 +14,7 @@ export const agentSettings: Hook = {
     return addition ? { text: `${text}\n\n${addition}` } : undefined
   },
   request({ agent }, app) {
-    const temperature = app.config().agents[agent]?.temperature
-    return temperature === undefined ? undefined : { temperature }
+    const { temperature, maxTokens } = app.config().agents[agent] ?? {}
+    return { ...(temperature !== undefined && { temperature }), ...(maxTokens && { maxTokens }) }
   },
 }

@@ -46,6 +46,8 @@ export type Moments = {
     readonly agent: string
     readonly model: ModelChoice
     temperature?: number
+    /** The most tokens that the answer may have. */
+    maxTokens?: number
     /** Merged into the provider's options. */
     options: Record<string, unknown>
     /** Fails the turn with this error instead of sending the request. */

@@ -31,6 +31,7 @@ const agent = z.object({
   variant,
   fallback_models: z.array(modelEntry).optional().describe("Models to move to, in order, when the agent's fails."),
   temperature: z.number().min(0).max(2).optional().describe("Sampling temperature, from 0 to 2."),
+  maxTokens: z.number().int().positive().optional().describe("Lowers OpenCode's limit on the tokens in one answer."),
   description: z.string().optional().describe("What the agent is for. The orchestrator chooses by it."),
   prompt: z.string().optional().describe("Replaces the agent's prompt. Under a new name, it defines an agent."),
   prompt_append: z.string().optional().describe("Text added to the end of the agent's prompt."),

@@ -69,6 +69,8 @@ export function requestHooks(instance: Instance): Hooks {
         throw error
       }
       if (input.model.capabilities.temperature) output.temperature = moment.temperature ?? output.temperature
+      // The host leaves the limit out for providers that refuse one.
+      output.maxOutputTokens &&= Math.min(output.maxOutputTokens, moment.maxTokens ?? Infinity)
       Object.assign(output.options, moment.options)
       if (turn) hideTools(message, turn)
     },

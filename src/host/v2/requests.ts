@@ -1,5 +1,5 @@
 import { agentInitiated } from "../copilot.ts"
-import type { Rule } from "../port.ts"
+import type { ModelChoice, Rule } from "../port.ts"
 import { actionFor } from "../rules.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
@@ -57,6 +57,13 @@ async function prepareAgentRequest(instance: Instance, request: any): Promise<st
   if (asked.refusal !== undefined) return asked.refusal
   Object.assign(request.options, asked.options)
   if (asked.temperature !== undefined) request.options.temperature = asked.temperature
+  if (
+    asked.maxTokens &&
+    asked.maxTokens < request.options.maxTokens &&
+    !mayHaveThinkingBudget(model, request.options)
+  ) {
+    request.options.maxTokens = asked.maxTokens
+  }
 
   hideTools(request.tools, turn, offer.agents.find(({ name }) => name === agent)?.rules ?? [])
   const text = textOf(request.system)
@@ -64,6 +71,11 @@ async function prepareAgentRequest(instance: Instance, request: any): Promise<st
   if (system.text !== text) request.system = [{ type: "text", text: system.text }]
   await prepareHistory(ctx, request)
   turn.answersPlugin = answersPlugin(request.messages, turn)
+}
+
+/** Anthropic refuses a limit below the thinking budget, and this host neither adds the budget nor shows a variant's. */
+function mayHaveThinkingBudget({ model, variant }: ModelChoice, options: object): boolean {
+  return "thinking" in options || (variant !== undefined && /claude|anthropic/i.test(model))
 }
 
 function answersPlugin(messages: any[], { sent }: TurnState): boolean {

@@ -111,6 +111,34 @@ test("config does not call an agent unknown when OpenCode cannot be asked", () =
   ])
 })
 
+test("install and doctor offer to migrate, until there is a config of ours", () => {
+  const theirs = home.write("config/opencode/oh-my-opencode.json", { agents: { oracle: { model: "a/b" } } })
+  home.write("project/.opencode/oh-my-opencode-slim.jsonc", {})
+  const { output } = cli(["install", "--yes"])
+  expect(output).toContain(`${theirs} is not read by this plugin. "opencode-ultra migrate" carries it over.`)
+  expect(output).toContain('"opencode-ultra migrate --project"')
+  cli(["migrate", "--yes"])
+  const { findings } = JSON.parse(cli(["doctor", "--json"]).output)
+  expect(findings.filter(({ check }: any) => check === "migration")).toEqual([
+    { check: "migration", status: "warning", text: expect.stringContaining("migrate --project") },
+  ])
+})
+
+test("migrate shows the result, writes only when told to, and leaves their file alone", () => {
+  expect(cli(["migrate"])).toEqual({ code: 1, output: expect.stringContaining("has no config of oh-my-opencode's") })
+  const text = '\uFEFF// Mine\r\n{ "agents": { "Sisyphus": { "model": "a/b" }, }, "tmux": { "token": "hush" } }'
+  const theirs = home.write("config/opencode/oh-my-opencode.jsonc", text)
+  const ours = home.path("config/opencode/opencode-ultra.json")
+  const { code, output } = cli(["migrate"])
+  expect([code, existsSync(ours)]).toEqual([1, false])
+  expect(output).toMatch(/"model": "a\/b".*no counterpart: tmux\..*Pass --yes/s)
+  expect(output).not.toContain("hush")
+  expect(cli(["migrate", "--yes"]).code).toBe(0)
+  expect(readConfigFile(ours)).toEqual({ agents: { sisyphus: { model: "a/b" } } })
+  expect(cli(["migrate"])).toEqual({ code: 0, output: expect.stringContaining("nothing to add") })
+  expect(readFileSync(theirs, "utf8")).toBe(text)
+})
+
 test("doctor goes on past each problem", () => {
   home.write("config/opencode/opencode.json", { plugin: ["oh-my-opencode-slim@latest"] })
   home.write("home/.local/share/opencode-ultra/journal.sqlite", "not a database, and long enough to be noticed")
