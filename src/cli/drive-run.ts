@@ -1,6 +1,6 @@
 import { listed } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
-import { nextSteps } from "../engine/report/advice.ts"
+import { nextSteps, resumingInShell } from "../engine/report/advice.ts"
 import { MANY_TASKS, mostTellingFirst } from "../engine/report/overview.ts"
 import { runOutline } from "../engine/report/summary.ts"
 import type { Order } from "../headless/mailbox.ts"
@@ -76,9 +76,7 @@ function resultText(run: StoredRun): string {
     return outcome?.report && !consumed.has(task.id) ? [`## ${task.id}\n${outcome.report}`] : []
   })
   const broken = (run.gate?.breakages ?? []).map(({ commands, output }) => `## ${commands.join(", ")} fails\n${output}`)
-  const plain = `opencode-ultra resume ${run.id}`
-  const withCheck = (task: string | undefined): string => `${plain}${task ? ` --task '${task}'` : ""} --check COMMAND`
-  const advice = run.status === "succeeded" ? [] : [`To finish it: ${nextSteps(run, { plain, withCheck }).join("\n")}`]
+  const advice = run.status === "succeeded" ? [] : [`To finish it: ${nextSteps(run, resumingInShell(run)).join("\n")}`]
   const more = Math.max(sections.length - MANY_TASKS, 0) + Math.max(broken.length - MANY_TASKS, 0)
   const rest = more > 0 ? [`And ${more} more: opencode-ultra runs ${run.id} --json`] : []
   return [runOutline(run), ...sections.slice(0, MANY_TASKS), ...broken.slice(0, MANY_TASKS), ...rest, ...advice].join(

@@ -26,7 +26,9 @@ export async function cleanUpAfter({ id }: Run, { giveUp = false } = {}): Promis
     // For a run that was left without this event, so that ending its tasks now adds nothing to their time.
     if (giveUp) appendEvent(run, { type: "cut-off" }, run.updatedAt)
     await endProcessesOf(id)
-    for (const state of [...run.tasks.values()].filter(({ outcome }) => !outcome)) await cleanUpTask(run, state, giveUp)
+    const lastLife = run.updatedAt
+    for (const state of [...run.tasks.values()].filter(({ outcome }) => !outcome))
+      await cleanUpTask(run, state, giveUp, lastLife)
     if (giveUp) appendEvent(run, { type: "cancel-requested", detail: GIVEN_UP })
     if (giveUp || run.parent) appendEvent(run, { type: "ended" })
     if (giveUp && run.landing) await removeSpentMarkers(run.landing.checkout)
@@ -47,15 +49,18 @@ export async function removeSpentMarkers(checkout: string): Promise<void> {
   )
 }
 
-async function cleanUpTask(run: Run, state: TaskState, giveUp: boolean): Promise<void> {
+async function cleanUpTask(run: Run, state: TaskState, giveUp: boolean, lastLife: number): Promise<void> {
   const { id: task, isolate, each, attempts } = state.task
   const { closeBranch, nameOf, placeOf } = await import("./task-branch.ts")
   const { outcomeOf, success } = await import("./run-task.ts")
   const isApart = isolate && !each && !attempts
   const landed = isApart && (await earlierLanding(placeOf(run, state), nameOf(run, state), state))
   if (landed && giveUp) appendEvent(run, { type: "landed", task, ...landed })
-  const changes = isApart ? await closeBranch({ ...run, wasResumed: true }, state) : undefined
+  const kept = isApart ? await closeBranch({ ...run, wasResumed: true }, state) : undefined
   if (!giveUp) return
+  const { editsLeftBy } = await import("./attempt/left-edits.ts")
+  // A checkout too large to snapshot must not keep the run from ending.
+  const changes = kept ?? (await editsLeftBy(run, state, lastLife).catch(() => undefined))
   const ending: Ending = landed ? success(state) : { status: "cancelled", detail: GIVEN_UP }
   appendEvent(run, { type: "finished", task, outcome: outcomeOf(state, ending, changes) })
 }

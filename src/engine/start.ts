@@ -116,7 +116,8 @@ export async function resumeRun(
   }
   const { cost, unpricedTokens } = run.spent
   if (cost >= (budgetUsd ?? run.budget.usd)) {
-    throw new Error(`${run.id} has spent ${formatCost(cost)}. If the user agrees, resume with a budgetUsd above that.`)
+    const way = byUser ? "Resume with a --budget" : "If the user agrees, resume with a budgetUsd"
+    throw new Error(`${run.id} has spent ${formatCost(cost)}. ${way} above that.`)
   }
   const { safety, worktree, landing } = app.config()
   const { hooks } = landing

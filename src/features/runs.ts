@@ -1,3 +1,4 @@
+import type { App } from "../app.ts"
 import { handlingCommands } from "../commands/handling.ts"
 import { planCommand } from "../commands/plan.ts"
 import { ralphCommand } from "../commands/ralph.ts"
@@ -17,12 +18,16 @@ import { ralphLoop } from "../tools/ralph-loop.ts"
 import { spawnAgent } from "../tools/spawn-agent.ts"
 import type { Feature } from "./feature.ts"
 
+const closed = new WeakSet<App>()
+
 export const runs: Feature = {
   tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
   hooks: [cliOrders, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults, commitsLeft],
   commands: [planCommand, ralphCommand, runsCommand, stopCommand, ...handlingCommands],
   defaultRules: [{ permission: BUDGET_PERMISSION, pattern: "*", action: "ask" }],
+  start: async (app) => (await import("../headless/listen.ts")).listenToViewer(app, () => closed.has(app)),
   stop(app) {
+    closed.add(app)
     for (const live of liveRuns()) if (live.app === app) abandon(live)
   },
 }

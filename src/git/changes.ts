@@ -6,6 +6,7 @@ import { differencesBetween } from "./trees.ts"
 
 const MAX_DIFF = 100_000
 const MAX_DIFF_FILES = 200
+const LONG_FILE_DIFF = 10_000
 
 /** What differs between two commits or trees, of the files that `keep` accepts. */
 export async function changesBetween(
@@ -29,7 +30,20 @@ export async function changesBetween(
 
   // The patch is stored, so it leaves out the files that hold keys.
   const shown = files.filter((file) => !mayHoldKeys(file)).slice(0, MAX_DIFF_FILES)
-  return { files, alteredTests, diff: shown.length > 0 ? headOf(await patchOf(shown), MAX_DIFF) : "" }
+  return { files, alteredTests, diff: shown.length > 0 ? headOf(longFilesLast(await patchOf(shown)), MAX_DIFF) : "" }
+}
+
+/** A git patch, file by file. */
+export function filePatches(patch: string): string[] {
+  return patch ? patch.split(/\n(?=diff --git )/) : []
+}
+
+/** Whoever reads only the start of a patch should get the source before a lock file. */
+function longFilesLast(patch: string): string {
+  const weight = ({ length }: string): number => Math.max(length, LONG_FILE_DIFF)
+  return filePatches(patch)
+    .sort((a, b) => weight(a) - weight(b))
+    .join("\n")
 }
 
 export function mayHoldKeys(file: string): boolean {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { delimiter, join } from "node:path"
 import { committingAs, type GitOptions, git, gitList, gitPaths, pathInput, tryGit } from "./git.ts"
 import { FORCED_FILES, noteForced, untrackedWork } from "./untracked.ts"
 
@@ -40,11 +40,13 @@ export type Trees = {
   write(text: string, mode: string): Promise<Version>
 }
 
-export async function treesOf(checkout: string, store?: string): Promise<Trees> {
+/** `alsoIn` names other stores to read from. */
+export async function treesOf(checkout: string, store?: string, alsoIn: string[] = []): Promise<Trees> {
   const [objects = "", index = "", forced = ""] = await gitPaths(checkout, ["objects", "index", FORCED_FILES])
   if (store) await mkdir(store, { recursive: true, mode: 0o700 })
+  const alternates = [objects, ...alsoIn].map((folder) => JSON.stringify(folder)).join(delimiter)
   const env: Record<string, string> = store
-    ? { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) }
+    ? { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates }
     : {}
 
   async function writeTree(fill: (options: GitOptions, file: string) => Promise<unknown>): Promise<string> {

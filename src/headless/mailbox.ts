@@ -18,3 +18,19 @@ export const orderResults = records<OrderResult>("cli-receipt")
 
 /** The sessions that hold such an OpenCode open. No model must ever be asked to continue one. */
 export const cliSessions = records<true>("cli-session", 200)
+
+/** A resume that was asked for in the viewer. It lapses at `until`, so that nothing is spent long after the click. */
+export type ViewerOrder = { runID: string; sessionID: string; budgetUsd?: number; until: number }
+
+/** Keys are `<project root>\n<order id>`, and the answer is among the `orderResults`. */
+export const viewerOrders = records<ViewerOrder>("viewer-order.v1", 100)
+
+/** True for the one process that gets the order: an OpenCode that will carry it out, or the viewer taking it back. */
+export function takeViewerOrder(key: string): boolean {
+  let isTaken = false
+  viewerOrders.update(key, (order) => {
+    isTaken = order !== undefined
+    return undefined
+  })
+  return isTaken
+}

@@ -2,17 +2,17 @@ import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { identifyCaller } from "../engine/access/caller.ts"
 import { findRun } from "../engine/control.ts"
+import { isAbandoned } from "../engine/live.ts"
+import { progressLine } from "../engine/report/summary.ts"
 import { resumeRun, startRun } from "../engine/start.ts"
 import type { ToolCall } from "../host/port.ts"
-import { type Order, type OrderResult, orderResults, orders } from "./mailbox.ts"
+import { type Order, type OrderResult, orderResults, orders, type ViewerOrder } from "./mailbox.ts"
 
 const POLL_MS = 100
 
 /** Inside the host: carries out the CLI's orders until it says to close. */
 export async function serveOrders(app: App, channel: string, sessionID: string, agent: string): Promise<void> {
-  const { permit } = await identifyCaller(app, sessionID, agent)
-  const { signal } = new AbortController()
-  const call: ToolCall = { sessionID, agent, directory: app.host.directory, signal, permit, progress() {} }
+  const call = await unattendedCall(app, sessionID, agent)
   for (;;) {
     for (const { key, value: order } of orders.list(`${channel}/`).toReversed()) {
       orders.delete(key)
@@ -21,6 +21,25 @@ export async function serveOrders(app: App, channel: string, sessionID: string, 
     }
     await Bun.sleep(POLL_MS)
   }
+}
+
+/** Resumes a run in the session that had it. No model is told, so nothing is spent beside the run. */
+export async function resumeForViewer(app: App, { runID, budgetUsd }: ViewerOrder, agent = ""): Promise<OrderResult> {
+  const run = findRun(app.project.repository, runID)
+  const live = await resumeRun(app, run, await unattendedCall(app, run.sessionID, agent), { budgetUsd }, true)
+  const tell = (): Promise<void> =>
+    app.host.show(run.sessionID, `${runID}, resumed from the viewer, has ended: ${progressLine(live.run)}`)
+  live.done
+    .then(() => (isAbandoned(live) ? undefined : tell()))
+    .catch((error) => app.host.log("error", messageOf(error)))
+  return { runID }
+}
+
+/** Nobody can be asked, so it is permitted only what the session's rules allow outright. */
+async function unattendedCall(app: App, sessionID: string, agent: string): Promise<ToolCall> {
+  const { permit } = await identifyCaller(app, sessionID, agent)
+  const { signal } = new AbortController()
+  return { sessionID, agent, directory: app.host.directory, signal, permit, progress() {} }
 }
 
 async function carryOut(order: Order, call: ToolCall, app: App): Promise<OrderResult> {

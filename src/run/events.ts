@@ -124,6 +124,8 @@ export type RunEvent =
   | { type: "workspace"; task: string; workspace: TaskBranch }
   /** The shared checkout's content, as a git tree, before the task first changed it. */
   | { type: "baseline"; task: string; tree: string }
+  /** Files of the shared checkout that its child is about to write by name, from the checkout's top. */
+  | { type: "wrote"; task: string; files: string[] }
   /** `nested` marks what the task's own children spent: it is also in their run. `agent` is who took the step. */
   | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean; agent?: string }
   | { type: "answered"; task: string; report: string; rejected?: boolean }

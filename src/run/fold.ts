@@ -160,6 +160,9 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       state.baseline = event.tree
       state.firstBaseline ??= event.tree
       break
+    case "wrote":
+      state.written = [...(state.written ?? []), ...event.files]
+      break
     case "spent":
       spend(run, state, event)
       break

@@ -26,6 +26,7 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   escalated: "open task",
   workspace: "open task",
   baseline: "open task",
+  wrote: "open task",
   steered: "open task",
   heard: "open task",
   answered: "open task",

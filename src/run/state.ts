@@ -36,6 +36,8 @@ export type TaskState = {
   /** The shared checkout before its present try, and before its first. */
   baseline?: string
   firstBaseline?: string
+  /** The files that it has written there by name. */
+  written?: string[]
   usage: Usage
   usageByModel: Record<string, Usage>
   charges: Charge[]

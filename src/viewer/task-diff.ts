@@ -1,35 +1,114 @@
-import { existsSync } from "node:fs"
-import { headOf } from "../base/clip.ts"
-import { currentRef, tryGit } from "../git/git.ts"
-import type { StoredRun } from "../journal/runs.ts"
-import type { TaskState } from "../run/state.ts"
+import { mkdtemp, rm } from "node:fs/promises"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { awayLabel, patchOf } from "../engine/handling/diff.ts"
+import { chosenTasks } from "../engine/handling/pieces.ts"
+import { filePatches, mayHoldKeys } from "../git/changes.ts"
+import { type Difference, isSame } from "../git/trees.ts"
+import type { Run, TaskState } from "../run/state.ts"
+import { type FilePatch, readFilePatch, unshown, withinLimit } from "./file-patch.ts"
+import { type Part, type Source, workOf } from "./work.ts"
 
-const MAX_PATCH = 500_000
+/** Git reports a larger file as binary, and so does not compare it line by line. */
+const LARGE_FILES = "core.bigFileThreshold=8m"
+const UNSURE = "No file tool of the task wrote it, so this may be someone else's change."
+const KEYS = "Not shown, since it may hold keys."
 
-/** `cut` says that the patch is only the start. */
-export type TaskDiff = { patch: string; cut: boolean; source: "landed" | "branch" | "worktree" | "journal" }
+type Origin = { tasks: string[]; source: Source; away?: string }
 
-/** From git while git still has it; otherwise what the journal kept. */
-export async function taskDiff(run: StoredRun, { outcome, workspace }: TaskState): Promise<TaskDiff> {
-  const { landed, keptBranch, diff = "" } = outcome?.changes ?? {}
-  const sources: [TaskDiff["source"], string, string, string[]][] = []
-  const checkout = workspace?.checkout ?? run.directory
-  if (landed) sources.push(["landed", checkout, "diff-tree", [landed.from, landed.to]])
-  if (workspace?.directory && !outcome && (await holds(workspace.directory, workspace.branch)))
-    sources.push(["worktree", workspace.directory, "diff-index", [workspace.base]])
-  if (workspace && (keptBranch || !outcome))
-    sources.push(["branch", checkout, "diff-tree", [workspace.base, workspace.branch]])
+export type FileDiff = FilePatch & Origin
 
-  for (const [source, directory, command, revisions] of sources) {
-    if (!existsSync(directory)) continue
-    const args = [command, "--patch", "--find-renames", "--end-of-options", ...revisions, "--"]
-    const { ok, stdout } = await tryGit(directory, args, { timeoutMs: 10_000 })
-    if (ok) return { patch: headOf(stdout, MAX_PATCH), cut: stdout.length > MAX_PATCH, source }
+/** `places` says, by task, where work that is still under way is. */
+export type Work = { files: FileDiff[]; places: Record<string, string> }
+
+/** `cut` says that some file's patch is only its start. */
+export type TaskDiff = { patch: string; cut: boolean; source: Exclude<Source, "checkout"> }
+
+type Change = Difference & { parts: Part[] }
+
+/** What a run or one task changed: from git while git still has it, otherwise what the journal kept. */
+export async function readWork(run: Run, task?: string): Promise<Work> {
+  const store = await mkdtemp(join(tmpdir(), "opencode-ultra-"))
+  try {
+    const states = chosenTasks(run, task)
+    const parts = await workOf(run, states, store)
+    const partsOf = Map.groupBy(parts, ({ state }) => state)
+    const files = states.flatMap((state) => fromJournal(state, partsOf.get(state) ?? []))
+    for (const layer of layersOf(parts)) files.push(...(await fromGit(layer)))
+    const places = Object.fromEntries(parts.flatMap(({ state, place }) => (place ? [[state.task.id, place]] : [])))
+    return { files: withinLimit(files.sort((a, b) => a.path.localeCompare(b.path))), places }
+  } finally {
+    await rm(store, { recursive: true, force: true })
   }
-  return { patch: diff, cut: false, source: "journal" }
 }
 
-/** Workspaces are reused, so the folder that a task last had may be another's. */
-async function holds(directory: string, branch: string): Promise<boolean> {
-  return existsSync(directory) && (await currentRef(directory)) === `refs/heads/${branch}`
+export async function taskDiff(run: Run, { task }: TaskState): Promise<TaskDiff> {
+  const { files } = await readWork(run, task.id)
+  const source = files[0]?.source ?? "journal"
+  return {
+    patch: files.map(({ patch }) => patch && `${patch}\n`).join(""),
+    cut: files.some(({ cutLines }) => cutLines > 0),
+    source: source === "checkout" ? "journal" : source,
+  }
+}
+
+/**
+ * Changes of one file become one where each starts from the last. Otherwise someone else's came between, and the file
+ * is listed again. A layer has each file once, so that one git command can show it.
+ */
+function layersOf(parts: Part[]): Change[][] {
+  const layers = new Map<string, Map<string, Change>>()
+  for (const part of parts) {
+    for (const difference of part.differences) {
+      for (let depth = 0; ; depth++) {
+        const key = JSON.stringify([part.trees.checkout, part.away, depth])
+        const layer = layers.get(key) ?? new Map<string, Change>()
+        layers.set(key, layer)
+        const { before, after, parts: earlier = [] } = layer.get(difference.path) ?? { ...difference, parts: [] }
+        const isRepeat = isSame(before, difference.before) && isSame(after, difference.after)
+        if (!isRepeat && !isSame(after, difference.before)) continue
+        layer.set(difference.path, { ...difference, before, parts: [...earlier, part] })
+        break
+      }
+    }
+  }
+  return [...layers.values()].map((layer) => [...layer.values()])
+}
+
+async function fromGit(layer: Change[]): Promise<FileDiff[]> {
+  const byPath = new Map(layer.map(({ path, parts }) => [path, parts]))
+  const { trees } = (layer[0] as Change).parts[0] as Part
+  const files = await patchOf(trees, layer, [LARGE_FILES]).then(
+    (patch) => [
+      ...filePatches(patch).map(readFilePatch),
+      ...[...byPath.keys()].filter(mayHoldKeys).map((path) => unshown(path, KEYS)),
+    ],
+    () => layer.map(({ path }) => unshown(path, "Git no longer has this change.")),
+  )
+  return files.map((file) => {
+    const parts = byPath.get(file.path) ?? []
+    const { source = "journal", away } = parts[0] ?? {}
+    const note = parts.every(({ unsure }) => unsure?.includes(file.path)) ? UNSURE : undefined
+    const tasks = [...new Set(parts.map(({ state }) => state.task.id))]
+    return { ...file, note: file.note ?? note, tasks, source, away }
+  })
+}
+
+/** The files that git could not supply. */
+function fromJournal(state: TaskState, parts: Part[]): FileDiff[] {
+  const { files = [], diff = "", edits } = state.outcome?.changes ?? {}
+  const supplied = new Set(parts.flatMap(({ differences }) => differences.map(({ path }) => path)))
+  const missing = files.filter((path) => !supplied.has(path))
+  if (missing.length === 0) return []
+  const noted = Map.groupBy(filePatches(diff).map(readFilePatch), ({ path }) => path)
+  const note = edits ? UNSURE : "As noted when the task ended, which may be only the start."
+  return missing
+    .flatMap((path) => noted.get(path) ?? unshown(path, mayHoldKeys(path) ? KEYS : "No diff of it was kept."))
+    .map((file) => ({
+      ...file,
+      note: file.note ?? note,
+      tasks: [state.task.id],
+      source: "journal",
+      away: awayLabel(state),
+    }))
 }

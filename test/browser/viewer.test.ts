@@ -121,8 +121,8 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
   test("an interrupted run opens at the task that was cut off, and says how to resume", async () => {
     await open(`#/runs/${scene.crashed.id}`)
     await sees("interrupted", ".task-panel .badge")
-    await sees("Left over: 1 interrupted.", ".page-head")
-    await sees(`opencode-ultra resume ${scene.crashed.id}`, ".page-head")
+    await sees("Left over: 1 interrupted.", ".unfinished")
+    await sees(`opencode-ultra resume ${scene.crashed.id}`, ".unfinished")
   })
 
   test("a model's markup stays text", async () => {

@@ -67,6 +67,16 @@ export function sharedSite(task: LiveTask): SharedSite {
     return state.baseline
   }
 
+  /** Lets another process tell this task's edits from its neighbours', while it works and after a crash. */
+  function noteWrites(paths: string[]): void {
+    const top = checkout ?? directory
+    const files = paths
+      .filter((path) => isInside(top, path))
+      .map((path) => relative(top, path).replaceAll(sep, "/"))
+      .filter((file) => !state.written?.includes(file))
+    if (files.length > 0 && !state.outcome) record(live, { type: "wrote", task: state.task.id, files })
+  }
+
   function isOwn(file: string): boolean {
     const path = join(checkout ?? directory, file)
     return written.has(path) || (unnamedChanges && (lastWrite(path)?.at ?? 0) < (state.startedAt ?? 0))
@@ -111,6 +121,7 @@ export function sharedSite(task: LiveTask): SharedSite {
 
     async beforeChange(paths, command) {
       for (const path of paths) written.add(path)
+      noteWrites(paths)
       if (command !== undefined) unnamedChanges = true
       await Promise.all([start(), command !== undefined && protection.beforeUnknownChange(command)])
       if (command !== undefined && commands.every(({ to }) => to)) commands.push({ from: Date.now() })

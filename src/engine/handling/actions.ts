@@ -63,13 +63,17 @@ export async function intend(action: Action, run: StoredRun, task?: string): Pro
 
 /** Whether the action has anything to do in this run or, where a task is named, whether that is in it. */
 export function canBeHandled(action: Action, run: StoredRun, task?: string): boolean {
-  if (task) return run.tasks.has(task)
+  return task ? run.tasks.has(task) : hasWorkFor(action, run)
+}
+
+/** By the journal alone, so `intend` may still find that git no longer agrees. */
+export function hasWorkFor(action: Action, run: Run, task?: string): boolean {
   const fits = {
     apply: isAway,
     undo: isWithUser,
-    discard: hasBranch,
+    discard: task ? hasKeptBranch : hasBranch,
   }[action]
-  return run.endedAt !== undefined && chosenTasks(run, undefined, action === "discard").some(fits)
+  return run.endedAt !== undefined && chosenTasks(run, task, action === "discard").some(fits)
 }
 
 /** Whoever brings work back should hear again why it was in doubt. */
@@ -87,7 +91,11 @@ function isOnOwnBranch(state: TaskState): boolean {
 }
 
 function hasBranch(state: TaskState): boolean {
-  return isOnOwnBranch(state) || (Boolean(state.outcome?.changes?.keptBranch) && whereIs(state) !== "nowhere")
+  return isOnOwnBranch(state) || hasKeptBranch(state)
+}
+
+function hasKeptBranch(state: TaskState): boolean {
+  return Boolean(state.outcome?.changes?.keptBranch) && whereIs(state) !== "nowhere"
 }
 
 function isAway(state: TaskState): boolean {

@@ -50,7 +50,7 @@ async function rangesOf(state: TaskState): Promise<Range[]> {
 }
 
 /** The landings of one batch have the same time, but each follows from another. */
-function inOrder(pieces: Piece[]): Piece[] {
+export function inOrder(pieces: Piece[]): Piece[] {
   const byEnd = new Map(pieces.flatMap((piece) => (piece.range ? [[piece.range.to, piece]] : [])))
   const ordered = new Set<Piece>()
   for (const piece of pieces.toSorted((a, b) => a.at - b.at)) {

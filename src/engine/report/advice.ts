@@ -16,7 +16,8 @@ export function advice(run: Run): string[] {
   const resume = (more = ""): string => `agent_runs({ action: "resume", run: "${run.id}"${more} })`
   const spent = overBudget(run)
   if (spent) {
-    const more = run.spent.cost >= run.budget.usd ? `, budgetUsd: ${Math.ceil(run.spent.cost + run.budget.usd)}` : ""
+    const usd = budgetToGoOn(run)
+    const more = usd ? `, budgetUsd: ${usd}` : ""
     return [...lines, `Stopped: ${spent}. If the user agrees to spend more, call ${resume(more)}.`]
   }
   if (failedBy(run, "budget").length > 0) {
@@ -27,6 +28,18 @@ export function advice(run: Run): string[] {
   }
   const withCheck = (task: string | undefined): string => resume(`${task ? `, task: "${task}"` : ""}, check: "…"`)
   return problem ? lines : [...lines, ...nextSteps(run, { plain: resume(), withCheck })]
+}
+
+/** A new total to suggest, where a resume is refused without one. */
+export function budgetToGoOn({ spent, budget }: Run): number | undefined {
+  return spent.cost >= budget.usd ? Math.ceil(spent.cost + budget.usd) : undefined
+}
+
+/** How a person resumes the run in a shell. */
+export function resumingInShell(run: Run): Resuming {
+  const usd = budgetToGoOn(run)
+  const plain = `opencode-ultra resume ${run.id}${usd ? ` --budget ${usd}` : ""}`
+  return { plain, withCheck: (task) => `${plain}${task ? ` --task '${task}'` : ""} --check COMMAND` }
 }
 
 /** Only what can work: a resume alone mends neither a mistyped glob nor a missing program. */

@@ -1,4 +1,5 @@
 import { type ComponentChildren, render, type VNode } from "preact"
+import { useState } from "preact/hooks"
 import { messageOf } from "../../base/errors.ts"
 
 const NOTICE_MS = 4000
@@ -7,11 +8,15 @@ const KEYS = [
   ["r  s", "Runs, sessions"],
   ["J  K", "Next, previous run or session"],
   ["j  k", "Next, previous task or request"],
-  ["n  N", "Next, previous task that failed, is held up or has a warning"],
   ["1  2  3  4  5", "Choose a tab"],
   ["]  [", "Ten requests down, up"],
   ["f  o", "Follow the newest request, go to the oldest"],
   ["f", "Filter the runs"],
+  ["o  v  c", "Overview, review, compare attempts"],
+  ["n  N", "Next, previous task that needs a look, or file in a review"],
+  ["a  u  d", "Apply, undo, discard"],
+  ["R", "Resume the run"],
+  ["m", "Send the task a message"],
   ["x", "Cancel the task"],
   ["/", "Search the traces"],
   ["t", "Light or dark"],
@@ -54,19 +59,86 @@ function showDialog(title: string, content: ComponentChildren): Promise<string> 
   })
 }
 
-export async function confirmed(question: string, detail: ComponentChildren, action: string): Promise<boolean> {
+export function confirmed(question: string, detail: ComponentChildren, action: string): Promise<boolean> {
+  return agreed(question, typeof detail === "string" ? <p>{detail}</p> : detail, action, { decline: "Keep it" })
+}
+
+/** The way out has the focus, so that a stray Enter changes nothing. */
+export async function agreed(
+  question: string,
+  detail: ComponentChildren,
+  action: string,
+  { decline = "Not now", isDangerous = true } = {},
+): Promise<boolean> {
   const content = (
     <>
-      {typeof detail === "string" ? <p>{detail}</p> : detail}
+      {detail}
       <footer>
-        <button type="submit">Keep it</button>
-        <button type="submit" class="danger solid" value="yes">
+        <button type="submit" autofocus>
+          {decline}
+        </button>
+        <button type="submit" class={isDangerous ? "danger solid" : "solid"} value="yes">
           {action}
         </button>
       </footer>
     </>
   )
   return (await showDialog(question, content)) === "yes"
+}
+
+type Submit = (form: FormData) => Promise<string>
+
+/** A form that stays open, with what was typed, until `submit` succeeds. That gives what to tell the user. */
+export async function submitted(
+  title: string,
+  fields: ComponentChildren,
+  action: string,
+  submit: Submit,
+): Promise<void> {
+  const content = (
+    <>
+      {fields}
+      <Submitting action={action} submit={submit} />
+    </>
+  )
+  await showDialog(title, content)
+}
+
+function Submitting({ action, submit }: { action: string; submit: Submit }): VNode {
+  const [{ isBusy, error }, setState] = useState<{ isBusy?: true; error?: string }>({})
+  const send = async (event: Event): Promise<void> => {
+    event.preventDefault()
+    const form = (event.currentTarget as HTMLButtonElement).form as HTMLFormElement
+    if (isBusy || !form.reportValidity()) return
+    setState({ isBusy: true })
+    await attempt(async () => {
+      try {
+        const done = await submit(new FormData(form))
+        form.closest("dialog")?.close()
+        return done
+      } catch (failure) {
+        if (!form.isConnected) throw failure
+        return void setState({ error: messageOf(failure) })
+      }
+    })
+  }
+  return (
+    <>
+      {error && (
+        <p class="note failure" role="alert">
+          {error}
+        </p>
+      )}
+      <footer>
+        <button type="button" onClick={({ currentTarget }) => currentTarget.closest("dialog")?.close()}>
+          Close
+        </button>
+        <button type="submit" class="solid" aria-busy={isBusy} onClick={send}>
+          {isBusy ? "Waiting…" : action}
+        </button>
+      </footer>
+    </>
+  )
 }
 
 export function showKeys(): void {

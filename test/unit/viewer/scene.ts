@@ -40,6 +40,7 @@ export function buildScene() {
       title,
       sessionID: "ses_root",
       directory: "/home/me/shop",
+      landing: { checkout: folder, target: "refs/heads/main" },
       depth: 1,
       tasks: list,
       budget,

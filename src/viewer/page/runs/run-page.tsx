@@ -3,8 +3,9 @@ import { formatCost, formatDuration } from "../../../base/format.ts"
 import { hasStarted, runMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { api, useApi } from "../client.ts"
-import { formatCount, formatTally } from "../format.ts"
+import { formatCount } from "../format.ts"
 import { useNow, useStepKeys } from "../hooks.ts"
+import { Deciding } from "../review/deciding.tsx"
 import { go, href, type Route } from "../route.ts"
 import { Badge, Pending, Stat } from "../widgets.tsx"
 import { cancelRun } from "./cancel.ts"
@@ -22,10 +23,12 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
   const tasks = run?.tasks ?? []
   const selected = tasks.find(({ task }) => task.id === route.item) ?? mostTelling(tasks)
   const link = (task: string): string => href(["runs", id, task], { tab: route.query.get("tab") })
-  useStepKeys(["k", "j"], tasks, selected, ({ task }) => go(link(task.id), true))
+  // The other views have these keys for their own lists.
+  const stepped = route.query.has("view") ? [] : tasks
+  useStepKeys(["k", "j"], stepped, selected, ({ task }) => go(link(task.id), true))
   useStepKeys(
     ["N", "n"],
-    tasks.filter((each) => each === selected || needsALook(each)),
+    stepped.filter((each) => each === selected || needsALook(each)),
     selected,
     ({ task }) => go(link(task.id), true),
   )
@@ -43,15 +46,17 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
           {line}
         </p>
       ))}
-      <div class="run-body" ref={body}>
-        <div class="run-overview">
-          <Graph {...shared} />
-          {run.status === "running" && <FinalChecks run={run} now={now} />}
-          <Timeline {...shared} />
-          <Costs run={run} />
+      <Deciding run={run} route={route} now={now}>
+        <div class="run-body" ref={body}>
+          <div class="run-overview">
+            <Graph {...shared} />
+            {run.status === "running" && <FinalChecks run={run} now={now} />}
+            <Timeline {...shared} />
+            <Costs run={run} />
+          </div>
+          {whole && <TaskPanel key={whole.task.id} run={run} state={whole} now={now} tab={route.query.get("tab")} />}
         </div>
-        {whole && <TaskPanel key={whole.task.id} run={run} state={whole} now={now} tab={route.query.get("tab")} />}
-      </div>
+      </Deciding>
     </main>
   )
 }
@@ -124,13 +129,6 @@ function RunHeader({ run, now }: { run: RunView; now: number }): VNode {
           <code>{run.directory}</code>
         </Stat>
       </dl>
-      {run.status !== "running" && run.status !== "succeeded" && (
-        <p class="note warning">
-          {run.status === "interrupted" && "OpenCode stopped during this run. "}
-          Left over: {formatTally(left.map((status) => ({ status })))}. To run only those again, say “resume” in
-          OpenCode, or use <code>opencode-ultra resume {run.id}</code> in the project.
-        </p>
-      )}
     </header>
   )
 }

@@ -4,6 +4,10 @@ import { activeMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { formatClock, formatCount, formatModel } from "../format.ts"
 import { useKeys } from "../hooks.ts"
+import { Actions } from "../review/actions.tsx"
+import { Verdict, Whereabouts } from "../review/evidence.tsx"
+import { MessageButton, Messages } from "../review/message.tsx"
+import { attemptsLink, isContest, reviewLink } from "../review/subject.ts"
 import { href } from "../route.ts"
 import { Badge, Fold, Sign, Stat, Tabs, Text } from "../widgets.tsx"
 import { cancelTask } from "./cancel.ts"
@@ -34,12 +38,12 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
         </RunningChecks>
       ),
     },
-    { name: "diff", label: "Diff", count: outcome?.changes?.files.length, view: <Diff run={run} state={state} /> },
+    { name: "diff", label: "Diff", count: outcome?.changes?.files.length, view: <Diff run={run} task={task.id} /> },
     { name: "models", label: "Models", count: routes.length, view: <Models state={state} /> },
     { name: "prompt", label: "Prompt", view: <Text text={task.prompt} /> },
   ]
-  // Checks, changes and models are its items', not a fan-out's own.
-  const tabs = items ? all.filter(({ name }) => name === "report" || name === "prompt") : all
+  // Checks and models are its items', not a fan-out's own.
+  const tabs = items ? all.filter(({ name }) => name !== "checks" && name !== "models") : all
   const current = tabs.find(({ name }) => name === tab) ?? tabs[0]
   const model = routes.findLast(({ reviewer }) => !reviewer)?.model
 
@@ -56,11 +60,6 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
             <a class="button" href={href(["sessions", sessionID])}>
               Requests
             </a>
-          )}
-          {cancellable && (
-            <button type="button" class="danger" onClick={() => cancelTask(run, task.id)}>
-              Cancel task
-            </button>
           )}
         </div>
         <Subject task={task} />
@@ -79,6 +78,23 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
             <Turns run={run} state={state} />
           )}
         </dl>
+        <div class="line task-actions">
+          <a class="button" href={reviewLink(run, task.id)}>
+            Review task
+          </a>
+          {(task.attemptOf || isContest(state)) && (
+            <a class="button" href={attemptsLink(run, task.id)}>
+              Compare attempts
+            </a>
+          )}
+          <Actions run={run} task={task.id} />
+          <MessageButton run={run} state={state} />
+          {cancellable && (
+            <button type="button" class="danger" onClick={() => cancelTask(run, task.id)}>
+              Cancel task
+            </button>
+          )}
+        </div>
       </header>
       <Tabs tabs={tabs} current={current?.name ?? ""} link={(name) => href(["runs", run.id, task.id], { tab: name })} />
       <div class="panel-body">{current?.view}</div>
@@ -86,56 +102,30 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
   )
 }
 
-function Report({ state: { outcome, report, status, waitsFor, result, doubt, picked } }: { state: TaskView }): VNode {
+function Report({ state }: { state: TaskView }): VNode {
+  const { outcome, report, status, waitsFor, result, picked } = state
   const text = outcome?.report || report
-  const { verdict, proof, evidence, warnings, notices, arrival, keptBranch } = result
   const waiting = status === "waiting" && waitsFor.length > 0
   return (
     <>
-      {outcome && "detail" in outcome && (
-        <p class={outcome.status === "failed" ? "note failure" : "note"}>
-          {outcome.status === "failed" && <b>Failed ({outcome.cause}): </b>}
-          {outcome.status === "parked" && <b>Parked until {new Date(outcome.until).toLocaleString()}: </b>}
-          {outcome.detail}
-        </p>
-      )}
-      {proof && (
-        <p class="note success">
-          <b>{verdict.replace("verified", "Verified")}.</b> {proof}
-        </p>
-      )}
-      {evidence?.kind === "fixed" && (
+      <Verdict state={state} />
+      {result.evidence?.kind === "fixed" && (
         <Fold label="How the check fails without the change">
-          <Text code text={evidence.output} />
+          <Text code text={result.evidence.output} />
         </Fold>
-      )}
-      {doubt && (
-        <p class="note warning">
-          <b>Not verified: </b>
-          {doubt}
-        </p>
       )}
       {picked && (
         <p class="note">
           {picked.winner} won: {picked.why}
         </p>
       )}
-      {[...warnings.map((warning) => `Warning: ${warning}`), ...notices].map((notice) => (
-        <p key={notice} class="note warning">
-          {notice}
-        </p>
-      ))}
+      <Messages state={state} />
       {text ? (
         <Text text={text} />
       ) : (
         !outcome && <p class="meta">{waiting ? `Waiting for ${waitsFor.join(", ")}.` : "No report yet."}</p>
       )}
-      {arrival && <p class="note">{arrival}</p>}
-      {keptBranch && (
-        <p class="note">
-          Its work is on the branch <code>{keptBranch}</code>
-        </p>
-      )}
+      <Whereabouts state={state} />
     </>
   )
 }

@@ -1,0 +1,68 @@
+import type { VNode } from "preact"
+import { plural } from "../../../base/format.ts"
+import type { Action } from "../../../engine/handling/actions.ts"
+import type { Choices, Handled } from "../../routes/decisions.ts"
+import type { RunView } from "../../run-view.ts"
+import { send, useApi } from "../client.ts"
+import { agreed, attempt } from "../dialogs.tsx"
+import { useKeys } from "../hooks.ts"
+import { Fold, Text } from "../widgets.tsx"
+import { subjectPath } from "./subject.ts"
+
+const BUTTONS: Record<Action, { label: string; key: string }> = {
+  apply: { label: "Apply", key: "a" },
+  undo: { label: "Undo", key: "u" },
+  discard: { label: "Discard", key: "d" },
+}
+
+export async function post<T = { done: string }>(path: string, body: object = {}): Promise<T> {
+  return (await send(path, { method: "POST", body: JSON.stringify(body) })).json()
+}
+
+/** A run that is running leaves nothing to choose. */
+export function useChoices(run: RunView, task?: string): Choices {
+  const path = run.status === "running" ? undefined : `${subjectPath(run, task)}/choices`
+  return useApi<Choices>(path, "runs").data ?? { actions: [] }
+}
+
+/** The buttons for what can be done with a run's or a task's work. One set on a page may have the keys. */
+export function Actions({ run, task, hasKeys }: { run: RunView; task?: string; hasKeys?: boolean }): VNode {
+  const { actions } = useChoices(run, task)
+  useKeys(
+    Object.fromEntries(hasKeys ? actions.map((action) => [BUTTONS[action].key, () => act(action, run, task)]) : []),
+  )
+  return (
+    <>
+      {actions.map((action) => (
+        <button key={action} type="button" onClick={() => act(action, run, task)}>
+          {BUTTONS[action].label} {task === undefined ? "run" : "task"}…
+        </button>
+      ))}
+    </>
+  )
+}
+
+function act(action: Action, run: RunView, task: string | undefined): Promise<void> {
+  return attempt(async () => {
+    const path = `${subjectPath(run, task)}/${action}`
+    const { says, paths } = await post<Handled>(path)
+    const { label } = BUTTONS[action]
+    const content = (
+      <>
+        {says.split("\n").map((line) => (
+          <p key={line} class={line.startsWith("Warning:") ? "note warning" : undefined}>
+            {line}
+          </p>
+        ))}
+        {paths.length > 0 && (
+          <Fold label={`The ${plural(paths.length, "file")} in full`}>
+            <Text code text={paths.join("\n")} />
+          </Fold>
+        )}
+      </>
+    )
+    const question = `${label} ${task ?? "this run"}?`
+    if (!(await agreed(question, content, label, { isDangerous: action !== "apply" }))) return undefined
+    return (await post<Handled>(path, { confirm: says })).done
+  })
+}

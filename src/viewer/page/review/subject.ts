@@ -1,0 +1,38 @@
+// Reviews and actions are about a whole run or, where an id is given, one task of it.
+import type { RunView, TaskView } from "../../run-view.ts"
+import { api } from "../client.ts"
+import { href } from "../route.ts"
+
+export function subjectPath(run: RunView, task?: string): string {
+  return task === undefined ? api`/runs/${run.id}` : api`/runs/${run.id}/tasks/${task}`
+}
+
+export function reviewLink(run: RunView, task?: string): string {
+  return href(["runs", run.id, task], { view: "review" })
+}
+
+export function attemptsLink(run: RunView, task?: string): string {
+  return href(["runs", run.id, task], { view: "attempts" })
+}
+
+/** The tasks that did the subject's work: items in place of their fan-out, and a winner in place of its contest. */
+export function workersOf(run: RunView, id?: string): TaskView[] {
+  const byID = new Map(run.tasks.map((state) => [state.task.id, state]))
+  const expand = (state: TaskView | undefined): TaskView[] => {
+    if (!state?.items) return state ? [state] : []
+    if (state.task.each) return state.items.flatMap((item) => expand(byID.get(item)))
+    return [byID.get(state.picked?.winner ?? "") ?? state]
+  }
+  return (id === undefined ? run.tasks.filter(({ itemOf }) => !itemOf) : [byID.get(id)]).flatMap(expand)
+}
+
+export function isContest({ task, items }: TaskView): boolean {
+  return items !== undefined && !task.each
+}
+
+/** Its checkout holds edits that no check has passed. */
+export function leftEdits({ task, status, outcome, written, moved }: TaskView): string[] {
+  if (task.isolate || moved?.to === "out" || status === "verified" || status === "done") return []
+  if (!outcome && status !== "interrupted") return []
+  return outcome?.changes?.files ?? written ?? []
+}

@@ -1,0 +1,202 @@
+// Slow: it starts Chromium.
+import { describe, expect, test } from "bun:test"
+import { inMemory, shell, until, write } from "../../harness/index.ts"
+import { requestsOf, scriptTeam, spawnOrder, steps } from "../host/team.ts"
+import { chromiumPath } from "./chromium.ts"
+import { filesShown, newestRun, rewrite } from "./deciding.ts"
+import { useViewer } from "./visit.ts"
+
+const view = useViewer()
+
+const MARKUP = '<img src=x onerror="alert(1)">'
+const SUM = "export function sum(a, b) {\n  return a - b\n}\n"
+const FIXED = `// Adds two numbers.\nexport function sum(a, b) {\n  return a + b // ${MARKUP}\n}\n`
+const files = { "src/sum.js": SUM, "test/old.sh": "false\n", "notes.txt": "one\n" }
+
+describe.skipIf(!chromiumPath)("Reviewing a run", () => {
+  inMemory("in the viewer", (host) => {
+    const app = host.shared({ files })
+
+    test("the diff stands beside its evidence, warnings come first, and a lock file hides no source", async () => {
+      const lock = `node -e "for (let n = 0; n < 4000; n++) console.log(n + ' ' + 'x'.repeat(150))" > a.lock`
+      scriptTeam(app, {
+        sum: steps([...rewrite("src/sum.js", FIXED), write("test/sum.sh", "true\n"), shell(lock)]),
+        bend: steps(rewrite("test/old.sh", "true\n")),
+        Review: () => "The sum is right.\nAPPROVE",
+      })
+      const check = "grep 'a + b' src/sum.js || { echo 'sum subtracts'; false; }"
+      const list = [
+        { id: "sum", isolate: true, review: true, check },
+        { id: "bend", isolate: true, check: "sh test/old.sh" },
+      ]
+      await (await app.session()).prompt(spawnOrder(list))
+      expect(requestsOf(app, "Review")[0].firstUser).toContain("+  return a + b")
+
+      const visit = await view(app)
+      const { page, open, press, sees, shots, get } = visit
+      await open()
+      await sees(/bend Not verified.*bend Warning: existing tests were changed/, ".warnings")
+      await shots("overview")
+      await press("v")
+      expect(await filesShown(visit)).toEqual(["a.lock", "src/sum.js", "test/old.sh", "test/sum.sh"])
+      await sees(/a\.lock\+4000 −0cut.*test\/old\.sh\+1 −1test changed/, ".file-list")
+      expect(await page.locator(".review section h2 a").allTextContents()).toEqual(["bend", "sum"])
+      await sees(`+  return a + b // ${MARKUP}`, '.diff .added[data-line="3"]')
+      await sees("return", ".diff .added .is-kwd")
+      expect(await page.locator(".diff img").count()).toBe(0)
+      await shots("review")
+
+      await press("n")
+      await sees(/The last \d+ lines are not shown. opencode-ultra diff run_/, ".file")
+      await press("n")
+      await sees("src/sum.js", "summary:focus")
+      await press("j")
+      await sees("3 files", ".review")
+      await sees(
+        /Fails without the change.*Passes with it.*Approved.*Tests added in test\/sum.sh.*Landed as/,
+        ".evidence",
+      )
+      for (const [label, output] of [
+        ["Fails without the change", "sum subtracts"],
+        ["Approved", "The sum is right."],
+      ]) {
+        await page.locator("summary", { hasText: label }).press("Enter")
+        await sees(output, ".evidence .text")
+      }
+      await shots("review-task")
+      await page.reload()
+      await sees("3 files", ".review")
+
+      const released = await get(`/runs/${await newestRun(visit)}/tasks/sum/diff`)
+      expect(released).toMatchObject({ source: "landed", cut: true, patch: expect.stringContaining("+  return a + b") })
+    })
+
+    test("a task that fails after the merge has only its own diff", async () => {
+      scriptTeam(app, {
+        first: steps([write("first.txt", "1\n")]),
+        late: async (request) => {
+          await until(() => app.git("ls-files").includes("first.txt"))
+          return request.lastUser.startsWith("late") ? steps([write("late.txt", "2\n")])(request) : "I cannot mend it."
+        },
+      })
+      const late = { id: "late", isolate: true, maxIterations: 1, check: "test -e late.txt && test ! -e first.txt" }
+      await (await app.session()).prompt(spawnOrder([{ id: "first", isolate: true }, late]))
+      const visit = await view(app)
+      const run = await newestRun(visit)
+      expect(app.git("ls-tree", "--name-only", `ultra/${run}/late`)).toContain("first.txt")
+      await visit.open(`#/runs/${run}/late?tab=diff`)
+      expect(await filesShown(visit)).toEqual(["late.txt"])
+      await visit.press("v")
+      await visit.sees(/first\.txt\+1 −0late\.txt\+1 −0not landed/, ".file-list")
+      await visit.sees(`Its work is on the branch ultra/${run}/late`, ".evidence")
+    })
+
+    test("attempts stand side by side, with their costs and why one won", async () => {
+      scriptTeam(app, {
+        greet: (request) => steps([write("greet.py", `print("hello from ${request.model}")\n`)])(request),
+        Several: () => "The second is plainer.\nPICK: 2",
+      })
+      const greet = { id: "greet", check: "grep hello greet.py", attempts: ["a/small", "a/big"], pick: "best" }
+      await (await app.session()).prompt(spawnOrder([greet]))
+      const visit = await view(app)
+      const { page, open, press, sees, shots, click } = visit
+      await open()
+      await sees("Attempts", ".deciding")
+      await press("c")
+      await sees("greet#2 won: momus chose it. The second is plainer.", ".attempts")
+      const [loser, winner] = ['[aria-label="greet#1"]', '[aria-label="greet#2"]']
+      await sees(/Modela\/small.*Cost\$0\.0.*it passed, but greet#2 won.*not landed.*hello from .*small/s, loser)
+      await sees(/won.*Modela\/big.*Cost\$0\.0.*Verified.*hello from .*big/s, winner)
+      const [left, right] = await Promise.all([loser, winner].map((card) => page.locator(card).boundingBox()))
+      expect([right.y, right.x > left.x]).toEqual([left.y, true])
+      await shots("attempts")
+
+      await click("Undo task…", winner)
+      await click("Undo", "dialog")
+      await sees("Apply task…", winner)
+      await click("Apply task…", loser)
+      await sees("Warning: greet#1 was cancelled", "dialog .warning")
+      await click("Apply", "dialog")
+      await sees("Applied.", "#notices")
+      expect(app.read("greet.py")).toContain("small")
+      await press("v")
+      expect(await filesShown(visit)).toEqual(["greet.py"])
+    })
+
+    test("a task that fails in the checkout says that its edits are still there, until they are undone", async () => {
+      scriptTeam(app, { spoil: steps(rewrite("notes.txt", "two\n")) })
+      await (await app.session()).prompt(spawnOrder([{ id: "spoil", check: "grep three notes.txt", maxIterations: 1 }]))
+      const visit = await view(app)
+      await visit.open()
+      await visit.sees("spoil It did not finish, and its edits are still in the checkout: notes.txt", ".warnings")
+      await visit.shots("failed-in-checkout")
+      await visit.click("Undo task…")
+      await visit.click("Undo", "dialog")
+      await visit.page.locator(".warnings", { hasText: "still in the checkout" }).waitFor({ state: "detached" })
+      expect(app.read("notes.txt")).toBe("one\n")
+    })
+  })
+
+  inMemory("that has not ended", (host) => {
+    test("each task has its own diff and says where the work is, while it runs and after a crash", async () => {
+      const app = await host.sandbox({ files })
+      const secondFile = Promise.withResolvers<void>()
+      scriptTeam(app, {
+        apart: steps([write("new.txt", "new\n"), write(".env.local", "KEY=hunter2\n"), { hang: true }]),
+        near: async (request) => {
+          if (request.results.length === 2) await secondFile.promise
+          return (
+            [...rewrite("notes.txt", "two\n"), write("more.txt", "more\n")][request.results.length] ?? { hang: true }
+          )
+        },
+        beside: steps([write("beside.txt", "beside\n"), { hang: true }]),
+      })
+      const doomed = await app.serve()
+      await (await doomed.session()).send(
+        spawnOrder([{ id: "apart", isolate: true }, { id: "near" }, { id: "beside" }]),
+      )
+      await until(() => ["apart", "near", "beside"].map((name) => requestsOf(app, name).length).join() === "3,3,2")
+      const visit = await view(app)
+      const { page, open, sees, press, click, shots } = visit
+      const run = await newestRun(visit)
+
+      await open(`#/runs/${run}/near?tab=diff`)
+      expect(await filesShown(visit)).toEqual(["notes.txt"])
+      await sees("Its edits so far are in your checkout.", ".task-panel")
+      secondFile.resolve()
+      await sees("+more", ".diff")
+      await open(`#/runs/${run}/apart?tab=diff`)
+      await sees("Its work so far is in the workspace", ".task-panel")
+      expect(await filesShown(visit)).toEqual([".env.local", "new.txt"])
+      expect(await page.content()).not.toContain("hunter2")
+
+      await doomed.kill()
+      await sees("near It did not finish, and its edits are still in the checkout: notes.txt, more.txt", ".warnings")
+      await (await (await app.serve()).session()).prompt("Hello")
+      app.write({ "mine.txt": "mine\n" })
+      await press("v")
+      await sees(`Its work so far is on the branch ultra/${run}/apart.`, ".evidence")
+      await sees(/mine\.txt.*may be someone else's change/, ".file")
+      expect((await filesShown(visit)).slice(-5)).toEqual([
+        "beside.txt",
+        "mine.txt",
+        "more.txt",
+        "new.txt",
+        "notes.txt",
+      ])
+      await shots("interrupted")
+
+      app.write({ "more.txt": "more, and mine\n" })
+      await click("Give up…")
+      await click("Give up", "dialog")
+      await sees("Apply run…", ".deciding")
+      await sees("its edits are still in the checkout: more.txt, notes.txt", ".warnings")
+      await sees("+two", ".diff")
+      await click("Undo run…")
+      await sees("may be the user's own: more.txt", "dialog")
+      await click("Undo", "dialog")
+      await sees("Undone.", "#notices")
+      expect([app.read("notes.txt"), app.git("status", "--short")]).toEqual(["one\n", "?? mine.txt\n?? more.txt"])
+    })
+  })
+})
