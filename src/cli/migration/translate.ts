@@ -21,58 +21,49 @@ const CATEGORY_KEYS = [
   "tools",
 ]
 
+/** The keys of theirs that are read. Of a section, only the keys in its list are. */
+const READ = new Map<string, string[] | undefined>([
+  ...["$schema", "_migrations", "agents", "categories", "preset", "presets"].map((key) => [key, undefined] as const),
+  ...["agents", "hooks", "tools", "mcps"].map((kind) => [`disabled_${kind}`, undefined] as const),
+  ["background_task", ["defaultConcurrency", "providerConcurrency", "modelConcurrency", "maxDepth", "staleTimeoutMs"]],
+  ["sisyphus_agent", ["disabled"]],
+  ["omo_agent", ["disabled"]],
+  ["fallback", ["chains", "enabled"]],
+])
+
+const UNHELD_LIMITS = ["disabled_providers", "disabled_skills"]
+
 /** Their config in our keys. Values are not checked here, and keys with nothing to say are still present. */
 export function translate(theirs: Table, setting: Omit<Surroundings, "categories" | "disabled">): Table {
+  const { agents, categories, preset, presets } = theirs
   const { leftOut } = setting
-  const { $schema, _migrations, agents, categories, preset, presets, fallback, ...afterAgents } = theirs
-  const { disabled_agents, disabled_hooks, disabled_tools, disabled_mcps, ...afterLists } = afterAgents
-  const { sisyphus_agent, omo_agent, background_task, disabled_providers, disabled_skills, ...unknown } = afterLists
-  const { defaultConcurrency, providerConcurrency, modelConcurrency, maxDepth, staleTimeoutMs, ...otherLimits } =
-    tableOf(background_task)
-  const { disabled: isSisyphusOff, ...otherSwitches } = tableOf(sisyphus_agent ?? omo_agent)
-  const { chains, enabled: failsOver, ...otherFallback } = tableOf(fallback)
-  const sections = { background_task: otherLimits, sisyphus_agent: otherSwitches, fallback: otherFallback }
-  leftOut.add("other", ...Object.keys(unknown))
-  for (const [name, rest] of Object.entries(sections))
-    leftOut.add("other", ...Object.keys(rest).map((key) => `${name}.${key}`))
-  for (const [name, list] of Object.entries({ disabled_providers, disabled_skills })) {
-    if (listOf(list).length > 0) leftOut.add("limit", name)
-  }
+  noteUnread(theirs, leftOut)
 
-  const around: Surroundings = {
-    ...setting,
-    categories: tableOf(categories),
-    disabled: listOf(disabled_agents).map(ourName),
-  }
+  const around = { ...setting, categories: tableOf(categories), disabled: listOf(theirs.disabled_agents).map(ourName) }
+  const { chains, enabled: failsOver } = tableOf(theirs.fallback)
   const spares = entriesOf(failsOver === false ? {} : chains).map(([name, list]) => [name, { fallback_models: list }])
   const common = laidOver(Object.fromEntries(spares), tableOf(agents))
-  const switchedOff = entriesOf(agents).flatMap(([name, agent]) => (tableOf(agent).disable === true ? name : []))
   const team = presets ? withProfiles(common, tableOf(presets), preset, around) : translateAgents(common, around)
-  const hooks = features.flatMap((feature) => feature.hooks ?? []).filter((hook) => !hook.essential)
-  const tools = features.flatMap((feature) => feature.tools ?? [])
+  const { defaultConcurrency, providerConcurrency, modelConcurrency, maxDepth, staleTimeoutMs } = tableOf(
+    theirs.background_task,
+  )
   return laidOver(team, {
     categories: translateCategories(categories, leftOut),
-    disabled_agents: disabledAgents(
-      [...listOf(disabled_agents), ...switchedOff, ...(isSisyphusOff === true ? ["sisyphus"] : [])],
-      team,
-      leftOut,
-    ),
-    disabled_hooks: shared(
-      "disabled_hooks",
-      listOf(disabled_hooks).map((name) => canonicalName("hook", name)),
-      hooks,
-      leftOut,
-    ),
-    disabled_tools: shared(
-      "disabled_tools",
-      listOf(disabled_tools).map((name) => (name === "ast_grep_search" ? "ast_search" : name)),
-      tools,
-      leftOut,
-    ),
-    disabled_mcps: shared("disabled_mcps", listOf(disabled_mcps), [{ name: "context7" }], leftOut),
+    disabled_agents: disabledAgents(theirs, team, leftOut),
+    ...disabledParts(theirs, leftOut),
     background_task: { defaultConcurrency, providerConcurrency, modelConcurrency },
     safety: { maxDepth, agentTimeoutMs: staleTimeoutMs },
   })
+}
+
+function noteUnread(theirs: Table, leftOut: LeftOut): void {
+  for (const [key, value] of entriesOf(theirs)) {
+    if (UNHELD_LIMITS.includes(key)) {
+      if (listOf(value).length > 0) leftOut.add("limit", key)
+    } else if (!READ.has(key)) leftOut.add("other", key)
+    const unread = Object.keys(tableOf(value)).filter((inner) => READ.get(key)?.includes(inner) === false)
+    leftOut.add("other", ...unread.map((inner) => `${key}.${inner}`))
+  }
 }
 
 /** The slim fork lays `agents` over a preset, while our profiles lie on top. So each profile holds the result. */
@@ -112,8 +103,10 @@ function translateCategories(categories: unknown, leftOut: LeftOut): Table {
   return Object.fromEntries(enabled.map(([name, category]) => [name, toCategory(tableOf(category))]))
 }
 
-function disabledAgents(theirs: string[], team: Table, leftOut: LeftOut): string[] {
-  return [...new Set(theirs)].flatMap((written) => {
+function disabledAgents(theirs: Table, team: Table, leftOut: LeftOut): string[] {
+  const switchedOff = entriesOf(theirs.agents).flatMap(([name, agent]) => (tableOf(agent).disable === true ? name : []))
+  if (tableOf(theirs.sisyphus_agent ?? theirs.omo_agent).disabled === true) switchedOff.push("sisyphus")
+  return [...new Set([...listOf(theirs.disabled_agents), ...switchedOff])].flatMap((written) => {
     const name = ourName(written)
     // Theirs is a second primary agent, which many switch off. Ours is the one that writes all delegated code.
     if (/^hephaestus/i.test(written)) leftOut.add("differs", "disabling hephaestus")
@@ -123,15 +116,26 @@ function disabledAgents(theirs: string[], team: Table, leftOut: LeftOut): string
   })
 }
 
-function shared(key: string, theirs: string[], ours: { name: string }[], leftOut: LeftOut): string[] {
+function disabledParts(theirs: Table, leftOut: LeftOut): Table {
+  const [hooks, unknownHooks] = byWhetherOurs(
+    listOf(theirs.disabled_hooks).map((name) => canonicalName("hook", name)),
+    features.flatMap((feature) => feature.hooks ?? []).filter((hook) => !hook.essential),
+  )
+  const [tools, unknownTools] = byWhetherOurs(
+    listOf(theirs.disabled_tools).map((name) => (name === "ast_grep_search" ? "ast_search" : name)),
+    features.flatMap((feature) => feature.tools ?? []),
+  )
+  const [servers, unknownServers] = byWhetherOurs(listOf(theirs.disabled_mcps), [{ name: "context7" }])
+  if (unknownHooks.length > 0) leftOut.add("other", plural(unknownHooks.length, "disabled hook"))
+  // Such a tool may be one of OpenCode's own, which is then on again.
+  leftOut.add("limit", ...unknownTools.map((name) => `disabling the tool ${name}`))
+  leftOut.add("other", ...unknownServers.map((name) => `the disabled server ${name}`))
+  return { disabled_hooks: hooks, disabled_tools: tools, disabled_mcps: servers }
+}
+
+function byWhetherOurs(names: string[], ours: { name: string }[]): [string[], string[]] {
   const isOurs = (wanted: string): boolean => ours.some(({ name }) => name === wanted)
-  const others = theirs.filter((name) => !isOurs(name))
-  if (others.length > 0)
-    leftOut.add(
-      "other",
-      key === "disabled_hooks" ? plural(others.length, "disabled hook") : `${key} (${others.join(" ")})`,
-    )
-  return [...new Set(theirs.filter(isOurs))]
+  return [[...new Set(names.filter(isOurs))], names.filter((name) => !isOurs(name))]
 }
 
 function tableOf(value: unknown): Table {

@@ -153,6 +153,12 @@ describe("permissions", () => {
     expect(both.added.agents.hephaestus.permission).toEqual({ bash: "deny", edit: "ask" })
   })
 
+  test("a disabled tool that is not ours is named as a limit", () => {
+    const { added, leftOut } = plan({ disabled_tools: ["ast_grep_search", "webfetch"] })
+    expect(added).toEqual({ disabled_tools: ["ast_search"] })
+    expect(leftOut).toMatch(/no longer hold.*disabling the tool webfetch/)
+  })
+
   test("what could not be kept is named", () => {
     const agents = { oracle: { permission: { edit: "allow" } }, build: { tools: { bash: false } } }
     expect(plan({ agents, disabled_providers: ["a"] }).leftOut).toMatch(
