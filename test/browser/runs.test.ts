@@ -1,11 +1,11 @@
 // Slow: it starts Chromium.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is the placeholder of a fan-out
 import { describe, expect, test } from "bun:test"
+import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
 import { call, eachHost, inMemory, type Sandbox, until, write } from "../../harness/index.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps, tasks } from "../host/team.ts"
-import { meeting } from "../unit/engine/careless.ts"
 import { chromiumPath } from "./chromium.ts"
 import { useViewer, type Visit } from "./visit.ts"
 
@@ -185,18 +185,23 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
     })
 
     test("the merge queue shows its batches, the bisection and who was sent back, and then the final check", async () => {
-      const [merge, finish] = [join(app.home, "merge"), join(app.home, "finish")]
+      const [merging, merge, finish] = ["merging", "merge", "finish"].map((name) => join(app.home, name))
       const ids = ["cart", "tax", "mail", "search"]
-      const meet = meeting(ids.length)
       const child = async ({ firstUser, lastUser, results }) => {
         if (lastUser !== firstUser) return results.length > 1 ? "Mended." : write("glue", "1")
-        return results.length > 0 ? meet().then(() => "Written.") : write(firstUser.trim().split(/\s/)[0], "1")
+        return results.length > 0
+          ? until(() => existsSync(merging)).then(() => "Written.")
+          : write(firstUser.trim().split(/\s/)[0], "1")
       }
       scriptTeam(app, { first: steps([write("first", "1")]), ...Object.fromEntries(ids.map((id) => [id, child])) })
-      // The user's commit holds all four back until they can be merged together.
-      const check = `sleep 0.3; test ! -e cart -o ! -e tax -o -e glue`
+      // Only a merge has a detached HEAD. That of `first` keeps the queue busy until the four can go as one batch.
+      const check = "git symbolic-ref -q HEAD && sleep 2; test ! -e cart -o ! -e tax -o -e glue"
       const list = ids.map((id) => ({ id, isolate: true, maxIterations: 1, check }))
-      const first = { id: "first", isolate: true, check: `git symbolic-ref -q HEAD || ${waitFor(merge)}` }
+      const first = {
+        id: "first",
+        isolate: true,
+        check: `git symbolic-ref -q HEAD || { touch '${merging}'; ${waitFor(merge)}; }`,
+      }
       const answer = answerTo(
         app.session(),
         spawnOrder([first, ...list], { check: `echo linting; ${waitFor(finish)}` }),

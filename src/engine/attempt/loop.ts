@@ -5,7 +5,7 @@ import type { TaskState } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
 import { blockedReason } from "../../verify/answers.ts"
 import { stopIfUnrunnable } from "../evidence/starting-tree.ts"
-import { endTask, type LiveTask, record } from "../live.ts"
+import { endTask, enterPhase, type LiveTask, record } from "../live.ts"
 import { admitWithoutModel } from "./admission.ts"
 import { nextMessage } from "./briefs.ts"
 import { describeFailure, finding, firstFailure } from "./checks.ts"
@@ -23,6 +23,7 @@ export async function admitWorker(task: LiveTask): Promise<Child> {
   const { id, agent, description } = task.state.task
   const worker = { agent, title: `${description ?? id} (@${agent})`, request: routeRequest(task) }
   await (task.state.answerStands ? admitWithoutModel(task) : makeReady(task, worker))
+  if (task.state.answerStands) enterPhase(task, "checking")
   return worker
 }
 

@@ -24,7 +24,7 @@ export function RunningChecks({
   const isFirst = state.checks.length === 0 && (own.length > 0 || state.status === "checking")
   return (
     <>
-      <Commands commands={own} now={now} />
+      <Commands commands={own} now={now} isBesideATask />
       {isFirst ? own.length === 0 && <p class="meta">Its checks have begun.</p> : children}
     </>
   )
@@ -50,17 +50,23 @@ function useCommands(run: RunView, now: number, isWanted: boolean): RunningComma
   return useApi<RunningCommand[]>(path, "runs", { revision: `${Math.floor(now / 1000)}` }).data ?? []
 }
 
-function Commands({ commands, now }: { commands: RunningCommand[]; now: number }): VNode {
+type Shown = { now: number; isBesideATask?: boolean }
+
+function Commands({ commands, ...shown }: Shown & { commands: RunningCommand[] }): VNode {
   return (
     <>
       {commands.map((running) => (
-        <Command key={`${running.since} ${running.command}`} running={running} now={now} />
+        <Command key={`${running.since} ${running.command}`} running={running} {...shown} />
       ))}
     </>
   )
 }
 
-function Command({ running: { command, since, output }, now }: { running: RunningCommand; now: number }): VNode {
+function Command({
+  running: { task, command, since, output },
+  now,
+  isBesideATask,
+}: Shown & { running: RunningCommand }): VNode {
   const box = useRef<HTMLPreElement>(null)
   const isAtEnd = !box.current || box.current.scrollTop + box.current.clientHeight >= box.current.scrollHeight - 2
   useLayoutEffect(() => {
@@ -70,7 +76,10 @@ function Command({ running: { command, since, output }, now }: { running: Runnin
     <div class="running-command">
       <p>
         <Sign status="running" /> <code>{command}</code>{" "}
-        <span class="meta">running for {formatDuration(Math.max(0, now - since))}</span>
+        <span class="meta">
+          running for {formatDuration(Math.max(0, now - since))}
+          {!task && isBesideATask && ", in a clean workspace, for evidence or a merge"}
+        </span>
       </p>
       <pre ref={box}>{output || "(no output yet)"}</pre>
     </div>
