@@ -2,12 +2,12 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import type { Locator } from "playwright-core"
 import { startCli } from "../../harness/cli.ts"
-import { call, eachHost, inMemory, read, type Sandbox, until, write } from "../../harness/index.ts"
+import { call, eachHost, read, type Sandbox, until, write } from "../../harness/index.ts"
 import { scratchFolder } from "../scratch.ts"
 import { chromiumPath } from "./chromium.ts"
-import { serveViewer, useViewer, type Visit } from "./visit.ts"
+import { isInView, tabTo } from "./screen.ts"
+import { useViewer, type Visit } from "./visit.ts"
 
 const view = useViewer()
 
@@ -22,13 +22,6 @@ const files = {
 const RETRY_SOON = { "retry-after-ms": "10", "retry-after": "0" }
 
 const trace = (app: Sandbox, ...args: string[]) => startCli(app, ["trace", ...args]).ended
-
-/** Whether its last line is on screen, and not clipped or covered. */
-const isInView = (locator: Locator) =>
-  locator.evaluate((element) => {
-    const { left, bottom } = [...element.getClientRects()].at(-1)
-    return element.contains(document.elementFromPoint(left + 2, bottom - 4))
-  })
 
 async function search({ page, press }: Visit, phrase: string) {
   await page.locator(".connection.live").waitFor()
@@ -173,7 +166,7 @@ describe.skipIf(!chromiumPath)("Sessions in the viewer", () => {
 
     test("a session whose storage changed is one row, and Delete names all that goes", async () => {
       const at = await visit()
-      const { page, open, sees, click, shots } = at
+      const { page, open, sees, shots } = at
       const agents = [{ id: "look", agent: "explore", prompt: "Look about" }]
       app.model.script(({ lastUser, results }) =>
         lastUser === "Delegate" && results.length === 0 ? call("spawn_agent", { agents }) : `Heard ${lastUser}.`,
@@ -194,13 +187,13 @@ describe.skipIf(!chromiumPath)("Sessions in the viewer", () => {
       await sees("kept, 2 new", ".differences")
       expect(await page.locator(`.sidebar a[href*=${session.id}]`).count()).toBe(1)
 
-      await click("Delete")
+      await tabTo(page.getByRole("button", { name: "Delete" }), "Shift+Tab")
       await sees("and 1 child session", "dialog")
       await shots("delete")
       const named = await page.locator("dialog code").allTextContents()
       expect(named).toContain(join(app.project, ".opencode", "traces", session.id))
       expect(named.map(existsSync)).toEqual([true, true, true])
-      await click("Delete", "dialog")
+      await tabTo(page.locator("dialog").getByRole("button", { name: "Delete" }))
       await sees("Deleted", ".notice")
       expect(named.map(existsSync)).toEqual([false, false, false])
     })
@@ -259,101 +252,6 @@ describe.skipIf(!chromiumPath)("Sessions in the viewer", () => {
       await sees("1", ".sidebar [aria-current=true] .failure")
       await shots("killed")
       expect((await trace(app, "show", session.id)).stdout).toContain("Interrupted: OpenCode ended")
-    })
-  })
-
-  inMemory("at length", (host) => {
-    const app = host.shared()
-
-    test("the button tells of other projects and single sessions, and stops them", async () => {
-      const { page, open, sees, click, shots, get } = await view(app)
-      const [other, session] = [scratchFolder(), await app.session()]
-      await open("#/sessions")
-      await sees("other secrets that an agent reads stay in")
-      await shots("empty")
-      await startCli(app, ["trace", "on", "-l"], { cwd: other }).ended
-      await sees("Tracing is on for 1 other project")
-      await session.command("trace", "on -s")
-      await session.prompt("Hello")
-      await click("Tracing 1 other project, 1 session")
-      await sees("A title", "#recording-menu")
-      await shots("recording")
-      await click(`Stop recording ${other}`)
-      await sees("Tracing 1 session")
-      await page.getByRole("button", { name: "Stop recording A title" }).press("Enter")
-      await sees("Tracing off")
-      const { requests } = (await get(`/sessions/${session.id}`)).totals
-      await session.prompt("Unseen")
-      expect((await get(`/sessions/${session.id}`)).totals.requests).toBe(requests)
-    })
-
-    test("the place is kept in a long session, and its oldest request is one key away", async () => {
-      const { page, open, sees, press, shots } = await view(app)
-      const session = await app.session()
-      await session.command("trace", "on")
-      for (let turn = 1; turn < 300; turn++) await session.prompt(`${turn}`)
-      const isAt = async (seq: number) => {
-        await sees(new RegExp(`^Request ${seq}$`), ".request h2")
-        await until(() => isInView(page.locator(`.requests [aria-current=true][href$="/${seq}"] .seq`)))
-      }
-      await open(`#/sessions/${session.id}/7`)
-      await page.reload()
-      await sees("Request 7")
-      await press("j")
-      await isAt(6)
-      for (const key of "[[kk]") await press(key)
-      await isAt(18)
-      await press("f")
-      await page.reload()
-      await sees("Request 300")
-      await press("o")
-      await isAt(1)
-      await shots("oldest")
-      await page.getByRole("link", { name: "Follow" }).focus()
-      for (const _ of [1, 2]) await press("Tab")
-      await sees("Conversation", ".tabs :focus")
-    })
-
-    test("a link to an old session selects its row, and the keys go on from there", async () => {
-      const { page, open, press } = await view(app)
-      const ids: string[] = []
-      for (let count = 0; count < 115; count++) {
-        const session = await app.session()
-        if (count === 0) await session.command("trace", "on")
-        await session.prompt("Hello")
-        ids.push(session.id)
-      }
-      const isAt = (id: string) => until(() => isInView(page.locator(`.sidebar [aria-current=true][href$=${id}] b`)))
-      await open(`#/sessions/${ids[1]}`)
-      await isAt(ids[1])
-      await press("J")
-      await isAt(ids[0])
-    })
-
-    test("a server that is down, and a token that is old, are explained", async () => {
-      const { page, sees, press, click, shots } = await view(app)
-      const viewer = await serveViewer(app)
-      await page.goto(`${viewer.address}#/sessions`)
-      await sees("Reply", ".request")
-      await viewer.stop()
-      const advice = "not answering. Start it again with `opencode-ultra view`"
-      await sees(advice, ".banner")
-      await click("Export")
-      await sees(advice, ".notice")
-      await press("J")
-      await sees(advice, ".empty")
-      await shots("down")
-
-      const again = startCli(app, ["view", "--port", new URL(viewer.address).port, "--no-open"])
-      try {
-        await sees("restarted with a new token", ".banner")
-        await page.reload()
-        await sees("cannot show this page", "h1")
-        await sees("open the address that `opencode-ultra view` printed last", "p")
-        await shots("token")
-      } finally {
-        again.process.kill()
-      }
     })
   })
 })

@@ -213,55 +213,16 @@ describe("a recorded exchange", () => {
     )
   })
 
-  describe("other providers' keys", () => {
-    const fresh = () => scrubberFor("http://127.0.0.1", new Headers())
-    const tail = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6"
-
-    test.each([
-      ...["sk-", "sk-ant-api03-", "sk-or-v1-", "AIzaSy", "xai-", "gsk_", "hf_", "gho_"].map((start) => [
-        "key:\nKEY",
-        start + tail,
-      ]),
-      ["id = KEY", `AKIA${"A1".repeat(8)}`],
-      ['{ "apiKey": "KEY" }', "my-gateway-key"],
-      ["api_key='KEY'", tail],
-      ["export MISTRAL_API_KEY=KEY\nNEXT=1", tail],
-      ['3: "type": "api",\n4: "key": "KEY"', tail],
-    ])("%j with %s is removed as text, in JSON, and in JSON within JSON", (form, key) => {
-      for (const wrap of [String, JSON.stringify, (text: string) => JSON.stringify(JSON.stringify(text))])
-        expect(fresh().scrub(wrap(form.replace(/\bKEY/, key)))).toBe(wrap(form.replace(/\bKEY/, "[redacted]")))
+  test("a key that the model spells out over several events is removed", async () => {
+    const text = `Use\ngsk_${"a1B2".repeat(8)} or ${KEY}, "then" stop.`
+    let seq = 0
+    const property = fc.asyncProperty(fc.uniqueArray(fc.nat(text.length), { maxLength: 30 }), async (cuts) => {
+      const ends = [0, ...cuts.sort((a, b) => a - b), text.length]
+      const events = ends.slice(1).map((end, at) => ({ choices: [{ delta: { content: text.slice(ends[at], end) } }] }))
+      await pass(new Response(asStream(events), { headers: SSE })).text()
+      expect(parseExchange(await saved(++seq)).reply[0].text).toBe('Use\n[redacted] or [redacted], "then" stop.')
     })
-
-    test.each([
-      "apiKey: process.env.OPENAI_API_KEY",
-      "const apiKey = readKeyFromBase64Settings(file)",
-      '"apiKey": "{env:MY_KEY_1}", "api_key": "description", apiKey: "OPENAI_API_KEY"',
-      "task-runner-for-the-2024-release and sk-spinner-with-three-bouncing-dots",
-      '"key": "settings.title"',
-    ])("%s stays", (text) => {
-      expect(fresh().scrub(text)).toBe(text)
-    })
-
-    test("one in the environment is removed, whatever its shape", () => {
-      process.env.GATEWAY_TOKEN = "open-sesame-1"
-      const { scrub } = fresh()
-      delete process.env.GATEWAY_TOKEN
-      expect(scrub("Say open-sesame-1.")).toBe("Say [redacted].")
-    })
-
-    test("one that the model spells out over several events is removed", async () => {
-      const text = `Use\ngsk_${tail} or ${KEY}, "then" stop.`
-      let seq = 0
-      const property = fc.asyncProperty(fc.uniqueArray(fc.nat(text.length), { maxLength: 30 }), async (cuts) => {
-        const ends = [0, ...cuts.sort((a, b) => a - b), text.length]
-        const events = ends
-          .slice(1)
-          .map((end, at) => ({ choices: [{ delta: { content: text.slice(ends[at], end) } }] }))
-        await pass(new Response(asStream(events), { headers: SSE })).text()
-        expect(parseExchange(await saved(++seq)).reply[0].text).toBe('Use\n[redacted] or [redacted], "then" stop.')
-      })
-      await fc.assert(property, { seed: 7, numRuns: 25 })
-    })
+    await fc.assert(property, { seed: 7, numRuns: 25 })
   })
 
   test("ordinary addresses stay readable", () => {

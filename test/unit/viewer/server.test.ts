@@ -67,6 +67,7 @@ test.each([
   ["GET", "/api/runs/run_none", 404],
   ["GET", `/api/search?q=${"x".repeat(201)}`, 400],
   ["PUT", "/api/recording", 400],
+  ["DELETE", "/api/recording/session/ses_root", 404],
   ["POST", "/api/import", 400],
 ])("%s %s is refused with a reason", async (method, path, status) => {
   const response = await call(path, { method })
