@@ -1,9 +1,11 @@
+import { headOf } from "../base/clip.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import { doubtOf, resultOf, type TaskResult } from "../run/result.ts"
 import { groupsOf, type ShownStatus, shownStatus, type TaskState } from "../run/state.ts"
 
 /** Up to this many tasks, all their texts together are small enough to send after every event. */
 const MAX_UNABRIDGED = 100
+const MAX_DETAIL = 200
 
 type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing" | "job" | "candidate"
 
@@ -21,13 +23,15 @@ export type TaskView = Omit<TaskState, Hidden> & {
 }
 
 export function viewTasks(run: StoredRun, abridge: boolean): TaskView[] {
-  const views = [...run.tasks.values()].map((state) => viewTask(run, state))
+  const states = [...run.tasks.values()]
+  const groups = new Map(states.flatMap((group) => (group.items ?? []).map((id) => [id, [group]])))
+  const views = states.map((state) => viewTask(run, state, groups.get(state.task.id) ?? []))
   return abridge && views.length > MAX_UNABRIDGED ? views.map(abridged) : views
 }
 
-export function viewTask(run: StoredRun, state: TaskState): TaskView {
+export function viewTask(run: StoredRun, state: TaskState, groups = groupsOf(run, state)): TaskView {
   const { briefed, workspace, baseline, answerStands, advancing, job, candidate, ...shown } = state
-  const group = groupsOf(run, state)[0]?.task
+  const group = groups[0]?.task
   // An item does not need the task that listed it, yet it could not start any sooner.
   const waitsFor = [...new Set([...state.task.needs, ...(state.task.after ?? []), ...(group?.needs ?? [])])]
   return {
@@ -45,7 +49,10 @@ function abridged({ earlier, evidence, partial, startedRed, ...view }: TaskView)
   const shown = result.evidence?.kind === "fixed" ? { ...result.evidence, output: "" } : result.evidence
   const changes = outcome?.changes && { ...outcome.changes, diff: undefined, edits: undefined }
   const ending =
-    outcome && ("detail" in outcome ? { ...outcome, detail: "" } : { status: outcome.status, evidence: shown })
+    outcome &&
+    ("detail" in outcome
+      ? { ...outcome, detail: headOf(outcome.detail, MAX_DETAIL) }
+      : { status: outcome.status, evidence: shown })
   return {
     ...view,
     abridged: true,

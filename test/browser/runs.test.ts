@@ -123,6 +123,18 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
       await shots("slots")
     })
 
+    test("a review is billed to the reviewer", async () => {
+      const agents = tasks([{ id: "draft", review: true }])
+      app.model.script(({ parentID, firstUser, results }) => {
+        if (!parentID) return results.length > 0 ? "Done." : call("spawn_agent", agents)
+        return firstUser.startsWith("draft") ? "Drafted." : { text: "APPROVE", usage: { input: 5000, output: 0 } }
+      })
+      await answerTo(app.session(), "Go")
+      const { open, sees } = await view(app)
+      await open()
+      await sees(/By agentmomus5,000.*hephaestus110.*Total5,110/, ".costs table")
+    })
+
     test("197 cheap items add up, and the 3 that failed are counted once and told apart", async () => {
       const folder = "packages/storefront/src/features/checkout/components/payment-methods/providers/legacy-adapters"
       const each = Array.from({ length: 200 }, (_, at) => `${folder}/${folder}/adapter-${at + 1}.ts`)

@@ -10,6 +10,11 @@ export function itemsOf(run: RunView, { task }: TaskView): TaskView[] {
   return run.tasks.filter(({ itemOf }) => itemOf === task.id)
 }
 
+/** A contest pays its judge itself, and an item may be a contest. */
+export function withItems(run: RunView, state: TaskView): TaskView[] {
+  return [state, ...(state.items ? itemsOf(run, state).flatMap((item) => withItems(run, item)) : [])]
+}
+
 /** A sign for each item: as nodes of the graph, two hundred would be a column twelve screens long. */
 export function Items({ run, selected, link, group }: Omit<ChartProps, "now"> & { group: TaskView }): VNode {
   const scroller = useCurrentInView<HTMLElement>(selected)

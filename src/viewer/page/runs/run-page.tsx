@@ -33,7 +33,7 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
     ({ task }) => go(link(task.id), true),
   )
   const whole = useWholeTask(id, selected)
-  const body = usePanelInView(whole && route.item)
+  const body = usePanelInView(whole && !whole.abridged ? route.item : undefined)
   if (!run) return <Pending of={loaded} what="this run" />
 
   const now = run.endedAt ?? clock
@@ -47,7 +47,7 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
         </p>
       ))}
       <Deciding run={run} route={route} now={now}>
-        <div class="run-body" ref={body}>
+        <div class="run-body" ref={body} aria-busy={whole?.abridged}>
           <div class="run-overview">
             <Graph {...shared} />
             {run.status === "running" && <FinalChecks run={run} now={now} />}
@@ -61,11 +61,11 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
   )
 }
 
-/** A large run comes without its tasks' texts. The last task stays until the next has come, so that nothing blinks. */
+/** A large run comes without its tasks' texts. Until they have come, the panel shows only its heading. */
 function useWholeTask(run: string, state: TaskView | undefined): TaskView | undefined {
   const path = state?.abridged && api`/runs/${run}/tasks/${state.task.id}`
-  const { data } = useApi<TaskView>(path, "runs", { keep: true })
-  return path ? data : state
+  const { data } = useApi<TaskView>(path, "runs")
+  return data ?? state
 }
 
 function needsALook({ status, doubt, result, heldBy }: TaskView): boolean {

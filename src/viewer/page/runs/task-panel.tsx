@@ -12,7 +12,7 @@ import { href } from "../route.ts"
 import { Badge, Fold, Sign, Stat, Tabs, Text } from "../widgets.tsx"
 import { cancelTask } from "./cancel.ts"
 import { Diff } from "./diff.tsx"
-import { itemsOf } from "./fan-out.tsx"
+import { withItems } from "./fan-out.tsx"
 import { Name } from "./name.tsx"
 import { RunningChecks } from "./running-commands.tsx"
 import { Subject, Turns } from "./task-facts.tsx"
@@ -21,7 +21,7 @@ type Props = { run: RunView; state: TaskView; now: number; tab: string | null }
 
 export function TaskPanel({ run, state, now, tab }: Props): VNode {
   const { task, outcome, routes, checks, items, sessionID } = state
-  const workers = items ? itemsOf(run, state) : [state]
+  const workers = withItems(run, state)
   const total = (measure: (worker: TaskView) => number): number =>
     workers.reduce((sum, worker) => sum + measure(worker), 0)
   const cancellable = run.status === "running" && !outcome
