@@ -9,6 +9,7 @@ import { failureRow, figureRow, type Rows, table, withRows } from "./table.ts"
 const GROUPS = [
   "size",
   "requests",
+  "cost",
   "start",
   "fan-out",
   "graph",

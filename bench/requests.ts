@@ -8,12 +8,12 @@ export async function run(): Promise<Figure[]> {
   for (const host of HOSTS) {
     const samples = await withSides(host, {}, (sides) => Promise.all(sides.map(async (side) => [await sizes(side)])))
     figures.push(
-      { figure: `First request, OpenCode ${host}`, ...medians(samples, ({ first }) => first), unit: "B", target: 1 },
+      { figure: `First request, OpenCode ${host}`, ...medians(samples, ({ first }) => first), unit: "B", target: 0.9 },
       {
         figure: `A child's request, OpenCode ${host}`,
         ...medians(samples, ({ child }) => child),
         unit: "B",
-        target: 0.75,
+        target: 0.6,
       },
     )
   }

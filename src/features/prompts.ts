@@ -7,6 +7,7 @@ import { keywordDetector } from "../hooks/keyword-detector.ts"
 import { plainSections, promptRenderer } from "../hooks/prompt-renderer.ts"
 import { readOnlyShell } from "../hooks/read-only-shell.ts"
 import { rulesInjector } from "../hooks/rules-injector.ts"
+import { sharedPrefix } from "../hooks/shared-prefix.ts"
 import { turnModes } from "../hooks/turn-modes.ts"
 import type { Feature } from "./feature.ts"
 
@@ -24,5 +25,6 @@ export const prompts: Feature = {
     contextInjector,
     promptRenderer,
     plainSections,
+    sharedPrefix,
   ],
 }

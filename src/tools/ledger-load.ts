@@ -1,12 +1,18 @@
 import { z } from "zod"
 import { ageOf, findLedger, listLedgers, namesOf, readLedger } from "../context/ledgers.ts"
+import { taskOfSession } from "../engine/live.ts"
 import { defineTool } from "./tool.ts"
+
+/** The notice of a recent ledger matches too. */
+const TOPICS = /ledger|hand-?off|\bnotes\b|(last|earlier|previous) session/i
 
 export const ledgerLoad = defineTool({
   name: "ledger_load",
   description: "Load saved notes. With no name, loads the latest ledger and lists the others.",
   input: z.object({ name: z.string().optional() }),
   forChildren: true,
+  // Every task has it, so that the tools of siblings do not differ with their briefs.
+  wanted: (said, _app, sessionID) => taskOfSession(sessionID) !== undefined || TOPICS.test(said),
   async run({ name = "" }, _call, app) {
     const entries = await listLedgers(app.project)
     const wanted = name.trim()

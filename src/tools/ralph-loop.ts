@@ -13,6 +13,9 @@ import type { Task } from "../run/task.ts"
 import { argumentNotes } from "./arguments.ts"
 import { defineTool } from "./tool.ts"
 
+/** The note of the `ralph` keyword matches too. */
+export const isLoopWanted = (said: string): boolean => /ralph|\bloop\b/i.test(said)
+
 export const ralphLoop = defineTool({
   name: "ralph_loop",
   description: "Have an agent repeat work on one goal until it declares it done and the check passes.",
@@ -33,6 +36,7 @@ export const ralphLoop = defineTool({
     budgetUsd: budgetUsd.optional(),
     background: z.boolean().optional(),
   }),
+  wanted: isLoopWanted,
   async run(args, call, app) {
     const { prompt, agent, check, maxIterations = 10, iterationTimeoutMs, fresh, isolate } = args
     const { land, branch, budgetUsd, background } = args

@@ -79,7 +79,7 @@ allHosts("verified work", (host, { policy, real }) => {
     const workspace = app.read("right.txt").trim()
     expect(requestsOf(app, "right")[0].firstUser).toContain(workspace)
     expect(requestsOf(app, "right")[0].system).toContain("Be kind.")
-    expect(requestsOf(app, "right")[0].system).toContain(`Working directory: ${workspace}`)
+    expect(requestsOf(app, "right")[0].system).toContain("Working directory: .\n")
     expect([seenInCheckout, app.read("both.txt")]).toEqual([false, `L${workspace}\n`])
     expect((await startCli(app, ["clean", "--dry-run"]).ended).stdout).toContain(`  ${workspace} (`)
     expect(app.git("status", "--short", "--untracked-files=no")).toBe(" M README.md")

@@ -1,19 +1,20 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { sessionState } from "../../base/session-state.ts"
 import { agentInitiated } from "../copilot.ts"
+import { childSystem } from "../trims.ts"
 import { type Instance, toChoice } from "./api.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
 import { cancelCompaction, compactionSettled, moveCompaction } from "./compaction.ts"
 import { originOf } from "./parts.ts"
-import { chooseTools } from "./rare-tools.ts"
 import { refusal } from "./refusal.ts"
+import { chooseTools } from "./sent-tools.ts"
 import { memoryOf, type Purpose, type TurnState } from "./sessions.ts"
 import { PURPOSE_HEADER, SESSION_HEADER } from "./transport.ts"
 
 type History = { info: any; parts: any[] }[]
 
-/** The system hook is not told the agent, but the history hook runs just before it. */
-const upcoming = sessionState<{ agent?: string; answersPlugin?: boolean }>(() => ({}))
+/** The system hook is told neither the agent nor what was said, but the history hook runs just before it. */
+const upcoming = sessionState<{ agent?: string; answersPlugin?: boolean; said?: string }>(() => ({}))
 
 /** The hooks that run before each model request, in their order. */
 export function requestHooks(instance: Instance): Hooks {
@@ -25,7 +26,7 @@ export function requestHooks(instance: Instance): Hooks {
       Object.assign(upcoming(latest.sessionID), { agent: latest.agent, answersPlugin: answersPlugin(messages) })
       const used = memoryOf(latest.sessionID).turn?.model
       if (used?.model === toChoice(latest.model).model) latest.model.variant = used.variant
-      chooseTools(latest.sessionID, offer.tools, messages)
+      upcoming(latest.sessionID).said = saidIn(messages)
       dropBrokenAnswers(messages)
       await addCompactionNotes(messages, latest.sessionID)
     },
@@ -35,8 +36,11 @@ export function requestHooks(instance: Instance): Hooks {
       const agent = sessionID && upcoming(sessionID).agent
       // Title and compaction requests have no description of the environment.
       if (!agent || !text?.includes("<env>")) return
-      const moment = { sessionID, agent, model: `${model.providerID}/${model.id}`, text, sections: [] }
-      system[0] = (await offer.dispatch("system", moment)).text
+      const isOurChild = memoryOf(sessionID).asked !== undefined && offer.agents.some(({ name }) => name === agent)
+      const moment = { sessionID, agent, model: `${model.providerID}/${model.id}`, sections: [] }
+      system[0] = (await offer.dispatch("system", { ...moment, text: isOurChild ? childSystem(text) : text })).text
+      chooseTools(sessionID, offer.tools, { system: system[0], said: upcoming(sessionID).said ?? "", isOurChild })
+      upcoming(sessionID).said = undefined
     },
 
     async "chat.params"(input: any, output) {
@@ -85,6 +89,13 @@ export function requestHooks(instance: Instance): Hooks {
 
 function purposeOf(agent: string): Purpose {
   return agent === "title" || agent === "compaction" ? agent : "agent"
+}
+
+function saidIn(history: History): string {
+  return history
+    .flatMap(({ info, parts }) => (info.role === "user" ? parts : []))
+    .flatMap(({ type, text, ignored }) => (type === "text" && !ignored ? text : []))
+    .join("\n")
 }
 
 /** A step that was given up for another model has answered nothing. */

@@ -8,7 +8,7 @@ import { toolPaths } from "../tool-paths.ts"
 import { toolSchema } from "../tool-schema.ts"
 import { type Instance, logFailure } from "./api.ts"
 import { progressLine } from "./progress.ts"
-import { noteCall } from "./rare-tools.ts"
+import { noteCall } from "./sent-tools.ts"
 
 const HOST_OUTPUT_LIMIT = 51_200
 const MAX_READ_BACK = 16 * 1024 * 1024

@@ -3,8 +3,8 @@ import { sessionState } from "../../base/session-state.ts"
 import type { RequestFailure } from "../moments.ts"
 import { VIRTUAL_URL } from "./catalogue.ts"
 import { modelSwitch, queue } from "./posts.ts"
-import { withoutUnwantedTools } from "./rare-tools.ts"
 import { refusal } from "./refusal.ts"
+import { withChosenTools } from "./sent-tools.ts"
 import { memoryOf, type Purpose, type Step } from "./sessions.ts"
 import { withSignatures } from "./signatures.ts"
 import { errorMessage, watchStream } from "./stream.ts"
@@ -39,7 +39,7 @@ export function wrapFetch(): void {
 
     const copy = request?.clone()
     const url = request?.url ?? String(input)
-    const sent = withSignatures(url, withoutUnwantedTools(sessionID, init))
+    const sent = withSignatures(url, withChosenTools(sessionID, init))
     const exchange = async (): Promise<Response> => {
       const startedAt = Date.now()
       const moment = await step.instance.offer.dispatch("exchange", {

@@ -38,9 +38,8 @@ async function leaveOut(ours: ToolOffer[], request: any): Promise<void> {
   const carrier = present.find((tool) => !tool.wanted)?.name
   if (!carrier) return
 
-  const said = (): string =>
-    request.messages.flatMap(({ role, content }: any) => (role === "user" ? textOf(content) : [])).join("\n")
-  const tools = unwantedTools(request.sessionID, present, said)
+  const said = request.messages.flatMap(({ role, content }: any) => (role === "user" ? textOf(content) : [])).join("\n")
+  const tools = unwantedTools(request.sessionID, present, textOf(request.system), said)
   state.leftOut = { tools, carrier }
   for (const { name } of tools) delete request.tools[name]
 }

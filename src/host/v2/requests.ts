@@ -1,6 +1,7 @@
 import { agentInitiated } from "../copilot.ts"
 import type { ModelChoice, Rule } from "../port.ts"
 import { actionFor } from "../rules.ts"
+import { childSystem, questionDescription, withoutCodeModeAdvice } from "../trims.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { STAMP, type Stamp } from "./messages.ts"
@@ -65,7 +66,9 @@ async function prepareAgentRequest(instance: Instance, request: any): Promise<st
     request.options.maxTokens = asked.maxTokens
   }
 
-  hideTools(request.tools, turn, offer.agents.find(({ name }) => name === agent)?.rules ?? [])
+  const ours = offer.agents.find(({ name }) => name === agent)
+  hideTools(request.tools, turn, ours?.rules ?? [])
+  if (ours) trimHostText(request)
   const text = textOf(request.system)
   const system = await offer.dispatch("system", { sessionID, agent, model: model.model, text, sections: [] })
   if (system.text !== text) request.system = [{ type: "text", text: system.text }]
@@ -76,6 +79,15 @@ async function prepareAgentRequest(instance: Instance, request: any): Promise<st
 /** Anthropic refuses a limit below the thinking budget, and this host neither adds the budget nor shows a variant's. */
 function mayHaveThinkingBudget({ model, variant }: ModelChoice, options: object): boolean {
   return "thinking" in options || (variant !== undefined && /claude|anthropic/i.test(model))
+}
+
+function trimHostText({ sessionID, system, tools }: any): void {
+  for (const [at, part] of system.entries()) {
+    const text = tools.execute ? part.text : withoutCodeModeAdvice(part.text)
+    system[at] = { ...part, text: askedChildren.has(sessionID) ? childSystem(text) : text }
+  }
+  const { question } = tools
+  if (question) tools.question = { ...question, description: questionDescription(question.description) }
 }
 
 function answersPlugin(messages: any[], { sent }: TurnState): boolean {
