@@ -1,8 +1,9 @@
 // Finds tasks' work wherever it is now: with the user, on a branch, in a workspace, or half done in the checkout.
 import { existsSync } from "node:fs"
+import pLimit from "p-limit"
 import { editsFolder, snapshotFolder } from "../engine/folders.ts"
 import { awayLabel } from "../engine/handling/diff.ts"
-import { checkoutOfRun, inOrder, type Piece, piecesOf } from "../engine/handling/pieces.ts"
+import { checkoutOfRun, inOrder, piecesOf } from "../engine/handling/pieces.ts"
 import { candidateOf } from "../engine/task-branch.ts"
 import { currentRef } from "../git/git.ts"
 import { type Difference, type Trees, treesOf } from "../git/trees.ts"
@@ -29,6 +30,9 @@ export type Part = {
   unsure?: string[]
 }
 
+/** A fan-out may have a thousand tasks. */
+const askingGit = pLimit(4)
+
 /** Oldest first, and without what git has lost. Only `store` is written to. */
 export async function workOf(run: Run, states: TaskState[], store: string): Promise<Part[]> {
   const stores = [editsFolder(run.id), snapshotFolder(run.id)].filter((folder) => existsSync(folder))
@@ -37,22 +41,21 @@ export async function workOf(run: Run, states: TaskState[], store: string): Prom
   let snapshot: Promise<string> | undefined
   const now = (): Promise<string> => (snapshot ??= trees.snapshot())
 
-  const pieces: Piece[] = []
-  const pending: Part[] = []
-  for (const state of states) {
-    const { outcome, landings, workspace, landed } = state
-    if (outcome || landings.length > 0) pieces.push(...(await piecesOf(run, [state]).catch(() => [])))
-    // A task that was sent back has work that landed, and more that has not.
-    const hasMore = outcome ? outcome.changes?.keptBranch && whereLeft(state) !== "kept" : !landed
-    if (!hasMore) continue
-    const found = workspace ? apart(state, workspace, trees) : inCheckout(run, state, trees, now)
-    pending.push(...(await found.catch(() => [])))
-  }
-  const recorded = inOrder(pieces).map(({ state, differences, range }): Part => {
+  const settled = states.filter(({ outcome, landings }) => outcome || landings.length > 0)
+  const pieces = await askingGit.map(settled, (state) => piecesOf(run, [state]).catch(() => []))
+  const pending = await askingGit.map(states.filter(hasPendingWork), (state) =>
+    (state.workspace ? apart(state, state.workspace, trees) : inCheckout(run, state, trees, now)).catch(() => []),
+  )
+  const recorded = inOrder(pieces.flat()).map(({ state, differences, range }): Part => {
     const source = !range ? "checkout" : whereLeft(state) === "kept" ? "branch" : "landed"
     return { state, source, trees, differences, away: awayLabel(state) }
   })
-  return [...recorded, ...pending.filter(({ differences }) => differences.length > 0)]
+  return [...recorded, ...pending.flat().filter(({ differences }) => differences.length > 0)]
+}
+
+/** A task that was sent back has work that landed, and more that has not. */
+function hasPendingWork(state: TaskState): boolean {
+  return state.outcome ? Boolean(state.outcome.changes?.keptBranch) && whereLeft(state) !== "kept" : !state.landed
 }
 
 async function apart(state: TaskState, workspace: TaskBranch, trees: Trees): Promise<Part[]> {

@@ -120,9 +120,9 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
       await page.keyboard.type("Use <tabs>, and stop")
       await shots("message")
       await press("Control+Enter")
-      await sees("Message delivered: Use <tabs>, and stop", ".task-panel")
+      await sees("Use <tabs>, and stop", ".task-panel")
       sent.resolve()
-      await sees("I will use tabs.", ".task-panel")
+      await sees(/Message delivered: Use <tabs>, and stop.*I will use tabs\./, ".task-panel")
       await session.idle()
     })
 

@@ -5,6 +5,7 @@ import { type Action, hasWorkFor, intend } from "../../engine/handling/actions.t
 import { isWaitingForDisk, journal } from "../../journal/database.ts"
 import { Refusal } from "../refusal.ts"
 import { type ResumeOffer, resume, resumeOffer } from "../resume.ts"
+import { currentRun } from "../run-index.ts"
 import { readWork, taskDiff } from "../task-diff.ts"
 import { type Call, type Routes, refusing } from "./call.ts"
 import { runOf, taskOf } from "./runs.ts"
@@ -23,7 +24,7 @@ const resumeBody = z.strictObject({ budgetUsd: z.number().positive().optional() 
 
 export const decisionRoutes: Routes = {
   ...routesOf("/api/runs/:run", () => undefined),
-  ...routesOf("/api/runs/:run/tasks/:task", (call) => taskOf(call).task.id),
+  ...routesOf("/api/runs/:run/tasks/:task", (call) => taskOf(call, currentRun).task.id),
   "GET /api/runs/:run/tasks/:task/diff": (call) => taskDiff(runOf(call), taskOf(call)),
   "POST /api/runs/:run/tasks/:task/message": async (call) => {
     const { message } = await bodyOf(call, messageBody)
@@ -48,7 +49,7 @@ function routesOf(path: string, taskIn: (call: Call) => string | undefined): Rou
   return {
     [`GET ${path}/work`]: (call) => readWork(runOf(call), taskIn(call)),
     [`GET ${path}/choices`]: (call): Choices => {
-      const [run, task] = [runOf(call), taskIn(call)]
+      const [run, task] = [runOf(call, currentRun), taskIn(call)]
       const actions = ACTIONS.filter((action) => hasWorkFor(action, run, task))
       return { actions, resume: task ? undefined : resumeOffer(run) }
     },
