@@ -15,7 +15,8 @@ const changedLines = ({ patch }) => patch.split("\n").filter((line) => /^[+-](?!
 describe.each(["shared", "changes", "commits"])("tasks that edit one file, as %s", (form) => {
   test("show as one change, unless the user's came between", async () => {
     const made = project({ "a.txt": "0\n", "b.txt": "0\n" }, async ({ name, write }) => {
-      if (name !== "pause") return write({ "a.txt": made.read("a.txt") + `${name}\n`, "b.txt": `${made.read("b.txt")}${name}\n` })
+      if (name !== "pause")
+        return write({ "a.txt": made.read("a.txt") + `${name}\n`, "b.txt": `${made.read("b.txt")}${name}\n` })
       writeFiles(made.folder, { "b.txt": "0\nx\nmine\n" })
       if (form === "commits") made.commit()
     })
@@ -42,10 +43,13 @@ describe.each(["shared", "changes", "commits"])("tasks that edit one file, as %s
 
 test("every kind of change is named, whatever the file is called", async () => {
   const odd = 'ü "b/x".txt'
-  const made = project({ "old.txt": "kept\n".repeat(9), "gone.txt": "-- gone\n", "run.sh": "true\n" }, async ({ write, sh }) => {
-    await write({ [odd]: "++ plus\r\ndiff --git a/x b/x", "picture.png": "\0\x01", empty: "" })
-    await sh("mv old.txt 'new name.txt' && rm gone.txt && chmod +x run.sh")
-  })
+  const made = project(
+    { "old.txt": "kept\n".repeat(9), "gone.txt": "-- gone\n", "run.sh": "true\n" },
+    async ({ write, sh }) => {
+      await write({ [odd]: "++ plus\r\ndiff --git a/x b/x", "picture.png": "\0\x01", empty: "" })
+      await sh("mv old.txt 'new name.txt' && rm gone.txt && chmod +x run.sh")
+    },
+  )
   await made.spawn([{ id: "x", isolate: true }])
   const { files } = await readWork(made.latest())
   expect(files.map(({ path, change, added, removed, note }) => [path, change, added, removed, note])).toEqual([

@@ -22,7 +22,7 @@ export function Verdict({ state }: { state: TaskView }): VNode {
           {outcome.detail}
         </p>
       )}
-      {[...warningsOf(state), ...result.notices].map((text) => (
+      {warningsOf(state).map((text) => (
         <p key={text} class="note warning">
           {text}
         </p>

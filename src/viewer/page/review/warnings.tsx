@@ -12,6 +12,7 @@ export function warningsOf(state: TaskView): string[] {
     ...(state.doubt ? [`Not verified: ${state.doubt}`] : []),
     ...state.result.warnings.map((warning) => `Warning: ${warning}`),
     ...(left.length > 0 ? [`It did not finish, and its edits are still in the checkout: ${listed(left, 5)}`] : []),
+    ...state.result.notices,
   ]
 }
 

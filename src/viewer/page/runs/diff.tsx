@@ -42,10 +42,9 @@ type FilesProps = { run: RunView; task?: string; files: FileDiff[]; reach?: numb
 export function Files({ run, task, files, reach = 0 }: FilesProps): VNode {
   const [limit, setLimit] = useState(FILES_AT_ONCE)
   const workers = workersOf(run, task)
-  if (files.length === 0) {
-    const hasEnded = workers.every(({ outcome }) => outcome)
+  const hasEnded = workers.every(({ outcome }) => outcome)
+  if (files.length === 0)
     return <p class="meta">{hasEnded ? "No files were changed." : "No files have been changed so far."}</p>
-  }
   const altered = new Set(workers.flatMap(({ outcome }) => outcome?.changes?.alteredTests ?? []))
   const command = `opencode-ultra diff ${run.id}${task ? ` --task '${task}'` : ""}`
   const shown = files.slice(0, Math.max(limit, reach + 1))
@@ -70,7 +69,13 @@ export function Files({ run, task, files, reach = 0 }: FilesProps): VNode {
             <Lines path={file.path} patch={file.patch} />
             {file.cutLines > 0 && (
               <p class="note warning">
-                The last {plural(file.cutLines, "line")} are not shown. <code>{command}</code> prints them all.
+                The last {plural(file.cutLines, "line")} are not shown.
+                {hasEnded && file.source !== "journal" && (
+                  <>
+                    {" "}
+                    <code>{command}</code> prints them all.
+                  </>
+                )}
               </p>
             )}
           </Fold>
