@@ -11,10 +11,15 @@ import { type Part, type Source, workOf } from "./work.ts"
 
 /** Git reports a larger file as binary, and so does not compare it line by line. */
 const LARGE_FILES = "core.bigFileThreshold=8m"
-const UNSURE = "No file tool of the task wrote it, so this may be someone else's change."
 const KEYS = "Not shown, since it may hold keys."
 
-type Origin = { tasks: string[]; source: Source; away?: string }
+type Origin = {
+  tasks: string[]
+  source: Source
+  away?: string
+  /** It changed in the checkout while these tasks worked there, and none wrote it by name. */
+  isUnsure?: boolean
+}
 
 export type FileDiff = FilePatch & Origin
 
@@ -88,27 +93,24 @@ async function fromGit(layer: Change[]): Promise<FileDiff[]> {
   return files.map((file) => {
     const parts = byPath.get(file.path) ?? []
     const { source = "journal", away } = parts[0] ?? {}
-    const note = parts.every(({ unsure }) => unsure?.includes(file.path)) ? UNSURE : undefined
+    const isUnsure = parts.every(({ unsure }) => unsure?.includes(file.path))
     const tasks = [...new Set(parts.map(({ state }) => state.task.id))]
-    return { ...file, note: file.note ?? note, tasks, source, away }
+    return { ...file, tasks, source, away, isUnsure }
   })
 }
 
 /** The files that git could not supply. */
 function fromJournal(state: TaskState, parts: Part[]): FileDiff[] {
-  const { files = [], diff = "", edits } = state.outcome?.changes ?? {}
+  const { outcome, firstBaseline, written, task } = state
+  // With no baseline, as outside git, the names are all that is known of work under way.
+  const { files = (!firstBaseline && written) || [], diff = "", edits } = outcome?.changes ?? {}
   const supplied = new Set(parts.flatMap(({ differences }) => differences.map(({ path }) => path)))
   const missing = files.filter((path) => !supplied.has(path))
   if (missing.length === 0) return []
   const noted = Map.groupBy(filePatches(diff).map(readFilePatch), ({ path }) => path)
-  const note = edits ? UNSURE : "As noted when the task ended, which may be only the start."
+  const origin: Origin = { tasks: [task.id], source: "journal", away: awayLabel(state), isUnsure: Boolean(edits) }
+  const note = "As noted when the task ended, which may be only the start."
   return missing
-    .flatMap((path) => noted.get(path) ?? unshown(path, mayHoldKeys(path) ? KEYS : "No diff of it was kept."))
-    .map((file) => ({
-      ...file,
-      note: file.note ?? note,
-      tasks: [state.task.id],
-      source: "journal",
-      away: awayLabel(state),
-    }))
+    .flatMap((path) => noted.get(path) ?? unshown(path, mayHoldKeys(path) ? KEYS : "There is no diff of it."))
+    .map((file) => ({ ...file, ...origin, note: file.note ?? note }))
 }

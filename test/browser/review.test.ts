@@ -29,13 +29,14 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
         { id: "sum", isolate: true, review: true, check },
         { id: "bend", isolate: true, check: "sh test/old.sh" },
       ]
-      await (await app.session()).prompt(spawnOrder(list))
+      await (await app.session()).prompt(spawnOrder(list, { check: "sh test/sum.sh" }))
       expect(requestsOf(app, "Review")[0].firstUser).toContain("+  return a + b")
 
       const visit = await view(app)
       const { page, open, press, sees, shots, get } = visit
       await open()
       await sees(/bend Not verified.*bend Warning: existing tests were changed/, ".warnings")
+      await sees("passes on the final tree", ".deciding .success")
       await shots("overview")
       await press("v")
       expect(await filesShown(visit)).toEqual(["a.lock", "src/sum.js", "test/old.sh", "test/sum.sh"])
@@ -176,7 +177,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       app.write({ "mine.txt": "mine\n" })
       await press("v")
       await sees(`Its work so far is on the branch ultra/${run}/apart.`, ".evidence")
-      await sees(/mine\.txt.*may be someone else's change/, ".file")
+      await sees(/mine\.txt.*may be your change/, ".file")
       expect((await filesShown(visit)).slice(-5)).toEqual([
         "beside.txt",
         "mine.txt",

@@ -171,6 +171,11 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
         expect([y > 0, report < 780]).toEqual([true, true])
       }
       await shots("item")
+
+      await press("v")
+      await sees("The file is too large", ".review section:first-child .evidence")
+      await sees("Show more of the 200 tasks", ".review")
+      await shots("items-review")
     })
 
     test("a cancelled fan-out and a cancelled run are called that, here and in JSON", async () => {

@@ -16,7 +16,7 @@ describe.each(["shared", "changes", "commits"])("tasks that edit one file, as %s
   test("show as one change, unless the user's came between", async () => {
     const made = project({ "a.txt": "0\n", "b.txt": "0\n" }, async ({ name, write }) => {
       if (name !== "pause")
-        return write({ "a.txt": made.read("a.txt") + `${name}\n`, "b.txt": `${made.read("b.txt")}${name}\n` })
+        return write({ "a.txt": `${made.read("a.txt")}${name}\n`, "b.txt": `${made.read("b.txt")}${name}\n` })
       writeFiles(made.folder, { "b.txt": "0\nx\nmine\n" })
       if (form === "commits") made.commit()
     })
@@ -62,6 +62,19 @@ test("every kind of change is named, whatever the file is called", async () => {
   ])
 })
 
+test("a discarded task's diff comes from the journal, and a contest that none won has none of its own", async () => {
+  const made = project({ "a.txt": "0\n" }, ({ write }) => write({ "a.txt": "1\n" }))
+  await made.spawn([{ id: "x", attempts: 2, check: "grep 2 a.txt", maxIterations: 1 }])
+  await made.runs({ action: "discard", task: "x#1" })
+  const shown = async (task?: string) =>
+    (await readWork(made.latest(), task)).files.map((file) => [file.source, file.away, changedLines(file)])
+  expect([await shown("x"), await shown("x#1"), await shown("x#2")]).toEqual([
+    [],
+    [["journal", "discarded", ["-0", "+1"]]],
+    [["branch", "not landed", ["-0", "+1"]]],
+  ])
+})
+
 test("patches fit their limit, a fair share is never cut, and each cut is counted", () => {
   const sizes = fc.array(fc.nat(60), { minLength: 1, maxLength: 8 })
   const property = fc.property(sizes, fc.integer({ min: 200, max: 1500 }), (counts, limit) => {
@@ -77,7 +90,7 @@ test("patches fit their limit, a fair share is never cut, and each cut is counte
 })
 
 test("highlighting leaves every line's text as it was", () => {
-  const piece = fc.constantFrom(..."/* */ ` ${ } \" ' \\ # // <a> </script> ``` if 1 é".split(" "), " ", "\r", '"""')
+  const piece = fc.constantFrom(..."/* */ ` $ { } \" ' \\ # // <a> </script> ``` if 1 é".split(" "), " ", "\r", '"""')
   const lines = fc.array(fc.string({ unit: piece }), { minLength: 1 })
   const path = fc.constantFrom("a.tsx", "a.py", "a.html", "a.md", "a.sh", "a.yml", "a.rs", "Makefile", "constructor")
   const property = fc.property(path, lines, (name, code) => {

@@ -7,7 +7,7 @@ import { Attempts, contestFor } from "./attempts.tsx"
 import { Review, SubjectMenu } from "./review.tsx"
 import { attemptsLink, reviewLink } from "./subject.ts"
 import { Unfinished } from "./unfinished.tsx"
-import { WarningBanner } from "./warnings.tsx"
+import { FinalTree, WarningBanner } from "./warnings.tsx"
 
 type Props = { run: RunView; route: Route; now: number; children: ComponentChildren }
 
@@ -39,6 +39,7 @@ export function Deciding({ run, route, now, children }: Props): VNode {
   return (
     <>
       <div class="deciding">
+        <FinalTree run={run} />
         <WarningBanner run={run} />
         {resume && <Unfinished run={run} offer={resume} />}
         <div class="line">

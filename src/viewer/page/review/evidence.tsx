@@ -87,7 +87,7 @@ export function Evidence({ run, state: listed, place }: { run: RunView; state: T
         ),
       )}
       {outcome?.status === "done" && result.commands.length === 0 && <p class="meta">No command checked it.</p>}
-      {result.files.length > 0 && tests.length === 0 && <p class="meta">No test file was touched.</p>}
+      {result.files.length > 0 && tests.length === 0 && <p class="meta">Its diff has no test file.</p>}
       {tests.slice(0, MAX_TESTS).map((file) => (
         <p key={file} class="meta">
           {altered.includes(file) ? "Existing tests changed in" : "Tests added in"} <code>{file}</code>

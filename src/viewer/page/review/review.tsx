@@ -6,9 +6,10 @@ import type { FileDiff } from "../../task-diff.ts"
 import { useCurrentInView, useStepKeys } from "../hooks.ts"
 import { go } from "../route.ts"
 import { Counts, FileLabel, Files, useWork } from "../runs/diff.tsx"
+import { Subject } from "../runs/task-facts.tsx"
 import { Badge, Card, Pending } from "../widgets.tsx"
 import { Evidence } from "./evidence.tsx"
-import { reviewLink, workersOf } from "./subject.ts"
+import { alteredTestsOf, reviewLink, workersOf } from "./subject.ts"
 import { warningsOf } from "./warnings.tsx"
 
 const TASKS_AT_ONCE = 20
@@ -30,7 +31,7 @@ export function Review({ run, task }: { run: RunView; task?: string }): VNode {
     fold.querySelector("summary")?.focus({ preventScroll: true })
   }, [chosen])
 
-  const altered = new Set(workers.flatMap(({ outcome }) => outcome?.changes?.alteredTests ?? []))
+  const altered = alteredTestsOf(workers)
   return (
     <div class="review">
       <aside>
@@ -45,6 +46,7 @@ export function Review({ run, task }: { run: RunView; task?: string }): VNode {
               </h2>
               <Badge status={state.status} />
             </header>
+            <Subject task={state.task} />
             <Evidence run={run} state={state} place={places[state.task.id]} />
           </section>
         ))}

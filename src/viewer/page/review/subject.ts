@@ -36,3 +36,7 @@ export function leftEdits({ task, status, outcome, written, moved }: TaskView): 
   if (!outcome && status !== "interrupted") return []
   return outcome?.changes?.files ?? written ?? []
 }
+
+export function alteredTestsOf(workers: TaskView[]): Set<string> {
+  return new Set(workers.flatMap(({ outcome }) => outcome?.changes?.alteredTests ?? []))
+}

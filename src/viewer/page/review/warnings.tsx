@@ -35,3 +35,17 @@ export function WarningBanner({ run }: { run: RunView }): VNode | null {
     </ul>
   )
 }
+
+export function FinalTree({ run }: { run: RunView }): VNode {
+  const toneOf = (line: string): string =>
+    line.startsWith("Broken:") ? "failure" : line.endsWith("passes on the final tree.") ? "success" : "warning"
+  return (
+    <>
+      {run.finalTree.map((line) => (
+        <p key={line} class={`note ${toneOf(line)}`}>
+          {line}
+        </p>
+      ))}
+    </>
+  )
+}

@@ -6,7 +6,7 @@ import type { FileDiff, Work } from "../../task-diff.ts"
 import { type Loaded, useApi } from "../client.ts"
 import { useNow } from "../hooks.ts"
 import { diffLines } from "../review/diff-lines.ts"
-import { subjectPath, workersOf } from "../review/subject.ts"
+import { alteredTestsOf, attemptsLink, isContest, subjectPath, workersOf } from "../review/subject.ts"
 import { Fold, Pending } from "../widgets.tsx"
 
 /** A longer file starts folded, and so do all once the page has this many lines. */
@@ -43,9 +43,17 @@ export function Files({ run, task, files, reach = 0 }: FilesProps): VNode {
   const [limit, setLimit] = useState(FILES_AT_ONCE)
   const workers = workersOf(run, task)
   const hasEnded = workers.every(({ outcome }) => outcome)
+  const contest = workers.find(isContest)
+  if (files.length === 0 && contest) {
+    return (
+      <p class="meta">
+        No attempt has won. <a href={attemptsLink(run, contest.task.id)}>Compare their diffs.</a>
+      </p>
+    )
+  }
   if (files.length === 0)
     return <p class="meta">{hasEnded ? "No files were changed." : "No files have been changed so far."}</p>
-  const altered = new Set(workers.flatMap(({ outcome }) => outcome?.changes?.alteredTests ?? []))
+  const altered = alteredTestsOf(workers)
   const command = `opencode-ultra diff ${run.id}${task ? ` --task '${task}'` : ""}`
   const shown = files.slice(0, Math.max(limit, reach + 1))
   let lines = 0
@@ -56,7 +64,9 @@ export function Files({ run, task, files, reach = 0 }: FilesProps): VNode {
         if (size <= OPEN_LINES.file) lines += size
         const open = size <= OPEN_LINES.file && lines <= OPEN_LINES.page
         const label = <FileLabel file={file} isAlteredTest={altered.has(file.path)} />
-        const hint = [file.change, workers.length > 1 && `by ${listed(file.tasks, 3)}`].filter(Boolean).join(" · ")
+        const hint = [file.change, workers.length > 1 && !file.isUnsure && `by ${listed(file.tasks, 3)}`]
+          .filter(Boolean)
+          .join(" · ")
         return (
           <Fold
             key={`${file.path} ${files[index - 1]?.path === file.path && index}`}
@@ -94,9 +104,10 @@ export function FileLabel({ file, isAlteredTest }: { file: FileDiff; isAlteredTe
   return (
     <>
       <code>{file.path}</code>
-      <Counts files={[file]} />
+      {file.added + file.removed > 0 && <Counts files={[file]} />}
       {isAlteredTest && <span class="badge warning">test changed</span>}
       {file.cutLines > 0 && <span class="badge warning">cut</span>}
+      {file.isUnsure && <span class="count">may be your change</span>}
       {file.away && <span class="count">{file.away}</span>}
     </>
   )

@@ -41,11 +41,6 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
   return (
     <main class="page">
       <RunHeader run={run} now={now} />
-      {run.finalTree.map((line) => (
-        <p key={line} class={run.status === "succeeded" ? "note" : "note failure"}>
-          {line}
-        </p>
-      ))}
       <Deciding run={run} route={route} now={now}>
         <div class="run-body" ref={body} aria-busy={whole?.abridged}>
           <div class="run-overview">
