@@ -15,6 +15,8 @@ type Answer = {
   calls?: ToolCall[]
   usage?: Usage
   finish?: string
+  /** Sent with the stream. */
+  headers?: Record<string, string>
   /** Silence before the first byte. */
   delayMs?: number
   /** A pause after each word. */
@@ -140,7 +142,7 @@ async function respond(line: Line, service: Service, answer: Answer, host: HostV
   const calls = (answer.calls ?? []).map((spell) => ({ id: `call_${crypto.randomUUID().slice(0, 8)}`, ...spell(host) }))
   const finish = answer.finish ?? (calls.length > 0 ? "tool_calls" : "stop")
   const events = service.events({ text, reasoning, calls, usage, finish })
-  line.begin()
+  line.begin(answer.headers)
   for (const event of events.opening) line.send(event)
   for (const word of text ? (dripMs ? text.split(/(?<= )/) : [text]) : []) {
     if (!gone.aborted) line.send(events.word(word))

@@ -87,7 +87,7 @@ function testHost(name: HostName): TestHost {
  * Reading the catalogue of public models is half of OpenCode 1's start, and undo snapshots are a third of a turn.
  * A host lives too briefly here to gain from collecting garbage on a timer or handing memory back.
  */
-function lighten({ stock, ...options }: TestOptions = {}): SandboxOptions {
+export function lighten({ stock, ...options }: TestOptions = {}): SandboxOptions {
   if (stock) return options
   const env = {
     OPENCODE_MODELS_PATH: join(import.meta.dir, "empty-catalogue.json"),

@@ -7,7 +7,7 @@ export type Line = {
   /** Fires when the host hangs up. */
   gone: AbortSignal
   refuse(status: number, body: unknown, headers?: Record<string, string>): void
-  begin(): void
+  begin(headers?: Record<string, string>): void
   send(event: any): void
   end(): void
   drop(): void
@@ -22,7 +22,7 @@ export function httpLine(response: ServerResponse, service: Service): Line {
       response.writeHead(status, { "content-type": "application/json", ...headers })
       response.end(typeof body === "string" ? body : JSON.stringify(body))
     },
-    begin: () => response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders(),
+    begin: (headers) => response.writeHead(200, { "content-type": "text/event-stream", ...headers }).flushHeaders(),
     send: (event) => response.write(service.frame(event)),
     end: () => response.end(service.trailer),
     drop: () => response.socket?.destroy(),

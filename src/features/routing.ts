@@ -1,7 +1,7 @@
 import { adaptive } from "../commands/adaptive.ts"
 import { modelRouting } from "../hooks/model-routing.ts"
 import { personaInjection } from "../hooks/persona-injection.ts"
-import { pickerEntries, usesTiers } from "../routing/tiers.ts"
+import { pickerEntries } from "../routing/tiers.ts"
 import { rearm } from "../routing/waking.ts"
 import { adaptiveEscalate } from "../tools/adaptive-escalate.ts"
 import { adaptiveTier } from "../tools/adaptive-tier.ts"
@@ -15,6 +15,6 @@ export const routing: Feature = {
   tools: [adaptiveEscalate, adaptiveTier, devRouterMode, devRouterStatus],
   commands: [adaptive],
   virtualModels: (config) =>
-    usesTiers(config) && !config.disabled_hooks.includes(modelRouting.name) ? pickerEntries() : [],
+    config.routing.mode === "off" || config.disabled_hooks.includes(modelRouting.name) ? [] : pickerEntries(config),
   start: (app) => rearm(app, async (...args) => (await import("../engine/start.ts")).wakeRun(...args)),
 }

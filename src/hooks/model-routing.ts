@@ -2,6 +2,7 @@ import type { App } from "../app.ts"
 import { collectPending } from "../engine/report/background.ts"
 import { isManaged, slotOf } from "../routing/assignment.ts"
 import { announceAutoEffort } from "../routing/auto-effort.ts"
+import { recordCapacity } from "../routing/capacity.ts"
 import { routeHostChild } from "../routing/child.ts"
 import { estimateTokens } from "../routing/decide.ts"
 import { recordSuccess } from "../routing/health.ts"
@@ -51,6 +52,7 @@ export const modelRouting: Hook = {
   },
 
   exchange({ sessionID, model, purpose, startedAt, request, response }, app) {
+    recordCapacity(model, response, startedAt)
     if (purpose !== "agent") return undefined
     if (response.ok) recordSuccess(model, startedAt)
     const slot = slotOf(sessionID)

@@ -16,8 +16,11 @@ export type Offer = {
   defaultRules: Rule[]
   /** Remote MCP servers. One that the user configured under the same name wins. None may delay start-up. */
   mcp: Record<string, { url: string; headers?: Record<string, string> }>
-  /** Entries for the model picker that no request ever reaches: a `message` hook replaces them with a real model. */
-  virtualModels: { id: string; name: string }[]
+  /**
+   * Entries for the model picker that no request ever reaches: a `message` hook replaces them with a real model. An
+   * optional one is left out where the host would make it the default.
+   */
+  virtualModels: { id: string; name: string; optional?: boolean }[]
   tools: ToolOffer[]
   commands: CommandOffer[]
   /** Runs the hooks and gives back the changed moment. Never rejects. */

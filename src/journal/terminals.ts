@@ -7,6 +7,10 @@ export type Profiles = { profile?: string; profiles: string[] }
 /** A `/profile` switch lives in one server's memory, so each server has its own entry. */
 const applied = records<Profiles & { pid: number }>("profiles.v1", 100)
 const mailboxes = records<{ pid: number; toasts: string[] }>("toasts.v1", 200)
+const menuRequests = records<number>("menu-request.v1", 20)
+
+/** A request that no terminal took in this time came from another kind of client. */
+const MENU_REQUEST_MS = 10_000
 
 export function publishProfiles(root: string, { profile, profiles }: Profiles): void {
   const key = `${root}\n${process.pid}`
@@ -40,6 +44,18 @@ export function takeToasts(sessionID: string): string[] {
     return { pid: process.pid, toasts: [] }
   })
   return taken
+}
+
+export function askForMenu(sessionID: string): void {
+  menuRequests.put(sessionID, Date.now())
+}
+
+/** Whether a bare `/adaptive` has just reached this session's server. It is told once. */
+export function takeMenuRequest(sessionID: string): boolean {
+  const at = menuRequests.get(sessionID)
+  if (at === undefined) return false
+  menuRequests.delete(sessionID)
+  return Date.now() - at < MENU_REQUEST_MS
 }
 
 function isRunning(pid: number): boolean {

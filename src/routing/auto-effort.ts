@@ -48,6 +48,12 @@ export function announceAutoEffort(sessionID: string, message: string): string |
   return `Auto-effort for this run: ${level === "suggested" ? "each task gets its suggested level" : level}.`
 }
 
+/** The level for the user's own turn, while the flag holds. */
+export function ownAutoEffort(sessionID: string): Level | undefined {
+  const level = stateOf(sessionID).current?.level
+  return isLevel(level) ? level : undefined
+}
+
 /** The level for a task that is starting. A run keeps its first one, in the background and after a resume. */
 export function autoEffortLevel(sessionID: string, agent: string, runID?: string): Level | undefined {
   const { current } = stateOf(sessionID)

@@ -56,3 +56,8 @@ export function lead(a: ModelInfo, b: ModelInfo): number {
 function isSuccessor(a: ModelInfo, b: ModelInfo): boolean {
   return Boolean(a.listing?.family) && a.listing?.family === b.listing?.family && lead(a, b) > 0
 }
+
+/** For a million tokens. */
+export function priceOf({ cost }: ModelInfo): string {
+  return cost.input + cost.output > 0 ? `$${cost.input} in, $${cost.output} out` : "no price"
+}

@@ -2,6 +2,7 @@ import type { App } from "../app.ts"
 import type { ModelChoice } from "../host/port.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import type { Demand, Needs } from "./candidates.ts"
+import { spentModels } from "./capacity.ts"
 import { claimRequest, currentOutages } from "./health.ts"
 import { type Route, route, type World } from "./route.ts"
 import { isAdaptive, usesTiers } from "./tiers.ts"
@@ -16,7 +17,7 @@ export function noteRejected({ model, variant }: ModelChoice): void {
 
 export async function currentWorld(app: App): Promise<World> {
   const models = (await app.host.models()).filter(({ id }) => !isAdaptive(id))
-  return { config: app.config(), models, outages: currentOutages(), rejected }
+  return { config: app.config(), models, outages: currentOutages(), spent: spentModels(), rejected }
 }
 
 /**

@@ -1,4 +1,5 @@
 import { records } from "../journal/records.ts"
+import { forgetCapacity } from "./capacity.ts"
 import type { Setback } from "./failure.ts"
 import type { Outage } from "./route.ts"
 
@@ -81,6 +82,7 @@ export function recordSuccess(model: string, startedAt: number): void {
 
 export function markHealthy(model: string): void {
   store.delete(model)
+  forgetCapacity(model)
 }
 
 export function allHealth(): { model: string; health: Health }[] {

@@ -3,13 +3,14 @@ import type { Config } from "../config/schema.ts"
 import type { Moments } from "../host/moments.ts"
 import { activeModes } from "../prompt/modes.ts"
 import { type Assignment, demandNow, isManaged, selectionsOf, slotOf } from "./assignment.ts"
+import { ownAutoEffort } from "./auto-effort.ts"
 import type { Demand } from "./candidates.ts"
 import { agentFacts, currentWorld, decide, needsOf } from "./decide.ts"
 import { type Effort, effortMarker } from "./effort.ts"
 import { isDecision, keepReceipt, receiptFor } from "./receipts.ts"
 import { type Route, route } from "./route.ts"
 import { choicesOf, type SessionChoices, updateChoices } from "./session-choices.ts"
-import { isAdaptive, pickedTier, TIERS, type Tier, usesTiers } from "./tiers.ts"
+import { hasTiers, isAdaptive, pickedTier, TIERS, type Tier, usesTiers } from "./tiers.ts"
 
 type Message = Moments["message"]
 
@@ -100,11 +101,18 @@ async function ownDemand(app: App, message: Message): Promise<Demand> {
     inputs: [...new Set([...fresh.inputs, ...(slot.assignment?.demand.needs.inputs ?? [])])],
   }
   const plain = { ...facts, isOwn: true, needs, effort: turnEffort(message), inherited: message.selected.model }
-  if (!hasSettings(facts, config) && !isAdaptive(plain.inherited?.model)) return { ...plain, scope: "agent" }
+  const selected = plain.inherited?.model
+  if (slot.selected && slot.selected !== selected && !choicesOf(sessionID).selected) {
+    // A session with nothing to route stores no choices until its model changes. Tiers may be set later.
+    updateChoices(sessionID, { selected: slot.selected, lastReal: slot.selected, agent: slot.assignment?.demand.agent })
+  }
+  const isUnrouted = !hasSettings(facts, config) && !isAdaptive(selected)
+  if (isUnrouted && (slot.selected ?? selected) === selected) return { ...plain, scope: "agent" }
 
   const usual = (await app.host.defaults()).model
   const choices = noteSelection(message, facts.hostModel?.model, usual)
   const inherited = await inheritedModel(app, message, choices, usual)
+  if (isAdaptive(selected) && selected !== slot.selected && !hasTiers(config)) await offerTiers(app, sessionID)
   const picked = pickedTier(choices.selected)
   const asked = picked ?? choices.askedTier
   const routed: Demand = {
@@ -119,6 +127,12 @@ async function ownDemand(app: App, message: Message): Promise<Demand> {
     keepReceipt(app, sessionID, receiptFor("observed", agent, route(routed, await currentWorld(app))))
   }
   return { ...plain, inherited, scope: choices.byHand ? "picked" : "agent" }
+}
+
+async function offerTiers(app: App, sessionID: string): Promise<void> {
+  const { describeProposal } = await import("./proposal.ts")
+  const proposal = describeProposal((await currentWorld(app)).models)
+  void app.host.show(sessionID, `No tiers are set, so the adaptive models have nothing to choose from. ${proposal}`)
 }
 
 /** Hosts do not say why a session is on a model, so a pick by hand is told from the changes they make themselves. */
@@ -163,6 +177,8 @@ function usualTier(own: Tier, canInherit: boolean, { routing }: Config): Tier | 
 function turnEffort({ sessionID, fromUser, text }: Message): Effort | undefined {
   const marked = fromUser ? effortMarker(text) : undefined
   if (marked) return { level: marked, source: "a marker" }
+  const flagged = ownAutoEffort(sessionID)
+  if (flagged) return { level: flagged, source: "--auto-effort" }
   const modes = activeModes(sessionID)
   if (modes.includes("ultrawork")) return { level: "max", source: "ultrawork" }
   return modes.includes("think") ? { level: "high", source: "think", atLeast: true } : undefined

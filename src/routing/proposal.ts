@@ -24,6 +24,18 @@ export function proposeTiers(models: ModelInfo[]): Record<Tier, string[]> {
   }
 }
 
+/** For a client with no dialogs. */
+export function describeProposal(models: ModelInfo[]): string {
+  const proposal = proposeTiers(models)
+  const lines = TIERS.filter((tier) => proposal[tier].length > 0).map(
+    (tier) => `- ${tier}: ${proposal[tier].join(", ")}`,
+  )
+  if (lines.length === 0) return "No connected model is fit for a tier. Connect a provider in OpenCode."
+  const howToSave =
+    "Nothing is saved until you confirm: type /adaptive in the terminal UI, or run `opencode-ultra tiers`."
+  return ["Proposed from your connected models, by price and age:", ...lines, howToSave].join("\n")
+}
+
 function newestFirst(a: ModelInfo, b: ModelInfo): number {
   return lead(b, a)
 }

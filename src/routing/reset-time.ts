@@ -27,7 +27,11 @@ export function resetTime(failure: RequestFailure, error: ProviderError, now: nu
     moment(waitInWords(error.message), now),
     dateInWords(error),
   ]
-  return stated.find((time) => time >= now && time - now <= LONGEST_MS)
+  return plausibleReset(stated, now)
+}
+
+export function plausibleReset(times: number[], now: number): number | undefined {
+  return times.find((time) => time >= now && time - now <= LONGEST_MS)
 }
 
 /** When Google's daily quotas reset. It is an hour off on the two days a year when the clocks change. */
@@ -67,7 +71,7 @@ function dateInWords({ message, code }: ProviderError): number {
 }
 
 /** Reads seconds from now, Unix time in seconds or milliseconds, a duration such as `6m0s`, or a date. */
-function moment(value: unknown, now: number): number {
+export function moment(value: unknown, now: number): number {
   const text = typeof value === "string" || typeof value === "number" ? String(value).trim().slice(0, 64) : ""
   if (/^\d+(\.\d+)?$/.test(text)) {
     const number = Number(text)

@@ -10,6 +10,8 @@ export type World = {
   config: Config
   models: ModelInfo[]
   outages: Map<string, Outage>
+  /** Models whose provider has said that nothing is left before this time. They are tried only as a last resort. */
+  spent?: Map<string, number>
   /** What each model's provider rejected: names of variants, or undefined for the reasoning option. */
   rejected?: Map<string, (string | undefined)[]>
 }
@@ -31,6 +33,7 @@ export type Route =
   | { kind: "refused"; reason: string }
 
 export const TOO_LARGE = "allows your account fewer tokens a minute than this one request holds"
+export const SPENT = "has no capacity left"
 
 /** Chooses model and effort, with the reasons. Pure: the same demand and world give the same route. */
 export function route(demand: Demand, world: World): Route {
@@ -55,17 +58,23 @@ export function route(demand: Demand, world: World): Route {
   const candidates = { ...all, entries }
   const backAt = (entry: ModelChoice): number => world.outages.get(entry.model)?.until ?? 0
   const healthy = entries.filter((entry) => backAt(entry) === 0)
-  const soonest = entries.reduce((best, entry) => (backAt(entry) < backAt(best) ? entry : best))
-  const chosen = healthy.find((entry) => entry.model === demand.keep) ?? soonest
+  const refilledAt = (entry: ModelChoice): number => world.spent?.get(entry.model) ?? 0
+  const [soonest = favourite] = entries.toSorted((a, b) => backAt(a) - backAt(b) || refilledAt(a) - refilledAt(b))
+  const chosen = healthy.find((entry) => entry.model === demand.keep && refilledAt(entry) === 0) ?? soonest
   const out = entries
-    .filter((entry) => !healthy.includes(entry))
-    .map((entry) => `${entry.model} ${world.outages.get(entry.model)?.why}`)
+    .filter((entry) => !healthy.includes(entry) || (refilledAt(entry) > 0 && entry !== chosen))
+    .map((entry) => `${entry.model} ${whyNot(entry.model, world)}`)
   const stayed = chosen === soonest ? [] : [`work in progress stays on ${chosen.model}`]
 
   const tuned = tune(chosen, candidates, demand, world)
   const reasons = [all.source, ...passedOver, ...out, ...stayed, ...describeEffort(tuned.effort)]
   if (healthy.length > 0) return { kind: "ready", ...tuned, candidates, reasons }
   return { kind: "unavailable", until: backAt(chosen), reason: out.join("; "), ...tuned, candidates, reasons }
+}
+
+/** Why work avoids a model for now, if it does. */
+export function whyNot(model: string, { outages, spent }: World): string | undefined {
+  return outages.get(model)?.why ?? (spent?.has(model) ? SPENT : undefined)
 }
 
 /** Why a model cannot do the work, if it cannot. */

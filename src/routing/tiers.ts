@@ -15,8 +15,12 @@ export function tierAbove(tier: Tier): Tier | undefined {
   return TIERS[TIERS.indexOf(tier) + 1]
 }
 
-export function usesTiers({ routing }: Config): boolean {
-  return routing.mode !== "off" && TIERS.some((tier) => routing.tiers[tier].length > 0)
+export function hasTiers({ routing }: Config): boolean {
+  return TIERS.some((tier) => routing.tiers[tier].length > 0)
+}
+
+export function usesTiers(config: Config): boolean {
+  return config.routing.mode !== "off" && hasTiers(config)
 }
 
 export function isAdaptive(model: string | undefined): boolean {
@@ -28,6 +32,11 @@ export function pickedTier(model: string | undefined): Tier | undefined {
   return TIERS.find((tier) => model === ADAPTIVE + tier)
 }
 
-export function pickerEntries(): { id: string; name: string }[] {
-  return ["auto", ...TIERS].map((name) => ({ id: ADAPTIVE + name, name: `Adaptive (${name})` }))
+/** With no tiers they are listed all the same, since picking one offers a proposal. */
+export function pickerEntries(config: Config): { id: string; name: string; optional: boolean }[] {
+  return ["auto", ...TIERS].map((name) => ({
+    id: ADAPTIVE + name,
+    name: `Adaptive (${name})`,
+    optional: !hasTiers(config),
+  }))
 }

@@ -18,8 +18,9 @@ export const adaptiveTier = defineTool({
     if (config.routing.tiers[tier].length === 0) throw new Error(`The ${tier} tier has no models. Nothing changed.`)
     if (config.routing.pin || pickedTier(choices.selected)) return "Nothing changed: the user has pinned their choice."
     updateChoices(sessionID, { askedTier: tier })
-    return isRouted(choices, config)
-      ? `The ${tier} tier applies from the user's next message.`
+    if (isRouted(choices, config)) return `The ${tier} tier applies from the user's next message.`
+    return choices.byHand
+      ? "Recorded, but the user picked this session's model, and it stays."
       : "Recorded, but the user chooses this session's model. The tier applies only after /adaptive observe off."
   },
 })

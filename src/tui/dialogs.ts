@@ -4,13 +4,21 @@ import type { Option, Terminal } from "./terminal.ts"
 import { cutName, printable } from "./text.ts"
 import { taskRows, worker } from "./view.ts"
 
-export type Dialog = { slash: string; title: string; open(terminal: Terminal, snapshot: Snapshot): Promise<void> }
+export type Opener = (terminal: Terminal, snapshot: Snapshot) => Promise<void>
+
+type Dialog = { slash: string; title: string; key?: string; open: Opener }
 
 type Target = Option & { name: string; runID: string; task?: string }
+
+// These read the config, whose schema is too heavy to load with the terminal.
+export const routingMenu: Opener = async (...args) => (await import("./routing/open.ts")).routingMenu(...args)
+export const offerTiers: Opener = async (...args) => (await import("./routing/open.ts")).offerTiers(...args)
 
 export const dialogs: Dialog[] = [
   { slash: "cancel-task", title: "Cancel a running task", open: cancelTask },
   { slash: "pick-profile", title: "Pick a config profile", open: pickProfile },
+  // The server has an /adaptive too. Of two exact matches the hosts offer first the one that sorts last, hence the space.
+  { slash: "adaptive ", title: "Open the routing menu", key: "ctrl+alt+a", open: routingMenu },
 ]
 
 async function cancelTask(terminal: Terminal, snapshot: Snapshot): Promise<void> {

@@ -3,6 +3,8 @@
 declare module "solid-js" {
   export function createSignal<T>(value: T): [get: () => T, set: (value: T) => void]
   export function createMemo<T>(compute: () => T, first: undefined, options: { equals(a: T, b: T): boolean }): () => T
+  export function createEffect(compute: () => void): void
+  export function createRoot<T>(setUp: (dispose: () => void) => T): T
   export function onCleanup(cleanUp: () => void): void
 }
 

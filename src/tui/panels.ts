@@ -1,8 +1,10 @@
 import { createElement, insert, setProp } from "@opentui/solid"
-import { createMemo, createSignal, onCleanup } from "solid-js"
+import { createMemo, createRoot, createSignal, onCleanup } from "solid-js"
 import { messageOf } from "../base/errors.ts"
-import { dialogs } from "./dialogs.ts"
-import { emptySnapshot, type Snapshot, snapshots } from "./snapshot.ts"
+import { takeMenuRequest } from "../journal/terminals.ts"
+import { isAdaptive } from "../routing/tiers.ts"
+import { dialogs, type Opener, offerTiers, routingMenu } from "./dialogs.ts"
+import { emptySnapshot, hasJournal, type Snapshot, snapshots } from "./snapshot.ts"
 import type { Terminal } from "./terminal.ts"
 import { type Line, sidebarLines, stripLines } from "./view.ts"
 
@@ -13,7 +15,7 @@ export type Panels = {
   sidebar(): object
   /** Empty while the sidebar is on screen. */
   strip(): object
-  commands: { id: string; slash: string; title: string; run(): void }[]
+  commands: { id: string; slash: string; title: string; key?: string; run(): void }[]
   stop(): void
 }
 
@@ -22,8 +24,35 @@ export function startPanels(terminal: Terminal): Panels {
   const take = snapshots()
   const [tick, setTick] = createSignal(0)
   const [hasSidebar, setHasSidebar] = createSignal(false)
-  const timer = setInterval(() => setTick(tick() + 1), POLL_MS)
+  const timer = setInterval(() => {
+    setTick(tick() + 1)
+    if (isMenuAskedFor()) start(routingMenu)
+  }, POLL_MS)
   let sidebars = 0
+  let hasOffered = false
+
+  const stopListening = createRoot((dispose) => {
+    terminal.onModelPicked((model) => {
+      if (hasOffered || !isAdaptive(model)) return
+      hasOffered = true
+      start(offerTiers)
+    })
+    return dispose
+  })
+
+  function start(open: Opener): void {
+    open(terminal, snapshot()).catch((error) => terminal.toast(messageOf(error), "error"))
+  }
+
+  /** `/adaptive` with a space after it goes to the server. The panels tell of a journal that cannot be read. */
+  function isMenuAskedFor(): boolean {
+    try {
+      const { sessionID } = terminal.place()
+      return sessionID !== undefined && hasJournal() && takeMenuRequest(sessionID)
+    } catch {
+      return false
+    }
+  }
 
   // A throw while drawing would take down the host's whole screen.
   function snapshot(): Snapshot {
@@ -53,13 +82,15 @@ export function startPanels(terminal: Terminal): Panels {
       return panel(sidebarLines, () => true)
     },
     strip: () => panel(stripLines, () => !hasSidebar() && Boolean(terminal.place().sessionID), 2),
-    commands: dialogs.map(({ slash, title, open }) => ({
-      id: `opencode-ultra.${slash}`,
-      slash,
-      title,
-      run: () => void open(terminal, snapshot()).catch((error) => terminal.toast(messageOf(error), "error")),
+    commands: dialogs.map(({ open, ...command }) => ({
+      ...command,
+      id: `opencode-ultra.${command.slash.trim()}`,
+      run: () => start(open),
     })),
-    stop: () => clearInterval(timer),
+    stop() {
+      clearInterval(timer)
+      stopListening()
+    },
   }
 }
 

@@ -1,8 +1,12 @@
 import type { TuiPluginApi } from "@opencode-ai/plugin/tui"
+import { createEffect } from "solid-js"
+import { picksFile, recentPicks, toModelInfo } from "../host/v1/catalogue.ts"
 import { startPanels } from "./panels.ts"
 import type { Terminal } from "./terminal.ts"
 
 const COLOURS = { plain: "text", muted: "textMuted", success: "success", warning: "warning", error: "error" } as const
+/** How long the host is given to store a pick, before or after its picker closes. */
+const STORED_WITHIN_MS = 500
 
 export async function tui(api: TuiPluginApi): Promise<void> {
   const { sidebar, strip, commands, stop } = startPanels(terminalOf(api))
@@ -17,6 +21,7 @@ export async function tui(api: TuiPluginApi): Promise<void> {
       slashName: slash,
       run,
     })),
+    bindings: commands.flatMap(({ id, key, title }) => (key ? { key, cmd: id, desc: title } : [])),
   })
 }
 
@@ -29,6 +34,22 @@ function terminalOf({ route, state, theme, ui, client }: TuiPluginApi): Terminal
     const { current } = route
     return current.name === "session" && "params" in current ? rootOf(String(current.params?.sessionID)) : undefined
   }
+  function show<T>(render: (answer: (value: T) => void) => unknown, dismissed: T): Promise<T> {
+    return new Promise((resolve) => {
+      ui.dialog.replace(
+        () => render(resolve),
+        () => resolve(dismissed),
+      )
+      ui.dialog.setSize("large")
+    })
+  }
+  /** The host tells a plugin nothing of its picker, but stores each pick. Other terminals store theirs there too. */
+  async function justPicked(): Promise<string | undefined> {
+    const closedAt = Date.now()
+    await Bun.sleep(STORED_WITHIN_MS)
+    const isFresh = picksFile().lastModified > closedAt - STORED_WITHIN_MS
+    return isFresh ? (await recentPicks())[0] : undefined
+  }
 
   return {
     // The server is a thread of this process, unless the terminal was attached to one.
@@ -36,17 +57,25 @@ function terminalOf({ route, state, theme, ui, client }: TuiPluginApi): Terminal
     colour: (tone) => theme.current[COLOURS[tone]],
     toast: (message, variant) => ui.toast({ message, variant }),
     select: (title, options, current) =>
-      new Promise((resolve) => {
+      show<number | undefined>((answer) => {
         const onSelect = ({ value }: { value: number }): void => {
-          resolve(value)
+          answer(value)
           ui.dialog.clear()
         }
         const numbered = options.map((option, value) => ({ ...option, value }))
-        ui.dialog.replace(
-          () => ui.DialogSelect({ title, options: numbered, current, onSelect }),
-          () => resolve(undefined),
-        )
-      }),
+        return ui.DialogSelect({ title, options: numbered, current, onSelect })
+      }, undefined),
+    alert: (title, message) => show<void>(() => ui.DialogAlert({ title, message }), undefined),
+    confirm: (title, message) =>
+      show<boolean>((answer) => ui.DialogConfirm({ title, message, onConfirm: () => answer(true) }), false),
+    models: async () => state.provider.flatMap(({ models }) => Object.values(models).map(toModelInfo)),
+    onModelPicked(listener) {
+      let wasOpen = false
+      createEffect(() => {
+        if (wasOpen && !ui.dialog.open) void justPicked().then((model) => model && listener(model))
+        wasOpen = ui.dialog.open
+      })
+    },
     async runCommand(command, text) {
       const sessionID = openSession() ?? (await client.session.create({}, { throwOnError: true })).data.id
       route.navigate("session", { sessionID })

@@ -1,5 +1,7 @@
 import type { Context } from "@opencode/plugin/tui/context"
+import { createEffect } from "solid-js"
 import { messageOf } from "../base/errors.ts"
+import { toModelInfo } from "../host/v2/model-info.ts"
 import { takeToasts } from "../journal/terminals.ts"
 import { POLL_MS, startPanels } from "./panels.ts"
 import { hasJournal } from "./snapshot.ts"
@@ -13,8 +15,9 @@ export function setup(ctx: Context): () => void {
   ctx.ui.slot({ append: "session.composer.top", render: strip })
   ctx.keymap.layer(() => ({
     mode: "global",
-    commands: commands.map(({ slash, ...command }) => ({
+    commands: commands.map(({ slash, key, ...command }) => ({
       ...command,
+      bind: key,
       group: "Team",
       palette: true,
       slash: { name: slash },
@@ -59,6 +62,11 @@ function terminalOf(ctx: Context): Terminal {
     return data.session.get(openSession() ?? "")?.location ?? ctx.location ?? data.location.default()
   }
 
+  function large<T>(shown: Promise<T>): Promise<T> {
+    ui.dialog.set({ size: "large" })
+    return shown
+  }
+
   return {
     place: () => ({ directory: location().directory, sessionID: openSession(), serverPid }),
     colour(tone) {
@@ -67,7 +75,25 @@ function terminalOf(ctx: Context): Terminal {
     },
     toast: (message, variant) => ui.toast.show({ message, variant }),
     select: (title, options, current) =>
-      ui.dialog.select({ title, current, options: options.map((option, value) => ({ ...option, value })) }),
+      large(ui.dialog.select({ title, current, options: options.map((option, value) => ({ ...option, value })) })),
+    alert: (title, message) => large(ui.dialog.alert({ title, message })),
+    confirm: async (title, message) => (await large(ui.dialog.confirm({ title, message }))) === true,
+    async models() {
+      await data.location.model.sync(location())
+      const listed = data.location.model.list(location()) ?? []
+      return listed.filter(({ enabled }) => enabled !== false).map((model) => toModelInfo(model))
+    },
+    onModelPicked(listener) {
+      let before: string | undefined
+      createEffect(() => {
+        const current = ui.model.current()
+        if (!current) return
+        const model = `${current.providerID}/${current.modelID}`
+        // The first is the one that the terminal starts on.
+        if (before && model !== before) listener(model)
+        before = model
+      })
+    },
     async runCommand(name, text) {
       const sessionID = openSession() ?? (await client.session.create({ location: location() })).id
       ui.router.navigate({ type: "session", sessionID })

@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test } from "bun:test"
+import { join } from "node:path"
 import {
   allHosts,
   call,
@@ -21,6 +22,8 @@ const active = { routing: { mode: "active", tiers } }
 /** Long enough ago that the model is due for a probe. */
 const OPEN_BREAKER =
   'for (const ago of [90, 80, 70]) health.recordSetback("a/small", "outage", undefined, Date.now() - ago * 1000)'
+
+const IDLE_PLUGIN = 'export default { id: "idle", server: async () => ({}), setup() {} }'
 
 const label = ({ model, effort }: ModelRequest) => (effort ? `${model} ${effort}` : model)
 
@@ -142,6 +145,33 @@ allHosts("routing", (host, { policy, real }) => {
       expect(used()).toEqual(["a/big", "a/big", "a/small", "a/main"])
     })
 
+    test("observe off leaves a picked model alone, and routes a session that has none", async () => {
+      configure(app, { routing: { tiers } })
+      for (const [own, picked] of [
+        [session, { model: "b/small" }],
+        [await app.session(), {}],
+      ] as const) {
+        await own.prompt("one", picked)
+        await own.command("adaptive", "observe off")
+        await own.prompt("two", picked)
+      }
+      expect(used()).toEqual(["b/small", "b/small", "a/main", "a/big"])
+    })
+
+    test("a model whose provider reports nothing left is passed over, and status shows what is left", async () => {
+      configure(app, { routing: { tiers } })
+      const left = (count: number) => ({ "x-ratelimit-remaining-tokens": `${count}`, "x-ratelimit-reset-tokens": "9m" })
+      const jobs = ["one", "two", "three"].map((id, index, ids) => {
+        return { id, agent: "explore", prompt: id, needs: ids.slice(0, index) }
+      })
+      delegate(jobs, ({ model }) => ({ text: "done", headers: left(model === "a/small" ? 0 : 7000) }))
+      await session.prompt("go")
+      expect(children().map(label)).toEqual(["a/small", "b/small", "b/small"])
+      await session.command("adaptive", "status")
+      await shows(session, "Capacity of b/small: 7000 tokens left\nCapacity of a/small: 0 tokens left, for ")
+      await session.command("adaptive", "health all")
+    })
+
     policy("adaptive_tier applies from the next message", async () => {
       configure(app, active)
       app.model.script(() => (used().length === 1 ? call("adaptive_tier", { tier: "quick" }) : "ok"))
@@ -177,6 +207,15 @@ allHosts("routing", (host, { policy, real }) => {
       await shows(session, "Auto-effort for this run: medium")
       await session.prompt("go")
       expect(usedByChildren().later).toBe("a/main low")
+    })
+
+    test("--auto-effort=LEVEL holds for every step of the user's own turn, over ultrawork, and for that run only", async () => {
+      configure(app, {})
+      app.model.script(() => (used().length === 1 ? shell("echo step") : "ok"))
+      await session.command("ultrawork", "--auto-effort=low tidy up")
+      await session.prompt("thanks")
+      await session.command("plan", "--auto-effort=medium tidy up\n[effort: high]")
+      expect(used()).toEqual(["a/main low", "a/main low", "a/main", "a/main high"])
     })
 
     // OpenCode 2 gives every configured model variants.
@@ -342,6 +381,19 @@ allHosts("routing", (host, { policy, real }) => {
       await until(() => reminders().length > 0)
       await session.idle()
     })
+  })
+
+  test("/adaptive doctor tells of health, parked work and other routers", async () => {
+    configure(app, {})
+    app.model.script(() => limited(19 * 3600))
+    await session.prompt("go")
+    app.write({ [join(app.configDir, "plugin", "model-fallback.js")]: IDLE_PLUGIN })
+    await session.command("adaptive", "doctor")
+    await shows(session, "connected models")
+    await session.command("adaptive", "cancel")
+    expect(await transcript(session)).toMatch(
+      /a\/main is rate limited: out until.*\nParked: the turn, until.*\nmodel-fallback/,
+    )
   })
 
   policy("a task that gave evidence and keeps failing its check continues one tier up", async () => {

@@ -88,6 +88,18 @@ describe.skipIf(!tmux)("under tmux", () => {
       await terminal.see("Profile cheap applies", "cancelled · Profile cheap")
     })
 
+    test("the routing menu loads, and opens during the turn", async () => {
+      terminal.press("C-M-a")
+      await terminal.see("Preferences")
+      terminal.press("Enter")
+      await terminal.see("Mode: observe")
+      terminal.press("Escape")
+      await terminal.see("Preferences")
+      terminal.press("Escape")
+      await terminal.lose("Preferences")
+      expect(requestsOf(app, "survey").at(-1).signal.aborted).toBe(false)
+    })
+
     test("Esc stops the team, and the notice before it does not make the model carry on", async () => {
       terminal.press("Escape")
       await terminal.see("again to interrupt")

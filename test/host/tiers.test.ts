@@ -2,6 +2,8 @@ import { expect, test } from "bun:test"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
 import { eachHost } from "../../harness/index.ts"
+import { root } from "../../harness/paths.ts"
+import { shows, transcript } from "./routing/helpers.ts"
 
 eachHost("tiers", (host) => {
   test("proposes the coding models of the host's own catalogue, with their prices", async () => {
@@ -18,5 +20,50 @@ eachHost("tiers", (host) => {
     expect(proposed.map(([, id]) => id)).toEqual([...tiers.quick, ...tiers.standard, ...tiers.advanced])
     expect(Math.max(...proposed.map(([, , price]) => Number(price)))).toBeLessThanOrEqual(50)
     expect(JSON.stringify(tiers)).not.toMatch(/fast|flex|realtime|live|image|computer|research/)
+  })
+})
+
+eachHost("the picker's entries with no tiers", (host) => {
+  test("one of them answers on the default model, and proposes tiers without saving them", async () => {
+    const app = await host.sandbox({ config: { enabled_providers: ["a", "b", "adaptive"], model: undefined } })
+    const file = join(app.configDir, "opencode-ultra.json")
+    const before = app.read(file)
+    const server = await app.serve()
+    await (await server.session()).prompt("plain")
+    const session = await server.session()
+    await session.prompt("routed", { model: "adaptive/auto" })
+
+    await shows(session, "- advanced: a/big\nNothing is saved until you confirm")
+    const [plain, routed] = app.model.requests
+    expect([routed.lastUser, routed.model, app.read(file)]).toEqual(["routed", plain.model, before])
+  })
+
+  test("none becomes the default of a user whose config names no provider", async () => {
+    const app = await host.sandbox()
+    const limit = { context: 200_000, output: 8000 }
+    const facts = {
+      release_date: "2026-01-01",
+      attachment: false,
+      reasoning: false,
+      temperature: true,
+      tool_call: true,
+    }
+    const models = { main: { id: "main", name: "Main", limit, cost: { input: 1, output: 5 }, ...facts } }
+    const api = `${app.model.url}/a/v1`
+    const catalogue = join(app.home, "catalogue.json")
+    app.write({
+      [catalogue]: JSON.stringify({
+        a: { id: "a", name: "A", env: ["A_KEY"], npm: "@ai-sdk/openai-compatible", api, models },
+      }),
+      [join(app.configDir, "opencode.json")]: JSON.stringify({
+        plugin: [root],
+        enabled_providers: ["a", "adaptive"],
+        share: "disabled",
+        snapshot: false,
+      }),
+    })
+    const session = await (await app.serve({ OPENCODE_MODELS_PATH: catalogue, A_KEY: "scripted" })).session()
+    expect(await session.prompt("hello")).toMatchObject({ text: "ok", model: "a/main" })
+    expect(await transcript(session)).not.toContain("No tiers")
   })
 })

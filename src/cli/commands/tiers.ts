@@ -2,13 +2,14 @@ import { join } from "node:path"
 import { cancel, confirm, intro, isCancel, log, note, outro, select, text } from "@clack/prompts"
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
-import { configFile, editConfigFile, readConfigFile } from "../../config/host-config.ts"
+import { configFile, readConfigFile } from "../../config/host-config.ts"
 import { currentSettings } from "../../config/settings.ts"
 import type { ModelChoice, ModelInfo } from "../../host/port.ts"
 import { toChoice } from "../../routing/candidates.ts"
-import { codingModels, servesAgents } from "../../routing/coding-models.ts"
+import { codingModels, priceOf, servesAgents } from "../../routing/coding-models.ts"
 import { proposeTiers } from "../../routing/proposal.ts"
 import { modelLabel } from "../../routing/route.ts"
+import { saveLists } from "../../routing/saving.ts"
 import { TIERS, type Tier } from "../../routing/tiers.ts"
 import { connectedModels } from "../opencode.ts"
 
@@ -47,11 +48,14 @@ export default defineCommand({
 
     const tiers = args.yes ? proposal : await review(proposal, models, file)
     if (!tiers) return cancel("Nothing was saved.")
-    await editConfigFile(
-      file,
-      TIERS.map((tier) => ({ path: ["routing", "tiers", tier], set: tiers[tier].map(toEntry) })),
+    await saveLists(
+      TIERS.map((tier) => ({
+        file,
+        path: ["routing", "tiers", tier],
+        entries: tiers[tier].map(toEntry).map(toChoice),
+      })),
     )
-    outro(`Saved in ${file}. Restart OpenCode to see the adaptive models and tools.`)
+    outro(`Saved in ${file}. Restart OpenCode so that agents can ask for a higher tier.`)
   },
 })
 
@@ -94,10 +98,6 @@ function listing(models: ModelInfo[], entriesOf: (tier: Tier) => ModelChoice[]):
 
 function describeModel(model: ModelInfo): string {
   return `${model.id}  ${Math.round(model.context / 1000)}k context  ${priceOf(model)}  ${model.variants.join(" ")}`
-}
-
-function priceOf({ cost }: ModelInfo): string {
-  return cost.input + cost.output > 0 ? `$${cost.input} in, $${cost.output} out` : "no price"
 }
 
 function entriesIn(typed = ""): string[] {

@@ -1,4 +1,6 @@
+import { homedir } from "node:os"
 import { join } from "node:path"
+import type { BunFile } from "bun"
 import type { AgentInfo, ModelInfo } from "../port.ts"
 import { type Api, toChoice } from "./api.ts"
 
@@ -7,9 +9,11 @@ export const VIRTUAL_URL = "virtual://opencode-ultra"
 
 export async function listModels(api: Api): Promise<ModelInfo[]> {
   const { providers } = await api("GET", "/config/providers")
-  return providers
-    .filter((provider: any) => provider.options?.baseURL !== VIRTUAL_URL)
-    .flatMap((provider: any) => Object.values(provider.models).map(toModelInfo))
+  return providers.filter(isReal).flatMap((provider: any) => Object.values(provider.models).map(toModelInfo))
+}
+
+function isReal(provider: any): boolean {
+  return provider.options?.baseURL !== VIRTUAL_URL
 }
 
 /** The host's entry may hold an API key, so only these fields are taken. */
@@ -34,25 +38,29 @@ export function toModelInfo(model: any): ModelInfo {
 
 export async function readDefaults(api: Api): Promise<{ agent: string; model?: string }> {
   const { default_agent: agent = "build", agent: agents, model, provider = {} } = await api("GET", "/config")
-  return { agent, model: agents?.[agent]?.model ?? model ?? (await fallbackModel(api, Object.keys(provider))) }
+  const configured = Object.keys(provider).filter((id) => isReal(provider[id]))
+  return { agent, model: agents?.[agent]?.model ?? model ?? (await fallbackModel(api, configured)) }
 }
 
-/** As the host does it: the model picked last, else the best one of the first provider that the config names. */
+/** As the host does it, among real models: the one picked last, else the best of the first provider in the config. */
 async function fallbackModel(api: Api, configured: string[]): Promise<string | undefined> {
-  const [{ state }, { providers, default: best }] = await Promise.all([
-    api("GET", "/path"),
-    api("GET", "/config/providers"),
-  ])
-  // The file exists only once a model was picked in the TUI.
-  const { recent = [] } = await Bun.file(join(state, "model.json"))
+  const [recent, { providers, default: best }] = await Promise.all([recentPicks(), api("GET", "/config/providers")])
+  const real = providers.filter(isReal)
+  const connected = real.flatMap(({ id, models }: any) => Object.keys(models).map((name) => `${id}/${name}`))
+  const first = real.find(({ id }: any) => configured.length === 0 || configured.includes(id))
+  return recent.find((model) => connected.includes(model)) ?? (first && `${first.id}/${best[first.id]}`)
+}
+
+export function picksFile(): BunFile {
+  return Bun.file(join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "opencode", "model.json"))
+}
+
+/** The models picked in the TUI, the latest first. The file exists only once there is one. */
+export function recentPicks(): Promise<string[]> {
+  return picksFile()
     .json()
-    .catch(() => ({}))
-  const picked = recent.find(({ providerID, modelID }: any) =>
-    providers.some(({ id, models }: any) => id === providerID && models[modelID]),
-  )
-  if (picked) return toChoice(picked).model
-  const first = providers.find(({ id }: any) => configured.length === 0 || configured.includes(id))
-  return first && `${first.id}/${best[first.id]}`
+    .then(({ recent }) => recent.map((pick: any) => toChoice(pick).model))
+    .catch(() => [])
 }
 
 export async function listAgents(api: Api): Promise<AgentInfo[]> {

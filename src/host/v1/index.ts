@@ -31,9 +31,9 @@ export function createServer(start: StartPlugin): Plugin {
       ...requestHooks(instance),
       async config(config) {
         registerAgents(config, offer)
-        registerVirtualModels(config, offer)
         commands.register(config)
         mcp.register(config)
+        await registerVirtualModels(config, offer)
       },
       async "chat.message"(sender, draft) {
         await onMessage(instance, sender, draft)

@@ -50,6 +50,30 @@ describe("a user's own session", () => {
     expect(await s.command("why")).not.toContain("secret")
   })
 
+  test("observe off never replaces a model that the user picked, before it or after", async () => {
+    const s = session({ routing: { tiers } })
+    await s.say("one", { model: "b/small" })
+    expect(await s.command("observe off")).toContain("You picked b/small, so this session stays on it")
+    const used = []
+    for (const model of ["b/small", "adaptive/auto", "a/main"]) used.push(await modelAfter(s.say("go", { model })))
+    expect(used).toEqual(["b/small", "a/big", "a/main"])
+  })
+
+  test("nor one that was picked before there were any tiers", async () => {
+    const s = session()
+    for (const model of ["b/small", "a/main"]) await s.say("go", { model })
+    s.app.config().routing.tiers.advanced = ["a/big"]
+    await s.command("observe off")
+    expect(await modelAfter(s.say("go", { model: "a/main" }))).toBe("a/main")
+  })
+
+  test("with no tiers, a picker entry keeps the session's last model and brings one proposal", async () => {
+    const s = session()
+    await s.say("one", { model: "b/small" })
+    for (const _ of [1, 2]) expect(await modelAfter(s.say("go", { model: "adaptive/quick" }))).toBe("b/small")
+    expect(s.shown).toEqual([expect.stringMatching(/^No tiers are set.*- quick: b\/small.*until you confirm/s)])
+  })
+
   test("picker entries route, and a normal model hands control back", async () => {
     const s = session(active)
     const used = []
