@@ -38,7 +38,7 @@ describe.skipIf(!tmux)("under tmux", () => {
     beforeAll(async () => {
       app = await createSandbox(
         host.version,
-        lighten({ script, config: { enabled_providers: ["a", "b", "adaptive"] } }),
+        lighten({ script, config: { model: undefined, enabled_providers: ["a", "b", "adaptive"] } }),
       )
       file = join(app.configDir, "opencode-ultra.json")
       app.write({ [file]: CONFIG })
@@ -63,6 +63,13 @@ describe.skipIf(!tmux)("under tmux", () => {
       terminal.press(key)
       await terminal.see(...next)
     }
+    async function pickSmall() {
+      await terminal.enter("/models")
+      await choose("small")
+      // OpenCode 2 gives every configured model variants.
+      if ((await terminal.see(/Select variant|Sisyphus · small/)).includes("variant")) terminal.press("Enter")
+      await terminal.see("Sisyphus · small")
+    }
     async function close() {
       await press("Escape", "Routing", "Doctor")
       terminal.press("Escape")
@@ -70,6 +77,7 @@ describe.skipIf(!tmux)("under tmux", () => {
     }
 
     test("picking an adaptive model with no tiers offers a proposal, and saves nothing unconfirmed", async () => {
+      await pickSmall()
       await terminal.enter("/models")
       await choose("Adaptive (auto)", "No tiers are set", /quick +b\/small, a\/small/, /advanced +a\/big/)
       await choose("Save", "Save these tiers?", "opencode-ultra.json")
@@ -140,6 +148,14 @@ describe.skipIf(!tmux)("under tmux", () => {
       terminal.press("Enter")
       await choose("Doctor", "No problems found")
       expect(app.model.requests).toHaveLength(2)
+    })
+
+    test("a model picked before a session's first message is not replaced, though the host makes it its default", async () => {
+      await terminal.enter("/new")
+      await terminal.see("Ask anything")
+      await pickSmall()
+      await terminal.enter("hello again")
+      expect(await terminal.see("Answered by")).toMatch(/Answered by [ab]\/small/)
     })
   })
 })

@@ -29,13 +29,25 @@ eachHost("the picker's entries with no tiers", (host) => {
     const file = join(app.configDir, "opencode-ultra.json")
     const before = app.read(file)
     const server = await app.serve()
-    await (await server.session()).prompt("plain")
+    const unrouted = await server.session()
+    await unrouted.prompt("plain")
     const session = await server.session()
     await session.prompt("routed", { model: "adaptive/auto" })
 
     await shows(session, "- advanced: a/big\nNothing is saved until you confirm")
     const [plain, routed] = app.model.requests
-    expect([routed.lastUser, routed.model, app.read(file)]).toEqual(["routed", plain.model, before])
+    expect([plain.lastUser, routed.model, app.read(file)]).toEqual(["plain", plain.model, before])
+    expect(await transcript(unrouted)).not.toContain("No tiers")
+  })
+
+  test.if(host.version === 2)("none is listed while no provider is connected", async () => {
+    const app = await host.sandbox({ config: { provider: {}, model: undefined, enabled_providers: ["adaptive"] } })
+    const server = await app.serve()
+    // The plugin has loaded once one of its commands answers.
+    const session = await server.session()
+    await session.command("adaptive", "tiers")
+    await shows(session, "Connect a provider")
+    expect((await server.api("GET", "/api/model")).data).toEqual([])
   })
 
   test("none becomes the default of a user whose config names no provider", async () => {

@@ -44,11 +44,21 @@ export async function readDefaults(api: Api): Promise<{ agent: string; model?: s
 
 /** As the host does it, among real models: the one picked last, else the best of the first provider in the config. */
 async function fallbackModel(api: Api, configured: string[]): Promise<string | undefined> {
-  const [recent, { providers, default: best }] = await Promise.all([recentPicks(), api("GET", "/config/providers")])
+  const [recent, { providers, default: best }] = await Promise.all([earlierPicks(), api("GET", "/config/providers")])
   const real = providers.filter(isReal)
   const connected = real.flatMap(({ id, models }: any) => Object.keys(models).map((name) => `${id}/${name}`))
   const first = real.find(({ id }: any) => configured.length === 0 || configured.includes(id))
   return recent.find((model) => connected.includes(model)) ?? (first && `${first.id}/${best[first.id]}`)
+}
+
+let picksAtStart: Promise<string[]> | undefined
+
+/** The host makes each pick its default at once. One made in this TUI must still count as a pick, so it is left out. */
+export function earlierPicks(): Promise<string[]> {
+  // Only the TUI runs its server on another thread.
+  if (Bun.isMainThread) return recentPicks()
+  picksAtStart ??= recentPicks()
+  return picksAtStart
 }
 
 export function picksFile(): BunFile {

@@ -3,7 +3,7 @@ import type { Offer } from "../offer.ts"
 import type { Rule } from "../port.ts"
 import { layerRules } from "../rule-layers.ts"
 import { READ_GUARDS, toRules } from "../rules.ts"
-import { recentPicks, VIRTUAL_URL } from "./catalogue.ts"
+import { earlierPicks, VIRTUAL_URL } from "./catalogue.ts"
 import { toConfig } from "./permissions.ts"
 
 /** Adds the offer to the host's config in memory. Whatever the user set there wins. */
@@ -37,7 +37,7 @@ function inheritedGaps(agent: string, offer: Offer): Rule[] {
 
 export async function registerVirtualModels(config: any, offer: Offer): Promise<void> {
   // With no model named or picked, the host takes one from the first provider in its config, which would be ours.
-  const hasDefault = config.model || Object.keys(config.provider ?? {}).length > 0 || (await recentPicks()).length > 0
+  const hasDefault = config.model || (await earlierPicks()).length > 0 || Object.keys(config.provider ?? {}).length > 0
   for (const { id, name } of offer.virtualModels.filter(({ optional }) => hasDefault || !optional)) {
     const { providerID, modelID } = splitModel(id)
     config.provider ??= {}

@@ -22,7 +22,20 @@ export async function registerVirtualModels({ ctx, offer }: Instance): Promise<v
       })
       providers.models.update(providerID, modelID, (model: any) => {
         model.name = name
+        // The host's default is the newest model, and those that the user described date from 0.
+        model.time = { released: -1 }
       })
     }
   })
+  const optional = offer.virtualModels.filter((model) => model.optional).map(({ id }) => splitModel(id))
+  if (optional.length === 0) return
+  await ctx.model.transform((models: any) => {
+    // The host has a favourite among its free models, but only while it lists nothing else.
+    if (models.list().some((model: any) => !isVirtual(offer, model) && !isHostsFree(model))) return
+    for (const { providerID, modelID } of optional) models.remove(providerID, modelID)
+  })
+}
+
+function isHostsFree({ providerID, cost }: any): boolean {
+  return providerID === "opencode" && cost.every(({ input }: any) => !(input > 0))
 }
