@@ -33,7 +33,7 @@ async function start(side: Side): Promise<Sample> {
 
 /** Of every OpenCode process below this one: OpenCode 2 runs its server beside its client. */
 async function residentMegabytes(): Promise<number> {
-  const lines = (await Bun.$`ps -A -o pid=,ppid=,rss=,comm=`.text()).trim().split("\n")
+  const lines = (await Bun.$`ps -A -o pid= -o ppid= -o rss= -o comm=`.text()).trim().split("\n")
   const hosts = lines.filter((line) => line.includes("opencode")).map((line) => line.trim().split(/\s+/).map(Number))
   const below = (parent: number): number =>
     hosts.filter(([, ppid]) => ppid === parent).reduce((sum, [pid, , kilobytes]) => sum + kilobytes + below(pid), 0)

@@ -106,7 +106,7 @@ function killTree(pid: number): void {
 /** Test runners often put their workers in a group of their own, which a signal to ours would miss. */
 function descendants(pid: number): number[] {
   if (!Bun.which("ps")) return []
-  const lines = Bun.spawnSync(["ps", "-A", "-o", "pid=,ppid="]).stdout.toString().trim().split("\n")
+  const lines = Bun.spawnSync(["ps", "-A", "-o", "pid=", "-o", "ppid="]).stdout.toString().trim().split("\n")
   const children = Map.groupBy(
     lines.map((line) => line.trim().split(/\s+/).map(Number) as [number, number]),
     ([, parent]) => parent,
