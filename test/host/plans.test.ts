@@ -32,7 +32,7 @@ inMemory("plans", (host) => {
       Write: () => "One finding stands.",
     })
     expect(await answerTo(app.session(), order("spawn_agent", { plan: "review" }))).toMatch(
-      /10 done[\s\S]*One finding stands/,
+      /: 8 done ·[\s\S]*One finding stands/,
     )
     expect(requestsOf(app, "Write")[0].firstUser).toMatch(/CONFIRMED leak[\s\S]*REFUTED race/)
   })
