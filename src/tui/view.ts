@@ -4,11 +4,11 @@ import { doubtOf, gateLines, resultOf } from "../run/result.ts"
 import {
   activeMs,
   allSucceeded,
-  countedTasks,
   type Run,
   shownStatus,
   type TaskState,
   type TaskStatus,
+  talliedTasks,
   taskStatus,
 } from "../run/state.ts"
 import { succeeded } from "../run/task.ts"
@@ -191,7 +191,7 @@ function effort({ ms, state: { usage } }: TaskRow): string {
 }
 
 function tally(runs: Run[]): string {
-  const states = runs.flatMap(countedTasks)
+  const states = runs.flatMap(talliedTasks)
   return [...Map.groupBy(states, taskStatus)].map(([status, { length }]) => `${length} ${status}`).join(", ")
 }
 
