@@ -4,6 +4,7 @@ import { inMemory, shell, until, write } from "../../harness/index.ts"
 import { requestsOf, scriptTeam, spawnOrder, steps } from "../host/team.ts"
 import { chromiumPath } from "./chromium.ts"
 import { filesShown, newestRun, rewrite } from "./deciding.ts"
+import { tabTo } from "./screen.ts"
 import { useViewer } from "./visit.ts"
 
 const view = useViewer()
@@ -115,7 +116,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await click("Undo task…", winner)
       await click("Undo", "dialog")
       await sees("Apply task…", winner)
-      await click("Apply task…", loser)
+      await tabTo(page.locator(loser).getByRole("button", { name: "Apply task…" }), "Shift+Tab")
       await sees("Warning: greet#1 was cancelled", "dialog .warning")
       await click("Apply", "dialog")
       await sees("Applied.", "#notices")
@@ -188,7 +189,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await shots("interrupted")
 
       app.write({ "more.txt": "more, and mine\n" })
-      await click("Give up…")
+      await tabTo(page.getByRole("button", { name: "Give up…" }))
       await click("Give up", "dialog")
       await sees("Apply run…", ".deciding")
       await sees("its edits are still in the checkout: more.txt, notes.txt", ".warnings")
