@@ -1,12 +1,12 @@
 import { read } from "../harness/calls.ts"
 import type { Server } from "../harness/sandbox.ts"
 import { type Figure, interleave } from "./figure.ts"
-import { HOSTS, hasUsedTool, medians, type Side, UNLIMITED, withSides } from "./sides.ts"
+import { HOSTS, hasUsedTool, medians, paired, type Side, UNLIMITED, withSides } from "./sides.ts"
 
 /** Fewer rounds for the wide one, whose rounds take several times as long. */
 const CASES = [
-  { children: 8, rounds: 15, warm: false },
-  { children: 32, rounds: 5, warm: true },
+  { children: 8, rounds: 21, warm: false },
+  { children: 32, rounds: 9, warm: true },
 ]
 /** Quicker than any hosted model, so that the plugin's share of the time is not flattered. */
 const MODEL_MS = 300
@@ -21,7 +21,7 @@ export async function run(): Promise<Figure[]> {
       for (const { children, rounds, warm } of CASES) {
         const samples = await interleave(served, rounds, ({ side, server }) => fanOut(side, server, children), { warm })
         const name = `${children} children, OpenCode ${host}`
-        figures.push({ figure: `Wall time of ${name}`, ...medians(samples, ({ ms }) => ms), unit: "ms", target: 1 })
+        figures.push({ figure: `Wall time of ${name}`, ...paired(samples, ({ ms }) => ms), unit: "ms", target: 1 })
         const requests = medians(samples, ({ parentRequests }) => parentRequests)
         figures.push({ figure: `Parent requests for ${name}`, ...requests, unit: "", target: 1 })
       }

@@ -5,6 +5,8 @@ export type Figure = {
   reference: number
   /** The same measure for oh-my-opencode-slim. */
   slim?: number
+  /** Where the ratio lies, with 95% confidence, for a figure that was measured in pairs. */
+  interval?: [number, number]
   unit: string
   /** The highest ratio that meets the target. */
   target?: number
@@ -12,6 +14,16 @@ export type Figure = {
 
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] as number
+}
+
+/**
+ * The 95% interval of the median ratio within a round. It comes from the ranks alone, as in the sign test, since times
+ * on a shared machine have long tails.
+ */
+export function pairedInterval(ours: number[], reference: number[]): [number, number] {
+  const ratios = ours.map((value, round) => value / reference[round]).toSorted((a, b) => a - b)
+  const outside = Math.max(0, Math.floor((ratios.length - 1 - 1.96 * Math.sqrt(ratios.length)) / 2))
+  return [ratios[outside], ratios[ratios.length - 1 - outside]]
 }
 
 /**

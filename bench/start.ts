@@ -1,7 +1,8 @@
+import { root } from "../harness/paths.ts"
 import { type Figure, interleave } from "./figure.ts"
-import { HOSTS, medians, type Side, withSides } from "./sides.ts"
+import { HOSTS, openSide, paired, type Side, withSides } from "./sides.ts"
 
-const ROUNDS = 9
+const ROUNDS = 15
 const TARGET = 1.05
 
 type Sample = { ms: number; megabytes: number }
@@ -9,10 +10,15 @@ type Sample = { ms: number; megabytes: number }
 export async function run(): Promise<Figure[]> {
   const figures: Figure[] = []
   for (const host of HOSTS) {
-    const samples = await withSides(host, {}, (sides) => interleave(sides, ROUNDS, start))
-    const [times, memory] = [medians(samples, ({ ms }) => ms), medians(samples, ({ megabytes }) => megabytes)]
+    await using byPath = await openSide(host, "bare", { plugins: [root] })
+    const [bare, slim, ours, checkout] = await withSides(host, {}, (sides) =>
+      interleave([...sides, byPath], ROUNDS, start),
+    )
+    const time = (side: Sample[]) => ({ ...paired([bare, slim, side], ({ ms }) => ms), unit: "ms", target: TARGET })
+    const memory = paired([bare, slim, ours], ({ megabytes }) => megabytes)
     figures.push(
-      { figure: `Start to first request, OpenCode ${host}`, ...times, unit: "ms", target: TARGET },
+      { figure: `Start to first request, OpenCode ${host}`, ...time(ours) },
+      { figure: `The same from a checkout, by path, OpenCode ${host}`, ...time(checkout), slim: undefined },
       { figure: `Resident memory at the first request, OpenCode ${host}`, ...memory, unit: "MB", target: TARGET },
     )
   }

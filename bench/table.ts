@@ -6,14 +6,15 @@ const MARKED = /(?<=<!-- figures -->\n)[\s\S]*(?=<!-- end of figures -->)/
 /** The table's rows, by group. */
 export type Rows = Map<string, string[]>
 
-export function figureRow(group: string, { figure, ours, reference, slim, unit, target }: Figure): string {
+export function figureRow(group: string, { figure, ours, reference, slim, interval, unit, target }: Figure): string {
   const amount = (value: number): string =>
     `${value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 })} ${unit}`.trim()
   // Three places, so that a narrow miss does not read as its own target.
   const ratio = (value: number): string => `${(value / reference).toFixed(3)}×`
   const verdict = target === undefined ? ["", ""] : [`≤ ${target}×`, ours / reference <= target ? "met" : "**missed**"]
   const rival = slim === undefined ? "" : `${ratio(slim)} (${amount(slim)})`
-  return row([group, figure, amount(reference), rival, `**${ratio(ours)}** (${amount(ours)})`, ...verdict])
+  const range = interval ? `, ${interval.map((end) => end.toFixed(2)).join(" to ")}` : ""
+  return row([group, figure, amount(reference), rival, `**${ratio(ours)}** (${amount(ours)})${range}`, ...verdict])
 }
 
 export function failureRow(group: string): string {

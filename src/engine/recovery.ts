@@ -1,3 +1,4 @@
+// Every start of the host loads this file, so git and the workspaces are imported only when there is work for them.
 import { existsSync } from "node:fs"
 import { readdir, rm, stat } from "node:fs/promises"
 import { join } from "node:path"
@@ -5,11 +6,8 @@ import { dataFolder, workspacesFolder } from "../base/paths.ts"
 import { isWaitingForDisk } from "../journal/database.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
 import { appendEvent, KEEP_DAYS, openRuns, readRun, type StoredRun } from "../journal/runs.ts"
-import { earlierLanding, removeMarkers } from "../landing/markers.ts"
 import type { Run, TaskState } from "../run/state.ts"
 import type { Ending } from "../run/task.ts"
-import { endProcessesOf } from "../verify/command.ts"
-import { allPools } from "../workspace/pool.ts"
 
 const GIVEN_UP = "cancelled after an interruption"
 
@@ -25,7 +23,7 @@ export async function cleanUpAfter({ id }: Run, { giveUp = false } = {}): Promis
     if (run.endedAt !== undefined) return
     // For a run that was left without this event, so that ending its tasks now adds nothing to their time.
     if (giveUp) appendEvent(run, { type: "cut-off" }, run.updatedAt)
-    await endProcessesOf(id)
+    await (await import("../verify/command.ts")).endProcessesOf(id)
     const lastLife = run.updatedAt
     for (const state of [...run.tasks.values()].filter(({ outcome }) => !outcome))
       await cleanUpTask(run, state, giveUp, lastLife)
@@ -40,6 +38,7 @@ export async function cleanUpAfter({ id }: Run, { giveUp = false } = {}): Promis
 /** A landing's marker is needed until the journal on disk says that each task of its run has ended. */
 export async function removeSpentMarkers(checkout: string): Promise<void> {
   if (isWaitingForDisk()) return
+  const { removeMarkers } = await import("../landing/markers.ts")
   await removeMarkers(
     checkout,
     (id) =>
@@ -53,6 +52,7 @@ async function cleanUpTask(run: Run, state: TaskState, giveUp: boolean, lastLife
   const { id: task, isolate, each, attempts } = state.task
   const { closeBranch, nameOf, placeOf } = await import("./task-branch.ts")
   const { outcomeOf, success } = await import("./run-task.ts")
+  const { earlierLanding } = await import("../landing/markers.ts")
   const isApart = isolate && !each && !attempts
   const landed = isApart && (await earlierLanding(placeOf(run, state), nameOf(run, state), state))
   if (landed && giveUp) appendEvent(run, { type: "landed", task, ...landed })
@@ -70,6 +70,7 @@ export async function removeOldFolders(): Promise<void> {
   await removeOldSnapshots()
   if (!existsSync(workspacesFolder())) return
   const { trimPool } = await import("../workspace/idle.ts")
+  const { allPools } = await import("../workspace/pool.ts")
   for (const pool of await allPools()) await trimPool(pool, Infinity)
 }
 

@@ -6,9 +6,8 @@ import { codeOf, messageOf } from "../base/errors.ts"
 import { oneLine } from "../base/format.ts"
 import { withPlainSpaces } from "../base/pasted.ts"
 import { isTable, parseJsonc } from "../config/jsonc.ts"
+import { PROPOSALS_FILE } from "./location.ts"
 import { documentItems } from "./proposal-list.ts"
-
-export const PROPOSALS_FILE = ".opencode/evolve-proposals.jsonl"
 
 const MAX_FILE_BYTES = 1_000_000
 const MAX_LINES = 500

@@ -1,9 +1,10 @@
 import { headOf } from "../base/clip.ts"
 import { oneLine, plural } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
+import { PROPOSALS_FILE } from "./location.ts"
 import { type Mark, readMarks } from "./marks.ts"
 import { DEFAULT_MIN_SCORE, type Numbered, numberProposals } from "./numbering.ts"
-import { PROPOSALS_FILE, type Proposal, rankProposals, readProposals } from "./proposals.ts"
+import { type Proposal, rankProposals, readProposals } from "./proposals.ts"
 
 const MAX_NOTES = 30
 

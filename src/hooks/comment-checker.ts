@@ -1,5 +1,5 @@
 import { sessionState } from "../base/session-state.ts"
-import { commentNote, type Edit } from "../context/comment-note.ts"
+import type { Edit } from "../context/comment-note.ts"
 import { mayBeCode } from "../context/comments.ts"
 import type { Hook } from "./hook.ts"
 
@@ -28,6 +28,7 @@ export const commentChecker: Hook = {
     if (!files) return undefined
     pendingCalls(sessionID).delete(callID)
     const edits = await Promise.all(files.map(async (file) => ({ ...file, after: (await textOf(file.path)) ?? "" })))
+    const { commentNote } = await import("../context/comment-note.ts")
     const note = await commentNote(edits, directory, app.config().comment_checker)
     return note ? { output: `${output}\n\n${note}` } : undefined
   },
