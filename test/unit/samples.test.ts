@@ -103,6 +103,7 @@ describe("a version 1 journal", () => {
 test("a version 1 config, with every key, gets no warning", async () => {
   const file = join(configFolder(), "opencode-ultra.jsonc")
   cpSync(sample("config-v1.jsonc"), file)
+  await Bun.write(join(configFolder(), "review.md"), "The fragment that the sample names.")
   const settings = loadSettings(findProject(scratchFolder()))
   rmSync(file)
   expect(await configWarnings(settings, features, async () => [])).toEqual([])
