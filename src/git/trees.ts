@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { delimiter, join } from "node:path"
-import { committingAs, type GitOptions, git, gitList, gitPaths, pathInput, tryGit } from "./git.ts"
+import { committingAs, type GitOptions, git, gitPaths, pathInput, tryGit } from "./git.ts"
 import { FORCED_FILES, noteForced, untrackedWork } from "./untracked.ts"
 
 const SNAPSHOT_TIMEOUT_MS = 20_000
@@ -115,7 +115,27 @@ export async function differencesBetween(
   to: string,
   options?: GitOptions,
 ): Promise<Difference[]> {
-  const fields = await gitList(checkout, ["diff-tree", "-r", "-z", from, to], options)
+  return readDifferences(await git(checkout, ["diff-tree", "-r", "-z", from, to], options))
+}
+
+/** Two git commands for any number of pairs. A pair of which git has lost a side gets nothing. */
+export async function differencesOfEach(
+  checkout: string,
+  pairs: { from: string; to: string }[],
+): Promise<(Difference[] | undefined)[]> {
+  const input = pairs.map(({ from, to }) => `${from}^{tree}\n${to}^{tree}\n`).join("")
+  const trees = (await git(checkout, ["cat-file", "--batch-check=%(objectname)"], { input })).split("\n")
+  const lines = pairs.map((_, index) => `${trees[2 * index]} ${trees[2 * index + 1]}\n`)
+  const known = lines.filter((line) => !line.includes("missing"))
+  const stdout = await git(checkout, ["diff-tree", "-r", "-z", "--stdin"], { input: known.join("") })
+  // Git repeats each line, and follows it with two fields for each file.
+  const sections = stdout.matchAll(/(\w+ \w+\n)((?::[^\0]+\0[^\0]+\0)*)/g)
+  const found = new Map(sections.map(([, line, output = ""]) => [line, readDifferences(output)]))
+  return lines.map((line) => found.get(line))
+}
+
+function readDifferences(output: string): Difference[] {
+  const fields = output.split("\0").filter(Boolean)
   const version = (mode = ABSENT, hash = ""): Version | undefined => (mode === ABSENT ? undefined : { mode, hash })
   return fields.flatMap((field, index) => {
     if (index % 2 === 1) return []

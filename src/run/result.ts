@@ -67,6 +67,11 @@ export function whereIs(state: TaskState): Whereabouts | undefined {
   return state.moved?.to ?? whereLeft(state)
 }
 
+/** Its work is in the checkout because the user put it there. */
+export function isApplied({ moved }: Pick<TaskState, "moved">): boolean {
+  return moved?.to === "working-tree"
+}
+
 function arrivalOf(state: TaskState, ranges: Range[]): string | undefined {
   const { task, workspace, outcome, moved } = state
   const where = whereIs(state)

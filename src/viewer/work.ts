@@ -3,7 +3,7 @@ import { existsSync } from "node:fs"
 import pLimit from "p-limit"
 import { editsFolder, snapshotFolder } from "../engine/folders.ts"
 import { awayLabel } from "../engine/handling/diff.ts"
-import { checkoutOfRun, inOrder, piecesOf } from "../engine/handling/pieces.ts"
+import { checkoutOfRun, findPieces } from "../engine/handling/pieces.ts"
 import { candidateOf } from "../engine/task-branch.ts"
 import { currentRef } from "../git/git.ts"
 import { type Difference, type Trees, treesOf } from "../git/trees.ts"
@@ -42,11 +42,11 @@ export async function workOf(run: Run, states: TaskState[], store: string): Prom
   const now = (): Promise<string> => (snapshot ??= trees.snapshot())
 
   const settled = states.filter(({ outcome, landings }) => outcome || landings.length > 0)
-  const pieces = await askingGit.map(settled, (state) => piecesOf(run, [state]).catch(() => []))
+  const { pieces } = await findPieces(run, settled)
   const pending = await askingGit.map(states.filter(hasPendingWork), (state) =>
     (state.workspace ? apart(state, state.workspace, trees) : inCheckout(run, state, trees, now)).catch(() => []),
   )
-  const recorded = inOrder(pieces.flat()).map(({ state, differences, range }): Part => {
+  const recorded = pieces.map(({ state, differences, range }): Part => {
     const source = !range ? "checkout" : whereLeft(state) === "kept" ? "branch" : "landed"
     return { state, source, trees, differences, away: awayLabel(state) }
   })

@@ -2,6 +2,7 @@
 import { join } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
+import { asShellText } from "../../base/shell-syntax.ts"
 import { deleteBranch, isCheckedOut } from "../../git/branches.ts"
 import { commitOf, git } from "../../git/git.ts"
 import { withLock } from "../../git/lock.ts"
@@ -23,7 +24,7 @@ export type Intent = { says: string; paths: string[]; movesBranch: boolean; carr
 const DONE: Record<Action, string> = {
   apply: "Applied. Its checks were not run again; undo takes it out.",
   undo: "Undone. Apply brings it back.",
-  discard: "Discarded. `git branch NAME COMMIT` brings a branch back, until git collects it.",
+  discard: "Discarded.",
 }
 
 /** Works out an action on a run or one task. Throws, with nothing changed, when it cannot be done. */
@@ -47,7 +48,10 @@ export async function intend(action: Action, run: StoredRun, task?: string): Pro
         await make()
         for (const event of events) appendEvent(current, event)
       }
-      return DONE[action]
+      const ways = fresh.flatMap(({ wayBack }) => wayBack ?? [])
+      return ways.length > 0
+        ? `${DONE[action]} Until git collects it, this brings it back: ${listed(ways)}`
+        : DONE[action]
     } finally {
       releaseRun(run.id)
     }
@@ -82,7 +86,8 @@ function doubtsAbout(run: Run, steps: Step[]): string[] {
   return ids.flatMap((id) => {
     const state = run.tasks.get(id) as TaskState
     const isDoubted = doubtOf(run, state) || !succeeded(state.outcome)
-    return isDoubted ? [`Warning: ${id} was ${resultOf(run, state).verdict}`] : []
+    const verb = state.outcome?.status === "failed" ? "" : "was "
+    return isDoubted ? [`Warning: ${id} ${verb}${resultOf(run, state).verdict}`] : []
   })
 }
 
@@ -167,6 +172,7 @@ async function discard(run: Run, task: string | undefined): Promise<Step[]> {
     const events = gone.map(({ task }): RunEvent => ({ type: "moved", task: task.id, to: "nowhere" }))
     steps.push({
       says: `Delete the branch ${branch}, at ${tip.slice(0, 10)}.`,
+      wayBack: `\`git branch ${asShellText(branch, "")} ${tip.slice(0, 10)}\``,
       files: [],
       movesBranch: true,
       make: () => deleteBranch(checkout, branch),

@@ -1,7 +1,7 @@
 // The two ways in which work is put in or taken out. Each checks all that it can first, and changes nothing yet.
 import { listed, plural } from "../../base/format.ts"
 import { commitTree, git } from "../../git/git.ts"
-import { type Difference, reversed, type Trees, treesOf } from "../../git/trees.ts"
+import { reversed, type Trees, treesOf } from "../../git/trees.ts"
 import { mergeOnto } from "../../landing/merge.ts"
 import { isPublished, prepareMove } from "../../landing/rewind.ts"
 import { tipOf } from "../../landing/tips.ts"
@@ -16,6 +16,8 @@ import { checkoutOfRun, filesOf, type Piece, tasksOf } from "./pieces.ts"
 /** `says` tells exactly what `make` will change, and `events` record it afterwards. */
 export type Step = {
   says: string
+  /** A command that reverses it, where no action does. */
+  wayBack?: string
   files: string[]
   movesBranch?: boolean
   make(): Promise<unknown>
@@ -31,11 +33,7 @@ export async function inWorkingTree(
   const trees = await treesOf(checkoutOfRun(run), editsFolder(run.id))
   async function merged(): Promise<Range> {
     const from = await trees.snapshot()
-    let to = from
-    for (const { state, differences } of way === "in" ? pieces : pieces.toReversed()) {
-      to = await mergeOrRefuse(trees, to, way === "in" ? differences : reversed(differences), state)
-    }
-    return { from, to }
+    return { from, to: await mergeOrRefuse(trees, from, way === "in" ? pieces : backwards(pieces)) }
   }
   const planned = await merged()
   const change = await trees.differences(planned.from, planned.to)
@@ -73,13 +71,10 @@ export async function outOfBranch(place: LandingPlace, pieces: Piece[]): Promise
   })
   if (areLast && !(await isPublished(checkout, first.to))) return step(`Remove the ${whose} from`, first.from)
 
-  let tree = tip
-  for (const { state, differences } of pieces.toReversed())
-    tree = await mergeOrRefuse(trees, tree, reversed(differences), state)
+  const tree = await mergeOrRefuse(trees, tip, backwards(pieces))
   if (tree === (await trees.treeOf(tip))) return step(`Do nothing, as the ${whose} left no trace on`, tip)
-  const subjects = await Promise.all(ranges.map(({ to }) => git(checkout, ["log", "-1", "--format=%s", to])))
-  const title =
-    subjects.length === 1 ? `Revert "${subjects[0]}"` : `Revert "${subjects[0]}" and ${subjects.length - 1} more`
+  const subject = await git(checkout, ["log", "-1", "--format=%s", first.to])
+  const title = `Revert "${subject}"${ranges.length > 1 ? ` and ${ranges.length - 1} more` : ""}`
   const body = ranges.map(({ to }) => `This reverts commit ${to}.`).join("\n")
   return step(
     `Add a commit that reverts the ${whose} to`,
@@ -95,7 +90,7 @@ export async function backOntoBranch(place: LandingPlace, pieces: Piece[]): Prom
   for (const piece of pieces) {
     const [old, from] = [piece.range as Range, again.at(-1)?.range?.to ?? tip]
     const remade = async (): Promise<string> => {
-      const tree = await mergeOrRefuse(trees, from, piece.differences, piece.state)
+      const tree = await mergeOrRefuse(trees, from, [piece])
       return commitTree(checkout, tree, [from], await git(checkout, ["log", "-1", "--format=%B", old.to]))
     }
     again.push({ ...piece, range: { from, to: old.from === from ? old.to : await remade() } })
@@ -115,10 +110,44 @@ function movedEvents(pieces: Piece[], goal: (state: TaskState) => Whereabouts): 
   })
 }
 
-async function mergeOrRefuse(trees: Trees, onto: string, change: Difference[], { task }: TaskState): Promise<string> {
-  const merged = await mergeOnto(trees, onto, change)
-  if ("tree" in merged) return merged.tree
-  throw new Error(`The work of ${task.id} conflicts with later changes to ${listed(merged.conflicts)}.`)
+function backwards(pieces: Piece[]): Piece[] {
+  return pieces.toReversed().map((piece) => ({ ...piece, differences: reversed(piece.differences) }))
+}
+
+async function mergeOrRefuse(trees: Trees, onto: string, pieces: Piece[]): Promise<string> {
+  let tree = onto
+  for (const group of independentGroups(pieces)) {
+    const change = group.flatMap(({ differences }) => differences)
+    const merged = await mergeOnto(trees, tree, change)
+    if ("conflicts" in merged) {
+      const { conflicts } = merged
+      const blamed = group.filter((piece) => filesOf([piece]).some((file) => conflicts.includes(file)))
+      const whose = listed(tasksOf(blamed.length > 0 ? blamed : group))
+      throw new Error(`The work of ${whose} conflicts with later changes to ${listed(conflicts)}.`)
+    }
+    tree = merged.tree
+  }
+  return tree
+}
+
+/** Neighbours that keep to their own files are merged as one, since a fan-out has a thousand and each merge runs git. */
+function independentGroups(pieces: Piece[]): Piece[][] {
+  const groups: Piece[][] = []
+  const [files, folders] = [new Set<string>(), new Set<string>()]
+  for (const piece of pieces) {
+    const own = filesOf([piece])
+    const above = own.flatMap((file) => [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index)))
+    const meets = own.some((file) => files.has(file) || folders.has(file)) || above.some((folder) => files.has(folder))
+    if (meets || groups.length === 0) {
+      groups.push([])
+      files.clear()
+      folders.clear()
+    }
+    groups.at(-1)?.push(piece)
+    for (const file of own) files.add(file)
+    for (const folder of above) folders.add(folder)
+  }
+  return groups
 }
 
 function refuseFiles(why: string, files: string[]): void {

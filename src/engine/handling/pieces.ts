@@ -1,8 +1,9 @@
 // A task's work as plain differences, wherever it is now.
+import { listed } from "../../base/format.ts"
 import { checkoutOf } from "../../base/project.ts"
 import { commitOf } from "../../git/git.ts"
-import { type Difference, differencesBetween } from "../../git/trees.ts"
-import { whereLeft } from "../../run/result.ts"
+import { type Difference, differencesOfEach } from "../../git/trees.ts"
+import { isApplied, whereLeft } from "../../run/result.ts"
 import { isContender, type Run, type TaskState, withItems } from "../../run/state.ts"
 import type { Range } from "../../run/task.ts"
 import { findTask } from "../control.ts"
@@ -17,26 +18,40 @@ export function checkoutOfRun({ id, landing, directory }: Run): string {
   return checkout
 }
 
-/** The run's tasks or one of them, with items and winners. A losing attempt counts when it is named, or `withLosers`. */
+/** The run's tasks or one of them, with items and winners. A losing attempt counts if named or applied, or `withLosers`. */
 export function chosenTasks(run: Run, id: string | undefined, withLosers = false): TaskState[] {
   const states = id ? withItems(run, findTask(run, id)) : [...run.tasks.values()]
-  return states.filter((state) => !state.items && (withLosers || state.task.id === id || !isContender(run, state)))
+  const counts = (state: TaskState): boolean => state.task.id === id || isApplied(state) || !isContender(run, state)
+  return states.filter((state) => !state.items && (withLosers || counts(state)))
 }
 
 /** Oldest first. */
 export async function piecesOf(run: Run, states: TaskState[]): Promise<Piece[]> {
+  const { pieces, lost } = await findPieces(run, states)
+  if (lost.length > 0) throw new Error(`Git no longer has the work of ${listed(lost)}.`)
+  return pieces
+}
+
+/** `lost` names the tasks with work that git no longer has. */
+export async function findPieces(run: Run, states: TaskState[]): Promise<{ pieces: Piece[]; lost: string[] }> {
   const pieces: Piece[] = []
+  const landings: { state: TaskState; at: number; range: Range }[] = []
+  const lost = new Set<string>()
   for (const state of states) {
-    const { outcome, endedAt = run.updatedAt } = state
+    const { task, outcome, endedAt = run.updatedAt } = state
     for (const differences of outcome?.changes?.edits ?? []) pieces.push({ state, at: endedAt, differences })
-    for (const [index, { from, to }] of (await rangesOf(state)).entries()) {
-      const differences = await differencesBetween(checkoutOfRun(run), from, to).catch(() => {
-        throw new Error(`Git no longer has the work of ${state.task.id}.`)
-      })
-      pieces.push({ state, at: state.landings[index]?.at ?? endedAt, differences, range: { from, to } })
-    }
+    const ranges = await rangesOf(state).catch(() => void lost.add(task.id))
+    for (const [index, { from, to }] of (ranges ?? []).entries())
+      landings.push({ state, at: state.landings[index]?.at ?? endedAt, range: { from, to } })
   }
-  return inOrder(pieces.filter(({ differences }) => differences.length > 0))
+  const ranges = landings.map(({ range }) => range)
+  const found = ranges.length > 0 ? await differencesOfEach(checkoutOfRun(run), ranges) : []
+  for (const [index, landing] of landings.entries()) {
+    const differences = found[index]
+    if (differences) pieces.push({ ...landing, differences })
+    else lost.add(landing.state.task.id)
+  }
+  return { pieces: inOrder(pieces.filter(({ differences }) => differences.length > 0)), lost: [...lost] }
 }
 
 async function rangesOf(state: TaskState): Promise<Range[]> {
@@ -50,7 +65,7 @@ async function rangesOf(state: TaskState): Promise<Range[]> {
 }
 
 /** The landings of one batch have the same time, but each follows from another. */
-export function inOrder(pieces: Piece[]): Piece[] {
+function inOrder(pieces: Piece[]): Piece[] {
   const byEnd = new Map(pieces.flatMap((piece) => (piece.range ? [[piece.range.to, piece]] : [])))
   const ordered = new Set<Piece>()
   for (const piece of pieces.toSorted((a, b) => a.at - b.at)) {
