@@ -31,6 +31,12 @@ export function journal(): Journal {
   return current
 }
 
+/** Whoever only looks need not create one. */
+export function hasJournal(): boolean {
+  const path = dataFolder("journal.sqlite")
+  return opened.has(path) || existsSync(path)
+}
+
 /** True while a crash would leave a journal that lacks what has happened. */
 export function isWaitingForDisk(): boolean {
   return journal().unsaved !== undefined

@@ -1,4 +1,4 @@
-import { atomically, rows, write } from "./database.ts"
+import { atomically, hasJournal, rows, write } from "./database.ts"
 
 export type Records<T> = {
   get(key: string): T | undefined
@@ -14,6 +14,7 @@ export type Records<T> = {
 export function records<T>(kind: string, keep = 1000): Records<T> {
   const store: Records<T> = {
     get(key) {
+      if (!hasJournal()) return undefined
       const [row] = rows<{ body: string }>("SELECT body FROM records WHERE kind = ? AND key = ?", kind, key)
       return row ? JSON.parse(row.body) : undefined
     },
@@ -36,6 +37,7 @@ export function records<T>(kind: string, keep = 1000): Records<T> {
         return value
       }),
     list(keyPrefix = "") {
+      if (!hasJournal()) return []
       const sql = "SELECT key, body FROM records WHERE kind = ? AND instr(key, ?) = 1 ORDER BY rowid DESC"
       return rows<{ key: string; body: string }>(sql, kind, keyPrefix).map(({ key, body }) => ({
         key,

@@ -1,10 +1,11 @@
 import { createElement, insert, setProp } from "@opentui/solid"
 import { createMemo, createRoot, createSignal, onCleanup } from "solid-js"
 import { messageOf } from "../base/errors.ts"
+import { hasJournal } from "../journal/database.ts"
 import { takeMenuRequest } from "../journal/terminals.ts"
 import { isAdaptive } from "../routing/tiers.ts"
 import { dialogs, type Opener, offerTiers, routingMenu } from "./dialogs.ts"
-import { emptySnapshot, hasJournal, type Snapshot, snapshots } from "./snapshot.ts"
+import { emptySnapshot, type Snapshot, snapshots } from "./snapshot.ts"
 import type { Terminal } from "./terminal.ts"
 import { type Line, sidebarLines, stripLines } from "./view.ts"
 

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs"
-import { dataFolder } from "../base/paths.ts"
 import { findProject } from "../base/project.ts"
-import { journal } from "../journal/database.ts"
+import { hasJournal, journal } from "../journal/database.ts"
 import { type FollowedRun, followRuns } from "../journal/follow.ts"
 import { type Profiles, publishedProfiles } from "../journal/terminals.ts"
 import { type RoutingSummary, routingSummary } from "../routing/summary.ts"
@@ -22,17 +21,12 @@ export function emptySnapshot(problem?: string): Snapshot {
   return { now: Date.now(), runs: [], routing: {}, profiles: [], problem }
 }
 
-/** Creating it is left to the server, which falls back to memory if it loses that race. */
-export function hasJournal(): boolean {
-  return existsSync(dataFolder("journal.sqlite"))
-}
-
 /** The server plugin runs in another thread or process, so all that is shown comes from the journal. */
 export function snapshots(): (place: Place) => Snapshot {
   const projects = new Map<string, { root: string; runs(): FollowedRun[] }>()
 
   return ({ directory, sessionID, serverPid }) => {
-    // A server on another machine has its own journal and folders.
+    // Creating the journal is left to the server. One on another machine has its own, and its own folders.
     if (!hasJournal() || !existsSync(directory)) return emptySnapshot()
     if (journal().problem) return emptySnapshot(journal().problem)
     let project = projects.get(directory)

@@ -2,9 +2,9 @@ import type { Context } from "@opencode/plugin/tui/context"
 import { createEffect } from "solid-js"
 import { messageOf } from "../base/errors.ts"
 import { toModelInfo } from "../host/v2/model-info.ts"
+import { hasJournal } from "../journal/database.ts"
 import { takeToasts } from "../journal/terminals.ts"
 import { POLL_MS, startPanels } from "./panels.ts"
-import { hasJournal } from "./snapshot.ts"
 import type { Terminal } from "./terminal.ts"
 
 export function setup(ctx: Context): () => void {

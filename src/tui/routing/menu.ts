@@ -1,7 +1,7 @@
+import { hasJournal } from "../../journal/database.ts"
 import { markHealthy } from "../../routing/health.ts"
 import { describeReceipt, receiptsOf } from "../../routing/receipts.ts"
 import { ailments, NOTHING_ROUTED, statusReport } from "../../routing/reports.ts"
-import { hasJournal } from "../snapshot.ts"
 import { printable } from "../text.ts"
 import { editPreferences } from "./preferences.ts"
 import { browse, type Item, type Scene } from "./scene.ts"
