@@ -11,11 +11,14 @@ export function apportion(parts: number[], total: number): number[] {
   return exact.map((share, index) => Math.floor(share) + (raised.has(index) ? 1 : 0))
 }
 
-/** Dollars, all with as many decimals as the smallest needs. */
-export function costColumn(costs: number[]): { parts: string[]; total: string } {
+/**
+ * Dollars, all with as many decimals as the smallest needs. `spent` is their sum as it is shown elsewhere: added up in
+ * another order, it may round the other way.
+ */
+export function costColumn(costs: number[], spent: number): { parts: string[]; total: string } {
   const smallest = Math.min(...costs.filter((cost) => cost > 0))
   const digits = smallest >= 0.1 ? 2 : smallest >= 0.0001 ? 4 : 6
-  const total = costs.reduce((all, cost) => all + cost, 0).toFixed(digits)
+  const total = spent.toFixed(digits)
   const units = apportion(costs, Math.round(Number(total) * 10 ** digits))
   return { parts: units.map((count) => `$${(count / 10 ** digits).toFixed(digits)}`), total: `$${total}` }
 }

@@ -15,11 +15,14 @@ export function accountLines(run: StoredRun): string[] {
   return [
     `Time: ${formatDuration(ms)}${paused > 0 ? `, and paused for ${formatDuration(paused)}` : ""}`,
     ...(path.length > 0 ? [`Critical path: ${path.join(" → ")}`] : []),
-    ...(run.spent.cost > 0 ? [costLine("agent", agent), costLine("model", model)] : []),
+    ...(run.spent.cost > 0 ? [costLine("agent", agent, run.spent.cost), costLine("model", model, run.spent.cost)] : []),
   ]
 }
 
-function costLine(by: string, rows: CostRow[]): string {
-  const { parts, total } = costColumn(rows.map(({ cost }) => cost))
+function costLine(by: string, rows: CostRow[], spent: number): string {
+  const { parts, total } = costColumn(
+    rows.map(({ cost }) => cost),
+    spent,
+  )
   return `Cost by ${by}: ${rows.map(({ name }, index) => `${name} ${parts[index]}`).join(" + ")} = ${total}`
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
-import { formatDuration } from "../../../src/base/format.ts"
+import { formatCost, formatDuration } from "../../../src/base/format.ts"
 import { apportion, costColumn, durationParts } from "../../../src/base/rounding.ts"
 import { costsOf, dearest } from "../../../src/run/costs.ts"
 import { criticalPath, pathSteps, tasksOnPath, withTimes } from "../../../src/run/critical-path.ts"
@@ -95,7 +95,10 @@ describe("in any run", () => {
           expect(rows.length).toBeLessThanOrEqual(limit)
           expect(sum(rows.map(({ tokens }) => tokens))).toBe(run.spent.tokens)
           expect(sum(rows.map(({ cost }) => cost))).toBeCloseTo(run.spent.cost, 9)
-          const { parts, total } = costColumn(rows.map(({ cost }) => cost))
+          const { parts, total } = costColumn(
+            rows.map(({ cost }) => cost),
+            run.spent.cost,
+          )
           expect(sum(parts.map(microsIn))).toBe(microsIn(total))
           expect(Math.abs(microsIn(total) - run.spent.cost * 1e6)).toBeLessThanOrEqual(5001)
         }
@@ -123,9 +126,14 @@ describe("rounded parts", () => {
   })
 
   test("of a cent are not shown as nothing", () => {
-    expect(costColumn([0.004, 0.784])).toEqual({ parts: ["$0.0040", "$0.7840"], total: "$0.7880" })
-    expect(costColumn([0.00002, 1]).parts).toEqual(["$0.000020", "$1.000000"])
-    expect(costColumn([0.125, 0.125, 0])).toEqual({ parts: ["$0.13", "$0.12", "$0.00"], total: "$0.25" })
+    expect(costColumn([0.004, 0.784], 0.788)).toEqual({ parts: ["$0.0040", "$0.7840"], total: "$0.7880" })
+    expect(costColumn([0.00002, 1], 1.00002).parts).toEqual(["$0.000020", "$1.000000"])
+    expect(costColumn([0.125, 0.125, 0], 0.25)).toEqual({ parts: ["$0.13", "$0.12", "$0.00"], total: "$0.25" })
+  })
+
+  test("have the total of the run's heading, also halfway between two amounts", () => {
+    const steps = (count: number) => sum(Array(count).fill(0.00045))
+    expect(costColumn([steps(3), steps(2), steps(2)], steps(7)).total).toBe(formatCost(steps(7)))
   })
 })
 

@@ -28,7 +28,10 @@ export function Costs({ run: { spent, cost } }: { run: RunView }): VNode {
 function CostTable({ by, rows, spent }: { by: string; rows: CostRow[]; spent: Spending }): VNode {
   // With only unpriced models, tokens are the one measure there is.
   const measure = spent.cost > 0 ? "cost" : "tokens"
-  const { parts, total } = costColumn(rows.map(({ cost }) => cost))
+  const { parts, total } = costColumn(
+    rows.map(({ cost }) => cost),
+    spent.cost,
+  )
   const tokens = (count: number): VNode => (
     <td class="meta" title="Tokens">
       {count.toLocaleString("en")}
