@@ -19,8 +19,11 @@ export const orderResults = records<OrderResult>("cli-receipt")
 /** The sessions that hold such an OpenCode open. No model must ever be asked to continue one. */
 export const cliSessions = records<true>("cli-session", 200)
 
-/** A resume that was asked for in the viewer. It lapses at `until`, so that nothing is spent long after the click. */
-export type ViewerOrder = { runID: string; sessionID: string; budgetUsd?: number; until: number }
+/**
+ * A resume that was asked for in the viewer. It lapses at `until`, so that nothing is spent long after the click, and
+ * once the run has had more than its `resumes`, so that two clicks do not run it twice.
+ */
+export type ViewerOrder = { runID: string; sessionID: string; budgetUsd?: number; until: number; resumes: number }
 
 /** Keys are `<project root>\n<order id>`, and the answer is among the `orderResults`. */
 export const viewerOrders = records<ViewerOrder>("viewer-order.v1", 100)

@@ -5,6 +5,7 @@ import { findRun } from "../engine/control.ts"
 import { isAbandoned } from "../engine/live.ts"
 import { progressLine } from "../engine/report/summary.ts"
 import { resumeRun, startRun } from "../engine/start.ts"
+import { isRefusal } from "../host/errors.ts"
 import type { ToolCall } from "../host/port.ts"
 import { type Order, type OrderResult, orderResults, orders, type ViewerOrder } from "./mailbox.ts"
 
@@ -24,9 +25,14 @@ export async function serveOrders(app: App, channel: string, sessionID: string, 
 }
 
 /** Resumes a run in the session that had it. No model is told, so nothing is spent beside the run. */
-export async function resumeForViewer(app: App, { runID, budgetUsd }: ViewerOrder, agent = ""): Promise<OrderResult> {
+export async function resumeForViewer(app: App, order: ViewerOrder, agent = ""): Promise<OrderResult> {
+  const { runID, sessionID, budgetUsd, resumes } = order
+  const call = await unattendedCall(app, sessionID, agent)
   const run = findRun(app.project.repository, runID)
-  const live = await resumeRun(app, run, await unattendedCall(app, run.sessionID, agent), { budgetUsd }, true)
+  if (run.resumedAt.length > resumes) return { error: "It has just been resumed." }
+  const live = await resumeRun(app, run, call, { budgetUsd }, true).catch((error) => {
+    throw isRefusal(error.cause) ? new Error(`${messageOf(error)} To be asked, say "resume" in OpenCode.`) : error
+  })
   const tell = (): Promise<void> =>
     app.host.show(run.sessionID, `${runID}, resumed from the viewer, has ended: ${progressLine(live.run)}`)
   live.done

@@ -40,12 +40,12 @@ export async function resume(run: StoredRun, budgetUsd: number | undefined): Pro
   const command = `opencode-ultra resume ${run.id}${budgetUsd ? ` --budget ${budgetUsd}` : ""}`
   const key = `${findProject(run.directory).root}\n${crypto.randomUUID()}`
   const until = Date.now() + PICK_UP_MS
-  viewerOrders.put(key, { runID: run.id, sessionID: run.sessionID, budgetUsd, until })
+  viewerOrders.put(key, { runID: run.id, sessionID: run.sessionID, budgetUsd, until, resumes: run.resumedAt.length })
   for (; Date.now() < until + ANSWER_MS; await Bun.sleep(POLL_MS)) {
     const result = orderResults.get(key)
     if (result) orderResults.delete(key)
-    if (result?.runID) return { resumed: true }
-    if (result) throw new Refusal(409, `${result.error} To be asked what is needed, say "resume" in OpenCode.`)
+    if (result?.error !== undefined) throw new Refusal(409, result.error)
+    if (result) return { resumed: true }
     if (Date.now() > until && takeViewerOrder(key)) {
       const ways = `Open OpenCode in ${run.directory} and try again, or run this there: ${command}`
       throw new Refusal(409, `No OpenCode that has this run's session is open. ${ways}`)

@@ -58,6 +58,8 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
       await sees("Discard task…", ".deciding")
       await agree(visit, "d", `Delete the branch ultra/${run}/bad, at`, "Discarded.")
       expect(app.git("branch")).toBe("* main")
+      const [, commit] = /git branch \S+\/bad (\w+)/.exec(await page.locator("#notices").textContent())
+      expect(app.git("show", `${commit}:bad.txt`)).toBe("bad")
       await sees(/bad\.txt.*discarded.*\+bad/s, ".diffs")
     })
 
@@ -95,6 +97,29 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
       await visit.click("Undo", "dialog")
       await visit.sees("Nothing was changed", ".notice.failure")
       expect([app.git("log", "-1", "--format=%s"), app.read("three.txt")]).toEqual(["Mine", "three\n"])
+    })
+
+    test("a slow question is asked once, and not over another run's page", async () => {
+      for (const id of ["four", "five"]) await land(id)
+      const { page, open, press, sees } = await view(app)
+      const held = []
+      await page.route("**/undo", (route) => void held.push(route))
+      await open()
+      await sees("Undo run…", ".deciding")
+      await press("u")
+      await sees("Undo run…", "[aria-busy=true]")
+      await press("u")
+      await press("J")
+      await sees("four", "h1")
+      await sees("Undo run…", ".deciding")
+      await Promise.all([
+        page.waitForEvent("requestfinished", (asked) => asked.method() === "POST"),
+        held[0].continue(),
+      ])
+      await press("u")
+      await (await until(() => held[1])).continue()
+      await sees("commit of four", "dialog")
+      expect([held.length, await page.locator("dialog").count()]).toEqual([2, 1])
     })
   })
 
@@ -166,6 +191,20 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
       const { stdout } = await startCli(closed, ["run", "plan.json", "--budget", "0.01"]).ended
       const [, advised] = /opencode-ultra (resume \S+ --budget \d+)/.exec(stdout)
       expect(await startCli(closed, advised.split(" ")).ended).toMatchObject({ code: 0 })
+    })
+
+    policy("two clicks and two OpenCodes resume a run once", async () => {
+      const twice = await host.sandbox()
+      scriptTeam(twice, { empty: () => "" })
+      const servers = [await twice.serve(), await twice.serve()]
+      const sessions = await Promise.all(servers.map((server) => server.session()))
+      await sessions[0].prompt(spawnOrder([{ id: "empty" }]))
+      const visit = await view(twice)
+      const path = `/runs/${await newestRun(visit)}`
+      const answers = await Promise.all([1, 2].map(() => post(visit, `${path}/resume`)))
+      expect(answers.map(({ status }) => status).sort()).toEqual([200, 409])
+      expect(JSON.stringify(answers)).toMatch(/(just been resumed|running already[^"]*process)\."/)
+      expect((await visit.get(path)).resumedAt).toHaveLength(1)
     })
 
     policy("a resume gets no permission that the session lacks", async () => {

@@ -122,7 +122,10 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await sees("Applied.", "#notices")
       expect(app.read("greet.py")).toContain("small")
       await press("v")
-      expect(await filesShown(visit)).toEqual(["greet.py"])
+      await sees(/hello from \S*small/, ".review .diffs")
+      expect(await filesShown(visit)).toEqual(["greet.py", "greet.py"])
+      await sees("Undone: greet#2. Applied: greet#1. That ran no checks.", ".deciding")
+      await sees("Undo run…", ".deciding")
     })
 
     test("a task that fails in the checkout says that its edits are still there, until they are undone", async () => {

@@ -81,6 +81,7 @@ describe.skipIf(!chromiumPath)("Sessions in the viewer", () => {
         await press(`${3 - back}`)
         await sees(tab, ".tabs [aria-current=true]")
         expect(await isInView(mark)).toBe(true)
+        if (tab === "Raw") await shots("raw")
       }
       await page.setViewportSize({ width: 700, height: 800 })
       await page.reload()

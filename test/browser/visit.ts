@@ -8,8 +8,8 @@ import { chromiumPath, launchChromium } from "./chromium.ts"
 export type Visit = Awaited<ReturnType<typeof visit>>
 
 /** `opencode-ultra view` in a sandbox's project, as its user would start it. */
-export async function serveViewer(app: Sandbox) {
-  const cli = startCli(app, ["view", "--port", "0", "--no-open"])
+export async function serveViewer(app: Sandbox, entry?: string) {
+  const cli = startCli(app, ["view", "--port", "0", "--no-open"], { entry })
   const address = await until(() => {
     if (cli.process.exitCode !== null) throw new Error(`The viewer exited: ${cli.stderr()}`)
     return cli.stdout().match(/(http:\S+)\n/)?.[1]

@@ -3,9 +3,10 @@ import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
 import { eachHost } from "../../harness/index.ts"
 import { addTarball } from "../../harness/tarball.ts"
+import { serveViewer } from "../browser/visit.ts"
 
 eachHost("a packed copy", (host) => {
-  test("loads after bun add and install, and doctor tells what is amiss", async () => {
+  test("loads after bun add and install, serves the viewer, and doctor tells what is amiss", async () => {
     const app = await host.sandbox({
       stock: true,
       plugins: [],
@@ -28,6 +29,13 @@ eachHost("a packed copy", (host) => {
 
     expect(await app.run("hi")).toMatchObject({ code: 0, stdout: expect.stringContaining("hello") })
     expect(app.model.requests[0]?.tools).toContain("spawn_agent")
+
+    const viewer = await serveViewer(app, entry)
+    const page = await fetch(viewer.address)
+      .then((response) => response.text())
+      .finally(viewer.stop)
+    // A kind of token that only the highlighter's grammars name.
+    expect(page).toContain('"kwd"')
 
     const { code, stdout } = await cli("doctor", "--json")
     const { findings } = JSON.parse(stdout)

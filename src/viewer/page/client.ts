@@ -28,6 +28,10 @@ export async function send(path: string, init: RequestInit = {}): Promise<Respon
   throw new Error(error ?? `The viewer's server answered with status ${response.status}.`)
 }
 
+export async function post<T = { done: string }>(path: string, body: object = {}): Promise<T> {
+  return (await send(path, { method: "POST", body: JSON.stringify(body) })).json()
+}
+
 export function refresh(topic: Subject): void {
   changes.dispatchEvent(new Event(topic))
 }

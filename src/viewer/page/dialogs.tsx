@@ -2,7 +2,7 @@ import { type ComponentChildren, render, type VNode } from "preact"
 import { useState } from "preact/hooks"
 import { messageOf } from "../../base/errors.ts"
 
-const NOTICE_MS = 4000
+const NOTICE_MS = { least: 4000, perCharacter: 100 }
 
 const KEYS = [
   ["r  s", "Runs, sessions"],
@@ -37,7 +37,8 @@ export async function attempt(action: () => Promise<string | undefined>): Promis
     onclick: () => notice.remove(),
   })
   document.getElementById("notices")?.replaceChildren(notice)
-  if (!outcome.failed) setTimeout(() => notice.remove(), NOTICE_MS)
+  if (outcome.failed) return
+  setTimeout(() => notice.remove(), Math.max(NOTICE_MS.least, outcome.text.length * NOTICE_MS.perCharacter))
 }
 
 /** Resolves with the value of the button that closed it. */

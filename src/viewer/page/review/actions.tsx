@@ -1,9 +1,10 @@
 import type { VNode } from "preact"
+import { useLayoutEffect, useRef, useState } from "preact/hooks"
 import { plural } from "../../../base/format.ts"
 import type { Action } from "../../../engine/handling/actions.ts"
 import type { Choices, Handled } from "../../routes/decisions.ts"
 import type { RunView } from "../../run-view.ts"
-import { send, useApi } from "../client.ts"
+import { post, useApi } from "../client.ts"
 import { agreed, attempt } from "../dialogs.tsx"
 import { useKeys } from "../hooks.ts"
 import { Fold, Text } from "../widgets.tsx"
@@ -15,10 +16,6 @@ const BUTTONS: Record<Action, { label: string; key: string }> = {
   discard: { label: "Discard", key: "d" },
 }
 
-export async function post<T = { done: string }>(path: string, body: object = {}): Promise<T> {
-  return (await send(path, { method: "POST", body: JSON.stringify(body) })).json()
-}
-
 /** A run that is running leaves nothing to choose. */
 export function useChoices(run: RunView, task?: string): Choices {
   const path = run.status === "running" ? undefined : `${subjectPath(run, task)}/choices`
@@ -28,13 +25,24 @@ export function useChoices(run: RunView, task?: string): Choices {
 /** The buttons for what can be done with a run's or a task's work. One set on a page may have the keys. */
 export function Actions({ run, task, hasKeys }: { run: RunView; task?: string; hasKeys?: boolean }): VNode {
   const { actions } = useChoices(run, task)
-  useKeys(
-    Object.fromEntries(hasKeys ? actions.map((action) => [BUTTONS[action].key, () => act(action, run, task)]) : []),
-  )
+  const [busy, setBusy] = useState<Action>()
+  const shown = useRef<string>(undefined)
+  useLayoutEffect(() => {
+    shown.current = subjectPath(run, task)
+    return () => {
+      shown.current = undefined
+    }
+  }, [run.id, task])
+  const start = (action: Action): void => {
+    if (busy) return
+    setBusy(action)
+    void act(action, run, task, () => shown.current === subjectPath(run, task)).finally(() => setBusy(undefined))
+  }
+  useKeys(Object.fromEntries(hasKeys ? actions.map((action) => [BUTTONS[action].key, () => start(action)]) : []))
   return (
     <>
       {actions.map((action) => (
-        <button key={action} type="button" onClick={() => act(action, run, task)}>
+        <button key={action} type="button" aria-busy={action === busy} onClick={() => start(action)}>
           {BUTTONS[action].label} {task === undefined ? "run" : "task"}…
         </button>
       ))}
@@ -42,10 +50,12 @@ export function Actions({ run, task, hasKeys }: { run: RunView; task?: string; h
   )
 }
 
-function act(action: Action, run: RunView, task: string | undefined): Promise<void> {
+function act(action: Action, run: RunView, task: string | undefined, isStillShown: () => boolean): Promise<void> {
   return attempt(async () => {
     const path = `${subjectPath(run, task)}/${action}`
     const { says, paths } = await post<Handled>(path)
+    // Git takes a while, and over another run's page the question would seem to be about that one.
+    if (!isStillShown()) return undefined
     const { label } = BUTTONS[action]
     const content = (
       <>

@@ -1,8 +1,8 @@
 import type { VNode } from "preact"
 import type { RunView, TaskView } from "../../run-view.ts"
+import { post } from "../client.ts"
 import { submitted } from "../dialogs.tsx"
 import { useKeys } from "../hooks.ts"
-import { post } from "./actions.tsx"
 import { subjectPath } from "./subject.ts"
 
 export function MessageButton({ run, state }: { run: RunView; state: TaskView }): VNode | null {

@@ -1,4 +1,5 @@
 // Reviews and actions are about a whole run or, where an id is given, one task of it.
+import { isApplied } from "../../../run/result.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { api } from "../client.ts"
 import { href } from "../route.ts"
@@ -15,13 +16,14 @@ export function attemptsLink(run: RunView, task?: string): string {
   return href(["runs", run.id, task], { view: "attempts" })
 }
 
-/** The tasks that did the subject's work: items in place of their fan-out, and a winner in place of its contest. */
+/** The tasks that did the subject's work: a fan-out's items, and a contest's winner with any attempt that was applied. */
 export function workersOf(run: RunView, id?: string): TaskView[] {
   const byID = new Map(run.tasks.map((state) => [state.task.id, state]))
   const expand = (state: TaskView | undefined): TaskView[] => {
     if (!state?.items) return state ? [state] : []
     if (state.task.each) return state.items.flatMap((item) => expand(byID.get(item)))
-    return [byID.get(state.picked?.winner ?? "") ?? state]
+    const winner = byID.get(state.picked?.winner ?? "") ?? state
+    return [...new Set([winner, ...state.items.flatMap((item) => byID.get(item) ?? []).filter(isApplied)])]
   }
   return (id === undefined ? run.tasks.filter(({ itemOf }) => !itemOf) : [byID.get(id)]).flatMap(expand)
 }

@@ -2,11 +2,11 @@ import type { VNode } from "preact"
 import { formatCost } from "../../../base/format.ts"
 import type { ResumeOffer } from "../../resume.ts"
 import type { RunView } from "../../run-view.ts"
+import { post } from "../client.ts"
 import { attempt, confirmed, submitted } from "../dialogs.tsx"
 import { formatTally } from "../format.ts"
 import { useKeys } from "../hooks.ts"
 import { Text } from "../widgets.tsx"
-import { post } from "./actions.tsx"
 import { subjectPath } from "./subject.ts"
 
 /** Why a run stopped short, and the ways to finish it. */

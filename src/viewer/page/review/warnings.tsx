@@ -1,5 +1,6 @@
 import type { VNode } from "preact"
 import { listed, plural } from "../../../base/format.ts"
+import { isApplied } from "../../../run/result.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { leftEdits, reviewLink, workersOf } from "./subject.ts"
 
@@ -36,9 +37,20 @@ export function WarningBanner({ run }: { run: RunView }): VNode | null {
   )
 }
 
+/** What the checks said of the tree that the run left, and how the user has changed that since. */
 export function FinalTree({ run }: { run: RunView }): VNode {
-  const toneOf = (line: string): string =>
-    line.startsWith("Broken:") ? "failure" : line.endsWith("passes on the final tree.") ? "success" : "warning"
+  const since = [
+    { label: "Undone", tasks: run.tasks.filter(({ moved }) => moved?.to === "out") },
+    { label: "Applied", tasks: run.tasks.filter(isApplied) },
+    { label: "Discarded", tasks: run.tasks.filter(({ moved }) => moved?.to === "nowhere") },
+  ]
+    .filter(({ tasks }) => tasks.length > 0)
+    .map(({ label, tasks }) => `${label}: ${listed(tasks.map(({ task }) => task.id))}.`)
+  const toneOf = (line: string): string => {
+    if (line.startsWith("Broken:")) return "failure"
+    if (!line.endsWith("passes on the final tree.")) return "warning"
+    return since.length > 0 ? "" : "success"
+  }
   return (
     <>
       {run.finalTree.map((line) => (
@@ -46,6 +58,7 @@ export function FinalTree({ run }: { run: RunView }): VNode {
           {line}
         </p>
       ))}
+      {since.length > 0 && <p class="note">{since.join(" ")} That ran no checks.</p>}
     </>
   )
 }
