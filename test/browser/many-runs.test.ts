@@ -80,6 +80,9 @@ describe.skipIf(!chromiumPath)("The viewer with much to show", () => {
       await sees("879 of 1000 done", ".page-head")
       await sees("running", ".page-head .badge")
       await shots("thousand")
+      await page.emulateMedia({ reducedMotion: "no-preference" })
+      // The run's row and the fan-out's node.
+      expect(await page.evaluate(() => document.getAnimations().length)).toBeLessThanOrEqual(2)
       await click("Show 15 more items")
       await page.locator(".failures").getByRole("link", { name: "file900.ts" }).press("Enter")
       await sees("file900.ts is too large", ".task-panel")

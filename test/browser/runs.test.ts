@@ -224,7 +224,7 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
         spawnOrder([first, ...list], { check: `echo linting; ${waitFor(finish)}` }),
       )
       const { page, open, sees, get, press, shots } = await view(app)
-      await until(async () => (await get("/runs"))[0].statuses.join() === Array(5).fill("landing").join())
+      await until(async () => (await get("/runs"))[0]?.statuses.join() === Array(5).fill("landing").join())
       app.write({ [merge]: "" })
       await open()
       await sees("linting", "[aria-label='Checking the final tree']")
