@@ -50,7 +50,12 @@ eachHost("the picker's entries with no tiers", (host) => {
     expect((await server.api("GET", "/api/model")).data).toEqual([])
   })
 
-  test("none becomes the default of a user whose config names no provider", async () => {
+  // Only OpenCode 1 keeps its picks in this file.
+  const users = [{ who: "names no provider", recent: [] as object[] }]
+  if (host.version === 1)
+    users.push({ who: "names none, and whose last pick is gone", recent: [{ providerID: "x", modelID: "y" }] })
+
+  test.each(users)("none becomes the default of a user whose config $who", async ({ recent }) => {
     const app = await host.sandbox()
     const limit = { context: 200_000, output: 8000 }
     const facts = {
@@ -64,6 +69,7 @@ eachHost("the picker's entries with no tiers", (host) => {
     const api = `${app.model.url}/a/v1`
     const catalogue = join(app.home, "catalogue.json")
     app.write({
+      [join(app.home, ".local", "state", "opencode", "model.json")]: JSON.stringify({ recent }),
       [catalogue]: JSON.stringify({
         a: { id: "a", name: "A", env: ["A_KEY"], npm: "@ai-sdk/openai-compatible", api, models },
       }),

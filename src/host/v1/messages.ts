@@ -56,6 +56,14 @@ async function runHooks(
   const isTyped = origin ? origin.kind === "command" : parts.some((part) => !part.synthetic && !part.ignored)
   const fromUser = isTyped && !parentID
   const named = selectionOf(message)
+  if (
+    !started &&
+    !sender.model &&
+    offer.virtualModels.some(({ id, optional }) => optional && id === named.model.model)
+  ) {
+    // Nobody picked it: once the user's earlier picks are disconnected, the host takes its config's first provider.
+    named.model = { model: (await host.defaults()).model ?? named.model.model }
+  }
   // The TUI always names both.
   const selected = fromUser && sender.agent && sender.model ? withoutAdopted(sessionID, named) : named
   const carried = origin?.kind === "continuation" ? memoryOf(sessionID).turn : undefined
