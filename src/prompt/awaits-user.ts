@@ -12,7 +12,7 @@ const ENGLISH = [
   "confirm|confirmation|approv(?:e|ed|al)|permission|consent|go-ahead|green light|sign(?:ed)?[- ]off|ok(?:ay)? to|for review",
   "choose|pick|decide|decision|options?|feedback|clarif\\w+|if (?:so|that|this)|ready (?:to|for|when)",
   "a?wait(?:ing|s)?|paus(?:e|ed|ing)|hold(?:ing)? off|standing by|stop(?:ped|ping)? here|blocked|i need(?! to)|until",
-  "before (?:i|we|proceeding|continuing|going)|(?:cannot|can['’]t|unable to) (?:proceed|continue|go on)",
+  "before (?:i|we|proceeding|continuing|going)|(?:cannot|can['’]t|unable to) (?:proceed|continue|go (?:on|further|any))",
 ]
 
 const OTHER_LANGUAGES = [

@@ -31,6 +31,7 @@ test.each([
   "このまま進めてよろしいでしょうか。",
   "要继续吗",
   "I've drafted the migration. Please confirm before I proceed.",
+  "I can't go further without access to the database.",
   "Drop the old table?\n\nIt holds 4,000 rows.",
   "**Drop the old table?** It holds 4,000 rows.\n\n```sql\nDROP TABLE old;\n```\n\nThat is the last step.",
   "Two ways exist.\n\nA) keep it\nB) rewrite it\n\nTell me which.",
