@@ -2,30 +2,40 @@
 
 const WILD = /[*?[]/
 
-/** For globs that were written for a `folder` below the one that the paths start from. */
+/** For globs that were written for a `folder` below the one that the paths start from. They may open with `../`. */
 export function matchesAny(globs: string[], folder = ""): (path: string) => boolean {
-  const prefix = folder && `${folder}/`
-  const stems = globs.map(anchored)
-  const patterns = stems.flatMap((stem) => [new Bun.Glob(stem), new Bun.Glob(`${stem}/**`)])
-  // A name such as `app/[id]/page.tsx` is not meant as a pattern.
-  const matches = (path: string): boolean =>
-    stems.some((stem) => `${path}/`.startsWith(`${stem}/`)) || patterns.some((glob) => glob.match(path))
-  return (path) => path.startsWith(prefix) && matches(path.slice(prefix.length))
+  const matchers = globs.map((glob) => {
+    const { base, stem } = placed(glob, folder)
+    const prefix = base.map((name) => `${name}/`).join("")
+    const patterns = [new Bun.Glob(stem), new Bun.Glob(`${stem}/**`)]
+    // A name such as `app/[id]/page.tsx` is not meant as a pattern.
+    const matches = (path: string): boolean =>
+      `${path}/`.startsWith(`${stem}/`) || patterns.some((pattern) => pattern.match(path))
+    return (path: string): boolean => path.startsWith(prefix) && matches(path.slice(prefix.length))
+  })
+  return (path) => matchers.some((matches) => matches(path))
 }
 
 /** A list of globs, made ready for many comparisons. */
 export type Scope = string[][]
 
-export function scopeOf(globs: string[]): Scope {
+export function scopeOf(globs: string[], folder = ""): Scope {
   return globs
     .flatMap((glob) => (glob.includes("{") ? Bun.$.braces(glob) : [glob]))
-    .map(anchored)
-    .map((stem) => (/[^/]\.\w+$/.test(stem) ? stem : `${stem}/**`).split("/"))
+    .map((glob) => placed(glob, folder))
+    .map(({ base, stem }) => [...base, ...(/[^/]\.\w+$/.test(stem) ? stem : `${stem}/**`).split("/")])
 }
 
 /** Whether some path could be in both. In doubt, it says yes. */
 export function overlap(one: Scope, other: Scope): boolean {
   return one.some((a) => other.some((b) => pathsMeet(a, b) || isBelow(a, b) || isBelow(b, a)))
+}
+
+/** The folder that a glob starts from is kept apart from it, since a folder's name is no pattern. */
+function placed(glob: string, folder: string): { base: string[]; stem: string } {
+  const [names, stem] = [folder.split("/").filter(Boolean), anchored(glob).split("/")]
+  while (stem[0] === ".." && names.pop()) stem.shift()
+  return { base: names, stem: stem.join("/") || "**" }
 }
 
 function anchored(glob: string): string {

@@ -1,6 +1,8 @@
-import { isAbsolute, relative } from "node:path"
+import { isAbsolute, relative, resolve, sep } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
+import { isInside } from "../base/paths.ts"
+import { checkoutOf } from "../base/project.ts"
 import { isMissingSession } from "../host/errors.ts"
 import type { AgentInfo, ToolCall } from "../host/port.ts"
 import { itemTasks } from "../run/fan-out.ts"
@@ -71,8 +73,12 @@ function withinProject(glob: string, directory: string): string {
   const own = (isAbsolute(glob) ? `./${relative(directory, glob)}` : glob).replace(/\\(?=[\w*.])/g, "/")
   if (own.startsWith("!"))
     throw new Error(`protect and files take no exclusions such as "${glob}". List what is meant.`)
-  if (own.split("/").includes("..")) throw new Error(`The glob ${glob} leaves ${directory}.`)
-  return own
+  if (!own.split("/").includes("..")) return own
+  const top = checkoutOf(directory) ?? directory
+  const target = resolve(directory, own)
+  if (!isInside(top, target)) throw new Error(`The glob ${glob} leaves ${top}.`)
+  const plain = relative(directory, target).replaceAll(sep, "/")
+  return plain.startsWith("..") ? plain : `./${plain}`
 }
 
 function agentNamed(agents: AgentInfo[], wanted: string): string {

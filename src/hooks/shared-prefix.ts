@@ -12,6 +12,8 @@ export const sharedPrefix: Hook = {
     const { directory } = await app.host.session(sessionID)
     const workspace = leaseHolding(directory)?.directory
     if (!workspace) return undefined
-    return { text: text.replaceAll(workspace, relative(directory, workspace) || ".") }
+    return {
+      text: text.replaceAll(`${directory}\n`, ".\n").replaceAll(workspace, relative(directory, workspace) || "."),
+    }
   },
 }

@@ -63,7 +63,7 @@ export const taskLimits: Hook = {
     for (const owner of lineage(task)) {
       const site = turnOf(owner)?.site
       const { task: spec } = owner.state
-      const refusal = site && spec.protect && protectionRefusal(spec, site.directory, writes)
+      const refusal = site && spec.protect && protectionRefusal(owner.live.run, spec, site.directory, writes)
       if (refusal) return { refusal }
       if (command !== undefined || writes.length > 0) await site?.beforeChange(writes, command)
       else if (spec.protect && !READING_TOOLS.includes(tool)) await site?.beforeChange([], "")

@@ -43,7 +43,7 @@ export const workspaceBounds: Hook = {
       { command, workdir, reads, writes, directory },
       { workspace: lease.directory, allowed: [lease.state], forbidden },
     )
-    return path ? { refusal: fill(outOfBoundsText, { path, directory }) } : undefined
+    return path ? { refusal: fill(outOfBoundsText, { path, copy: lease.directory }) } : undefined
   },
 }
 

@@ -80,12 +80,13 @@ export function next(run: Run, now: number): Move[] {
 /** A scope is held from a task's start to its end, and by a contest for all its attempts. */
 function movesOf(run: Run, open: TaskState[], waitsForParked: boolean): Move[] {
   const hasScope = ({ task }: TaskState): boolean => Boolean(task.files && !task.each && !task.attemptOf)
-  const held = new Set(open.filter((state) => hasScope(state) && (isUnderWay(state) || state.items)).map(scopeFor))
+  const holders = open.filter((state) => hasScope(state) && (isUnderWay(state) || state.items))
+  const held = new Set(holders.map((state) => scopeFor(run, state)))
   return open.flatMap((state) => {
     const move = moveOf(run, state, waitsForParked)
     const takesScope = (move?.kind === "start" || move?.kind === "expand") && hasScope(state) && !state.cancelled
     if (!takesScope) return move ?? []
-    const scope = scopeFor(state)
+    const scope = scopeFor(run, state)
     if (!isBlocked(scope, held)) {
       held.add(scope)
       return move
@@ -151,8 +152,8 @@ function isBlocked(scope: Scope, held: Set<Scope>): boolean {
   return blocker !== undefined
 }
 
-function scopeFor({ task }: TaskState): Scope {
-  const scope = scopes.get(task) ?? scopeOf(task.files ?? [])
+function scopeFor({ folder }: Run, { task }: TaskState): Scope {
+  const scope = scopes.get(task) ?? scopeOf(task.files ?? [], folder)
   scopes.set(task, scope)
   return scope
 }

@@ -24,6 +24,7 @@ import { fill } from "../../base/template.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import type { CheckResult } from "../../run/events.ts"
 import type { Check } from "../../run/task.ts"
+import { topOf } from "../folders.ts"
 import { type LiveTask, record } from "../live.ts"
 
 const MAX_NEEDS_TEXT = 40_000
@@ -86,7 +87,10 @@ export function takeStartingNews(task: LiveTask, anew = false): string[] {
 export async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {
   const { checks, isolate, protect, files } = task.state.task
   const lacks = task.state.workspace?.land === "changes" ? "" : fill(lacksText)
-  const place = isolate ? [fill(workspaceText, { directory, checkout: task.live.run.directory, lacks })] : []
+  const { run } = task.live
+  const [copy, checkout] = [topOf(run, directory), topOf(run, run.directory)]
+  const start = run.folder ? `. Your working directory, where relative paths start, is its folder ${run.folder}` : ""
+  const place = isolate ? [fill(workspaceText, { copy, checkout, start, lacks })] : []
   const bounds = [
     ...(files ? [fill(scopeText, { files: files.join(", ") })] : []),
     ...(protect ? [fill(protectText, { files: protect.join(", ") })] : []),

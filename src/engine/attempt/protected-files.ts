@@ -7,6 +7,7 @@ import { isInside } from "../../base/paths.ts"
 import { fill } from "../../base/template.ts"
 import type { Run } from "../../run/state.ts"
 import type { Task } from "../../run/task.ts"
+import { topOf } from "../folders.ts"
 
 /** For paths from the top of the checkout. Undefined when the task protects nothing. */
 export function protectedIn({ folder }: Run, { protect }: Task): ((path: string) => boolean) | undefined {
@@ -14,9 +15,12 @@ export function protectedIn({ folder }: Run, { protect }: Task): ((path: string)
 }
 
 /** For a file tool that is about to write these absolute paths in the task's `directory`. */
-export function protectionRefusal({ protect = [] }: Task, directory: string, paths: string[]): string | undefined {
-  const own = paths.filter((path) => isInside(directory, path))
-  const files = own.map((path) => relative(directory, path).replaceAll(sep, "/")).filter(matchesAny(protect))
+export function protectionRefusal(run: Run, task: Task, directory: string, paths: string[]): string | undefined {
+  const top = topOf(run, directory)
+  const isProtected = protectedIn(run, task)
+  const files = paths
+    .filter((path) => isInside(top, path) && isProtected?.(relative(top, path).replaceAll(sep, "/")))
+    .map((path) => relative(directory, path).replaceAll(sep, "/"))
   return files.length > 0 ? fill(refusalText, { files: listed(files) }) : undefined
 }
 

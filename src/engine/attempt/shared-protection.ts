@@ -4,7 +4,7 @@ import { checkoutOf } from "../../base/project.ts"
 import { commitOf } from "../../git/git.ts"
 import { differencesBetween } from "../../git/trees.ts"
 import { protectionIn } from "../../verify/protection.ts"
-import { snapshotFolder } from "../folders.ts"
+import { snapshotFolder, topOf } from "../folders.ts"
 import { type LiveTask, notice } from "../live.ts"
 import { lastWrite, versionOf } from "./file-versions.ts"
 import { restoredHint, restoredNotice } from "./protected-files.ts"
@@ -25,11 +25,13 @@ export function sharedProtection(task: LiveTask): SharedProtection {
   const { run } = task.live
   const { protect } = task.state.task
   const name = (): string => crypto.randomUUID().slice(0, 8)
+  // Seen from the top, a session's folder that git ignores would have no files.
+  const fromTop = protect?.some((glob) => glob.startsWith(".."))
   const protection =
     protect &&
     protectionIn({
-      directory: run.directory,
-      isProtected: matchesAny(protect),
+      directory: fromTop ? topOf(run, run.directory) : run.directory,
+      isProtected: matchesAny(protect, fromTop ? run.folder : ""),
       versionOf,
       copies: join(snapshotFolder(run.id), `protected-${name()}`),
     })

@@ -37,3 +37,10 @@ test("scopes that share a file overlap", () => {
     { seed: 1, numRuns: 2000 },
   )
 })
+
+test("a glob that was written in a subfolder may reach out of it", () => {
+  const paths = ["app/[id]/a.ts", "app/b.ts", "test/c.ts", "app/i/a.ts"]
+  expect(paths.filter(matchesAny(["*.ts", "../../test"], "app/[id]"))).toEqual(["app/[id]/a.ts", "test/c.ts"])
+  const meet = (one: string, other: string) => overlap(scopeOf([one], "pkg"), scopeOf([other], "pkg"))
+  expect([meet("../**/*.ts", "a.ts"), meet("..", "a.ts"), meet("../test", "**")]).toEqual([true, true, false])
+})

@@ -20,13 +20,18 @@ export type Hands = ChildTurn & {
 }
 
 /** A repository whose isolated children have a shell and a write tool. `child` may answer; by default it says done. */
-export function project(files: Record<string, string>, child: (hands: Hands) => unknown, settings = {}) {
+export function project(
+  files: Record<string, string>,
+  child: (hands: Hands) => unknown,
+  settings = {},
+  subfolder = "",
+) {
   const { folder, git } = scratchRepository(files)
   git("config", "user.name", "Owner")
   git("config", "user.email", "owner@example.com")
   const prompts: string[] = []
   const sessions = new Map<string, { name: string; turn: number }>()
-  const host = memoryApp(folder, settings, async (asked) => {
+  const host = memoryApp(join(folder, subfolder), settings, async (asked) => {
     const { id: sessionID, directory } = asked.session
     const seen = sessions.get(sessionID) ?? { name: asked.text.split(/\s/)[0], turn: 0 }
     sessions.set(sessionID, { ...seen, turn: seen.turn + 1 })

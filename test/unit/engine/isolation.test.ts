@@ -125,6 +125,19 @@ test("what setup and checks leave behind is not committed, and any id or title s
   expect(existsSync(join(folder, "hacked"))).toBe(false)
 })
 
+test("from a subfolder, files and protect reach the whole repository, and the brief names its top", async () => {
+  const edits = { "p.txt": "new\n", "../a.txt": "new\n", "../b.txt": "new\n", "../test/a.js": "2\n" }
+  const { spawn, read, prompts, folder } = setUp(() => edits, {}, "pkg")
+  const files = ["../pkg/p.txt", join(folder, "a.txt")]
+
+  const report = await spawn([{ id: "x", isolate: true, files, protect: ["../test"] }])
+
+  expect(["pkg/p.txt", "a.txt", "test/a.js"].map(read)).toEqual(["new\n", "new\n", "1\n"])
+  expect(report).toContain("outside its scope: b.txt\n")
+  expect(prompts[0]).toContain(`is its folder pkg. Where the task names a path under ${folder}, use`)
+  await expect(spawn([{ id: "y", files: ["../../x"] }])).rejects.toThrow(`The glob ../../x leaves ${folder}.`)
+})
+
 test("a setup that fails ends the task before any model is asked", async () => {
   const { spawn, prompts, leftovers } = setUp(() => ({}), { worktree: { setup: "echo no registry; exit 3" } })
   expect(await spawn([{ id: "x", isolate: true }])).toMatch(/failed \(setup\)[\s\S]*no registry/)

@@ -30,6 +30,18 @@ describe.each([true, false])("protect (isolate: %p)", (isolate) => {
     expect([made.read("test/want.txt"), made.git("status", "--short", "test")]).toEqual(["new\n", ""])
   })
 
+  test("holds above a session's subfolder", async () => {
+    let refusal: string
+    const meddle = async ({ write, sh }) => {
+      refusal = await write({ "../test/want.txt": "old\n" })
+      await sh("echo old > ../test/want.txt; echo new > p.txt")
+    }
+    const made = project({ ...FILES, "pkg/p.txt": "old\n" }, meddle, {}, "pkg")
+    await made.spawn([{ id: "x", isolate, protect: ["../test"] }])
+    expect(refusal).toContain("../test/want.txt is protected")
+    expect(["test/want.txt", "pkg/p.txt"].map(made.read)).toEqual(["new\n", "new\n"])
+  })
+
   test("holds against a tool that names no file", async () => {
     const made = project(FILES, async ({ session, directory }) => {
       await taskLimits.beforeTool({ sessionID: session.id, tool: "mcp_files", input: {}, writes: [] } as any, made.app)
