@@ -62,10 +62,11 @@ describe.skipIf(!chromiumPath)("The viewer with much to show", () => {
     })
 
     test("a fan-out of 1,000 groups its failures while it runs, and only what is in view is drawn or sent", async () => {
-      const rest = Promise.withResolvers<void>()
+      const [most, rest] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
       scriptTeam(app, {
         fix: async ({ firstUser }) => {
           const number = Number(/file(\d+)/.exec(firstUser)[1])
+          if (number === 901) most.resolve()
           if (number > 900) await rest.promise
           if (number % 50 === 0) return { error: { status: 400, body: `file${number}.ts is too large` } }
           return number % 300 === 7 ? "" : `A long report on file${number}.ts.`
@@ -74,7 +75,8 @@ describe.skipIf(!chromiumPath)("The viewer with much to show", () => {
       const each = Array.from({ length: 1000 }, (_, at) => `file${at + 1}.ts`)
       const answer = answerTo(app.session(), spawnOrder([{ id: "fix", each, prompt: "fix ${item}", agent: "explore" }]))
       const { page, open, sees, get, press, click, shots } = await view(app)
-      const [{ id }] = await until(() => get("/runs?status=running").then((runs) => runs.length > 0 && runs))
+      await most.promise
+      const [{ id }] = await get("/runs?status=running")
       await open(`#/runs/${id}`)
       await sees(/18 items of fix failed \(model\).*3 items of fix failed \(empty\)/, ".failures")
       await sees("879 of 1000 done", ".page-head")
