@@ -1,7 +1,7 @@
 // Slow: it starts Chromium.
 import { describe, expect, test } from "bun:test"
 import { startCli } from "../../harness/cli.ts"
-import { allHosts, inMemory, read, until, write } from "../../harness/index.ts"
+import { allHosts, read, until, write } from "../../harness/index.ts"
 import { requestsOf, scriptTeam, spawnOrder, steps } from "../host/team.ts"
 import { chromiumPath } from "./chromium.ts"
 import { newestRun, post } from "./deciding.ts"
@@ -23,7 +23,7 @@ async function agree({ press, sees, page }: Visit, key: string, says: string | R
 }
 
 describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
-  inMemory("on work", (host) => {
+  allHosts("on work", (host, { policy }) => {
     const app = host.shared()
     const land = async (...ids: string[]) => {
       scriptTeam(app, Object.fromEntries(ids.map((id) => [id, steps([write(`${id}.txt`, `${id}\n`)])])))
@@ -63,7 +63,7 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
       await sees(/bad\.txt.*discarded.*\+bad/s, ".diffs")
     })
 
-    test("nothing is changed but what was shown, and only by the viewer's own page", async () => {
+    policy("nothing is changed but what was shown, and only by the viewer's own page", async () => {
       await land("three")
       const visit = await view(app)
       const path = `/runs/${await newestRun(visit)}`
@@ -99,7 +99,7 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
       expect([app.git("log", "-1", "--format=%s"), app.read("three.txt")]).toEqual(["Mine", "three\n"])
     })
 
-    test("a slow question is asked once, and not over another run's page", async () => {
+    policy("a slow question is asked once, and not over another run's page", async () => {
       for (const id of ["four", "five"]) await land(id)
       const { page, open, press, sees } = await view(app)
       const held = []

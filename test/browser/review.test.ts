@@ -1,6 +1,6 @@
 // Slow: it starts Chromium.
 import { describe, expect, test } from "bun:test"
-import { inMemory, shell, until, write } from "../../harness/index.ts"
+import { allHosts, inMemory, shell, until, write } from "../../harness/index.ts"
 import { requestsOf, scriptTeam, spawnOrder, steps } from "../host/team.ts"
 import { chromiumPath } from "./chromium.ts"
 import { filesShown, newestRun, rewrite } from "./deciding.ts"
@@ -15,7 +15,7 @@ const FIXED = `// Adds two numbers.\nexport function sum(a, b) {\n  return a + b
 const files = { "src/sum.js": SUM, "test/old.sh": "false\n", "notes.txt": "one\n" }
 
 describe.skipIf(!chromiumPath)("Reviewing a run", () => {
-  inMemory("in the viewer", (host) => {
+  allHosts("in the viewer", (host, { policy }) => {
     const app = host.shared({ files })
 
     test("the diff stands beside its evidence, warnings come first, and a lock file hides no source", async () => {
@@ -73,7 +73,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       expect(released).toMatchObject({ source: "landed", cut: true, patch: expect.stringContaining("+  return a + b") })
     })
 
-    test("a task that fails after the merge has only its own diff", async () => {
+    policy("a task that fails after the merge has only its own diff", async () => {
       scriptTeam(app, {
         first: steps([write("first.txt", "1\n")]),
         late: async (request) => {
@@ -128,7 +128,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await sees("Undo run…", ".deciding")
     })
 
-    test("a task that fails in the checkout says that its edits are still there, until they are undone", async () => {
+    policy("a task that fails in the checkout says that its edits are still there, until they are undone", async () => {
       scriptTeam(app, { spoil: steps(rewrite("notes.txt", "two\n")) })
       await (await app.session()).prompt(spawnOrder([{ id: "spoil", check: "grep three notes.txt", maxIterations: 1 }]))
       const visit = await view(app)

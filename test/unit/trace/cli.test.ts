@@ -93,8 +93,9 @@ test("view serves its page from under node_modules, whatever the project's own J
   const installed = join(project, "node_modules", manifest.name)
   mkdirSync(installed, { recursive: true })
   writeFiles(installed, { "package.json": JSON.stringify(manifest) })
-  cpSync(packagePath("src"), join(installed, "src"), { recursive: true })
-  for (const name of ["citty", "diff", "preact", "zod"])
+  for (const part of manifest.files) cpSync(packagePath(part), join(installed, part), { recursive: true })
+  const light = Object.keys(manifest.dependencies).filter((name) => !/ast-grep|bullmq|ioredis/.test(name))
+  for (const name of [...light, "signal-exit", "yocto-queue"])
     cpSync(packagePath("node_modules", name), join(project, "node_modules", name), { recursive: true })
 
   const command = [
