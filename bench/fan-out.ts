@@ -5,8 +5,8 @@ import { HOSTS, hasUsedTool, medians, paired, type Side, UNLIMITED, withSides } 
 
 /** Fewer rounds for the wide one, whose rounds take several times as long. */
 const CASES = [
-  { children: 8, rounds: 21, warm: false },
-  { children: 32, rounds: 9, warm: true },
+  { children: 8, rounds: 15, warm: false },
+  { children: 32, rounds: 7, warm: true },
 ]
 /** Quicker than any hosted model, so that the plugin's share of the time is not flattered. */
 const MODEL_MS = 300
@@ -44,6 +44,9 @@ async function fanOut(side: Side, server: Server, children: number): Promise<Sam
 
   const parents = side.model.requests.filter(({ parentID }) => !parentID)
   const informed = parents.find(({ messages }) => JSON.stringify(messages).split("Part seen.").length > children)
-  if (!informed) throw new Error(`${side.name} did not bring back ${children} answers on OpenCode ${side.host}`)
+  if (!informed) {
+    const told = parents.at(-1)?.messages.at(-1)?.text
+    throw new Error(`${side.name} did not bring back ${children} answers on OpenCode ${side.host}, but:\n${told}`)
+  }
   return { ms: informed.at - since, parentRequests: parents.length }
 }

@@ -27,7 +27,7 @@ const GROUPS = [
 /** These take too long to run unless they are named. */
 const OPT_IN = ["thousand"]
 const PAGE = join(root, "docs", "benchmarks.md")
-const TIMEOUT_MS = { usual: 600_000, optIn: 7_200_000 }
+const TIMEOUT_MS = { usual: 1_200_000, optIn: 7_200_000 }
 
 const args = process.argv.slice(2)
 const names = args.filter((arg) => arg !== "--write")

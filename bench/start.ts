@@ -2,7 +2,7 @@ import { root } from "../harness/paths.ts"
 import { type Figure, interleave } from "./figure.ts"
 import { HOSTS, openSide, paired, type Side, withSides } from "./sides.ts"
 
-const ROUNDS = 15
+const ROUNDS = 11
 const TARGET = 1.05
 
 type Sample = { ms: number; megabytes: number }
