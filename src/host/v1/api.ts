@@ -15,7 +15,8 @@ export type HostModel = { providerID: string; modelID: string; variant?: string 
 /** The supplied client lacks the newer routes, so every call goes through its transport. */
 export function createApi(client: PluginInput["client"]): Api {
   return async (method, url, body, query) => {
-    const headers = { "Content-Type": "application/json" }
+    // The server closes idle connections, and a call that meets that is reset. Not every route is safe to repeat.
+    const headers = { "Content-Type": "application/json", Connection: "close" }
     const { data, error } = await (client as any)._client.request({ method, url, body, query, headers })
     if (error !== undefined) throw new Error(describeError(error), { cause: error })
     return data
