@@ -156,6 +156,8 @@ export type RunEvent =
   | { type: "batch"; batch: Batch }
   /** The user applied, undid or discarded the work, after the run. `ranges` replace those that held it. */
   | { type: "moved"; task: string; to: Whereabouts; ranges?: Range[] }
+  /** The user deleted the task's kept branch. Its work may live on in the checkout. */
+  | { type: "branch-deleted"; task: string }
   /** A finished task broke these commands, which are now among its checks. What they protected, it may not change. */
   | { type: "sent-back"; task: string; commands: string[]; protect?: string[]; result: CheckResult }
   /** The run's process died or left it. This is stamped with that process's last sign of life. */
@@ -171,5 +173,8 @@ export type Request =
   | { type: "steered"; task: string; id: string; message: string }
 
 export const REQUESTS: string[] = ["cancel-requested", "steered"] satisfies Request["type"][]
+
+/** What the user did with the work once the run had ended. */
+export const DECISIONS: string[] = ["moved", "branch-deleted"] satisfies RunEvent["type"][]
 
 export type Stamped = RunEvent & { at: number }

@@ -1,4 +1,4 @@
-import { REQUESTS, type RunPlan, type Stamped } from "./events.ts"
+import { DECISIONS, REQUESTS, type RunPlan, type Stamped } from "./events.ts"
 import { clearGate, closeGate, correctCheck, pickWinner, reopen, sendBack } from "./reopening.ts"
 import { provenTasks, type Run, type TaskState, unfinishedTasks, withItems } from "./state.ts"
 import { addSpending, type Task } from "./task.ts"
@@ -54,7 +54,8 @@ export function applyEvent(run: Run, event: Stamped): void {
     if (state) applyTaskEvent(run, state, event)
   }
   // A request may come long after the run's process died, and that time was not spent working.
-  if (!REQUESTS.includes(event.type) && event.type !== "moved" && event.type !== "cut-off") run.updatedAt = event.at
+  if (!REQUESTS.includes(event.type) && !DECISIONS.includes(event.type) && event.type !== "cut-off")
+    run.updatedAt = event.at
 }
 
 /** Whatever tidies up afterwards, the work stopped here. */
@@ -186,6 +187,10 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       break
     case "moved":
       state.moved = { to: event.to, ranges: event.ranges ?? state.moved?.ranges }
+      break
+    case "branch-deleted":
+      if (state.outcome?.changes)
+        state.outcome = { ...state.outcome, changes: { ...state.outcome.changes, keptBranch: undefined } }
       break
     case "started-red":
       state.startedRed = { result: event.result, flaky: event.flaky }

@@ -1,4 +1,4 @@
-import type { RunEvent } from "./events.ts"
+import { DECISIONS, type RunEvent } from "./events.ts"
 import { MAX_TASKS } from "./graph.ts"
 import type { Run } from "./state.ts"
 import { succeeded } from "./task.ts"
@@ -13,6 +13,7 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   gated: "run",
   batch: "run",
   moved: "task",
+  "branch-deleted": "task",
   spent: "task",
   "sent-back": "task",
   "started-red": "open task",
@@ -48,7 +49,8 @@ export function objectionTo(run: Run, event: RunEvent): string | undefined {
   const subject = SUBJECTS[event.type]
   if (!subject) return "there is no such event"
   if (event.type === "created") return "the run exists already"
-  if (run.endedAt !== undefined && event.type !== "resumed" && event.type !== "moved") return "the run has ended"
+  if (run.endedAt !== undefined && event.type !== "resumed" && !DECISIONS.includes(event.type))
+    return "the run has ended"
   const id = "task" in event ? event.task : undefined
   if (id === undefined) return subject === "run" ? undefined : "it names no task"
   const state = run.tasks.get(id)

@@ -144,7 +144,7 @@ async function undo(run: Run, task: string | undefined): Promise<Step[]> {
     pieces.filter(({ state }) => whereIs(state) === where),
   )
   const before = (state: TaskState): Whereabouts =>
-    whereLeft(state) === "working-tree" ? "out" : (whereLeft(state) as Whereabouts)
+    whereLeft(state) === "working-tree" ? "out" : (whereLeft(state) ?? "out")
   const fromTree = edits.length > 0 ? [await inWorkingTree(run, edits, "out", before)] : []
   const steps = [...(await onBranches(run, commits, outOfBranch)), ...fromTree]
   return steps.map((step, index) => (index === steps.length - 1 ? { ...step, says: step.says + doubt } : step))
@@ -152,24 +152,24 @@ async function undo(run: Run, task: string | undefined): Promise<Step[]> {
 
 async function discard(run: Run, task: string | undefined): Promise<Step[]> {
   const states = chosenTasks(run, task, true)
-  const branches = new Map<string, TaskState[]>(
+  const gone = ({ task }: TaskState): RunEvent => ({ type: "moved", task: task.id, to: "nowhere" })
+  const branches = new Map<string, RunEvent[]>(
     states.flatMap((state) => {
       const kept = state.outcome?.changes?.keptBranch
-      return kept ? [[kept, [state]]] : []
+      const deleted: RunEvent = { type: "branch-deleted", task: state.task.id }
+      return kept ? [[kept, whereIs(state) === "kept" ? [gone(state), deleted] : [deleted]]] : []
     }),
   )
   const own = states.filter(isOnOwnBranch)
   if (!task && run.landing && own.length > 0 && (await holdsOnly(run, run.landing, own)))
-    branches.set(branchName(run.landing.target), own)
+    branches.set(branchName(run.landing.target), own.map(gone))
 
   const checkout = checkoutOfRun(run)
   const steps: Step[] = []
-  for (const [branch, owners] of branches) {
+  for (const [branch, events] of branches) {
     const tip = await commitOf(checkout, `refs/heads/${branch}`)
     if (!tip) continue
     if (await isCheckedOut(checkout, branch)) throw new Error(`The branch ${branch} is checked out.`)
-    const gone = owners.filter((state) => whereIs(state) === "kept" || isOnOwnBranch(state))
-    const events = gone.map(({ task }): RunEvent => ({ type: "moved", task: task.id, to: "nowhere" }))
     steps.push({
       says: `Delete the branch ${branch}, at ${tip.slice(0, 10)}.`,
       wayBack: `\`git branch ${asShellText(branch, "")} ${tip.slice(0, 10)}\``,

@@ -2,6 +2,7 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
+import { hasWorkFor } from "../../../src/engine/handling/actions.ts"
 import { diffOf } from "../../../src/engine/handling/diff.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { FAILED_TURN, project } from "./careless.ts"
@@ -111,6 +112,27 @@ test("kept work is shown, applied and discarded, and landed work cannot be disca
   await runs({ action: "apply" })
   await runs({ action: "discard" })
   expect([read("lost"), git("branch"), git("status", "--short")]).toEqual(["1\n", "* main", "?? lost"])
+})
+
+test("a discarded branch is no longer named or offered, and work applied from it can still be undone and applied", async () => {
+  const { isolate, runs, read, git, latest } = project({}, async ({ write }) => {
+    await write({ lost: "1\n" })
+    return FAILED_TURN
+  })
+  await isolate({ id: "lost" })
+  await runs({ action: "apply" })
+  expect(await runs({ action: "status" })).toContain("kept on branch")
+  await runs({ action: "discard" })
+  expect(hasWorkFor("discard", latest())).toBe(false)
+  await runs({ action: "undo" })
+  const status = await runs({ action: "status" })
+  expect([status.includes("Undone."), status.includes("kept on branch"), git("status", "--short")]).toEqual([
+    true,
+    false,
+    "",
+  ])
+  await runs({ action: "apply" })
+  expect(read("lost")).toBe("1\n")
 })
 
 test("what the user saved while a shared child was thinking is not undone", async () => {
