@@ -52,7 +52,7 @@ function costAsJson({ name, tokens, cost }: CostRow): object {
 function taskAsJson(run: StoredRun, state: TaskState, now: number): object {
   const { task, outcome, picked } = state
   const worker = run.tasks.get(picked?.winner ?? "") ?? state
-  const { commands, evidence, warnings, files, ranges, keptBranch, notices } = resultOf(run, state)
+  const { commands, evidence, approvedBy, warnings, files, ranges, keptBranch, notices } = resultOf(run, state)
   const { tokens, cost } = usageOf(run, state)
   return {
     id: task.id,
@@ -66,6 +66,7 @@ function taskAsJson(run: StoredRun, state: TaskState, now: number): object {
     stoppedEarly: state.halted,
     commands,
     evidence: evidence?.kind,
+    approvedBy,
     warnings,
     session: worker.sessionID,
     model: worker.routes.findLast(({ reviewer }) => !reviewer)?.model.model,

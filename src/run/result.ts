@@ -12,6 +12,8 @@ export type TaskResult = {
   evidence?: Evidence
   /** What a verified task's check showed, as a sentence. */
   proof?: string
+  /** The reviewer that approved the work as it stands. */
+  approvedBy?: string
   /** Reasons to look at the work before trusting it, a sentence each. */
   warnings: string[]
   /** What else the user must hear of: what was kept, what to install. */
@@ -45,6 +47,7 @@ export function resultOf(run: Run, state: TaskState): TaskResult {
     commands: commandsOf(task),
     evidence,
     proof: outcome?.status === "verified" && evidence ? PROOFS[evidence.kind] : undefined,
+    approvedBy: approverOf(state),
     warnings: warningsOf(run, state),
     notices,
     files,
@@ -70,6 +73,12 @@ export function whereIs(state: TaskState): Whereabouts | undefined {
 /** Its work is in the checkout because the user put it there. */
 export function isApplied({ moved }: Pick<TaskState, "moved">): boolean {
   return moved?.to === "working-tree"
+}
+
+function approverOf({ task, outcome, checks, iterations }: TaskState): string | undefined {
+  const agent = task.checks.find((check) => check.kind === "review")?.agent
+  const review = checks.findLast(({ name }) => name === `review by ${agent}`)
+  return succeeded(outcome) && review?.passed && review.iteration === iterations ? agent : undefined
 }
 
 function arrivalOf(state: TaskState, ranges: Range[]): string | undefined {

@@ -65,6 +65,7 @@ eachHost("evidence", (host) => {
     ]
     const report = await answerTo(app.session(), spawnOrder(list, { check: "test -e by.txt" }))
     expect(report).toMatch(/2 verified.*\nThe run's check .* passes[\s\S]*caller#2 won: momus chose it/)
+    expect(report.match(/Approved in review by \w+/g)).toEqual(["Approved in review by momus"])
     expect(report).toMatch(/outside its scope: caller.txt\n.*was sent back and mended that/)
     expect([app.read("by.txt"), app.read("caller.txt"), requestsOf(app, "Review").length]).toEqual([
       "b/main",

@@ -52,9 +52,10 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
   return { text: lines.map(oneLine).join("\n"), level: isCalm ? "info" : "warning" }
 }
 
-function linesOf({ id, verdict, proof, evidence, files, arrival, keptBranch, warnings }: Row): string[] {
+function linesOf({ id, verdict, proof, evidence, approvedBy, files, arrival, keptBranch, warnings }: Row): string[] {
   const facts = [
     `${id}: ${headOf(verdict, MAX_VERDICT)}${proof ? ` (${evidence?.kind})` : ""}`,
+    approvedBy && `approved by ${approvedBy}`,
     listed(files, MAX_FILES),
     arrival,
     keptBranch && `kept on branch ${keptBranch}`,

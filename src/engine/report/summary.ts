@@ -36,10 +36,11 @@ export function taskFacts(run: Run, state: TaskState, now: number): string {
 
 /** All of a result but its verdict. */
 export function resultLines(run: Run, state: TaskState, result: TaskResult): string[] {
-  const { proof, files, warnings, arrival, keptBranch, notices } = result
+  const { proof, approvedBy, files, warnings, arrival, keptBranch, notices } = result
   const attempts = attemptLines(run, state, (attempt) => taskFacts(run, attempt, run.updatedAt))
   return [
     proof,
+    approvedBy && `Approved in review by ${approvedBy}.`,
     files.length > 0 && `Files changed: ${listed(files)}`,
     ...warnings.map((warning) => `Warning: ${warning}`),
     arrival,
