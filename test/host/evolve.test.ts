@@ -239,6 +239,8 @@ allHosts("evolve", (host, { policy }) => {
     app.model.script(async (request) => {
       if (request.parentID) await until(() => started.add(request.sessionID).size >= titles.length)
       if (request.parentID) seen ||= branches()
+      // If both were ready at once, the queue would check them together and neither would land before the kill.
+      if (isReview(request) && request.firstUser.includes("second.txt")) await until(() => merges().length > 0)
       return team(request)
     })
     await (await app.session()).send(JSON.stringify([SCAN, ["evolve_exe", { proposals: "all", publish: true }]]))

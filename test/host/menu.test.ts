@@ -155,7 +155,9 @@ describe.skipIf(!tmux)("under tmux", () => {
       await terminal.see("Ask anything")
       await pickSmall()
       await terminal.enter("hello again")
-      expect(await terminal.see("Answered by")).toMatch(/Answered by [ab]\/small/)
+      // An earlier test's toast may still cover the end of the answer.
+      await terminal.see("Answered by")
+      expect(app.model.requests.slice(2).map(({ model }) => model)).toEqual([expect.stringMatching(/^[ab]\/small$/)])
     })
   })
 })
