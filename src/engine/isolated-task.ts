@@ -37,7 +37,11 @@ export async function workApart(task: LiveTask): Promise<void> {
     const outdated = new AbortController()
     // Evidence decides the status and not the landing, so it is gathered meanwhile.
     const weighed = weigh(task, async () => ({ from: candidate.base, to: candidate.commit }), outdated.signal)
-    if (isContender(live.run, state)) return weighed.then(() => task.stop.signal.throwIfAborted())
+    if (isContender(live.run, state)) {
+      await held.disposeAsync()
+      await weighed
+      return task.stop.signal.throwIfAborted()
+    }
     const refusal = await landCandidate(task, candidate)
     if (!refusal) {
       await held.disposeAsync()

@@ -221,6 +221,20 @@ describe("attempts", () => {
     expect(report).not.toContain("verified")
   })
 
+  test("one that is stopped just after its check passed leaves no unhandled rejection", async () => {
+    const { spawn, abort, latest } = project(FILES, ({ write }) => write({ "a.txt": "new\n" }), {
+      verify: { evidence: false },
+    })
+    const report = spawn([{ id: "x", check, attempts: 2 }])
+    const hasPassed = () =>
+      latest()
+        ?.tasks.values()
+        .some(({ checks }) => checks.length > 0)
+    while (!hasPassed()) await Bun.sleep(0)
+    abort()
+    expect(await report).toContain("x: cancelled")
+  })
+
   test("more than eight are refused", async () => {
     await expect(project(FILES, () => {}).spawn([{ id: "x", attempts: 9 }])).rejects.toThrow("attempts")
   })
