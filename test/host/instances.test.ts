@@ -48,8 +48,13 @@ eachHost("Instances share their modules", (host) => {
     await landInWorkspace(app, "first")
     expect(evaluated(app)).toContain("workspace/confinement.ts")
     const before = evaluated(app).length
-    if (host.version === 1) await app.api("POST", "/instance/dispose")
-    else {
+    if (host.version === 1) {
+      // The route answers before the instance has closed, and a turn that starts meanwhile may lack the plugin's agents.
+      const events = await app.events()
+      await until(() => events().includes("server.connected"))
+      await app.api("POST", "/instance/dispose")
+      await until(() => events().includes("server.instance.disposed"))
+    } else {
       appendFileSync(join(folder, "src", "index.ts"), "// Edited.\n")
       await until(() => evaluated(app).slice(before).includes("index.ts"))
     }
