@@ -6,7 +6,7 @@ import { fill } from "../base/template.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
 import { finalists } from "../run/attempts.ts"
 import { itemsOf, type TaskState } from "../run/state.ts"
-import { DEFAULT_REVIEWER, type Ending } from "../run/task.ts"
+import { DEFAULT_REVIEWER, type Ending, reviewerOf } from "../run/task.ts"
 import { pickOf } from "../verify/answers.ts"
 import { askChild, reviewerFor } from "./attempt/child.ts"
 import { sharedSite } from "./attempt/shared-site.ts"
@@ -27,7 +27,7 @@ export async function judge(task: LiveTask): Promise<void> {
     const { files = [], diff = "" } = outcome?.changes ?? {}
     return `Attempt ${number}:\n${fenceOutput(`${files.join("\n")}\n\n${headOf(diff, MAX_DIFFS / passed.length)}`)}`
   })
-  const agent = state.task.checks.find((check) => check.kind === "review")?.agent ?? DEFAULT_REVIEWER
+  const agent = reviewerOf(state.task) ?? DEFAULT_REVIEWER
   const [reviewer, site] = [reviewerFor(task, agent), sharedSite(task)]
   const ask = async (text: string): Promise<string> => (await askChild(task, site, reviewer, () => text)) ?? ""
   const chosenIn = (answer: string): TaskState | undefined => byNumber.get(pickOf(answer) ?? 0)

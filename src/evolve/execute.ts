@@ -6,7 +6,7 @@ import { plural } from "../base/format.ts"
 import { commitOf, tryGit } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
 import type { Run } from "../run/state.ts"
-import type { Check, Task } from "../run/task.ts"
+import { type Check, REVIEW_BY, type Task } from "../run/task.ts"
 import { isOpen, type Mark, readMarks, rememberStart } from "./marks.ts"
 import { chooseProposals, type Numbered, parseChoice } from "./numbering.ts"
 import { readProposals } from "./proposals.ts"
@@ -104,6 +104,6 @@ function describePlan(proposals: Numbered[], tasks: Task[]): string[] {
 }
 
 function describeCheck(check: Check): string {
-  if (check.kind === "review") return `review by ${check.agent}`
+  if (check.kind === "review") return REVIEW_BY + check.agent
   return check.kind === "command" ? check.command : check.kind
 }

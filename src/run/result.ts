@@ -3,7 +3,7 @@ import { listed, plural } from "../base/format.ts"
 import { matchesAny } from "../base/globs.ts"
 import type { Breakage, Whereabouts } from "./events.ts"
 import { countedTasks, itemsOf, type Run, type TaskState, withItems } from "./state.ts"
-import { commandsOf, type Evidence, evidenceOf, type Range, succeeded } from "./task.ts"
+import { commandsOf, type Evidence, evidenceOf, type Range, REVIEW_BY, reviewerOf, succeeded } from "./task.ts"
 
 export type TaskResult = {
   /** One line that starts with the status. */
@@ -76,8 +76,8 @@ export function isApplied({ moved }: Pick<TaskState, "moved">): boolean {
 }
 
 function approverOf({ task, outcome, checks, iterations }: TaskState): string | undefined {
-  const agent = task.checks.find((check) => check.kind === "review")?.agent
-  const review = checks.findLast(({ name }) => name === `review by ${agent}`)
+  const agent = reviewerOf(task)
+  const review = checks.findLast(({ name }) => name === REVIEW_BY + agent)
   return succeeded(outcome) && review?.passed && review.iteration === iterations ? agent : undefined
 }
 

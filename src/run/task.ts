@@ -62,6 +62,13 @@ export type Check =
 
 export const DEFAULT_REVIEWER = "momus"
 
+/** A review's name among a task's checks is this and the agent. Journals hold it, so it must not change. */
+export const REVIEW_BY = "review by "
+
+export function reviewerOf({ checks }: Task): string | undefined {
+  return checks.find((check) => check.kind === "review")?.agent
+}
+
 export type Isolation = {
   /** The branch to work on; a suffix is added if it is taken. By default `ultra/<run>/<task>`. */
   branch?: string

@@ -7,7 +7,7 @@ import { headOf, tailOf } from "../../base/clip.ts"
 import { fill } from "../../base/template.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import type { CheckResult } from "../../run/events.ts"
-import { type Check, commandsOf, failure } from "../../run/task.ts"
+import { type Check, commandsOf, failure, REVIEW_BY } from "../../run/task.ts"
 import { checkPromise, checkSchema } from "../../verify/answer-checks.ts"
 import { verdictOf } from "../../verify/answers.ts"
 import { MAX_CHECK_OUTPUT } from "../../verify/command.ts"
@@ -99,5 +99,5 @@ async function review(task: LiveTask, site: Site, agent: string): Promise<CheckR
   const output = tailOf(text, MAX_CHECK_OUTPUT)
   // The implementer has nothing to mend, so trying again would only spend.
   if (!verdict) endTask(task, failure("check", `${agent}'s review gave no verdict, which is not approval:\n${output}`))
-  return { name: `review by ${agent}`, passed: verdict === "APPROVE", output }
+  return { name: REVIEW_BY + agent, passed: verdict === "APPROVE", output }
 }

@@ -1,13 +1,13 @@
 import type { VNode } from "preact"
 import { isTestFile } from "../../../base/test-files.ts"
 import type { CheckResult } from "../../../run/events.ts"
+import { REVIEW_BY } from "../../../run/task.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { useApi } from "../client.ts"
 import { Fold, Sign, Text } from "../widgets.tsx"
 import { leftEdits, subjectPath } from "./subject.ts"
 import { warningsOf } from "./warnings.tsx"
 
-const REVIEW = "review by "
 const MAX_TESTS = 20
 
 /** How a task ended, and all that speaks for or against its work. */
@@ -61,7 +61,7 @@ export function Evidence({ run, state: listed, place }: { run: RunView; state: T
   const before = isFixed ? evidence.output : startedRed?.result.output
   // What an earlier turn got wrong has been mended or superseded. The Checks tab has it.
   const standing = checks.filter(
-    ({ iteration, name }) => iteration === checks.at(-1)?.iteration || name.startsWith(REVIEW),
+    ({ iteration, name }) => iteration === checks.at(-1)?.iteration || name.startsWith(REVIEW_BY),
   )
   const latest = [...new Map(standing.map((check) => [check.name.replace(/ \(after the merge\)$/, ""), check]))]
   const altered = outcome?.changes?.alteredTests ?? []
@@ -80,7 +80,7 @@ export function Evidence({ run, state: listed, place }: { run: RunView; state: T
         />
       )}
       {latest.map(([name, check]) =>
-        name.startsWith(REVIEW) ? (
+        name.startsWith(REVIEW_BY) ? (
           <Outcome key={name} label={check.passed ? "Approved" : "Blocked"} check={check} />
         ) : (
           <Outcome key={name} label={check.passed ? "Passes with it" : "Fails with it"} check={check} />
