@@ -1,0 +1,63 @@
+CREATE TABLE runs (
+     id TEXT PRIMARY KEY, repository TEXT NOT NULL, created INTEGER NOT NULL,
+     ended INTEGER, owner TEXT, pid INTEGER, heartbeat INTEGER
+   );
+CREATE INDEX runs_by_repository ON runs (repository, created);
+CREATE TABLE events (
+     seq INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+     at INTEGER NOT NULL, type TEXT NOT NULL, body TEXT NOT NULL
+   );
+CREATE INDEX events_by_run ON events (run, seq);
+CREATE TABLE records (
+     kind TEXT NOT NULL, key TEXT NOT NULL, updated INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, key)
+   );
+PRAGMA user_version = 1;
+INSERT INTO runs VALUES ('run_9b93f0ae8f', '/home/user/project/.git', 1798871759360, NULL, '9301 1798871753180.1094', 9301, 1798871767160);
+INSERT INTO events VALUES (1, 'run_9b93f0ae8f', 1798871759360, 'created', '{"type":"created","plan":{"kind":"spawn","title":"landed, failed, cut, later","sessionID":"ses_d2ae35519ffepbfbm9sVo9hIaK","directory":"/home/user/project","depth":1,"tasks":[{"id":"landed","agent":"worker","prompt":"landed","needs":[],"checks":[{"kind":"command","command":"grep -q whole landed.txt"}],"maxIterations":3,"isolate":{}},{"id":"failed","agent":"worker","prompt":"failed","needs":[],"checks":[{"kind":"command","command":"grep -q whole failed.txt"}],"maxIterations":1,"isolate":{}},{"id":"cut","agent":"worker","prompt":"cut","needs":[],"checks":[{"kind":"command","command":"grep -q whole cut.txt"}],"maxIterations":3,"isolate":{}},{"id":"later","agent":"worker","prompt":"later","needs":["landed","cut"],"checks":[{"kind":"command","command":"grep -q whole later.txt"}],"maxIterations":3,"isolate":{}}],"landing":{"checkout":"/home/user/project","target":"refs/heads/main","land":"changes"},"start":"c850f993b07d28a7614fbb7bb92a3b097f93438c","folder":"","budget":{"usd":25,"tokens":20000000}}}');
+INSERT INTO events VALUES (2, 'run_9b93f0ae8f', 1798871759363, 'phase', '{"type":"phase","task":"landed","phase":"queued"}');
+INSERT INTO events VALUES (3, 'run_9b93f0ae8f', 1798871759366, 'phase', '{"type":"phase","task":"failed","phase":"queued"}');
+INSERT INTO events VALUES (4, 'run_9b93f0ae8f', 1798871759367, 'phase', '{"type":"phase","task":"cut","phase":"queued"}');
+INSERT INTO events VALUES (5, 'run_9b93f0ae8f', 1798871759439, 'routed', '{"type":"routed","task":"landed","model":{"model":"a/one"},"reasons":["the session''s model"]}');
+INSERT INTO events VALUES (6, 'run_9b93f0ae8f', 1798871759439, 'routed', '{"type":"routed","task":"failed","model":{"model":"a/one"},"reasons":["the session''s model"]}');
+INSERT INTO events VALUES (7, 'run_9b93f0ae8f', 1798871759439, 'routed', '{"type":"routed","task":"cut","model":{"model":"a/one"},"reasons":["the session''s model"]}');
+INSERT INTO events VALUES (8, 'run_9b93f0ae8f', 1798871759441, 'phase', '{"type":"phase","task":"landed","phase":"working"}');
+INSERT INTO events VALUES (9, 'run_9b93f0ae8f', 1798871759441, 'phase', '{"type":"phase","task":"cut","phase":"working"}');
+INSERT INTO events VALUES (10, 'run_9b93f0ae8f', 1798871759441, 'phase', '{"type":"phase","task":"failed","phase":"working"}');
+INSERT INTO events VALUES (11, 'run_9b93f0ae8f', 1798871759526, 'workspace', '{"type":"workspace","task":"landed","workspace":{"keptFolder":"/home/user/.local/share/opencode-ultra/kept/run_9b93f0ae8f/landed","checkout":"/home/user/project","target":"refs/heads/main","land":"changes","base":"1c28ff7a777ccadb3bb9e0151b89a56c0f5a4607","branch":"ultra/run_9b93f0ae8f/landed"}}');
+INSERT INTO events VALUES (12, 'run_9b93f0ae8f', 1798871759536, 'workspace', '{"type":"workspace","task":"failed","workspace":{"keptFolder":"/home/user/.local/share/opencode-ultra/kept/run_9b93f0ae8f/failed","checkout":"/home/user/project","target":"refs/heads/main","land":"changes","base":"1c28ff7a777ccadb3bb9e0151b89a56c0f5a4607","branch":"ultra/run_9b93f0ae8f/failed"}}');
+INSERT INTO events VALUES (13, 'run_9b93f0ae8f', 1798871759538, 'workspace', '{"type":"workspace","task":"cut","workspace":{"keptFolder":"/home/user/.local/share/opencode-ultra/kept/run_9b93f0ae8f/cut","checkout":"/home/user/project","target":"refs/heads/main","land":"changes","base":"1c28ff7a777ccadb3bb9e0151b89a56c0f5a4607","branch":"ultra/run_9b93f0ae8f/cut"}}');
+INSERT INTO events VALUES (14, 'run_9b93f0ae8f', 1798871759575, 'workspace', '{"type":"workspace","task":"landed","workspace":{"keptFolder":"/home/user/.local/share/opencode-ultra/kept/run_9b93f0ae8f/landed","checkout":"/home/user/project","target":"refs/heads/main","land":"changes","base":"1c28ff7a777ccadb3bb9e0151b89a56c0f5a4607","branch":"ultra/run_9b93f0ae8f/landed","directory":"/home/user/.local/share/opencode-ultra/workspaces/tz3ars/project-1"}}');
+INSERT INTO events VALUES (15, 'run_9b93f0ae8f', 1798871759599, 'workspace', '{"type":"workspace","task":"failed","workspace":{"keptFolder":"/home/user/.local/share/opencode-ultra/kept/run_9b93f0ae8f/failed","checkout":"/home/user/project","target":"refs/heads/main","land":"changes","base":"1c28ff7a777ccadb3bb9e0151b89a56c0f5a4607","branch":"ultra/run_9b93f0ae8f/failed","directory":"/home/user/.local/share/opencode-ultra/workspaces/tz3ars/project-2"}}');
+INSERT INTO events VALUES (16, 'run_9b93f0ae8f', 1798871759635, 'workspace', '{"type":"workspace","task":"cut","workspace":{"keptFolder":"/home/user/.local/share/opencode-ultra/kept/run_9b93f0ae8f/cut","checkout":"/home/user/project","target":"refs/heads/main","land":"changes","base":"1c28ff7a777ccadb3bb9e0151b89a56c0f5a4607","branch":"ultra/run_9b93f0ae8f/cut","directory":"/home/user/.local/share/opencode-ultra/workspaces/tz3ars/project-3"}}');
+INSERT INTO events VALUES (17, 'run_9b93f0ae8f', 1798871760095, 'started-red', '{"type":"started-red","task":"failed","result":{"name":"grep -q whole failed.txt","passed":false,"output":"grep: failed.txt: No such file or directory\n(exit 2)"}}');
+INSERT INTO events VALUES (18, 'run_9b93f0ae8f', 1798871760101, 'started-red', '{"type":"started-red","task":"landed","result":{"name":"grep -q whole landed.txt","passed":false,"output":"grep: landed.txt: No such file or directory\n(exit 2)"}}');
+INSERT INTO events VALUES (19, 'run_9b93f0ae8f', 1798871760104, 'started-red', '{"type":"started-red","task":"cut","result":{"name":"grep -q whole cut.txt","passed":false,"output":"grep: cut.txt: No such file or directory\n(exit 2)"}}');
+INSERT INTO events VALUES (20, 'run_9b93f0ae8f', 1798871760362, 'session', '{"type":"session","task":"landed","sessionID":"ses_d2ae3422ffferNFpxiqpcrYkoM"}');
+INSERT INTO events VALUES (21, 'run_9b93f0ae8f', 1798871760367, 'session', '{"type":"session","task":"cut","sessionID":"ses_d2ae34228ffel1P0A4mY3AAc70"}');
+INSERT INTO events VALUES (22, 'run_9b93f0ae8f', 1798871760426, 'briefed', '{"type":"briefed","task":"landed","sessionID":"ses_d2ae3422ffferNFpxiqpcrYkoM"}');
+INSERT INTO events VALUES (23, 'run_9b93f0ae8f', 1798871760486, 'briefed', '{"type":"briefed","task":"cut","sessionID":"ses_d2ae34228ffel1P0A4mY3AAc70"}');
+INSERT INTO events VALUES (24, 'run_9b93f0ae8f', 1798871761875, 'session', '{"type":"session","task":"failed","sessionID":"ses_d2ae33c37ffeY3IJE4TPfArLUY"}');
+INSERT INTO events VALUES (25, 'run_9b93f0ae8f', 1798871761954, 'briefed', '{"type":"briefed","task":"failed","sessionID":"ses_d2ae33c37ffeY3IJE4TPfArLUY"}');
+INSERT INTO events VALUES (26, 'run_9b93f0ae8f', 1798871765414, 'spent', '{"type":"spent","task":"landed","agent":"worker","model":"a/one","usage":{"tokens":110,"cost":0.00011}}');
+INSERT INTO events VALUES (27, 'run_9b93f0ae8f', 1798871765473, 'spent', '{"type":"spent","task":"failed","agent":"worker","model":"a/one","usage":{"tokens":110,"cost":0.00011}}');
+INSERT INTO events VALUES (28, 'run_9b93f0ae8f', 1798871765760, 'spent', '{"type":"spent","task":"failed","agent":"worker","model":"a/one","usage":{"tokens":110,"cost":0.00011}}');
+INSERT INTO events VALUES (29, 'run_9b93f0ae8f', 1798871765832, 'spent', '{"type":"spent","task":"landed","agent":"worker","model":"a/one","usage":{"tokens":110,"cost":0.00011}}');
+INSERT INTO events VALUES (30, 'run_9b93f0ae8f', 1798871766031, 'spent', '{"type":"spent","task":"failed","agent":"worker","model":"a/one","usage":{"tokens":110,"cost":0.00011}}');
+INSERT INTO events VALUES (31, 'run_9b93f0ae8f', 1798871766076, 'spent', '{"type":"spent","task":"landed","agent":"worker","model":"a/one","usage":{"tokens":110,"cost":0.00011}}');
+INSERT INTO events VALUES (32, 'run_9b93f0ae8f', 1798871766097, 'answered', '{"type":"answered","task":"failed","report":"Wrote half of failed.txt."}');
+INSERT INTO events VALUES (33, 'run_9b93f0ae8f', 1798871766216, 'answered', '{"type":"answered","task":"landed","report":"Wrote landed.txt."}');
+INSERT INTO events VALUES (34, 'run_9b93f0ae8f', 1798871766451, 'phase', '{"type":"phase","task":"landed","phase":"checking"}');
+INSERT INTO events VALUES (35, 'run_9b93f0ae8f', 1798871766477, 'checked', '{"type":"checked","task":"landed","result":{"name":"grep -q whole landed.txt","passed":true,"output":"","ms":25}}');
+INSERT INTO events VALUES (36, 'run_9b93f0ae8f', 1798871766493, 'phase', '{"type":"phase","task":"failed","phase":"checking"}');
+INSERT INTO events VALUES (37, 'run_9b93f0ae8f', 1798871766538, 'candidate', '{"type":"candidate","task":"landed","candidate":{"base":"1c28ff7a777ccadb3bb9e0151b89a56c0f5a4607","commit":"320235ab0563d8802c8894bf5e3bcdc820d304fe"}}');
+INSERT INTO events VALUES (38, 'run_9b93f0ae8f', 1798871766543, 'phase', '{"type":"phase","task":"landed","phase":"landing"}');
+INSERT INTO events VALUES (39, 'run_9b93f0ae8f', 1798871766599, 'checked', '{"type":"checked","task":"failed","result":{"name":"grep -q whole failed.txt","passed":false,"output":"(exit 1)","ms":37}}');
+INSERT INTO events VALUES (40, 'run_9b93f0ae8f', 1798871766617, 'evidence', '{"type":"evidence","task":"landed","evidence":{"kind":"fixed","output":"grep: landed.txt: No such file or directory\n(exit 2)"}}');
+INSERT INTO events VALUES (41, 'run_9b93f0ae8f', 1798871766786, 'finished', '{"type":"finished","task":"failed","outcome":{"status":"failed","cause":"check","detail":"gave up after 1 iteration. Failed: grep -q whole failed.txt\n(exit 1)","report":"Wrote half of failed.txt.","changes":{"files":["failed.txt"],"alteredTests":[],"diff":"diff --git a/failed.txt b/failed.txt\nnew file mode 100644\nindex 0000000..68f2f23\n--- /dev/null\n+++ b/failed.txt\n@@ -0,0 +1 @@\n+half","keptBranch":"ultra/run_9b93f0ae8f/failed","notices":["Git ignores these files, so they are kept in /home/user/.local/share/opencode-ultra/kept/run_9b93f0ae8f/failed/files instead: failed.local."]}}}');
+INSERT INTO events VALUES (42, 'run_9b93f0ae8f', 1798871767038, 'advancing', '{"type":"advancing","task":"landed","from":"c2782937d5c8122c587ea969a130932e3a47cf96","to":"328985fa4c754d4a15166b09bbd67b7cc3c95d61"}');
+INSERT INTO events VALUES (43, 'run_9b93f0ae8f', 1798871767125, 'batch', '{"type":"batch","batch":{"since":1798871766609,"tasks":["landed"],"checks":1,"rounds":[{"since":1798871766819,"until":1798871767037,"tasks":["landed"],"passed":true,"isBisection":false}],"sentBack":[],"conflicted":[],"landed":["landed"]}}');
+INSERT INTO events VALUES (44, 'run_9b93f0ae8f', 1798871767126, 'checked', '{"type":"checked","task":"landed","result":{"name":"grep -q whole landed.txt (after the merge)","passed":true,"output":"","ms":37}}');
+INSERT INTO events VALUES (45, 'run_9b93f0ae8f', 1798871767131, 'landed', '{"type":"landed","task":"landed","from":"c2782937d5c8122c587ea969a130932e3a47cf96","to":"328985fa4c754d4a15166b09bbd67b7cc3c95d61"}');
+INSERT INTO events VALUES (46, 'run_9b93f0ae8f', 1798871767249, 'finished', '{"type":"finished","task":"landed","outcome":{"status":"verified","evidence":{"kind":"fixed","output":"grep: landed.txt: No such file or directory\n(exit 2)"},"report":"Wrote landed.txt.","changes":{"files":["landed.txt","notes.txt"],"alteredTests":[],"diff":"diff --git a/landed.txt b/landed.txt\nnew file mode 100644\nindex 0000000..b7d5e2f\n--- /dev/null\n+++ b/landed.txt\n@@ -0,0 +1 @@\n+whole\ndiff --git a/notes.txt b/notes.txt\nindex 5ccba2f..bd63cff 100644\n--- a/notes.txt\n+++ b/notes.txt\n@@ -1,5 +1,5 @@\n ONE\n two\n-three\n+THREE\n four\n five","landed":{"from":"c2782937d5c8122c587ea969a130932e3a47cf96","to":"328985fa4c754d4a15166b09bbd67b7cc3c95d61"}}}}');
+INSERT INTO events VALUES (47, 'run_9b93f0ae8f', 1798871767415, 'spent', '{"type":"spent","task":"cut","agent":"worker","model":"a/one","usage":{"tokens":110,"cost":0.00011}}');
+INSERT INTO events VALUES (48, 'run_9b93f0ae8f', 1798871767656, 'spent', '{"type":"spent","task":"cut","agent":"worker","model":"a/one","usage":{"tokens":110,"cost":0.00011}}');
