@@ -4,6 +4,11 @@ const ASSIGNMENTS = /^(?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])*\s+)+/
 /** Quotes mean something else in `$'…'`, a here-document or a comment. */
 const UNUSUAL_QUOTING = /\$'|<<|(^|[\s;&|(])#/
 
+/** A program that runs the rest of its line, with its own options. */
+const WRAPPER = /^(?:env|command|exec|eval|sudo|nohup|timeout|xargs|(?:ba|z)?sh)\s+(?:(?:-\S+|\d\S*)\s+)*["']?/
+const GIT_PUSH =
+  /^(?:\S*\/)?git(?:\s+-[Cc]\s+(?:"[^"]*"|'[^']*'|[^\s"'])+|\s+--\S+)*\s+(?:lfs\s+|subtree\s+)?push(?![\w-])/
+
 type Frame = { text: string; quote?: string; closer?: string }
 
 /**
@@ -15,6 +20,13 @@ export function simpleCommands(line: string): string[] {
   if (UNUSUAL_QUOTING.test(line)) found.push(...line.split(/[\n;|&()`]/).map((piece) => piece.trim()))
   const commands = found.filter(Boolean).flatMap((command) => [command, command.replace(ASSIGNMENTS, "")])
   return commands.length > 0 ? [...new Set(commands)] : [line]
+}
+
+/** Whether a command line spells out a `git push`. It cannot tell what a script or an alias does. */
+export function pushes(line: string): boolean {
+  return simpleCommands(line).some(
+    (command) => GIT_PUSH.test(command) || (WRAPPER.test(command) && pushes(command.replace(WRAPPER, ""))),
+  )
 }
 
 /** Spells `text` so that it stays text when put after `before` in a command line, inside quotes or not. */

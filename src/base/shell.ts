@@ -3,6 +3,7 @@ import { once } from "node:events"
 import { join } from "node:path"
 import type { ToolCall } from "../host/port.ts"
 import { tailOf } from "./clip.ts"
+import { environment } from "./environment.ts"
 import { codeOf } from "./errors.ts"
 import { formatDuration } from "./format.ts"
 import { simpleCommands } from "./shell-syntax.ts"
@@ -40,7 +41,7 @@ export async function permitShell(call: Pick<ToolCall, "permit">, commands: stri
 /** Runs a command line that `permitShell` passed. Its process group ends with it. */
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
   options.signal?.throwIfAborted()
-  const common = { cwd: options.directory, env: { ...process.env, ...options.env } }
+  const common = { cwd: options.directory, env: environment(options.env) }
   const wrapper = options.leaveJobs ? UNTIED_ON_SUCCESS : TIED_TO_PARENT
   const child =
     process.platform === "win32"

@@ -1,3 +1,4 @@
+import { environment } from "../base/environment.ts"
 import type { ModelInfo } from "../host/port.ts"
 import { toModelInfo as modelOfV1 } from "../host/v1/catalogue.ts"
 import { toModelInfo as modelOfV2 } from "../host/v2/model-info.ts"
@@ -52,7 +53,7 @@ export async function runOpenCode(
   binary: string,
   args: string[],
   cwd: string,
-  variables: Record<string, string | undefined> = process.env,
+  variables: Record<string, string | undefined> = environment(),
 ): Promise<string> {
   const env = { ...variables, PWD: cwd, NO_COLOR: "1" }
   const child = Bun.spawn([binary, ...args], { cwd, env, stdin: "ignore", stderr: "pipe", timeout: TIMEOUT_MS })

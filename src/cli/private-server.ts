@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
+import { environment } from "../base/environment.ts"
 import { messageOf } from "../base/errors.ts"
 import { exitCause } from "./exit-cause.ts"
 
@@ -14,7 +15,7 @@ export async function askPrivateServer(binary: string, path: string, cwd: string
   // With `--stdio` it prints its address, and ends when its input closes, however this process ends.
   const server = Bun.spawn([binary, "serve", "--stdio", "--port", "0"], {
     cwd,
-    env: { ...process.env, PWD: cwd, NO_COLOR: "1", OPENCODE_PASSWORD: password },
+    env: environment({ PWD: cwd, NO_COLOR: "1", OPENCODE_PASSWORD: password }),
     stdin: "pipe",
     stderr: "pipe",
     timeout: timeoutMs,

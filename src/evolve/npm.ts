@@ -1,5 +1,6 @@
 import { sep } from "node:path"
 import { z } from "zod"
+import { environment } from "../base/environment.ts"
 
 const TIMEOUT_MS = 60_000
 
@@ -13,7 +14,7 @@ async function npm(args: string[], { directory, signal }: NpmPlace): Promise<str
   if (!program) throw new Error("npm is not on the PATH. Install Node.js, which brings it.")
   const child = Bun.spawn([program, "--no-update-notifier", "--fetch-retries=0", ...args], {
     cwd: directory,
-    env: process.env,
+    env: environment(),
     stderr: "pipe",
     timeout: TIMEOUT_MS,
     signal,

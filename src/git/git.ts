@@ -1,5 +1,6 @@
 import { devNull } from "node:os"
 import { delimiter, resolve } from "node:path"
+import { environment } from "../base/environment.ts"
 import { workspacesFolder } from "../base/paths.ts"
 
 export type GitOptions = { env?: Record<string, string>; settings?: string[]; input?: string; timeoutMs?: number }
@@ -25,14 +26,13 @@ export async function tryGit(directory: string, args: string[], options: GitOpti
   ])
   const child = Bun.spawn(["git", ...settings, ...args], {
     cwd: directory,
-    env: {
-      ...process.env,
+    env: environment({
       GIT_TERMINAL_PROMPT: "0",
       GIT_OPTIONAL_LOCKS: "0",
       LC_ALL: "C",
       ...gitCeiling(),
       ...options.env,
-    },
+    }),
     stdin: options.input === undefined ? "ignore" : new Blob([options.input]),
     stderr: "pipe",
     timeout: options.timeoutMs,

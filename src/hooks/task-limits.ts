@@ -1,4 +1,6 @@
+import noPushText from "../../rules/tasks/no-push.md" with { type: "text" }
 import { messageOf } from "../base/errors.ts"
+import { pushes } from "../base/shell-syntax.ts"
 import { renewAllowance } from "../engine/access/allowance.ts"
 import { ancestorsOf, depthRefusal } from "../engine/access/caller.ts"
 import { admitStep } from "../engine/attempt/admission.ts"
@@ -14,7 +16,7 @@ import type { Hook } from "./hook.ts"
 /** Any other tool, such as an MCP server's, may write files without naming them. */
 const READING_TOOLS = ["read", "batch_read", "glob", "grep", "list", "todowrite", "webfetch", "websearch"]
 
-/** Holds children to their budget, their slots, their depth and their own files. */
+/** Holds children to their budget, their slots, their depth and their own files, and keeps them from pushing. */
 export const taskLimits: Hook = {
   name: "task-limits",
   essential: true,
@@ -59,6 +61,7 @@ export const taskLimits: Hook = {
     const task = taskOfSession(sessionID)
     if (!task) return undefined
     const command = tool === "bash" ? String(input.command) : undefined
+    if (command && pushes(command)) return { refusal: noPushText.trim() }
     // What a child's own children change is that child's work too.
     for (const owner of lineage(task)) {
       const site = turnOf(owner)?.site

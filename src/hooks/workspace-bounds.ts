@@ -1,5 +1,6 @@
 import outOfBoundsText from "../../rules/tasks/out-of-bounds.md" with { type: "text" }
 import type { App } from "../app.ts"
+import { NO_REPOSITORY } from "../base/environment.ts"
 import { isInside, realPathOf, workspacesFolder } from "../base/paths.ts"
 import { fill } from "../base/template.ts"
 import { parseRequest } from "../context/read-files.ts"
@@ -18,7 +19,7 @@ export const workspaceBounds: Hook = {
 
   shell({ directory, env }) {
     const lease = leaseHolding(directory)
-    return lease && { env: { ...env, ...lease.variables } }
+    return lease && { env: { ...env, ...NO_REPOSITORY, ...lease.variables } }
   },
 
   async beforeTool({ sessionID, directory, tool, input, writes }, app) {

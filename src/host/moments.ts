@@ -65,8 +65,8 @@ export type Moments = {
     readonly sessionID: string
     /** The instance's folder, wherever the command itself runs. */
     readonly directory: string
-    /** Laid over the command's environment, `PATH` included. */
-    env: Record<string, string>
+    /** Laid over the command's environment, `PATH` included. Undefined unsets a variable. */
+    env: Record<string, string | undefined>
   }
 
   /** A tool succeeded. */

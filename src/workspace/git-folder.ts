@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs"
+import { existsSync, realpathSync } from "node:fs"
 import { appendFile, cp, mkdir, readdir, symlink, writeFile } from "node:fs/promises"
-import { homedir } from "node:os"
-import { join, resolve } from "node:path"
+import { homedir, tmpdir } from "node:os"
+import { isAbsolute, join, resolve, sep } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
-import { git, type Identity, identityOf } from "../git/git.ts"
+import { git, gitList, type Identity, identityOf } from "../git/git.ts"
 
 /** A commit, and the branch to have it on. Without one, HEAD is detached. `store` holds objects that the user lacks. */
 export type Head = { commit: string; branch?: string; store?: string }
@@ -27,16 +27,20 @@ const SETTINGS = {
   lfs: { skipDownloadErrors: true },
 }
 
+/** An address at which git gives up, with "protocol '…' is not supported". */
+const NO_PUSH = "a task never pushes: its changes are collected for it://"
+
 /**
  * Makes `directory` a repository of its own that borrows the objects of `source`, reads its config and starts with a
  * copy of its refs. A git worktree would share the user's stash, branches and config with whoever works in it.
  */
 export async function writeGitFolder(source: string, directory: string, head: Head): Promise<Identity> {
-  const [places, refs, identity, hooksPaths] = await Promise.all([
+  const [places, refs, identity, hooksPaths, settings] = await Promise.all([
     git(source, ["rev-parse", "--git-dir", "--git-common-dir"]),
     git(source, ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
     identityOf(source),
     git(source, ["config", "--show-scope", "--get-all", "core.hooksPath"]),
+    gitList(source, ["config", "-z", "--list"]),
   ])
   const [own, common] = places.split("\n").map((path) => resolve(source, path)) as [string, string]
   const folder = join(directory, ".git")
@@ -57,7 +61,7 @@ export async function writeGitFolder(source: string, directory: string, head: He
     HEAD: head.branch ? `ref: refs/heads/${head.branch}` : head.commit,
     ...(head.branch && { [`refs/heads/${head.branch}`]: head.commit }),
     ...(refs && { "packed-refs": refs }),
-    config,
+    config: `${pushBarrier(source, settings)}\n${config}`,
     "objects/info/alternates": [join(common, "objects"), head.store ?? []].flat().join("\n"),
   }
   // The hosts tell by the file `opencode` which project a folder belongs to.
@@ -92,19 +96,41 @@ export async function writeGlobalConfig(folder: string): Promise<string> {
   const path = join(folder, "gitconfig")
   const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env
   const usual = [join(XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "config"), join(homedir(), ".gitconfig")]
-  await writeFile(path, `${configText(GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : usual, {})}\n`)
+  // Of two rewrites for one prefix, git takes the one whose address it met first.
+  const first = section("url", [["pushInsteadOf", NO_PUSH]], NO_PUSH)
+  await writeFile(path, `${first}\n${configText(GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : usual, {})}\n`)
   return path
+}
+
+/**
+ * Config that stops a push from this repository, given the user's `settings`, and leaves fetching alone. It must come
+ * before theirs, since git tries a remote's push addresses in order. Tests may still push to a temporary folder.
+ */
+function pushBarrier(source: string, settings: string[]): string {
+  const found = (pattern: RegExp): string[] => [
+    ...new Set(settings.flatMap((entry) => entry.match(pattern)?.[1] ?? [])),
+  ]
+  const folders = found(/^remote\..*url\n(.*)/).filter((address) => isAbsolute(address))
+  // The longest prefix that matches decides, and the empty one matches all.
+  const stopped = ["", source, ...folders, ...found(/^url\..*\.pushinsteadof\n(.*)/)]
+  const temporary = [...new Set([tmpdir(), realpathSync(tmpdir())])].map((folder) => folder + sep)
+  return [
+    ...found(/^remote\.(.*)\.(?:push)?url\n/).map((name) => section("remote", [["pushurl", NO_PUSH]], name)),
+    ...stopped.map((prefix) => section("url", [["pushInsteadOf", prefix]], NO_PUSH)),
+    ...temporary.map((folder) => section("url", [["pushInsteadOf", folder]], folder)),
+  ].join("\n")
 }
 
 /** The user's files are included, not copied, because a remote's address may hold a key. */
 function configText(includes: string[], sections: Record<string, Record<string, unknown>>): string {
-  const section = (name: string, entries: [string, unknown][]): string[] => [
-    `[${name}]`,
-    ...entries.map(([key, value]) => `\t${key} = ${JSON.stringify(value)}`),
-  ]
-  const included = includes.flatMap((path) => section("include", [["path", path]]))
-  const own = Object.entries(sections).flatMap(([name, values]) => section(name, Object.entries(values)))
+  const included = includes.map((path) => section("include", [["path", path]]))
+  const own = Object.entries(sections).map(([name, values]) => section(name, Object.entries(values)))
   return [...included, ...own].join("\n")
+}
+
+function section(name: string, entries: [string, unknown][], subsection?: string): string {
+  const heading = subsection === undefined ? name : `${name} ${JSON.stringify(subsection)}`
+  return [`[${heading}]`, ...entries.map(([key, value]) => `\t${key} = ${JSON.stringify(value)}`)].join("\n")
 }
 
 /** Each of git-crypt's keys is linked, not their folder, where `git-crypt lock` would delete the user's. */

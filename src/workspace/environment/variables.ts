@@ -1,4 +1,5 @@
 import { delimiter } from "node:path"
+import { environment } from "../../base/environment.ts"
 import type { Choice } from "./choice.ts"
 import { editablePaths } from "./editable.ts"
 import { movePath, movesFor } from "./moves.ts"
@@ -16,14 +17,14 @@ export async function variablesFor(
 ): Promise<Record<string, string>> {
   const rewrite = rewriter(await movesFor(place, parts))
   const variables: Record<string, string> = {}
-  for (const [name, value] of Object.entries(process.env)) {
+  for (const [name, value] of Object.entries(environment())) {
     const rewritten = value && !USER_FOLDERS.test(name) && rewrite(Buffer.from(value))
     if (rewritten) variables[name] = rewritten.toString()
   }
   if (!tracked.values().some((path) => PYTHON_PROJECT.test(path))) return variables
 
   // A Python that was not copied still imports the checkout, unless the workspace comes earlier on its path.
-  const env = { ...process.env, ...variables }
+  const env = environment(variables)
   const moves = await movesFor(place, parts, tracked)
   const counterparts = (await editablePaths(place, env)).flatMap((path) => movePath(moves, path) ?? [])
   if (counterparts.length > 0) {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { simpleCommands } from "../../../src/base/shell-syntax.ts"
+import { pushes, simpleCommands } from "../../../src/base/shell-syntax.ts"
 
 test("every command that the shell runs is one that the permission sees", () => {
   const pieces = [..."'\"`\\;&|(){}# \n", "$(", "&&", "||", "echo a", "X=1 ", "if ", "! ", " mark ", "mark", "; mark"]
@@ -23,3 +23,17 @@ test("every command that the shell runs is one that the permission sees", () => 
   )
   expect(ran).toBeGreaterThan(10)
 }, 60_000)
+
+test.each([
+  ["git push", true],
+  ["npm test && git push --force origin HEAD:main", true],
+  [`GIT_TRACE=1 /usr/bin/git -C "my app" -c a.b='c d' --no-pager push`, true],
+  ["timeout 60 env A=1 git push", true],
+  [`bash -lc 'git add . && git push'`, true],
+  ["git subtree push --prefix dist origin pages", true],
+  ["git stash push", false],
+  [`git commit -m "git push"; grep -r 'git push' docs; git log --grep push`, false],
+  ["git fetch origin push", false],
+])("whether %j pushes", (line, expected) => {
+  expect(pushes(line)).toBe(expected)
+})
