@@ -1,3 +1,4 @@
+import { NO_REPOSITORY } from "../../base/environment.ts"
 import { existsSync } from "node:fs"
 import { mkdir, readdir, realpath, rm, symlink, writeFile } from "node:fs/promises"
 import { join, relative, resolve } from "node:path"
@@ -13,6 +14,8 @@ export async function openInstance(api: Api, userDirectory: string, workspace: s
   const checkout = checkoutOf(directory)
   // A folder of the user's may be outside git, and closing its instance would end their turn.
   const isOurs = checkout !== undefined && existsSync(projectPointer(checkout))
+  // The host asks git where an instance's checkout is, and with these inherited it would be told the user's.
+  if (isOurs) for (const name in NO_REPOSITORY) delete process.env[name]
   const isSound = async (): Promise<boolean> => {
     const { worktree } = await api("GET", "/path", undefined, { directory })
     return isLoadedIn(directory) && (!isOurs || resolve(worktree) === checkout)
