@@ -81,7 +81,9 @@ function mergeNarrowed(schema: z.ZodType, earlier: unknown, value: unknown, plac
   // A repository's `{env:NAME}` is never looked up.
   const wanted = secret ? value : merge(schema, undefined, value, alone)
   if (wanted === undefined) return earlier
-  const narrowed = narrow?.(wanted, earlier, { path, refuse }) ?? earlier
+  const narrowed =
+    narrow?.(wanted, earlier, { path, byDefault: schema.safeParse(undefined, { jitless: true }).data, refuse }) ??
+    earlier
   noteChanges(earlier, narrowed, place)
   return narrowed
 }

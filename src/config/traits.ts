@@ -6,7 +6,7 @@ export type NameKind = "agent" | "hook" | "tool" | "mcp" | "model"
 export type Narrowing<T = unknown> = (
   value: T,
   earlier: T | undefined,
-  at: { path: string[]; refuse(reason: string, ...below: string[]): void },
+  at: { path: string[]; byDefault?: T; refuse(reason: string, ...below: string[]): void },
 ) => T | undefined
 
 /** What the config's reader knows about a key beyond its type. */
@@ -37,6 +37,31 @@ export function limited<Schema extends z.ZodType>(
   narrow: Narrowing<NonNullable<z.input<Schema>>>,
 ): Schema {
   return withTraits(schema, { limit, narrow: narrow as Narrowing })
+}
+
+/** A repository's config may set this key to anything that is no looser than the user's value, or else the default. */
+export function noLooser<Schema extends z.ZodType>(
+  schema: Schema,
+  limit: string,
+  isLooser: (value: NonNullable<z.input<Schema>>, standing?: NonNullable<z.input<Schema>>) => boolean,
+): Schema {
+  return limited(schema, limit, (value, earlier, { byDefault, refuse }) => {
+    if (!isLooser(value, earlier ?? byDefault)) return value
+    refuse(`a repository's config ${limit}`)
+    return earlier
+  })
+}
+
+/** A limit that a repository's config may only lower. `unlimited` is the value that stands for no limit. */
+export function ceiling(schema: z.ZodNumber, unlimited?: number): z.ZodNumber {
+  const height = (value = unlimited): number => (value === unlimited || value === undefined ? Infinity : value)
+  return noLooser(schema, "may only lower it", (value, standing) => height(value) > height(standing))
+}
+
+/** A switch that a repository's config may only move to its `safe` side, which is also its default. */
+export function safeguard(safe: boolean): z.ZodDefault<z.ZodBoolean> {
+  const limit = `may not switch it ${safe ? "off" : "on"}`
+  return noLooser(z.boolean(), limit, (value, standing) => value !== safe && value !== standing).default(safe)
 }
 
 /** Only the user's own config may set this key, or anything below it. */

@@ -1,12 +1,10 @@
 import { z } from "zod"
+import { ceiling } from "../traits.ts"
 
 export const context = {
   token_truncation: z
     .object({
-      maxChars: z
-        .number()
-        .int()
-        .min(1000)
+      maxChars: ceiling(z.number().int().min(1000))
         .default(30_000)
         .describe("Tool output longer than this keeps a head and a tail of 40% of it each"),
     })
@@ -26,10 +24,7 @@ export const context = {
     .describe("When newly added comments get a note"),
   todo_enforcer: z
     .object({
-      maxEnforcements: z
-        .number()
-        .int()
-        .min(0)
+      maxEnforcements: ceiling(z.number().int().min(0))
         .default(5)
         .describe("How often a turn that ends with open todos is continued, for each message from the user"),
     })

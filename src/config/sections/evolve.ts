@@ -1,17 +1,17 @@
 import { z } from "zod"
-import { userOnly } from "../traits.ts"
-import { agentName } from "./team.ts"
-
-const milliseconds = z.number().int().positive().max(2_000_000_000)
+import { ceiling, safeguard, userOnly } from "../traits.ts"
+import { agentName, milliseconds } from "./team.ts"
 
 export const evolve = {
   evolve_exe: z
     .object({
-      maxIterations: z.number().int().min(1).default(10).describe("Turns the implementer gets for one proposal."),
+      maxIterations: ceiling(z.number().int().min(1))
+        .default(10)
+        .describe("Turns the implementer gets for one proposal."),
       iterationTimeoutMs: milliseconds.default(300_000).describe("The longest that one turn may take."),
       totalTimeoutMs: milliseconds.default(900_000).describe("The longest that one proposal may take."),
-      skipReview: z.boolean().default(false).describe("Merge without a review."),
-      skipTests: z.boolean().default(false).describe("Merge and publish without running tests."),
+      skipReview: safeguard(false).describe("Merge without a review."),
+      skipTests: safeguard(false).describe("Merge and publish without running tests."),
       implementAgent: agentName.default("hephaestus").describe("The agent that writes the change."),
       reviewAgent: agentName.default("momus").describe("The agent that approves or blocks it."),
       testCommand: z.string().optional().describe("By default, the project's own test script."),

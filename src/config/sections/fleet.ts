@@ -1,5 +1,5 @@
 import { z } from "zod"
-import { secret, userOnly } from "../traits.ts"
+import { ceiling, secret, userOnly } from "../traits.ts"
 
 export const fleet = {
   fleet: z
@@ -16,22 +16,13 @@ export const fleet = {
       queue: userOnly(z.string().regex(/^[\w.-]+$/))
         .optional()
         .describe("The queue's name. By default, the repository's name in that remote's address"),
-      concurrency: z
-        .number()
-        .int()
-        .min(0)
+      concurrency: ceiling(z.number().int().min(0), 0)
         .default(0)
         .describe("Remote tasks at once, over all workers. 0 means no limit"),
-      waitMs: z
-        .number()
-        .int()
-        .positive()
+      waitMs: ceiling(z.number().int().positive())
         .default(60_000)
         .describe("How long a task waits on a queue that is down or has no workers"),
-      leaseMs: z
-        .number()
-        .int()
-        .min(1000)
+      leaseMs: ceiling(z.number().int().min(1000))
         .default(15_000)
         .describe("On a worker: how long it may be silent before its tasks go to another"),
     })

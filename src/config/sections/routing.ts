@@ -1,6 +1,6 @@
 import { z } from "zod"
 import { isTable } from "../jsonc.ts"
-import { alsoWritten } from "../traits.ts"
+import { alsoWritten, ceiling, safeguard } from "../traits.ts"
 import { agentName, joinEntry, modelEntry, modelId, splitEntry } from "./team.ts"
 
 const tier = z.enum(["quick", "standard", "advanced"])
@@ -56,12 +56,8 @@ export const routing = {
         .default({})
         .describe("Corrections to the host's catalogue, by provider/model"),
       roles: z.record(agentName, role).default({}).describe("Reasoning effort, by agent"),
-      escalateFromPinned: z.boolean().default(false).describe("Lets a task escalate out of a pinned tier"),
-      maxWaitMs: z
-        .number()
-        .int()
-        .min(0)
-        .max(120_000)
+      escalateFromPinned: safeguard(false).describe("Lets a task escalate out of a pinned tier"),
+      maxWaitMs: ceiling(z.number().int().min(0).max(120_000))
         .default(120_000)
         .describe("The longest wait in place for a limit to reset; work is parked for a longer one"),
       notes: z

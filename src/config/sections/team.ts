@@ -2,11 +2,21 @@ import { z } from "zod"
 import { LAND_MODES } from "../../run/events.ts"
 import { isTable } from "../jsonc.ts"
 import { onlyAdd, onlyTighten } from "../tighten.ts"
-import { alsoWritten, filePath, limited, type NameKind, nameOf, secret } from "../traits.ts"
+import {
+  alsoWritten,
+  ceiling,
+  filePath,
+  limited,
+  type NameKind,
+  nameOf,
+  noLooser,
+  safeguard,
+  secret,
+} from "../traits.ts"
 
-const limit = z.number().int().min(0)
+const limit = ceiling(z.number().int().min(0), 0)
 // A timer set further ahead than about 2^31 ms fires at once.
-const milliseconds = z.number().int().positive().max(2_000_000_000)
+export const milliseconds = ceiling(z.number().int().positive().max(2_000_000_000))
 const action = z.enum(["allow", "ask", "deny"])
 const format = z.enum(["markdown", "xml", "json"])
 const variant = z.string().optional().describe("The model's variant, such as `high`.")
@@ -31,7 +41,9 @@ const agent = z.object({
   variant,
   fallback_models: z.array(modelEntry).optional().describe("Models to move to, in order, when the agent's fails."),
   temperature: z.number().min(0).max(2).optional().describe("Sampling temperature, from 0 to 2."),
-  maxTokens: z.number().int().positive().optional().describe("Lowers OpenCode's limit on the tokens in one answer."),
+  maxTokens: ceiling(z.number().int().positive())
+    .optional()
+    .describe("Lowers OpenCode's limit on the tokens in one answer."),
   description: z.string().optional().describe("What the agent is for. The orchestrator chooses by it."),
   prompt: z.string().optional().describe("Replaces the agent's prompt. Under a new name, it defines an agent."),
   prompt_append: z.string().optional().describe("Text added to the end of the agent's prompt."),
@@ -47,6 +59,13 @@ const category = z.object({
   variant,
   models: z.array(modelEntry).optional().describe("Models for this category, in order of preference."),
 })
+
+/** Both other modes make commits, and for a user who chose `branch`, `changes` would touch their files. */
+const landMode = noLooser(
+  z.enum(LAND_MODES),
+  "may change it only if yours is `commits`",
+  (mode, standing = "changes") => mode !== standing && standing !== "commits",
+)
 
 function disabled(kind: NameKind, description: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
   return limited(z.array(nameOf(kind)), "may only add to it", onlyAdd)
@@ -85,39 +104,31 @@ export const team = {
   safety: z
     .object({
       maxTotalSpawned: limit.default(15).describe("Children alive at once; more are queued. 0 means no limit."),
-      maxDepth: z.number().int().min(1).default(2).describe("Levels of delegation below your session."),
+      maxDepth: ceiling(z.number().int().min(1)).default(2).describe("Levels of delegation below your session."),
       agentTimeoutMs: milliseconds.default(180_000).describe("The longest silence of a child before it is stopped."),
       maxTaskMs: milliseconds.default(3_600_000).describe("The longest that one task may take."),
       checkTimeoutMs: milliseconds.default(600_000).describe("The longest that one check command may take."),
-      budgetUsd: z.number().positive().default(25).describe("US dollars for all the runs that one message starts."),
-      budgetTokens: z
-        .number()
-        .int()
-        .positive()
+      budgetUsd: ceiling(z.number().positive())
+        .default(25)
+        .describe("US dollars for all the runs that one message starts."),
+      budgetTokens: ceiling(z.number().int().positive())
         .default(20_000_000)
         .describe("The same in tokens, for unpriced models."),
     })
     .prefault({}),
   verify: z
     .object({
-      evidence: z
-        .boolean()
-        .default(true)
-        .describe(
-          "Runs each check on other trees too, to learn what its pass shows. Without that no task is `verified`.",
-        ),
+      evidence: safeguard(true).describe(
+        "Runs each check on other trees too, to learn what its pass shows. Without that no task is `verified`.",
+      ),
     })
     .prefault({}),
   landing: z
     .object({
-      default: z
-        .enum(LAND_MODES)
+      default: landMode
         .optional()
         .describe("How isolated work arrives when a call or a plan does not say. Unset, as `commits`."),
-      hooks: z
-        .boolean()
-        .default(false)
-        .describe("Commits run the repository's hooks, and are signed if git's config says so."),
+      hooks: safeguard(true).describe("Commits run the repository's hooks, and are signed if git's config says so."),
     })
     .prefault({}),
   worktree: z
@@ -126,8 +137,12 @@ export const team = {
         .string()
         .optional()
         .describe("A shell command to run in a workspace before each task and each check on another tree."),
-      maxCopyMb: z.number().min(0).default(2048).describe("The largest installed or built folder that is copied."),
-      keepIdle: limit.default(4).describe("Idle workspaces that a checkout keeps, for 7 days, after its runs."),
+      maxCopyMb: ceiling(z.number().min(0))
+        .default(2048)
+        .describe("The largest installed or built folder that is copied."),
+      keepIdle: ceiling(z.number().int().min(0))
+        .default(4)
+        .describe("Idle workspaces that a checkout keeps, for 7 days, after its runs."),
     })
     .prefault({}),
 }

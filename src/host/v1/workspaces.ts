@@ -1,7 +1,7 @@
-import { NO_REPOSITORY } from "../../base/environment.ts"
 import { existsSync } from "node:fs"
 import { mkdir, readdir, realpath, rm, symlink, writeFile } from "node:fs/promises"
 import { join, relative, resolve } from "node:path"
+import { NO_REPOSITORY } from "../../base/environment.ts"
 import { checkoutOf, findProject, projectPointer } from "../../base/project.ts"
 import { isLoadedIn, waitForPlugin } from "../instances.ts"
 import type { Api } from "./api.ts"

@@ -1,6 +1,9 @@
 import { expect, test } from "bun:test"
 import { rmSync, symlinkSync } from "node:fs"
+import { z } from "zod"
+import { configSchema } from "../../../src/config/schema.ts"
 import { switchProfile } from "../../../src/config/settings.ts"
+import { unwrap } from "../../../src/config/traits.ts"
 import { useHome } from "./home.ts"
 
 const home = useHome()
@@ -97,4 +100,81 @@ test("its fragments stay inside the repository", () => {
   rmSync(inside)
   symlinkSync(outside, inside)
   expect(home.settings().config.fragments).toEqual({})
+})
+
+test.each([directly, inProfile])(
+  "it cannot raise the user's limits or the defaults, or lift a safeguard (%#)",
+  (wrap) => {
+    home.user({ safety: { budgetUsd: 1 }, background_task: { providerConcurrency: { a: 2 } } })
+    const before = home.settings().config
+    home.repository(
+      wrap({
+        safety: { budgetUsd: 2, budgetTokens: 1e9, maxDepth: 3, maxTaskMs: 1e9, maxTotalSpawned: 0 },
+        background_task: { defaultConcurrency: "9", providerConcurrency: { a: 0 } },
+        landing: { hooks: false, default: "commits" },
+        verify: { evidence: false },
+        evolve_exe: { skipTests: true },
+      }),
+    )
+    expect(home.settings().config).toEqual(before)
+    expect(before.landing.hooks).toBe(true)
+    expect(home.settings().warnings).toEqual(Array(11).fill(expect.stringContaining("a repository's config may")))
+  },
+)
+
+test("it can lower them, set one where there is none, and repeat the user's choice", () => {
+  const user = {
+    safety: { budgetUsd: 100, maxTotalSpawned: 0 },
+    landing: { hooks: false },
+    verify: { evidence: false },
+  }
+  const stricter = {
+    safety: { budgetUsd: 50, maxDepth: 1, maxTotalSpawned: 99 },
+    background_task: { providerConcurrency: { a: 2 } },
+    worktree: { keepIdle: 0 },
+    landing: { hooks: true },
+    verify: { evidence: false },
+  }
+  home.user(user)
+  home.repository(stricter)
+  expect(home.settings()).toMatchObject({ config: stricter, warnings: [] })
+})
+
+test.each([
+  { safety: null },
+  { safety: { budgetUsd: null } },
+  { activeProfile: "none" },
+  { activeProfile: "rich" },
+  { profiles: { thrifty: { safety: { budgetUsd: 4 } } } },
+])("%j does not lift the user's budget", (config) => {
+  const [thrifty, rich] = [1, 500].map((budgetUsd) => ({ safety: { budgetUsd } }))
+  home.user({ safety: { budgetUsd: 5 }, activeProfile: "thrifty", profiles: { thrifty, rich } })
+  home.repository(config)
+  expect(home.settings().config.safety.budgetUsd).toBe(1)
+})
+
+test.each([
+  ["changes", "commits", "changes"],
+  ["changes", "branch", "changes"],
+  ["branch", "commits", "branch"],
+  ["branch", "changes", "branch"],
+  ["commits", "changes", "changes"],
+  ["commits", "branch", "branch"],
+])("where the user lands as %s and it asks for %s, work lands as %s", (users, theirs, expected) => {
+  home.user({ landing: { default: users } })
+  home.repository({ landing: { default: theirs } })
+  expect(home.settings().config.landing.default).toBe(expected)
+})
+
+test("the only numbers and switches that it may set freely are no limits", () => {
+  const free = (schema: z.ZodType, name = ""): string[] => {
+    const { inner, traits } = unwrap(schema)
+    if (traits.narrow) return []
+    if (inner instanceof z.ZodRecord) return free(inner.valueType as z.ZodType, name)
+    if (inner instanceof z.ZodObject) return Object.entries(inner.shape).flatMap(([key, below]) => free(below, key))
+    return inner instanceof z.ZodNumber || inner instanceof z.ZodBoolean ? [name] : []
+  }
+  expect(free(configSchema).join(" ")).toBe(
+    "temperature demote_builtin slopThreshold maxRatio context tools reasoning auto",
+  )
 })
