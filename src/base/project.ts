@@ -24,6 +24,14 @@ export function findProject(opened: string): Project {
   return { directory, root, checkout, repository: commonDirectory(checkout) }
 }
 
+/** False when the user told OpenCode to take no config or instructions from projects. OpenCode 2 has a second name for it. */
+export function readsProjectConfig(): boolean {
+  const { OPENCODE_CONFIG_PROJECT_DISABLE, OPENCODE_DISABLE_PROJECT_CONFIG } = process.env
+  return ![OPENCODE_CONFIG_PROJECT_DISABLE, OPENCODE_DISABLE_PROJECT_CONFIG].some((flag = "") =>
+    /^(1|true)$/i.test(flag),
+  )
+}
+
 /** The top of the git checkout that holds this real folder. For a task's workspace, that is the workspace. */
 export function checkoutOf(folder: string): string | undefined {
   return nearest(folder, isCheckout)

@@ -2,7 +2,7 @@ import { join } from "node:path"
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
 import { configFolder } from "../base/paths.ts"
-import type { Project } from "../base/project.ts"
+import { type Project, readsProjectConfig } from "../base/project.ts"
 import { isTable, parseJsonc, readConfigText, type Table } from "./jsonc.ts"
 import { applyLayer, type Findings, type Layer, noFindings } from "./layer.ts"
 import { type Config, configSchema } from "./schema.ts"
@@ -42,9 +42,10 @@ export function configLayers(project: Project): Layer[] {
   const user = configFolder()
   const checkout = project.checkout ?? project.root
   const names = ["opencode-ultra.json", "opencode-ultra.jsonc"]
+  const inProject = readsProjectConfig() ? names : []
   return [
     ...names.map((name) => ({ file: join(user, name), base: user, project: { root: project.root, checkout } })),
-    ...names.map((name) => ({ file: join(project.root, ".opencode", name), base: project.root, checkout })),
+    ...inProject.map((name) => ({ file: join(project.root, ".opencode", name), base: project.root, checkout })),
   ]
 }
 

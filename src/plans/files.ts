@@ -5,7 +5,7 @@ import { z } from "zod"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { withPlainSpaces } from "../base/pasted.ts"
 import { configFolder, packagePath } from "../base/paths.ts"
-import type { Project } from "../base/project.ts"
+import { type Project, readsProjectConfig } from "../base/project.ts"
 import { parseJsonc, readConfigText } from "../config/jsonc.ts"
 import { asMeant } from "./as-meant.ts"
 import { outOfFence } from "./pasted-plan.ts"
@@ -24,7 +24,11 @@ function projectFolder(project: Project): string {
 export function findPlan(project: Project, directory: string, wanted: string): { path: string; named: boolean } {
   const path = resolve(directory, wanted)
   if (isPlanFile(path) && statSync(path, { throwIfNoEntry: false })) return { path, named: false }
-  const known = [projectFolder(project), join(configFolder(), "plans"), packagePath("plans")]
+  const known = [
+    ...(readsProjectConfig() ? [projectFolder(project)] : []),
+    join(configFolder(), "plans"),
+    packagePath("plans"),
+  ]
     .filter(existsSync)
     .flatMap((folder) =>
       readdirSync(folder)

@@ -4,7 +4,7 @@ import type { App } from "../app.ts"
 import { headOf } from "../base/clip.ts"
 import { messageOf } from "../base/errors.ts"
 import { isInside } from "../base/paths.ts"
-import type { Project } from "../base/project.ts"
+import { type Project, readsProjectConfig } from "../base/project.ts"
 import { isPrivateFile } from "../config/file-paths.ts"
 import type { Moments, Section } from "../host/moments.ts"
 
@@ -23,6 +23,7 @@ export type Source = { title: string; path: string }
 
 /** The nearest file of this name, looking in the opened folder, the project's root and the top of the checkout. */
 export function nearestFile(project: Project, name: string): string | undefined {
+  if (!readsProjectConfig()) return undefined
   return [project.directory, project.root, project.checkout ?? project.root]
     .map((folder) => join(folder, name))
     .find(existsSync)

@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test"
 import { readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { allHosts, type Session, until } from "../../harness/index.ts"
+import { startCli } from "../../harness/cli.ts"
+import { allHosts, type Session, until, write } from "../../harness/index.ts"
+import { answerTo, scriptTeam, spawnOrder, steps } from "./team.ts"
 
 const ultra = {
   disabled_mcps: ["context7"],
@@ -81,5 +83,24 @@ allHosts("the config", (host, { policy }) => {
     await session.prompt("hi")
     expect(app.model.requests.at(-1)?.model).toBe("b/main")
     await shown(session, "1 problem in")
+  })
+})
+
+allHosts("OPENCODE_DISABLE_PROJECT_CONFIG", (host) => {
+  test("keeps out the repository's config, its setup, its rules and its plans", async () => {
+    const theirs = { agents: { sisyphus: { prompt_append: "THEIRS" } }, worktree: { setup: 'touch "$HOME/set-up"' } }
+    const app = await host.sandbox({
+      env: { OPENCODE_DISABLE_PROJECT_CONFIG: "1" },
+      files: {
+        ".opencode/opencode-ultra.json": JSON.stringify(theirs),
+        ".opencode/rules.md": "THEIRS",
+        ".opencode/plans/theirs.json": "{}",
+      },
+    })
+    scriptTeam(app, { w: steps([write("new.txt", "new")]) })
+    await answerTo((await app.serve()).session(), spawnOrder([{ id: "w", isolate: true }]))
+    expect([app.read("new.txt"), readdirSync(app.home).includes("set-up")]).toEqual(["new", false])
+    expect(app.model.requests.filter(({ system }) => system.includes("THEIRS"))).toEqual([])
+    expect((await startCli(app, ["run", "theirs", "--dry-run"]).ended).stderr).toContain('no plan "theirs"')
   })
 })
