@@ -4,10 +4,14 @@ import { listed } from "../base/format.ts"
 import { type Difference, isSame, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
 import type { CheckResult } from "../run/events.ts"
 import type { Evidence } from "../run/task.ts"
+import { mayHoldKeys } from "../workspace/environment/names.ts"
 import { isManifest, isNamedBy, onlyAdds, type Sides, sidesOf } from "./sides.ts"
 
 /** No language, data format or shell takes this. */
 const NONSENSE = ")]}>\"' spoiled on purpose '\"<{[(\n"
+/** A program that cannot read its settings may go on with others, such as those of the development database. */
+const SETTINGS =
+  /\.(env|ini|cfg|conf|properties|toml|ya?ml)$|(^|\/)(\.[^/]*rc|[^/]*(config|settings)[^/]*\.(jsonc?|xml))$/i
 const PLAIN_FILE = "100644"
 const MAX_KEPT_OUTPUT = 2000
 
@@ -72,7 +76,9 @@ export async function gatherEvidence(
  * one that cannot start with its own config spoiled.
  */
 function worthSpoiling(files: Sides[]): Sides[] {
-  const present = files.filter(({ after }) => after && after.mode !== SUBMODULE)
+  const present = files.filter(
+    ({ path, after }) => after && after.mode !== SUBMODULE && !mayHoldKeys(path) && !SETTINGS.test(path),
+  )
   const groups = [
     present.filter((file) => file.role === "code" || (file.role === "test" && changesCode(file))),
     present.filter(({ role, path }) => (role === "test" || role === "added-test") && !isManifest(path)),

@@ -39,6 +39,13 @@ describe("evidence", () => {
     expect([places().filter((place) => place === folder).length, git("count-objects")]).toEqual([1, objects])
   })
 
+  test.each([".env.test", "config/database.yml"])("never comes from spoiling %s", async (file) => {
+    const { isolate, outcome } = project({ [file]: "DB=test\n" }, ({ write }) => write({ [file]: "DB=test\nWAIT=9\n" }))
+    const emptied = join(scratchFolder(), "development")
+    await isolate({ id: "x", check: `grep -q DB=test ${file} || touch '${emptied}'` })
+    expect([outcome("x").status, existsSync(emptied)]).toEqual(["done", false])
+  })
+
   test("is shared by tree and command", async () => {
     const meet = meeting(3)
     const { isolate } = project(FILES, ({ name, write }) => write({ [`${name}.done`]: "1" }).then(meet))
