@@ -41,12 +41,13 @@ export async function permitShell(call: Pick<ToolCall, "permit">, commands: stri
 /** Runs a command line that `permitShell` passed. Its process group ends with it. */
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
   options.signal?.throwIfAborted()
+  const script = stoppingAtFailure(command)
   const common = { cwd: options.directory, env: environment(options.env) }
   const wrapper = options.leaveJobs ? UNTIED_ON_SUCCESS : TIED_TO_PARENT
   const child =
     process.platform === "win32"
-      ? spawn(gitBash(), ["-o", "pipefail", "-c", command], { ...common, windowsHide: true })
-      : spawn("sh", ["-c", wrapper, "sh", ...shell(), "-c", command], { ...common, detached: true })
+      ? spawn(gitBash(), ["-o", "pipefail", "-c", script], { ...common, windowsHide: true })
+      : spawn("sh", ["-c", wrapper, "sh", ...shell(), "-c", script], { ...common, detached: true })
 
   let output = ""
   for (const stream of [child.stdout, child.stderr]) {
@@ -80,6 +81,23 @@ export async function runShell(command: string, options: ShellOptions): Promise<
     clearTimeout(timer)
     options.signal?.removeEventListener("abort", stop)
   }
+}
+
+/**
+ * Makes a command of several lines end with the first that fails. `set -e` would let `build && test` fail unnoticed.
+ * The shell itself says where a line is complete: inside braces, an open `if`, quote or here-document is an error.
+ */
+function stoppingAtFailure(command: string): string {
+  const lines = command.trimEnd().split("\n")
+  let [script, open] = ["", ""]
+  for (const line of lines.slice(0, -1)) {
+    open += `${line}\n`
+    const parser = process.platform === "win32" ? [gitBash()] : shell()
+    if (!Bun.spawnSync([...parser, "-n", "-c", `{ ${open}}`], { windowsHide: true }).success) continue
+    script += `${open}case $? in 0) ;; *) exit ;; esac\n`
+    open = ""
+  }
+  return script + open + lines.at(-1)
 }
 
 /** Without pipefail, `npm test | tail` would pass whatever the tests said. */

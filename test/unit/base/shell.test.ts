@@ -61,3 +61,15 @@ test.each([
 ])("the command hidden in %p is found", (line) => {
   expect(simpleCommands(line)).toContain("rm x")
 })
+
+test.each([
+  ["(exit 3)\necho late", false, "(exit 3)"],
+  ["# First\n\nfalse && true # Why\necho late\n", false, "(exit 1)"],
+  ["! true\necho late", false, "(exit 1)"],
+  ["if true\nthen false\nfi\necho late", false, "(exit 1)"],
+  ["false ||\n  echo a \\\n  b\nx='c\nd'\necho \"$x\"\n# Last", true, "a b\nc\nd"],
+  ["cat <<EOF\nfalse\nit's }\nEOF\nsleep 0 &\nwait", true, "false\nit's }"],
+  ["if false\nthen echo a\nelse echo b\nfi\nfalse; echo c", true, "b\nc"],
+])("every line of %j must pass", async (command, passed, output) => {
+  expect(await runShell(command, { directory: scratchFolder() })).toEqual({ passed, output })
+})
