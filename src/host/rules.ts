@@ -1,3 +1,4 @@
+import { homedir } from "node:os"
 import type { Rule } from "./port.ts"
 
 /** The same few wildcards are tried thousands of times while the agents' rules are layered. */
@@ -43,6 +44,12 @@ export function toRules(config: PermissionConfig | Rule["action"] = {}): Rule[] 
       action,
     })),
   )
+}
+
+/** Spells out `~` and `$HOME` in a rule about paths. OpenCode 2 does so only for the rules in its own config. */
+export function withHome(rule: Rule): Rule {
+  if (rule.permission === "bash") return rule
+  return { ...rule, pattern: rule.pattern.replace(/^(~|\$HOME)(?=$|[/\\])/, () => homedir()) }
 }
 
 /** The hosts' own defaults for reading, which an agent's "allow" or catch-all would otherwise replace. */

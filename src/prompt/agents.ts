@@ -6,7 +6,7 @@ import type { Config } from "../config/schema.ts"
 import { type AgentFile, readShippedAgent } from "../config/shipped-agents.ts"
 import type { AgentOffer } from "../host/offer.ts"
 import type { Rule } from "../host/port.ts"
-import { READ_GUARDS, toRules } from "../host/rules.ts"
+import { READ_GUARDS, toRules, withHome } from "../host/rules.ts"
 
 export type Agent = AgentOffer & Pick<AgentFile, "tier">
 
@@ -70,7 +70,7 @@ function configure(file: AgentFile, config: Config): Agent {
     prompt: `${(settings.prompt || file.prompt).trim()}\n\n${settings.prompt_append?.trim() ?? ""}`.trim(),
     mode: settings.mode ?? file.mode ?? "subagent",
     tier: file.tier,
-    rules: [...(file.readOnly ? readOnlyRules(file) : []), ...own, ...toRules(settings.permission)],
+    rules: [...(file.readOnly ? readOnlyRules(file) : []), ...own, ...toRules(settings.permission).map(withHome)],
   }
 }
 

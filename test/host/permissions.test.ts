@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { eachHost, type ModelRequest, shell, write } from "../../harness/index.ts"
+import { eachHost, type ModelRequest, read, shell, write } from "../../harness/index.ts"
 
 eachHost("permissions", (host) => {
   const repository = {
@@ -13,9 +13,16 @@ eachHost("permissions", (host) => {
   }
   const app = host.shared({
     files: { ".opencode/opencode-ultra.json": JSON.stringify(repository) },
-    config: { permission: { "*": "allow", bash: { "touch *": "deny" } } },
+    config: {
+      permission: { "*": "allow", bash: { "touch *": "deny" }, external_directory: { "~/open/own/*": "deny" } },
+    },
     ultra: {
-      agents: { spec: { permission: { execute: "allow", "opencode_*": "allow" } } },
+      agents: {
+        spec: { permission: { execute: "allow", "opencode_*": "allow" } },
+        standard: {
+          permission: { external_directory: { "~/private/*": "deny", "$HOME/keys/*": "deny", "~/open/*": "allow" } },
+        },
+      },
       profiles: { lean: { disabled_agents: ["momus"] } },
     },
   })
@@ -31,6 +38,19 @@ eachHost("permissions", (host) => {
     app.model.script(({ results }) => steps[results.length] ?? "ok")
     await (await app.session()).prompt("hello")
     expect(["denied.txt", "allowed"].filter((name) => existsSync(join(app.project, name)))).toEqual(["allowed"])
+  })
+
+  test("~ and $HOME in our rules mean the home folder, and lift none of the user's denials", async () => {
+    const files = ["private", "keys", "open/own", "open"].map((folder) => join(app.home, folder, "a.txt"))
+    app.write(Object.fromEntries(files.map((file) => [file, "CONTENT"])))
+    app.model.script(({ results }) => (files[results.length] ? read(files[results.length]) : "ok"))
+    await (await app.session()).prompt("hello", { agent: "standard" })
+    expect(app.model.requests.at(-1)?.results.map(({ text }) => text.includes("CONTENT"))).toEqual([
+      false,
+      false,
+      false,
+      true,
+    ])
   })
 
   test("a repository's denial does not take the place of a read-only agent's", async () => {

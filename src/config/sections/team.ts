@@ -49,7 +49,9 @@ const agent = z.object({
   prompt_append: z.string().optional().describe("Text added to the end of the agent's prompt."),
   permission: limited(permissions, "may only tighten it", onlyTighten)
     .optional()
-    .describe("OpenCode permission rules: `allow`, `ask` or `deny` for a tool, or for each of its patterns."),
+    .describe(
+      "OpenCode permission rules: `allow`, `ask` or `deny` for a tool, or for each of its patterns. A path may start with `~/`.",
+    ),
   mode: z.enum(["primary", "subagent", "all"]).optional().describe("Whether you pick it, agents spawn it, or both."),
 })
 

@@ -2,13 +2,13 @@ import { splitModel } from "../model-ref.ts"
 import type { Offer } from "../offer.ts"
 import type { Rule } from "../port.ts"
 import { layerRules } from "../rule-layers.ts"
-import { READ_GUARDS, toRules } from "../rules.ts"
+import { READ_GUARDS, toRules, withHome } from "../rules.ts"
 import { earlierPicks, VIRTUAL_URL } from "./catalogue.ts"
 import { toConfig } from "./permissions.ts"
 
 /** Adds the offer to the host's config in memory. Whatever the user set there wins. */
 export function registerAgents(config: any, offer: Offer): void {
-  const common = { defaults: offer.defaultRules, user: toRules(config.permission) }
+  const common = { defaults: offer.defaultRules, user: toRules(config.permission).map(withHome) }
   config.permission = toConfig(layerRules({ ...common, host: [], userForAgent: [] }))
   config.agent ??= {}
   for (const { name, description, prompt, mode } of offer.agents) {
@@ -16,7 +16,10 @@ export function registerAgents(config: any, offer: Offer): void {
   }
   for (const [name, agent] of Object.entries<any>(config.agent)) {
     const ours = offer.agents.find((offered) => offered.name === name)?.rules
-    const own = { userForAgent: toRules(agent.permission), ours: ours && [...inheritedGaps(name, offer), ...ours] }
+    const own = {
+      userForAgent: toRules(agent.permission).map(withHome),
+      ours: ours && [...inheritedGaps(name, offer), ...ours],
+    }
     // These follow the host's rules for the agent, where a guard would lift a built-in agent's denial of `read`.
     agent.permission = toConfig(layerRules({ ...common, ...own, host: ours ? READ_GUARDS : [] }))
   }
