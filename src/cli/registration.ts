@@ -3,9 +3,9 @@ import { dirname, join, relative, sep } from "node:path"
 import manifest from "../../package.json"
 import { configFolder, isInside, packagePath } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
-import { type ConfigName, configFile, type Edit, readConfigFile } from "../config/host-config.ts"
+import { type ConfigName, configFile, type Edit, readConfigFile, replacedPlugins } from "../config/host-config.ts"
 import { isTable } from "../config/jsonc.ts"
-import { folderOf, hostFolders, type PluginEntry, pluginEntries } from "../config/plugin-lists.ts"
+import { folderOf, hostFolders, type PluginEntry, packageName, pluginEntries } from "../config/plugin-lists.ts"
 
 export type Change = { file: string; edit: Edit; summary: string }
 
@@ -30,7 +30,14 @@ export function installChanges(project?: Project): Change[] {
     const candidates = folders.map((folder) => configFile(name, folder))
     const file = candidates.find((path) => existsSync(path)) ?? (candidates[0] as string)
     const spec = specFor(dirname(file), project?.root ?? configFolder())
-    return [...removals, { file, edit: { path: ["plugin"], append: spec }, summary: `add "${spec}"` }]
+    const kept = replacedPlugins(file)
+      .filter((other) => packageName(other.spec, folderOf(other.spec, dirname(file))) !== manifest.name)
+      .map(({ entry, spec }) => ({
+        file,
+        edit: { path: ["plugin"], append: entry },
+        summary: `copy "${withoutCredentials(spec)}" from config.json, whose list this one replaces`,
+      }))
+    return [...removals, ...kept, { file, edit: { path: ["plugin"], append: spec }, summary: `add "${spec}"` }]
   })
   return [...changes, ...removing(stale)]
 }

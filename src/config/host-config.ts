@@ -66,6 +66,16 @@ export function pluginSpecs(config: Table, key: "plugin" | "plugins" = "plugin")
   return Array.isArray(entries) ? entries.map((entry) => String(entry?.package ?? [entry].flat()[0])) : []
 }
 
+/**
+ * The entries that a new `plugin` list in this file has to start with. OpenCode 1 also reads the user's `config.json`,
+ * whose list the new one replaces. OpenCode 2 does not, so our own entry cannot go there.
+ */
+export function replacedPlugins(file: string): { entry: unknown; spec: string }[] {
+  if (file !== configFile("opencode") || "plugin" in readConfigFile(file)) return []
+  const older = readConfigFile(join(configFolder(), "config.json"))
+  return pluginSpecs(older).map((spec, index) => ({ entry: (older.plugin as unknown[])[index], spec }))
+}
+
 function readText(file: string): string {
   const text = readConfigText(file, { keepMark: true }) ?? ""
   const { problem } = parseJsonc(text)

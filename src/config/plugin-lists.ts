@@ -41,7 +41,7 @@ export function folderOf(spec: string, base: string): string | undefined {
 }
 
 /** From the folder's manifest where there is one, else from a spec such as `name@1.2`, `name-1.2.0.tgz` or a git URL. */
-function packageName(spec: string, folder?: string): string {
+export function packageName(spec: string, folder?: string): string {
   const manifestFile = folder && join(folder, "package.json")
   if (manifestFile && existsSync(manifestFile)) return String(readConfigFile(manifestFile).name)
   const named = /^((?:@[\w.-]+\/)?\w[\w.-]*)(?:@(?![\w.-]+:\w+\/)|$)/.exec(spec)?.[1]

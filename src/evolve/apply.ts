@@ -8,6 +8,7 @@ import {
   editConfigFile,
   pluginSpecs,
   readConfigFile,
+  replacedPlugins,
 } from "../config/host-config.ts"
 import type { ToolCall } from "../host/port.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
@@ -49,10 +50,11 @@ export async function applyPlugins(
   if (fresh.length === 0) return `${report}\n\nNothing to add; ${file} lists these already.`
   // OpenCode 2 has a key of its own, which OpenCode 1 ignores.
   const key = app.host.generation === 2 && Array.isArray(readConfigFile(file).plugins) ? "plugins" : "plugin"
+  const kept = key === "plugin" ? replacedPlugins(file).map(({ entry }) => entry) : []
   const backup = await backUpConfigFile(file)
   await editConfigFile(
     file,
-    fresh.map(({ spec }): Edit => ({ path: [key], append: spec })),
+    [...kept, ...fresh.map(({ spec }) => spec)].map((append): Edit => ({ path: [key], append })),
   )
   const added = `Added ${fresh.map(({ spec }) => spec).join(", ")} to ${file}. OpenCode installs them when it next loads its config.`
   return `${report}\n\n${added}${backup ? ` The old config is in ${backup}.` : ""}`
@@ -77,7 +79,7 @@ async function judge(asked: string, listed: string[], threshold: number, signal:
 
 function listedPlugins(file: string): string[] {
   const config = readConfigFile(file)
-  return [...pluginSpecs(config), ...pluginSpecs(config, "plugins")]
+  return [...pluginSpecs(config), ...pluginSpecs(config, "plugins"), ...replacedPlugins(file).map(({ spec }) => spec)]
 }
 
 function findListed(listed: string[], name: string): string | undefined {

@@ -85,3 +85,19 @@ eachHost(
   },
   [2],
 )
+
+eachHost("plugins in the user's config.json", (host) => {
+  test("stay on after install", async () => {
+    const app = await host.sandbox({ config: { plugin: undefined }, script: () => "hello" })
+    const loaded = join(app.home, "loaded")
+    app.write({
+      [join(app.configDir, "config.json")]: JSON.stringify({ plugin: [["./theirs", { word: "yes" }]] }),
+      [join(app.configDir, "theirs", "index.js")]: `export default { id: "theirs", setup() {},
+        server: async (_, { word }) => (await Bun.write(${JSON.stringify(loaded)}, word), {}) }`,
+    })
+    expect((await startCli(app, ["install", "--yes"]).ended).stdout).toContain('copy "./theirs" from config.json')
+    await app.run("hi")
+    expect(app.model.requests[0]?.tools).toContain("spawn_agent")
+    if (host.version === 1) expect(app.read(loaded)).toBe("yes")
+  })
+})
