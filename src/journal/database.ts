@@ -3,7 +3,7 @@ import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { dirname } from "node:path"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { dataFolder } from "../base/paths.ts"
-import { openDatabase, TABLES } from "./format.ts"
+import { LOCK_WAIT_MS, openDatabase, TABLES } from "./format.ts"
 
 const RETRY_MS = 1000
 const PASSING_FAULT = /^SQLITE_(FULL|IOERR|READONLY|BUSY|CANTOPEN)/
@@ -74,7 +74,9 @@ function open(path: string): Journal {
     if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
     return { db: openDatabase(path) }
   } catch (error) {
-    return { db: openDatabase(":memory:"), problem: describeProblem(error) }
+    const current = { db: openDatabase(":memory:"), problem: describeProblem(error) }
+    if (mayPass(error)) returnToFile(current, () => openDatabase(path, 0))
+    return current
   }
 }
 
@@ -94,16 +96,30 @@ function whereverPossible<T>(work: (journal: Journal) => T): T {
 function moveToMemory(current: Journal, cause: unknown): void {
   const file = current.db
   Object.assign(current, { db: readablePartOf(file), problem: describeProblem(cause) })
-  if (!PASSING_FAULT.test(codeOf(cause) ?? "")) return
+  if (!mayPass(cause)) return
+  file.run("PRAGMA busy_timeout = 0")
+  returnToFile(current, () => file)
+}
+
+function mayPass(fault: unknown): boolean {
+  return PASSING_FAULT.test(codeOf(fault) ?? "")
+}
+
+/** Keeps what is written from now on, until the file takes it. `connect` must not wait for locks, or the host would stall. */
+function returnToFile(current: Journal, connect: () => Database): void {
   const unsaved: Write[] = []
   const { promise: caughtUp, resolve } = Promise.withResolvers<void>()
   Object.assign(current, { unsaved, caughtUp })
-  // Waiting for a lock at every try would stall the host.
-  file.run("PRAGMA busy_timeout = 0")
+  let file: Database | undefined
   const timer = setInterval(() => {
-    if (!saved(file, unsaved)) return
+    try {
+      file ??= connect()
+    } catch (error) {
+      current.problem = describeProblem(error)
+    }
+    if (!file || !saved(file, unsaved)) return
     clearInterval(timer)
-    file.run("PRAGMA busy_timeout = 5000")
+    file.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`)
     current.db.close()
     Object.assign(current, { db: file, problem: undefined, unsaved: undefined, caughtUp: undefined })
     resolve()

@@ -17,13 +17,15 @@ const MIGRATIONS = [
    );`,
 ]
 
+export const LOCK_WAIT_MS = 5000
+
 export const TABLES = ["runs", "events", "records"]
 
 /** Opens a journal, or `:memory:`, and brings it to the current format. */
-export function openDatabase(path: string): Database {
+export function openDatabase(path: string, lockWaitMs = LOCK_WAIT_MS): Database {
   const db = new Database(path, { strict: true })
   try {
-    db.run("PRAGMA busy_timeout = 5000")
+    db.run(`PRAGMA busy_timeout = ${lockWaitMs}`)
     if (formatVersion(db) > MIGRATIONS.length) throw new Error("a newer opencode-ultra wrote it; upgrade this one")
     db.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
     if (formatVersion(db) < MIGRATIONS.length) db.transaction(() => migrate(db)).immediate()

@@ -1,7 +1,7 @@
-import { codeOf } from "../base/errors.ts"
 import { atomically, isWaitingForDisk, journal, rows, write } from "./database.ts"
+import { isPresent, showPresence } from "./presence.ts"
 
-/** A process id can be reused, so an owner that has not shown life for this long counts as gone. */
+/** A process can freeze, and its id can be reused, so an owner that has not shown life for this long counts as gone. */
 const ABANDONED_AFTER_MS = 5 * 60_000
 
 /** The same for every version of the plugin in this process, and not for a later process with its id. */
@@ -13,12 +13,13 @@ export function isAlive({ owner, pid, heartbeat }: Owner): boolean {
   if (owner === self) return true
   // While the journal is in memory, other processes' heartbeats do not reach it.
   const isSilent = Date.now() - (heartbeat ?? 0) > ABANDONED_AFTER_MS && !isWaitingForDisk()
-  if (!pid || pid === process.pid || isSilent) return false
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === "EPERM"
-  }
+  return pid !== null && !isSilent && isPresent(owner, pid)
+}
+
+/** Gives this process's name for storing, once others can tell by it that the process lives. */
+export function asOwner(): string {
+  showPresence(self)
+  return self
 }
 
 /** Makes this process the only one that may work on the run. False when a live process has it, this one included. */
@@ -29,7 +30,7 @@ export function claimRun(id: string): boolean {
     // A claim that other processes cannot see keeps none of them out.
     if (isWaitingForDisk()) throw new Error(journal().problem)
     noteCutOff(id, current.owner)
-    write("UPDATE runs SET owner = ?, pid = ?, heartbeat = ? WHERE id = ?", self, process.pid, Date.now(), id)
+    write("UPDATE runs SET owner = ?, pid = ?, heartbeat = ? WHERE id = ?", asOwner(), process.pid, Date.now(), id)
     return true
   })
 }

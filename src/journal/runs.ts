@@ -5,7 +5,7 @@ import { applyEvent, newRun } from "../run/fold.ts"
 import { objectionTo } from "../run/objection.ts"
 import { allSucceeded, type Run } from "../run/state.ts"
 import { atomically, isWaitingForDisk, journal, rows, write } from "./database.ts"
-import { isAlive, isTakenOver, type Owner, self } from "./ownership.ts"
+import { asOwner, isAlive, isTakenOver, type Owner, self } from "./ownership.ts"
 
 export const KEEP_DAYS = 30
 const KEEP_RUNS = 200
@@ -26,7 +26,7 @@ export function createRun(repository: string, plan: RunPlan): Run {
       run.id,
       repository,
       run.createdAt,
-      self,
+      asOwner(),
       process.pid,
     )
     insert(run.id, { type: "created", plan }, run.createdAt)

@@ -1,4 +1,4 @@
-import { isAlive, type Owner, self } from "../journal/ownership.ts"
+import { asOwner, isAlive, type Owner, self } from "../journal/ownership.ts"
 import { records } from "../journal/records.ts"
 
 const RENEW_MS = 60_000
@@ -11,7 +11,7 @@ let renewedAt = 0
 export function signIn(): string {
   if (Date.now() - renewedAt > RENEW_MS) {
     renewedAt = Date.now()
-    writers.put(self, { owner: self, pid: process.pid, heartbeat: renewedAt })
+    writers.put(self, { owner: asOwner(), pid: process.pid, heartbeat: renewedAt })
   }
   return self
 }

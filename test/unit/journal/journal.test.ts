@@ -167,3 +167,41 @@ test("of four processes that race for a run, one gets it, and none loses a write
   expect(readRun(id).status).toBe("interrupted")
   expect(journal().db.query("SELECT body FROM records").get().body).toBe("200")
 })
+
+test("a journal that is locked at start-up gets what happened meanwhile, once it is free", async () => {
+  writeFiles(dataFolder(), { "journal.sqlite": "" })
+  using file = new Database(dataFolder("journal.sqlite"))
+  file.run(readFileSync(packagePath("test", "samples", "journal-v1.sql"), "utf8"))
+  const stored = () => file.query("SELECT id FROM runs").values().flat()
+  const earlier = stored()
+  file.run("BEGIN EXCLUSIVE")
+  const { id } = createRun("repo", plan)
+  expect(journal().problem).toContain("locked")
+
+  await Bun.sleep(1500)
+  file.run("COMMIT")
+  await journal().caughtUp
+  expect([journal().problem, stored().sort()]).toEqual([undefined, [...earlier, id].sort()])
+  expect([readRun(id).status, readRun(earlier[0]).id]).toEqual(["running", earlier[0]])
+}, 60_000)
+
+test.each([
+  ["no process", 2 ** 22 + 1],
+  ["this process", process.pid],
+  ["another process", process.ppid],
+])("an owner in a container, whose id is that of %s here, has its run just as long as it lives", async (_, pid) => {
+  const runs = JSON.stringify(Bun.resolveSync("../../../src/journal/runs.ts", import.meta.dir))
+  const script = `
+    Object.defineProperty(process, "pid", { value: ${pid} })
+    const { id } = require(${runs}).createRun("repo", ${JSON.stringify(plan)})
+    Bun.gc(true)
+    console.log(id)
+    await Bun.stdin.text()`
+  const owner = Bun.spawn([process.execPath, "-e", script], { stdin: "pipe", env: process.env })
+  const id = new TextDecoder().decode((await owner.stdout.getReader().read()).value).trim()
+  expect(journal().db.query("SELECT pid FROM runs").get().pid).toBe(pid)
+  expect([readRun(id).status, claimRun(id)]).toEqual(["running", false])
+  owner.kill("SIGKILL")
+  await owner.exited
+  expect([readRun(id).status, claimRun(id)]).toEqual(["interrupted", true])
+})
