@@ -44,7 +44,7 @@ function statusOf(state: TaskState): string {
   const detail = outcome
     ? "detail" in outcome
       ? outcome.detail.split("\n")[0]
-      : outcome.status === "done" && evidenceOf(outcome) && "not verified"
+      : evidenceOf(outcome)?.kind.replace("none", "no evidence")
     : heldBy
   return detail ? `${taskStatus(state)} (${detail})` : taskStatus(state)
 }

@@ -6,19 +6,12 @@ export const HOST_AGENTS = ["build", "plan", "general", "explore"]
 /** In a shorter name, two slips make another word. */
 const SHORT_NAME = 8
 
-/** oh-my-opencode's names for the same hooks. */
-const HOOK_ALIASES = new Map([
-  ["todo-continuation-enforcer", "todo-enforcer"],
-  ["tool-output-truncator", "token-truncation"],
-  ["compaction-context-injector", "session-compaction"],
-])
-
 /** Our own names are in lower case. Models and the user's agents keep theirs, because the host tells cases apart. */
 export function canonicalName(kind: NameKind, name: string): string {
   const lower = name.toLowerCase()
   if (kind === "model") return name
   if (kind === "agent") return lower === name || HOST_AGENTS.includes(lower) || isShippedAgent(lower) ? lower : name
-  return (kind === "hook" && HOOK_ALIASES.get(lower)) || lower
+  return lower
 }
 
 /** A sentence that names the valid name of which a wrong one is a likely typing slip. It is empty for any other. */

@@ -42,8 +42,6 @@ export function runAsOtlp(run: StoredRun, requestsOf: (sessionID: string) => Ent
     error: run.status === "running" || run.status === "succeeded" ? undefined : run.status,
     attributes: {
       "gen_ai.operation.name": "invoke_workflow",
-      // The conventions have moved a workflow's name here, and older collectors still read the other.
-      "gen_ai.agent.name": run.kind,
       "gen_ai.workflow.name": run.kind,
       "gen_ai.conversation.id": run.sessionID,
       "opencode_ultra.run.id": run.id,

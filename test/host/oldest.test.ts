@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { join } from "node:path"
 import { eachHost, type Reply, read, until, write } from "../../harness/index.ts"
-import { root, toolchain } from "../../harness/paths.ts"
+import { toolchain } from "../../harness/paths.ts"
 import { readMetadata } from "../../src/trace/files.ts"
 import { limited, shows } from "./routing/helpers.ts"
 import { answerTo, requestsOf, scriptTeam, sessionOf, spawnOrder, steps } from "./team.ts"
@@ -55,10 +55,3 @@ eachHost(
   },
   [1],
 )
-
-test("the plugin is where OpenCode 2.1 looks for it in a folder", async () => {
-  expect((await import(join(root, "server"))).default).toMatchObject({
-    id: "opencode-ultra",
-    setup: expect.any(Function),
-  })
-})

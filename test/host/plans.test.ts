@@ -71,7 +71,7 @@ allHosts("opencode-ultra run", (host, { policy, real }) => {
     expect((await startCli(app, [...args, "--dryrun"]).ended).stderr).toContain('"--dryrun" is not an option')
 
     const { code, stdout, stderr } = await startCli(app, [...args, "--budget", "3"]).ended
-    expect(stderr).toContain("migrate[2]: verified\n")
+    expect(stderr).toContain("migrate[2]: verified (fixed)\n")
     expect([code, JSON.parse(stdout).status, app.read("src/it's b.js")]).toEqual([0, "succeeded", "let\n"])
     expect(JSON.parse(stdout).budgetUsd).toBe(3)
     expect([app.model.requests.length, app.model.titles.length]).toEqual([4, 0])

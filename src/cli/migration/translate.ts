@@ -1,6 +1,6 @@
 import { plural } from "../../base/format.ts"
 import { isTable, type Table } from "../../config/jsonc.ts"
-import { canonicalName, HOST_AGENTS } from "../../config/names.ts"
+import { HOST_AGENTS } from "../../config/names.ts"
 import { isShippedAgent } from "../../config/shipped-agents.ts"
 import { features } from "../../features/all.ts"
 import { ourName } from "./agent-names.ts"
@@ -9,6 +9,13 @@ import type { LeftOut } from "./left-out.ts"
 import { toCategory } from "./models.ts"
 import { entriesOf, theirRules } from "./permissions.ts"
 import { laidOver } from "./tables.ts"
+
+/** oh-my-opencode's names for the same hooks. */
+const HOOK_ALIASES = new Map([
+  ["todo-continuation-enforcer", "todo-enforcer"],
+  ["tool-output-truncator", "token-truncation"],
+  ["compaction-context-injector", "session-compaction"],
+])
 
 const CATEGORY_KEYS = [
   "description",
@@ -118,7 +125,7 @@ function disabledAgents(theirs: Table, team: Table, leftOut: LeftOut): string[] 
 
 function disabledParts(theirs: Table, leftOut: LeftOut): Table {
   const [hooks, unknownHooks] = byWhetherOurs(
-    listOf(theirs.disabled_hooks).map((name) => canonicalName("hook", name)),
+    listOf(theirs.disabled_hooks).map((name) => HOOK_ALIASES.get(name.toLowerCase()) ?? name.toLowerCase()),
     features.flatMap((feature) => feature.hooks ?? []).filter((hook) => !hook.essential),
   )
   const [tools, unknownTools] = byWhetherOurs(

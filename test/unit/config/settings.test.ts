@@ -92,7 +92,7 @@ test("a file as people write it is read as meant", () => {
   { "$schema": "x", /* why not */
     "agents": { "Sisyphus": { "model": "openrouter/vendor/model" }, "oracle": {}, "MyOwn": { "model": " 302ai/m " }, },
     "disabled_agents": "Scout",
-    "disabled_hooks": ["todo-continuation-enforcer", "tool-output-truncator", "compaction-context-injector",],
+    "disabled_hooks": ["Todo-Enforcer", "token-truncation", "session-compaction",],
     "background_task": { "defaultConcurrency": 0, "providerConcurrency": { "302ai": "2" } },
     "prompt_renderer": { "default": "XML" }, "demote_builtin": "true",
   }`

@@ -66,7 +66,7 @@ test("--otlp gives a run as a tree of spans with GenAI attributes and no text", 
     expect(ids.has(span.parentSpanId)).toBe(true)
     expect(BigInt(span.endTimeUnixNano)).toBeGreaterThanOrEqual(BigInt(span.startTimeUnixNano))
   }
-  expect(spans[0].name).toBe(`invoke_workflow ${attributes(spans[0])["gen_ai.agent.name"]}`)
+  expect(spans[0].name).toBe(`invoke_workflow ${attributes(spans[0])["gen_ai.workflow.name"]}`)
   const task = spans.find((span) => attributes(span)["opencode_ultra.task.id"] === "limiter")
   expect(attributes(task)).toMatchObject({
     "gen_ai.operation.name": "invoke_agent",
