@@ -22,6 +22,7 @@ export type Parked = {
   restarts: number
   /** The process that armed it. */
   pid: number
+  owner?: string
 }
 
 export const parkedWork = records<Parked>("parked.v1", 200)

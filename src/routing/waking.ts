@@ -3,7 +3,7 @@ import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { fill } from "../base/template.ts"
 import { isMissingSession } from "../host/errors.ts"
-import { isAlive } from "../journal/ownership.ts"
+import { asOwner, isAlive } from "../journal/ownership.ts"
 import { markHealthy } from "./health.ts"
 import { describeTime, MAX_RESTARTS, MAX_WAKES, type Parked, parkedWork, parkingKey, waitingWork } from "./parking.ts"
 
@@ -30,7 +30,8 @@ export function park(app: App, work: NewParking): string {
   const key = parkingKey(work)
   const { wakes = 0, restarts = 0 } = parkedWork.get(key) ?? {}
   const state = app.host.headless || wakes >= MAX_WAKES ? "held" : "armed"
-  parkedWork.put(key, { ...work, directory: app.project.directory, state, wakes, restarts, pid: process.pid })
+  const { directory } = app.project
+  parkedWork.put(key, { ...work, directory, state, wakes, restarts, pid: process.pid, owner: asOwner() })
 
   const time = describeTime(work.until)
   if (app.host.headless) return `The limit resets at ${time}. Continue this session then.`
@@ -47,11 +48,11 @@ export function rearm(app: App, wakeRun: WakeRun): void {
   for (const work of waitingWork()) {
     const key = parkingKey(work)
     if (work.state !== "armed" || work.directory !== app.project.directory || waking.timers.has(key)) continue
-    if (isAlive({ owner: null, pid: work.pid, heartbeat: Date.now() })) arm(app, key)
+    if (isAlive({ owner: work.owner ?? null, pid: work.pid, heartbeat: Date.now() })) arm(app, key)
     else if (work.until <= Date.now()) hold(app, work, "became due while OpenCode was closed")
     else if (work.restarts >= MAX_RESTARTS) hold(app, work, `has outlasted ${MAX_RESTARTS} restarts`)
     else {
-      const adopted = { ...work, pid: process.pid, restarts: work.restarts + 1 }
+      const adopted = { ...work, pid: process.pid, owner: asOwner(), restarts: work.restarts + 1 }
       parkedWork.update(key, (current) => (current?.state === "armed" && current.pid === work.pid ? adopted : current))
       arm(app, key)
     }

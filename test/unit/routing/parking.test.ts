@@ -4,6 +4,7 @@ import { until } from "../../../harness/until.ts"
 import { stopCommand } from "../../../src/commands/stop.ts"
 import { cancel } from "../../../src/engine/control.ts"
 import { meaning } from "../../../src/host/errors.ts"
+import { showPresence } from "../../../src/journal/presence.ts"
 import type { StoredRun } from "../../../src/journal/runs.ts"
 import { isParked, type Parked, parkedWork, parkingKey, waitingWork } from "../../../src/routing/parking.ts"
 import { park, rearm } from "../../../src/routing/waking.ts"
@@ -139,6 +140,14 @@ test.each([
   leftBehind(s.sessionID, changes)
   rearm(s.app, () => {})
   expect([s.shown, waitingWork(s.sessionID)[0]?.state]).toEqual([[expect.stringContaining(text)], "held"])
+})
+
+test("work whose process lives in another container is not taken for left behind", () => {
+  const s = session()
+  showPresence("elsewhere")
+  leftBehind(s.sessionID, { owner: "elsewhere", until: Date.now() + HOUR, restarts: 2 })
+  rearm(s.app, () => {})
+  expect([s.shown, waitingWork(s.sessionID)[0]?.state]).toEqual([[], "armed"])
 })
 
 test("a wake that fails loses nothing", async () => {
