@@ -1,10 +1,12 @@
 import { writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
+import { listed } from "../base/format.ts"
 import { type Project, projectPointer } from "../base/project.ts"
 import { git, gitCeiling } from "../git/git.ts"
-import { cutLinks, furnish, unfurnish } from "./environment/furnish.ts"
+import { furnish } from "./environment/furnish.ts"
 import { sortCopies } from "./environment/left-out.ts"
+import { linksToCheckout } from "./environment/links.ts"
 import type { Place } from "./environment/place.ts"
 import type { Part } from "./environment/survey.ts"
 import { addPatterns, exactly, type Head, writeGlobalConfig } from "./git-folder.ts"
@@ -44,16 +46,18 @@ export type Preparation = {
 
 /** Makes a leased folder ready for commands and for the host. Undefined when setup failed. */
 export async function prepareWorkspace(lease: Lease, preparation: Preparation): Promise<Workspace | undefined> {
-  const { project, maxBytes, setup } = preparation
+  const { project, setup } = preparation
   const workspace = await resetWorkspace(lease, preparation)
-  const { directory, parts, lacks, leaveOut } = workspace
+  const { directory, parts, leaveOut } = workspace
   if (setup) {
     const skills = parts.flatMap(({ kind, path }) => (kind === "skill" ? [path] : []))
-    const [place, spare] = [placeOf(workspace), [...hostConfigLinks(project, directory), ...skills]]
-    // A command that was written for a bare tree may trip over the copies, as `mkdir build` would.
-    const onBareTree = (): Promise<boolean> => unfurnish(place, spare).then(setup)
-    if (!(await setup()) && (parts.length === 0 || !(await onBareTree()))) return undefined
-    lacks.push(...(await cutLinks(place, { maxBytes, spare })).map((path) => ({ path, reason: "too large" }) as const))
+    if (!(await setup())) return undefined
+    const links = await linksToCheckout(placeOf(workspace), [...hostConfigLinks(project, directory), ...skills])
+    if (links.length > 0) {
+      throw new Error(
+        `worktree.setup linked ${listed(links)} to the checkout, where a task could change the originals. Copy instead; installed packages are copied already.`,
+      )
+    }
     await git(directory, ["reset", "-q", "--hard"])
     leaveOut.push(...(await allNewFiles(workspace)))
   }

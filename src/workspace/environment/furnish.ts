@@ -1,12 +1,11 @@
 import { resolve, sep } from "node:path"
 import { git } from "../../git/git.ts"
-import { type Choice, chooseParts } from "./choice.ts"
+import type { Choice } from "./choice.ts"
 import { addToPlan, copyAll, type Original, type Plan } from "./copy.ts"
 import { relativePath, walk } from "./files.ts"
-import { cutLink, linksLeaving } from "./links.ts"
 import { listContents } from "./listing.ts"
 import { manifestEntry, readManifest, writeManifest } from "./manifest.ts"
-import { destinationOf, movesFor, outsideEnvironment } from "./moves.ts"
+import { destinationOf, movesFor } from "./moves.ts"
 import type { Place } from "./place.ts"
 import { type Survey, takeStock } from "./survey.ts"
 import { sweep } from "./sweep.ts"
@@ -16,9 +15,7 @@ import { variablesFor } from "./variables.ts"
 export type Environment = Survey & { variables: Record<string, string> }
 
 /** No part above `maxBytes` is copied. The paths in `spare`, relative to the workspace, are left alone. */
-type Limits = { maxBytes: number; spare: string[] }
-
-type Furnishing = Limits & { skills?: Choice[]; signal?: AbortSignal }
+type Furnishing = { maxBytes: number; spare: string[]; skills?: Choice[]; signal?: AbortSignal }
 
 /**
  * Makes all that is untracked in a freshly reset workspace a copy of what the checkout has installed and built. Only
@@ -50,25 +47,4 @@ export async function furnish(place: Place, options: Furnishing): Promise<Enviro
   })
   if (copied.length > 0) await writeManifest(place.state, moves, manifest)
   return { ...survey, variables: await variablesFor(place, stocks, tracked) }
-}
-
-/** Removes all that is untracked, for a setup command that wants a bare tree. */
-export async function unfurnish(place: Place, spare: string[]): Promise<void> {
-  const { untracked } = await listContents(place.directory, place.repositories)
-  await sweep(place, untracked, { spare: [...spare, outsideEnvironment(place)], plan: new Map(), manifest: {} })
-}
-
-/** Turns the links that a setup command made into the checkout into copies. Gives those that were too large. */
-export async function cutLinks(place: Place, { maxBytes, spare }: Limits): Promise<string[]> {
-  const { tracked, untracked } = await listContents(place.directory, place.repositories)
-  const links = await linksLeaving(place, untracked, spare)
-  if (links.length === 0) return []
-  const { choices } = await chooseParts(place.checkout, place.repositories)
-  const moves = await movesFor(place, choices, tracked)
-  const tooLarge: string[] = []
-  for (const link of links) {
-    if (!(await cutLink(place, link, { moves, tracked, maxBytes })))
-      tooLarge.push(relativePath(place.directory, link.path))
-  }
-  return tooLarge.sort()
 }

@@ -41,7 +41,7 @@ export async function takeStock(
 }
 
 /** Gives nothing for a part above `maxBytes`. */
-export async function measure(checkout: string, choice: Choice, maxBytes: number): Promise<Stock | undefined> {
+async function measure(checkout: string, choice: Choice, maxBytes: number): Promise<Stock | undefined> {
   const stock: Stock = { ...choice, bytes: 0, entries: new Map(), secrets: [] }
   const [ownData, { source }] = [await realPathOf(dataFolder()), choice]
   const isSifted = choice.kind === "build" || choice.kind === "skill"

@@ -158,10 +158,10 @@ describe("what is installed and built", () => {
 
 describe("worktree.setup", () => {
   test.each([
-    ['ln -s "$OPENCODE_ULTRA_PROJECT/node_modules" node_modules'],
-    ['rm -rf node_modules && ln -s "$OPENCODE_ULTRA_PROJECT/node_modules" node_modules'],
-    ['mkdir node_modules && cp -R "$OPENCODE_ULTRA_PROJECT/node_modules/." node_modules'],
-  ])("%s works, and leads nowhere near the user's packages", async (setup) => {
+    ['ln -s "$OPENCODE_ULTRA_PROJECT/node_modules" node_modules', false],
+    ['rm -rf node_modules && ln -s "$OPENCODE_ULTRA_PROJECT/node_modules" node_modules', false],
+    ['rm -r node_modules && cp -R "$OPENCODE_ULTRA_PROJECT/node_modules" node_modules', true],
+  ])("%s works or is refused, and leads nowhere near the user's packages", async (setup, works) => {
     const made = project(
       {},
       ({ name, sh, write }) =>
@@ -173,7 +173,13 @@ describe("worktree.setup", () => {
     const shape = npmWorkspaces(made.folder)
     made.commit()
     await made.isolate({ id: "broken", check: shape.check, maxIterations: 1 }, { id: "wipes" })
-    expect([made.outcome("broken").cause, made.outcome("wipes").changes.files.includes("x")]).toEqual(["check", true])
+    const [broken, wipes] = ["broken", "wipes"].map(made.outcome)
+    if (works) expect([broken.cause, wipes.changes.files.includes("x")]).toEqual(["check", true])
+    else
+      expect(wipes).toMatchObject({
+        status: "failed",
+        detail: expect.stringContaining("worktree.setup linked node_modules"),
+      })
     expect(readdirSync(join(made.folder, "node_modules")).sort()).toEqual(["app", "equal", "numbers", "sums"])
   })
 
@@ -192,12 +198,11 @@ describe("worktree.setup", () => {
   const ASK = `node -e 'fetch("http://127.0.0.1:" + process.env.OPENCODE_ULTRA_PORT).then(() => process.exit())'`
 
   test.each([
-    ["as a daemon", DETACHED, ""],
-    ["as a job", "node server.js &", ""],
-    ["on its second try", DETACHED, "; test ! -e node_modules"],
-  ])("may start a server %s, which lasts through every turn and check, and no longer", async (_how, start, ending) => {
+    ["as a daemon", DETACHED],
+    ["as a job", "node server.js &"],
+  ])("may start a server %s, which lasts through every turn and check, and no longer", async (_how, start) => {
     const ports = join(scratchFolder(), "ports")
-    const setup = `echo $OPENCODE_ULTRA_PORT >> '${ports}'; ${start} until test -e up; do sleep 0.05; done${ending}`
+    const setup = `echo $OPENCODE_ULTRA_PORT >> '${ports}'; ${start} until test -e up; do sleep 0.05; done`
     const { isolate, folder } = project(
       { "server.js": SERVER, ".gitignore": "node_modules" },
       ({ turn, write }) => write({ [`turn-${turn}`]: "" }),

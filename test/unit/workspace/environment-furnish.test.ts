@@ -11,7 +11,8 @@ import {
 } from "node:fs"
 import { basename, join } from "node:path"
 import { pathToFileURL } from "node:url"
-import { cutLinks, furnish, unfurnish } from "../../../src/workspace/environment/furnish.ts"
+import { furnish } from "../../../src/workspace/environment/furnish.ts"
+import { linksToCheckout } from "../../../src/workspace/environment/links.ts"
 import { rewriter } from "../../../src/workspace/environment/rewrite.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 import { npmWorkspaces, pythonProject } from "../../shapes.ts"
@@ -89,16 +90,14 @@ test("a furnishing that is stopped halfway is finished by the next", async () =>
 
 test("tracked and spared paths stay as they are, even inside a part", async () => {
   const outside = scratchFolder()
-  const { place, directory, furnished, read, untracked } = project(npmWorkspaces)
+  const { directory, furnished, read, untracked } = project(npmWorkspaces)
   writeFiles(directory, { [EQUAL]: "tracked", "node_modules/sums": "spared", "kept/deep/a": "", "kept/b": "" })
   symlinkSync(outside, join(directory, "packages/numbers/dist"))
   run(directory, `git add -f ${EQUAL} packages/numbers/dist`)
   const spare = ["node_modules/sums", "kept/deep"]
   await furnished({ spare })
   expect([read(EQUAL), read("node_modules/sums"), readdirSync(outside)]).toEqual(["tracked", "spared", []])
-  await unfurnish(place, spare)
-  expect(untracked()).toEqual(["kept/deep/a", "node_modules/sums"])
-  expect(read(EQUAL)).toBe("tracked")
+  expect(untracked().filter((path) => path.startsWith("kept/"))).toEqual(["kept/deep/a"])
 })
 
 test("submodules are furnished and swept, initialised or not", async () => {
@@ -202,29 +201,20 @@ const LINK_WHOLE = 'ln -s "$OPENCODE_ULTRA_PROJECT/node_modules" node_modules'
 const LINK_EACH = 'mkdir node_modules && ln -s "$OPENCODE_ULTRA_PROJECT"/node_modules/* node_modules'
 
 test.each([LINK_WHOLE, `rm -r node_modules && ${LINK_WHOLE}`, `rm -r node_modules && ${LINK_EACH}`])(
-  "nothing leads back after the setup: %s",
+  "a link that leads back is found after the setup: %s",
   async (setup) => {
-    const { place, checkout, directory, shape, furnished } = project(npmWorkspaces)
-    const user = contentsOf(checkout)
-    await furnished()
+    const { place, checkout, directory } = project(npmWorkspaces)
+    await furnish(place, LIMITS)
+    expect(await linksToCheckout(place, [])).toEqual([])
     run(directory, setup, { OPENCODE_ULTRA_PROJECT: checkout })
-    expect(await cutLinks(place, LIMITS)).toEqual([])
-    expect(readdirSync(join(directory, "node_modules")).sort()).toEqual(["app", "equal", "numbers", "sums"])
-    run(directory, shape.check)
-    writeFiles(directory, { [shape.source]: shape.broken })
-    expect(shell(directory, shape.check).passed).toBe(false)
-    run(directory, "rm -r node_modules/equal/* node_modules/*")
-    expect(contentsOf(checkout)).toEqual(user)
+    expect((await linksToCheckout(place, []))[0]).toStartWith("node_modules")
   },
 )
 
-test("a setup's other links are copied, dropped when too large or dangling, and kept when spared or harmless", async () => {
-  const { place, checkout, directory, read, untracked } = projectOf({ "a.js": "" })
-  writeFiles(checkout, { ".env": "A=1", "data/big": "x".repeat(99), spared: "" })
+test("so are a setup's other links to the checkout, unless they are spared", async () => {
+  const { place, checkout, directory } = projectOf({ "a.js": "" })
+  writeFiles(checkout, { ".env": "A=1", "data/big": "x", spared: "" })
   for (const name of [".env", "data", "spared", "absent"]) symlinkSync(join(checkout, name), join(directory, name))
   symlinkSync(scratchFolder(), join(directory, "harmless"))
-  expect(await cutLinks(place, { maxBytes: 10, spare: ["spared"] })).toEqual(["data"])
-  expect(untracked()).toEqual([".env", "harmless", "spared"])
-  expect(untracked().map((path) => lstatSync(join(directory, path)).isSymbolicLink())).toEqual([false, true, true])
-  expect(read(".env")).toBe("A=1")
+  expect(await linksToCheckout(place, ["spared"])).toEqual([".env", "absent", "data"])
 })
