@@ -65,3 +65,9 @@ function namesMeet(a: string, b: string): boolean {
   const [endA = "", endB = ""] = [a, b].map((name) => name.replace(/.*[*?\]]/, ""))
   return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA))
 }
+
+/** Matches a whole name. `*` stands for anything. */
+export function anyOf(...lines: string[]): RegExp {
+  const patterns = lines.flatMap((line) => line.split(" "))
+  return new RegExp(`^(?:${patterns.join("|").replaceAll(".", "\\.").replaceAll("*", ".*")})$`, "i")
+}

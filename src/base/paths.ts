@@ -16,6 +16,11 @@ export function workspacesFolder(): string {
   return dataFolder("workspaces")
 }
 
+/** The private store. Each run has a folder in it, for its snapshots, its work and the user's saved files. */
+export function storeFolder(...parts: string[]): string {
+  return dataFolder("store", ...parts)
+}
+
 /** A file or folder shipped with the package. */
 export function packagePath(...parts: string[]): string {
   return join(import.meta.dir, "..", "..", ...parts)

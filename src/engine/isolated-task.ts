@@ -1,74 +1,87 @@
-import pLimit from "p-limit"
-import { commitOf } from "../git/git.ts"
+import { once } from "node:events"
+import type { CheckResult } from "../run/events.ts"
 import { isContender } from "../run/state.ts"
 import { type Candidate, failure, type Range } from "../run/task.ts"
 import { admitWithoutModel } from "./attempt/admission.ts"
 import { describeFailure } from "./attempt/checks.ts"
-import { attemptsInWorkspace } from "./attempt/isolated-site.ts"
-import type { Attempts } from "./attempt/site.ts"
+import { candidateFromWorkspace } from "./attempt/isolated-site.ts"
+import { needsChild } from "./attempt/loop.ts"
 import { lendWorkspace } from "./evidence/trials.ts"
 import { weigh } from "./evidence/weighing.ts"
-import { takeMendingTurn } from "./landing/mending-turns.ts"
-import { landCandidate, recogniseLanding } from "./landing/task-landing.ts"
+import { mergeIntoLine } from "./landing/line.ts"
 import { endTask, enterPhase, type LiveTask, record } from "./live.ts"
+import { openWork } from "./task-work.ts"
 
 /**
  * A merge can go wrong through no fault of the child's, so that does not use up its iterations. Each conflict means
- * that other work has landed, so only someone who never stops reaches that limit.
+ * that other work was merged, so only a run of very many writers of one file reaches that limit.
  */
-const MAX_REFUSALS = { rejected: 2, conflict: 25 }
+const MAX_REFUSALS = { hooks: 2, conflicts: 25 }
 
-/** All tasks of a resumed run ask git at once, before any has a slot. */
-const lookingBack = pLimit(16)
-
-/** Gets candidates, from a workspace here or from the fleet, until one lands. Only this process lands. */
+/** An isolated task's life: it gets work that passes its checks, here or from the fleet, until some merges into the line. */
 export async function workApart(task: LiveTask): Promise<void> {
-  const { live, state } = task
-  if (await lookingBack(() => recogniseLanding(task))) return weigh(task, async () => state.landed as Range)
-  task.stop.signal.throwIfAborted()
-  await using held = new AsyncDisposableStack()
-  let opened: Attempts | undefined
-  const attempts = async (): Promise<Attempts> => (opened ??= held.use(await openAttempts(task)))
+  const { live, state, stop } = task
+  // An earlier process got this far.
+  if (state.landed || state.merged) return weigh(task, async () => (state.landed ?? state.merged) as Range)
+  stop.signal.throwIfAborted()
+  using turns = new DisposableStack()
+  const refusals = { hooks: 0, conflicts: 0 }
 
-  const refusals = { conflict: 0, rejected: 0 }
-  for (;;) {
-    const candidate = (await winningCandidate(task)) ?? (await (await attempts()).next())
-    record(live, { type: "candidate", task: state.task.id, candidate })
-    const outdated = new AbortController()
-    // Evidence decides the status and not the landing, so it is gathered meanwhile.
-    const weighed = weigh(task, async () => ({ from: candidate.base, to: candidate.commit }), outdated.signal)
-    if (isContender(live.run, state)) {
-      await held.disposeAsync()
-      await weighed
-      return task.stop.signal.throwIfAborted()
-    }
-    const refusal = await landCandidate(task, candidate)
-    if (!refusal) {
-      await held.disposeAsync()
+  for (let candidate = await standingCandidate(task); ; candidate = undefined) {
+    const { base, commit } = candidate ?? (await newCandidate(task))
+    record(live, { type: "candidate", task: state.task.id, candidate: { base, commit } })
+    const mayMerge = !isContender(live.run, state) && live.run.kind !== "fleet"
+    if (mayMerge) enterPhase(task, "landing")
+    {
       using _lent = lendWorkspace(live)
-      if (!state.evidence) enterPhase(task, "checking")
-      return await weighed
+      await weigh(task, async () => ({ from: base, to: commit }))
     }
-    outdated.abort()
-    if (refusal.result === "conflict" && refusals.conflict === 0) held.use(await takeMendingTurn(task, refusal.files))
-    task.stop.signal.throwIfAborted()
-    const failed = await (await attempts()).sendBack(refusal)
-    if (++refusals[refusal.result] <= MAX_REFUSALS[refusal.result]) continue
-    endTask(task, failure("landing", failed ? describeFailure(failed) : "others kept changing its files"))
+    stop.signal.throwIfAborted()
+    const refusal = mayMerge ? await mergeIntoLine(task, { base, commit }) : undefined
+    if (!refusal) return
+
+    if ("conflicts" in refusal) {
+      if (refusals.conflicts === 0) turns.use(await takeMendingTurn(task, refusal.conflicts))
+      stop.signal.throwIfAborted()
+      if (++refusals.conflicts > MAX_REFUSALS.conflicts) endTask(task, failure("landing", "others kept changing its files"))
+    } else refuse(refusal)
+  }
+
+  function refuse(result: CheckResult): void {
+    record(live, { type: "checked", task: state.task.id, result })
+    if (++refusals.hooks > MAX_REFUSALS.hooks) endTask(task, failure("landing", describeFailure(result)))
   }
 }
 
-async function openAttempts(task: LiveTask): Promise<Attempts> {
+async function newCandidate(task: LiveTask): Promise<Candidate> {
   return task.state.task.remote
-    ? (await import("./attempt/remote.ts")).attemptsOnFleet(task)
-    : attemptsInWorkspace(task)
+    ? (await import("./attempt/remote.ts")).candidateFromFleet(task)
+    : candidateFromWorkspace(task)
 }
 
-/** An attempt that has won starts again only to land what it had. */
-async function winningCandidate(task: LiveTask): Promise<Candidate | undefined> {
-  const { candidate, workspace, answerStands, task: spec } = task.state
-  if (!spec.attemptOf || !answerStands || !workspace || !candidate) return undefined
-  if ((await commitOf(workspace.checkout, `refs/heads/${workspace.branch}`)) !== candidate.commit) return undefined
+/** Work that has passed needs no workspace: an attempt that won, or a task that was stopped or taken off the line. */
+async function standingCandidate(task: LiveTask): Promise<Candidate | undefined> {
+  const { candidate, job } = task.state
+  if (!candidate || job || needsChild(task.state)) return undefined
   await admitWithoutModel(task)
-  return candidate
+  const work = await openWork(task)
+  return work.commit === candidate.commit && !needsChild(task.state) ? work : undefined
+}
+
+/**
+ * Waits until the tasks that met a conflict in one of these files earlier have merged or ended. Were they all to mend
+ * at once, each merge would undo the mending of the rest.
+ */
+async function takeMendingTurn({ live: { menders }, stop }: LiveTask, files: string[]): Promise<Disposable> {
+  const ahead = [...menders].filter((mender) => mender.files.some((file) => files.includes(file)))
+  const { promise: done, resolve } = Promise.withResolvers<void>()
+  const own = { files, done }
+  menders.add(own)
+  if (!stop.signal.aborted) await Promise.race([Promise.all(ahead.map((mender) => mender.done)), once(stop.signal, "abort")])
+  return {
+    [Symbol.dispose]() {
+      menders.delete(own)
+      resolve()
+    },
+  }
 }

@@ -1,5 +1,4 @@
 import { git, LOCK_WAIT_MS } from "./git.ts"
-import { withLock } from "./lock.ts"
 
 /** This name, or the nearest that a new branch can have. */
 export async function freeBranchName(checkout: string, wanted: string): Promise<string> {
@@ -35,10 +34,10 @@ async function ofEachWorktree(checkout: string, field: string): Promise<string[]
   return lines.flatMap((line) => (line.startsWith(`${field} `) ? [line.slice(field.length + 1)] : []))
 }
 
-/** A branch that the user has checked out stays. Throws when one of git's locks outlasts the wait. */
-export async function deleteBranch(checkout: string, branch: string): Promise<void> {
-  if (await isCheckedOut(checkout, branch)) return
+/** Deletes a branch, unless it has left `tip`. */
+export async function deleteBranch(checkout: string, branch: string, tip: string): Promise<void> {
+  if (await isCheckedOut(checkout, branch)) throw new Error(`The branch ${branch} is checked out.`)
   // Each removal locks the one file of packed refs, for which git by itself waits only a second.
   const options = { settings: [`core.packedRefsTimeout=${LOCK_WAIT_MS}`] }
-  await withLock(checkout, "branches", () => git(checkout, ["update-ref", "-d", `refs/heads/${branch}`], options))
+  await git(checkout, ["update-ref", "-d", `refs/heads/${branch}`, tip], options)
 }

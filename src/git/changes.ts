@@ -1,36 +1,59 @@
 import { headOf } from "../base/clip.ts"
+import { isSecretFile } from "../base/secrets.ts"
 import { isTestFile, onlyAddsTests } from "../base/test-files.ts"
 import type { Changes } from "../run/task.ts"
-import { type GitOptions, git, gitList } from "./git.ts"
-import { differencesBetween } from "./trees.ts"
+import { git, gitList, tryGit } from "./git.ts"
+import { type Difference, pathsOf, type Trees } from "./trees.ts"
 
 const MAX_DIFF = 100_000
 const MAX_DIFF_FILES = 200
 const LONG_FILE_DIFF = 10_000
+/** Git reports a larger file as binary, and so does not compare it line by line. */
+const BOUNDS = { settings: ["core.bigFileThreshold=2m"], maxBytes: 16 * 2 ** 20 }
 
 /** What differs between two commits or trees, of the files that `keep` accepts. */
 export async function changesBetween(
-  checkout: string,
+  trees: Trees,
   [from, to]: [string, string],
-  options: GitOptions & { keep?(file: string): boolean } = {},
+  keep: (file: string) => boolean = () => true,
 ): Promise<Changes> {
-  const all = await differencesBetween(checkout, from, to, options)
-  const differences = all.filter(({ path }) => options.keep?.(path) ?? true)
-  const files = differences.map(({ path }) => path)
-  const patchOf = (paths: string[]): Promise<string> =>
-    git(checkout, ["--literal-pathspecs", "diff-tree", "-p", from, to, "--", ...paths], options)
+  const { checkout, env } = trees
+  const differences = (await trees.differences(from, to)).filter(({ path }) => keep(path))
+  const files = pathsOf(differences)
+  const startOf = async (paths: string[]): Promise<string> => {
+    const args = ["--literal-pathspecs", "diff-tree", "-p", from, to, "--", ...paths]
+    return (await tryGit(checkout, args, { env, ...BOUNDS })).stdout.replace(/\n$/, "")
+  }
 
   const alteredTests: string[] = []
   for (const [index, { path, after }] of differences
     .filter(({ path, before }) => before && isTestFile(path))
     .entries()) {
-    if (!after || index >= MAX_DIFF_FILES || !onlyAddsTests(await patchOf([path]))) alteredTests.push(path)
+    if (!after || index >= MAX_DIFF_FILES || !onlyAddsTests(await startOf([path]))) alteredTests.push(path)
   }
   if (files.length === 0) return { files, alteredTests }
+  const shown = pathsOf(withoutSecrets(differences)).slice(0, MAX_DIFF_FILES)
+  return { files, alteredTests, diff: shown.length > 0 ? headOf(longFilesLast(await startOf(shown)), MAX_DIFF) : "" }
+}
 
-  // The patch is stored, so it leaves out the files that hold keys.
-  const shown = files.filter((file) => !mayHoldKeys(file)).slice(0, MAX_DIFF_FILES)
-  return { files, alteredTests, diff: shown.length > 0 ? headOf(longFilesLast(await patchOf(shown)), MAX_DIFF) : "" }
+/** What a patch may show: no secret file, under its own name or the one that it was given. */
+export function withoutSecrets(differences: Difference[]): Difference[] {
+  const secret = new Set(differences.flatMap(({ path, before }) => (before && isSecretFile(path) ? before.hash : [])))
+  return differences.filter(({ path, after }) => !isSecretFile(path) && !(after && secret.has(after.hash)))
+}
+
+/** A patch of these changes, which `git apply` takes, without the secret files. */
+export async function patchOf(trees: Trees, differences: Difference[]): Promise<string> {
+  const { checkout, env } = trees
+  const empty = await git(checkout, ["mktree"], { env, input: "" })
+  const shown = withoutSecrets(differences)
+  const sides = (["before", "after"] as const).map((side) =>
+    trees.changed(
+      empty,
+      shown.map((file) => [file.path, file[side]]),
+    ),
+  )
+  return git(checkout, ["diff-tree", "-p", "-M", ...(await Promise.all(sides))], { env, settings: ["core.bigFileThreshold=8m"] })
 }
 
 /** A git patch, file by file. */
@@ -44,10 +67,6 @@ function longFilesLast(patch: string): string {
   return filePatches(patch)
     .sort((a, b) => weight(a) - weight(b))
     .join("\n")
-}
-
-export function mayHoldKeys(file: string): boolean {
-  return /(^|\/)\.(env(\.|$)|npmrc$)/.test(file)
 }
 
 /** The files that differ from HEAD, staged or not, and those that git does not track. */

@@ -1,17 +1,33 @@
-import { devNull } from "node:os"
+import { devNull, tmpdir } from "node:os"
 import { delimiter, resolve } from "node:path"
 import { environment } from "../base/environment.ts"
 import { workspacesFolder } from "../base/paths.ts"
 
-export type GitOptions = { env?: Record<string, string>; settings?: string[]; input?: string; timeoutMs?: number }
+export type GitOptions = {
+  env?: Record<string, string>
+  settings?: string[]
+  input?: string | Blob
+  timeoutMs?: number
+  /** Git is stopped once it has printed about this much. */
+  maxBytes?: number
+}
+
+/** `merge-tree --write-tree` came with 2.38, and `add --sparse` with 2.34, which is what Ubuntu 22.04 has. */
+export const GIT_VERSIONS = { oldest: "2.34.0", mergeTree: "2.38.0" }
 
 export type GitResult = { ok: boolean; stdout: string; stderr: string }
 
 /** Nothing may prompt inside the host's terminal, and a task's checks are its gate, not the repository's hooks. */
 const UNATTENDED = [`core.hooksPath=${devNull}`, "commit.gpgSign=false", "merge.verifySignatures=false"]
 
-/** Whatever the user's config says, a command stays in its own repository and prints paths as they are. */
-const PLAIN = ["submodule.recurse=false", "core.quotePath=false", "log.showSignature=false"]
+/** Whatever the user's config says, a command stays in its own repository, prints paths as they are and takes any file. */
+const PLAIN = [
+  "submodule.recurse=false",
+  "core.quotePath=false",
+  "log.showSignature=false",
+  "core.safecrlf=false",
+  "safe.bareRepository=all",
+]
 
 /** A workspace's folder makes each path longer, and git on Windows stops at 260 characters. */
 const LONG_PATHS = "core.longpaths=true"
@@ -19,12 +35,18 @@ const LONG_PATHS = "core.longpaths=true"
 /** Editors and prompts take git's locks for moments. One that is held longer is named. */
 export const LOCK_WAIT_MS = 10_000
 
-export async function tryGit(directory: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+/** The one place that starts git. Its input stays open when `stdin` is "pipe". */
+export function startGit<In extends "pipe" | "ignore" | Blob>(
+  directory: string,
+  args: string[],
+  options: GitOptions,
+  stdin: In,
+): Bun.Subprocess<In, "pipe", "pipe"> {
   const settings = [...UNATTENDED, ...PLAIN, LONG_PATHS, ...(options.settings ?? [])].flatMap((setting) => [
     "-c",
     setting,
   ])
-  const child = Bun.spawn(["git", ...settings, ...args], {
+  return Bun.spawn(["git", ...settings, ...args], {
     cwd: directory,
     env: environment({
       GIT_TERMINAL_PROMPT: "0",
@@ -33,12 +55,19 @@ export async function tryGit(directory: string, args: string[], options: GitOpti
       ...gitCeiling(),
       ...options.env,
     }),
-    stdin: options.input === undefined ? "ignore" : new Blob([options.input]),
+    stdin,
     stderr: "pipe",
     timeout: options.timeoutMs,
+    maxBuffer: options.maxBytes,
+    windowsHide: true,
     // In a group of its own, git finishes moving the user's branch even when the host's group is killed.
     detached: process.platform !== "win32",
   })
+}
+
+export async function tryGit(directory: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { input } = options
+  const child = startGit(directory, args, options, typeof input === "string" ? new Blob([input]) : (input ?? "ignore"))
   const [stdout, stderr, code] = await Promise.all([
     new Response(child.stdout).text(),
     new Response(child.stderr).text(),
@@ -71,13 +100,18 @@ export async function gitPaths(checkout: string, names: string[]): Promise<strin
   return paths.split("\n").map((path) => resolve(checkout, path))
 }
 
-export async function commitOf(directory: string, ref: string): Promise<string | undefined> {
-  const { ok, stdout } = await tryGit(directory, ["rev-parse", "--verify", "-q", "--end-of-options", `${ref}^{commit}`])
+export async function gitVersion(): Promise<string> {
+  return (await git(tmpdir(), ["version"])).match(/\d+\.\d+\.\d+/)?.[0] ?? ""
+}
+
+export async function commitOf(directory: string, ref: string, options?: GitOptions): Promise<string | undefined> {
+  const args = ["rev-parse", "--verify", "-q", "--end-of-options", `${ref}^{commit}`]
+  const { ok, stdout } = await tryGit(directory, args, options)
   return ok ? stdout.trim() : undefined
 }
 
-export async function isAncestor(directory: string, ancestor: string, descendant: string): Promise<boolean> {
-  return (await tryGit(directory, ["merge-base", "--is-ancestor", ancestor, descendant])).ok
+export async function isAncestor(directory: string, ancestor: string, descendant: string, options?: GitOptions): Promise<boolean> {
+  return (await tryGit(directory, ["merge-base", "--is-ancestor", ancestor, descendant], options)).ok
 }
 
 /** The checked-out branch as a full ref, or HEAD when it is detached. */
@@ -104,10 +138,4 @@ export function committingAs({ name, email }: Identity): GitOptions {
 /** For commands that read paths from their input, given `-z`. */
 export function pathInput(paths: string[]): GitOptions {
   return { input: paths.map((path) => `${path}\0`).join("") }
-}
-
-/** Makes a commit as the user, and moves no ref. */
-export async function commitTree(checkout: string, tree: string, parents: string[], message: string): Promise<string> {
-  const options = { ...committingAs(await identityOf(checkout)), input: `${message.trim()}\n` }
-  return git(checkout, ["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), tree], options)
 }

@@ -1,20 +1,11 @@
-import { resolve } from "node:path"
 import { tryLock } from "../base/lock.ts"
-import { git } from "./git.ts"
+import { gitPaths } from "./git.ts"
 
 const POLL_MS = 25
 
-/** Landings take turns in one checkout, and removals of branches in the whole repository. */
-const FOLDERS = { landing: "--git-dir", branches: "--git-common-dir" }
-
-/** Runs `work` while nothing else holds this lock, which is a file in git's folder. */
-export async function withLock<T>(
-  checkout: string,
-  name: keyof typeof FOLDERS,
-  work: () => Promise<T>,
-  signal?: AbortSignal,
-): Promise<T> {
-  const path = resolve(checkout, await git(checkout, ["rev-parse", FOLDERS[name]]), `opencode-ultra-${name}`)
+/** Runs `work` while no other run or process moves this checkout's files. No check may run meanwhile. */
+export async function withLock<T>(checkout: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  const [path = ""] = await gitPaths(checkout, ["opencode-ultra-landing"])
   for (;;) {
     using lock = tryLock(path)
     if (lock) return await work()

@@ -1,14 +1,12 @@
-import { existsSync } from "node:fs"
+import { existsSync, lstatSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
-import { tmpdir } from "node:os"
-import { delimiter, join } from "node:path"
-import { committingAs, type GitOptions, git, gitPaths, pathInput, tryGit } from "./git.ts"
-import { FORCED_FILES, noteForced, untrackedWork } from "./untracked.ts"
+import { delimiter, join, sep } from "node:path"
+import { committingAs, type GitOptions, git, gitList, gitPaths, pathInput, tryGit } from "./git.ts"
+import { spellingsIn, stageRespelled } from "./spelling.ts"
+import { untrackedWork } from "./untracked.ts"
 
-const SNAPSHOT_TIMEOUT_MS = 20_000
+const SNAPSHOT_TIMEOUT_MS = 60_000
 const ABSENT = "000000"
-/** Nothing is checked out from a snapshot unasked, so a file with mixed line ends loses nothing by being in one. */
-const ANY_LINE_ENDS = ["core.safecrlf=false"]
 
 export const SUBMODULE = "160000"
 /** The message of the commits that stand for a tree and are no part of anyone's history. */
@@ -20,72 +18,85 @@ export type Version = { mode: string; hash: string }
 /** A side is missing where the file is. */
 export type Difference = { path: string; before?: Version; after?: Version }
 
-/** Reads a repository's trees and makes new ones. With a `store` they go there, and the repository is only read. */
+/** `large` are the untracked files that were left out. */
+export type Snapshot = { tree: string; large: string[] }
+
+/** Reads a repository's trees and makes new ones. Those go to `objects`, and the repository is only read. */
 export type Trees = {
   checkout: string
-  store?: string
+  objects: string
   /** Lets another git command see the new objects. */
   env: Record<string, string>
-  /** The working tree's content, without what is installed, or ignored and not written by `checkOut`. */
-  snapshot(): Promise<string>
+  /** The working tree as git sees it, without what is installed, ignored or large, but for the files in `also`. */
+  snapshot(also?: string[]): Promise<Snapshot>
+  /** The user's index. Undefined while it holds a conflict. */
+  staged(): Promise<string | undefined>
   /** `tree` with these files replaced or, where there is no version, removed. */
   changed(tree: string, files: [path: string, version: Version | undefined][]): Promise<string>
+  /** Runs git commands on an index of their own, which starts as `tree`. */
+  withIndex<T>(tree: string, use: (options: GitOptions) => Promise<T>): Promise<T>
   /** The commit itself or, for a tree, one on top of `parent`. */
   asCommit(treeOrCommit: string, parent: string | undefined): Promise<string>
   treeOf(treeOrCommit: string): Promise<string>
-  /** Writes these files of a tree into the working tree, as a checkout would, and leaves the index alone. */
-  checkOut(tree: string, paths: string[]): Promise<unknown>
+  files(tree: string): Promise<Map<string, Version>>
+  /** Writes these files of a tree into a folder, as a checkout would. */
+  checkOut(tree: string, paths: string[], folder: string): Promise<unknown>
   differences(from: string, to: string): Promise<Difference[]>
   read(version: Version): Promise<string>
   write(text: string, mode: string): Promise<Version>
 }
 
-/** `alsoIn` names other stores to read from. */
-export async function treesOf(checkout: string, store?: string, alsoIn: string[] = []): Promise<Trees> {
-  const [objects = "", index = "", forced = ""] = await gitPaths(checkout, ["objects", "index", FORCED_FILES])
-  if (store) await mkdir(store, { recursive: true, mode: 0o700 })
-  const alternates = [objects, ...alsoIn].map((folder) => JSON.stringify(folder)).join(delimiter)
-  const env: Record<string, string> = store
-    ? { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates }
-    : {}
+/** `alsoIn` names other folders of objects to read from. */
+export async function treesOf(checkout: string, objects: string, alsoIn: string[] = []): Promise<Trees> {
+  const [own = "", index = ""] = await gitPaths(checkout, ["objects", "index"])
+  await mkdir(objects, { recursive: true, mode: 0o700 })
+  const alternates = [own, ...alsoIn].map((folder) => JSON.stringify(folder)).join(delimiter)
+  const env = { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates }
+  const writeTree = (options: GitOptions): Promise<string> => git(checkout, ["write-tree"], options)
+  const treeOf = (name: string): Promise<string> => git(checkout, ["rev-parse", `${name}^{tree}`], { env })
 
-  async function writeTree(fill: (options: GitOptions, file: string) => Promise<unknown>): Promise<string> {
-    const file = join(store ?? tmpdir(), `opencode-ultra-index-${crypto.randomUUID()}`)
-    const options = { env: { ...env, GIT_INDEX_FILE: file }, timeoutMs: SNAPSHOT_TIMEOUT_MS, settings: ANY_LINE_ENDS }
+  /** With no tree it starts as the real index, which spares hashing the files that have not changed. */
+  async function withIndex<T>(tree: string | undefined, use: (options: GitOptions) => Promise<T>): Promise<T> {
+    const file = join(objects, `index-${crypto.randomUUID()}`)
+    const settings = ["core.splitIndex=false"]
+    const options = { env: { ...env, GIT_INDEX_FILE: file }, timeoutMs: SNAPSHOT_TIMEOUT_MS, settings }
     try {
-      await fill(options, file)
-      return await git(checkout, ["write-tree"], options)
+      if (tree) await git(checkout, ["read-tree", "--no-sparse-checkout", tree], options)
+      else if (existsSync(index)) await cp(index, file, { preserveTimestamps: true })
+      return await use(options)
     } finally {
       await rm(file, { force: true })
     }
   }
 
-  const treeOf = (name: string): Promise<string> => git(checkout, ["rev-parse", `${name}^{tree}`], { env })
-
   return {
     checkout,
-    store,
+    objects,
     env,
     treeOf,
-    snapshot: () =>
-      writeTree(async (options, file) => {
-        // Starting from the real index spares hashing the files that have not changed.
-        if (existsSync(index)) await cp(index, file, { preserveTimestamps: true })
+    withIndex,
+    snapshot: (also = []) =>
+      withIndex(undefined, async (options) => {
+        await stageRespelled(checkout, options)
         await git(checkout, ["add", "--update", "--sparse"], options)
-        const added = await untrackedWork(checkout, forced, options)
-        if (added.length > 0)
-          await git(checkout, ["update-index", "--add", "--remove", "-z", "--stdin"], {
-            ...options,
-            ...pathInput(added),
-          })
+        const { work, large } = await untrackedWork(checkout, options)
+        const spellingOf = spellingsIn(checkout)
+        const isFile = (path: string): boolean =>
+          spellingOf(path) === path && lstatSync(join(checkout, path), { throwIfNoEntry: false })?.isDirectory() === false
+        const added = [...work, ...also.filter(isFile)]
+        const args = ["update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin"]
+        if (added.length > 0) await git(checkout, args, { ...options, ...pathInput(added) })
+        return { tree: await writeTree(options), large: large.filter((path) => !also.includes(path)) }
       }),
+    staged: () => withIndex(undefined, writeTree).catch(() => undefined),
     async changed(tree, files) {
       if (files.length === 0) return tree
       const removal = { mode: "0", hash: "0".repeat(tree.length) }
       const input = files.map(([path, { mode, hash } = removal]) => `${mode} ${hash}\t${path}\0`).join("")
-      return writeTree(async (options) => {
-        await git(checkout, ["read-tree", "--no-sparse-checkout", tree], options)
-        await git(checkout, ["update-index", "--replace", "-z", "--index-info"], { ...options, input })
+      return withIndex(tree, async (options) => {
+        const args = ["-c", "core.ignorecase=false", "update-index", "--replace", "-z", "--index-info"]
+        await git(checkout, args, { ...options, input })
+        return writeTree(options)
       })
     },
     async asCommit(name, parent) {
@@ -94,12 +105,19 @@ export async function treesOf(checkout: string, store?: string, alsoIn: string[]
       const args = ["commit-tree", "-m", SNAPSHOT_MESSAGE, ...(parent ? ["-p", parent] : []), name]
       return git(checkout, args, { env: { ...env, ...author } })
     },
-    checkOut: (tree, paths) =>
-      writeTree(async (options) => {
-        await git(checkout, ["read-tree", "--no-sparse-checkout", tree], options)
-        await git(checkout, ["checkout-index", "--force", "-z", "--stdin"], { env: options.env, ...pathInput(paths) })
-        await noteForced(checkout, forced, paths)
-      }),
+    async files(tree) {
+      const entries = await gitList(checkout, ["ls-tree", "-r", "-z", "--full-tree", tree], { env })
+      return new Map(
+        entries.map((entry) => {
+          const [mode = "", , hash = ""] = entry.split(/[ \t]/, 3)
+          return [entry.slice(entry.indexOf("\t") + 1), { mode, hash }]
+        }),
+      )
+    },
+    checkOut: (tree, paths, folder) =>
+      withIndex(tree, ({ env }) =>
+        git(checkout, ["checkout-index", `--prefix=${folder}${sep}`, "-z", "--stdin"], { env, ...pathInput(paths) }),
+      ),
     differences: (from, to) => differencesBetween(checkout, from, to, { env }),
     read: async ({ hash }) => (await tryGit(checkout, ["cat-file", "blob", hash], { env })).stdout,
     write: async (input, mode) => ({
@@ -120,14 +138,14 @@ export async function differencesBetween(
 
 /** Two git commands for any number of pairs. A pair of which git has lost a side gets nothing. */
 export async function differencesOfEach(
-  checkout: string,
+  { checkout, env }: Trees,
   pairs: { from: string; to: string }[],
 ): Promise<(Difference[] | undefined)[]> {
   const input = pairs.map(({ from, to }) => `${from}^{tree}\n${to}^{tree}\n`).join("")
-  const trees = (await git(checkout, ["cat-file", "--batch-check=%(objectname)"], { input })).split("\n")
+  const trees = (await git(checkout, ["cat-file", "--batch-check=%(objectname)"], { env, input })).split("\n")
   const lines = pairs.map((_, index) => `${trees[2 * index]} ${trees[2 * index + 1]}\n`)
   const known = lines.filter((line) => !line.includes("missing"))
-  const stdout = await git(checkout, ["diff-tree", "-r", "-z", "--stdin"], { input: known.join("") })
+  const stdout = await git(checkout, ["diff-tree", "-r", "-z", "--stdin"], { env, input: known.join("") })
   // Git repeats each line, and follows it with two fields for each file.
   const sections = stdout.matchAll(/(\w+ \w+\n)((?::[^\0]+\0[^\0]+\0)*)/g)
   const found = new Map(sections.map(([, line, output = ""]) => [line, readDifferences(output)]))
@@ -152,13 +170,6 @@ export function reversed(differences: Difference[]): Difference[] {
   return differences.map(({ path, before, after }) => ({ path, before: after, after: before }))
 }
 
-/** Copies these files' contents from the trees' store into one that outlives it. */
-export async function keepVersions({ checkout, env }: Trees, differences: Difference[], store: string): Promise<void> {
-  const blobs = differences
-    .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
-    .filter(({ mode }) => mode !== SUBMODULE)
-  if (blobs.length === 0) return
-  await mkdir(join(store, "pack"), { recursive: true, mode: 0o700 })
-  const input = blobs.map(({ hash }) => `${hash}\n`).join("")
-  await git(checkout, ["pack-objects", "-q", join(store, "pack", "pack")], { env, input })
+export function pathsOf(differences: Difference[]): string[] {
+  return differences.map(({ path }) => path)
 }

@@ -20,11 +20,13 @@ export type RunPlan = {
   folder?: string
   /** For a run with isolated tasks: where they land. */
   landing?: LandingPlace
+  /** The line that their work is merged into until then. */
+  line?: Line
   /** `worktree.setup`. With isolated tasks, it was permitted when the run started. */
   setup?: string
   /** Commits run the repository's hooks and are signed. That was permitted when the run started. */
   hooks?: boolean
-  /** Names the uncommitted work that isolated tasks lack and cannot land on. */
+  /** Names the uncommitted work that isolated tasks lack. */
   uncommittedNote?: string
   /** Says that a higher budget was wanted and not granted. */
   budgetNote?: string
@@ -43,7 +45,18 @@ export type LandingPlace = {
   isCarriedOn?: boolean
 }
 
-/** Candidates that the merge queue stacked and checked together. `checks` counts the runs, those of a bisection too. */
+/** The commits before and after one task's work. */
+export type Merge = Range & { task: string }
+
+/** A run's private history: a commit to start from, and the work that was merged since and not yet handed over. */
+export type Line = {
+  base: string
+  merges: Merge[]
+  /** The user's uncommitted files that the snapshot went without. */
+  leftOut?: { large: string[]; secret: string[] }
+}
+
+/** Merges that were checked together. `checks` counts the runs, those of a bisection too. */
 export type Batch = {
   since: number
   tasks: string[]
@@ -63,14 +76,15 @@ export type Whereabouts = "working-tree" | "commits" | "kept" | "out" | "nowhere
 
 export type Phase = "queued" | "working" | "checking" | "landing"
 
-/** The branch in the user's repository that holds an isolated task's work. */
+/** Where an isolated task works. */
 export type TaskBranch = LandingPlace & {
   /** The workspace that it was last worked on in. Another task may have that folder by now. */
   directory?: string
+  /** Its branch in the workspace. */
   branch: string
-  /** The user's commit that it started from or, since, caught up with. */
-  base: string
-  /** Holds what the task made that the branch cannot. */
+  /** Only where that is a branch of the user's repository too, as in older journals: the commit that it began at. */
+  base?: string
+  /** Holds what the task made that a commit cannot. */
   keptFolder?: string
   /** With a `directory` that is a git worktree: the untracked files that `worktree.setup` made there. */
   setupFiles?: string[]
@@ -120,10 +134,9 @@ export type RunEvent =
   | { type: "routed"; task: string; model: ModelChoice; reasons: string[]; reviewer?: true }
   /** The task gets one more try, a tier up. */
   | { type: "escalated"; task: string }
-  /** Written before the branch is made, so that a crash leaves none that the journal lacks. */
   | { type: "workspace"; task: string; workspace: TaskBranch }
-  /** The shared checkout's content, as a git tree, before the task first changed it. */
-  | { type: "baseline"; task: string; tree: string }
+  /** The shared checkout's content but for its `large` files, as a git tree, before the task first changed it. */
+  | { type: "baseline"; task: string; tree: string; large?: string[] }
   /** Files of the shared checkout that its child is about to write by name, from the checkout's top. */
   | { type: "wrote"; task: string; files: string[] }
   /** `nested` marks what the task's own children spent: it is also in their run. `agent` is who took the step. */
@@ -136,7 +149,19 @@ export type RunEvent =
   | { type: "started-red"; task: string; result: CheckResult; flaky?: true }
   | { type: "evidence"; task: string; evidence: Evidence }
   | { type: "candidate"; task: string; candidate: Candidate }
-  /** Written before the user's branch moves, so that a resume can tell whether it did. */
+  | ({ type: "merged" } & Merge)
+  /**
+   * Replaces the line. Tasks that were on the old one and are not on this start again, with those that need them.
+   * `takenIn` are the tasks in the checkout whose work it now holds, and `edited` the user's files that are new to it.
+   */
+  | { type: "line"; line: Line; takenIn?: string[]; edited?: string[] }
+  /** The line's work up to `tip` has reached the user, where `landings` hold it. */
+  | { type: "handed-over"; tip: string; landings: Merge[] }
+  /** The journal has all the events of this move of the user's files. */
+  | { type: "move-recorded"; move: number }
+  /** What the user must hear of the run as a whole. */
+  | { type: "advised"; notices: string[] }
+  /** In older journals, where each task landed by itself: it was about to, and it had. */
   | { type: "advancing"; task: string; from: string; to: string }
   | { type: "landed"; task: string; from: string; to: string }
   /** Something that the user must hear of when the task ends. */
@@ -154,9 +179,9 @@ export type RunEvent =
   | { type: "picked"; task: string; winner: string; why: string }
   | { type: "gated"; gate: Gate }
   | { type: "batch"; batch: Batch }
-  /** The user applied, undid or discarded the work, after the run. `ranges` replace those that held it. */
-  | { type: "moved"; task: string; to: Whereabouts; ranges?: Range[] }
-  /** The user deleted the task's kept branch. Its work may live on in the checkout. */
+  /** The user applied, undid or discarded the work. `ranges` replace those that held it, and `left` says what still has it. */
+  | { type: "moved"; task: string; to: Whereabouts; ranges?: Range[]; left?: string }
+  /** The user deleted the task's kept work, or the branch that had it. It may live on in the checkout. */
   | { type: "branch-deleted"; task: string }
   /** A finished task broke these commands, which are now among its checks. What they protected, it may not change. */
   | { type: "sent-back"; task: string; commands: string[]; protect?: string[]; result: CheckResult }
@@ -175,6 +200,6 @@ export type Request =
 export const REQUESTS: string[] = ["cancel-requested", "steered"] satisfies Request["type"][]
 
 /** What the user did with the work once the run had ended. */
-export const DECISIONS: string[] = ["moved", "branch-deleted"] satisfies RunEvent["type"][]
+export const DECISIONS: string[] = ["moved", "branch-deleted", "move-recorded"] satisfies RunEvent["type"][]
 
 export type Stamped = RunEvent & { at: number }

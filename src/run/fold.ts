@@ -1,6 +1,7 @@
 import { DECISIONS, REQUESTS, type RunPlan, type Stamped } from "./events.ts"
+import { handOver, merge, moveWork, replaceLine } from "./line.ts"
 import { clearGate, closeGate, correctCheck, pickWinner, reopen, sendBack } from "./reopening.ts"
-import { provenTasks, type Run, type TaskState, unfinishedTasks, withItems } from "./state.ts"
+import { needsGate, type Run, type TaskState, unfinishedTasks, withItems } from "./state.ts"
 import { addSpending, type Task } from "./task.ts"
 
 export function newRun(id: string, plan: RunPlan, at: number): Run {
@@ -11,6 +12,9 @@ export function newRun(id: string, plan: RunPlan, at: number): Run {
     createdAt: at,
     updatedAt: at,
     tasks,
+    line: structuredClone(plan.line),
+    notices: [],
+    moves: 0,
     largestSteps: {},
     gatedAt: [],
     pauses: [],
@@ -49,6 +53,10 @@ export function applyEvent(run: Run, event: Stamped): void {
   else if (event.type === "cancel-requested") cancel(run, event)
   else if (event.type === "batch") run.batches.push({ ...event.batch, until: event.at })
   else if (event.type === "gated") closeGate(run, event.gate)
+  else if (event.type === "line") replaceLine(run, event)
+  else if (event.type === "handed-over") handOver(run, event)
+  else if (event.type === "move-recorded") run.moves = event.move
+  else if (event.type === "advised") run.notices = [...new Set([...run.notices, ...event.notices])]
   else {
     const state = run.tasks.get(event.task)
     if (state) applyTaskEvent(run, state, event)
@@ -74,8 +82,7 @@ function endPause({ pauses }: Run, at: number): void {
 function end(run: Run, { at, orchestrator }: Extract<Stamped, { type: "ended" }>): void {
   endPause(run, at)
   Object.assign(run, { endedAt: at, orchestrator })
-  if (!run.gate && (run.check || provenTasks(run).length > 0))
-    closeGate(run, { breakages: [], skipped: "the run was stopped" })
+  if (needsGate(run)) closeGate(run, { breakages: [], skipped: "the run was stopped" })
 }
 
 function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
@@ -160,6 +167,7 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
     case "baseline":
       state.baseline = event.tree
       state.firstBaseline ??= event.tree
+      state.large = event.large
       break
     case "wrote":
       state.written = [...(state.written ?? []), ...event.files]
@@ -172,11 +180,14 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       state.report = event.report
       state.partial = undefined
       state.answerStands = !event.rejected
-      Object.assign(state, { evidence: undefined, candidate: undefined })
+      Object.assign(state, { evidence: undefined, candidate: undefined, usersFiles: undefined })
       break
     case "checked":
       state.checks.push({ ...event.result, at: event.at, iteration: state.iterations })
       if (!event.result.passed) state.answerStands = false
+      break
+    case "merged":
+      merge(run, state, event)
       break
     case "advancing":
       state.advancing = { from: event.from, to: event.to }
@@ -186,11 +197,10 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       if (state.landings.at(-1)?.to !== event.to) state.landings.push({ ...state.landed, at: event.at })
       break
     case "moved":
-      state.moved = { to: event.to, ranges: event.ranges ?? state.moved?.ranges }
+      moveWork(run, state, event)
       break
     case "branch-deleted":
-      if (state.outcome?.changes)
-        state.outcome = { ...state.outcome, changes: { ...state.outcome.changes, keptBranch: undefined } }
+      state.isDiscarded = true
       break
     case "started-red":
       state.startedRed = { result: event.result, flaky: event.flaky }
@@ -247,7 +257,8 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       break
     case "finished":
       closeSpan(state, event.at)
-      Object.assign(state, { outcome: event.outcome, endedAt: event.at, heldBy: undefined })
+      Object.assign(state, { outcome: event.outcome, endedAt: event.at, heldBy: undefined, isTakenIn: undefined })
+      state.changes = event.outcome.changes
       break
   }
 }

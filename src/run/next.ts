@@ -3,7 +3,18 @@ import { type Choice, contestOutcome, finalists, plainWinner, reasonToStop } fro
 import type { RunEvent } from "./events.ts"
 import { reasonToHalt } from "./failures.ts"
 import { gather } from "./fan-out.ts"
-import { isExcused, isUnderWay, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
+import { missingWork } from "./result.ts"
+import {
+  groupsOf,
+  isExcused,
+  isUnderWay,
+  itemsOf,
+  needsGate,
+  notTakenIn,
+  predecessorsOf,
+  type Run,
+  type TaskState,
+} from "./state.ts"
 import { type Outcome, succeeded, type Task } from "./task.ts"
 
 /** A model that is out again at each reset must not keep a run alive for ever. */
@@ -16,6 +27,8 @@ const TURNING_POINTS: RunEvent["type"][] = [
   "picked",
   "gated",
   "sent-back",
+  "line",
+  "handed-over",
   "woken",
   "steered",
   "cancel-requested",
@@ -34,8 +47,11 @@ export type Move =
   | { kind: "finish"; task: string; outcome: Outcome }
   /** Nothing is due before this time, unless an event comes. */
   | { kind: "sleep"; until: number }
-  /** All tasks have ended, and the final tree is to be checked. */
-  | { kind: "gate" }
+  /**
+   * With `gate`, all tasks have ended, and the final tree is to be checked and handed over. The other two are for a
+   * task that waits for work from the other side: the line's is checked and handed over, or the checkout's taken in.
+   */
+  | { kind: "gate" | "hand-over" | "take-in" }
   /** With `wakeAt`, tasks are parked and the run is to be resumed then. */
   | { kind: "end"; wakeAt?: number }
 
@@ -67,14 +83,42 @@ export function next(run: Run, now: number): Move[] {
   const wakes = wakeable.flatMap(({ state, until }): Move[] =>
     until <= now ? [{ kind: "wake", task: state.task.id }] : [],
   )
-  const moves = [...wakes, ...movesOf(run, open, true)]
+  const moves = [...wakes, ...acrossEdges(run, open, movesOf(run, open, true))]
   if (moves.length > 0 || open.some(isUnderWay)) {
     return wakeable.length > 0 && wakes.length === 0 ? [...moves, { kind: "sleep", until: earliest(wakeable) }] : moves
   }
   // All that is left waits for parked tasks, and nothing else keeps the run going.
   if (open.length > 0) return movesOf(run, open, false)
-  if (!run.gate && !run.cancelled && (run.check || provenTasks(run).length > 0)) return [{ kind: "gate" }]
+  if (!run.cancelled && needsGate(run)) return [{ kind: "gate" }]
   return [{ kind: "end", wakeAt: parked.length > 0 ? earliest(parked) : undefined }]
+}
+
+/**
+ * Holds back the starts that need work from the other side, and asks for that first. Either way may take work off the
+ * line, so meanwhile nothing may build on the line's work.
+ */
+function acrossEdges(run: Run, open: TaskState[], moves: Move[]): Move[] {
+  if (!run.line) return moves
+  const starting = (move: Move): TaskState | undefined => {
+    const state = move.kind === "start" ? run.tasks.get(move.task) : undefined
+    return state?.cancelled ? undefined : state
+  }
+  const unmerged = notTakenIn(run.tasks.values())
+  const handed = run.line.merges.filter(({ from, to }) => from !== to).map(({ task }) => run.tasks.get(task) as TaskState)
+  const waitsFor = (state: TaskState | undefined): boolean => {
+    const others = state?.task.isolate ? unmerged : handed
+    if (!state || others.length === 0) return false
+    const sharesFiles = (other: TaskState): boolean =>
+      Boolean(state.task.files && other.task.files) && overlap(scopeFor(run, state), scopeFor(run, other))
+    return others.some(sharesFiles) || !new Set(others).isDisjointFrom(new Set(predecessorsOf(run, state)))
+  }
+  const waiting = new Set(moves.map(starting).filter(waitsFor))
+  if (waiting.size === 0) return moves
+  const buildsOnLine = (state: TaskState | undefined): boolean =>
+    Boolean(state?.task.isolate && [state, ...groupsOf(run, state)].some(({ task }) => task.needs.length > 0))
+  const rest = moves.filter((move) => !waiting.has(starting(move)) && !buildsOnLine(starting(move)))
+  if (open.some((state) => isUnderWay(state) && (state.merged || buildsOnLine(state)))) return rest
+  return [...rest, { kind: [...waiting].some((state) => state?.task.isolate) ? "take-in" : "hand-over" }]
 }
 
 /** A scope is held from a task's start to its end, and by a contest for all its attempts. */
@@ -115,15 +159,17 @@ function moveOf(run: Run, state: TaskState, waitsForParked: boolean): Move | und
   }
   if (items)
     return items.every(isSettled) ? { kind: "finish", task: id, outcome: gather(state, items.map(stateOf)) } : undefined
-  // One with a branch from an earlier try is started all the same, to put that branch in order and name it.
+  // One with work from an earlier try is started all the same, to save that and name it.
   if (cancelled && state.workspace) return { kind: "start", task: id }
   if (cancelled) return { kind: "finish", task: id, outcome: { status: "cancelled", detail: cancelled, report } }
   // What it needed had succeeded when it first ran, and may have been sent back since.
-  if (state.earlier) return { kind: "start", task: id }
-  const unmet = task.needs.find((need) => isSettled(need) && !succeeded(stateOf(need).outcome))
+  if (state.landed || (state.earlier && !task.isolate)) return { kind: "start", task: id }
+  const whyUnmet = (need: TaskState): string | undefined =>
+    succeeded(need.outcome) ? missingWork(run, need) : need.outcome?.status
+  const unmet = task.needs.find((need) => isSettled(need) && whyUnmet(stateOf(need)))
   if (unmet) {
-    const detail = `it needs ${unmet} (${stateOf(unmet).outcome?.status})`
-    return { kind: "finish", task: id, outcome: { status: "skipped", detail, report: "" } }
+    const detail = `it needs ${unmet} (${whyUnmet(stateOf(unmet))})`
+    return { kind: "finish", task: id, outcome: { status: "skipped", detail, report, changes: state.changes } }
   }
   if (!task.needs.every(isSettled) || !(task.after ?? []).every(hasEnded)) return undefined
   return { kind: task.each || task.attempts ? "expand" : "start", task: id }

@@ -12,6 +12,10 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   "cancel-requested": "run",
   gated: "run",
   batch: "run",
+  line: "run",
+  "handed-over": "run",
+  "move-recorded": "run",
+  advised: "run",
   moved: "task",
   "branch-deleted": "task",
   spent: "task",
@@ -34,6 +38,7 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   interrupted: "open task",
   checked: "open task",
   candidate: "open task",
+  merged: "open task",
   advancing: "open task",
   landed: "open task",
   held: "open task",
@@ -58,7 +63,8 @@ export function objectionTo(run: Run, event: RunEvent): string | undefined {
   if (subject === "open task" && state.outcome) return `the task "${id}" has ended`
 
   if (event.type === "woken" && state.outcome?.status !== "parked") return `the task "${id}" is not parked`
-  if (event.type === "sent-back" && !succeeded(state.outcome)) return `the task "${id}" has not succeeded`
+  if (event.type === "sent-back" && !succeeded(state.outcome) && (state.outcome || !state.candidate))
+    return `the task "${id}" has not succeeded`
   if (event.type === "picked" && (state.picked || !succeeded(run.tasks.get(event.winner)?.outcome)))
     return `"${event.winner}" cannot win`
   if (event.type === "spent" && !(event.usage.cost >= 0 && event.usage.tokens >= 0)) return "its usage is not a count"

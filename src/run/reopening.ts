@@ -1,12 +1,17 @@
 // The parts of the fold that change a task which had ended.
 import type { Gate, RunEvent } from "./events.ts"
 import { changedAt, groupsOf, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
-import { commandsOf, succeeded, withCommand } from "./task.ts"
+import { commandsOf, evidenceOf, succeeded, withCommand } from "./task.ts"
 
 type Event<Type> = Extract<RunEvent, { type: Type }>
 
 export function reopen(run: Run, state: TaskState): void {
-  Object.assign(state, { outcome: undefined, startedAt: undefined, partial: undefined, moved: undefined, notices: [] })
+  const { moved, endedAt: at = 0 } = state
+  // The task goes on from the work that the user applied, and an undo must still find that.
+  if (moved?.to === "working-tree" && run.landing?.land === "changes")
+    state.landings = moved.ranges?.map((range) => ({ ...range, at })) ?? state.landings
+  const anew = { outcome: undefined, startedAt: undefined, partial: undefined, moved: undefined, isDiscarded: false }
+  Object.assign(state, anew, { notices: [] })
   clearGate(run)
 }
 
@@ -36,7 +41,9 @@ export function sendBack(run: Run, state: TaskState, event: Event<"sent-back">, 
   state.checks.push({ ...result, at, iteration: state.iterations })
   state.sentBackAt = [...(state.sentBackAt ?? []), at]
   const landing = { candidate: undefined, advancing: undefined, landed: undefined, baseline: undefined }
-  Object.assign(state, landing, { earlier: state.outcome, answerStands: false, evidence: undefined })
+  // Work that was taken off the line comes again whole, so it has no earlier changes.
+  const earlier = state.outcome ?? { status: "done", evidence: state.evidence ?? evidenceOf(state.earlier), report: "" }
+  Object.assign(state, landing, { earlier, answerStands: false, evidence: undefined })
   for (const each of [state, ...groupsOf(run, state)]) reopen(run, each)
 }
 
@@ -47,7 +54,7 @@ export function correctCheck(state: TaskState, command: string): void {
   const wasRejectedByCommand =
     last?.iteration === state.iterations && commandsOf(task).some((old) => last.name.startsWith(old))
   state.task = withCommand(task, command)
-  Object.assign(state, { startedRed: undefined, evidence: undefined, goesOn: undefined })
+  Object.assign(state, { startedRed: undefined, evidence: undefined, candidate: undefined, goesOn: undefined })
   if (state.earlier && "evidence" in state.earlier) {
     const why = "the check was replaced after the work had passed"
     state.earlier = { ...state.earlier, evidence: { kind: "none", why, untried: true } }
@@ -58,7 +65,8 @@ export function correctCheck(state: TaskState, command: string): void {
 /** A task is `verified` only while its check is known to pass on the final tree. */
 export function closeGate(run: Run, gate: Gate): void {
   const latest = Math.max(...run.tasks.values().map((state) => changedAt(state) ?? 0))
-  const outdated = gate.skipped ? provenTasks(run).filter((state) => (changedAt(state) ?? 0) < latest) : []
+  const isOutdated = (state: TaskState): boolean => state.merged !== undefined || (changedAt(state) ?? 0) < latest
+  const outdated = gate.skipped ? provenTasks(run).filter(isOutdated) : []
   run.gate = { ...gate, unchecked: outdated.map(({ task }) => task.id) }
   setStatus(run, "verified", "done")
 }

@@ -1,8 +1,8 @@
 // One reading of how a task or a run came out, for the model's report, the chat, the terminal, JSON and the viewer.
 import { listed, plural } from "../base/format.ts"
 import { matchesAny } from "../base/globs.ts"
-import type { Breakage, Whereabouts } from "./events.ts"
-import { countedTasks, itemsOf, type Run, type TaskState, withItems } from "./state.ts"
+import type { Breakage, LandingPlace, Whereabouts } from "./events.ts"
+import { countedTasks, isContender, itemsOf, type Run, type TaskState, withItems } from "./state.ts"
 import { commandsOf, type Evidence, evidenceOf, type Range, REVIEW_BY, reviewerOf, succeeded } from "./task.ts"
 
 export type TaskResult = {
@@ -23,6 +23,9 @@ export type TaskResult = {
   ranges: Range[]
   /** Where its work is, as a sentence. */
   arrival?: string
+  /** Its work, or some of it, is kept and not with the user. */
+  isKept: boolean
+  /** Where an older journal's kept work is. */
   keptBranch?: string
 }
 
@@ -39,7 +42,7 @@ export function resultOf(run: Run, state: TaskState): TaskResult {
   if (winner?.outcome && outcome?.status === winner.outcome.status) return resultOf(run, winner)
   const { files = [], landed, keptBranch, notices = [] } = outcome?.changes ?? {}
   const evidence = evidenceOf(outcome)
-  const where = whereIs(state)
+  const where = whereIs(run, state)
   const landings = state.moved?.ranges ?? (state.landings.length > 0 || !landed ? state.landings : [landed])
   const ranges = where === "commits" ? landings.map(({ from, to }) => ({ from, to })) : []
   return {
@@ -52,22 +55,45 @@ export function resultOf(run: Run, state: TaskState): TaskResult {
     notices,
     files,
     ranges,
-    arrival: arrivalOf(state, ranges),
-    keptBranch: where === "nowhere" ? undefined : keptBranch,
+    arrival: arrivalOf(run, state, ranges),
+    isKept: hasKeptWork(state) && !isApplied(state),
+    keptBranch: hasKeptWork(state) ? keptBranch : undefined,
   }
 }
 
+/** A task that was continued in an older journal's run may have landed elsewhere than the rest. */
+export function placeOf(run: Run, { workspace }: TaskState): LandingPlace {
+  return workspace?.base ? workspace : (run.landing as LandingPlace)
+}
+
 /** Where the run itself left the task's work, if it made any. */
-export function whereLeft({ task, landings, workspace, outcome, items }: TaskState): Whereabouts | undefined {
-  const { landed, keptBranch, files = [] } = outcome?.changes ?? {}
+export function whereLeft(run: Run, state: TaskState): Whereabouts | undefined {
+  const { task, landings, outcome, items, isDiscarded, moved } = state
+  const { landed, files = [] } = outcome?.changes ?? {}
   if (items) return undefined
-  if (landings.length > 0 || landed) return workspace?.land === "changes" ? "working-tree" : "commits"
-  if (task.isolate) return keptBranch ? "kept" : undefined
+  if (landings.length > 0 || landed) {
+    const { land } = placeOf(run, state)
+    return land === "changes" ? "working-tree" : land === "branch" && isDiscarded ? "out" : "commits"
+  }
+  if (task.isolate) return hasKeptWork(state) || (moved && !isDiscarded) ? "kept" : moved && "out"
   return files.length > 0 ? "working-tree" : undefined
 }
 
-export function whereIs(state: TaskState): Whereabouts | undefined {
-  return state.moved?.to ?? whereLeft(state)
+export function whereIs(run: Run, state: TaskState): Whereabouts | undefined {
+  return state.moved?.to ?? whereLeft(run, state)
+}
+
+export function hasKeptWork({ outcome, merged, isDiscarded }: TaskState): boolean {
+  const { kept, keptBranch } = outcome?.changes ?? {}
+  return !isDiscarded && Boolean(kept || keptBranch || (merged && merged.from !== merged.to))
+}
+
+/** Why nothing can build on a task that succeeded, if the user has taken its work away. */
+export function missingWork(run: Run, state: TaskState): string | undefined {
+  const away = withItems(run, state).find(
+    (each) => !isContender(run, each) && ["out", "kept", "nowhere"].includes(each.moved?.to ?? ""),
+  )
+  return away && (away.moved?.to === "nowhere" ? "discarded" : "undone: apply it first")
 }
 
 /** Its work is in the checkout because the user put it there. */
@@ -81,18 +107,24 @@ function approverOf({ task, outcome, checks, iterations }: TaskState): string | 
   return succeeded(outcome) && review?.passed && review.iteration === iterations ? agent : undefined
 }
 
-function arrivalOf(state: TaskState, ranges: Range[]): string | undefined {
-  const { task, workspace, outcome, moved } = state
-  const where = whereIs(state)
+function arrivalOf(run: Run, state: TaskState, ranges: Range[]): string | undefined {
+  const { task, outcome, moved } = state
+  const where = whereIs(run, state)
+  if (moved?.left) return `Taken out in part. ${moved.left}`
   if (where === "out") return "Undone. Applying it brings it back."
   if (where === "nowhere") return "Discarded."
   if (where === "commits") {
-    const branch = workspace?.land === "branch" ? ` on branch ${branchName(workspace.target)}` : ""
-    return `Landed as ${ranges.map(formatRange).join(", ")}${branch}.`
+    const { land, target } = placeOf(run, state)
+    return `Landed as ${ranges.map(formatRange).join(", ")}${land === "branch" ? ` on branch ${branchName(target)}` : ""}.`
   }
   if (where !== "working-tree") return undefined
   if (task.isolate || moved) return `${moved ? "Applied" : "Landed"} as uncommitted changes.`
   return succeeded(outcome) ? undefined : "Its edits are still in the checkout."
+}
+
+/** Completes "The work is …". */
+export function keptAs({ keptBranch }: Pick<TaskResult, "keptBranch">): string {
+  return keptBranch ? `kept on branch ${keptBranch}` : "kept for apply"
 }
 
 export function branchName(ref: string): string {
@@ -147,13 +179,13 @@ function warningsOf(run: Run, state: TaskState): string[] {
       startedRed &&
       !startedRed.flaky &&
       `${quoted([startedRed.result.name])} was already failing before this task began`,
-    earlier && `it broke another check, and was sent back${hasMended ? " and mended that" : ""}`,
+    earlier && `it broke a check of the final tree, and was sent back${hasMended ? " and mended that" : ""}`,
   ].filter((warning) => typeof warning === "string")
 }
 
-/** What the checks of the final tree found. */
-export function gateLines({ gate, check }: Run): string[] {
-  if (!gate) return []
+/** What the checks of the final tree found, and what else the user must hear of the run as a whole. */
+export function gateLines({ gate, check, line, notices }: Run): string[] {
+  if (!gate) return notices
   const isPassed = !gate.skipped && gate.breakages.every(({ victims }) => victims.length > 0)
   const more = gate.breakages.length - MAX_BROKEN_LINES
   const broken = gate.breakages.slice(0, MAX_BROKEN_LINES).map((breakage) => {
@@ -166,6 +198,9 @@ export function gateLines({ gate, check }: Run): string[] {
     ...broken,
     more > 0 && `Broken: ${plural(more, "more check")}.`,
     gate.flaky?.length && `Warning: ${flakyWarning(gate.flaky)}.`,
+    line?.merges.some(({ from, to }) => from !== to) &&
+      `The work was not handed over, since ${gate.skipped ?? "a check fails on it"}. It is kept, for resume or apply.`,
+    ...notices,
   ].filter((line): line is string => typeof line === "string" && line !== "")
 }
 
@@ -174,11 +209,11 @@ export function attemptLines(run: Run, contest: TaskState, describe: (attempt: T
   if (!contest.task.attempts || contest.task.each) return []
   return itemsOf(run, contest).map((attempt) => {
     const { id } = attempt.task
-    const kept = attempt.outcome?.changes?.keptBranch
+    const result = resultOf(run, attempt)
     // It may have passed while it was being stopped, or before the reviewer failed.
     const otherwise = succeeded(attempt.outcome) ? "passed, but was not chosen" : verdictOf(run, attempt)
     const how = contest.picked?.winner === id ? `won: ${contest.picked.why}` : otherwise
-    return [`${id} ${how}`, describe(attempt), kept && `kept on branch ${kept}`].filter(Boolean).join(" · ")
+    return [`${id} ${how}`, describe(attempt), result.isKept && keptAs(result)].filter(Boolean).join(" · ")
   })
 }
 

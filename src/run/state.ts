@@ -1,7 +1,8 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { Batch, CheckResult, Gate, Phase, RunPlan, TaskBranch, Whereabouts } from "./events.ts"
+import type { Batch, CheckResult, Gate, Line, Phase, RunPlan, TaskBranch, Whereabouts } from "./events.ts"
 import {
   type Candidate,
+  type Changes,
   type Evidence,
   evidenceOf,
   isProof,
@@ -36,6 +37,10 @@ export type TaskState = {
   /** The shared checkout before its present try, and before its first. */
   baseline?: string
   firstBaseline?: string
+  /** The files that were too large for that. */
+  large?: string[]
+  /** The line holds what it changed there. */
+  isTakenIn?: boolean
   /** The files that it has written there by name. */
   written?: string[]
   usage: Usage
@@ -53,11 +58,18 @@ export type TaskState = {
   /** That of its latest work. */
   evidence?: Evidence
   candidate?: Candidate
+  /** Its place on the line, until that is handed over. */
+  merged?: Range & { at: number }
+  /** What the user has edited since its work began. No child is asked to settle a conflict with those edits. */
+  usersFiles?: string[]
   advancing?: Range
   /** In its present try. `landings` has these and the earlier ones. */
   landed?: Range
   landings: (Range & { at: number })[]
-  moved?: { to: Whereabouts; ranges?: Range[] }
+  moved?: { to: Whereabouts; ranges?: Range[]; left?: string }
+  isDiscarded?: boolean
+  /** Those of its last outcome, which stand if it is skipped after it was opened again. */
+  changes?: Changes
   /** How it had ended before it was sent back for breaking another's check. */
   earlier?: Outcome
   sentBackAt?: number[]
@@ -96,6 +108,11 @@ export type Run = Omit<RunPlan, "tasks"> & {
   pauses: { from: number; to?: number }[]
   resumedAt: number[]
   batches: (Batch & { until: number })[]
+  notices: string[]
+  /** How many moves of the user's files the journal knows of. */
+  moves: number
+  /** The user has applied or undone work since the line began. */
+  isLineOutdated?: boolean
   orchestrator?: Usage
 }
 
@@ -167,6 +184,41 @@ export function groupsOf(run: Run, { task: { id, attemptOf } }: TaskState): Task
   return group?.items?.includes(id) ? [group, ...groupsOf(run, group)] : []
 }
 
+/** The tasks that must end before this one starts, and theirs, with items and attempts. */
+export function predecessorsOf(run: Run, state: TaskState): TaskState[] {
+  const before = (each: TaskState): TaskState[] =>
+    [each, ...groupsOf(run, each)]
+      .flatMap(({ task, items }) => [...task.needs, ...(items ? [] : (task.after ?? []))])
+      .flatMap((id) => withItems(run, run.tasks.get(id) as TaskState))
+  const found = new Set(before(state))
+  // The items of one fan-out all wait for the same tasks.
+  for (const each of found) if (groupsOf(run, each).length === 0) for (const other of before(each)) found.add(other)
+  return [...found]
+}
+
+/** The tasks that need one of these, directly or not, with their items and attempts. */
+export function dependantsOf(run: Run, states: TaskState[]): TaskState[] {
+  const needed = new Set(states.flatMap((state) => [state, ...groupsOf(run, state)]).map(({ task }) => task.id))
+  const withNeeds = [...run.tasks.values()].filter((state) => state.task.needs.length > 0)
+  const found = new Set<TaskState>()
+  for (const id of needed) {
+    for (const state of withNeeds.filter(({ task }) => task.needs.includes(id))) {
+      needed.add(state.task.id)
+      for (const each of withItems(run, state)) found.add(each)
+    }
+  }
+  return [...found]
+}
+
+/** The tasks in the checkout whose changes the line lacks. */
+export function notTakenIn(states: Iterable<TaskState>): TaskState[] {
+  return [...states].filter((state) => !state.task.isolate && !state.items && !state.isTakenIn && changedAt(state))
+}
+
+export function tipOf({ base, merges }: Line): string {
+  return merges.at(-1)?.to ?? base
+}
+
 /** An attempt that may not land, or not yet. */
 export function isContender(run: Run, { task }: TaskState): boolean {
   return task.attemptOf !== undefined && run.tasks.get(task.attemptOf)?.picked?.winner !== task.id
@@ -194,13 +246,18 @@ export function provenTasks(run: Run): TaskState[] {
   )
 }
 
-/** When the task last changed what the user has, if it did. */
-export function changedAt({ task, items, landings, outcome, endedAt }: TaskState): number | undefined {
-  if (task.isolate || items) return landings.at(-1)?.at
+/** When the task last changed the line or what the user has, if it did. */
+export function changedAt({ task, items, merged, landings, outcome, endedAt }: TaskState): number | undefined {
+  if (task.isolate || items) return merged && merged.from !== merged.to ? merged.at : landings.at(-1)?.at
   return outcome?.changes?.files.length ? endedAt : undefined
+}
+
+export function needsGate(run: Run): boolean {
+  return !run.gate && Boolean(run.check || run.line?.merges.length || provenTasks(run).length > 0)
 }
 
 export function allSucceeded(run: Run): boolean {
   const isGatePassed = run.gate && !run.gate.skipped ? run.gate.breakages.length === 0 : !run.check
-  return isGatePassed && countedTasks(run).every((state) => succeeded(state.outcome) || isExcused(run, state))
+  const isSettled = (state: TaskState): boolean => succeeded(state.outcome) || isExcused(run, state)
+  return isGatePassed && !run.line?.merges.length && countedTasks(run).every(isSettled)
 }

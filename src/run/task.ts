@@ -70,8 +70,6 @@ export function reviewerOf({ checks }: Task): string | undefined {
 }
 
 export type Isolation = {
-  /** The branch to work on; a suffix is added if it is taken. By default `ultra/<run>/<task>`. */
-  branch?: string
   /** The commit message. By default the child's own, or one from the task's description. */
   message?: string
   /** Always lands with a merge commit. */
@@ -97,7 +95,7 @@ export type Cause =
   | "fleet"
   | "error"
 
-/** What an isolated attempt returns, here or on the fleet: work that passed its checks and has landed nowhere yet. */
+/** An isolated task's work: all that `commit` has and `base`, a commit of the line, has not. */
 export type Candidate = { base: string; commit: string }
 
 export type Range = { from: string; to: string }
@@ -119,11 +117,13 @@ export type Changes = {
   alteredTests: string[]
   /** The start of the patch. */
   diff?: string
-  /** The commit that the user's branch was advanced to, and the one it was at before. */
+  /** What the user had before and after the work reached them. */
   landed?: Range
+  /** Work that is only in the run's store. */
+  kept?: Range
   /** For work in the shared checkout: each try's files that are surely the task's, before and after. */
   edits?: Difference[][]
-  /** The branch that holds work which did not land. */
+  /** In older journals, the branch that holds work which did not land. */
   keptBranch?: string
   /** What the user must hear of, a sentence each: what else was kept, what to install, what changed in their checkout. */
   notices?: string[]
@@ -146,11 +146,6 @@ export function addSpending(total: Spending, { tokens, cost }: Usage): void {
   total.tokens += tokens
   total.cost += cost
   if (cost === 0) total.unpricedTokens += tokens
-}
-
-/** For work whose files are not listed: all that is known is the branch it is on, if any. */
-export function branchOnly(keptBranch: string | undefined): Changes {
-  return { files: [], alteredTests: [], keptBranch }
 }
 
 export function failure(cause: Cause, detail: string): Ending {

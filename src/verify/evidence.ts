@@ -4,7 +4,7 @@ import { listed } from "../base/format.ts"
 import { type Difference, isSame, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
 import type { CheckResult } from "../run/events.ts"
 import type { Evidence } from "../run/task.ts"
-import { mayHoldKeys } from "../workspace/environment/names.ts"
+import { isSecretFile } from "../workspace/environment/names.ts"
 import { isManifest, isNamedBy, onlyAdds, type Sides, sidesOf } from "./sides.ts"
 
 /** No language, data format or shell takes this. */
@@ -77,7 +77,7 @@ export async function gatherEvidence(
  */
 function worthSpoiling(files: Sides[]): Sides[] {
   const present = files.filter(
-    ({ path, after }) => after && after.mode !== SUBMODULE && !mayHoldKeys(path) && !SETTINGS.test(path),
+    ({ path, after }) => after && after.mode !== SUBMODULE && !isSecretFile(path) && !SETTINGS.test(path),
   )
   const groups = [
     present.filter((file) => file.role === "code" || (file.role === "test" && changesCode(file))),

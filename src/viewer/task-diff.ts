@@ -3,7 +3,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { awayLabel, patchOf } from "../engine/handling/diff.ts"
 import { chosenTasks } from "../engine/handling/pieces.ts"
-import { filePatches, mayHoldKeys } from "../git/changes.ts"
+import { filePatches, isSecretFile } from "../git/changes.ts"
 import { type Difference, isSame } from "../git/trees.ts"
 import type { Run, TaskState } from "../run/state.ts"
 import { type FilePatch, readFilePatch, unshown, withinLimit } from "./file-patch.ts"
@@ -86,7 +86,7 @@ async function fromGit(layer: Change[]): Promise<FileDiff[]> {
   const files = await patchOf(trees, layer, [LARGE_FILES]).then(
     (patch) => [
       ...filePatches(patch).map(readFilePatch),
-      ...[...byPath.keys()].filter(mayHoldKeys).map((path) => unshown(path, KEYS)),
+      ...[...byPath.keys()].filter(isSecretFile).map((path) => unshown(path, KEYS)),
     ],
     () => layer.map(({ path }) => unshown(path, "Git no longer has this change.")),
   )
@@ -111,6 +111,6 @@ function fromJournal(state: TaskState, parts: Part[]): FileDiff[] {
   const origin: Origin = { tasks: [task.id], source: "journal", away: awayLabel(state), isUnsure: Boolean(edits) }
   const note = "As noted when the task ended, which may be only the start."
   return missing
-    .flatMap((path) => noted.get(path) ?? unshown(path, mayHoldKeys(path) ? KEYS : "There is no diff of it."))
+    .flatMap((path) => noted.get(path) ?? unshown(path, isSecretFile(path) ? KEYS : "There is no diff of it."))
     .map((file) => ({ ...file, ...origin, note: file.note ?? note }))
 }

@@ -5,8 +5,8 @@ import { isAbsolute, join, resolve, sep } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
 import { git, gitList, type Identity, identityOf } from "../git/git.ts"
 
-/** A commit, and the branch to have it on. Without one, HEAD is detached. `store` holds objects that the user lacks. */
-export type Head = { commit: string; branch?: string; store?: string }
+/** A commit, and the branch to have it on. Without one, HEAD is detached. `objects` are folders of those that the user lacks. */
+export type Head = { commit: string; branch?: string; objects?: string[] }
 
 /** Nothing in a workspace may prompt, start a daemon or run the user's hooks, and every commit must leave a trace. */
 const SETTINGS = {
@@ -17,6 +17,7 @@ const SETTINGS = {
     splitIndex: false,
     ignoreStat: false,
     longpaths: true,
+    safecrlf: false,
     sparseCheckoutCone: false,
   },
   index: { sparse: false },
@@ -61,8 +62,8 @@ export async function writeGitFolder(source: string, directory: string, head: He
     HEAD: head.branch ? `ref: refs/heads/${head.branch}` : head.commit,
     ...(head.branch && { [`refs/heads/${head.branch}`]: head.commit }),
     ...(refs && { "packed-refs": refs }),
-    config: `${pushBarrier(source, settings)}\n${config}`,
-    "objects/info/alternates": [join(common, "objects"), head.store ?? []].flat().join("\n"),
+    config: `${pushBarrier(source, settings)}\n${config}\n${hooksOff(settings)}`,
+    "objects/info/alternates": [join(common, "objects"), ...(head.objects ?? [])].join("\n"),
   }
   // The hosts tell by the file `opencode` which project a folder belongs to.
   const shared = ["opencode", "shallow", "info/exclude", "info/attributes"].map((name) => [common, name] as const)
@@ -119,6 +120,12 @@ function pushBarrier(source: string, settings: string[]): string {
     ...stopped.map((prefix) => section("url", [["pushInsteadOf", prefix]], NO_PUSH)),
     ...temporary.map((folder) => section("url", [["pushInsteadOf", folder]], folder)),
   ].join("\n")
+}
+
+/** Hooks that git's config names run wherever `core.hooksPath` points. */
+function hooksOff(settings: string[]): string {
+  const names = settings.flatMap((entry) => /^hook\.(.+)\.event\n/.exec(entry)?.[1] ?? [])
+  return names.map((name) => section("hook", [["enabled", false]], name)).join("\n")
 }
 
 /** The user's files are included, not copied, because a remote's address may hold a key. */

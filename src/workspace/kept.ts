@@ -3,12 +3,12 @@ import { cp, mkdir } from "node:fs/promises"
 import { join } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { removeTree } from "../base/folders.ts"
-import { dataFolder } from "../base/paths.ts"
+import type { Candidate } from "../run/task.ts"
 import { statsOf } from "./environment/files.ts"
 import type { Escape } from "./escapes.ts"
 import { folderOf, foldersUp } from "./paths.ts"
 
-/** What a task made that cannot arrive through its branch. It is listed in `kept.json`, beside the files. */
+/** What a task made that cannot arrive in its commit. It is listed in `kept.json`, beside the files. */
 export type Kept = {
   version: 1
   checkout: string
@@ -19,17 +19,28 @@ export type Kept = {
   /** Repositories that the child made or cloned. */
   repositories: string[]
   /**
-   * `left` holds commits that the child left behind, `submodule` its changes to one, and `users` the user's own
-   * commits to the task's branch. `path` is the repository's.
+   * `left` holds commits that the child left behind, and `submodule` its changes to one. The branch is in `store` or,
+   * without that, in the user's repository at `path`.
    */
-  branches: { kind: "left" | "submodule" | "users"; path: string; name: string }[]
+  branches: { kind: "left" | "submodule"; path: string; name: string; store?: string }[]
   /** The repositories and submodules whose changes the child has not withdrawn. */
   pending: string[]
   escapes: Escape[]
 }
 
-export function keptFolder(...parts: string[]): string {
-  return dataFolder("kept", ...parts)
+/** Names the commits that hold a task's work, until that is handed over. */
+export function workFile(folder: string): string {
+  return join(folder, "work.json")
+}
+
+export async function readWork(folder: string): Promise<Candidate | undefined> {
+  const file = Bun.file(workFile(folder))
+  return (await file.exists()) ? file.json() : undefined
+}
+
+export async function writeWork(folder: string, { base, commit }: Candidate): Promise<void> {
+  await mkdir(folder, { recursive: true, mode: 0o700 })
+  await writeFileAtomic(workFile(folder), JSON.stringify({ base, commit }), { fsync: false })
 }
 
 export function keptFiles(folder: string): string {
@@ -41,7 +52,7 @@ export async function readKept(folder: string): Promise<Kept | undefined> {
   return (await file.exists()) ? file.json() : undefined
 }
 
-/** Lets `change` add to the list, and stores it. A task that keeps nothing leaves no folder. */
+/** Lets `change` add to the list, and stores it. */
 export async function updateKept<T>(folder: string, checkout: string, change: (kept: Kept) => Promise<T>): Promise<T> {
   const empty: Kept = { version: 1, checkout, files: [], repositories: [], branches: [], pending: [], escapes: [] }
   const before = (await readKept(folder)) ?? empty

@@ -7,10 +7,11 @@ import { below } from "./paths.ts"
 import { type Repository, sendCommit } from "./repository.ts"
 import type { Work } from "./work.ts"
 
-/** Gives a branch to each commit or stash of the child's that no ref of the user's leads to. */
+/** Gives a branch to each commit or stash of the child's that neither its saved work nor a ref of the user's leads to. */
 export async function keepLeftCommits(work: Work, { path, commit }: Repository, kept: Kept): Promise<void> {
   const [directory, theirs] = [join(work.directory, path), join(work.checkout, path)]
-  const known = ["--not", commit, "--remotes", "--alternate-refs"]
+  const store = path ? undefined : work.store
+  const known = ["--not", commit, ...(path ? [] : [work.published]), "--remotes", "--alternate-refs"]
   const lines = (await git(directory, ["rev-list", "--parents", "--reflog", ...known])).split("\n").filter(Boolean)
   if (lines.length === 0) return
   const commits = lines.map((line) => line.split(" ") as [string, ...string[]])
@@ -18,8 +19,8 @@ export async function keepLeftCommits(work: Work, { path, commit }: Repository, 
   for (const [original] of commits.filter(([own]) => !superseded.has(own))) {
     const tip = await withoutLeftOut(directory, original, { base: commit, leaveOut: below(path, work.leaveOut) })
     if (!(await git(directory, ["rev-list", "-1", tip, ...known]))) continue
-    await sendCommit(directory, theirs, tip)
-    kept.branches.push({ kind: "left", path, name: await createBranch(theirs, `${work.branch}-left`, tip) })
+    await sendCommit(directory, { checkout: theirs, store }, tip, commit)
+    kept.branches.push({ kind: "left", path, store, name: await createBranch(store ?? theirs, `${work.branch}-left`, tip) })
   }
 }
 

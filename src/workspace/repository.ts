@@ -4,6 +4,8 @@ import { join, posix, resolve } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { emptyFolder, removeTree } from "../base/folders.ts"
 import { commitOf, git, gitList, type Identity, tryGit } from "../git/git.ts"
+import { respelledFiles } from "../git/spelling.ts"
+import { copyObjects } from "../git/store.ts"
 import { addPatterns, exactly, type Head, writeGitFolder } from "./git-folder.ts"
 
 const GITLINK = "160000"
@@ -39,6 +41,7 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
   await rm(savedIf(!isSparse), { force: true })
   if (existsSync(saved)) await cp(saved, index, { preserveTimestamps: true })
   const [entries] = await Promise.all([foldersIn(directory, head.commit), git(directory, ["reset", "-q", "--hard"])])
+  if ((await respelledFiles(directory)).length > 0) throw new Error("The last task changed the case of a name.")
   await cp(index, saved, { preserveTimestamps: true })
   const tracked = new Set(entries.map((entry) => posix.basename(entry.path)))
   await addPatterns(
@@ -103,17 +106,21 @@ export async function widenTo(directory: string, files: string[]): Promise<boole
   return true
 }
 
-/** Copies a commit from a workspace's repository into the user's, with its LFS files. It moves no ref. */
-export async function sendCommit(directory: string, checkout: string, commit: string): Promise<void> {
+/** Copies what a commit adds to `known` from a workspace into the store or, without one, the user's repository. */
+export async function sendCommit(
+  directory: string,
+  { checkout, store = checkout }: { checkout: string; store?: string },
+  commit: string,
+  known: string,
+): Promise<void> {
+  // LFS files are named by their content, and only the user's own repository can give them to their files.
   const large = join(directory, ".git", "lfs", "objects")
   if (existsSync(large)) {
     const common = resolve(checkout, await git(checkout, ["rev-parse", "--git-common-dir"]))
     const isNew = (from: string, to: string): boolean => statSync(from).isDirectory() || !existsSync(to)
     await cp(large, join(common, "lfs", "objects"), { recursive: true, filter: isNew })
   }
-  const settings = ["-c", "protocol.version=2", "-c", "protocol.file.allow=always"]
-  const quiet = ["-q", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no"]
-  await git(checkout, [...settings, "fetch", ...quiet, "--", directory, commit])
+  await copyObjects({ checkout: directory }, { checkout: store }, [commit, `^${known}`])
 }
 
 /** A git that was killed leaves this behind. Call it only where nothing else is at work. */

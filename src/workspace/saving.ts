@@ -1,22 +1,21 @@
 import { join, posix } from "node:path"
 import { removeTree } from "../base/folders.ts"
-import { isCheckedOut } from "../git/branches.ts"
 import { commitOf, currentRef, git, isAncestor, pathInput, tryGit } from "../git/git.ts"
 import { differencesBetween } from "../git/trees.ts"
-import { addedByUser, keepAddedByUser, updateBranch } from "./branch.ts"
 import { ignoredState, madeSince } from "./environment/made.ts"
 import { borrowsObjects, writeGitFolder } from "./git-folder.ts"
 import { withoutLeftOut } from "./history.ts"
-import { type Kept, keptFiles, updateKept } from "./kept.ts"
+import { type Kept, keptFiles, updateKept, writeWork } from "./kept.ts"
 import { keepLeftCommits } from "./left-commits.ts"
 import { merge, unresolvedFiles } from "./merging.ts"
-import { removeIndexLock } from "./repository.ts"
+import { removeIndexLock, sendCommit } from "./repository.ts"
 import {
   keepIgnoredFiles,
   keepInitialisedSubmodules,
   keepNestedRepositories,
   keepSubmoduleWork,
   submodulesOf,
+  wantedIgnoredFiles,
 } from "./set-aside.ts"
 import { allNewFiles, commitAll } from "./staging.ts"
 import { topOf, type Work } from "./work.ts"
@@ -26,7 +25,7 @@ import { placeOf } from "./workspace.ts"
 export type Obstacle = { kind: "unresolved" | "conflict" | "nested" | "submodule"; paths: string[] }
 
 /**
- * Commits a finished turn to the task's branch, and keeps whatever cannot go there. While a conflict is unresolved,
+ * Commits a finished turn and saves it in the store, and keeps whatever cannot go there. While a conflict is unresolved,
  * nothing is committed and the work stays unsaved.
  */
 export async function saveTurn(work: Work, untouched: (file: string) => boolean): Promise<Obstacle | undefined> {
@@ -35,25 +34,20 @@ export async function saveTurn(work: Work, untouched: (file: string) => boolean)
   if (unresolved.length > 0) return { kind: "unresolved", paths: unresolved }
   return updateKept(work.keptFolder, work.checkout, async (kept) => {
     const obstacle = await commitWork(work, work.message, kept)
-    await keepAddedByUser(work, kept)
     const conflicts = await rejoinBranch(work)
     await publish(work, kept, conflicts.length === 0)
     return conflicts.length > 0 ? { kind: "conflict", paths: conflicts } : obstacle
   })
 }
 
-/**
- * The same for a turn that was cut short. It is kept beside the branch, not on it, when a merge is half
- * resolved or the user has taken the branch up.
- */
+/** The same for a turn that was cut short. A merge that is half resolved is kept beside the work, not in it. */
 export function saveUnfinished(work: Work): Promise<void> {
   return updateKept(work.keptFolder, work.checkout, async (kept) => {
     await Promise.all(work.repositories.map(({ path }) => removeIndexLock(join(work.directory, path))))
     await restoreGitFolder(work)
     const merging = await commitOf(work.directory, "MERGE_HEAD")
     await commitWork(work, `Unfinished: ${work.message.split("\n")[0]}`, kept)
-    const isTakenUp = (await addedByUser(work)).length > 0 || (await isCheckedOut(work.checkout, work.branch))
-    await publish(work, kept, !merging && !isTakenUp)
+    await publish(work, kept, !merging)
   })
 }
 
@@ -73,16 +67,15 @@ export async function putBack(work: Work, isWanted: ((path: string) => boolean) 
   ]
   await git(directory, ["--literal-pathspecs", ...restore], pathInput(paths))
   await commitAll(directory, { base, leaveOut, message: "Put protected files back", identity: topOf(work).identity })
-  await updateBranch(work)
+  await saveHead(work)
   return paths
 }
 
-/** Brings the user's newer commits into the work, and gives the files that conflict. */
+/** Brings the line's newer commits into the work, and gives the files that conflict. */
 export async function catchUp(work: Work, commit: string): Promise<string[]> {
   work.base = commit
-  await updateKept(work.keptFolder, work.checkout, (kept) => keepAddedByUser(work, kept))
-  const conflicts = await mergeAll(work, [commit, ...(await addedByUser(work))])
-  if (conflicts.length === 0) await updateBranch(work)
+  const conflicts = await mergeAll(work, [commit])
+  if (conflicts.length === 0) await saveHead(work)
   return conflicts
 }
 
@@ -112,16 +105,17 @@ async function commitWork(work: Work, message: string, kept: Kept): Promise<Obst
   const nested = await keepNestedRepositories(work, kept)
   kept.pending = [...submodules, ...nested]
   const leaveOut = [...work.leaveOut, ...kept.pending]
-  await commitAll(directory, { base, message, leaveOut, identity: topOf(work).identity })
+  const ignored = await wantedIgnoredFiles(work)
+  await commitAll(directory, { base, message, leaveOut, ignored, identity: topOf(work).identity })
   await keepIgnoredFiles(work, kept)
   work.ignored = await ignoredState(placeOf(work))
   if (submodules.length > 0) return { kind: "submodule", paths: submodules }
   return nested.length > 0 ? { kind: "nested", paths: nested } : undefined
 }
 
-async function restoreGitFolder({ checkout, directory, branch, published }: Work): Promise<void> {
+async function restoreGitFolder({ checkout, directory, branch, published, store }: Work): Promise<void> {
   if (borrowsObjects(directory)) return
-  await writeGitFolder(checkout, directory, { commit: published, branch })
+  await writeGitFolder(checkout, directory, { commit: published, branch, objects: store ? [join(store, "objects")] : [] })
   await git(directory, ["reset", "-q"])
 }
 
@@ -129,7 +123,7 @@ async function restoreGitFolder({ checkout, directory, branch, published }: Work
 async function rejoinBranch(work: Work): Promise<string[]> {
   const { directory, base } = work
   const branch = `refs/heads/${work.branch}`
-  const needed = [base, ...(await addedByUser(work))]
+  const needed = [base]
   if ((await currentRef(directory)) !== branch) {
     needed.unshift(await withoutLeftOut(directory, (await commitOf(directory, branch)) ?? base, work))
     await git(directory, ["update-ref", branch, "HEAD"])
@@ -147,7 +141,7 @@ async function mergeAll(work: Work, commits: string[]): Promise<string[]> {
 }
 
 async function mergeIn(work: Work, commit: string): Promise<string[]> {
-  const message = "Merge the work that landed meanwhile"
+  const message = "Merge the work that was finished meanwhile"
   const conflicts = await merge(work.directory, { commit, message, identity: topOf(work).identity })
   // Git leaves submodules where they were, which the next commit would record as the child's wish.
   for (const submodule of submodulesOf(work)) {
@@ -159,8 +153,17 @@ async function mergeIn(work: Work, commit: string): Promise<string[]> {
   return conflicts
 }
 
-/** The branch moves first, so that only what it does not lead to counts as left behind. */
-async function publish(work: Work, kept: Kept, toBranch: boolean): Promise<void> {
-  if (toBranch) await updateBranch(work)
+async function saveHead(work: Work): Promise<void> {
+  const { directory, checkout, store, branch, base, published } = work
+  const commit = await git(directory, ["rev-parse", "HEAD"])
+  if (commit !== published) await sendCommit(directory, work, commit, base)
+  if (store) await writeWork(work.keptFolder, { base, commit })
+  else await git(checkout, ["update-ref", `refs/heads/${branch}`, commit, published])
+  work.published = commit
+}
+
+/** The work is saved first, so that only what it does not lead to counts as left behind. */
+async function publish(work: Work, kept: Kept, isWork: boolean): Promise<void> {
+  if (isWork) await saveHead(work)
   await keepLeftCommits(work, { ...topOf(work), commit: work.base }, kept)
 }

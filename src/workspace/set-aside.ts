@@ -5,14 +5,33 @@ import { createBranch } from "../git/branches.ts"
 import { commitOf, git, gitList, tryGit } from "../git/git.ts"
 import { statsOf } from "./environment/files.ts"
 import { madeSince } from "./environment/made.ts"
+import { DEPENDENCIES } from "./environment/names.ts"
 import { stagedSince } from "./history.ts"
 import { type Kept, keepCopies, keptFiles, readKept, restoreCopies } from "./kept.ts"
 import { keepLeftCommits } from "./left-commits.ts"
-import { below, topmost } from "./paths.ts"
+import { below, isCovered, topmost } from "./paths.ts"
 import { type Repository, sendCommit, submodulesAt } from "./repository.ts"
 import { allNewFiles, commitAll } from "./staging.ts"
 import { topOf, type Work } from "./work.ts"
 import { placeOf } from "./workspace.ts"
+
+/**
+ * The ignored files that the child was asked for or wrote by name. One that the user has too is only kept, like a
+ * change to what is installed: the child's own `.env` must not stand in the way of its work.
+ */
+export async function wantedIgnoredFiles(work: Work): Promise<string[]> {
+  const { asked, directory, checkout, named, leaveOut } = work
+  if (asked === undefined) return []
+  const isWanted = (path: string): boolean =>
+    named.includes(path) || new RegExp(`(?<![\\w.-])${RegExp.escape(posix.basename(path))}(?![\\w-]|\\.\\w)`).test(asked)
+  const elsewhere = new Set([...leaveOut, ...submodulesOf(work).map(({ path }) => path)])
+  const isOwn = (path: string): boolean =>
+    !isCovered(path, elsewhere) &&
+    !path.split("/").some((name) => DEPENDENCIES.test(name)) &&
+    Boolean(statsOf(join(directory, path))?.isFile()) &&
+    !statsOf(join(checkout, path))
+  return (await madeSince(placeOf(work), work.ignored, named)).filter((path) => isWanted(path) && isOwn(path))
+}
 
 /** Keeps the files that the child made and git ignores. Call it after the commit: those in it arrive instead. */
 export async function keepIgnoredFiles(work: Work, kept: Kept): Promise<void> {
@@ -66,7 +85,7 @@ export async function keepSubmoduleWork(work: Work, kept: Kept): Promise<string[
     const [directory, theirs] = [join(work.directory, path), join(work.checkout, path)]
     await commitAll(directory, { base: commit, message: work.message, identity, leaveOut: below(path, work.leaveOut) })
     const head = (await commitOf(directory, "HEAD")) as string
-    if (head !== commit) await sendCommit(directory, theirs, head)
+    if (head !== commit) await sendCommit(directory, { checkout: theirs }, head, commit)
     if (await git(directory, ["rev-list", "-1", head, "--not", commit, "--remotes"])) {
       changed.push(path)
       const earlier = kept.branches.find((branch) => branch.kind === "submodule" && branch.path === path)

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs"
 import { join, posix } from "node:path"
 import { commitOf, committingAs, git, gitList, type Identity, pathInput, tryGit } from "../git/git.ts"
+import { stageRespelled } from "../git/spelling.ts"
 import { type LeftOut, unstage, withoutLeftOut } from "./history.ts"
 import { below, isCovered } from "./paths.ts"
 import { widenTo } from "./repository.ts"
@@ -9,7 +10,8 @@ import type { Workspace } from "./workspace.ts"
 /** What OpenCode itself puts into a project's `.opencode/` folder. */
 const HOST_FILES = /(^|\/)\.opencode\/(node_modules|package\.json|package-lock\.json|bun\.lock|\.gitignore)(\/|$)/
 
-export type Commit = LeftOut & { message: string; identity: Identity }
+/** `ignored` are files to add although git ignores them. */
+export type Commit = LeftOut & { message: string; identity: Identity; ignored?: string[] }
 
 type Tree = Pick<Workspace, "directory" | "repositories" | "leaveOut">
 
@@ -29,7 +31,8 @@ export async function commitAll(directory: string, commit: Commit): Promise<void
   const { base, message, identity, leaveOut } = commit
   const leftOut = new Set(leaveOut)
   const merging = await commitOf(directory, "MERGE_HEAD")
-  const added = await newFiles(directory, leaveOut)
+  await stageRespelled(directory)
+  const added = [...(await newFiles(directory, leaveOut)), ...(commit.ignored ?? [])]
   const hidden = (await hiddenFromGit(directory)).filter((file) => !isCovered(file, leftOut))
   await updateIndex(directory, "--no-skip-worktree", hidden)
   await updateIndex(directory, "--no-assume-unchanged", hidden)

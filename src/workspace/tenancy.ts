@@ -11,7 +11,7 @@ import { bringBack } from "./set-aside.ts"
 import type { Work } from "./work.ts"
 import { placeOf, type Workspace } from "./workspace.ts"
 
-type Terms = Pick<Work, "branch" | "base" | "message" | "keptFolder">
+type Terms = Pick<Work, "store" | "branch" | "base" | "message" | "keptFolder" | "asked">
 
 /** Moves a task into a workspace that has its branch checked out, with what was kept for it before. */
 export async function beginTenancy(workspace: Workspace, terms: Terms): Promise<Work> {

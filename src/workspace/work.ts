@@ -5,12 +5,15 @@ import type { Workspace } from "./workspace.ts"
 /** A task's work in a workspace. It is all that saving the work takes, so any process can do that after a crash. */
 export type Work = Pick<Workspace, "checkout" | "directory" | "state" | "repositories" | "leaveOut"> & {
   version: 1
-  /** The task's branch, which has the same name in the workspace and in the user's repository. */
+  /** The run's store. Work that an earlier release left has none, and is saved on `branch` in the user's repository. */
+  store?: string
   branch: string
-  /** The latest commit of the user's that the work builds on. */
+  /** The latest commit of the line that the work builds on. */
   base: string
-  /** Where the branch was last put in the user's repository. Anywhere else, the user has moved it. */
+  /** The commit that was last saved. */
   published: string
+  /** The task's prompt, where the ignored files that it names or the child writes by name are work too. */
+  asked?: string
   message: string
   keptFolder: string
   /** The ignored files as they were when the child last got the folder. */

@@ -27,11 +27,8 @@ export async function admitWorker(task: LiveTask): Promise<Child> {
   return worker
 }
 
-/**
- * The task loop: ask the child, check its work, and hand back whatever failed. Each call of the function that this
- * gives resolves when the checks pass, and all calls share the task's iterations.
- */
-export function attemptsAt(task: LiveTask, site: Site, worker: Child): () => Promise<void> {
+/** The task loop: asks the child, checks its work, and hands back whatever failed. Resolves when the checks pass. */
+export async function workUntilPassed(task: LiveTask, site: Site, worker: Child): Promise<void> {
   const { state } = task
   let tries = { iterations: 0, unchanged: 0, last: "" }
 
@@ -51,17 +48,15 @@ export function attemptsAt(task: LiveTask, site: Site, worker: Child): () => Pro
     endTask(task, failure(cause, `gave up after ${plural(tries.iterations, "iteration")}. ${why}`))
   }
 
-  return async () => {
     worker.sessionID ??= await continueSession(task, worker.agent)
     do {
       if (needsChild(state)) await askWorker(task, site, worker)
       const failed = await checkWork(task, site)
       if (failed) await countFailure(failed)
     } while (needsChild(state))
-  }
 }
 
-function needsChild({ answerStands, steering }: TaskState): boolean {
+export function needsChild({ answerStands, steering }: TaskState): boolean {
   return !answerStands || steering.some(({ heard }) => !heard)
 }
 
@@ -99,7 +94,7 @@ async function checkWork(task: LiveTask, site: Site): Promise<CheckResult | unde
   }
 }
 
-/** The journal lacks a try that was made while the disk was full. A branch shows it, and the shared checkout cannot. */
+/** The journal lacks a try that was made while the disk was full. Saved work shows it, and the shared checkout cannot. */
 async function mayHoldWork({ live, state }: LiveTask, site: Site): Promise<boolean> {
   if (!live.run.wasResumed) return false
   return !state.task.isolate || (await site.changes()).files.length > 0

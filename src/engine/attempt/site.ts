@@ -1,6 +1,5 @@
-import type { Refusal } from "../../landing/batch.ts"
 import type { CheckResult } from "../../run/events.ts"
-import type { Candidate, Changes } from "../../run/task.ts"
+import type { Changes } from "../../run/task.ts"
 
 /** Where a child works: the user's own checkout, or a workspace. The task loop is the same for both. */
 export type Site = {
@@ -23,12 +22,4 @@ export type Site = {
   /** Equal for equal content. */
   fingerprint(): Promise<string>
   changes(): Promise<Changes>
-}
-
-/** Where an isolated task's candidates come from. */
-export type Attempts = AsyncDisposable & {
-  /** Resolves with work that passed its checks. When there will be none, it ends the task. */
-  next(): Promise<Candidate>
-  /** Has the next attempt mend what kept the last from landing, and gives that as a failed check, unless git has mended it. */
-  sendBack(refusal: Refusal): Promise<CheckResult | undefined>
 }

@@ -1,25 +1,25 @@
 import { mkdir } from "node:fs/promises"
 import { join, relative } from "node:path"
 import { checkoutOf } from "../../base/project.ts"
+import { olderObjects } from "../../git/store.ts"
 import type { CheckResult } from "../../run/events.ts"
 import type { Run } from "../../run/state.ts"
 import type { Head } from "../../workspace/git-folder.ts"
 import type { Lease } from "../../workspace/leases.ts"
-import { type Preparation, prepareWorkspace, type Workspace } from "../../workspace/workspace.ts"
+import { prepareWorkspace, type Workspace } from "../../workspace/workspace.ts"
 import { runCommand } from "../commands.ts"
 import type { Actor } from "../live.ts"
 import { lackNotice } from "../report/notices.ts"
 
-/** `visible` are the files that must be there even where a sparse checkout leaves them out. */
-export type Contents = { checkout: string; head: Head; visible: string[] }
-
-/** Readies a workspace for commands, or gives setup's failure. */
+/** Readies a workspace for commands, or gives setup's failure. A sparse checkout gets the `visible` files too. */
 export async function readyForCommands(
   actor: Actor,
   lease: Lease,
-  contents: Contents,
+  head: Omit<Head, "objects">,
+  visible: string[],
 ): Promise<Workspace | { failed: CheckResult }> {
-  const { run } = actor.live
+  const { run, app, store } = actor.live
+  const { checkout, objects } = await store()
   const directory = sameFolderIn(lease.directory, run)
   let result: CheckResult | undefined
   const setup = async (): Promise<boolean> => {
@@ -28,16 +28,17 @@ export async function readyForCommands(
     return result.passed
   }
   const workspace = await prepareWorkspace(lease, {
-    ...preparationFor(actor, contents),
+    checkout,
+    head: { ...head, objects: [objects, ...olderObjects(run.id)] },
+    visible,
+    project: app.project,
+    maxBytes: app.config().worktree.maxCopyMb * 2 ** 20,
+    signal: actor.stop.signal,
     setup: run.setup ? setup : undefined,
   })
   if (!workspace) return { failed: result as CheckResult }
   await mkdir(directory, { recursive: true })
   return workspace
-}
-
-function preparationFor({ live: { app }, stop }: Actor, contents: Contents): Preparation {
-  return { ...contents, project: app.project, maxBytes: app.config().worktree.maxCopyMb * 2 ** 20, signal: stop.signal }
 }
 
 export function lackNotices({ live }: Actor, { lacks }: Workspace): string[] {

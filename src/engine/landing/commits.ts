@@ -1,144 +1,97 @@
+// The commit that holds a task's work on the line.
 import { writeFile } from "node:fs/promises"
-import { join } from "node:path"
+import { join, posix } from "node:path"
 import hooksText from "../../../rules/tasks/hooks.md" with { type: "text" }
 import { listed } from "../../base/format.ts"
 import { asShellText } from "../../base/shell-syntax.ts"
 import { fill } from "../../base/template.ts"
-import { commitTree, git, isAncestor } from "../../git/git.ts"
-import { type Difference, differencesBetween, treesOf, type Version } from "../../git/trees.ts"
-import type { Entry } from "../../landing/batch.ts"
-import { type Ceremony, ceremonyOf, forwardHooks, skippedNotice } from "../../landing/hooks.ts"
+import { git } from "../../git/git.ts"
+import { type Store, scratchIn } from "../../git/store.ts"
+import { type Difference, pathsOf, SUBMODULE, type Version } from "../../git/trees.ts"
+import { ignoredAmong } from "../../git/untracked.ts"
+import { type Commit, makeCommit } from "../../landing/commits.ts"
+import { destinationOf } from "../../landing/destination.ts"
+import { type CommitRules, commitRulesOf, forwardHooks, hooksOf } from "../../landing/hooks.ts"
 import { recentSubjects, subjectFor } from "../../landing/messages.ts"
-import { movedSubmodules, onlyIgnored } from "../../landing/working-tree.ts"
-import type { TaskBranch } from "../../run/events.ts"
+import type { CheckResult, LandingPlace } from "../../run/events.ts"
 import { branchName } from "../../run/result.ts"
-import type { Candidate } from "../../run/task.ts"
+import type { Run } from "../../run/state.ts"
+import { failure } from "../../run/task.ts"
 import { leaseWorkspace } from "../../workspace/leasing.ts"
 import { sendCommit } from "../../workspace/repository.ts"
 import { refresherOf } from "../attempt/dependencies.ts"
 import { readyForCommands } from "../attempt/task-workspace.ts"
 import { runCommand } from "../commands.ts"
-import type { LiveRun, LiveTask } from "../live.ts"
+import { endTask, type LiveTask } from "../live.ts"
 
-const SIGNING_FAILED = /failed to sign|failed to write commit object/
-
-type Customs = { ceremony: Ceremony; subjects: string[] }
-type Commit = { tree: string; parents: string[]; message: string; files: string[] }
-
-const customsByRun = new WeakMap<LiveRun, Promise<Customs>>()
-
-/** How this repository's commits are made, as it was when the run first asked. */
-export function customsOf({ live, state }: LiveTask): Promise<Customs> {
-  const { checkout } = state.workspace as TaskBranch
-  const read = async (): Promise<Customs> => ({
-    ceremony: await ceremonyOf(checkout),
-    subjects: await recentSubjects(checkout),
-  })
-  const customs = customsByRun.get(live) ?? read()
-  customsByRun.set(live, customs)
-  return customs
+/** False where the work will be edits, or goes back to a coordinator. */
+export function landsAsCommits({ landing, kind }: Run): boolean {
+  return landing !== undefined && destinationOf(landing).makesCommits && kind !== "fleet"
 }
 
-/** False where the commit only carries the work: to the working tree, to a coordinator, or to a parent task. */
-export function landsAsCommit({ live, state }: LiveTask): boolean {
-  return state.workspace?.land !== "changes" && live.run.kind !== "fleet" && !live.parent?.state.workspace
-}
-
-export async function skippedCeremony(task: LiveTask): Promise<string | undefined> {
-  return landsAsCommit(task) && !task.live.run.hooks ? skippedNotice((await customsOf(task)).ceremony) : undefined
-}
-
-/** The one commit that holds a candidate's work on top of `parent`. */
+/** `change` makes `tree` of `parent`. Gives the commit, or what the repository's hooks have against it. */
 export async function commitFor(
   task: LiveTask,
-  candidate: Candidate,
-  tree: string,
-  parent: string,
-): ReturnType<Entry["commit"]> {
-  const { checkout, land } = task.state.workspace as TaskBranch
-  const change = await differencesBetween(checkout, parent, tree)
-  if (land === "changes") return carrierOfEdits(task, change, tree, parent)
-  const { isolate, description, prompt } = task.state.task
-  const { ceremony, subjects } = await customsOf(task)
-  const files = change.map(({ path }) => path)
-  const message = isolate?.message ?? subjectFor({ answer: task.state.report, description, prompt, files }, subjects)
-  // After a rewrite, a merge would bring back the commits that the user dropped.
-  const isMerge = isolate?.noFastForward && (await isAncestor(checkout, candidate.base, parent))
-  const parents = isMerge ? [parent, candidate.commit] : [parent]
-  const hasCeremony = task.live.run.hooks && landsAsCommit(task) && (ceremony.hooks.length > 0 || ceremony.signs)
-  return hasCeremony
-    ? commitAsUser(task, ceremony, { tree, parents, message, files })
-    : commitTree(checkout, tree, parents, message)
-}
-
-/** The index stays as it is, so what a child did only to the index must not become an edit. */
-async function carrierOfEdits(
-  task: LiveTask,
   change: Difference[],
-  tree: string,
-  parent: string,
-): ReturnType<Entry["commit"]> {
-  const { checkout } = task.state.workspace as TaskBranch
-  const moved = movedSubmodules(change)
-  if (moved.length > 0) {
-    const reason = `only a commit can move the submodule ${listed(moved)}. Continue the session with land: "commits"`
-    return { result: "blocked", reason }
+  { tree, parent }: Pick<Commit, "tree" | "parent">,
+): Promise<string | CheckResult> {
+  const { live, state } = task
+  const store = await live.store()
+  if (!landsAsCommits(live.run)) {
+    const moved = pathsOf(change.filter(({ after }) => after?.mode === SUBMODULE))
+    const way = 'Continue the session with land: "commits".'
+    if (moved.length > 0) endTask(task, failure("landing", `only a commit can move the submodule ${listed(moved)}. ${way}`))
+    const spared = await onlyIgnored(store, change)
+    return store.asCommit(await store.changed(tree, spared.map(({ path, before }) => [path, before])), parent)
   }
-  const trees = await treesOf(checkout)
-  const spared = (await onlyIgnored(trees, change)).map(({ path, before }): [string, Version | undefined] => [
-    path,
-    before,
-  ])
-  return trees.asCommit(await trees.changed(tree, spared), parent)
+  const { isolate, description, prompt } = state.task
+  const files = pathsOf(change)
+  const authorship = { answer: state.report, description, prompt, files }
+  const message = isolate?.message ?? subjectFor(authorship, await recentSubjects(store.checkout))
+  const commit = { tree, parent, message, isMerge: isolate?.noFastForward }
+  const rules = live.run.hooks && (await commitRulesOf(store.checkout))
+  const hooked = rules && hooksOf(rules).length > 0 ? await throughHooks(task, rules, commit, files) : commit
+  return "passed" in hooked ? hooked : makeCommit(store, hooked)
 }
 
-/** In a workspace, with the checkout's own hooks, so that a child cannot have changed them. */
-async function commitAsUser(task: LiveTask, ceremony: Ceremony, commit: Commit): ReturnType<Entry["commit"]> {
-  const { tree, parents, message, files } = commit
-  const { checkout, target, directory: childs = "." } = task.state.workspace as TaskBranch
-  const head = {
-    commit: await commitTree(checkout, tree, parents, message),
-    branch: target === "HEAD" ? undefined : branchName(target),
-  }
-  await using lease = await leaseWorkspace(task.live.app.project)
+/** In a workspace, with the checkout's own hooks, so that a child cannot have changed them. They may edit the commit. */
+async function throughHooks(task: LiveTask, rules: CommitRules, commit: Commit, files: string[]): Promise<Commit | CheckResult> {
+  const { live, state } = task
+  const { target } = live.run.landing as LandingPlace
+  const store = await live.store()
+  const { tree, parent, message } = commit
+  const head = { commit: await store.asCommit(tree, parent), branch: target === "HEAD" ? undefined : branchName(target) }
+  await using lease = await leaseWorkspace(live.app.project)
   const { directory } = lease
-  const workspace = await readyForCommands(task, lease, { checkout, head, visible: files })
-  if ("failed" in workspace) return { result: "rejected", check: workspace.failed }
+  const workspace = await readyForCommands(task, lease, head, files)
+  if ("failed" in workspace) return workspace.failed
   await refresherOf(task, workspace)()
-  const [parent = "", merged] = parents
   await git(directory, ["reset", "-q", "--soft", parent])
-  if (merged) await writeFile(join(directory, ".git", "MERGE_HEAD"), `${merged}\n`)
   const messageFile = join(directory, ".git", "message")
-  const folder = join(directory, ".git", "users-hooks")
-  await Promise.all([writeFile(messageFile, message), forwardHooks(ceremony, folder)])
-
-  const args = [
-    "-c",
-    `core.hooksPath=${folder}`,
-    "-c",
-    `commit.gpgSign=${ceremony.signs}`,
-    "commit",
-    "-q",
-    "-F",
-    messageFile,
-  ]
-  const { passed, output } = await runCommand(
-    task,
-    `git ${args.map((arg) => asShellText(arg, "")).join(" ")}`,
-    directory,
-  )
-  if (!passed && SIGNING_FAILED.test(output))
-    return { result: "blocked", reason: `the commit could not be signed:\n${output}` }
+  await writeFile(messageFile, message)
+  const settings = await forwardHooks(rules, join(directory, ".git", "users-hooks"))
+  const args = [...settings.flatMap((setting) => ["-c", setting]), "commit", "-q", "-F", messageFile]
+  const { passed, output } = await runCommand(task, `git ${args.map((arg) => asShellText(arg, "")).join(" ")}`, directory)
   if (!passed) {
-    const check = {
-      name: "git commit",
-      passed,
-      output: output.replaceAll(directory, childs),
-      advice: fill(hooksText, { message }),
-    }
-    return { result: "rejected", check }
+    const said = output.replaceAll(directory, state.workspace?.directory ?? ".")
+    return { name: "git commit", passed, output: said, advice: fill(hooksText, { message }) }
   }
-  const made = await git(directory, ["rev-parse", "HEAD"])
-  await sendCommit(directory, checkout, made)
-  return made
+  const [made = "", edited = ""] = (await git(directory, ["log", "-1", "--format=%H%x00%B"])).split("\0")
+  await sendCommit(directory, { checkout: store.checkout, store: store.folder }, made, parent)
+  return { ...commit, tree: await store.treeOf(made), message: edited }
+}
+
+/**
+ * The removals of untracked files that the same change makes git ignore. In a workspace those look tracked, so a child
+ * takes them out of its index, and does not mean the user to lose them.
+ */
+async function onlyIgnored(store: Store, change: Difference[]): Promise<Difference[]> {
+  const removals = change.filter(({ after }) => !after)
+  const rules = change.filter(({ path, after }) => after && posix.basename(path) === ".gitignore")
+  if (removals.length === 0 || rules.length === 0) return []
+  await using scratch = await scratchIn(store)
+  for (const { path, after } of rules) await Bun.write(join(scratch.path, path), await store.read(after as Version))
+  const env = { GIT_DIR: await git(store.checkout, ["rev-parse", "--absolute-git-dir"]), GIT_WORK_TREE: "." }
+  const ignored = new Set(await ignoredAmong(scratch.path, removals.map(({ path }) => path), env))
+  return removals.filter(({ path }) => ignored.has(path))
 }

@@ -2,7 +2,7 @@ import { listed, oneLine } from "../../base/format.ts"
 import { type Kept, keptFiles, readKept } from "../../workspace/kept.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
 
-/** Names all that was kept for a task outside its branch, and what changed in the user's checkout under it. */
+/** Names all that was kept for a task outside its commit, and what changed in the user's checkout under it. */
 export async function keptNotices(folder: string | undefined): Promise<string[]> {
   const kept = folder && (await readKept(folder))
   if (!kept) return []
@@ -24,9 +24,8 @@ export function lackNotice({ path, reason }: Workspace["lacks"][number], maxCopy
     : `Workspaces lack the submodule ${path}, whose commit the checkout does not have. Run: git submodule update`
 }
 
-function branchNotice({ kind, path, name }: Kept["branches"][number]): string {
+function branchNotice({ kind, path, name, store }: Kept["branches"][number]): string {
   if (kind === "submodule") return `Its changes to the submodule ${path} are kept on branch ${name} there.`
-  if (kind === "users")
-    return `The user's commits to its branch were merged into its work, and are kept on branch ${name}.`
-  return `Commits or stashes that it left behind are kept on branch ${name}${path && ` in ${path}`}.`
+  const repository = store ?? path
+  return `Commits or stashes that it left behind are kept on branch ${name}${repository && ` in ${repository}`}.`
 }

@@ -61,13 +61,13 @@ async function judge(checkout: string, path: string, isHome: boolean): Promise<V
   const name = above.pop() as string
   const absolute = join(checkout, path)
   if (above.some((folder) => names.DEPENDENCIES.test(folder))) {
-    return [names.isSecret(name) ? { path, reason: "secret" } : { path, kind: "packages" }]
+    return [names.isPrivate(name) ? { path, reason: "secret" } : { path, kind: "packages" }]
   }
   if ([...above, name].some((each) => names.CACHE.test(each) || names.TOOL_FOLDERS.test(each))) return []
   if (isHome && above.some((folder) => folder.startsWith("."))) return []
   if (names.DEPENDENCIES.test(name)) return [{ path, kind: "packages" }]
   if (names.isPythonEnvironment(absolute)) return [{ path, kind: "python" }]
-  if (names.isSecret(name)) return [{ path, reason: "secret" }]
+  if (names.isPrivate(name)) return [{ path, reason: "secret" }]
   if (names.isCheckout(absolute)) return [{ path, reason: "other" }]
   if ([...above, name].some((each) => names.OUTPUT.test(each))) return [{ path, kind: "build" }]
   if (names.BUILD.test(name)) return [{ path, kind: "build" }]
@@ -89,7 +89,7 @@ async function lookInto(checkout: string, top: string): Promise<Verdict[]> {
       const path = `${folder}/${name}`
       if (names.CACHE.test(name) || names.TOOL_FOLDERS.test(name)) continue
       if (entry.isFile()) {
-        const isCode = names.CODE.test(name) && !names.isSecret(name)
+        const isCode = names.CODE.test(name) && !names.isPrivate(name)
         if (isCode && !names.DATA.test(basename(top))) return [{ path: top, kind: "build", isGuess: true }]
       } else if (queue.length < NEAR_TOP.folders) {
         if (names.DEPENDENCIES.test(name)) nested.push({ path, kind: "packages" })

@@ -1,12 +1,8 @@
 // What a file or folder is, as far as its name tells.
 import { existsSync } from "node:fs"
-import { basename, join } from "node:path"
-
-/** Matches a whole name. `*` stands for anything. */
-function anyOf(...lines: string[]): RegExp {
-  const patterns = lines.flatMap((line) => line.split(" "))
-  return new RegExp(`^(?:${patterns.join("|").replaceAll(".", "\\.").replaceAll("*", ".*")})$`, "i")
-}
+import { join } from "node:path"
+import { anyOf } from "../../base/globs.ts"
+import { isSecretFile, SECRET_WORDS } from "../../base/secrets.ts"
 
 export const DEPENDENCIES = anyOf(
   "node_modules .yarn .pnp .pnp.* bower_components jspm_packages vendor deps _deps Pods Carthage",
@@ -58,38 +54,24 @@ export const TOOL_FOLDERS = anyOf(".git .opencode .claude .cursor .idea .vscode 
 
 export const DATA = anyOf("data dataset datasets log logs tmp temp .tmp cache uploads backup backups storage")
 
-const SECRET = anyOf(
-  ".env* *.env *.local *.local.* local_settings.py secret secrets .secrets secret.* secrets.* .dev.vars",
-  "*.pem *.key *.p8 *.p12 *.pfx *.jks *.keystore *.gpg *.kdbx id_rsa* id_dsa* id_ecdsa* id_ed25519*",
-  ".npmrc .yarnrc* .pypirc .netrc .pgpass .htpasswd .ssh .aws .gnupg .kube auth.json *.tfvars *.tfstate*",
-  "opencode.json opencode.jsonc",
-)
+/** Settings for this machine, which often hold a key though their names do not say so. */
+const LOCAL = anyOf(".env* *.local *.local.* secret secrets secret.* secrets.* .yarnrc*")
+const LOCAL_CODE = anyOf("keys env.* wp-config.php (config|settings|local).(js|ts|py|php|rb)")
 
-const SECRET_WORDS = anyOf(
-  "*secret* *credential* *password* *api[-_]key* *apikey* *private[-_]key* *service[-_]account* *serviceaccount*",
-  "*kubeconfig* key.* keys keys.* token token.*",
-)
-
-const LOCAL_SETTINGS = anyOf("env.* wp-config.php (config|settings|local).(js|ts|py|php|rb)")
-
-/** For what git ignores by itself, outside any build folder. */
-export function isSecret(name: string): boolean {
-  return SECRET.test(name) || SECRET_WORDS.test(name) || LOCAL_SETTINGS.test(name)
+/** What git ignores by itself, outside any build folder, may be private whatever kind of file it is. */
+export function isPrivate(name: string): boolean {
+  return isPrivateInBuild(name, false) || SECRET_WORDS.test(name) || LOCAL_CODE.test(name)
 }
 
 /** In a build folder, `credentials.js` and `password/` are the project's own modules, compiled. */
-export function isSecretInBuild(name: string, isFolder: boolean): boolean {
-  return SECRET.test(name) || (!isFolder && SECRET_WORDS.test(name) && !CODE.test(name))
+export function isPrivateInBuild(name: string, isFolder: boolean): boolean {
+  const hasWord = SECRET_WORDS.test(name) && !name.startsWith(".")
+  return LOCAL.test(name) || (hasWord ? !isFolder && !CODE.test(name) : isSecretFile(name))
 }
 
 /** One script does not make a folder build output, so of one with an unknown name only the code is taken. */
-export function isSecretInUnknownFolder(name: string, isFolder: boolean): boolean {
-  return isSecret(name) || !(isFolder || CODE.test(name) || name === "package.json")
-}
-
-/** For a file among the project's sources. */
-export function mayHoldKeys(file: string): boolean {
-  return isSecretInBuild(basename(file), false)
+export function isPrivateInUnknownFolder(name: string, isFolder: boolean): boolean {
+  return isPrivate(name) || !(isFolder || CODE.test(name) || name === "package.json")
 }
 
 export function isPythonEnvironment(folder: string): boolean {

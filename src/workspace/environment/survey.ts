@@ -45,7 +45,7 @@ async function measure(checkout: string, choice: Choice, maxBytes: number): Prom
   const stock: Stock = { ...choice, bytes: 0, entries: new Map(), secrets: [] }
   const [ownData, { source }] = [await realPathOf(dataFolder()), choice]
   const isSifted = choice.kind === "build" || choice.kind === "skill"
-  const isSecret = choice.isGuess ? names.isSecretInUnknownFolder : names.isSecretInBuild
+  const isPrivate = choice.isGuess ? names.isPrivateInUnknownFolder : names.isPrivateInBuild
   let dependencies: string | undefined
   await walk([source], (path, stats) => {
     const isFolder = stats.isDirectory()
@@ -54,7 +54,7 @@ async function measure(checkout: string, choice: Choice, maxBytes: number): Prom
       const name = basename(path)
       if (isFolder && (names.DEPENDENCIES.test(name) || names.isPythonEnvironment(path))) dependencies = path + sep
       else if (names.CACHE.test(name) || (isFolder && names.isCheckout(path))) return "pass"
-      else if (isSecret(name, isFolder)) {
+      else if (isPrivate(name, isFolder)) {
         stock.secrets.push(choice.path + path.slice(source.length).replaceAll(sep, "/"))
         return "pass"
       }

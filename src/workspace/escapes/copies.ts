@@ -1,6 +1,6 @@
 import { lstat, mkdir, readFile, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { mayHoldKeys } from "../environment/names.ts"
+import { isSecretFile } from "../environment/names.ts"
 
 const MAX_COPIED_FILE = 5_000_000
 const MAX_COPIED_IN_ALL = 200_000_000
@@ -25,7 +25,7 @@ export function versionKeeper(checkout: string, store: string): (file: string) =
     const content = await readFile(join(checkout, file)).catch(() => undefined)
     if (!content) return {}
     const hash = Bun.SHA256.hash(content, "hex")
-    if (mayHoldKeys(file)) return { hash }
+    if (isSecretFile(file)) return { hash }
     const copy = join(store, hash)
     if (!copied.has(hash)) {
       copied.add(hash)

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
 import { join, sep } from "node:path"
 import { git, pathInput } from "../../git/git.ts"
-import { mayHoldKeys } from "../environment/names.ts"
+import { isSecretFile } from "../environment/names.ts"
 import type { Sight } from "./sight.ts"
 
 const FOLDER_NAME_LENGTH = 12
@@ -27,7 +27,7 @@ export async function rescue(
     await cp(copy, target, { force: false })
     rescued.set(file, target)
   }
-  const committed = files.filter((file) => !before.files.has(file) && !mayHoldKeys(file))
+  const committed = files.filter((file) => !before.files.has(file) && !isSecretFile(file))
   if (before.head && committed.length > 0) {
     const folder = folderOf(before.head)
     const missing = committed.filter((file) => !existsSync(join(folder, file)))

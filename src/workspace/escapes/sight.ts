@@ -3,7 +3,7 @@ import { join, resolve } from "node:path"
 import pLimit from "p-limit"
 import { dataFolder, isInside } from "../../base/paths.ts"
 import { git, gitList } from "../../git/git.ts"
-import { mayHoldKeys } from "../environment/names.ts"
+import { isSecretFile } from "../environment/names.ts"
 import { type Version, versionKeeper } from "./copies.ts"
 
 /** Of the uncommitted files beyond these, only the coming and going is noticed. */
@@ -78,7 +78,7 @@ function parseStatus(lines: string[]): Pick<Sight, "head" | "branch" | "editedSu
     if (!file) continue
     if (submodule.startsWith("S")) {
       if (/[MU]/.test(submodule)) editedSubmodules.add(file)
-    } else if (mayHoldKeys(file)) keys.push(file)
+    } else if (isSecretFile(file)) keys.push(file)
     else if (line.startsWith("?")) untracked.push(file)
     else if (!line.startsWith("!")) tracked.push(file)
   }

@@ -1,0 +1,129 @@
+// Changes a live run's line: merges a task's work, takes work off again, and starts from a newer snapshot.
+import { once } from "node:events"
+import { listed } from "../../base/format.ts"
+import { currentRef } from "../../git/git.ts"
+import type { Store } from "../../git/store.ts"
+import { pathsOf } from "../../git/trees.ts"
+import { MAX_UNTRACKED_MB } from "../../git/untracked.ts"
+import { restack } from "../../landing/commits.ts"
+import { destinationOf } from "../../landing/destination.ts"
+import { mergerOn } from "../../landing/merge.ts"
+import { InTheWay } from "../../landing/obstacles.ts"
+import type { CheckResult, LandingPlace, Line, RunEvent } from "../../run/events.ts"
+import { dependantsOf, notTakenIn, type Run, type TaskState, tipOf } from "../../run/state.ts"
+import { type Candidate, type Ending, failure } from "../../run/task.ts"
+import { type Actor, endTask, type LiveTask, record } from "../live.ts"
+import { commitFor } from "./commits.ts"
+
+/** What a candidate's author can mend. */
+export type Refusal = { conflicts: string[] } | CheckResult
+
+/** First in, first out. Whoever is stopped stops waiting. */
+export async function inTurn<T>({ live, stop }: Actor, change: () => Promise<T>): Promise<T> {
+  const turn = Promise.withResolvers<void>()
+  const over = Promise.withResolvers<void>()
+  void live.lineTurn(() => {
+    turn.resolve()
+    return over.promise
+  })
+  try {
+    if (!stop.signal.aborted) await Promise.race([turn.promise, once(stop.signal, "abort")])
+    stop.signal.throwIfAborted()
+    return await change()
+  } finally {
+    over.resolve()
+  }
+}
+
+export function mergeIntoLine(task: LiveTask, { base, commit }: Candidate): Promise<Refusal | undefined> {
+  const { live, state, stop } = task
+  return inTurn(task, async () => {
+    const store = await live.store()
+    const from = tipOf(live.run.line as Line)
+    const change = { differences: await store.differences(base, commit), base }
+    const merger = base === from ? undefined : await mergerOn(store, from)
+    const { differences, conflicts } = (await merger?.add(change)) ?? { ...change, conflicts: [] }
+    if (conflicts.length > 0) return { conflicts }
+    const tree = await (merger?.tree() ?? store.treeOf(commit))
+    const to = differences.length > 0 ? await commitFor(task, differences, { tree, parent: from }) : from
+    if (typeof to !== "string") return to
+    stop.signal.throwIfAborted()
+    record(live, { type: "merged", task: state.task.id, from, to })
+    return undefined
+  })
+}
+
+/** Ends a task whose earlier work conflicts with what the user has edited since. Its child would overwrite those edits. */
+export async function refuseUsersEdits(task: LiveTask, { base, commit }: Candidate): Promise<void> {
+  const { live, state } = task
+  if (!state.usersFiles?.length) return
+  const store = await live.store()
+  const merger = await mergerOn(store, (live.run.line as Line).base)
+  const { conflicts } = await merger.add({ differences: await store.differences(base, commit), base })
+  const files = conflicts.filter((file) => state.usersFiles?.includes(file))
+  if (files.length > 0) endTask(task, notHandedOver(new InTheWay(files)))
+}
+
+export function notHandedOver(error: Error): Ending {
+  const way =
+    error instanceof InTheWay
+      ? "Do not stash or revert them: ask the user. Once the way is clear, resume or apply this task. To have both merged instead, continue its session."
+      : "Once that is mended, resume or apply this task, which needs no model call."
+  return failure("landing", `it was not handed over. ${error.message}\n${way}`)
+}
+
+/** The line on this base, without these tasks, those that then conflict, and those that need either. */
+export async function lineWithout(store: Store, run: Run, line: Line, off: TaskState[], base = line.base): Promise<Line> {
+  const ids = new Set([...off, ...dependantsOf(run, off)].map(({ task }) => task.id))
+  const staying = line.merges.filter(({ task }) => !ids.has(task))
+  if (staying.length === 0) return { ...line, base, merges: [] }
+  const { merges, conflicts } = await restack(store, base, staying)
+  const conflicting = [...conflicts.keys()].map((id) => run.tasks.get(id) as TaskState)
+  return conflicting.length > 0 ? lineWithout(store, run, line, [...off, ...conflicting], base) : { ...line, base, merges }
+}
+
+/** Gives the line what tasks changed in the checkout, and nothing else that has changed there. */
+export async function takeIn({ live, stop }: Actor): Promise<void> {
+  const { run } = live
+  const [store, line, states] = [await live.store(), run.line as Line, notTakenIn(run.tasks.values())]
+  const destination = destinationOf(run.landing as LandingPlace)
+  const base = destination.makesCommits
+    ? (await destination.start(store)).base
+    : await store.asCommit(await withWorkInCheckout(store, line.base, states), line.base)
+  const renewed = await lineWithout(store, run, line, [], base)
+  stop.signal.throwIfAborted()
+  record(live, { type: "line", line: renewed, takenIn: states.map(({ task }) => task.id) })
+}
+
+/** A tree with the files that these tasks changed in the checkout, as they are there now. */
+export async function withWorkInCheckout(store: Store, tree: string, states: TaskState[]): Promise<string> {
+  const files = new Set(states.flatMap(({ outcome }) => outcome?.changes?.files ?? []))
+  const differences = files.size > 0 ? await store.differences(tree, (await store.snapshot()).tree) : []
+  const own = differences.filter(({ path }) => files.has(path))
+  return store.changed(await store.treeOf(tree), own.map(({ path, after }) => [path, after]))
+}
+
+/** For a resume: the events that start the line again from what the user has now, with the work that waits on it. */
+export async function renewLine(store: Store, run: Run): Promise<RunEvent[]> {
+  const place = run.landing as LandingPlace
+  const destination = destinationOf(place)
+  const old = run.line
+  if (old && !destination.makesCommits && (await currentRef(place.checkout)) !== place.target) return []
+  const fresh = await destination.start(store)
+  const line = await lineWithout(store, run, { ...fresh, merges: old?.merges ?? [] }, [])
+  // What the user has committed cannot be lost, so a child may merge it.
+  const edited = old && !destination.makesCommits ? pathsOf(await store.differences(old.base, fresh.base)) : []
+  const takenIn = notTakenIn(run.tasks.values()).map(({ task }) => task.id)
+  return [{ type: "line", line, edited, takenIn }, ...leftOutEvents(line)]
+}
+
+export function leftOutEvents({ leftOut }: Line): RunEvent[] {
+  const { large = [], secret = [] } = leftOut ?? {}
+  const limits = `${MAX_UNTRACKED_MB.file} MB each and ${MAX_UNTRACKED_MB.all} MB in all`
+  const notices = [
+    large.length > 0 && `Tasks and checks went without these untracked files, past the limit of ${limits}: ${listed(large)}.`,
+    secret.length > 0 &&
+      `Tasks and checks went without the uncommitted content of ${listed(secret)}, which may hold keys. If they need it, list it in .worktreeinclude.`,
+  ].filter((notice) => typeof notice === "string")
+  return notices.length > 0 ? [{ type: "advised", notices }] : []
+}

@@ -1,0 +1,77 @@
+// Moves the user's branch and index, under git's own locks.
+import { existsSync } from "node:fs"
+import { commitOf, currentRef, gitPaths, isAncestor, LOCK_WAIT_MS, startGit, tryGit } from "../git/git.ts"
+import type { Range } from "../run/task.ts"
+import { Outdated } from "./obstacles.ts"
+
+const POLL_MS = 100
+const PATIENT = { settings: [`core.filesRefLockTimeout=${LOCK_WAIT_MS}`, `reftable.lockTimeout=${LOCK_WAIT_MS}`] }
+
+/** Without `from`, the branch is new. */
+export type BranchMove = { ref: string; from?: string; to: string; isCheckedOut: boolean }
+
+/** Runs `change` while git holds the branch, and HEAD if that is on it, so that no commit or switch comes between. */
+export async function moveBranch(checkout: string, move: BranchMove, change: () => Promise<void>): Promise<void> {
+  const { ref, from, to, isCheckedOut } = move
+  if (isCheckedOut) await awaitIndex(checkout)
+  const transaction = startGit(checkout, ["update-ref", "-m", "opencode-ultra", "--stdin"], PATIENT, "pipe")
+  const complaint = transaction.stderr.text()
+  const answers = transaction.stdout.pipeThrough(new TextDecoderStream()).getReader()
+  const send = async (commands: string, step: string): Promise<void> => {
+    await transaction.stdin.write(`${commands}${step}\n`)
+    await transaction.stdin.flush()
+    for (let said = ""; !said.includes(`${step}: ok`); ) {
+      const { value, done } = await answers.read()
+      if (done) throw new ((await commitOf(checkout, ref)) === from ? Error : Outdated)((await complaint).trim())
+      said += value
+    }
+  }
+  try {
+    await send(`start\nupdate ${ref} ${to} ${from ?? "0".repeat(to.length)}\n`, "prepare")
+    if (((await currentRef(checkout)) === ref) !== isCheckedOut) throw new Outdated("The checkout keeps switching branch.")
+    await change()
+    await send("", "commit")
+  } finally {
+    // Git drops a transaction whose input ends, as it does when we are killed.
+    await transaction.stdin.end()
+    await transaction.exited
+  }
+  if (isCheckedOut || !from) return
+  // A switch to the branch that was under way has left its old files, which the user's next commit would bring back.
+  await awaitIndex(checkout).catch(() => undefined)
+  if ((await currentRef(checkout)) === ref) await tryGit(checkout, ["read-tree", "-m", "-u", from, to])
+}
+
+export async function hasMoved(checkout: string, { ref, from, to }: BranchMove): Promise<boolean> {
+  const isBackwards = from && (await isAncestor(checkout, to, from))
+  return isBackwards ? !(await isAncestor(checkout, from, ref)) : isAncestor(checkout, to, ref)
+}
+
+/** Changes only the entries that differ, and none if the user has staged one of those anew. */
+export async function moveIndex(checkout: string, { from, to }: Range): Promise<void> {
+  await awaitIndex(checkout)
+  const { ok, stderr } = await tryGit(checkout, ["read-tree", "-m", "-i", from, to])
+  if (!ok) throw new (/would be overwritten|File exists/.test(stderr) ? Outdated : Error)(stderr.trim())
+}
+
+/** Spares the user's next git command reading the new files, and puts away those outside a sparse checkout. */
+export async function refreshIndex(checkout: string): Promise<void> {
+  await tryGit(checkout, ["update-index", "-q", "--refresh"])
+  const { stdout } = await tryGit(checkout, ["config", "--type=bool", "core.sparseCheckout"])
+  if (stdout.trim() === "true") await tryGit(checkout, ["sparse-checkout", "reapply"])
+}
+
+/** Throws during what counts on the branch staying where it is. Some marks are refs, which need not be files. */
+export async function refuseUnderWay(checkout: string): Promise<void> {
+  const isRebasing = (await gitPaths(checkout, ["rebase-merge", "rebase-apply"])).some((path) => existsSync(path))
+  const marks = { merge: "MERGE_HEAD", "cherry-pick": "CHERRY_PICK_HEAD", revert: "REVERT_HEAD" }
+  const found = await Promise.all(Object.values(marks).map((mark) => commitOf(checkout, mark)))
+  const underWay = isRebasing ? "rebase" : Object.keys(marks).find((_, index) => found[index])
+  if (underWay) throw new Error(`A ${underWay} is under way. Finish or abort it first.`)
+}
+
+async function awaitIndex(checkout: string): Promise<void> {
+  const lock = `${(await gitPaths(checkout, ["index"]))[0]}.lock`
+  for (const deadline = Date.now() + LOCK_WAIT_MS; existsSync(lock); await Bun.sleep(POLL_MS))
+    if (Date.now() > deadline) throw new Error(`${lock} is held. Remove it if no git command is running.`)
+}

@@ -1,0 +1,97 @@
+// Where a run's line starts, and how its work reaches the user, for each value of `land`.
+import { isSecretFile } from "../base/secrets.ts"
+import { commitOf, currentRef } from "../git/git.ts"
+import { keepSnapshot, type Store } from "../git/store.ts"
+import { differencesOfEach, pathsOf } from "../git/trees.ts"
+import type { LandingPlace, Line, Merge } from "../run/events.ts"
+import { branchName } from "../run/result.ts"
+import { restack } from "./commits.ts"
+import type { Move } from "./move.ts"
+import { InTheWay } from "./obstacles.ts"
+import { branchMove, editsTo, mergeAll, type Piece, snapshotFor } from "./plans.ts"
+
+/** `landings` hold each task's work as the user gets it. `elsewhere` are the files that changed there since the line began. */
+export type HandOver = { move: Move; landings: Merge[]; elsewhere: string[] }
+
+export type Destination = {
+  /** Whether the line starts from a branch's tip and is made of commits for it. Otherwise it starts from the user's files. */
+  makesCommits: boolean
+  touchesCheckout: boolean
+  /** A new line, from what the user has now. */
+  start(store: Store): Promise<Line>
+  /** Changes nothing yet. Throws when the work cannot go there. */
+  plan(store: Store, line: Line, signs: boolean): Promise<HandOver>
+}
+
+export function destinationOf(place: LandingPlace): Destination {
+  return place.land === "changes" ? workingTree(place) : branch(place)
+}
+
+function workingTree({ checkout, target }: LandingPlace): Destination {
+  return {
+    makesCommits: false,
+    touchesCheckout: true,
+
+    async start(store) {
+      const [head, { tree, large }] = await Promise.all([commitOf(checkout, "HEAD"), store.snapshot()])
+      if (!head) throw new Error("The checkout has no commit to start from.")
+      const uncommitted = await store.differences(head, tree)
+      // A child's first `git show` would print them.
+      const secrets = uncommitted.filter(({ path, after }) => after && isSecretFile(path))
+      const leftOut = { large, secret: pathsOf(secrets) }
+      if (uncommitted.length === secrets.length) return { base: head, merges: [], leftOut }
+      const base = await store.asCommit(await store.changed(tree, secrets.map(({ path, before }) => [path, before])), head)
+      await keepSnapshot(store, base, head)
+      return { base, merges: [], leftOut }
+    },
+
+    async plan(store, { base, merges, leftOut }) {
+      if ((await currentRef(checkout)) !== target)
+        throw new Error(`The checkout has left ${branchName(target)}, where the work began.`)
+      const changes = await differencesOfEach(store, merges)
+      const pieces = merges.map(({ task, from }, index): Piece => {
+        const differences = changes[index]
+        if (!differences) throw new Error(`Git no longer has the work of ${task}.`)
+        return { task, base: from, differences }
+      })
+      const { tree, large } = await snapshotFor(store, pieces)
+      const landings = [...merges]
+      // An undo must take out what really went in: not what the user had done too, and under the names that they chose.
+      const goal = await mergeAll(store, tree, pieces, async (piece, differences, merger) => {
+        const to = await merger.tree()
+        const from = await store.changed(to, differences.map(({ path, before }) => [path, before]))
+        landings[pieces.indexOf(piece)] = { task: piece.task as string, from, to }
+      })
+      const unseen = new Set([...large, ...(leftOut?.large ?? []), ...(leftOut?.secret ?? [])])
+      const elsewhere = pathsOf(await store.differences(base, tree)).filter((path) => !unseen.has(path))
+      return { move: { edits: await editsTo(store, tree, goal) }, landings, elsewhere }
+    },
+  }
+}
+
+/** A run's own branch is made when its work is handed over, so a run that fails leaves none. */
+function branch(place: LandingPlace): Destination {
+  const { checkout, target, land, isCarriedOn } = place
+  async function tipOr(unborn: string): Promise<{ tip: string; isNew: boolean }> {
+    const tip = await commitOf(checkout, target)
+    if (!tip && (land !== "branch" || isCarriedOn)) throw new Error(`${branchName(target)} no longer exists.`)
+    return { tip: tip ?? unborn, isNew: !tip }
+  }
+  return {
+    makesCommits: true,
+    touchesCheckout: land !== "branch",
+
+    async start() {
+      return { base: (await tipOr((await commitOf(checkout, "HEAD")) ?? "")).tip, merges: [] }
+    },
+
+    async plan(store, { base, merges }, signs) {
+      const { tip, isNew } = await tipOr(base)
+      const { merges: landings, conflicts } = await restack(store, tip, merges, signs)
+      const [conflict] = conflicts
+      if (conflict) throw new InTheWay(conflict[1], [conflict[0]])
+      const move = await branchMove(store, place, { from: tip, to: landings.at(-1)?.to ?? tip }, isNew)
+      return { move, landings, elsewhere: pathsOf(await store.differences(base, tip)) }
+    },
+  }
+}

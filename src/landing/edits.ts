@@ -1,0 +1,94 @@
+// Works out what a change of git's trees means for the user's real files. Nothing here writes to them.
+import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs"
+import { join } from "node:path"
+import pLimit from "p-limit"
+import { gitList } from "../git/git.ts"
+import { spellingsIn } from "../git/spelling.ts"
+import { type Store, scratchIn } from "../git/store.ts"
+import { type Difference, isSame, pathsOf, reversed, SUBMODULE } from "../git/trees.ts"
+import { type Content, isSameContent, mergeContents, save } from "./contents.ts"
+import { InTheWay, Outdated } from "./obstacles.ts"
+
+const FILES_AT_ONCE = 16
+
+/** One file's change as git sees it, and its saved content `from` before it and `to` after it. */
+export type Edit = Difference & { from?: Content; to?: Content }
+
+/**
+ * Saves each file that differs between a snapshot and its goal, and what it is to become. An edit that reverses an
+ * `earlier` one restores that one's bytes.
+ */
+export async function editsBetween(store: Store, snapshot: string, goal: string, earlier: Edit[]): Promise<Edit[]> {
+  const { checkout } = store
+  const change = await filesToChange(store, snapshot, goal)
+  const known = Map.groupBy([...earlier, ...reversedEdits(earlier)].reverse(), ({ path }) => path)
+  await using scratch = await scratchIn(store)
+  const [befores, afters] = [join(scratch.path, "before"), join(scratch.path, "after")]
+  await Promise.all([
+    store.checkOut(snapshot, pathsOf(change.filter(({ before }) => before)), befores),
+    store.checkOut(goal, pathsOf(change.filter(({ after }) => after)), afters),
+  ])
+  const spellingOf = spellingsIn(checkout)
+  /** Files that are to go, or are gone, and are not as git would write them. The user may just have changed them. */
+  const doubtful: Difference[] = []
+
+  async function editOf(difference: Difference): Promise<Edit | string> {
+    const { path, before, after } = difference
+    const seen = known.get(path) ?? []
+    const same = seen.find((edit) => isSame(edit.before, before) && isSame(edit.after, after) && (edit.from || !before))
+    const from = before && spellingOf(path) === path ? await save(store, join(checkout, path)) : undefined
+    const base = same ? same.from : before && (await save(store, join(befores, path)))
+    const theirs = (after && same?.to) ?? (after && (await save(store, join(afters, path))))
+    const to = await mergeContents(store, from, base, theirs)
+    if (to !== "conflict") {
+      const mode = !before && !same && seen.find((edit) => edit.to && edit.after?.mode === after?.mode)?.to?.mode
+      return { ...difference, from, to: to && mode ? { ...to, mode } : to }
+    }
+    if (from && (after || same)) return path
+    doubtful.push(difference)
+    return { ...difference, from, to: theirs }
+  }
+
+  const edits = await pLimit(FILES_AT_ONCE).map(change, editOf)
+  const conflicts = edits.filter((edit) => typeof edit === "string")
+  if (conflicts.length + doubtful.length > 0) {
+    const since = new Set(pathsOf(await store.differences(snapshot, (await store.snapshot(pathsOf(change))).tree)))
+    const changed = [...conflicts, ...pathsOf(doubtful)].find((path) => since.has(path))
+    if (changed) throw new Outdated(`${changed} keeps changing.`)
+  }
+  if (conflicts.length > 0) throw new InTheWay(conflicts)
+  return edits.filter((edit) => typeof edit !== "string").filter(({ from, to }) => !isSameContent(from, to))
+}
+
+export function reversedEdits(edits: Edit[]): Edit[] {
+  return reversed(edits).map((edit, index) => ({ ...edit, from: edits[index]?.to, to: edits[index]?.from }))
+}
+
+/** Throws when the change would destroy what its snapshot does not show. No edit of a file stands for a submodule. */
+export async function filesToChange(store: Store, snapshot: string, goal: string): Promise<Difference[]> {
+  const { checkout } = store
+  const change = (await store.differences(snapshot, goal)).flatMap(({ path, before, after }) => {
+    const [from, to] = [before, after].map((side) => (side?.mode === SUBMODULE ? undefined : side))
+    return from || to ? [{ path, before: from, after: to }] : []
+  })
+  const known = new Set(pathsOf(change.filter(({ before }) => before)))
+  const spellingOf = spellingsIn(checkout)
+  const standing = change.flatMap(({ path, after }) => (after ? standingAt(checkout, path) : []))
+  const overlooked = (await gitList(checkout, ["ls-files", "-z", "-v"]))
+    .flatMap((entry) => (/^[Sa-z]/.test(entry) ? [entry.slice(2)] : []))
+    .filter((path) => known.has(path) && existsSync(join(checkout, path)))
+  const inTheWay = new Set([...standing.filter((path) => !known.has(spellingOf(path) ?? path)), ...overlooked])
+  if (inTheWay.size > 0) throw new InTheWay([...inTheWay])
+  return change
+}
+
+/** The first on the way to `path` that is no folder, or all the files in the folder `path`. */
+export function standingAt(checkout: string, path: string): string[] {
+  const statOf = (name: string): Stats | undefined => lstatSync(join(checkout, name), { throwIfNoEntry: false })
+  const within = (name: string): string[] =>
+    statOf(name)?.isDirectory() ? readdirSync(join(checkout, name)).flatMap((entry) => within(`${name}/${entry}`)) : [name]
+  const parts = path.split("/")
+  const steps = parts.map((_, index) => parts.slice(0, index + 1).join("/"))
+  const last = steps.find((step) => !statOf(step)?.isDirectory()) ?? path
+  return statOf(last) ? within(last) : []
+}

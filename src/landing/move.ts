@@ -1,0 +1,146 @@
+// The one way in which the user's files, index and branch are changed. What a kill or an error cuts short is taken back.
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs"
+import { mkdir, rename, rm } from "node:fs/promises"
+import { basename, dirname, join, posix } from "node:path"
+import pLimit from "p-limit"
+import writeFileAtomic from "write-file-atomic"
+import { spellingsIn } from "../git/spelling.ts"
+import type { Store } from "../git/store.ts"
+import type { RunEvent } from "../run/events.ts"
+import type { Range } from "../run/task.ts"
+import { type BranchMove, hasMoved, moveBranch, moveIndex, refreshIndex } from "./branch.ts"
+import { contentOf, isSameContent, mergeContents, restore, save } from "./contents.ts"
+import { type Edit, reversedEdits, standingAt } from "./edits.ts"
+import { Outdated } from "./obstacles.ts"
+
+const FILES_AT_ONCE = 16
+
+/** `index` is the user's as a tree, before and after. */
+export type Move = { edits: Edit[]; index?: Range; branch?: BranchMove }
+
+/** It holds its events, since the journal's disk may be full. */
+type Recorded = Move & { events: RunEvent[] }
+
+/** Call it with the checkout's lock. When it throws, all is as it was, or will be once `settle` can make it so. */
+export async function carryOut(store: Store, move: Move, events: RunEvent[]): Promise<void> {
+  const { edits, index, branch } = move
+  await settle(store)
+  await mkdir(dirname(pendingFile(store.folder)), { recursive: true })
+  await writeFileAtomic(pendingFile(store.folder), JSON.stringify({ ...move, events }))
+  try {
+    await using staged = await stage(store, edits)
+    const change = async (): Promise<void> => {
+      await staged.replace()
+      if (index) await moveIndex(store.checkout, index)
+    }
+    await (branch ? moveBranch(store.checkout, branch, change) : change())
+    await finish(store)
+  } catch (error) {
+    // The first error says why. If this fails too, the record stays for the next try.
+    if (!(await settle(store).catch(() => false))) throw error
+  }
+  if (index) await refreshIndex(store.checkout)
+}
+
+/** Ends a move that was cut short. It stands if its branch has moved, and this then gives true. */
+export async function settle(store: Store): Promise<boolean> {
+  if (!existsSync(pendingFile(store.folder))) return false
+  const { edits, index, branch }: Recorded = await Bun.file(pendingFile(store.folder)).json()
+  await rm(stagingFolder(store), { recursive: true, force: true })
+  if (branch && (await hasMoved(store.checkout, branch))) return finish(store).then(() => true)
+
+  const spellingOf = spellingsIn(store.checkout)
+  const back = await pLimit(FILES_AT_ONCE).map(reversedEdits(edits), async (edit): Promise<Edit[]> => {
+    const path = join(store.checkout, edit.path)
+    const now = spellingOf(edit.path) === edit.path ? await contentOf(path) : undefined
+    if (isSameContent(now, edit.to)) return []
+    // The user may have worked on the file since.
+    const from = isSameContent(now, edit.from) ? now : await save(store, path)
+    const to = await mergeContents(store, from, edit.from, edit.to)
+    return to === "conflict" ? [] : [{ ...edit, from, to }]
+  })
+  await using staged = await stage(store, back.flat())
+  await staged.replace()
+  if (index && (await store.staged()) !== index.from) await takeBackIndex(store, index)
+  await rm(pendingFile(store.folder))
+  return false
+}
+
+export function pendingFile(folder: string): string {
+  return join(folder, "moves", "pending.json")
+}
+
+/** The moves that were completed, oldest first. */
+export function completedMoves({ folder }: Store, after = 0): Promise<Recorded[]> {
+  const numbers = Array.from({ length: countMoves(folder) - after }, (_, index) => after + index + 1)
+  return Promise.all(numbers.map((number) => Bun.file(join(folder, "moves", `${number}.json`)).json()))
+}
+
+function countMoves(folder: string): number {
+  const moves = join(folder, "moves")
+  return existsSync(moves) ? readdirSync(moves).filter((name) => /^\d+\.json$/.test(name)).length : 0
+}
+
+function finish({ folder }: Store): Promise<void> {
+  return rename(pendingFile(folder), join(folder, "moves", `${countMoves(folder) + 1}.json`))
+}
+
+/** What the user has staged since in the same files stays. */
+async function takeBackIndex({ checkout }: Store, { from, to }: Range): Promise<void> {
+  await moveIndex(checkout, { from: to, to: from }).catch((error) => {
+    if (!(error instanceof Outdated)) throw error
+  })
+  await refreshIndex(checkout)
+}
+
+/** In the checkout, since only a rename within one disk is atomic. */
+function stagingFolder({ checkout, folder }: Store): string {
+  return join(checkout, `.opencode-ultra-${basename(folder)}`)
+}
+
+/** Writes every new file before any is replaced, so that a full disk shows while nothing has changed. */
+async function stage(store: Store, edits: Edit[]): Promise<AsyncDisposable & { replace(): Promise<void> }> {
+  const folder = stagingFolder(store)
+  const staged = new Map(edits.flatMap((edit, index) => (edit.to ? [[edit, join(folder, String(index))]] : [])))
+  await using cleanUp = new AsyncDisposableStack()
+  cleanUp.defer(() => rm(folder, { recursive: true, force: true }))
+  if (staged.size > 0) await Bun.write(join(folder, ".gitignore"), "*\n")
+  for (const [{ to }, file] of staged) if (to) await restore(store, to, file)
+  const held = cleanUp.move()
+  return {
+    async replace() {
+      // Removals go first, since a new file may take the name of an old one or of its folder.
+      for (const edit of edits) if (!edit.to) await replaceFile(store.checkout, edit, undefined)
+      for (const [edit, file] of staged) await replaceFile(store.checkout, edit, file)
+    },
+    [Symbol.asyncDispose]: () => held.disposeAsync(),
+  }
+}
+
+/** Nothing is awaited between the last look at the file and its replacement. */
+async function replaceFile(checkout: string, { path, from }: Edit, staged: string | undefined): Promise<void> {
+  const target = join(checkout, path)
+  const stamp = (): string => {
+    const stats = lstatSync(target, { bigint: true, throwIfNoEntry: false })
+    return `${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`
+  }
+  const stamped = from && stamp()
+  const isAsPlanned = from
+    ? isSameContent(await contentOf(target), from) && stamp() === stamped
+    : standingAt(checkout, path).length === 0
+  if (!isAsPlanned) throw new Outdated(`${path} keeps changing.`)
+  // Without `from`, only empty folders can be here.
+  if (!from || !staged) rmSync(target, { recursive: !from, force: true })
+  if (!staged) return removeEmptyFolders(checkout, posix.dirname(path))
+  mkdirSync(dirname(target), { recursive: true })
+  renameSync(staged, target)
+}
+
+/** As git does. */
+function removeEmptyFolders(checkout: string, folder: string): void {
+  try {
+    for (let each = folder; each !== "."; each = posix.dirname(each)) rmdirSync(join(checkout, each))
+  } catch {
+    // It holds other files.
+  }
+}

@@ -1,0 +1,79 @@
+// Plans the moves that put work into the user's files or onto a branch, and that take it out again.
+import { isCheckedOut } from "../git/branches.ts"
+import { currentRef } from "../git/git.ts"
+import { copyObjects, type Store } from "../git/store.ts"
+import { type Difference, pathsOf, type Snapshot, SUBMODULE } from "../git/trees.ts"
+import type { LandingPlace } from "../run/events.ts"
+import { branchName } from "../run/result.ts"
+import type { Range } from "../run/task.ts"
+import { refuseUnderWay } from "./branch.ts"
+import { type Edit, editsBetween } from "./edits.ts"
+import { type Change, type Merger, mergerOn } from "./merge.ts"
+import { completedMoves, type Move } from "./move.ts"
+import { InTheWay } from "./obstacles.ts"
+
+/** One task's change. */
+export type Piece = Change & { task?: string }
+
+/** `adapted` hears of each piece that changes something else here than where it was made. */
+export async function mergeAll(
+  store: Store,
+  onto: string,
+  pieces: Piece[],
+  adapted?: (piece: Piece, differences: Difference[], merger: Merger) => Promise<void>,
+): Promise<string> {
+  const merger = await mergerOn(store, onto)
+  for (const piece of pieces) {
+    const { differences, conflicts } = await merger.add(piece)
+    if (conflicts.length > 0) throw new InTheWay(conflicts, piece.task ? [piece.task] : [])
+    if (differences !== piece.differences) await adapted?.(piece, differences, merger)
+  }
+  return merger.tree()
+}
+
+/** The working tree, with whatever these pieces expect to find in it, though it be ignored or large. */
+export function snapshotFor(store: Store, pieces: Piece[]): Promise<Snapshot> {
+  const first = new Map(pieces.toReversed().flatMap(({ differences }) => differences.map((file) => [file.path, file])))
+  return store.snapshot(pathsOf([...first.values()].filter(({ before }) => before)))
+}
+
+export async function editsTo(store: Store, snapshot: string, goal: string): Promise<Edit[]> {
+  const earlier = (await completedMoves(store)).flatMap(({ edits }) => edits)
+  return editsBetween(store, snapshot, goal, earlier)
+}
+
+/** Gives the user's repository the trees, since their index will name them. */
+export async function indexMove(store: Store, index: Range, head: string): Promise<Range> {
+  await copyObjects(store, { checkout: store.checkout }, [index.from, index.to, `^${head}^{tree}`])
+  return index
+}
+
+/** Whether the branch is the one that is checked out here. Throws when it cannot be moved now. */
+export async function isMovableHere({ checkout, target, land }: LandingPlace): Promise<boolean> {
+  const isHere = (await currentRef(checkout)) === target
+  if (isHere || land !== "branch") await refuseUnderWay(checkout)
+  if (!isHere && target === "HEAD") throw new Error("The checkout has left the commit that the work started from.")
+  if (!isHere && (await isCheckedOut(checkout, branchName(target))))
+    throw new Error(`${branchName(target)} is checked out in another worktree.`)
+  return isHere
+}
+
+/** Where the branch is checked out, the user's files and index follow it, and keep their uncommitted changes. */
+export async function branchMove(store: Store, place: LandingPlace, { from, to }: Range, isNew = false): Promise<Move> {
+  if (from === to) return { edits: [] }
+  const isHere = await isMovableHere(place)
+  const branch = { ref: place.target, from: isNew ? undefined : from, to, isCheckedOut: isHere }
+  const followers = isHere ? await following(store, from, to) : { edits: [] }
+  await copyObjects(store, { checkout: store.checkout }, [to, `^${from}`])
+  return { ...followers, branch }
+}
+
+async function following(store: Store, from: string, to: string): Promise<Move> {
+  const differences = await store.differences(from, to)
+  const files = [{ differences: differences.filter(({ before, after }) => (after ?? before)?.mode !== SUBMODULE) }]
+  const [staged, { tree }] = await Promise.all([store.staged(), snapshotFor(store, files)])
+  if (!staged) throw new Error("The index holds a conflict. Resolve it first.")
+  const index = { from: staged, to: await mergeAll(store, staged, [{ differences }]) }
+  const edits = await editsTo(store, tree, await mergeAll(store, tree, files))
+  return { edits, index: await indexMove(store, index, from) }
+}
