@@ -1,7 +1,12 @@
 // Runs the pinned Bun with the given arguments, installing whatever is missing first.
 import { spawnSync } from "node:child_process"
 import { delimiter, join } from "node:path"
-import { root } from "./setup.mjs"
+import { install, root } from "./setup.mjs"
+
+// The demo should not wait for what only the tests use.
+if (process.argv[2] === "scripts/test.ts") {
+  if ((await install(join(root, "toolchain", "runners"), "the test runners")) !== 0) process.exit(1)
+}
 
 const modules = join(root, "toolchain", "node_modules")
 const bun = spawnSync(join(modules, "bun", "bin", "bun.exe"), process.argv.slice(2), {

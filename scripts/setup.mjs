@@ -10,11 +10,14 @@ export const root = join(dirname(fileURLToPath(import.meta.url)), "..")
 
 const STAMP = `.installed-${process.platform}-${process.arch}`
 
-const codes = await Promise.all([root, join(root, "toolchain")].map(install))
+const codes = await Promise.all([
+  install(root, "dependencies"),
+  install(join(root, "toolchain"), "Bun and both OpenCode hosts"),
+])
 if (codes.some((code) => code !== 0)) process.exit(1)
 
 /** Gives npm's exit code. */
-async function install(folder) {
+export async function install(folder, what) {
   const wanted = createHash("sha256")
     .update(readFileSync(join(folder, "package-lock.json")))
     .digest("hex")
@@ -26,7 +29,7 @@ async function install(folder) {
   const isForeign = (name) => name.startsWith(".installed-") && name !== STAMP
   if (existsSync(modules) && readdirSync(modules).some(isForeign)) rmSync(modules, { recursive: true })
 
-  console.error(`Installing ${folder === root ? "dependencies" : "Bun and both OpenCode hosts"}…`)
+  console.error(`Installing ${what}…`)
   // This keeps to the lock file too, and unlike `npm ci` it leaves in place what is already right.
   const command = "npm install --no-save --include=dev --loglevel=error"
   // Windows has npm only as a .cmd file, which needs a shell.

@@ -5,19 +5,24 @@ import { root } from "../../harness/paths.ts"
 import { scratchFolder } from "../scratch.ts"
 
 // npm leaves out of a lock file whatever build its registry lacked that day, and says nothing.
-test.each(["package-lock.json", "toolchain/package-lock.json"])("%s names every platform's builds", (file) => {
-  const { packages } = JSON.parse(readFileSync(join(root, file), "utf8"))
-  const builds = Object.entries<any>(packages).flatMap(([parent, { optionalDependencies = {} }]) =>
-    Object.entries(optionalDependencies)
-      .filter(([name]) => /darwin|linux|win/.test(name))
-      .map(([name, wanted]) => {
-        const entry = packages[`${parent}/node_modules/${name}`] ?? packages[`node_modules/${name}`]
-        return { name, wanted, locked: entry?.version, os: entry?.os }
-      }),
-  )
-  expect(builds.filter(({ wanted, locked, os }) => wanted !== locked || !os)).toEqual([])
-  expect(builds.map(({ os }) => os[0])).toContainValues(["darwin", "linux", "win32"])
-})
+test.each(["package-lock.json", "toolchain/package-lock.json", "toolchain/runners/package-lock.json"])(
+  "%s names every platform's builds",
+  (file) => {
+    const { packages } = JSON.parse(readFileSync(join(root, file), "utf8"))
+    const builds = Object.entries<any>(packages).flatMap(([parent, { optionalDependencies = {} }]) =>
+      Object.entries(optionalDependencies)
+        .filter(([name]) => /darwin|linux|win/.test(name))
+        .map(([name, wanted]) => {
+          const entry = packages[`${parent}/node_modules/${name}`] ?? packages[`node_modules/${name}`]
+          return { name, wanted, locked: entry?.version, os: entry?.os }
+        }),
+    )
+    expect(
+      builds.filter(({ wanted, locked, os }) => !Bun.semver.satisfies(locked ?? "", String(wanted)) || !os),
+    ).toEqual([])
+    expect(builds.map(({ os }) => os[0])).toContainValues(["darwin", "linux", "win32"])
+  },
+)
 
 test("setup replaces what another platform installed, and then leaves its own install alone", () => {
   const files = { "scripts/setup.mjs": readFileSync(join(root, "scripts/setup.mjs"), "utf8") }
