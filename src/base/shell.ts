@@ -25,10 +25,12 @@ export type ShellOptions = {
   leaveJobs?: boolean
   /** Hears the end of all that it has printed, whenever there is more. */
   printed?(output: string): void
+  /** Hears each piece of what it prints, once. */
+  heard?(text: string): void
 }
 
 /** `output` is the end of what it printed, and says why it did not pass. */
-export type ShellResult = { passed: boolean; output: string }
+export type ShellResult = { passed: boolean; output: string; timedOut?: true }
 
 /** Asks the host's shell permission for every command inside these command lines. Rejects when one is refused. */
 export async function permitShell(call: Pick<ToolCall, "permit">, commands: string[]): Promise<void> {
@@ -54,6 +56,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
     stream.setEncoding("utf8").on("data", (text: string) => {
       output += text
       if (output.length > 2 * KEPT_OUTPUT) output = output.slice(-KEPT_OUTPUT)
+      options.heard?.(text)
       options.printed?.(output)
     })
   }
@@ -76,7 +79,8 @@ export async function runShell(command: string, options: ShellOptions): Promise<
     options.signal?.throwIfAborted()
     const ending = timedOut ? `stopped after ${formatDuration(timeoutMs)}` : `exit ${code ?? signal}`
     const text = tailOf(Bun.stripANSI(output), KEPT_OUTPUT).trimEnd()
-    return code === 0 ? { passed: true, output: text } : { passed: false, output: `${text}\n(${ending})`.trimStart() }
+    if (code === 0) return { passed: true, output: text }
+    return { passed: false, output: `${text}\n(${ending})`.trimStart(), ...(timedOut ? { timedOut } : {}) }
   } finally {
     clearTimeout(timer)
     options.signal?.removeEventListener("abort", stop)

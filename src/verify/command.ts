@@ -1,15 +1,21 @@
-import { tailOf } from "../base/clip.ts"
+import { environment } from "../base/environment.ts"
 import { endProcessesWith } from "../base/processes.ts"
 import { runShell, type ShellOptions, type ShellResult } from "../base/shell.ts"
 import type { CheckResult } from "../run/events.ts"
 import { withoutCollisions } from "../workspace/collisions.ts"
 import { leaseHolding } from "../workspace/leases.ts"
+import { failedByObserving, type ObserveOptions, startObserving } from "./results/observe.ts"
+import type { Observed } from "./results/observed.ts"
+import { checkOutput } from "./results/output.ts"
 
 export const MAX_CHECK_OUTPUT = 6000
 
 /** A daemon leaves its process group, but keeps its environment. These mark it as one command's, and one run's. */
 const COMMAND_MARK = "OPENCODE_ULTRA_COMMAND"
 const RUN_MARK = "OPENCODE_ULTRA_RUN"
+
+/** No watch mode, and no result replayed from a cache. */
+const AS_IN_CI = { CI: "true", TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true", NX_DAEMON: "false" }
 
 export type CommandOptions = Pick<ShellOptions, "printed"> & {
   runID: string
@@ -18,11 +24,15 @@ export type CommandOptions = Pick<ShellOptions, "printed"> & {
   signal: AbortSignal
   /** For `worktree.setup`: the user's own folder. A server that setup starts stays up for the checks. */
   setupFrom?: string
+  /** Runs it as in CI, and learns its tests' results. Not for installs, builds or setup. */
+  observe?: ObserveOptions
 }
 
+export type CommandResult = CheckResult & Observed & Pick<ShellResult, "timedOut">
+
 /** In a workspace, a command gets that workspace's variables, none of which leads back to the user's checkout. */
-export async function runCheckCommand(command: string, options: CommandOptions): Promise<CheckResult> {
-  const { runID, directory, timeoutMs, signal, setupFrom, printed } = options
+export async function runCheckCommand(command: string, options: CommandOptions): Promise<CommandResult> {
+  const { runID, directory, timeoutMs, signal, setupFrom, printed, observe } = options
   const mark = crypto.randomUUID()
   const own = {
     PWD: directory,
@@ -32,17 +42,44 @@ export async function runCheckCommand(command: string, options: CommandOptions):
   }
   const [lease, isSetup] = [leaseHolding(directory), setupFrom !== undefined]
   const env = { ...lease?.variables, ...(isSetup && lease?.setupVariables), ...own }
-  let since = 0
-  const run = async (): Promise<ShellResult> => {
-    since = Date.now()
+  let [since, start, watching] = [0, "", observe]
+  const run = async (): Promise<ShellResult & Observed> => {
+    ;[since, start] = [Date.now(), ""]
+    // If watching fails, as on a full disk, the command still runs and its tests are unknown.
+    await using observer =
+      watching &&
+      (await startObserving(command, { ...watching, directory, env: environment(env) }).catch(() => undefined))
+    const heard = (text: string): void => {
+      if (start.length < MAX_CHECK_OUTPUT) start += text
+      observer?.heard(text)
+    }
     await using leftovers = new AsyncDisposableStack()
     leftovers.defer(() => endProcessesWith(COMMAND_MARK, mark))
-    const result = await runShell(command, { directory, timeoutMs, env, signal, printed, leaveJobs: isSetup })
+    const result = await runShell(command, {
+      directory,
+      timeoutMs,
+      signal,
+      printed,
+      heard,
+      leaveJobs: isSetup,
+      env: { ...env, ...(observe && AS_IN_CI), ...observer?.variables },
+    })
     if (isSetup && result.passed) leftovers.move()
-    return result
+    if (!observer || result.timedOut) return result
+    if (failedByObserving(result)) {
+      watching = undefined
+      await leftovers.disposeAsync()
+      return await run()
+    }
+    return { ...result, ...(await observer.finish(result.passed).catch(() => undefined)) }
   }
-  const { passed, output } = await withoutCollisions(command, run, signal)
-  return { name: command, passed, output: tailOf(output, MAX_CHECK_OUTPUT), ms: Date.now() - since }
+  const result = await withoutCollisions(command, run, signal)
+  return {
+    name: command,
+    ...result,
+    output: checkOutput({ ...result, start }, MAX_CHECK_OUTPUT),
+    ms: Date.now() - since,
+  }
 }
 
 /** Waiting out a time limit twice would cost more than it could tell. */
