@@ -84,6 +84,7 @@ function typeOf(schema: z.core.$ZodType): string {
   if (traits.names) return traits.names
   if (traits.file) return "path"
   if (inner instanceof z.ZodEnum) return inner.options.map((option) => `\`${option}\``).join(", ")
+  if (inner instanceof z.ZodLiteral) return `\`${inner.value}\``
   if (inner instanceof z.ZodArray) return `list of ${typeOf(inner.element)}`
   if (inner instanceof z.ZodUnion) return inner.options.map(typeOf).join(" or ")
   if (inner instanceof z.ZodObject) return `\`{ ${Object.keys(inner.shape).join(", ")} }\``

@@ -12,6 +12,7 @@ import { features } from "../features/all.ts"
 import { configWarnings, namedAgents } from "../features/config-warnings.ts"
 import { journal } from "../journal/database.ts"
 import { loadAgents } from "../prompt/agents.ts"
+import { gateOf } from "../verify/gate.ts"
 import { probeHost } from "./host-probe.ts"
 import { migrationOffers } from "./migration/sources.ts"
 import { connectedModels, findOpenCode, loadedAgents, type OpenCode } from "./opencode.ts"
@@ -57,6 +58,7 @@ export async function* checkUp(project: Project): AsyncGenerator<Finding> {
     models: () => (opencode ? models(settings, project, opencode) : []),
     journal: () => [verdictOn(journal().problem, `Runs are kept in ${dataFolder()}.`)],
     workspace: () => workspace(project, settings),
+    gate: () => gate(project, settings),
     "ast-grep": async () => [verdictOn(await syntaxTreeProblem(), "The native module and its grammars load.")],
   }
   for (const [check, run] of Object.entries(checks)) {
@@ -76,6 +78,14 @@ async function workspace(project: Project, { config }: Settings): Promise<Verdic
     ({ facts, warnings }) => [...facts.map(ok), ...warnings.map(warning)],
     (error) => [warning(messageOf(error))],
   )
+}
+
+async function gate({ directory, checkout = directory }: Project, { config }: Settings): Promise<Verdict[]> {
+  if (config.verify.gate === false) return [ok("None: verify.gate is false.")]
+  const commands = await gateOf(config, directory, checkout)
+  if (commands.length === 0) return [ok("None: this project declares no tests. Name a command in verify.gate.")]
+  const source = config.verify.gate ? "from verify.gate" : "declared by the project"
+  return commands.map((command) => ok(`${command} (${source})`))
 }
 
 function hostVersion({ binary, version, generation }: OpenCode): Verdict {

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { join } from "node:path"
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
 import type { Config } from "../config/schema.ts"
-import { findManager, NPM } from "../workspace/dependencies/managers.ts"
+import { foldersUp, managerOf, rulesOf, scriptsOf } from "../verify/gate/declarations.ts"
 import { PACKAGE_NAME } from "./npm.ts"
 
 export type Scripts = { test?: string; build?: string; install?: string }
@@ -13,7 +13,6 @@ const manifest = z.object({
   name: z.string().regex(PACKAGE_NAME).optional().catch(undefined),
   version: z.string().catch(""),
   private: z.unknown().transform(Boolean),
-  packageManager: z.string().catch(""),
   scripts: table,
   dependencies: table,
   devDependencies: table,
@@ -52,15 +51,10 @@ export async function findScripts(directory: string, checkout: string, config: C
 async function packageScripts(directory: string, checkout: string): Promise<Scripts> {
   const found = await findPackage(directory, checkout)
   if (!found) return {}
-  const folders = foldersUp(found.folder, checkout)
-  const hasLock = (lock: string): boolean => folders.some((folder) => existsSync(join(folder, lock)))
-  const tool = findManager(found.packageManager, hasLock) ?? NPM
+  const tool = managerOf(found.folder, checkout)
   const scripts: Scripts = {}
   for (const name of ["test", "build"] as const) {
-    const script = found.scripts[name]
-    // `npm init` writes a test script that only says there is none.
-    if (typeof script !== "string" || !script.trim() || script.includes("no test specified")) continue
-    scripts[name] = `${tool.name} run ${name}`
+    if (scriptsOf(found.folder).has(name)) scripts[name] = `${tool.name} run ${name}`
   }
   const hasMembers = found.workspaces || existsSync(join(found.folder, "pnpm-workspace.yaml"))
   const hasDependencies = Object.keys({ ...found.dependencies, ...found.devDependencies }).length > 0
@@ -73,15 +67,8 @@ async function otherScripts(directory: string, checkout: string): Promise<Script
   const scripts: Scripts = {}
   if (has("Cargo.toml")) Object.assign(scripts, { test: "cargo test", build: "cargo build" })
   else if (has("go.mod")) Object.assign(scripts, { test: "go test ./...", build: "go build ./..." })
-  const makefile = Bun.file(join(directory, "Makefile"))
-  const targets = (await makefile.exists()) ? await makefile.text() : ""
   for (const name of ["test", "build"] as const) {
-    if (new RegExp(`^${name} *:(?!=)`, "m").test(targets)) scripts[name] = `make ${name}`
+    if (rulesOf(directory).has(name)) scripts[name] = `make ${name}`
   }
   return scripts
-}
-
-function foldersUp(directory: string, top: string): string[] {
-  const parent = dirname(directory)
-  return directory === top || parent === directory ? [directory] : [directory, ...foldersUp(parent, top)]
 }

@@ -7,7 +7,7 @@ export default defineCommand({
   meta: {
     name: "doctor",
     description:
-      "Check OpenCode, the registration, failover and tracing, the config, its models and what a workspace gets",
+      "Check OpenCode, the registration, failover and tracing, the config, its models, the gate and what a workspace gets",
   },
   args: { json: { type: "boolean", description: "Print JSON" } },
   async run({ args }) {

@@ -69,6 +69,20 @@ const landMode = noLooser(
   (mode, standing = "changes") => mode !== standing && standing !== "commits",
 )
 
+const command = z.string().regex(/\S/, "expected a command")
+
+/** A repository's commands go through the shell permission. In place of the user's, `true` would switch those off. */
+const gate = limited(
+  z.union([command, z.array(command).min(1), z.literal(false)]),
+  "may only add to a gate that yours sets",
+  (wanted, earlier, { refuse }) => {
+    if (!earlier) return wanted
+    if (wanted !== false) return [...new Set([earlier, wanted].flat())]
+    refuse("a repository's config may not switch off your gate")
+    return earlier
+  },
+)
+
 function disabled(kind: NameKind, description: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
   return limited(z.array(nameOf(kind)), "may only add to it", onlyAdd)
     .default([])
@@ -123,6 +137,14 @@ export const team = {
       evidence: safeguard(true).describe(
         "Runs each check on other trees too, to learn what its pass shows. Without that no task is `verified`.",
       ),
+      gate: gate
+        .optional()
+        .describe("The commands that all work must pass, or `false` for none. Unset, those that the project declares."),
+      junit: z
+        .string()
+        .min(1)
+        .optional()
+        .describe("The path or glob of the JUnit XML that the gate writes, from the session's folder."),
     })
     .prefault({}),
   landing: z

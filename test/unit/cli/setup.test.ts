@@ -1,6 +1,7 @@
 import { expect, setDefaultTimeout, test } from "bun:test"
 import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs"
 import { packagePath } from "../../../src/base/paths.ts"
+import type { Finding } from "../../../src/cli/checkup.ts"
 import { readConfigFile } from "../../../src/config/host-config.ts"
 import { pluginEntries } from "../../../src/config/plugin-lists.ts"
 import { useHome } from "../config/home.ts"
@@ -151,8 +152,20 @@ test("doctor goes on past each problem", () => {
     "config ok",
     "journal problem",
     "workspace warning",
+    "gate ok",
     "ast-grep ok",
   ])
+})
+
+test("doctor shows the gate, and where it comes from", () => {
+  const gate = () =>
+    (JSON.parse(cli(["doctor", "--json"]).output).findings as Finding[]).flatMap(({ check, text }) =>
+      check === "gate" ? [text] : [],
+    )
+  home.write("project/package.json", { scripts: { test: "jest" } })
+  expect(gate()).toEqual(["npm run test (declared by the project)"])
+  home.repository({ verify: { gate: "make ci" } })
+  expect(gate()).toEqual(["make ci (from verify.gate)"])
 })
 
 test.each([

@@ -178,3 +178,19 @@ test("the only numbers and switches that it may set freely are no limits", () =>
     "temperature demote_builtin slopThreshold maxRatio context tools reasoning auto",
   )
 })
+
+test.each([
+  [undefined, "make ci", "make ci", 0],
+  [undefined, false, false, 0],
+  [false, ["a", "b"], ["a", "b"], 0],
+  ["npm test", "true", ["npm test", "true"], 0],
+  ["npm test", false, "npm test", 1],
+  ["npm test", null, "npm test", 1],
+  ["npm test", [], "npm test", 1],
+  ["npm test", " ", "npm test", 1],
+])("over the user's gate %j, its %j gives %j", (mine, theirs, gate, warnings) => {
+  home.user({ verify: { gate: mine } })
+  home.repository({ verify: { gate: theirs } })
+  expect<unknown>(home.settings().config.verify.gate).toEqual(gate)
+  expect(home.settings().warnings).toHaveLength(warnings)
+})
