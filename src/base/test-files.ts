@@ -1,21 +1,29 @@
-const TEST_PATH =
-  /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|expected|goldens?|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$|[a-z](Test|Spec)s?\.\w+$|\.(snap|golden|expected)$/
+import { type DiffLine, keepsTests } from "./test-changes.ts"
 
-const IMPORT = /^\s*(import|from|use|#include)\b|\brequire\(/
-const SILENCER =
-  /skip|xfail|expectedFailure|should_panic|\bignore\b|disabled|\.(only|todo|failing|fails)\b|\b[xf](it|describe|test)\(|exit\(|^\s*return;?\s*$|\/\*\s*$|#if 0/i
+const TEST_PATH = new RegExp(
+  [
+    "(^|/)([Tt]ests?|specs?|__(tests|mocks|snapshots|fixtures)__|fixtures|testdata|expected|goldens?|e2e|cypress)/",
+    String.raw`[._-](test|spec|test-d|cy|e2e)s?\.\w+$|(\w(Test|Spec)|[a-z]IT)s?\.\w+$|\.(snap|golden|expected|bats|feature)$`,
+    String.raw`(^|/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$|(?<!la|con|pro|at|fas)tests?\.(c|cc|cpp|cxx)$`,
+  ].join("|"),
+)
+const NEVER_TESTS = /^\.github\/workflows\/|^(?!.*\btest\/)(.*\/)?src\/main\/(java|kotlin|scala)\//
 
 export function isTestFile(path: string): boolean {
-  return TEST_PATH.test(path)
+  return TEST_PATH.test(path) && !NEVER_TESTS.test(path)
 }
 
-/** Whether a patch to a test file leaves the tests that were there as they were. */
+/** Whether a patch to a test file leaves the tests that were there as they were, as far as its context shows. */
 export function onlyAddsTests(patch: string): boolean {
+  const lines = diffLinesOf(patch)
+  return lines.length > 0 && keepsTests(/^\+\+\+ (.*)/m.exec(patch)?.[1]?.trim() ?? "", lines)
+}
+
+/** The lines of the hunks of one file's patch. */
+export function diffLinesOf(patch: string): DiffLine[] {
   const start = patch.search(/^@@/m)
-  const lines = start < 0 ? [] : patch.slice(start).split("\n")
-  const marked = (sign: string): string[] => lines.flatMap((line) => (line.startsWith(sign) ? [line.slice(1)] : []))
-  const added = marked("+")
-  // A last line that gains its line break shows as removed and added.
-  const removed = marked("-").filter((line) => line.trim() && !IMPORT.test(line) && !added.includes(line))
-  return start >= 0 && removed.length === 0 && !added.some((line) => SILENCER.test(line))
+  return (start < 0 ? [] : patch.slice(start).split("\n")).flatMap((line) => {
+    const [sign] = line
+    return sign === " " || sign === "+" || sign === "-" ? [{ sign, text: line.slice(1) }] : []
+  })
 }

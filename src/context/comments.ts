@@ -1,5 +1,6 @@
 import { extname } from "node:path"
 import type { SgNode } from "@ast-grep/napi"
+import { lineMarkerOf } from "../base/source-lines.ts"
 import { grammarOfFile, loadParsers, type Parsers } from "./grammars.ts"
 
 /** One line of a comment. */
@@ -13,13 +14,6 @@ export type CommentLine = {
 }
 
 const COMMENT_KINDS = ["comment", "line_comment", "block_comment", "multiline_comment"]
-
-/** For languages without a grammar, and for all of them when the native module is missing. */
-const LINE_MARKERS: [marker: string, extensions: string][] = [
-  ["//", "js jsx mjs cjs ts mts cts tsx go rs java c h cc cpp hpp cs kt kts swift scala dart php zig scss vue svelte"],
-  ["#", "py rb sh bash zsh fish pl r ex exs jl nix tf ps1"],
-  ["--", "sql lua hs elm"],
-]
 
 /** Prose, data and configuration have no comments worth checking, even when the user has added a grammar for them. */
 const NOT_CODE = /^\.(md|markdown|mdx|txt|json|jsonc|ya?ml|toml|ini|lock|svg)?$/i
@@ -53,9 +47,9 @@ async function commentNodes({ napi }: Parsers, language: string, source: string)
   return tree.root().findAll({ rule: { any: kinds.map((kind) => ({ kind })) } })
 }
 
+/** For languages without a grammar, and for all of them when the native module is missing. */
 function byMarker(path: string, lines: string[]): CommentLine[] {
-  const extension = extname(path).slice(1).toLowerCase()
-  const marker = LINE_MARKERS.find(([, extensions]) => extensions.split(" ").includes(extension))?.[0]
+  const marker = lineMarkerOf(path)
   if (!marker) return []
   return lines.flatMap((text, line) =>
     text.trim().startsWith(marker) ? [{ line, text: text.trim(), isAlone: true }] : [],

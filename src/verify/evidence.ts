@@ -1,11 +1,10 @@
-import pLimit from "p-limit"
 import { tailOf } from "../base/clip.ts"
 import { listed } from "../base/format.ts"
 import { type Difference, isSame, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
 import type { CheckResult } from "../run/events.ts"
 import type { Evidence } from "../run/task.ts"
-import { isSecretFile } from "../workspace/environment/names.ts"
-import { isManifest, isNamedBy, onlyAdds, type Sides, sidesOf } from "./sides.ts"
+import { mayHoldKeys } from "../workspace/environment/names.ts"
+import { isManifest, type Sides, sidesOfEach } from "./sides.ts"
 
 /** No language, data format or shell takes this. */
 const NONSENSE = ")]}>\"' spoiled on purpose '\"<{[(\n"
@@ -28,7 +27,7 @@ export async function gatherEvidence(
   tryOn: Try,
 ): Promise<Evidence> {
   if (differences.length === 0) return { kind: "none", why: "nothing changed" }
-  const files = await pLimit(8).map(differences, (difference) => sidesOf(trees, difference, commands))
+  const files = await sidesOfEach(trees, differences, { commands, testFiles: [] })
   const having = (...roles: Sides["role"][]): Sides[] => files.filter(({ role }) => roles.includes(role))
   const tryWith = async (
     some: Sides[],
@@ -48,11 +47,7 @@ export async function gatherEvidence(
     if (suspects.length === 0 || (await tryWith(suspects, ({ codeOnly }) => codeOnly)).passed) return false
     // A new test may need a helper that was added to an old file.
     const added = having("added-test")
-    if (added.length === 0) return true
-    if ((await tryWith([...suspects, ...added], ({ codeOnly }) => codeOnly)).passed) return false
-    // A check that names the new test cannot pass without it either.
-    if (!added.some(({ path, before }) => !before && isNamedBy(commands, path))) return true
-    return (await Promise.all(suspects.map((file) => onlyAdds(trees, file)))).includes(false)
+    return added.length === 0 || !(await tryWith([...suspects, ...added], ({ codeOnly }) => codeOnly)).passed
   }
 
   const [bent, without] = await Promise.all([
@@ -77,10 +72,10 @@ export async function gatherEvidence(
  */
 function worthSpoiling(files: Sides[]): Sides[] {
   const present = files.filter(
-    ({ path, after }) => after && after.mode !== SUBMODULE && !isSecretFile(path) && !SETTINGS.test(path),
+    ({ path, after }) => after && after.mode !== SUBMODULE && !mayHoldKeys(path) && !SETTINGS.test(path),
   )
   const groups = [
-    present.filter((file) => file.role === "code" || (file.role === "test" && changesCode(file))),
+    present.filter((file) => ["code", "test", "added-test"].includes(file.role) && changesCode(file)),
     present.filter(({ role, path }) => (role === "test" || role === "added-test") && !isManifest(path)),
     present.filter(({ role }) => role === "manifest" || role === "prose"),
   ]

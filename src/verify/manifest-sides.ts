@@ -1,87 +1,98 @@
-import { diffLines } from "diff"
+// A manifest builds the project and runs its tests, so each of its changed parts is judged by itself.
+import { type DiffLine, sideOf } from "../base/test-changes.ts"
+import { parseManifest, type Table, tableAt } from "../workspace/dependencies/manifests.ts"
 
-/** A manifest with only the changes to the build, and with only those to the testing. */
-export type Split = { codeOnly: string; testingOnly: string; onlyAdds: boolean }
+/** A file with only the changes to its code, and with only those to its testing. */
+export type Split = { codeOnly: string; testingOnly: string; isAltered: boolean }
 
-type Table = Record<string, unknown>
+const ABOUT_TESTING =
+  /(?<!la)test|spec\b|check|verify|lint|jest|mocha|surefire|coverage|mypy|pyright|ruff|flake8|clippy|tool\.black|NDEBUG/i
+const RUNNER_KEYS = [
+  "jest",
+  "mocha",
+  "ava",
+  "tap",
+  "vitest",
+  "c8",
+  "nyc",
+  "eslintConfig",
+  "eslintIgnore",
+  "xo",
+  "prettier",
+]
+const NOT_TESTING = /dependenc|version>|requires?\b|^\.PHONY|^\[(project|package)[.\]]/im
+/** A new target or test of the build tool's. A new section of settings would override the defaults. */
+const NEW_TARGET = /^(add_test|\[\[test\]\]|[\w-]+:(?!=))/
 
-const ABOUT_TESTING = /test|spec\b|check|verify|lint|jest|mocha|surefire|coverage|mypy|ruff|NDEBUG/i
-const RUNNER_KEYS = ["jest", "mocha", "ava", "tap", "vitest", "c8", "nyc", "eslintConfig"]
-
-/** Undefined when nothing about the testing changed. */
-export function splitManifest(name: string, before: string, after: string, commands: string[]): Split | undefined {
-  return (name.endsWith(".json") ? splitPackage : splitLines)(before, after, commands)
+export function splitManifest(name: string, lines: DiffLine[], commands: string[]): Split {
+  const [before, after] = [sideOf(lines, "-"), sideOf(lines, "+")]
+  const [old, current] = name.endsWith(".json") ? [before || "{}", after].map((text) => parseManifest(name, text)) : []
+  if (!old || !current) return splitLines(lines, commands)
+  const { codeOnly, testingOnly, isAltered } = splitPackage(old, current, commands)
+  const spelled = (table: Table): string =>
+    Bun.deepEquals(table, current) ? after : Bun.deepEquals(table, old) ? before : JSON.stringify(table, null, 2)
+  return { codeOnly: spelled(codeOnly), testingOnly: spelled(testingOnly), isAltered }
 }
 
-function splitPackage(beforeText: string, afterText: string, commands: string[]): Split | undefined {
-  const [before, after] = [beforeText, afterText].map(tableIn)
-  if (!before || !after) return splitLines(beforeText, afterText, commands)
-  const [old, current] = [before, after].map(({ scripts }) => ({ ...(scripts as Table) })) as [Table, Table]
-  const callers = [
-    ...commands,
-    ...Object.entries(old).flatMap(([name, text]) => (ABOUT_TESTING.test(name) ? [String(text)] : [])),
-  ]
-  const isTesting = (script: string): boolean =>
-    ABOUT_TESTING.test(script) || callers.some((caller) => wordsOf(caller).includes(script))
-  const scripts = Object.keys({ ...old, ...current }).filter((name) => old[name] !== current[name] && isTesting(name))
-  const keys = RUNNER_KEYS.filter((key) => !Bun.deepEquals(before[key], after[key]))
-  if (scripts.length + keys.length === 0) return undefined
-
-  const taking = (into: Table, from: Table, names: string[]): Table => ({
-    ...into,
-    ...Object.fromEntries(names.map((name) => [name, from[name]])),
-  })
-  // A new `pretest` runs with the old `test`.
-  const isNew = (script: string): boolean => !(script in old) && !(script.replace(/^(pre|post)/, "") in old)
-  return {
-    codeOnly: JSON.stringify({ ...taking(after, before, keys), scripts: taking(current, old, scripts) }, null, 2),
-    testingOnly: JSON.stringify({ ...taking(before, after, keys), scripts: taking(old, current, scripts) }, null, 2),
-    onlyAdds: keys.length === 0 && scripts.every(isNew),
-  }
-}
-
-/** Changed lines are about the testing when they say so, or the section or rule that they are in does. */
-function splitLines(before: string, after: string, commands: string[]): Split | undefined {
-  const split = { codeOnly: "", testingOnly: "", onlyAdds: false }
-  const words = commands.flatMap(wordsOf)
-  const parts = diffLines(before, after)
-  let [seen, found] = ["", false]
-  for (const [index, { value, added, removed }] of parts.entries()) {
-    if (added || removed) {
-      const partner = parts[removed ? index + 1 : index - 1]
-      const hunk = partner && (partner.added || partner.removed) ? value + partner.value : value
-      const heading = headingOf(seen, value)
-      const isTesting =
-        !/dependenc/i.test(heading) &&
-        (ABOUT_TESTING.test(heading + hunk) || words.includes(heading.split(":")[0] ?? ""))
-      found ||= isTesting
-      split[isTesting === added ? "testingOnly" : "codeOnly"] += value
-    } else {
-      seen += value
-      split.codeOnly += value
-      split.testingOnly += value
+function splitPackage(before: Table, after: Table, commands: string[]) {
+  const [old, current] = [tableAt(before, "scripts"), tableAt(after, "scripts")]
+  const names = Object.keys({ ...old, ...current })
+  const called = new Set(commands.flatMap(wordsOf))
+  const testing = new Set(names.filter((name) => called.has(name) || ABOUT_TESTING.test(name) || name.includes("type")))
+  // A set's loop also visits what is added during it.
+  for (const name of testing) {
+    for (const word of [`pre${name}`, `post${name}`, ...wordsOf(String(old[name] ?? ""))]) {
+      if (names.includes(word)) testing.add(word)
     }
   }
-  return found ? split : undefined
+  const scripts = [...testing].filter((name) => old[name] !== current[name])
+  const keys = RUNNER_KEYS.filter((key) => !Bun.deepEquals(before[key], after[key]))
+  const taking = (into: Table, from: Table, taken: string[]): Table => ({
+    ...into,
+    ...Object.fromEntries(taken.map((name) => [name, from[name]])),
+  })
+  // New tests may need new tools, which alter no old test.
+  const withTestingOf = (into: Table, from: Table): Table => ({
+    ...taking(into, from, [...keys, "devDependencies", "require-dev"]),
+    ...(scripts.length > 0 && { scripts: taking(tableAt(into, "scripts"), tableAt(from, "scripts"), scripts) }),
+  })
+  // A new `pretest` runs with the old `test`.
+  const isOld = (script: string): boolean => script in old || script.replace(/^(pre|post)/, "") in old
+  const isAltered = keys.length > 0 || scripts.some(isOld)
+  return { codeOnly: withTestingOf(after, before), testingOnly: withTestingOf(before, after), isAltered }
 }
 
-/** The section that `lines` are in and, when they are indented, the line that they hang from. */
-function headingOf(above: string, lines: string): string {
-  const earlier = above.split("\n")
-  const depth = lines.search(/\S/)
-  const parent = earlier.findLast((line) => line.trim() && line.search(/\S/) < depth)
-  const section = lines.trimStart().startsWith("[") ? undefined : earlier.findLast((line) => line.startsWith("["))
-  return [parent, section].filter(Boolean).join("\n")
+/** A changed line is about the testing when it says so, or the section or the lines that it hangs from do. */
+function splitLines(lines: DiffLine[], commands: string[]): Split {
+  const split = { codeOnly: "", testingOnly: "", isAltered: false }
+  const called = new Set(commands.flatMap(wordsOf))
+  const oldTargets = new Set(lines.map(({ sign, text }) => sign !== "+" && /^[\w-]+:/.exec(text)?.[0]))
+  let section: DiffLine[] = []
+  let parents: DiffLine[] = []
+  let replaced = ""
+  for (const [index, line] of lines.entries()) {
+    const { sign, text } = line
+    const depth = text.search(/\S/)
+    if (text.startsWith("[")) section = [line]
+    if (depth >= 0) parents = [...parents.filter((parent) => parent.text.search(/\S/) < depth), line]
+    const heading = [...section, ...parents].map((parent) => parent.text).join("\n")
+    // A line and its replacement go to the same side.
+    const next = lines[index + 1]
+    const partner = sign === "+" ? replaced : next?.sign === "+" ? next.text : ""
+    replaced = sign === "-" ? text : ""
+    const isTesting =
+      sign !== " " &&
+      !NOT_TESTING.test(heading) &&
+      (ABOUT_TESTING.test(heading + partner) || called.has(/^([\w-]+):/.exec(heading)?.[1] ?? ""))
+    if (sign === " " || isTesting === (sign === "+")) split.testingOnly += `${text}\n`
+    if (sign === " " || isTesting !== (sign === "+")) split.codeOnly += `${text}\n`
+    const target = NEW_TARGET.exec(heading)?.[0]
+    const isNew = sign === "+" && (section[0] ?? parents[0])?.sign === "+" && target && !oldTargets.has(target)
+    split.isAltered ||= isTesting && !isNew && !/^\s*(#|\/\/|$)/.test(text)
+  }
+  return split
 }
 
 function wordsOf(command: string): string[] {
   return command.match(/[\w:.-]+/g) ?? []
-}
-
-function tableIn(text: string): Table | undefined {
-  try {
-    return { ...JSON.parse(text.trim()) }
-  } catch {
-    return undefined
-  }
 }

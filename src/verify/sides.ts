@@ -1,93 +1,120 @@
 // Splits a change into the side that is tested and the side that does the testing.
 import { posix } from "node:path"
-import { createPatch } from "diff"
-import { isTestFile, onlyAddsTests } from "../base/test-files.ts"
+import { lineMarkerOf, sourceLines } from "../base/source-lines.ts"
+import { type DiffLine, keepsTests, sideOf } from "../base/test-changes.ts"
+import { isTestFile } from "../base/test-files.ts"
 import type { Difference, Trees, Version } from "../git/trees.ts"
-import { splitManifest } from "./manifest-sides.ts"
+import { lineDiffs } from "./line-diffs.ts"
+import { type Split, splitManifest } from "./manifest-sides.ts"
 
 const RUNNER_CONFIG = new RegExp(
-  `^(${[
-    String.raw`(jest|vitest|playwright|cypress|karma|ava|wdio|eslint)[.-](.*\.)?(config|conf|setup|workspace)\.\w+`,
-    String.raw`setupTests\.\w+|\.(mocharc|taprc|c8rc|nycrc|eslintrc|eslintignore|npmrc|yarnrc|golangci)(\.\w+)?`,
-    String.raw`bunfig\.toml|biome\.jsonc?|tsconfig(\..+)?\.json`,
-    String.raw`(conftest|noxfile|sitecustomize|pytest|unittest)\.py|\.?(pytest|tox|mypy|ruff)\.(ini|toml)|\.coveragerc|\.flake8`,
-    String.raw`phpunit\.xml(\.dist)?|\.rspec|nextest\.toml|CTestCustom\.cmake`,
+  `(^|/)(${[
+    String.raw`(jest|vitest|playwright|cypress|karma|ava|wdio|eslint|prettier|xo|stylelint)[.-]([^/]*\.)?(config|conf|setup|workspace)\.\w+`,
+    String.raw`setupTests\.\w+|\.(mocha|tap|c8|nyc|eslint|oxlint|prettier|stylelint|npm|yarn)(rc|(?<!npm)ignore)(\.\w+)?`,
+    String.raw`bunfig\.toml|(biome|knip|pyrightconfig|[jt]sconfig(\.[^/]+)?)\.jsonc?|\.(golangci|rubocop)\.\w+`,
+    String.raw`(noxfile|sitecustomize|pytest|unittest)\.py|\.?(pytest|tox|mypy|ruff|clippy|rustfmt|nextest)\.(ini|toml)`,
+    String.raw`\.(coveragerc|flake8|pylintrc|rspec)|php(unit|stan)[\w.]*\.(xml|neon|dist)|CTestCustom\.cmake|\.cargo/config[^/]*`,
   ].join("|")})$`,
 )
-/** These build the project and run its tests, so each of their changed parts is judged by itself. */
 const MANIFEST =
   /^(package\.json|composer\.json|deno\.jsonc?|(GNU)?[Mm]akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml|pyproject\.toml|setup\.cfg|Cargo\.toml|CMakeLists\.txt|meson\.build|pom\.xml|build\.gradle(\.kts)?|vite\.config\.\w+)$/
 const TEST_SCRIPT = /^(run[-_]?)?(tests?|checks?|verify|smoke|e2e|lint|ci)([-_.].*)?$/i
-const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(LICENSE|CHANGELOG|CHANGES|AUTHORS|NOTICE|\.gitignore)[^/]*$/
-const RUST_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{$[\s\S]*?^\}/m
+const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(README|LICENSE|CHANGELOG|CHANGES|AUTHORS|NOTICE|\.gitignore)[^/]*$/
+/** These run before every test of their folder, so even a new one can silence old tests. */
+const SHARED_SETUP = /(^|\/)(conftest|__init__)\.py$/
+const EXPECTED_OUTPUT = /(^|\/)(expected|goldens?|testdata)\//
+const RUST_TESTS = /^#\[cfg\((?:all\()?test\b.*\]\s*(?:#\[.*\s*)*(?:pub )?mod \w+ \{\r?$[\s\S]*?(?:^\}|(?![\s\S]))/gm
 
-/** How runners are told to run one test: `file.py::name`, `-k name`, `-run Name`, `-Dtest=Class#name`, `A.test_name`. */
-const SELECTOR =
-  /(?:::|#|\.(?=test_)|\s(?:-[ktg]|-run|--(?:grep|filter|test-name-pattern|testNamePattern))[\s=]+)(?:"([^"]+)"|'([^']+)'|([\w.-]+))/g
-
-/** Comparing takes time that grows with the square of this. */
-const MAX_COMPARED_EDITS = 2000
+/** `testFiles` are those in which a runner reported tests. */
+export type ChangeContext = { commands: string[]; testFiles: string[] }
 
 export type Sides = Difference & {
   /** The file with only the changes to the code, and with only those to the testing. */
   codeOnly?: Version
   testingOnly?: Version
-  /** `added-test` is never suspect. `runner` says how tests are run. */
-  role: "code" | "prose" | "manifest" | "added-test" | "test" | "runner"
+  /** `test` and `runner` alter how the project is tested. A file of any role may also have changes to its code. */
+  role: "code" | "comments" | "prose" | "manifest" | "added-test" | "test" | "runner"
+}
+
+export async function sidesOfEach(trees: Trees, differences: Difference[], context: ChangeContext): Promise<Sides[]> {
+  const testFiles = new Set(context.testFiles)
+  const files = new Map(differences.map((file) => [file.path, byName(file, context.commands, testFiles)]))
+  const worthReading = [...files.values()].filter(({ path, before, after, role }) => {
+    if (!after) return path.endsWith(".rs")
+    if (isManifest(path) || path.endsWith(".snap")) return true
+    const isSource = lineMarkerOf(path) && !(role === "test" && EXPECTED_OUTPUT.test(path))
+    return isSource && (before || role === "code" || SHARED_SETUP.test(path))
+  })
+  for await (const [{ path }, lines] of lineDiffs(trees, worthReading)) {
+    files.set(path, await byContent(trees, files.get(path) as Sides, lines, context.commands))
+  }
+  return [...files.values()]
 }
 
 export async function sidesOf(trees: Trees, difference: Difference, commands: string[]): Promise<Sides> {
-  const { path, before, after } = difference
-  const name = posix.basename(path)
-  const testing = { ...difference, codeOnly: before, testingOnly: after }
-  const code = { ...difference, codeOnly: after, testingOnly: before }
+  return (await sidesOfEach(trees, [difference], { commands, testFiles: [] }))[0] as Sides
+}
 
-  if (RUNNER_CONFIG.test(name) || /(^|\/)\.cargo\/config/.test(path)) return { ...testing, role: "runner" }
-  if (before && isTestScript(path, commands)) return { ...testing, role: "runner" }
-  // Without a new project's manifest any check would fail, whatever it runs.
-  if (MANIFEST.test(name) && !before) return { ...code, testingOnly: after, role: "manifest" }
-  if (MANIFEST.test(name) && before && after) {
-    const split = splitManifest(name, await trees.read(before), await trees.read(after), commands)
-    if (!split) return { ...code, role: "manifest" }
-    const [codeOnly, testingOnly] = await Promise.all(
-      [split.codeOnly, split.testingOnly].map((text) => trees.write(text, after.mode)),
-    )
-    return { ...difference, codeOnly, testingOnly, role: split.onlyAdds ? "added-test" : "runner" }
+/** What stands if the file's lines cannot be read. */
+function byName(file: Difference, commands: string[], testFiles: Set<string>): Sides {
+  const { path, before, after } = file
+  const testing = { ...file, codeOnly: before, testingOnly: after }
+  const code = { ...file, codeOnly: after, testingOnly: before }
+  if (RUNNER_CONFIG.test(path) || (before && isTestScript(path, commands))) return { ...testing, role: "runner" }
+  // A Rust file in which tests ran is mostly code.
+  if (isTestFile(path) || isTestScript(path, commands) || (testFiles.has(path) && !path.endsWith(".rs"))) {
+    return { ...testing, role: before ? "test" : "added-test" }
   }
-  if (isTestFile(path) || isTestScript(path, commands)) {
-    return {
-      ...testing,
-      role: !before || (await addsSelectedTest(trees, difference, commands)) ? "added-test" : "test",
-    }
+  if (isManifest(path)) return after ? { ...code, role: "manifest" } : { ...code, role: "runner" }
+  return { ...code, role: PROSE.test(path) && !lineMarkerOf(path) ? "prose" : "code" }
+}
+
+async function byContent(trees: Trees, file: Sides, lines: DiffLine[], commands: string[]): Promise<Sides> {
+  const { path, before, after, role } = file
+  const [old, current] = [sideOf(lines, "-"), sideOf(lines, "+")]
+  const isSame = (one: string, other: string): boolean => codeOf(path, one) === codeOf(path, other)
+  async function withSplit(split: Split, role: Sides["role"]): Promise<Sides> {
+    const versionOf = async (text: string): Promise<Version | undefined> =>
+      text === current ? after : text === old ? before : trees.write(text, (after ?? before)?.mode ?? "")
+    // Without a new project's manifest any check would fail, whatever it runs.
+    const testingOnly = before ? await versionOf(split.testingOnly) : isManifest(path) ? after : undefined
+    return { ...file, codeOnly: await versionOf(split.codeOnly), testingOnly, role }
   }
-  return (await rustSides(trees, difference)) ?? { ...code, role: PROSE.test(path) ? "prose" : "code" }
+
+  if (before && before.mode === after?.mode && lineMarkerOf(path) && isSame(old, current)) {
+    return { ...file, codeOnly: after, testingOnly: after, role: "comments" }
+  }
+  if (role === "manifest") {
+    const split = splitManifest(posix.basename(path), lines, commands)
+    return withSplit(split, split.isAltered ? "runner" : role)
+  }
+  if (role === "test" || (role === "added-test" && SHARED_SETUP.test(path))) {
+    return { ...file, role: !isManifest(path) && keepsTests(path, lines) ? "added-test" : "test" }
+  }
+  if (role !== "code" || !path.endsWith(".rs") || isSame(rustTestsIn(old), rustTestsIn(current))) return file
+
+  // Rust keeps unit tests in the file that they test.
+  const codeIsSame = isSame(old.replace(RUST_TESTS, ""), current.replace(RUST_TESTS, ""))
+  const withTestsOf = (text: string, other: string): string =>
+    codeIsSame ? other : [text.replace(RUST_TESTS, ""), ...(other.match(RUST_TESTS) ?? []), ""].join("\n")
+  const isAltered = rustTestsIn(old).trim() !== "" && !keepsTests(path, lines, rustTestsIn)
+  const split = { codeOnly: withTestsOf(current, old), testingOnly: withTestsOf(old, current), isAltered }
+  return withSplit(split, isAltered ? "test" : "added-test")
 }
 
-/** Rust keeps unit tests in the file that they test. Undefined unless some that were there have changed. */
-async function rustSides(trees: Trees, { path, before, after }: Difference): Promise<Sides | undefined> {
-  if (!path.endsWith(".rs") || !before || !after) return undefined
-  const [old, current] = await Promise.all([trees.read(before), trees.read(after)])
-  const [oldTests, tests = ""] = [old, current].map((text) => RUST_TESTS.exec(text)?.[0])
-  if (!oldTests || oldTests === tests) return undefined
-  const [codeOnly, testingOnly] = await Promise.all([
-    trees.write(tests ? current.replace(tests, () => oldTests) : `${current}\n${oldTests}\n`, after.mode),
-    trees.write(
-      old.replace(oldTests, () => tests),
-      before.mode,
-    ),
-  ])
-  return { path, before, after, codeOnly, testingOnly, role: "test" }
+function codeOf(path: string, text: string): string {
+  return sourceLines(path, text)
+    .flatMap(({ code }) => code || [])
+    .join("\n")
 }
 
-export async function onlyAdds(trees: Trees, { path, before, after }: Difference): Promise<boolean> {
-  if (!after) return false
-  const [old, current] = await Promise.all([before ? trees.read(before) : "", trees.read(after)])
-  return onlyAddsTests(createPatch(path, old, current, "", "", { maxEditLength: MAX_COMPARED_EDITS }) ?? "")
-}
-
-/** By its own name, since a command may run in a folder below the top. */
-export function isNamedBy(commands: string[], path: string): boolean {
-  return commands.some((command) => command.includes(posix.basename(path)))
+/** The file with the lines outside its test modules left blank. */
+function rustTestsIn(text: string): string {
+  const tests = text.match(RUST_TESTS) ?? []
+  return text
+    .split(RUST_TESTS)
+    .map((code, index) => code.replace(/[^\n]/g, "") + (tests[index] ?? ""))
+    .join("")
 }
 
 export function isManifest(path: string): boolean {
@@ -95,16 +122,9 @@ export function isManifest(path: string): boolean {
 }
 
 function isTestScript(path: string, commands: string[]): boolean {
-  const isRun = /\.(ba)?sh$|(^|\/)(scripts?|bin|tools|ci)\//.test(path) || isNamedBy(commands, path)
+  // By its own name, since a command may run in a folder below the top.
+  const name = posix.basename(path)
+  const isRun = /\.(ba)?sh$|(^|\/)(scripts?|bin|tools|ci)\//.test(path) || commands.some((each) => each.includes(name))
   const isProgram = /(^|\/)[^./]+$|\.((ba)?sh|[cm]?[jt]s|py|rb|pl|ps1|bat|cmd)$/.test(path)
-  return isRun && isProgram && TEST_SCRIPT.test(posix.basename(path)) && !/(^|\/)(src|lib)\//.test(path)
-}
-
-/** A check that names one new test cannot pass on the file as it was. It may run the old tests too. */
-async function addsSelectedTest(trees: Trees, difference: Difference, commands: string[]): Promise<boolean> {
-  const { before, after } = difference
-  const names = commands.flatMap((command) => [...command.matchAll(SELECTOR)].map((found) => found.slice(1).join("")))
-  if (!before || !after || names.length === 0) return false
-  const [old, current] = await Promise.all([trees.read(before), trees.read(after)])
-  return names.some((name) => current.includes(name) && !old.includes(name)) && onlyAdds(trees, difference)
+  return isRun && isProgram && TEST_SCRIPT.test(name) && !/(^|\/)(src|lib)\//.test(path)
 }
