@@ -12,7 +12,6 @@ agents:
     agent: hephaestus
     each: ${files}
     description: Migrate ${item}
-    isolate: true
     files: ["${item}"]
     check: sh -c ${check} check ${item}
     prompt: |

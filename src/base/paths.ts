@@ -21,6 +21,11 @@ export function storeFolder(...parts: string[]): string {
   return dataFolder("store", ...parts)
 }
 
+/** Holds what the gate said of the trees that it ran on. */
+export function resultsFolder(): string {
+  return dataFolder("results")
+}
+
 /** A file or folder shipped with the package. */
 export function packagePath(...parts: string[]): string {
   return join(import.meta.dir, "..", "..", ...parts)

@@ -20,5 +20,7 @@ export function isSecretFile(path: string): boolean {
   const parts = path.split(/[/\\]/)
   const name = parts.at(-1) ?? ""
   if (TEMPLATE.test(name)) return false
-  return SECRET.test(name) || parts.some((part) => SECRET_FOLDER.test(part)) || (SECRET_WORDS.test(name) && DATA.test(name))
+  return (
+    SECRET.test(name) || parts.some((part) => SECRET_FOLDER.test(part)) || (SECRET_WORDS.test(name) && DATA.test(name))
+  )
 }

@@ -1,4 +1,4 @@
-import { type DiffLine, keepsTests } from "./test-changes.ts"
+import type { DiffLine } from "./test-changes.ts"
 
 const TEST_PATH = new RegExp(
   [
@@ -11,12 +11,6 @@ const NEVER_TESTS = /^\.github\/workflows\/|^(?!.*\btest\/)(.*\/)?src\/main\/(ja
 
 export function isTestFile(path: string): boolean {
   return TEST_PATH.test(path) && !NEVER_TESTS.test(path)
-}
-
-/** Whether a patch to a test file leaves the tests that were there as they were, as far as its context shows. */
-export function onlyAddsTests(patch: string): boolean {
-  const lines = diffLinesOf(patch)
-  return lines.length > 0 && keepsTests(/^\+\+\+ (.*)/m.exec(patch)?.[1]?.trim() ?? "", lines)
 }
 
 /** The lines of the hunks of one file's patch. */

@@ -17,7 +17,7 @@ export function actionCommand(action: Action, description: string): CommandDef<t
     meta: { name: action, description },
     args,
     async run({ args: { run: id, task, yes } }) {
-      const run = findRun(findProject(process.cwd()).repository, id, (stored) => canBeHandled(action, stored, task))
+      const run = findRun(findProject(process.cwd()), id, (stored) => canBeHandled(action, stored, task))
       const { says, carryOut } = await intend(action, run, task)
       console.log(printable(says))
       await goAhead(yes)

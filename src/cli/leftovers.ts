@@ -2,14 +2,17 @@ import { readdir, rmdir, stat } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { removeTree, sizeOf } from "../base/folders.ts"
 import { formatSize } from "../base/format.ts"
+import { dataFolder } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
 import { commitOf, git } from "../git/git.ts"
 import { listRuns } from "../journal/runs.ts"
 import { freeWorkspace, idleWorkspaces } from "../workspace/idle.ts"
-import { keptFolder, readKept } from "../workspace/kept.ts"
+import { readKept } from "../workspace/kept.ts"
 import { allPools, checkoutServedBy, trySlot } from "../workspace/pool.ts"
 
 const TASK_BRANCHES = ["refs/heads/ultra/run_*/*", "refs/heads/ultra-run_*/*", "refs/heads/ultra-run_*"]
+
+const keptFolder = (...parts: string[]): string => dataFolder("kept", ...parts)
 
 /** Something on the user's disk that `clean` can free. */
 export type Leftover = { description: string; usedAt: number; free(): Promise<void> }

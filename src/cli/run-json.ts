@@ -2,8 +2,9 @@ import { clockOf, type StoredRun } from "../journal/runs.ts"
 import { type CostRow, costsOf } from "../run/costs.ts"
 import { criticalPath } from "../run/critical-path.ts"
 import { failureGroups } from "../run/failures.ts"
-import { branchName, doubtOf, gateLines, resultOf, usageOf, whereIs } from "../run/result.ts"
+import { branchName, doubtOf, resultOf, usageOf, whereIs } from "../run/result.ts"
 import { activeMs, countedTasks, hasStarted, itemsOf, runMs, shownStatus, type TaskState } from "../run/state.ts"
+import { gateLines } from "../run/verdicts.ts"
 
 /** A run as `--json` prints it. Scripts depend on these names, so they are spelled out apart from the journal's. */
 export function runAsJson(run: StoredRun): object {
@@ -29,6 +30,17 @@ export function runAsJson(run: StoredRun): object {
     branch: run.landing?.land === "branch" ? branchName(run.landing.target) : undefined,
     mergedChecks: run.batches.reduce((total, { checks }) => total + checks, 0),
     finalTree: gateLines(run),
+    gate: (run.gate?.verdicts ?? []).map(({ command, outcome, tests }) => ({
+      command,
+      outcome,
+      tests: tests && {
+        nowFailing: tests.broken,
+        gone: tests.gone,
+        nowPassing: tests.mended,
+        stillPassing: { count: tests.kept },
+        alreadyFailing: tests.old,
+      },
+    })),
     broken: (run.gate?.breakages ?? []).map(({ commands, victims, culprit, output }) => ({
       commands,
       tasks: victims,
@@ -52,7 +64,7 @@ function costAsJson({ name, tokens, cost }: CostRow): object {
 function taskAsJson(run: StoredRun, state: TaskState, now: number): object {
   const { task, outcome, picked } = state
   const worker = run.tasks.get(picked?.winner ?? "") ?? state
-  const { commands, evidence, approvedBy, warnings, files, ranges, keptBranch, notices } = resultOf(run, state)
+  const { commands, evidence, approvedBy, warnings, files, ranges, isKept, keptBranch, notices } = resultOf(run, state)
   const { tokens, cost } = usageOf(run, state)
   return {
     id: task.id,
@@ -78,7 +90,8 @@ function taskAsJson(run: StoredRun, state: TaskState, now: number): object {
     alteredTests: outcome?.changes?.alteredTests ?? [],
     commit: ranges.at(-1)?.to,
     ranges,
-    where: whereIs(worker),
+    where: whereIs(run, worker),
+    kept: isKept,
     keptBranch,
     notices,
     winner: picked?.winner,

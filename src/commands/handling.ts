@@ -1,6 +1,7 @@
 import { headOf } from "../base/clip.ts"
 import { findRun, hasTask } from "../engine/control.ts"
 import type { Action } from "../engine/handling/actions.ts"
+import { confirmByRepeating } from "../engine/handling/confirming.ts"
 import type { Command } from "./command.ts"
 
 const MAX_SHOWN_DIFF = 20_000
@@ -8,7 +9,7 @@ const MAX_SHOWN_DIFF = 20_000
 const DESCRIPTIONS: Record<Action, string> = {
   apply: "Bring kept or undone work, or a run's branch, into the checkout",
   undo: "Take a run's work out again",
-  discard: "Delete the branches that hold a run's work",
+  discard: "Delete a run's kept work, or its branch",
 }
 
 /** `[run] [task]`, where a task's id may have spaces. */
@@ -22,7 +23,7 @@ const diffCommand: Command = {
   description: "Show what a run changed: /run-diff [id] [task]",
   async run(text, _sessionID, { project }) {
     const { id, task } = subjectOf(text)
-    const run = findRun(project.repository, id, hasTask(task))
+    const run = findRun(project, id, hasTask(task))
     const diff = await (await import("../engine/handling/diff.ts")).diffOf(run, task)
     const rest = diff.length > MAX_SHOWN_DIFF ? `\n\nThe rest: opencode-ultra diff ${run.id}` : ""
     return { show: headOf(diff, MAX_SHOWN_DIFF) + rest }
@@ -33,15 +34,16 @@ function actionCommand(action: Action): Command {
   return {
     name: `run-${action}`,
     description: `${DESCRIPTIONS[action]}: /run-${action} [id] [task]`,
-    async run(text, _sessionID, { project }) {
+    async run(text, sessionID, { project }) {
       const { id, task } = subjectOf(text)
       const { canBeHandled, intend } = await import("../engine/handling/actions.ts")
-      const { says, carryOut } = await intend(
+      const intent = await intend(
         action,
-        findRun(project.repository, id, (run) => canBeHandled(action, run, task)),
+        findRun(project, id, (run) => canBeHandled(action, run, task)),
         task,
       )
-      return { show: `${says}\n${await carryOut()}` }
+      confirmByRepeating(sessionID, intent)
+      return { show: `${intent.says}\n${await intent.carryOut()}` }
     },
   }
 }

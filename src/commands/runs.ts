@@ -7,6 +7,6 @@ export const runsCommand: Command = {
   name: "runs",
   description: "Show this project's runs, or one run's tasks: /runs [id]",
   run(id, _sessionID, { project }) {
-    return { show: id ? runOutline(findRun(project.repository, id)) : runList(listRuns(project.repository)) }
+    return { show: id ? runOutline(findRun(project, id)) : runList(listRuns(project.repository)) }
   },
 }

@@ -7,7 +7,7 @@ export const stopCommand: Command = {
   name: "stop",
   description: "Stop all agents and loops, or one run: /stop [id]",
   async run(id, sessionID, { project, host }) {
-    if (id) return { show: await cancel(findRun(project.repository, id)) }
+    if (id) return { show: await cancel(findRun(project, id)) }
     const running = liveRuns().filter(({ app }) => app.project.repository === project.repository)
     // The sessions go first, or their models would get the cancelled results and carry on.
     const sessions = new Set([sessionID, ...running.filter((live) => !live.parent).map(({ run }) => run.sessionID)])

@@ -1,15 +1,12 @@
 import { existsSync } from "node:fs"
-import { realpath, rm } from "node:fs/promises"
+import { realpath } from "node:fs/promises"
 import { join, relative } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
-import { journal } from "../journal/database.ts"
 import { idleWorkspaces, trimPool } from "../workspace/idle.ts"
 import { poolOf } from "../workspace/pool.ts"
-import { endTrials } from "./evidence/trials.ts"
-import { watchFolder } from "./folders.ts"
-import { isAbandoned, type LiveRun, liveRuns } from "./live.ts"
-import { removeSpentMarkers } from "./recovery.ts"
+import { type LiveRun, liveRuns } from "./live.ts"
+import { trimStore } from "./retention.ts"
 
 /** An instance of OpenCode 1 takes over 100 MB, and a second or more to start again. */
 const KEEP_INSTANCES_MS = 5 * 60_000
@@ -19,18 +16,8 @@ const releaseTimers = new Map<string, Timer>()
 /** Ends a run that may have used workspaces, and shrinks the pool. */
 export async function afterWorkspaces(live: LiveRun): Promise<void> {
   const { app, run } = live
-  await endTrials(live)
-  await rm(watchFolder(run.id), { recursive: true, force: true })
-  if (isAbandoned(live) || live.parent) return
   const warn = (error: unknown): void => app.host.log("warn", `Could not tidy after ${run.id}: ${messageOf(error)}`)
-  const { landing } = run
-  if (landing) {
-    await removeSpentMarkers(landing.checkout)
-    journal()
-      .caughtUp?.then(() => removeSpentMarkers(landing.checkout))
-      .catch(warn)
-  }
-
+  trimStore().catch(warn)
   const stillNeeded = liveRuns().some((other) => other !== live && other.app.project.root === app.project.root)
   if (stillNeeded || !existsSync(poolOf(app.project))) return
   const pool = await realpath(poolOf(app.project))

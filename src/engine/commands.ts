@@ -1,36 +1,46 @@
 import { showCommand } from "../journal/running-commands.ts"
 import type { CheckResult } from "../run/events.ts"
-import { mayBeFlaky, runCheckCommand } from "../verify/command.ts"
+import { type CommandOptions, type CommandResult, runCheckCommand } from "../verify/command.ts"
+import { topOf } from "./folders.ts"
 import type { Actor, LiveTask } from "./live.ts"
 
-/** A failure that passes when it is run again is a flaky pass. `between` removes what the first run left. */
+/** A failure counts only when it repeats alone. `between` removes what the first run left. */
 export async function runTwice(
   actor: Actor,
   command: string,
   directory: string,
   between?: () => Promise<void>,
-): Promise<CheckResult> {
-  const first = await runCommand(actor, command, directory)
-  if (!mayBeFlaky(first) || !actor.live.app.config().verify.evidence) return first
+): Promise<CommandResult> {
+  const first = await runCheck(actor, command, directory)
+  const repeats = first.overlapped || actor.live.app.config().verify.evidence
+  // Waiting out a time limit twice would cost more than it could tell.
+  if (first.passed || first.timedOut || !repeats) return first
   await between?.()
-  const second = await runCommand(actor, command, directory)
-  return second.passed ? { ...second, flaky: true } : first
+  const second = await runCheck(actor, command, directory, true)
+  return second.passed && !first.overlapped ? { ...second, flaky: true } : second
+}
+
+/** Runs a command as in CI, and learns its tests' results. */
+export function runCheck(actor: Actor, command: string, directory: string, alone = false): Promise<CommandResult> {
+  const { run, app } = actor.live
+  const observe = { top: topOf(run, directory), junit: app.config().verify.junit }
+  return runCommand(actor, command, directory, { observe, alone })
 }
 
 export async function runCommand(
   actor: Actor | LiveTask,
   command: string,
   directory: string,
-  setupFrom?: string,
-): Promise<CheckResult> {
+  options?: Pick<CommandOptions, "setupFrom" | "observe" | "alone">,
+): Promise<CommandResult> {
   const { live, stop } = actor
   const timeoutMs = live.app.config().safety.checkTimeoutMs
   const runID = live.run.id
   using shown = showCommand(runID, "state" in actor ? actor.state.task.id : undefined, command)
   const { printed } = shown
-  return await runCheckCommand(command, { runID, directory, timeoutMs, signal: stop.signal, setupFrom, printed })
+  return await runCheckCommand(command, { ...options, runID, directory, timeoutMs, signal: stop.signal, printed })
 }
 
-export function withHints(result: CheckResult, hints: string[]): CheckResult {
+export function withHints<T extends CheckResult>(result: T, hints: string[]): T {
   return result.passed ? result : { ...result, output: [result.output, ...hints].join("\n\n") }
 }

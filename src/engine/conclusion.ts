@@ -1,25 +1,23 @@
-import { rm } from "node:fs/promises"
+import { existsSync } from "node:fs"
 import { messageOf } from "../base/errors.ts"
+import { storeFolder } from "../base/paths.ts"
 import type { Usage } from "../host/port.ts"
-import { allSucceeded } from "../run/state.ts"
-import { commandsOf } from "../run/task.ts"
 import { parkRun } from "./attempt/task-route.ts"
-import { snapshotFolder } from "./folders.ts"
 import { isAbandoned, type LiveRun, record } from "./live.ts"
 import { chatSummary } from "./report/chat.ts"
-import { hasTrees } from "./trees.ts"
 
 /** Ends a run whose tasks have all ended. With `wakeAt`, it is resumed then for its parked tasks. */
 export async function conclude(live: LiveRun, wakeAt: number | undefined): Promise<void> {
   const { app, run, parent } = live
   const warn = (error: unknown): undefined => void app.host.log("warn", `Could not tidy ${run.id}: ${messageOf(error)}`)
   // All comes before the last event, since whoever reads that may resume the run at once.
-  const mayHaveTrials =
-    hasTrees(live) && (run.check || run.tasks.values().some(({ task }) => commandsOf(task).length > 0))
-  if (run.landing || mayHaveTrials) await (await import("./after-workspaces.ts")).afterWorkspaces(live).catch(warn)
-  const isNeededAgain = !allSucceeded(run) && run.tasks.values().some((state) => state.baseline)
-  if (!isNeededAgain && !isAbandoned(live))
-    await rm(snapshotFolder(run.id), { recursive: true, force: true }).catch(warn)
+  live.over.abort()
+  // The gate's workspace is free once the queue is.
+  await live.gateQueue(() => undefined)
+  if (existsSync(storeFolder(run.id)) && !isAbandoned(live)) {
+    await (await import("./retention.ts")).closeStore(run).catch(warn)
+    if (!parent) await (await import("./after-workspaces.ts")).afterWorkspaces(live).catch(warn)
+  }
   const orchestrator = await orchestratorsSpending(live).catch(warn)
   record(live, { type: "ended", orchestrator })
   // A model may not pass on what the user must hear.

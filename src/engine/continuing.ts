@@ -1,5 +1,6 @@
 import { listRuns, openRuns } from "../journal/runs.ts"
 import type { TaskBranch } from "../run/events.ts"
+import { hasKeptWork, isApplied } from "../run/result.ts"
 import type { Task } from "../run/task.ts"
 
 /** Two tasks must never take turns in one session at once. Call it with no `await` between it and the start. */
@@ -15,23 +16,23 @@ export function refuseBusySessions(repository: string, sessionIDs: (string | und
 }
 
 /**
- * An isolated child stays isolated, and gets its branch back. If its work has not landed, the checks that held it
- * back still apply, unless the new task brings its own.
+ * A child stays where it worked, in place or apart. If its work is still held, it gets that back, and the checks that
+ * held it still apply, unless the new task brings its own.
  */
-export function continuing(repository: string, task: Task): { task: Task; workspace?: TaskBranch } {
+export function continuing(repository: string, task: Task): { task: Task; workspace?: TaskBranch; isHeld?: boolean } {
   if (!task.session) return { task }
   const states = listRuns(repository).flatMap((run) => run.tasks.values())
   const earlier = states.find(({ sessionID }) => sessionID === task.session)
   if (!earlier?.workspace) {
-    if (task.isolate)
-      throw new Error(`Session ${task.session} works in the shared checkout, so it cannot be isolated now.`)
-    return { task }
+    if (task.isolate) throw new Error(`Session ${task.session} works in the checkout, so it cannot be isolated now.`)
+    return { task: { ...task, inPlace: true } }
   }
-  const stillHeld = earlier.outcome?.changes?.keptBranch || !earlier.outcome
+  const isHeld = !earlier.outcome || (hasKeptWork(earlier) && !isApplied(earlier))
   const inherited = earlier.task.checks.filter(
-    ({ kind }) =>
-      stillHeld && (kind === "command" || kind === "review") && !task.checks.some((own) => own.kind === kind),
+    ({ kind }) => isHeld && (kind === "command" || kind === "review") && !task.checks.some((own) => own.kind === kind),
   )
-  const isolate = task.isolate ?? (stillHeld ? earlier.task.isolate : {})
-  return { task: { ...task, isolate, checks: [...task.checks, ...inherited] }, workspace: earlier.workspace }
+  const isolate = task.isolate ?? (isHeld ? earlier.task.isolate : {})
+  // Its folder alone, so that it need not move.
+  const workspace = isHeld ? earlier.workspace : { ...earlier.workspace, base: undefined, keptFolder: undefined }
+  return { task: { ...task, isolate, checks: [...task.checks, ...inherited] }, workspace, isHeld }
 }

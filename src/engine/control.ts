@@ -1,22 +1,25 @@
 import { listed } from "../base/format.ts"
+import { checkoutOf, type Project } from "../base/project.ts"
 import { appendEvent, listRuns, readRun, requestCancel, type StoredRun } from "../journal/runs.ts"
 import { cancelParking } from "../routing/parking.ts"
 import { type Run, type TaskState, taskStatus } from "../run/state.ts"
 import { cancelRun, engine, record } from "./live.ts"
 import { cleanUpAfter } from "./recovery.ts"
 
-/** The project's run with this id or, with none, its latest that fits. Throws, saying what to do, when there is none. */
+/** The project's run with this id or, with none, this checkout's latest that fits. Throws, saying what to do, when there is none. */
 export function findRun(
-  repository: string,
+  { repository, checkout }: Project,
   id: string | undefined,
   fits: (run: StoredRun) => boolean = () => true,
 ): StoredRun {
-  const run = id ? readRun(id) : listRuns(repository).find((stored) => !stored.parent && fits(stored))
+  const isHere = (stored: Run): boolean =>
+    !checkout || (stored.landing?.checkout ?? checkoutOf(stored.directory)) === checkout
+  const run = id ? readRun(id) : listRuns(repository).find((stored) => !stored.parent && isHere(stored) && fits(stored))
   if (run?.repository === repository) return run
   throw new Error(
     id
       ? `This project has no run ${id}. List the runs to see their ids.`
-      : "This project has no run that fits. List the runs to see them.",
+      : "This checkout has no run that fits. List the runs to see them.",
   )
 }
 

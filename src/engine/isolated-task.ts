@@ -1,16 +1,15 @@
 import { once } from "node:events"
 import type { CheckResult } from "../run/events.ts"
 import { isContender } from "../run/state.ts"
-import { type Candidate, failure, type Range } from "../run/task.ts"
+import { type Candidate, type Changes, failure } from "../run/task.ts"
 import { admitWithoutModel } from "./attempt/admission.ts"
 import { describeFailure } from "./attempt/checks.ts"
 import { candidateFromWorkspace } from "./attempt/isolated-site.ts"
 import { needsChild } from "./attempt/loop.ts"
-import { lendWorkspace } from "./evidence/trials.ts"
-import { weigh } from "./evidence/weighing.ts"
+import { recordEvidence } from "./evidence/task-evidence.ts"
 import { mergeIntoLine } from "./landing/line.ts"
 import { endTask, enterPhase, type LiveTask, record } from "./live.ts"
-import { openWork } from "./task-work.ts"
+import { closeWork, openWork } from "./task-work.ts"
 
 /**
  * A merge can go wrong through no fault of the child's, so that does not use up its iterations. Each conflict means
@@ -22,7 +21,7 @@ const MAX_REFUSALS = { hooks: 2, conflicts: 25 }
 export async function workApart(task: LiveTask): Promise<void> {
   const { live, state, stop } = task
   // An earlier process got this far.
-  if (state.landed || state.merged) return weigh(task, async () => (state.landed ?? state.merged) as Range)
+  if (state.landed || state.merged) return recordEvidence(task, state.landed ?? state.merged)
   stop.signal.throwIfAborted()
   using turns = new DisposableStack()
   const refusals = { hooks: 0, conflicts: 0 }
@@ -32,10 +31,7 @@ export async function workApart(task: LiveTask): Promise<void> {
     record(live, { type: "candidate", task: state.task.id, candidate: { base, commit } })
     const mayMerge = !isContender(live.run, state) && live.run.kind !== "fleet"
     if (mayMerge) enterPhase(task, "landing")
-    {
-      using _lent = lendWorkspace(live)
-      await weigh(task, async () => ({ from: base, to: commit }))
-    }
+    await recordEvidence(task, { from: base, to: commit })
     stop.signal.throwIfAborted()
     const refusal = mayMerge ? await mergeIntoLine(task, { base, commit }) : undefined
     if (!refusal) return
@@ -43,7 +39,8 @@ export async function workApart(task: LiveTask): Promise<void> {
     if ("conflicts" in refusal) {
       if (refusals.conflicts === 0) turns.use(await takeMendingTurn(task, refusal.conflicts))
       stop.signal.throwIfAborted()
-      if (++refusals.conflicts > MAX_REFUSALS.conflicts) endTask(task, failure("landing", "others kept changing its files"))
+      if (++refusals.conflicts > MAX_REFUSALS.conflicts)
+        endTask(task, failure("landing", "others kept changing its files"))
     } else refuse(refusal)
   }
 
@@ -51,6 +48,10 @@ export async function workApart(task: LiveTask): Promise<void> {
     record(live, { type: "checked", task: state.task.id, result })
     if (++refusals.hooks > MAX_REFUSALS.hooks) endTask(task, failure("landing", describeFailure(result)))
   }
+}
+
+export async function changesApart({ live, state }: LiveTask): Promise<Changes> {
+  return closeWork(await live.store(), live.run, state)
 }
 
 async function newCandidate(task: LiveTask): Promise<Candidate> {
@@ -77,7 +78,8 @@ async function takeMendingTurn({ live: { menders }, stop }: LiveTask, files: str
   const { promise: done, resolve } = Promise.withResolvers<void>()
   const own = { files, done }
   menders.add(own)
-  if (!stop.signal.aborted) await Promise.race([Promise.all(ahead.map((mender) => mender.done)), once(stop.signal, "abort")])
+  if (!stop.signal.aborted)
+    await Promise.race([Promise.all(ahead.map((mender) => mender.done)), once(stop.signal, "abort")])
   return {
     [Symbol.dispose]() {
       menders.delete(own)

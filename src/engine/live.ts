@@ -1,13 +1,17 @@
+import type { LimitFunction } from "p-limit"
 import type { App } from "../app.ts"
 import { formatDuration } from "../base/format.ts"
+import type { Store } from "../git/store.ts"
 import type { ModelChoice, Rule, ToolCall } from "../host/port.ts"
 import { appendEvent, isNotOwner } from "../journal/runs.ts"
 import type { Phase, RunEvent } from "../run/events.ts"
 import { applyEvent } from "../run/fold.ts"
 import { countedMs, type Run, type TaskState, taskStatus } from "../run/state.ts"
 import { type Budget, type Ending, failure, type Spending } from "../run/task.ts"
+import type { CommandResult } from "../verify/command.ts"
 import type { Site } from "./attempt/site.ts"
 import type { Watchdog } from "./attempt/watchdog.ts"
+import type { Trials } from "./evidence/trials.ts"
 import { createPool, type Seat } from "./pool.ts"
 
 /** A limit and what has gone against it. A run is one, and so are all the runs of a user's message together. */
@@ -34,6 +38,16 @@ export type LiveRun = Readonly<{
   parent?: LiveTask
   /** Aborts when the run must be left as it stands in the journal: the host is closing, or another process has it. */
   leave: AbortController
+  /** Aborts when its tasks have ended, to stop what was begun ahead of need. */
+  over: AbortController
+  /** Opened on first use, so that a run which only reads starts no git. */
+  store(): Promise<Store>
+  /** One at a time changes the line, and one uses the gate's workspace. */
+  lineQueue: LimitFunction
+  gateQueue: LimitFunction
+  trials: Trials
+  /** The tasks that are mending a conflict in these files. */
+  menders: Set<{ files: string[]; done: Promise<void> }>
   /** Has the scheduler look at the run again. */
   changed(event: RunEvent): void
   /** Resolves when every task has ended. Never rejects. */
@@ -48,6 +62,8 @@ export type LiveTask = Readonly<{
   stop: AbortController
   seat: Seat
   priority: number
+  /** The latest run of each of its commands, with the tests, which are too many for the journal. */
+  results: Map<string, CommandResult>
 }>
 
 /** Whoever runs commands for a run: a task, or the run itself. */

@@ -1,45 +1,53 @@
 import { messageOf } from "../base/errors.ts"
 import { forgetSession } from "../base/session-state.ts"
-import { isContender, type TaskState } from "../run/state.ts"
-import {
-  branchOnly,
-  type Changes,
-  commandsOf,
-  type Ending,
-  type Evidence,
-  evidenceOf,
-  failure,
-  isProof,
-  type Outcome,
-  succeeded,
-} from "../run/task.ts"
+import type { TaskState } from "../run/state.ts"
+import { type Changes, commandsOf, type Ending, failure, isProof, type Outcome } from "../run/task.ts"
 import { jsonOf } from "../verify/answers.ts"
 import { endWrites } from "./attempt/file-versions.ts"
-import { admitWorker, attemptsAt } from "./attempt/loop.ts"
-import { type SharedSite, sharedSite } from "./attempt/shared-site.ts"
-import type { Site } from "./attempt/site.ts"
-import { tryStartingTree } from "./evidence/starting-tree.ts"
-import { isAbandoned, type LiveTask } from "./live.ts"
+import { admitWorker, workUntilPassed } from "./attempt/loop.ts"
+import { type Life, readingSite } from "./attempt/site.ts"
+import { isAbandoned, type LiveTask, record } from "./live.ts"
 
 /** Imported once, since tasks that each wait for an import of their own reach the queue in reverse. */
-let isolation: Promise<typeof import("./isolated-task.ts")> | undefined
+let writing: Promise<[typeof import("./isolated-task.ts"), typeof import("./attempt/checkout-site.ts")]> | undefined
 
-/** Takes one task from the queue to its outcome. It never rejects, and it always cleans up. */
+/** Takes one task from the queue to its outcome, and always cleans up. */
 export async function runTask(task: LiveTask): Promise<Outcome> {
   const { live, state } = task
-  const shared = state.task.isolate ? undefined : sharedSite(task)
-  const worked = shared ? workInPlace(task, shared) : workIsolated(task)
-  const ending = await worked.then(() => success(state)).catch((error) => endingFor(task, error))
+  const life = await lifeOf(task)
+  const ending = await life
+    .work()
+    .then(() => success(state))
+    .catch((error) => endingFor(task, error))
   task.seat.release()
   if (state.sessionID) {
     endWrites(state.sessionID)
     forgetSession(state.sessionID)
   }
-  const changes = await (shared ? changesInPlace(task, shared) : changesApart(task, ending)).catch((error): Changes => {
+  const changes = await life.changes().catch((error): Changes => {
     live.app.host.log("error", `Could not clean up after ${state.task.id}: ${messageOf(error)}`)
-    return branchOnly(state.workspace?.branch)
+    const notices = [`What it changed could not be read: ${messageOf(error)}`]
+    return { files: state.written ?? [], alteredTests: [], ...state.changes, notices }
   })
+  life[Symbol.dispose]?.()
   return outcomeOf(state, ending, changes)
+}
+
+async function lifeOf(task: LiveTask): Promise<Life> {
+  const { live, state } = task
+  if (!state.task.isolate && state.task.canEdit === false)
+    return { work: () => read(task), changes: async () => undefined }
+  writing ??= Promise.all([import("./isolated-task.ts"), import("./attempt/checkout-site.ts")])
+  const [{ workApart, changesApart }, { inPlace }] = await writing
+  if (!state.task.isolate) return inPlace(task)
+  return { work: () => workApart(task), changes: async () => (isAbandoned(live) ? undefined : changesApart(task)) }
+}
+
+async function read(task: LiveTask): Promise<void> {
+  const { live, state } = task
+  await workUntilPassed(task, readingSite(live.run.directory), await admitWorker(task))
+  if (commandsOf(state.task).length > 0)
+    record(live, { type: "evidence", task: state.task.id, evidence: { kind: "none", why: "nothing changed" } })
 }
 
 /** The ending that the task was stopped with, if that is what the error is about. */
@@ -51,63 +59,21 @@ export function success(state: TaskState): Ending {
   const { task, report } = state
   // A landing that only git remembers has lost its answer.
   const result = report && task.checks.some((check) => check.kind === "schema") ? jsonOf(report) : undefined
-  const evidence = commandsOf(task).length > 0 ? standingEvidence(state) : undefined
+  const unknown = { kind: "none", why: "the run was interrupted", untried: true } as const
+  const evidence = state.evidence ?? (commandsOf(task).length > 0 ? unknown : undefined)
   return { status: isProof(evidence) ? "verified" : "done", result, evidence }
 }
 
-/** Mending another task's check says nothing new about the task's own work, unless the mending bent a test. */
-function standingEvidence({ evidence, earlier }: TaskState): Evidence | undefined {
-  if (earlier && evidence?.kind !== "own-tests") return evidenceOf(earlier)
-  return evidence ?? { kind: "none", why: "the run was interrupted", untried: true }
-}
-
-/** A task that was sent back has changed what it changed in both tries. */
-function withEarlier(changes: Changes | undefined, earlier: Changes | undefined): Changes | undefined {
-  if (!changes || !earlier) return changes ?? earlier
-  const both = (key: "files" | "alteredTests" | "notices"): string[] => [
-    ...new Set([...(earlier[key] ?? []), ...(changes[key] ?? [])]),
-  ]
-  const diff = [earlier.diff, changes.diff].filter(Boolean).join("\n")
-  const landed = changes.landed ?? earlier.landed
-  return {
-    ...changes,
-    files: both("files"),
-    alteredTests: both("alteredTests"),
-    notices: both("notices"),
-    diff,
-    landed,
-    edits: changes.edits && [...(earlier.edits ?? []), ...changes.edits],
-  }
-}
-
 export function outcomeOf(state: TaskState, ending: Ending, latest: Changes | undefined): Outcome {
-  const changes = withEarlier(latest, state.earlier?.changes)
+  const changes = withOlder(latest, state.earlier?.changes ?? (state.changes?.edits && state.changes))
   const notices = [...new Set([...(changes?.notices ?? []), ...state.notices])]
   const told = changes && { ...changes, notices: notices.length > 0 ? notices : undefined }
   return { ...ending, report: state.partial ?? state.report, changes: told }
 }
 
-async function workIsolated(task: LiveTask): Promise<void> {
-  isolation ??= import("./isolated-task.ts")
-  await (await isolation).workApart(task)
-}
-
-async function workInPlace(task: LiveTask, site: SharedSite): Promise<void> {
-  const worker = await admitWorker(task)
-  await tryStartingTree(task, site.start)
-  await attemptsAt(task, site, worker)()
-  if (commandsOf(task.state.task).length > 0) await (await import("./evidence/weighing.ts")).weigh(task, site.change)
-}
-
-async function changesInPlace({ state }: LiveTask, site: Site): Promise<Changes | undefined> {
-  return state.startedAt ? site.changes() : undefined
-}
-
-async function changesApart({ live, state }: LiveTask, ending: Ending): Promise<Changes | undefined> {
-  if (isAbandoned(live)) return state.workspace && branchOnly(state.workspace.branch)
-  return (await import("./task-branch.ts")).closeBranch(
-    live.run,
-    state,
-    succeeded(ending) && !isContender(live.run, state),
-  )
+/** In an older journal, a task that runs again may have work with the user that its new try does not include. */
+function withOlder(changes: Changes | undefined, older: Changes | undefined): Changes | undefined {
+  if (!changes || !(older?.landed || older?.edits)) return changes ?? older
+  const both = (key: "files" | "alteredTests"): string[] => [...new Set([...older[key], ...changes[key]])]
+  return { ...changes, files: both("files"), alteredTests: both("alteredTests"), edits: older.edits }
 }

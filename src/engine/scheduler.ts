@@ -1,5 +1,7 @@
+import pLimit from "p-limit"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
+import type { Store } from "../git/store.ts"
 import { noteCutOff, releaseRun, renewClaim, self } from "../journal/ownership.ts"
 import { latestSequence, requestsOf } from "../journal/runs.ts"
 import { reasonToStop } from "../run/attempts.ts"
@@ -36,7 +38,8 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
   let looking = false
   let ending = false
   let sleepsUntil = Infinity
-  let gate: AbortController | undefined
+  let store: Promise<Store> | undefined
+  let lineMove: AbortController | undefined
 
   const live: LiveRun = {
     app,
@@ -45,6 +48,12 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     purse,
     parent: taskOfSession(run.sessionID),
     leave: new AbortController(),
+    over: new AbortController(),
+    store: () => (store ??= import("./landing/moves.ts").then(({ storeOf }) => storeOf(run))),
+    lineQueue: pLimit(1),
+    gateQueue: pLimit(1),
+    trials: { results: new Map(), count: 0 },
+    menders: new Set(),
     changed: (event) => bearsOnNext(event) && lookSoon(),
     done: over.promise
       .catch((error) => app.host.log("error", `Could not close ${run.id}: ${messageOf(error)}`))
@@ -64,6 +73,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
   function look(): void {
     looking = false
     sleepsUntil = Infinity
+    if (run.cancelled) lineMove?.abort()
     if (!ending) for (const move of next(run, Date.now())) make(move)
   }
 
@@ -74,33 +84,35 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     else if (move.kind === "judge") begin(move.task, chooseWinner)
     else if (move.kind === "pick") record(live, { type: "picked", task: move.task, winner: move.winner, why: move.why })
     else if (move.kind === "halt") record(live, { type: "halted", task: move.task, detail: move.detail })
-    else if (move.kind === "gate") gate ??= beginGate()
+    else if (move.kind === "gate" || move.kind === "hand-over" || move.kind === "take-in")
+      lineMove ??= beginOnLine(move.kind)
     else if (move.kind === "finish") record(live, { type: "finished", task: move.task, outcome: move.outcome })
     else if (move.kind === "wake") wake(move.task)
     else if (move.kind === "stop" && task) stopTask(task, { status: "cancelled", detail: move.detail })
     else if (move.kind === "tell" && task) tellChild(task)
     else if (move.kind === "sleep") sleepsUntil = move.until
     else if (move.kind === "end") {
+      // A hand-over that has begun to write must be in the journal first.
+      if (lineMove) return
       ending = true
-      gate?.abort()
       over.resolve(conclude(live, move.wakeAt))
     }
   }
 
   /** The final tree is not final after all. */
   function wake(task: string): void {
-    gate?.abort()
+    lineMove?.abort()
     record(live, { type: "woken", task })
   }
 
-  function beginGate(): AbortController {
+  function beginOnLine(kind: "gate" | "hand-over" | "take-in"): AbortController {
     const stop = new AbortController()
     import("./evidence/gate.ts")
-      .then(({ checkFinalTree }) => checkFinalTree({ live, stop }))
+      .then(({ moveLine }) => moveLine({ live, stop }, kind))
       .catch(giveUp)
       .finally(() => {
         stop.abort()
-        gate = undefined
+        lineMove = undefined
         lookSoon()
       })
     return stop
@@ -111,7 +123,14 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     // Deeper runs go first, because their parents are waiting; then the longest chain. An item counts as its `each`.
     const priority =
       run.depth * 2 * MAX_TASKS + (chains.get(id) ?? chains.get(groupsOf(run, state).at(-1)?.task.id ?? id) ?? 1)
-    const task: LiveTask = { live, state, priority, stop: new AbortController(), seat: engine.pool.seat() }
+    const task: LiveTask = {
+      live,
+      state,
+      priority,
+      stop: new AbortController(),
+      seat: engine.pool.seat(),
+      results: new Map(),
+    }
     underWay.set(id, task)
     enterPhase(task, "queued")
     const detail = reasonToStop(run, state)
@@ -166,7 +185,7 @@ function listItems(task: LiveTask): Promise<undefined> {
   return expand(task).then(() => undefined)
 }
 
-/** Nor has a contest, until its winner has landed. */
+/** A contest has no outcome until its winner has merged. */
 async function chooseWinner(task: LiveTask): Promise<undefined> {
-  await (await import("./judging.ts")).judge(task)
+  await (await import("./picking.ts")).pickBest(task)
 }

@@ -4,33 +4,34 @@ import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { formatCost } from "../base/format.ts"
 import { checkoutOf } from "../base/project.ts"
-import { commitOf } from "../git/git.ts"
+import { commitOf, tryGit } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
 import { atomically } from "../journal/database.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
-import { appendEvent, createRun, readRun } from "../journal/runs.ts"
+import { appendEvent, createRun, newRunID, readRun } from "../journal/runs.ts"
 import type { LandingPlace, LandMode, RunEvent, RunPlan } from "../run/events.ts"
 import { type Run, unfinishedTasks } from "../run/state.ts"
-import { commandsOf } from "../run/task.ts"
 import { endProcessesOf } from "../verify/command.ts"
 import { type Allowance, allowanceFor } from "./access/allowance.ts"
 import { identifyCaller } from "./access/caller.ts"
 import { obtainConsent } from "./access/consent.ts"
 import { continuing, refuseBusySessions } from "./continuing.ts"
 import { commandsAfter, correctionsFor } from "./corrections.ts"
+import type { Relayed } from "./landing/line.ts"
 import type { LandingWish } from "./landing/place.ts"
-import { type Caller, type LiveRun, type LiveTask, type Purse, taskOfSession } from "./live.ts"
+import { type Caller, type LiveRun, type LiveTask, lineage, type Purse, taskOfSession } from "./live.ts"
+import { recoverMovesOf } from "./recovery.ts"
 import { reportLater } from "./report/background.ts"
 import { schedule } from "./scheduler.ts"
-import { refuseNamedCheckout, validateTasks } from "./validate.ts"
+import { refuseNamedCheckouts, validateTasks } from "./validate.ts"
 
 export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks" | "check"> & {
   budgetUsd?: number
   land?: LandMode
   /** Names the branch to land on, and implies that mode. */
   branch?: string
-  /** On a fleet worker: the private ref to land on, and what happened to the task before it came here. */
-  relayed?: { directory: string; landing: LandingPlace; budgetTokens: number; history: RunEvent[] }
+  /** On a fleet worker: where to start from, and what happened to the task before it came here. */
+  relayed?: Relayed & { directory: string; landing: LandingPlace; budgetTokens: number; history: RunEvent[] }
 }
 
 /** `byUser` marks an order from the command line, whose budget is the user's own word. */
@@ -44,30 +45,29 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
   const { relayed, branch } = request
   const parent = taskOfSession(call.sessionID)
   const land = landModeFor(request, parent, configured.default)
+  const directory = relayed?.directory ?? realpathSync(call.directory)
   const [caller, valid] = await Promise.all([
     callerOf(app, call),
-    validateTasks(app, request.tasks, call).catch((error) => {
-      throw new Error(`Nothing was started. ${messageOf(error)}`)
-    }),
+    validateTasks(app, request.tasks, call).catch(notStarted),
   ])
-  const placed = land === "branch" ? await (await import("./landing/place.ts")).isolatedForBranch(app, valid) : valid
-  const continued = placed.map((task) => continuing(app.project.repository, task))
-  const tasks = continued.map(({ task }) => task)
-  const directory = relayed?.directory ?? realpathSync(call.directory)
-  const isolates = tasks.some((task) => task.isolate)
-  const position = await positionOf(
-    directory,
-    isolates || Boolean(request.check) || tasks.flatMap(commandsOf).length > 0,
-  )
+  const continued = valid.map((task) => continuing(app.project.repository, task))
+  const hasWriter = continued.some(({ task }) => task.canEdit || task.isolate)
+  const position = await positionOf(directory, hasWriter)
+  const places = hasWriter && (position.start || land === "branch") && (await import("./landing/place.ts"))
+  const tasks = places
+    ? places.placed(
+        continued.map(({ task }) => task),
+        land,
+      )
+    : continued.map(({ task }) => task)
   const isolation = relayed
     ? { landing: relayed.landing }
-    : isolates && (await isolationFor(directory, position.folder, { land, branch, title: request.title, tasks }))
-  if (isolation && request.check) refuseNamedCheckout(app, request.check, "the run")
-  const reopened = continued.flatMap(({ task, workspace }): RunEvent[] => {
-    // Its work goes where its first task's would have gone, unless it is now wanted in another form.
-    const place = isolation && (branch || land !== (workspace?.land ?? "commits")) ? isolation.landing : {}
-    return workspace ? [{ type: "workspace", task: task.id, workspace: { ...workspace, ...place } }] : []
-  })
+    : tasks.some((task) => task.isolate) &&
+      (await isolationFor(directory, position.folder, { land, branch, title: request.title, tasks }))
+  await Promise.try(() => refuseNamedCheckouts(app, tasks, isolation ? request.check : undefined)).catch(notStarted)
+  const reopened = continued.flatMap(({ task, workspace }): RunEvent[] =>
+    workspace ? [{ type: "workspace", task: task.id, workspace }] : [],
+  )
   const plan = {
     kind: request.kind,
     title: request.title,
@@ -79,12 +79,19 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     check: request.check,
     setup: worktree.setup,
     ...isolation,
-    hooks: configured.hooks || undefined,
     ...position,
   }
-  await obtainConsent(app, call, { ...plan, landsEarlierWork: reopened.length > 0 })
+  const consent = await obtainConsent(app, call, {
+    ...plan,
+    hasWriter,
+    landsEarlierWork: continued.some(({ isHeld }) => isHeld),
+  })
 
   const { purse, usd = safety.budgetUsd, note } = await allowanceOf(app, caller, { ...request, byUser })
+  const id = newRunID()
+  const { line, events = [] } = isolation
+    ? await (await import("./landing/line.ts")).firstLine(id, isolation.landing, relayed).catch(notStarted)
+    : {}
   call.signal.throwIfAborted()
 
   refuseBusySessions(
@@ -93,8 +100,8 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
   )
   const budget = { usd, tokens: relayed?.budgetTokens ?? safety.budgetTokens }
   const run = atomically(() => {
-    const created = createRun(app.project.repository, { ...plan, budget, budgetNote: note })
-    for (const event of [...reopened, ...(relayed?.history ?? [])]) appendEvent(created, event)
+    const created = createRun(app.project.repository, { ...plan, ...consent, line, budget, budgetNote: note }, id)
+    for (const event of [...events, ...reopened, ...(relayed?.history ?? [])]) appendEvent(created, event)
     return created
   })
   if (run.uncommittedNote && !parent) void app.host.show(run.sessionID, run.uncommittedNote, "warning")
@@ -119,13 +126,19 @@ export async function resumeRun(
     const way = byUser ? "Resume with a --budget" : "If the user agrees, resume with a budgetUsd"
     throw new Error(`${run.id} has spent ${formatCost(cost)}. ${way} above that.`)
   }
-  const { safety, worktree, landing } = app.config()
-  const { hooks } = landing
+  const { safety, worktree } = app.config()
   const caller = await callerOf(app, call)
   const corrections = correctionsFor(app, run, request)
-  const landsEarlierWork = unfinishedTasks(run).some((state) => state.workspace)
+  const landsEarlierWork = Boolean(run.line?.merges.length) || unfinishedTasks(run).some((state) => state.workspace)
   const setup = worktree.setup ?? ""
-  await obtainConsent(app, call, { ...run, ...commandsAfter(run, corrections), setup, hooks, landsEarlierWork })
+  const hasWriter = Boolean(run.landing) || run.tasks.values().some(({ task }) => task.canEdit)
+  const consent = await obtainConsent(app, call, {
+    ...run,
+    ...commandsAfter(run, corrections),
+    setup,
+    hasWriter,
+    landsEarlierWork,
+  })
   const {
     purse,
     usd: granted = 0,
@@ -135,7 +148,7 @@ export async function resumeRun(
     usd: note ? cost + granted : (budgetUsd ?? run.budget.usd),
     tokens: unpricedTokens < run.budget.tokens ? run.budget.tokens : unpricedTokens + safety.budgetTokens,
   }
-  return takeUp(app, run.id, caller, { budget, budgetNote: note, setup, hooks, ...corrections }, purse)
+  return takeUp(app, run.id, caller, { budget, budgetNote: note, setup, ...consent, ...corrections }, purse)
 }
 
 /** Continues a run whose tasks were parked. Its commands and its budget were permitted when it started. */
@@ -148,14 +161,23 @@ export async function wakeRun(app: App, runID: string): Promise<void> {
 
 /** A child's own runs arrive where that child works. Evolve's marks are its merge commits. */
 function landModeFor(
-  { kind, land, branch }: RunRequest,
+  { kind, land, branch, tasks }: RunRequest,
   parent: LiveTask | undefined,
-  configured: LandMode = "commits",
+  configured: LandMode = "changes",
 ): LandMode {
   if (branch && land && land !== "branch") throw new Error(`A branch goes with land: "branch", not "${land}".`)
   if (kind === "evolve" || kind === "fleet") return "commits"
-  if (parent?.state.workspace) return land === "changes" ? land : "commits"
-  return land ?? (branch ? "branch" : parent ? (parent.live.run.landing?.land ?? "commits") : configured)
+  const isRemote = tasks.some(({ remote }) => remote)
+  if (parent?.state.workspace) {
+    const hasUncommitted = lineage(parent).some(({ live }) => live.run.landing?.land === "changes")
+    return isRemote && !hasUncommitted ? "commits" : "changes"
+  }
+  const usual = parent ? "changes" : configured
+  return land ?? (branch ? "branch" : isRemote && usual === "changes" ? "commits" : usual)
+}
+
+function notStarted(error: unknown): never {
+  throw new Error(`Nothing was started. ${messageOf(error)}`)
 }
 
 async function isolationFor(
@@ -168,12 +190,14 @@ async function isolationFor(
   return { landing, uncommittedNote: await uncommittedNote(landing, folder, wish.tasks) }
 }
 
-/** A run that only reads is spared the git command. */
-async function positionOf(directory: string, needsCommit: boolean): Promise<Pick<RunPlan, "start" | "folder">> {
+/** A run that only reads is spared git. A folder that git ignores has no `start`, since no copy would hold it. */
+async function positionOf(directory: string, hasWriter: boolean): Promise<Pick<RunPlan, "start" | "folder">> {
   const checkout = checkoutOf(directory)
   if (!checkout) return {}
-  const start = needsCommit && Bun.which("git") ? await commitOf(checkout, "HEAD") : undefined
-  return { start, folder: relative(checkout, directory).replaceAll(sep, "/") }
+  const folder = relative(checkout, directory).replaceAll(sep, "/")
+  if (!hasWriter || !Bun.which("git") || (folder && (await tryGit(directory, ["check-ignore", "."])).ok))
+    return { folder }
+  return { start: await commitOf(checkout, "HEAD"), folder }
 }
 
 async function callerOf(app: App, call: ToolCall): Promise<Caller> {
@@ -198,7 +222,13 @@ async function takeUp(app: App, id: string, caller: Caller, terms: Resumption, p
       unfinishedTasks(run).map((state) => state.sessionID),
       id,
     )
+    await recoverMovesOf(run)
+    // A run that was cut short goes on from its own snapshot. One that ran to its end left the user something to mend.
+    const isStale =
+      (run.endedAt !== undefined && !run.cancelled && !terms.parkedOnly) || run.isLineOutdated || !run.line
+    const renewal = run.landing && isStale ? await (await import("./landing/line.ts")).renewLine(run) : []
     appendEvent(run, { type: "resumed", sessionID: caller.sessionID, ...terms })
+    for (const event of renewal) appendEvent(run, event)
     return schedule(app, run, caller, purse)
   } catch (error) {
     releaseRun(id)

@@ -3,12 +3,13 @@ import { existsSync } from "node:fs"
 import { cp } from "node:fs/promises"
 import { basename, join } from "node:path"
 import pLimit from "p-limit"
-import { changesBetween, uncommittedFiles } from "../git/changes.ts"
+import { uncommittedFiles } from "../git/changes.ts"
 import { copyObjects, openStore, type Store } from "../git/store.ts"
 import type { LandingPlace, Line, TaskBranch } from "../run/events.ts"
 import { whereIs, whereLeft } from "../run/result.ts"
 import { predecessorsOf, type Run, type TaskState, tipOf } from "../run/state.ts"
 import { type Candidate, type Changes, failure, type Task } from "../run/task.ts"
+import { changesIn } from "../verify/change.ts"
 import { readWork, writeWork } from "../workspace/kept.ts"
 import { recoverWork } from "../workspace/leasing.ts"
 import { finding } from "./attempt/checks.ts"
@@ -32,8 +33,8 @@ export function ownBranch(run: Run, { task }: TaskState): TaskBranch & { keptFol
   return { ...(run.landing as LandingPlace), branch, keptFolder: taskFolder(run, task.id) }
 }
 
-export function workIn(workspace: TaskBranch): Promise<Candidate | undefined> {
-  return workspace.base ? workOnBranch(workspace) : readWork(workspace.keptFolder as string)
+export async function workIn(workspace: TaskBranch): Promise<Candidate | undefined> {
+  return workspace.base ? workOnBranch(workspace) : workspace.keptFolder ? readWork(workspace.keptFolder) : undefined
 }
 
 /** Gives the work that a task goes on from: its own so far, that of the child which it continues, or none on the line's tip. */
@@ -44,7 +45,8 @@ export function openWork(task: LiveTask): Promise<Candidate> {
     await refuseUncommittedNeeds(task)
     const earlier = state.workspace
     await rescueWork(live.run, state)
-    if (earlier && earlier.keptFolder !== own.keptFolder) await inherit(await live.store(), live.run, earlier, own.keptFolder)
+    const hasOther = earlier?.base || (earlier?.keptFolder && earlier.keptFolder !== own.keptFolder)
+    if (earlier && hasOther) await inherit(await live.store(), live.run, earlier, own.keptFolder)
     if (earlier?.keptFolder !== own.keptFolder)
       record(live, { type: "workspace", task: state.task.id, workspace: { ...own, directory: earlier?.directory } })
     if (earlier?.base) await removeSpentBranch(earlier)
@@ -65,12 +67,18 @@ export function closeWork(store: Store, run: Run, state: TaskState): Promise<Cha
     const workspace = state.workspace ?? ownBranch(run, state)
     const work = await workIn(workspace)
     const range = state.landed ?? state.merged ?? (work && { from: work.base, to: work.commit })
-    const changes = range ? await changesBetween(store, [range.from, range.to]) : { files: [], alteredTests: [] }
+    const changes = range ? await changesIn(store, range) : { files: [], alteredTests: [] }
     const held = range && changes.files.length > 0 ? { from: range.from, to: range.to } : undefined
     const kept = state.landed ? undefined : held
     if (workspace.base && !kept) await removeSpentBranch(workspace)
     const keptBranch = workspace.base && kept ? workspace.branch : undefined
-    return { ...changes, landed: state.landed && held, kept, keptBranch, notices: await keptNotices(workspace.keptFolder) }
+    return {
+      ...changes,
+      landed: state.landed && held,
+      kept,
+      keptBranch,
+      notices: await keptNotices(workspace.keptFolder),
+    }
   })
 }
 
@@ -106,6 +114,6 @@ async function refuseUncommittedNeeds(task: LiveTask): Promise<void> {
   const uncommitted = files.length > 0 ? await uncommittedFiles((run.landing as LandingPlace).checkout) : []
   const missing = uncommitted.map(({ path }) => path).filter((file) => files.includes(file))
   if (missing.length === 0) return
-  const detail = `its needs left ${missing.join(", ")} uncommitted, which a workspace would lack. Isolate both tasks or neither, or use land: "changes".`
+  const detail = `its needs left ${missing.join(", ")} uncommitted, which a workspace would lack. Leave out isolate: false, or use land: "changes".`
   endTask(task, failure("setup", detail))
 }

@@ -5,6 +5,7 @@ import { isInside } from "../base/paths.ts"
 import { checkoutOf } from "../base/project.ts"
 import { isMissingSession } from "../host/errors.ts"
 import type { AgentInfo, ToolCall } from "../host/port.ts"
+import { actionFor } from "../host/rules.ts"
 import { itemTasks } from "../run/fan-out.ts"
 import { inDependencyOrder, refuseTooMany } from "../run/graph.ts"
 import { type Check, commandsOf, type Task } from "../run/task.ts"
@@ -23,11 +24,12 @@ export async function validateTasks(
   const agents = (await app.host.agents()).filter(({ name }) => !disabled_agents.includes(name))
   const named = tasks.map((task) => ({
     ...task,
-    agent: agentNamed(agents, task.agent),
+    agent: agentNamed(agents, task.agent).name,
+    canEdit: canEdit(agentNamed(agents, task.agent)),
     protect: task.protect?.map((glob) => withinProject(atAnyDepth(glob), directory)),
     files: task.files?.map((glob) => withinProject(glob, directory)),
     checks: task.checks.map((check) =>
-      check.kind === "review" ? { ...check, agent: agentNamed(agents, check.agent) } : check,
+      check.kind === "review" ? { ...check, agent: agentNamed(agents, check.agent).name } : check,
     ),
   }))
 
@@ -37,7 +39,6 @@ export async function validateTasks(
   )
   for (const task of named) {
     for (const check of task.checks) await validateCheck(task, check)
-    if (task.isolate) for (const command of commandsOf(task)) refuseNamedCheckout(app, command, `"${task.id}"`)
     if (/#\d$/.test(task.id) && tasks.some(({ id, attempts }) => attempts && task.id.slice(0, -2) === id))
       throw new Error(`The id "${task.id}" is reserved for attempts.`)
     if (task.each && "items" in task.each) itemTasks(task, task.each.items)
@@ -54,6 +55,12 @@ export async function validateTasks(
     }
   }
   return named
+}
+
+export function refuseNamedCheckouts(app: App, tasks: Task[], check: string | undefined): void {
+  for (const task of tasks.filter(({ isolate }) => isolate))
+    for (const command of commandsOf(task)) refuseNamedCheckout(app, command, `"${task.id}"`)
+  if (check) refuseNamedCheckout(app, check, "the run")
 }
 
 /** For a command that will run in a workspace. */
@@ -81,10 +88,15 @@ function withinProject(glob: string, directory: string): string {
   return plain.startsWith("..") ? plain : `./${plain}`
 }
 
-function agentNamed(agents: AgentInfo[], wanted: string): string {
+/** An agent that may edit only some files, such as tests, has a rule for them after the one that denies the rest. */
+function canEdit({ rules }: AgentInfo): boolean {
+  return ["*", ...rules.map(({ pattern }) => pattern)].some((path) => actionFor(rules, "edit", path) !== "deny")
+}
+
+function agentNamed(agents: AgentInfo[], wanted: string): AgentInfo {
   const plain = wanted.trim().replace(/^@/, "").toLowerCase()
   const agent = agents.find(({ name }) => name === wanted) ?? agents.find(({ name }) => name.toLowerCase() === plain)
-  if (agent) return agent.name
+  if (agent) return agent
   const offered = agents.filter(({ hidden, mode }) => !hidden && mode !== "primary").map(({ name }) => name)
   throw new Error(`There is no agent "${wanted}". Choose from: ${offered.join(", ")}.`)
 }

@@ -3,7 +3,7 @@ import { join } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
 import { plural } from "../base/format.ts"
-import { commitOf, tryGit } from "../git/git.ts"
+import { tryGit } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
 import type { Run } from "../run/state.ts"
 import { type Check, REVIEW_BY, type Task } from "../run/task.ts"
@@ -23,7 +23,7 @@ type RunTasks = (plan: { kind: "evolve"; title: string; tasks: Task[]; started(r
 
 export async function execute(request: Request, runTasks: RunTasks, call: ToolCall, app: App): Promise<string> {
   const { project } = app
-  if (!project.checkout) throw new Error("evolve_exe needs a git repository: each proposal gets a branch of its own.")
+  if (!project.checkout) throw new Error("evolve_exe needs a git repository: each proposal lands as a commit.")
   const choice = parseChoice(request.proposals)
   const { proposals } = await readProposals(project.root)
   const chosen = chooseProposals(project.root, proposals, choice)
@@ -40,7 +40,7 @@ export async function execute(request: Request, runTasks: RunTasks, call: ToolCa
   if (due.length === 0) return paragraphs([["Nothing to run."], leftOut])
 
   const commands = await checkCommands(project.checkout, app)
-  const tasks = toTasks(due, commands, await branchPrefix(project.checkout), app.config().evolve_exe)
+  const tasks = toTasks(due, commands, app.config().evolve_exe)
   if (request.dryRun) {
     const ending = request.publish ? ["Then, if all land and the user agrees, a patch release."] : []
     return paragraphs([["Dry run: nothing was changed."], describePlan(due, tasks), leftOut, ending])
@@ -75,11 +75,6 @@ async function checkCommands(checkout: string, app: App): Promise<string[]> {
   return ignored ? [install, ...commands] : commands
 }
 
-/** Git cannot hold `evolve/x` beside a branch named `evolve`, which a user may well make to try this on. */
-async function branchPrefix(checkout: string): Promise<string> {
-  return (await commitOf(checkout, "refs/heads/evolve")) ? "evolve-" : "evolve/"
-}
-
 /** The merges stand whatever happens here, so a refusal is part of the report and not an error. */
 async function publishAfter(allLanded: boolean, call: ToolCall, app: App): Promise<string> {
   if (!allLanded) return NOT_ALL_LANDED
@@ -94,11 +89,11 @@ function outcomeLine({ id, number, title }: Numbered, marks: Map<string, Mark>):
 
 function describePlan(proposals: Numbered[], tasks: Task[]): string[] {
   return proposals.flatMap((proposal, index) => {
-    const { agent, checks, isolate, after = [] } = tasks[index] as Task
-    const waits = after.length > 0 ? `, after ${after.join(" and ")} (same file)` : ""
+    const { agent, checks, after = [] } = tasks[index] as Task
+    const waits = after.length > 0 ? `after ${after.join(" and ")} (same file): ` : ""
     return [
       `#${proposal.number} ${headline(proposal)}`,
-      `   on ${isolate?.branch}${waits}: ${[agent, ...checks.map(describeCheck), "merge with --no-ff"].join(" → ")}`,
+      `   ${waits}${[agent, ...checks.map(describeCheck), "merge with --no-ff"].join(" → ")}`,
     ]
   })
 }

@@ -4,6 +4,7 @@ import type { Project } from "../base/project.ts"
 import { git } from "../git/git.ts"
 import { records } from "../journal/records.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
+import { keptAs, resultOf } from "../run/result.ts"
 import type { TaskState } from "../run/state.ts"
 import type { Proposal } from "./proposals.ts"
 
@@ -91,16 +92,19 @@ function latestAttempts(project: Project): Map<string, Mark> {
   return attempts
 }
 
-function markOf(run: StoredRun, { outcome }: TaskState): Mark {
+function markOf(run: StoredRun, state: TaskState): Mark {
+  const { outcome, merged } = state
+  const result = resultOf(run, state)
+  const kept = result.isKept ? `; its work is ${keptAs(result)}` : ""
   if (outcome?.status === "parked") return { state: "parked", detail: run.id }
-  if (!outcome && (run.status === "running" || run.status === "interrupted"))
+  if ((!outcome || merged) && (run.status === "running" || run.status === "interrupted"))
     return { state: run.status, detail: run.id }
   if (!outcome) return { state: "failed", detail: `${run.id} ended before it did` }
   if ("detail" in outcome) {
     const why = outcome.status === "failed" ? outcome.cause : outcome.status
-    const kept = outcome.changes?.keptBranch ? `; its work is on ${outcome.changes.keptBranch}` : ""
     return { state: "failed", detail: `${why} in ${run.id}: ${headOf(oneLine(outcome.detail), 200)}${kept}` }
   }
+  if (result.isKept) return { state: "failed", detail: `not handed over in ${run.id}${kept}` }
   const landed = outcome.changes?.landed
   return landed && landed.from !== landed.to
     ? { state: "removed", detail: `landed as ${landed.to.slice(0, 7)}, but not in this branch now` }

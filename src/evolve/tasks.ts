@@ -7,25 +7,13 @@ import { TRAILER } from "./marks.ts"
 import type { Numbered } from "./numbering.ts"
 import type { Proposal, Step } from "./proposals.ts"
 
-/** In characters of up to four bytes, which keeps a branch's file name under the usual 255 bytes. */
-const MAX_SLUG_LENGTH = 40
-
 /** One task a proposal, in the same order. Those that name the same file take turns, so that they do not conflict. */
-export function toTasks(
-  proposals: Numbered[],
-  commands: string[],
-  branchPrefix: string,
-  config: Config["evolve_exe"],
-): Task[] {
+export function toTasks(proposals: Numbered[], commands: string[], config: Config["evolve_exe"]): Task[] {
   const checks: Check[] = commands.map((command) => ({ kind: "command", command }))
   if (!config.skipReview) checks.push({ kind: "review", agent: config.reviewAgent })
-  const slugs = new Set<string>()
   const lastToName = new Map<string, string>()
   return proposals.map((proposal) => {
     const id = `proposal-${proposal.number}`
-    let slug = slugOf(proposal.title) || id
-    while (slugs.has(slug)) slug += `-${proposal.number}`
-    slugs.add(slug)
     const files = filesOf(proposal)
     const after = [...new Set(files.flatMap((file) => lastToName.get(file) ?? []))]
     for (const file of files) lastToName.set(file, id)
@@ -41,22 +29,11 @@ export function toTasks(
       iterationTimeoutMs: config.iterationTimeoutMs,
       totalTimeoutMs: config.totalTimeoutMs,
       isolate: {
-        branch: branchPrefix + slug,
         message: `evolve: ${proposal.title}\n\n${TRAILER}: ${proposal.id}`,
         noFastForward: true,
       },
     }
   })
-}
-
-/** Letters and digits of any script, joined by dashes: always a valid part of a branch name. */
-function slugOf(title: string): string {
-  const words =
-    title
-      .normalize("NFKC")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []
-  return [...words.join("-")].slice(0, MAX_SLUG_LENGTH).join("").replace(/-$/, "")
 }
 
 function filesOf({ how }: Proposal): string[] {

@@ -1,9 +1,9 @@
 import type { Usage } from "../host/port.ts"
 import type { CheckResult } from "../run/events.ts"
-import type { Budget, Ending, Task } from "../run/task.ts"
+import type { Budget, Candidate, Ending, Task } from "../run/task.ts"
 
 /** A worker refuses a job of another version, so the two ends never misread each other. */
-export const PROTOCOL = 1
+export const PROTOCOL = 2
 
 /** One attempt at a task. The graph stays in the coordinator's journal. */
 export type Job = {
@@ -13,10 +13,13 @@ export type Job = {
   budget: Budget
   /** Where in the checkout the run started. */
   folder: string
-  /** The job's refs on the git remote: `base`, `work` when there is earlier work, and one for each delivery. */
+  /** The job's refs on the git remote: `tip`, `work` when there is earlier work, and one for each delivery. */
   refs: string
+  /** The commit that the coordinator's line has come to, and the task's work so far. */
+  tip: string
+  work?: Candidate
   /** The earlier attempt's answer. When it stands, only its merge is left to mend. */
-  earlier?: { report: string; stands: boolean; hasWork: boolean }
+  earlier?: { report: string; stands: boolean }
 }
 
 export type JobResult = {
@@ -26,8 +29,8 @@ export type JobResult = {
   /** What the worker kept that the commit lacks, and the like. */
   notices?: string[]
   checks: CheckResult[]
-  /** The ref that holds the delivery's commits, if it made any. */
-  ref?: string
+  /** The task's work, and the ref that holds it, if there is any. */
+  work?: Candidate & { ref: string }
 }
 
 /** What one delivery has spent so far, by model. */

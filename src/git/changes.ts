@@ -1,7 +1,6 @@
 import { headOf } from "../base/clip.ts"
 import { isSecretFile } from "../base/secrets.ts"
-import { isTestFile, onlyAddsTests } from "../base/test-files.ts"
-import type { Changes } from "../run/task.ts"
+import type { Range } from "../run/task.ts"
 import { git, gitList, tryGit } from "./git.ts"
 import { type Difference, pathsOf, type Trees } from "./trees.ts"
 
@@ -11,33 +10,21 @@ const LONG_FILE_DIFF = 10_000
 /** Git reports a larger file as binary, and so does not compare it line by line. */
 const BOUNDS = { settings: ["core.bigFileThreshold=2m"], maxBytes: 16 * 2 ** 20 }
 
-/** What differs between two commits or trees, of the files that `keep` accepts. */
-export async function changesBetween(
-  trees: Trees,
-  [from, to]: [string, string],
-  keep: (file: string) => boolean = () => true,
-): Promise<Changes> {
-  const { checkout, env } = trees
-  const differences = (await trees.differences(from, to)).filter(({ path }) => keep(path))
-  const files = pathsOf(differences)
-  const startOf = async (paths: string[]): Promise<string> => {
-    const args = ["--literal-pathspecs", "diff-tree", "-p", from, to, "--", ...paths]
-    return (await tryGit(checkout, args, { env, ...BOUNDS })).stdout.replace(/\n$/, "")
-  }
-
-  const alteredTests: string[] = []
-  for (const [index, { path, after }] of differences
-    .filter(({ path, before }) => before && isTestFile(path))
-    .entries()) {
-    if (!after || index >= MAX_DIFF_FILES || !onlyAddsTests(await startOf([path]))) alteredTests.push(path)
-  }
-  if (files.length === 0) return { files, alteredTests }
+/** The start of a patch of these differences between two trees, without the secret files. */
+export async function startOfPatch(
+  { checkout, env }: Trees,
+  { from, to }: Range,
+  differences: Difference[],
+): Promise<string> {
   const shown = pathsOf(withoutSecrets(differences)).slice(0, MAX_DIFF_FILES)
-  return { files, alteredTests, diff: shown.length > 0 ? headOf(longFilesLast(await startOf(shown)), MAX_DIFF) : "" }
+  if (shown.length === 0) return ""
+  const args = ["--literal-pathspecs", "diff-tree", "-p", from, to, "--", ...shown]
+  const { stdout } = await tryGit(checkout, args, { env, ...BOUNDS })
+  return headOf(longFilesLast(stdout.replace(/\n$/, "")), MAX_DIFF)
 }
 
 /** What a patch may show: no secret file, under its own name or the one that it was given. */
-export function withoutSecrets(differences: Difference[]): Difference[] {
+function withoutSecrets(differences: Difference[]): Difference[] {
   const secret = new Set(differences.flatMap(({ path, before }) => (before && isSecretFile(path) ? before.hash : [])))
   return differences.filter(({ path, after }) => !isSecretFile(path) && !(after && secret.has(after.hash)))
 }
@@ -53,7 +40,10 @@ export async function patchOf(trees: Trees, differences: Difference[]): Promise<
       shown.map((file) => [file.path, file[side]]),
     ),
   )
-  return git(checkout, ["diff-tree", "-p", "-M", ...(await Promise.all(sides))], { env, settings: ["core.bigFileThreshold=8m"] })
+  return git(checkout, ["diff-tree", "-p", "-M", ...(await Promise.all(sides))], {
+    env,
+    settings: ["core.bigFileThreshold=8m"],
+  })
 }
 
 /** A git patch, file by file. */

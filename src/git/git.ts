@@ -110,7 +110,12 @@ export async function commitOf(directory: string, ref: string, options?: GitOpti
   return ok ? stdout.trim() : undefined
 }
 
-export async function isAncestor(directory: string, ancestor: string, descendant: string, options?: GitOptions): Promise<boolean> {
+export async function isAncestor(
+  directory: string,
+  ancestor: string,
+  descendant: string,
+  options?: GitOptions,
+): Promise<boolean> {
   return (await tryGit(directory, ["merge-base", "--is-ancestor", ancestor, descendant], options)).ok
 }
 

@@ -5,12 +5,19 @@ import { join } from "node:path"
 import { dataFolder, storeFolder } from "../base/paths.ts"
 import type { Range } from "../run/task.ts"
 import { type GitOptions, git, startGit, tryGit } from "./git.ts"
-import { type Difference, SUBMODULE, type Trees, treesOf } from "./trees.ts"
+import { SUBMODULE, type Trees, treesOf } from "./trees.ts"
 
-export type Store = Trees & { folder: string }
+/** A run's folder in the store, and the top of the files that it works on. Saving files there needs no git. */
+export type Shelf = { checkout: string; folder: string }
+
+export type Store = Trees & Shelf
 
 /** A repository, as git is run in it. */
 type Repository = { checkout: string; env?: GitOptions["env"] }
+
+export function shelfOf(checkout: string, runID: string): Shelf {
+  return { checkout, folder: storeFolder(runID) }
+}
 
 export async function openStore(checkout: string, runID: string): Promise<Store> {
   const folder = storeFolder(runID)
@@ -41,7 +48,7 @@ export async function copyObjects(from: Repository, to: Repository, revisions: s
   }
   // Where one end gives up, the other only hears of a closed pipe.
   const [complaints] = await Promise.all([
-    Promise.all([packing.stderr.text(), unpacking.stderr.text()]),
+    Promise.all([new Response(packing.stderr).text(), new Response(unpacking.stderr).text()]),
     send().catch(() => packing.kill()),
   ])
   if ((await packing.exited) !== 0 || (await unpacking.exited) !== 0)
@@ -70,12 +77,6 @@ export async function keepRanges(store: Store, ranges: Range[]): Promise<void> {
   await pack(store, [], [...ends, ...trees, ...changed])
 }
 
-/** The same for these files' contents. */
-export function keepVersions(store: Store, differences: Difference[]): Promise<void> {
-  const versions = differences.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
-  return pack(store, [], versions.flatMap(({ mode, hash }) => (mode === SUBMODULE ? [] : hash)))
-}
-
 async function pack({ checkout, env, objects, folder }: Store, flags: string[], names: string[]): Promise<void> {
   if (names.length === 0) return
   await mkdir(join(objects, "pack"), { recursive: true })
@@ -85,8 +86,8 @@ async function pack({ checkout, env, objects, folder }: Store, flags: string[], 
 }
 
 /** A folder in the store for files that are needed only for a moment. */
-export async function scratchIn({ folder }: Store): Promise<AsyncDisposable & { path: string }> {
+export async function scratchIn({ folder }: Shelf): Promise<AsyncDisposable & { path: string }> {
   const path = join(folder, "scratch", crypto.randomUUID())
-  await mkdir(path, { recursive: true })
+  await mkdir(path, { recursive: true, mode: 0o700 })
   return { path, [Symbol.asyncDispose]: () => rm(path, { recursive: true, force: true }) }
 }

@@ -82,7 +82,8 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
         const { work, large } = await untrackedWork(checkout, options)
         const spellingOf = spellingsIn(checkout)
         const isFile = (path: string): boolean =>
-          spellingOf(path) === path && lstatSync(join(checkout, path), { throwIfNoEntry: false })?.isDirectory() === false
+          spellingOf(path) === path &&
+          lstatSync(join(checkout, path), { throwIfNoEntry: false })?.isDirectory() === false
         const added = [...work, ...also.filter(isFile)]
         const args = ["update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin"]
         if (added.length > 0) await git(checkout, args, { ...options, ...pathInput(added) })

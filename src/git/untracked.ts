@@ -8,14 +8,20 @@ export const MAX_UNTRACKED_MB = { file: 10, all: 200 }
 const PYTHON_ENVIRONMENT = /^(.+\/)(pyvenv\.cfg|conda-meta\/history)$/
 
 /** What is installed is never work, even in a project that forgot to ignore it. Of too much, the largest files stay out. */
-export async function untrackedWork(checkout: string, options: GitOptions): Promise<{ work: string[]; large: string[] }> {
+export async function untrackedWork(
+  checkout: string,
+  options: GitOptions,
+): Promise<{ work: string[]; large: string[] }> {
   const args = ["ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules/"]
   const found = await gitList(checkout, args, options)
   const environments = found.flatMap((path) => PYTHON_ENVIRONMENT.exec(path)?.[1] ?? [])
   const sized = await Promise.all(
     found
       .filter((path) => !environments.some((folder) => path.startsWith(folder)))
-      .map(async (path) => ({ path, mb: ((await lstat(join(checkout, path)).catch(() => undefined))?.size ?? 0) / 2 ** 20 })),
+      .map(async (path) => ({
+        path,
+        mb: ((await lstat(join(checkout, path)).catch(() => undefined))?.size ?? 0) / 2 ** 20,
+      })),
   )
   const sorted = { work: [] as string[], large: [] as string[] }
   let total = 0

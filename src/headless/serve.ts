@@ -28,7 +28,7 @@ export async function serveOrders(app: App, channel: string, sessionID: string, 
 export async function resumeForViewer(app: App, order: ViewerOrder, agent = ""): Promise<OrderResult> {
   const { runID, sessionID, budgetUsd, resumes } = order
   const call = await unattendedCall(app, sessionID, agent)
-  const run = findRun(app.project.repository, runID)
+  const run = findRun(app.project, runID)
   if (run.resumedAt.length > resumes) return { error: "It has just been resumed." }
   const live = await resumeRun(app, run, call, { budgetUsd }, true).catch((error) => {
     throw isRefusal(error.cause) ? new Error(`${messageOf(error)} To be asked, say "resume" in OpenCode.`) : error
@@ -51,5 +51,5 @@ async function unattendedCall(app: App, sessionID: string, agent: string): Promi
 async function carryOut(order: Order, call: ToolCall, app: App): Promise<OrderResult> {
   if (order.action === "start") return { runID: (await startRun(app, order.request, call, true)).run.id }
   if (order.action !== "resume") return {}
-  return { runID: (await resumeRun(app, findRun(app.project.repository, order.runID), call, order, true)).run.id }
+  return { runID: (await resumeRun(app, findRun(app.project, order.runID), call, order, true)).run.id }
 }

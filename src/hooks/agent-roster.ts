@@ -1,5 +1,4 @@
 import categoriesText from "../../rules/categories.md" with { type: "text" }
-import landText from "../../rules/configured-landing.md" with { type: "text" }
 import { headOf } from "../base/clip.ts"
 import { oneLine } from "../base/format.ts"
 import { sessionState } from "../base/session-state.ts"
@@ -17,7 +16,7 @@ const told = sessionState<{ categories?: string }>(() => ({}))
 export const agentRoster: Hook = {
   name: "agent-roster",
   async system({ sessionID, agent, sections }, app) {
-    const { disabled_tools, disabled_agents, landing } = app.config()
+    const { disabled_tools, disabled_agents } = app.config()
     if (disabled_tools.includes("spawn_agent")) return
     const [agents, session] = await Promise.all([app.host.agents(), app.host.session(sessionID)])
     const rules = [...(agents.find(({ name }) => name === agent)?.rules ?? []), ...session.rules]
@@ -28,8 +27,7 @@ export const agentRoster: Hook = {
     const roster = spawnable.map(rosterLine).sort().join("\n")
     if (!roster) return
     told(sessionID).categories ??= describeCategories(app.config())
-    const land = landing.default && fill(landText, { land: landing.default })
-    const body = [roster, told(sessionID).categories, land].filter(Boolean).join("\n\n")
+    const body = [roster, told(sessionID).categories].filter(Boolean).join("\n\n")
     return { sections: [...sections, { title: "Agents for spawn_agent", body }] }
   },
 }

@@ -41,7 +41,7 @@ function noticeFor(repository: string, sessionID: string, since: number | undefi
     caller === sessionID ||
     runs.some((run) => run.id === parent?.run && !run.tasks.get(parent.task)?.task.isolate && isOwn(run))
   const lines = runs.filter(isOwn).flatMap((run) => {
-    const committed = [...run.tasks.values()].filter((state) => whereIs(state) === "commits")
+    const committed = [...run.tasks.values()].filter((state) => whereIs(run, state) === "commits")
     const count = committed.flatMap(({ landings }) => landings.filter(({ at }) => at >= since)).length
     if (count === 0 || !run.landing) return []
     const stop = run.endedAt === undefined ? `/stop ${run.id}, then ` : ""

@@ -24,7 +24,7 @@ export const interruptedRunsHook: Hook = {
     for (const run of fresh) told.add(`${run.id} ${run.updatedAt}`)
     const warn = (error: unknown): void => app.host.log("warn", `Could not clean up: ${messageOf(error)}`)
     for (const run of fresh) await cleanUpAfter(run).catch(warn)
-    if (!told.has("snapshots")) void removeOldFolders().catch(warn)
+    if (!told.has("snapshots")) void removeOldFolders(app.project.repository).catch(warn)
     told.add("snapshots")
 
     const runs = fresh

@@ -4,7 +4,6 @@ import { pushes } from "../base/shell-syntax.ts"
 import { renewAllowance } from "../engine/access/allowance.ts"
 import { ancestorsOf, depthRefusal } from "../engine/access/caller.ts"
 import { admitStep } from "../engine/attempt/admission.ts"
-import { takeStartingNews } from "../engine/attempt/briefs.ts"
 import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/attempt/file-versions.ts"
 import { protectionRefusal } from "../engine/attempt/protected-files.ts"
 import { noteAccepted, spendUnreported } from "../engine/attempt/unreported.ts"
@@ -29,7 +28,7 @@ export const taskLimits: Hook = {
   async request({ sessionID, model }) {
     endWrites(sessionID)
     const task = taskOfSession(sessionID)
-    if (task) await Promise.all([spendUnreported(task), turnOf(task)?.site.afterStep?.()])
+    if (task) await Promise.all([spendUnreported(task), turnOf(task)?.site.afterChange?.()])
     return (
       task &&
       admitStep(task, model.model).then(
@@ -69,19 +68,19 @@ export const taskLimits: Hook = {
       const refusal = site && spec.protect && protectionRefusal(owner.live.run, spec, site.directory, writes)
       if (refusal) return { refusal }
       if (command !== undefined || writes.length > 0) await site?.beforeChange(writes, command)
-      else if (spec.protect && !READING_TOOLS.includes(tool)) await site?.beforeChange([], "")
+      else if (!READING_TOOLS.includes(tool)) await site?.beforeChange([], "")
     }
     const refusal = staleWriteRefusal(task, sessionID, writes)
     return refusal ? { refusal } : undefined
   },
 
-  afterTool({ sessionID, reads, writes, output }) {
-    if (writes.length > 0) noteWritten(sessionID, writes)
+  async afterTool({ sessionID, reads, writes }) {
     const task = taskOfSession(sessionID)
-    if (task) noteRead(sessionID, reads)
-    // On a tool's result it costs no model step of its own.
-    const news = task?.state.sessionID === sessionID ? takeStartingNews(task) : []
-    return news.length > 0 ? { output: [output, ...news].join("\n\n") } : undefined
+    if (!task) return undefined
+    noteWritten(sessionID, writes)
+    noteRead(sessionID, reads)
+    for (const owner of writes.length > 0 ? lineage(task) : []) await turnOf(owner)?.site.afterChange?.(writes)
+    return undefined
   },
 }
 

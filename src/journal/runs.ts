@@ -17,9 +17,13 @@ export type StoredRun = Run & { repository: string; status: RunStatus }
 export type RunRow = Owner & { id: string; repository: string }
 type EventRow = { at: number; body: string }
 
+export function newRunID(): string {
+  return `run_${randomBytes(5).toString("hex")}`
+}
+
 /** Stores a new run, owned by this process. */
-export function createRun(repository: string, plan: RunPlan): Run {
-  const run = newRun(`run_${randomBytes(5).toString("hex")}`, plan, Date.now())
+export function createRun(repository: string, plan: RunPlan, id = newRunID()): Run {
+  const run = newRun(id, plan, Date.now())
   atomically(() => {
     write(
       "INSERT INTO runs VALUES (?1, ?2, ?3, NULL, ?4, ?5, ?3)",
@@ -147,12 +151,22 @@ function statusOf(run: Run, owner: Owner): RunStatus {
   return run.cancelled ? "cancelled" : "unfinished"
 }
 
-/** Only age removes a run that never ended. */
+/** Every project's runs, oldest first. */
+export function runIDs(): { id: string; ended: number | null }[] {
+  return rows("SELECT id, ended FROM runs ORDER BY created")
+}
+
+export function forgetRun(id: string): void {
+  write("DELETE FROM runs WHERE id = ? AND ended IS NOT NULL AND owner IS NULL", id)
+}
+
+/** Their number removes only runs that ended and changed nothing, so that many searches cost nobody an undo. */
 function prune(repository: string): void {
   write("DELETE FROM runs WHERE coalesce(heartbeat, created) < ?", Date.now() - KEEP_DAYS * 86_400_000)
   write(
     `DELETE FROM runs WHERE ended IS NOT NULL AND id IN
-       (SELECT id FROM runs WHERE repository = ? ORDER BY created DESC LIMIT -1 OFFSET ?)`,
+       (SELECT id FROM runs WHERE repository = ? ORDER BY created DESC LIMIT -1 OFFSET ?)
+       AND NOT EXISTS (SELECT 1 FROM events WHERE run = runs.id AND type IN ('workspace', 'baseline', 'wrote'))`,
     repository,
     KEEP_RUNS,
   )

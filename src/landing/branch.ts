@@ -15,7 +15,7 @@ export async function moveBranch(checkout: string, move: BranchMove, change: () 
   const { ref, from, to, isCheckedOut } = move
   if (isCheckedOut) await awaitIndex(checkout)
   const transaction = startGit(checkout, ["update-ref", "-m", "opencode-ultra", "--stdin"], PATIENT, "pipe")
-  const complaint = transaction.stderr.text()
+  const complaint = new Response(transaction.stderr).text()
   const answers = transaction.stdout.pipeThrough(new TextDecoderStream()).getReader()
   const send = async (commands: string, step: string): Promise<void> => {
     await transaction.stdin.write(`${commands}${step}\n`)
@@ -28,7 +28,8 @@ export async function moveBranch(checkout: string, move: BranchMove, change: () 
   }
   try {
     await send(`start\nupdate ${ref} ${to} ${from ?? "0".repeat(to.length)}\n`, "prepare")
-    if (((await currentRef(checkout)) === ref) !== isCheckedOut) throw new Outdated("The checkout keeps switching branch.")
+    if (((await currentRef(checkout)) === ref) !== isCheckedOut)
+      throw new Outdated("The checkout keeps switching branch.")
     await change()
     await send("", "commit")
   } finally {

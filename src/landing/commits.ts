@@ -45,7 +45,9 @@ export async function restack(
     else if (merged.differences.length === 0) merges.push({ task, from, to: from })
     else if (from === range.from && !signs) merges.push({ task, ...range })
     else {
-      const [parents = "", message = ""] = (await git(checkout, ["log", "-1", "--format=%P%x00%B", range.to], { env })).split("\0")
+      const [parents = "", message = ""] = (
+        await git(checkout, ["log", "-1", "--format=%P%x00%B", range.to], { env })
+      ).split("\0")
       const commit = { tree: await merger.tree(), parent: from, message, isMerge: parents.includes(" "), signs }
       merges.push({ task, from, to: await makeCommit(store, commit) })
     }

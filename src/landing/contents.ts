@@ -3,15 +3,13 @@ import { constants } from "node:fs"
 import { chmod, copyFile, lstat, mkdir, readFile, readlink, rename, symlink, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { tryGit } from "../git/git.ts"
-import { type Store, scratchIn } from "../git/store.ts"
+import { type Shelf, scratchIn } from "../git/store.ts"
+import type { Content } from "../run/task.ts"
 
 const LINK = 0o120000
 const EXECUTABLE = 0o111
 /** Merging a file holds it in memory three times over. */
 const MAX_MERGED_BYTES = 32 * 2 ** 20
-
-/** A file's bytes or a link's target, by their hash, and its permissions. */
-export type Content = { hash: string; mode: number }
 
 /** Undefined where there is neither a file nor a link. */
 export async function contentOf(path: string): Promise<Content | undefined> {
@@ -24,22 +22,22 @@ export async function contentOf(path: string): Promise<Content | undefined> {
 }
 
 /** Copies a file into the store. The copy is what is hashed, since the user may be saving the file. */
-export async function save(store: Store, path: string): Promise<Content | undefined> {
+export async function save(shelf: Shelf, path: string): Promise<Content | undefined> {
   const stats = await lstat(path).catch(() => undefined)
   if (!stats?.isFile() && !stats?.isSymbolicLink()) return undefined
-  const copy = savedFile(store, crypto.randomUUID())
-  await mkdir(savedFile(store, ""), { recursive: true })
+  const copy = savedFile(shelf, crypto.randomUUID())
+  await mkdir(savedFile(shelf, ""), { recursive: true, mode: 0o700 })
   await (stats.isFile() ? copyFile(path, copy, constants.COPYFILE_FICLONE) : writeFile(copy, await readlink(path)))
   await chmod(copy, 0o600)
   const { hash } = (await contentOf(copy)) as Content
-  await rename(copy, savedFile(store, hash))
+  await rename(copy, savedFile(shelf, hash))
   return { hash, mode: stats.isFile() ? stats.mode & 0o7777 : LINK }
 }
 
 /** Writes saved content to a path where nothing is. */
-export async function restore(store: Store, { hash, mode }: Content, path: string): Promise<void> {
-  if (mode === LINK) return symlink(await readFile(savedFile(store, hash), "utf8"), path)
-  await copyFile(savedFile(store, hash), path, constants.COPYFILE_FICLONE)
+export async function restore(shelf: Shelf, { hash, mode }: Content, path: string): Promise<void> {
+  if (mode === LINK) return symlink(await readFile(savedFile(shelf, hash), "utf8"), path)
+  await copyFile(savedFile(shelf, hash), path, constants.COPYFILE_FICLONE)
   await chmod(path, mode)
 }
 
@@ -49,7 +47,7 @@ export function isSameContent(one: Content | undefined, other: Content | undefin
 
 /** What becomes of the `real` file when the change from `base` to `theirs` is made in it. */
 export async function mergeContents(
-  store: Store,
+  shelf: Shelf,
   real: Content | undefined,
   base: Content | undefined,
   theirs: Content | undefined,
@@ -58,7 +56,11 @@ export async function mergeContents(
     real?.hash === other?.hash && (real?.mode === LINK) === (other?.mode === LINK)
   if (!real || !base || !theirs || [real, base, theirs].some(({ mode }) => mode === LINK))
     return isLike(base) ? theirs : isLike(theirs) ? real : "conflict"
-  const hash = isLike(base) ? theirs.hash : base.hash === theirs.hash ? real.hash : await mergeText(store, real, base, theirs)
+  const hash = isLike(base)
+    ? theirs.hash
+    : base.hash === theirs.hash
+      ? real.hash
+      : await mergeText(shelf, real, base, theirs)
   return hash ? { hash, mode: mergeModes(real.mode, base.mode, theirs.mode) } : "conflict"
 }
 
@@ -69,8 +71,8 @@ function mergeModes(real: number, base: number, theirs: number): number {
   return theirs & 0o100 ? real | ((real & 0o444) >> 2) : real & ~EXECUTABLE
 }
 
-async function mergeText(store: Store, ...sides: [Content, Content, Content]): Promise<string | undefined> {
-  const files = sides.map(({ hash }) => savedFile(store, hash))
+async function mergeText(shelf: Shelf, ...sides: [Content, Content, Content]): Promise<string | undefined> {
+  const files = sides.map(({ hash }) => savedFile(shelf, hash))
   if (files.some((file) => Bun.file(file).size > MAX_MERGED_BYTES)) return undefined
   // One character a byte, whatever the encoding.
   const texts = await Promise.all(files.map((file) => readFile(file, "latin1")))
@@ -79,7 +81,7 @@ async function mergeText(store: Store, ...sides: [Content, Content, Content]): P
   const keepsLineEnds = base.includes("\r\n") === theirs.includes("\r\n")
   const plain = texts.map((text) => (keepsLineEnds ? text.replaceAll("\r\n", "\n") : text))
 
-  await using scratch = await scratchIn(store)
+  await using scratch = await scratchIn(shelf)
   const names = ["real", "base", "theirs"]
   const result = join(scratch.path, "real")
   let merged = plain[2] as string
@@ -89,7 +91,7 @@ async function mergeText(store: Store, ...sides: [Content, Content, Content]): P
     merged = await readFile(result, "latin1")
   }
   await writeFile(result, keepsLineEnds ? withLineEndsOf(real, merged) : merged, "latin1")
-  return (await save(store, result))?.hash
+  return (await save(shelf, result))?.hash
 }
 
 /** Each line ends as it did in `real`, and a new one as most do there. */
@@ -102,6 +104,6 @@ function withLineEndsOf(real: string, text: string): string {
   return [...merged.map((line) => earlier.get(line)?.pop() ?? line + usual), last].join("\n")
 }
 
-function savedFile({ folder }: Store, hash: string): string {
+function savedFile({ folder }: Shelf, hash: string): string {
   return join(folder, "saved", hash)
 }

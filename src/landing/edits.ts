@@ -4,15 +4,16 @@ import { join } from "node:path"
 import pLimit from "p-limit"
 import { gitList } from "../git/git.ts"
 import { spellingsIn } from "../git/spelling.ts"
-import { type Store, scratchIn } from "../git/store.ts"
+import { type Shelf, type Store, scratchIn } from "../git/store.ts"
 import { type Difference, isSame, pathsOf, reversed, SUBMODULE } from "../git/trees.ts"
-import { type Content, isSameContent, mergeContents, save } from "./contents.ts"
+import type { Write } from "../run/task.ts"
+import { isSameContent, mergeContents, save } from "./contents.ts"
 import { InTheWay, Outdated } from "./obstacles.ts"
 
 const FILES_AT_ONCE = 16
 
 /** One file's change as git sees it, and its saved content `from` before it and `to` after it. */
-export type Edit = Difference & { from?: Content; to?: Content }
+export type Edit = Difference & Write
 
 /**
  * Saves each file that differs between a snapshot and its goal, and what it is to become. An edit that reverses an
@@ -60,12 +61,28 @@ export async function editsBetween(store: Store, snapshot: string, goal: string,
   return edits.filter((edit) => typeof edit !== "string").filter(({ from, to }) => !isSameContent(from, to))
 }
 
+/** What these writes, made again in order, do to the files as they are now. */
+export async function editsFor(shelf: Shelf, writes: Write[]): Promise<Edit[]> {
+  const edits = await pLimit(FILES_AT_ONCE).map(
+    Map.groupBy(writes, ({ path }) => path),
+    async ([path, own]) => {
+      const from = await save(shelf, join(shelf.checkout, path))
+      let to: Awaited<ReturnType<typeof mergeContents>> = from
+      for (const write of own) if (to !== "conflict") to = await mergeContents(shelf, to, write.from, write.to)
+      return to === "conflict" ? path : { path, from, to }
+    },
+  )
+  const conflicts = edits.filter((edit) => typeof edit === "string")
+  if (conflicts.length > 0) throw new InTheWay(conflicts)
+  return edits.filter((edit) => typeof edit !== "string").filter(({ from, to }) => !isSameContent(from, to))
+}
+
 export function reversedEdits(edits: Edit[]): Edit[] {
   return reversed(edits).map((edit, index) => ({ ...edit, from: edits[index]?.to, to: edits[index]?.from }))
 }
 
 /** Throws when the change would destroy what its snapshot does not show. No edit of a file stands for a submodule. */
-export async function filesToChange(store: Store, snapshot: string, goal: string): Promise<Difference[]> {
+async function filesToChange(store: Store, snapshot: string, goal: string): Promise<Difference[]> {
   const { checkout } = store
   const change = (await store.differences(snapshot, goal)).flatMap(({ path, before, after }) => {
     const [from, to] = [before, after].map((side) => (side?.mode === SUBMODULE ? undefined : side))
@@ -86,7 +103,9 @@ export async function filesToChange(store: Store, snapshot: string, goal: string
 export function standingAt(checkout: string, path: string): string[] {
   const statOf = (name: string): Stats | undefined => lstatSync(join(checkout, name), { throwIfNoEntry: false })
   const within = (name: string): string[] =>
-    statOf(name)?.isDirectory() ? readdirSync(join(checkout, name)).flatMap((entry) => within(`${name}/${entry}`)) : [name]
+    statOf(name)?.isDirectory()
+      ? readdirSync(join(checkout, name)).flatMap((entry) => within(`${name}/${entry}`))
+      : [name]
   const parts = path.split("/")
   const steps = parts.map((_, index) => parts.slice(0, index + 1).join("/"))
   const last = steps.find((step) => !statOf(step)?.isDirectory()) ?? path

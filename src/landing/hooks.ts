@@ -44,7 +44,10 @@ export async function forwardHooks({ folder, files, named }: CommitRules, to: st
 /** Undefined when a commit skips nothing. */
 export function skippedNotice(rules: CommitRules): string | undefined {
   const hooks = hooksOf(rules)
-  const skipped = [hooks.length > 0 && `skipped the repository's hooks (${hooks.join(", ")})`, rules.signs && "are not signed"]
+  const skipped = [
+    hooks.length > 0 && `skipped the repository's hooks (${hooks.join(", ")})`,
+    rules.signs && "are not signed",
+  ]
   const said = skipped.filter(Boolean).join(" and ")
   return said ? `The commits ${said}. The config key landing.hooks changes that.` : undefined
 }

@@ -29,7 +29,8 @@ export async function mergerOn(store: Store, onto: string): Promise<Merger> {
   }
 
   const isFree = (path: string): boolean => !folders.has(path) && !foldersAbove(path).some((above) => files.has(above))
-  const fits = ({ path, before }: Difference): boolean => isSame(files.get(path), before) && (files.has(path) || isFree(path))
+  const fits = ({ path, before }: Difference): boolean =>
+    isSame(files.get(path), before) && (files.has(path) || isFree(path))
 
   async function add(change: Change): Promise<Merged> {
     const due = change.differences.filter(({ path, after }) => !isSame(files.get(path), after))
@@ -58,7 +59,10 @@ function foldersAbove(path: string): string[] {
 
 async function mergeByGit(store: Store, ours: string, { differences, base }: Change): Promise<Merged> {
   const withSide = (tree: string, side: "before" | "after"): Promise<string> =>
-    store.changed(tree, differences.map((file) => [file.path, file[side]]))
+    store.changed(
+      tree,
+      differences.map((file) => [file.path, file[side]]),
+    )
   const common = base ? await store.treeOf(base) : await withSide(ours, "before")
   const theirs = await withSide(common, "after")
   const hasMergeTree = Bun.semver.order(await gitVersion(), GIT_VERSIONS.mergeTree) >= 0

@@ -5,7 +5,8 @@ import { basename, dirname, join, posix } from "node:path"
 import pLimit from "p-limit"
 import writeFileAtomic from "write-file-atomic"
 import { spellingsIn } from "../git/spelling.ts"
-import type { Store } from "../git/store.ts"
+import type { Shelf } from "../git/store.ts"
+import { treesOf } from "../git/trees.ts"
 import type { RunEvent } from "../run/events.ts"
 import type { Range } from "../run/task.ts"
 import { type BranchMove, hasMoved, moveBranch, moveIndex, refreshIndex } from "./branch.ts"
@@ -22,47 +23,48 @@ export type Move = { edits: Edit[]; index?: Range; branch?: BranchMove }
 type Recorded = Move & { events: RunEvent[] }
 
 /** Call it with the checkout's lock. When it throws, all is as it was, or will be once `settle` can make it so. */
-export async function carryOut(store: Store, move: Move, events: RunEvent[]): Promise<void> {
+export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Promise<void> {
   const { edits, index, branch } = move
-  await settle(store)
-  await mkdir(dirname(pendingFile(store.folder)), { recursive: true })
-  await writeFileAtomic(pendingFile(store.folder), JSON.stringify({ ...move, events }))
+  await settle(shelf)
+  await mkdir(dirname(pendingFile(shelf.folder)), { recursive: true })
+  await writeFileAtomic(pendingFile(shelf.folder), JSON.stringify({ ...move, events }))
   try {
-    await using staged = await stage(store, edits)
+    await using staged = await stage(shelf, edits)
     const change = async (): Promise<void> => {
       await staged.replace()
-      if (index) await moveIndex(store.checkout, index)
+      if (index) await moveIndex(shelf.checkout, index)
     }
-    await (branch ? moveBranch(store.checkout, branch, change) : change())
-    await finish(store)
+    await (branch ? moveBranch(shelf.checkout, branch, change) : change())
+    await finish(shelf)
   } catch (error) {
     // The first error says why. If this fails too, the record stays for the next try.
-    if (!(await settle(store).catch(() => false))) throw error
+    if (!(await settle(shelf).catch(() => false))) throw error
   }
-  if (index) await refreshIndex(store.checkout)
+  if (index) await refreshIndex(shelf.checkout)
 }
 
 /** Ends a move that was cut short. It stands if its branch has moved, and this then gives true. */
-export async function settle(store: Store): Promise<boolean> {
-  if (!existsSync(pendingFile(store.folder))) return false
-  const { edits, index, branch }: Recorded = await Bun.file(pendingFile(store.folder)).json()
-  await rm(stagingFolder(store), { recursive: true, force: true })
-  if (branch && (await hasMoved(store.checkout, branch))) return finish(store).then(() => true)
+export async function settle(shelf: Shelf): Promise<boolean> {
+  if (!existsSync(pendingFile(shelf.folder))) return false
+  const { edits, index, branch }: Recorded = await Bun.file(pendingFile(shelf.folder)).json()
+  await rm(stagingFolder(shelf), { recursive: true, force: true })
+  if (branch && (await hasMoved(shelf.checkout, branch))) return finish(shelf).then(() => true)
 
-  const spellingOf = spellingsIn(store.checkout)
+  const spellingOf = spellingsIn(shelf.checkout)
   const back = await pLimit(FILES_AT_ONCE).map(reversedEdits(edits), async (edit): Promise<Edit[]> => {
-    const path = join(store.checkout, edit.path)
+    const path = join(shelf.checkout, edit.path)
     const now = spellingOf(edit.path) === edit.path ? await contentOf(path) : undefined
     if (isSameContent(now, edit.to)) return []
     // The user may have worked on the file since.
-    const from = isSameContent(now, edit.from) ? now : await save(store, path)
-    const to = await mergeContents(store, from, edit.from, edit.to)
+    const from = isSameContent(now, edit.from) ? now : await save(shelf, path)
+    const to = await mergeContents(shelf, from, edit.from, edit.to)
     return to === "conflict" ? [] : [{ ...edit, from, to }]
   })
-  await using staged = await stage(store, back.flat())
+  await using staged = await stage(shelf, back.flat())
   await staged.replace()
-  if (index && (await store.staged()) !== index.from) await takeBackIndex(store, index)
-  await rm(pendingFile(store.folder))
+  if (index && (await (await treesOf(shelf.checkout, join(shelf.folder, "objects"))).staged()) !== index.from)
+    await takeBackIndex(shelf, index)
+  await rm(pendingFile(shelf.folder))
   return false
 }
 
@@ -71,7 +73,7 @@ export function pendingFile(folder: string): string {
 }
 
 /** The moves that were completed, oldest first. */
-export function completedMoves({ folder }: Store, after = 0): Promise<Recorded[]> {
+export function completedMoves({ folder }: Shelf, after = 0): Promise<Recorded[]> {
   const numbers = Array.from({ length: countMoves(folder) - after }, (_, index) => after + index + 1)
   return Promise.all(numbers.map((number) => Bun.file(join(folder, "moves", `${number}.json`)).json()))
 }
@@ -81,12 +83,12 @@ function countMoves(folder: string): number {
   return existsSync(moves) ? readdirSync(moves).filter((name) => /^\d+\.json$/.test(name)).length : 0
 }
 
-function finish({ folder }: Store): Promise<void> {
+function finish({ folder }: Shelf): Promise<void> {
   return rename(pendingFile(folder), join(folder, "moves", `${countMoves(folder) + 1}.json`))
 }
 
 /** What the user has staged since in the same files stays. */
-async function takeBackIndex({ checkout }: Store, { from, to }: Range): Promise<void> {
+async function takeBackIndex({ checkout }: Shelf, { from, to }: Range): Promise<void> {
   await moveIndex(checkout, { from: to, to: from }).catch((error) => {
     if (!(error instanceof Outdated)) throw error
   })
@@ -94,24 +96,24 @@ async function takeBackIndex({ checkout }: Store, { from, to }: Range): Promise<
 }
 
 /** In the checkout, since only a rename within one disk is atomic. */
-function stagingFolder({ checkout, folder }: Store): string {
+function stagingFolder({ checkout, folder }: Shelf): string {
   return join(checkout, `.opencode-ultra-${basename(folder)}`)
 }
 
 /** Writes every new file before any is replaced, so that a full disk shows while nothing has changed. */
-async function stage(store: Store, edits: Edit[]): Promise<AsyncDisposable & { replace(): Promise<void> }> {
-  const folder = stagingFolder(store)
+async function stage(shelf: Shelf, edits: Edit[]): Promise<AsyncDisposable & { replace(): Promise<void> }> {
+  const folder = stagingFolder(shelf)
   const staged = new Map(edits.flatMap((edit, index) => (edit.to ? [[edit, join(folder, String(index))]] : [])))
   await using cleanUp = new AsyncDisposableStack()
   cleanUp.defer(() => rm(folder, { recursive: true, force: true }))
   if (staged.size > 0) await Bun.write(join(folder, ".gitignore"), "*\n")
-  for (const [{ to }, file] of staged) if (to) await restore(store, to, file)
+  for (const [{ to }, file] of staged) if (to) await restore(shelf, to, file)
   const held = cleanUp.move()
   return {
     async replace() {
       // Removals go first, since a new file may take the name of an old one or of its folder.
-      for (const edit of edits) if (!edit.to) await replaceFile(store.checkout, edit, undefined)
-      for (const [edit, file] of staged) await replaceFile(store.checkout, edit, file)
+      for (const edit of edits) if (!edit.to) await replaceFile(shelf.checkout, edit, undefined)
+      for (const [edit, file] of staged) await replaceFile(shelf.checkout, edit, file)
     },
     [Symbol.asyncDispose]: () => held.disposeAsync(),
   }

@@ -49,7 +49,7 @@ export async function indexMove(store: Store, index: Range, head: string): Promi
 }
 
 /** Whether the branch is the one that is checked out here. Throws when it cannot be moved now. */
-export async function isMovableHere({ checkout, target, land }: LandingPlace): Promise<boolean> {
+async function isMovableHere({ checkout, target, land }: LandingPlace): Promise<boolean> {
   const isHere = (await currentRef(checkout)) === target
   if (isHere || land !== "branch") await refuseUnderWay(checkout)
   if (!isHere && target === "HEAD") throw new Error("The checkout has left the commit that the work started from.")

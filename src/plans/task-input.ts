@@ -18,7 +18,7 @@ export const budgetUsd = z.number().positive()
 
 /** How a run's isolated work arrives. */
 export const arrival = {
-  land: z.enum(LAND_MODES).optional().describe("How isolated work arrives; changes is uncommitted"),
+  land: z.enum(LAND_MODES).optional().describe("Default: uncommitted changes"),
   branch: z.string().optional(),
 }
 
@@ -44,7 +44,7 @@ export const taskInput = z.object({
   needs: z.array(z.string()).optional().describe("Ids that must succeed first; it gets their reports"),
   check: z.string().optional().describe("Shell command that must pass; on failure the child tries again"),
   maxIterations: iterations.optional().describe("Tries, default 3"),
-  isolate: z.boolean().optional().describe("Own copy of the project, merged once it passes"),
+  isolate: z.boolean().optional().describe("false: edit the checkout itself, for installs, servers and submodules"),
   ...safeguards,
   schema: z.looseObject({}).optional().describe("JSON Schema for a JSON result"),
   session: z.string().optional().describe("Continue this earlier child"),
@@ -117,6 +117,7 @@ export function toTasks(inputs: TaskInput[]): Task[] {
       ],
       maxIterations: input.maxIterations ?? 3,
       isolate: input.isolate || input.remote ? {} : undefined,
+      inPlace: input.isolate === false || undefined,
       remote: input.remote || undefined,
       each: fanOutOf(input.each, given),
     }))

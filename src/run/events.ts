@@ -1,5 +1,5 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { Budget, Candidate, Evidence, Outcome, Range, Task } from "./task.ts"
+import type { Budget, Candidate, Evidence, Names, Outcome, Range, Task, Write } from "./task.ts"
 
 export type RunPlan = {
   kind: "spawn" | "loop" | "evolve" | "fleet"
@@ -13,8 +13,11 @@ export type RunPlan = {
   depth: number
   tasks: Task[]
   budget: Budget
-  /** The whole project's gate: it must pass when all tasks have ended. */
+  /** Adds to the gate, and must pass for the run to succeed. */
   check?: string
+  /** The project's gate. With a refusal, it was not permitted. */
+  gateCommands?: string[]
+  gateRefusal?: string
   /** The commit that the checkout was at, and where `directory` is in it. */
   start?: string
   folder?: string
@@ -24,7 +27,7 @@ export type RunPlan = {
   line?: Line
   /** `worktree.setup`. With isolated tasks, it was permitted when the run started. */
   setup?: string
-  /** Commits run the repository's hooks and are signed. That was permitted when the run started. */
+  /** True where commits run the repository's hooks, which was permitted. False where they are not signed either. */
   hooks?: boolean
   /** Names the uncommitted work that isolated tasks lack. */
   uncommittedNote?: string
@@ -56,7 +59,7 @@ export type Line = {
   leftOut?: { large: string[]; secret: string[] }
 }
 
-/** Merges that were checked together. `checks` counts the runs, those of a bisection too. */
+/** Work that was judged together. `checks` counts the commands that ran, those of a bisection too. */
 export type Batch = {
   since: number
   tasks: string[]
@@ -93,7 +96,7 @@ export type TaskBranch = LandingPlace & {
 /** `output` is a command's or a model's, and is shown as data. `advice` is our own word on what to do about it. */
 export type CheckResult = { name: string; passed: boolean; output: string; advice?: string; flaky?: true; ms?: number }
 
-/** Commands that fail on the final tree. With no `victims`, they are the run's own check. */
+/** Commands that fail on the final tree. With no `victims`, they are the gate's. */
 export type Breakage = {
   commands: string[]
   output: string
@@ -103,13 +106,38 @@ export type Breakage = {
   culprit?: string
   /** They failed before the run too. */
   wasRed?: true
+  /** They have a failure that the start had not, so no task is verified. */
+  isRegression?: true
 }
 
-/** A task's check passes on the final tree only with what others did to these tests or runner configs. */
+/** The tests of one command, against the start: those that fail anew, no longer run, pass anew, and failed before too. */
+export type Tally = Record<"broken" | "gone" | "mended" | "old", Names> & { kept: number }
+
+/**
+ * How one command of the gate came out. `red` has only failures that the start had, and `unusable` is red and names no
+ * test. `startMs` is for one that timed out, but had not on the start.
+ */
+export type Verdict = {
+  command: string
+  outcome: "passed" | "broken" | "red" | "unusable" | "timed-out"
+  tests?: Tally
+  output?: string
+  startMs?: number
+}
+
+/** In older journals: a task's check passes on the final tree only with what others did to these tests or runner configs. */
 export type Bend = { task: string; by: string[]; files: string[] }
 
 /** What the checks said on the final tree or, in `skipped`, why they did not run. */
-export type Gate = { breakages: Breakage[]; bends?: Bend[]; flaky?: string[]; skipped?: string }
+export type Gate = {
+  breakages: Breakage[]
+  verdicts?: Verdict[]
+  /** By task, where the gate showed more than the task's own check. */
+  evidence?: Record<string, Evidence>
+  bends?: Bend[]
+  flaky?: string[]
+  skipped?: string
+}
 
 /** Commands in place of those that the run, or some of its tasks, had. */
 export type Corrections = { check?: string; checks?: Record<string, string> }
@@ -126,7 +154,8 @@ export type RunEvent =
       setup?: string
       hooks?: boolean
       budgetNote?: string
-    } & Corrections)
+    } & Corrections &
+      Pick<RunPlan, "gateCommands" | "gateRefusal">)
   | { type: "phase"; task: string; phase: Phase }
   | { type: "session"; task: string; sessionID: string }
   /** The session showed life, so it has the task's prompt. */
@@ -135,17 +164,17 @@ export type RunEvent =
   /** The task gets one more try, a tier up. */
   | { type: "escalated"; task: string }
   | { type: "workspace"; task: string; workspace: TaskBranch }
-  /** The shared checkout's content but for its `large` files, as a git tree, before the task first changed it. */
+  /** The checkout's content but for its `large` files, as a git tree, before a task in place began. */
   | { type: "baseline"; task: string; tree: string; large?: string[] }
-  /** Files of the shared checkout that its child is about to write by name, from the checkout's top. */
-  | { type: "wrote"; task: string; files: string[] }
+  /** Files that its child's file tools wrote in place, from the checkout's top. */
+  | { type: "wrote"; task: string; files: string[]; writes?: Write[] }
   /** `nested` marks what the task's own children spent: it is also in their run. `agent` is who took the step. */
   | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean; agent?: string }
   | { type: "answered"; task: string; report: string; rejected?: boolean }
   /** What the child had written when its turn failed or was stopped. */
   | { type: "interrupted"; task: string; text: string }
   | { type: "checked"; task: string; result: CheckResult }
-  /** The task's commands failed before it had changed anything. With `flaky`, they then passed. */
+  /** The task's commands fail without its work too. With `flaky`, they then passed. */
   | { type: "started-red"; task: string; result: CheckResult; flaky?: true }
   | { type: "evidence"; task: string; evidence: Evidence }
   | { type: "candidate"; task: string; candidate: Candidate }
@@ -183,7 +212,7 @@ export type RunEvent =
   | { type: "moved"; task: string; to: Whereabouts; ranges?: Range[]; left?: string }
   /** The user deleted the task's kept work, or the branch that had it. It may live on in the checkout. */
   | { type: "branch-deleted"; task: string }
-  /** A finished task broke these commands, which are now among its checks. What they protected, it may not change. */
+  /** A finished task broke a check. What that check's task protected, it may not change. `commands` join its checks. */
   | { type: "sent-back"; task: string; commands: string[]; protect?: string[]; result: CheckResult }
   /** The run's process died or left it. This is stamped with that process's last sign of life. */
   | { type: "cut-off" }

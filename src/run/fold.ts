@@ -86,16 +86,9 @@ function end(run: Run, { at, orchestrator }: Extract<Stamped, { type: "ended" }>
 }
 
 function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
-  const {
-    sessionID,
-    budget,
-    budgetNote,
-    parkedOnly,
-    setup = run.setup,
-    hooks = run.hooks,
-    check = run.check,
-    checks = {},
-  } = event
+  const { sessionID, budget, budgetNote, parkedOnly, setup = run.setup, check = run.check, checks = {} } = event
+  const { gateCommands, gateRefusal, hooks } = event
+  if (gateCommands) Object.assign(run, { gateCommands, gateRefusal, hooks })
   pause(run, run.updatedAt)
   endPause(run, event.at)
   run.resumedAt.push(event.at)
@@ -107,7 +100,6 @@ function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
     budget,
     budgetNote,
     setup,
-    hooks,
     check,
   })
   clearGate(run)
@@ -170,7 +162,8 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       state.large = event.large
       break
     case "wrote":
-      state.written = [...(state.written ?? []), ...event.files]
+      state.written = [...new Set([...(state.written ?? []), ...event.files])]
+      state.writes = (state.writes ?? []).concat(event.writes ?? [])
       break
     case "spent":
       spend(run, state, event)
@@ -259,6 +252,8 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       closeSpan(state, event.at)
       Object.assign(state, { outcome: event.outcome, endedAt: event.at, heldBy: undefined, isTakenIn: undefined })
       state.changes = event.outcome.changes
+      // What the user does from now on is no part of a later try.
+      if (state.changes?.seen) state.baseline = undefined
       break
   }
 }

@@ -104,7 +104,9 @@ function acrossEdges(run: Run, open: TaskState[], moves: Move[]): Move[] {
     return state?.cancelled ? undefined : state
   }
   const unmerged = notTakenIn(run.tasks.values())
-  const handed = run.line.merges.filter(({ from, to }) => from !== to).map(({ task }) => run.tasks.get(task) as TaskState)
+  const handed = run.line.merges
+    .filter(({ from, to }) => from !== to)
+    .map(({ task }) => run.tasks.get(task) as TaskState)
   const waitsFor = (state: TaskState | undefined): boolean => {
     const others = state?.task.isolate ? unmerged : handed
     if (!state || others.length === 0) return false

@@ -1,7 +1,7 @@
 // The parts of the fold that change a task which had ended.
 import type { Gate, RunEvent } from "./events.ts"
-import { changedAt, groupsOf, itemsOf, provenTasks, type Run, type TaskState } from "./state.ts"
-import { commandsOf, evidenceOf, succeeded, withCommand } from "./task.ts"
+import { changedAt, groupsOf, itemsOf, provenTasks, type Run, type TaskState, whyNoVerdict } from "./state.ts"
+import { commandsOf, evidenceOf, isProof, succeeded, withCommand } from "./task.ts"
 
 type Event<Type> = Extract<RunEvent, { type: Type }>
 
@@ -42,7 +42,7 @@ export function sendBack(run: Run, state: TaskState, event: Event<"sent-back">, 
   state.sentBackAt = [...(state.sentBackAt ?? []), at]
   const landing = { candidate: undefined, advancing: undefined, landed: undefined, baseline: undefined }
   // Work that was taken off the line comes again whole, so it has no earlier changes.
-  const earlier = state.outcome ?? { status: "done", evidence: state.evidence ?? evidenceOf(state.earlier), report: "" }
+  const earlier = state.outcome ?? { status: "done", report: "" }
   Object.assign(state, landing, { earlier, answerStands: false, evidence: undefined })
   for (const each of [state, ...groupsOf(run, state)]) reopen(run, each)
 }
@@ -55,36 +55,47 @@ export function correctCheck(state: TaskState, command: string): void {
     last?.iteration === state.iterations && commandsOf(task).some((old) => last.name.startsWith(old))
   state.task = withCommand(task, command)
   Object.assign(state, { startedRed: undefined, evidence: undefined, candidate: undefined, goesOn: undefined })
-  if (state.earlier && "evidence" in state.earlier) {
-    const why = "the check was replaced after the work had passed"
-    state.earlier = { ...state.earlier, evidence: { kind: "none", why, untried: true } }
-  }
   if (wasRejectedByCommand) state.answerStands = true
 }
 
-/** A task is `verified` only while its check is known to pass on the final tree. */
+/** A task is `verified` only while the gate shows no regression, and its check is known to pass on the final tree. */
 export function closeGate(run: Run, gate: Gate): void {
   const latest = Math.max(...run.tasks.values().map((state) => changedAt(state) ?? 0))
   const isOutdated = (state: TaskState): boolean => state.merged !== undefined || (changedAt(state) ?? 0) < latest
-  const outdated = gate.skipped ? provenTasks(run).filter(isOutdated) : []
-  run.gate = { ...gate, unchecked: outdated.map(({ task }) => task.id) }
-  setStatus(run, "verified", "done")
+  const unchecked = gate.skipped
+    ? provenTasks(run)
+        .filter(isOutdated)
+        .map(({ task }) => task.id)
+    : []
+  run.gate = gate
+  const { breakages, bends = [], evidence: shown = {} } = gate
+  const doubted = new Set([
+    ...breakages.flatMap(({ victims }) => victims),
+    ...bends.map(({ task }) => task),
+    ...unchecked,
+  ])
+  const doubtsAll = Boolean(whyNoVerdict(run)) || breakages.some(({ isRegression }) => isRegression)
+
+  // Items and attempts come before the task that they belong to.
+  for (const state of run.tasks.values()) {
+    const { outcome, task, items, picked } = state
+    if (outcome?.status !== "verified" && outcome?.status !== "done") continue
+    const winner = run.tasks.get(picked?.winner ?? "")
+    const anew = Object.hasOwn(shown, task.id) ? shown[task.id] : undefined
+    const members = winner ? [winner] : itemsOf(run, state)
+    const isVerified = items
+      ? members.length > 0 && members.every((member) => member.outcome?.status === "verified")
+      : !doubtsAll && !doubted.has(task.id) && (anew ? isProof(anew) : outcome.status === "verified")
+    state.unjudged = { status: outcome.status, evidence: outcome.evidence }
+    const evidence = anew ?? evidenceOf(winner?.outcome ?? outcome)
+    state.outcome = { ...outcome, status: isVerified ? "verified" : "done", evidence }
+  }
 }
 
 export function clearGate(run: Run): void {
-  setStatus(run, "done", "verified")
-  run.gate = undefined
-}
-
-function setStatus(run: Run, from: string, status: "verified" | "done"): void {
-  const { breakages = [], bends = [], unchecked = [] } = run.gate ?? {}
-  for (const id of [...breakages.flatMap(({ victims }) => victims), ...bends.map(({ task }) => task), ...unchecked]) {
-    const victim = run.tasks.get(id) as TaskState
-    for (const state of [victim, ...groupsOf(run, victim)]) {
-      const { outcome, task } = state
-      const isHeldDown =
-        task.each && status === "verified" && itemsOf(run, state).some((item) => item.outcome?.status !== status)
-      if (outcome?.status === from && !isHeldDown) state.outcome = { ...outcome, status }
-    }
+  for (const state of run.gate ? run.tasks.values() : []) {
+    if (state.outcome && state.unjudged) state.outcome = { ...state.outcome, ...state.unjudged }
+    state.unjudged = undefined
   }
+  run.gate = undefined
 }

@@ -1,9 +1,10 @@
 // One reading of how a task or a run came out, for the model's report, the chat, the terminal, JSON and the viewer.
-import { listed, plural } from "../base/format.ts"
+import { listed } from "../base/format.ts"
 import { matchesAny } from "../base/globs.ts"
-import type { Breakage, LandingPlace, Whereabouts } from "./events.ts"
-import { countedTasks, isContender, itemsOf, type Run, type TaskState, withItems } from "./state.ts"
+import type { LandingPlace, Whereabouts } from "./events.ts"
+import { countedTasks, isContender, itemsOf, type Run, type TaskState, whyNoVerdict, withItems } from "./state.ts"
 import { commandsOf, type Evidence, evidenceOf, type Range, REVIEW_BY, reviewerOf, succeeded } from "./task.ts"
+import { blameFor, flakyWarning, namesText, quoted } from "./verdicts.ts"
 
 export type TaskResult = {
   /** One line that starts with the status. */
@@ -29,11 +30,9 @@ export type TaskResult = {
   keptBranch?: string
 }
 
-const MAX_BROKEN_LINES = 10
-
 const PROOFS: Partial<Record<Evidence["kind"], string>> = {
   fixed: "Evidence: fixed. The check fails without the change.",
-  covered: "Evidence: covered. The check passes without the change too, and fails when the changed files are spoiled.",
+  covered: "Evidence: covered. Passing tests load the code that it changed.",
 }
 
 export function resultOf(run: Run, state: TaskState): TaskResult {
@@ -76,7 +75,7 @@ export function whereLeft(run: Run, state: TaskState): Whereabouts | undefined {
     return land === "changes" ? "working-tree" : land === "branch" && isDiscarded ? "out" : "commits"
   }
   if (task.isolate) return hasKeptWork(state) || (moved && !isDiscarded) ? "kept" : moved && "out"
-  return files.length > 0 ? "working-tree" : undefined
+  return files.length > 0 || state.writes?.length ? "working-tree" : undefined
 }
 
 export function whereIs(run: Run, state: TaskState): Whereabouts | undefined {
@@ -141,28 +140,37 @@ function verdictOf(run: Run, state: TaskState): string {
     return `${outcome.status}: ${reason}`
   }
   if (items) return outcome.status
-  if (outcome.status === "verified") return `verified by ${quoted(commandsOf(task))}`
+  if (outcome.status === "verified") return `verified by ${quoted(commandsOf(task)) || "the gate"}`
+  if (task.canEdit && !outcome.changes?.files.length) return "done, but it changed no file"
   const doubt = doubtOf(run, state)
   return doubt ? `done, not verified: ${doubt}` : "done (no command checked it)"
 }
 
-/** Why a task whose check passed is not `verified`. */
+/** Why a task whose checks passed is not `verified`. */
 export function doubtOf(run: Run, { task, outcome }: TaskState): string | undefined {
   const evidence = evidenceOf(outcome)
   if (!evidence || outcome?.status !== "done") return undefined
-  const check = quoted(commandsOf(task))
-  if (evidence.kind === "own-tests") return `${check} passes only with its own changes to ${listed(evidence.files)}`
-  if (evidence.kind === "none") return `${check} passed, but there is no evidence: ${evidence.why}`
-  const breakage = run.gate?.breakages.find(({ victims }) => victims.includes(task.id))
+  const check = quoted(commandsOf(task)) || "the gate"
+  if (evidence.kind === "own-tests") {
+    const changed = evidence.files.length > 0 && `it changed how the project is tested, in ${listed(evidence.files)}`
+    const gone = evidence.gone && `tests are gone or skipped: ${namesText(evidence.gone)}`
+    return [changed, gone].filter(Boolean).join("; ")
+  }
+  if (evidence.kind === "none")
+    return commandsOf(task).length > 0 ? `${check} passed, but there is no evidence: ${evidence.why}` : evidence.why
+  const { breakages = [], bends, skipped } = run.gate ?? {}
+  const breakage = breakages.find(({ victims }) => victims.includes(task.id))
   if (breakage) return `${check} passed, but fails on the final tree. ${blameFor(breakage)}`
-  const bend = run.gate?.bends?.find((each) => each.task === task.id)
+  const regression = breakages.find(({ isRegression }) => isRegression)
+  if (regression) return `${quoted(regression.commands)} has a new failure. ${blameFor(regression)}`
+  const bend = bends?.find((each) => each.task === task.id)
   if (bend) return `${check} passes on the final tree only with what ${listed(bend.by)} did to ${listed(bend.files)}`
-  return `${check} passed, but not on the final tree: ${run.gate?.skipped ?? "it has not landed"}`
+  return skipped ? `${check} passed, but not on the final tree: ${skipped}` : whyNoVerdict(run)
 }
 
 function warningsOf(run: Run, state: TaskState): string[] {
   const { outcome, task, startedRed, earlier, checks } = state
-  const { alteredTests = [], files = [] } = outcome?.changes ?? {}
+  const { alteredTests = [], files = [], unsure = [] } = outcome?.changes ?? {}
   const inScope = matchesAny(task.files ?? ["**"], task.files && run.folder)
   const strays = files.filter((file) => !inScope(file))
   const flaky = [
@@ -174,34 +182,14 @@ function warningsOf(run: Run, state: TaskState): string[] {
   return [
     alteredTests.length > 0 && `existing tests were changed or deleted; read them: ${listed(alteredTests)}`,
     strays.length > 0 && `it changed files outside its scope: ${listed(strays)}`,
+    unsure.length > 0 && `these changed by its shell or by the user's hand, so undo leaves them: ${listed(unsure)}`,
     flaky.length > 0 && flakyWarning(flaky),
     failedOnCheck &&
       startedRed &&
       !startedRed.flaky &&
-      `${quoted([startedRed.result.name])} was already failing before this task began`,
+      `${quoted([startedRed.result.name])} fails without its work too`,
     earlier && `it broke a check of the final tree, and was sent back${hasMended ? " and mended that" : ""}`,
   ].filter((warning) => typeof warning === "string")
-}
-
-/** What the checks of the final tree found, and what else the user must hear of the run as a whole. */
-export function gateLines({ gate, check, line, notices }: Run): string[] {
-  if (!gate) return notices
-  const isPassed = !gate.skipped && gate.breakages.every(({ victims }) => victims.length > 0)
-  const more = gate.breakages.length - MAX_BROKEN_LINES
-  const broken = gate.breakages.slice(0, MAX_BROKEN_LINES).map((breakage) => {
-    const whose = breakage.victims.length > 0 ? `the check of ${listed(breakage.victims)}` : "the run's check"
-    return `Broken: ${quoted(breakage.commands)}, ${whose}, fails on the final tree. ${blameFor(breakage)}`
-  })
-  return [
-    check && isPassed && `The run's check ${quoted([check])} passes on the final tree.`,
-    check && gate.skipped && `The run's check ${quoted([check])} did not run: ${gate.skipped}.`,
-    ...broken,
-    more > 0 && `Broken: ${plural(more, "more check")}.`,
-    gate.flaky?.length && `Warning: ${flakyWarning(gate.flaky)}.`,
-    line?.merges.some(({ from, to }) => from !== to) &&
-      `The work was not handed over, since ${gate.skipped ?? "a check fails on it"}. It is kept, for resume or apply.`,
-    ...notices,
-  ].filter((line): line is string => typeof line === "string" && line !== "")
 }
 
 /** A line for each attempt of a contest. `describe` gives what it took. */
@@ -235,17 +223,4 @@ export function usageOf(run: Run, state: TaskState): TaskState["usage"] {
 
 function formatRange({ from, to }: Range): string {
   return `${from.slice(0, 10)}..${to.slice(0, 10)}`
-}
-
-function blameFor({ culprit, wasRed }: Breakage): string {
-  if (wasRed) return "It failed before this run too."
-  return culprit ? `${culprit} broke it.` : "No single task of this run broke it."
-}
-
-function flakyWarning(commands: string[]): string {
-  return `${quoted(commands)} is flaky: it failed, and then passed with nothing changed`
-}
-
-function quoted(commands: string[]): string {
-  return listed(commands.map((command) => `\`${command}\``))
 }

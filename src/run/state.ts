@@ -11,6 +11,7 @@ import {
   type Spending,
   succeeded,
   type Task,
+  type Write,
 } from "./task.ts"
 
 export type Span = { phase: Phase; from: number; to?: number }
@@ -34,15 +35,16 @@ export type TaskState = {
   briefed?: string
   routes: { at: number; model: ModelChoice; reasons: string[]; reviewer?: true }[]
   workspace?: TaskBranch
-  /** The shared checkout before its present try, and before its first. */
+  /** The checkout before its present try, and before its first. */
   baseline?: string
   firstBaseline?: string
   /** The files that were too large for that. */
   large?: string[]
   /** The line holds what it changed there. */
   isTakenIn?: boolean
-  /** The files that it has written there by name. */
+  /** The files that it has written there by name, and each of those writes. */
   written?: string[]
+  writes?: Write[]
   usage: Usage
   usageByModel: Record<string, Usage>
   charges: Charge[]
@@ -85,6 +87,8 @@ export type TaskState = {
   picked?: { winner: string; why: string }
   job?: { id: string; usageBefore: Record<string, Usage> }
   outcome?: Outcome
+  /** Its status and evidence before the gate had its say. */
+  unjudged?: { status: "verified" | "done"; evidence?: Evidence }
   endedAt?: number
 }
 
@@ -101,7 +105,7 @@ export type Run = Omit<RunPlan, "tasks"> & {
   cancelled?: true
   wasResumed?: true
   /** Set once the final tree has been checked, until a task starts again. */
-  gate?: Gate & { unchecked: string[] }
+  gate?: Gate
   /** When the final tree's checks came to a result, which is more than once if they sent a task back. */
   gatedAt: number[]
   /** When no process worked on it. The last has no end while the run is interrupted. */
@@ -253,7 +257,16 @@ export function changedAt({ task, items, merged, landings, outcome, endedAt }: T
 }
 
 export function needsGate(run: Run): boolean {
-  return !run.gate && Boolean(run.check || run.line?.merges.length || provenTasks(run).length > 0)
+  if (run.gate) return false
+  const hasChanges = Boolean(run.gateCommands?.length) && run.tasks.values().some(changedAt)
+  return Boolean(run.check || run.line?.merges.length || hasChanges || provenTasks(run).length > 0)
+}
+
+/** Why the project's gate says nothing of the final tree, if it does not. */
+export function whyNoVerdict({ gate, gateRefusal, gateCommands }: Run): string | undefined {
+  if (gate?.skipped) return gateCommands?.length ? gate.skipped : undefined
+  if (gateRefusal) return "the gate was not permitted"
+  return gate?.verdicts?.some(({ outcome }) => outcome === "timed-out") ? "the gate passed its time limit" : undefined
 }
 
 export function allSucceeded(run: Run): boolean {

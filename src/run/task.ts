@@ -23,6 +23,10 @@ export type Task = {
   /** Starts each iteration in a new session. */
   fresh?: boolean
   isolate?: Isolation
+  /** The call asked for it to work in the checkout. */
+  inPlace?: true
+  /** Whether its agent may edit files. */
+  canEdit?: boolean
   /** Runs on a fleet worker, always isolated. */
   remote?: boolean
   /** Makes this a template for one task an item, with `${item}` and the plan's inputs still to be filled. */
@@ -100,16 +104,25 @@ export type Candidate = { base: string; commit: string }
 
 export type Range = { from: string; to: string }
 
+/** A file's bytes or a link's target, by their hash in the store, and its permissions. */
+export type Content = { hash: string; mode: number }
+
+/** What a file tool did to one file of the checkout. A side is missing where the file is. */
+export type Write = { path: string; from?: Content; to?: Content }
+
+/** How many tests, and the names of the first. */
+export type Names = { count: number; names: string[] }
+
 /** What a passing check says about a piece of work. */
 export type Evidence =
   /** It fails without the change. `output` is how. */
   | { kind: "fixed"; output: string }
-  /** It passes without the change too, but fails when the changed files are spoiled. */
+  /** Passing tests load the code that it changed. */
   | { kind: "covered" }
-  /** It passes only with the task's changes to these tests, test scripts or runner configs. */
-  | { kind: "own-tests"; files: string[] }
-  /** With `untried`, none could be gathered, which says nothing against the work. */
-  | { kind: "none"; why: string; untried?: true }
+  /** It changed these tests, test scripts or configs of a runner or linter, or tests are `gone` with it. */
+  | { kind: "own-tests"; files: string[]; gone?: Names }
+  /** With `untried`, none could be gathered, which says nothing against the work. Tests that load the `unloaded` would cover it. */
+  | { kind: "none"; why: string; untried?: true; unloaded?: string[] }
 
 export type Changes = {
   files: string[]
@@ -121,7 +134,11 @@ export type Changes = {
   landed?: Range
   /** Work that is only in the run's store. */
   kept?: Range
-  /** For work in the shared checkout: each try's files that are surely the task's, before and after. */
+  /** For work in place: the checkout before and after each try, as far as `files` go. */
+  seen?: Range[]
+  /** Those of its files that no file tool wrote. They changed while it could use its shell, by its hand or the user's. */
+  unsure?: string[]
+  /** In older journals: each try's files in the checkout that an undo covers, before and after. */
   edits?: Difference[][]
   /** In older journals, the branch that holds work which did not land. */
   keptBranch?: string

@@ -5,6 +5,7 @@ import type { App } from "../app.ts"
 import { boundText } from "../base/overflow.ts"
 import { cancel, findRun, hasTask, isResumable, steer } from "../engine/control.ts"
 import type { Action } from "../engine/handling/actions.ts"
+import { confirmByRepeating } from "../engine/handling/confirming.ts"
 import { engine, taskOfSession } from "../engine/live.ts"
 import { reportLater, takeOver } from "../engine/report/background.ts"
 import { reportOf } from "../engine/report/report.ts"
@@ -35,26 +36,26 @@ export const agentRuns = defineTool({
       case "list":
         return runList(listRuns(repository))
       case "status": {
-        const run = findRun(repository, id)
+        const run = findRun(app.project, id)
         return run.status === "running" ? runOutline(run) : reportOf(run, app.config())
       }
       case "wait":
         return wait(
-          findRun(repository, id, (run) => run.sessionID === call.sessionID),
+          findRun(app.project, id, (run) => run.sessionID === call.sessionID),
           call,
           app,
         )
       case "steer":
         if (!message) throw new Error("steer needs a message.")
-        return steer(findRun(repository, id, ownRunning), message, task || undefined)
+        return steer(findRun(app.project, id, ownRunning), message, task || undefined)
       case "cancel":
         return cancel(
-          findRun(repository, id, (run) => ownRunning(run) || run.status === "interrupted"),
+          findRun(app.project, id, (run) => ownRunning(run) || run.status === "interrupted"),
           task || undefined,
         )
       case "diff": {
         const { diffOf } = await import("../engine/handling/diff.ts")
-        const diff = await diffOf(findRun(repository, id, hasTask(task)), task || undefined)
+        const diff = await diffOf(findRun(app.project, id, hasTask(task)), task || undefined)
         return fenceOutput(await boundText(diff, app.config().token_truncation.maxChars))
       }
       case "apply":
@@ -62,7 +63,7 @@ export const agentRuns = defineTool({
       case "discard":
         return handle(action, id, task || undefined, call, app)
       case "resume": {
-        const run = findRun(repository, id, isResumable)
+        const run = findRun(app.project, id, isResumable)
         if (run.status === "succeeded") return reportOf(run, app.config())
         const [{ resumeRun }, { attend }] = await Promise.all([import("../engine/start.ts"), import("./run-tasks.ts")])
         return attend(await resumeRun(app, run, call, { budgetUsd, check, task }), call)
@@ -81,13 +82,15 @@ async function handle(
 ): Promise<string> {
   const { canBeHandled, intend } = await import("../engine/handling/actions.ts")
   const run = findRun(
-    app.project.repository,
+    app.project,
     id,
     (stored) => stored.sessionID === call.sessionID && canBeHandled(action, stored, task),
   )
   if (taskOfSession(call.sessionID) && run.sessionID !== call.sessionID)
     throw new Error(`A child may only ${action} runs of its own.`)
-  const { says, paths, movesBranch, carryOut } = await intend(action, run, task)
+  const intent = await intend(action, run, task)
+  const { says, paths, movesBranch, carryOut } = intent
+  confirmByRepeating(call.sessionID, intent)
   await call.permit({ permission: "edit", patterns: paths.length > 0 ? paths : [join(run.directory, "*")] })
   if (movesBranch) await call.permit({ permission: "bash", patterns: ["git update-ref"], metadata: { command: says } })
   return `${says}\n${await carryOut()}`
@@ -107,5 +110,5 @@ async function wait(waitedFor: StoredRun, call: ToolCall, app: App): Promise<str
     if (taken) reportLater(taken)
     throw error
   }
-  return reportOf(findRun(app.project.repository, waitedFor.id), app.config())
+  return reportOf(findRun(app.project, waitedFor.id), app.config())
 }

@@ -52,6 +52,7 @@ export const ralphLoop = defineTool({
       iterationTimeoutMs,
       fresh,
       isolate: isolate ? {} : undefined,
+      inPlace: isolate === false || undefined,
     }
     const { runTasks } = await import("./run-tasks.ts")
     return runTasks(

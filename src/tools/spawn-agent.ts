@@ -5,10 +5,10 @@ import { defineTool } from "./tool.ts"
 export const spawnAgent = defineTool({
   name: "spawn_agent",
   description:
-    "Run child agents in parallel and get all their results. `verified`: its check passes and depends on its work. `done`: unproved.",
+    "Run child agents in parallel and get all their results. Work arrives once the project's own tests and linters pass on it. `verified`: tests show it. `done`: unproved.",
   input: z.object({
     agents: z.array(spawnedTask).optional(),
-    check: z.string().optional().describe("Whole project's test command; must pass at the end"),
+    check: z.string().optional().describe("Extra command that must pass at the end"),
     ...arrival,
     plan: z.string().optional().describe("Run this saved plan instead, such as review, migrate or council"),
     inputs: z.looseObject({}).optional().describe("For the plan"),

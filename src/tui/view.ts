@@ -1,6 +1,6 @@
 import { formatCost, formatDuration, plural } from "../base/format.ts"
 import type { FollowedRun } from "../journal/follow.ts"
-import { doubtOf, gateLines, resultOf } from "../run/result.ts"
+import { doubtOf, resultOf } from "../run/result.ts"
 import {
   activeMs,
   allSucceeded,
@@ -12,6 +12,7 @@ import {
   taskStatus,
 } from "../run/state.ts"
 import { succeeded } from "../run/task.ts"
+import { gateLines } from "../run/verdicts.ts"
 import type { Snapshot } from "./snapshot.ts"
 import { cut, cutName, printable } from "./text.ts"
 

@@ -1,4 +1,7 @@
-import { type Difference, isSame, type Trees, type Version } from "../git/trees.ts"
+import { isTestFile } from "../base/test-files.ts"
+import { startOfPatch } from "../git/changes.ts"
+import { type Difference, isSame, pathsOf, type Trees, type Version } from "../git/trees.ts"
+import type { Changes, Range } from "../run/task.ts"
 import { type ChangeContext, type Sides, sidesOfEach } from "./sides.ts"
 
 export type ChangeFacts = {
@@ -34,4 +37,16 @@ export async function readChange(
     addedTests: having("added-test"),
     withoutCode: code.map(({ path, testingOnly }) => [path, testingOnly]),
   }
+}
+
+/** What a result says of the work between two commits or trees. */
+export async function changesIn(trees: Trees, range: Range): Promise<Changes> {
+  const differences = await trees.differences(range.from, range.to)
+  if (differences.length === 0) return { files: [], alteredTests: [] }
+  const tests = differences.filter(({ path, before }) => before && isTestFile(path))
+  const [{ altered }, diff] = await Promise.all([
+    readChange(trees, tests, { commands: [], testFiles: [] }),
+    startOfPatch(trees, range, differences),
+  ])
+  return { files: pathsOf(differences), alteredTests: altered, diff }
 }

@@ -2,11 +2,11 @@ import { environment } from "../base/environment.ts"
 import { endProcessesWith } from "../base/processes.ts"
 import { runShell, type ShellOptions, type ShellResult } from "../base/shell.ts"
 import type { CheckResult } from "../run/events.ts"
-import { withoutCollisions } from "../workspace/collisions.ts"
 import { leaseHolding } from "../workspace/leases.ts"
 import { failedByObserving, type ObserveOptions, startObserving } from "./results/observe.ts"
 import type { Observed } from "./results/observed.ts"
 import { checkOutput } from "./results/output.ts"
+import { inTurn } from "./turns.ts"
 
 export const MAX_CHECK_OUTPUT = 6000
 
@@ -26,13 +26,15 @@ export type CommandOptions = Pick<ShellOptions, "printed"> & {
   setupFrom?: string
   /** Runs it as in CI, and learns its tests' results. Not for installs, builds or setup. */
   observe?: ObserveOptions
+  /** No other check of this process runs meanwhile. */
+  alone?: boolean
 }
 
-export type CommandResult = CheckResult & Observed & Pick<ShellResult, "timedOut">
+export type CommandResult = CheckResult & Observed & Pick<ShellResult, "timedOut"> & { overlapped?: boolean }
 
 /** In a workspace, a command gets that workspace's variables, none of which leads back to the user's checkout. */
 export async function runCheckCommand(command: string, options: CommandOptions): Promise<CommandResult> {
-  const { runID, directory, timeoutMs, signal, setupFrom, printed, observe } = options
+  const { runID, directory, timeoutMs, signal, setupFrom, printed, observe, alone = false } = options
   const mark = crypto.randomUUID()
   const own = {
     PWD: directory,
@@ -73,7 +75,7 @@ export async function runCheckCommand(command: string, options: CommandOptions):
     }
     return { ...result, ...(await observer.finish(result.passed).catch(() => undefined)) }
   }
-  const result = await withoutCollisions(command, run, signal)
+  const result = await (observe ? inTurn({ alone, signal }, run) : run())
   return {
     name: command,
     ...result,
@@ -82,9 +84,9 @@ export async function runCheckCommand(command: string, options: CommandOptions):
   }
 }
 
-/** Waiting out a time limit twice would cost more than it could tell. */
-export function mayBeFlaky({ passed, output }: CheckResult): boolean {
-  return !passed && !/^\(stopped after .*\)$/m.test(output)
+/** What the journal keeps of a result. */
+export function summaryOf({ name, passed, output, advice, flaky, ms }: CheckResult): CheckResult {
+  return { name, passed, output, advice, flaky, ms }
 }
 
 export function namesPath(command: string, path: string): boolean {

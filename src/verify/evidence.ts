@@ -1,91 +1,69 @@
+// What a passing check shows about one piece of work.
 import { tailOf } from "../base/clip.ts"
 import { listed } from "../base/format.ts"
-import { type Difference, isSame, SUBMODULE, type Trees, type Version } from "../git/trees.ts"
-import type { CheckResult } from "../run/events.ts"
+import { lineMarkerOf } from "../base/source-lines.ts"
+import { type Difference, pathsOf, type Trees } from "../git/trees.ts"
 import type { Evidence } from "../run/task.ts"
-import { mayHoldKeys } from "../workspace/environment/names.ts"
-import { isManifest, type Sides, sidesOfEach } from "./sides.ts"
+import { readChange } from "./change.ts"
+import type { CommandResult } from "./command.ts"
+import { compare, hasPassed, namesOf } from "./compare.ts"
+import type { Trial } from "./judge.ts"
 
-/** No language, data format or shell takes this. */
-const NONSENSE = ")]}>\"' spoiled on purpose '\"<{[(\n"
-/** A program that cannot read its settings may go on with others, such as those of the development database. */
-const SETTINGS =
-  /\.(env|ini|cfg|conf|properties|toml|ya?ml)$|(^|\/)(\.[^/]*rc|[^/]*(config|settings)[^/]*\.(jsonc?|xml))$/i
-const PLAIN_FILE = "100644"
 const MAX_KEPT_OUTPUT = 2000
+const DECLARATIONS = /\.d\.[cm]?ts$/
 
-/** A tree on which the commands pass, and the part of it that is one task's. */
-export type Subject = { tree: string; differences: Difference[]; commands: string[] }
+/** A tree, the part of it that is one task's, and how that task's commands passed on it, if it has any. */
+export type Subject = { tree: string; differences: Difference[]; commands: string[]; passed?: CommandResult }
 
-/** Runs the subject's commands on another tree. A failure that `explains` accepts needs no second run. */
-type Try = (tree: string, explains?: (output: string) => boolean) => Promise<Pick<CheckResult, "passed" | "output">>
-
-/** Finds out what a passing check says about the work, by running it on trees that lack some of that work. */
-export async function gatherEvidence(
-  trees: Trees,
-  { tree, differences, commands }: Subject,
-  tryOn: Try,
-): Promise<Evidence> {
+/** Runs the check once more at most: without the work's code, but with its tests and config in place. */
+export async function gatherEvidence(trees: Trees, subject: Subject, trial: Trial): Promise<Evidence> {
+  const { tree, differences, commands, passed } = subject
   if (differences.length === 0) return { kind: "none", why: "nothing changed" }
-  const files = await sidesOfEach(trees, differences, { commands, testFiles: [] })
-  const having = (...roles: Sides["role"][]): Sides[] => files.filter(({ role }) => roles.includes(role))
-  const tryWith = async (
-    some: Sides[],
-    version: (file: Sides) => Version | undefined,
-    explains?: Parameters<Try>[1],
-  ): ReturnType<Try> =>
-    tryOn(
-      await trees.changed(
-        tree,
-        some.map((file) => [file.path, version(file)]),
-      ),
-      explains,
-    )
+  const testFiles = passed?.tests?.flatMap(({ file }) => file ?? []) ?? []
+  const { altered, code, commentsOnly, addedTests, withoutCode } = await readChange(trees, differences, {
+    commands,
+    testFiles,
+  })
+  if (altered.length > 0) return { kind: "own-tests", files: altered }
+  const tested = code.length > 0 ? code : addedTests
+  if (tested.length === 0 && commentsOnly.length > 0)
+    return { kind: "none", why: `only comments changed, in ${listed(commentsOnly)}` }
+  if (passed?.tests && !passed.tests.some(hasPassed)) return { kind: "none", why: "it ran no test" }
 
-  const suspects = having("test", "runner")
-  async function isBent(): Promise<boolean> {
-    if (suspects.length === 0 || (await tryWith(suspects, ({ codeOnly }) => codeOnly)).passed) return false
-    // A new test may need a helper that was added to an old file.
-    const added = having("added-test")
-    return added.length === 0 || !(await tryWith([...suspects, ...added], ({ codeOnly }) => codeOnly)).passed
+  // Where the work is prose alone, that is what a check can be about.
+  const without =
+    tested.length > 0 ? withoutCode : differences.map(({ path, before }): (typeof withoutCode)[0] => [path, before])
+  if (passed && without.length > 0) {
+    const before = await trial(await trees.changed(tree, without), commands, "alone")
+    const { gone } = compare(before, passed, new Set())
+    if (gone.length > 0 && before.name === passed.name) return { kind: "own-tests", files: [], gone: namesOf(gone) }
+    if (!before.passed && !before.timedOut && !before.isUnready)
+      return { kind: "fixed", output: tailOf(before.output, MAX_KEPT_OUTPUT) }
   }
 
-  const [bent, without] = await Promise.all([
-    isBent(),
-    files.some(changesCode) ? tryWith(files, ({ testingOnly }) => testingOnly) : undefined,
-  ])
-  if (bent) return { kind: "own-tests", files: pathsOf(suspects) }
-  if (without && !without.passed) return { kind: "fixed", output: tailOf(without.output, MAX_KEPT_OUTPUT) }
-
-  const spoiled = worthSpoiling(files)
-  const nonsense = await trees.write(NONSENSE, PLAIN_FILE)
-  const isAboutThem = (output: string): boolean =>
-    output.includes(NONSENSE.trim()) || spoiled.some(({ path }) => output.includes(path))
-  if (spoiled.length > 0 && !(await tryWith(spoiled, () => nonsense, isAboutThem)).passed) return { kind: "covered" }
-  const altered = suspects.length > 0 ? `, with its changes to ${listed(pathsOf(suspects))}` : ""
-  return { kind: "none", why: `the check passes whatever the changed files hold${altered}` }
+  const present = new Set(pathsOf(differences.filter(({ after }) => after)))
+  const files = tested.filter((path) => present.has(path) && !DECLARATIONS.test(path))
+  // Settings and data beside the code are read in ways that no runner reports.
+  const sources = files.some(lineMarkerOf) ? files.filter(lineMarkerOf) : files
+  const untried = passed ? undefined : true
+  if (sources.length === 0) return { kind: "none", why: "no test depends on what it changed", untried }
+  return coverage({ kind: "none", why: "", unloaded: sources, untried }, new Set(passed && loadedBy(passed)))
 }
 
-/**
- * The files that the work is about. A check that reads the new tests but not the new code shows nothing, and nor does
- * one that cannot start with its own config spoiled.
- */
-function worthSpoiling(files: Sides[]): Sides[] {
-  const present = files.filter(
-    ({ path, after }) => after && after.mode !== SUBMODULE && !mayHoldKeys(path) && !SETTINGS.test(path),
-  )
-  const groups = [
-    present.filter((file) => ["code", "test", "added-test"].includes(file.role) && changesCode(file)),
-    present.filter(({ role, path }) => (role === "test" || role === "added-test") && !isManifest(path)),
-    present.filter(({ role }) => role === "manifest" || role === "prose"),
-  ]
-  return groups.find((group) => group.length > 0) ?? []
+/** The evidence, once passing tests are known to load these files too. */
+export function coverage(evidence: Evidence, loaded: Set<string>): Evidence {
+  if (evidence.kind !== "none" || !evidence.unloaded) return evidence
+  const unloaded = evidence.unloaded.filter((path) => !loaded.has(path))
+  if (unloaded.length === 0) return { kind: "covered" }
+  return {
+    ...evidence,
+    unloaded,
+    why: `no check fails without the change, and no passing test is known to load ${listed(unloaded)}`,
+  }
 }
 
-function changesCode({ after, testingOnly }: Sides): boolean {
-  return !isSame(after, testingOnly)
-}
-
-function pathsOf(files: Sides[]): string[] {
-  return files.map(({ path }) => path)
+export function loadedBy({ loaded = [], tests = [] }: CommandResult): string[] {
+  // Rust's tests are in the file that they test, and may run none of its code.
+  const testFiles = tests.flatMap((test) => (hasPassed(test) && !test.file?.endsWith(".rs") ? (test.file ?? []) : []))
+  return [...loaded, ...testFiles]
 }

@@ -51,10 +51,6 @@ export async function sidesOfEach(trees: Trees, differences: Difference[], conte
   return [...files.values()]
 }
 
-export async function sidesOf(trees: Trees, difference: Difference, commands: string[]): Promise<Sides> {
-  return (await sidesOfEach(trees, [difference], { commands, testFiles: [] }))[0] as Sides
-}
-
 /** What stands if the file's lines cannot be read. */
 function byName(file: Difference, commands: string[], testFiles: Set<string>): Sides {
   const { path, before, after } = file
@@ -117,7 +113,7 @@ function rustTestsIn(text: string): string {
     .join("")
 }
 
-export function isManifest(path: string): boolean {
+function isManifest(path: string): boolean {
   return MANIFEST.test(posix.basename(path))
 }
 

@@ -1,16 +1,15 @@
 import { mkdtemp, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { awayLabel, patchOf } from "../engine/handling/diff.ts"
+import { isSecretFile } from "../base/secrets.ts"
+import { awayLabel } from "../engine/handling/diff.ts"
 import { chosenTasks } from "../engine/handling/pieces.ts"
-import { filePatches, isSecretFile } from "../git/changes.ts"
+import { filePatches, patchOf } from "../git/changes.ts"
 import { type Difference, isSame } from "../git/trees.ts"
 import type { Run, TaskState } from "../run/state.ts"
 import { type FilePatch, readFilePatch, unshown, withinLimit } from "./file-patch.ts"
 import { type Part, type Source, workOf } from "./work.ts"
 
-/** Git reports a larger file as binary, and so does not compare it line by line. */
-const LARGE_FILES = "core.bigFileThreshold=8m"
 const KEYS = "Not shown, since it may hold keys."
 
 type Origin = {
@@ -38,7 +37,7 @@ export async function readWork(run: Run, task?: string): Promise<Work> {
     const states = chosenTasks(run, task)
     const parts = await workOf(run, states, store)
     const partsOf = Map.groupBy(parts, ({ state }) => state)
-    const files = states.flatMap((state) => fromJournal(state, partsOf.get(state) ?? []))
+    const files = states.flatMap((state) => fromJournal(run, state, partsOf.get(state) ?? []))
     for (const layer of layersOf(parts)) files.push(...(await fromGit(layer)))
     const places = Object.fromEntries(parts.flatMap(({ state, place }) => (place ? [[state.task.id, place]] : [])))
     return { files: withinLimit(files.sort((a, b) => a.path.localeCompare(b.path))), places }
@@ -83,7 +82,7 @@ function layersOf(parts: Part[]): Change[][] {
 async function fromGit(layer: Change[]): Promise<FileDiff[]> {
   const byPath = new Map(layer.map(({ path, parts }) => [path, parts]))
   const { trees } = (layer[0] as Change).parts[0] as Part
-  const files = await patchOf(trees, layer, [LARGE_FILES]).then(
+  const files = await patchOf(trees, layer).then(
     (patch) => [
       ...filePatches(patch).map(readFilePatch),
       ...[...byPath.keys()].filter(isSecretFile).map((path) => unshown(path, KEYS)),
@@ -100,7 +99,7 @@ async function fromGit(layer: Change[]): Promise<FileDiff[]> {
 }
 
 /** The files that git could not supply. */
-function fromJournal(state: TaskState, parts: Part[]): FileDiff[] {
+function fromJournal(run: Run, state: TaskState, parts: Part[]): FileDiff[] {
   const { outcome, firstBaseline, written, task } = state
   // With no baseline, as outside git, the names are all that is known of work under way.
   const { files = (!firstBaseline && written) || [], diff = "", edits } = outcome?.changes ?? {}
@@ -108,7 +107,7 @@ function fromJournal(state: TaskState, parts: Part[]): FileDiff[] {
   const missing = files.filter((path) => !supplied.has(path))
   if (missing.length === 0) return []
   const noted = Map.groupBy(filePatches(diff).map(readFilePatch), ({ path }) => path)
-  const origin: Origin = { tasks: [task.id], source: "journal", away: awayLabel(state), isUnsure: Boolean(edits) }
+  const origin: Origin = { tasks: [task.id], source: "journal", away: awayLabel(run, state), isUnsure: Boolean(edits) }
   const note = "As noted when the task ended, which may be only the start."
   return missing
     .flatMap((path) => noted.get(path) ?? unshown(path, isSecretFile(path) ? KEYS : "There is no diff of it."))

@@ -1,16 +1,17 @@
-// Finds tasks' work wherever it is now: with the user, on a branch, in a workspace, or half done in the checkout.
+// Finds tasks' work wherever it is now: with the user, in the store, in a workspace, or half done in the checkout.
 import { existsSync } from "node:fs"
 import pLimit from "p-limit"
-import { editsFolder, snapshotFolder } from "../engine/folders.ts"
 import { awayLabel } from "../engine/handling/diff.ts"
-import { checkoutOfRun, findPieces } from "../engine/handling/pieces.ts"
-import { candidateOf } from "../engine/task-branch.ts"
+import { findPieces } from "../engine/handling/pieces.ts"
+import { storeOf } from "../engine/landing/moves.ts"
+import { isOldWorktree } from "../engine/landing/older-runs.ts"
+import { workIn } from "../engine/task-work.ts"
 import { currentRef } from "../git/git.ts"
-import { type Difference, type Trees, treesOf } from "../git/trees.ts"
+import { olderObjects } from "../git/store.ts"
+import { type Difference, pathsOf, type Trees, treesOf } from "../git/trees.ts"
 import type { TaskBranch } from "../run/events.ts"
 import { whereLeft } from "../run/result.ts"
 import type { Run, TaskState } from "../run/state.ts"
-import { isOldWorktree } from "../workspace/old-worktrees.ts"
 import { stateOf } from "../workspace/pool.ts"
 import { tenancyAt } from "../workspace/tenancy.ts"
 
@@ -33,68 +34,77 @@ export type Part = {
 /** A fan-out may have a thousand tasks. */
 const askingGit = pLimit(4)
 
-/** Oldest first, and without what git has lost. Only `store` is written to. */
-export async function workOf(run: Run, states: TaskState[], store: string): Promise<Part[]> {
-  const stores = [editsFolder(run.id), snapshotFolder(run.id)].filter((folder) => existsSync(folder))
-  const trees = await Promise.try(() => treesOf(checkoutOfRun(run), store, stores)).catch(() => undefined)
-  if (!trees) return []
+/** Oldest first, and without what git has lost. New objects go to `scratch`. */
+export async function workOf(run: Run, states: TaskState[], scratch: string): Promise<Part[]> {
+  const store = await storeOf(run).catch(() => undefined)
+  if (!store) return []
+  const trees = await treesOf(store.checkout, scratch, [store.objects, ...olderObjects(run.id)])
   let snapshot: Promise<string> | undefined
-  const now = (): Promise<string> => (snapshot ??= trees.snapshot())
+  const now = (): Promise<string> => (snapshot ??= trees.snapshot().then(({ tree }) => tree))
 
-  const settled = states.filter(({ outcome, landings }) => outcome || landings.length > 0)
-  const { pieces } = await findPieces(run, settled)
-  const pending = await askingGit.map(states.filter(hasPendingWork), (state) =>
-    (state.workspace ? apart(state, state.workspace, trees) : inCheckout(run, state, trees, now)).catch(() => []),
+  const { pieces } = await findPieces(
+    store,
+    run,
+    states.filter((state) => !isPending(state) || state.landings.length > 0),
   )
-  const recorded = pieces.map(({ state, differences, range }): Part => {
-    const source = !range ? "checkout" : whereLeft(state) === "kept" ? "branch" : "landed"
-    return { state, source, trees, differences, away: awayLabel(state) }
+  const pending = await askingGit.map(states.filter(isPending), (state) =>
+    (state.workspace ? apart(state, state.workspace, trees) : inCheckout(state, trees, now)).catch(() => []),
+  )
+  const recorded = pieces.map(({ state, differences, range, by }): Part => {
+    const source = !range ? "checkout" : whereLeft(run, state) === "kept" ? "branch" : "landed"
+    const unsure = by === "unknown" ? pathsOf(differences) : undefined
+    return { state, source, trees, differences, unsure, away: awayLabel(run, state) }
   })
   return [...recorded, ...pending.flat().filter(({ differences }) => differences.length > 0)]
 }
 
-/** A task that was sent back has work that landed, and more that has not. */
-function hasPendingWork(state: TaskState): boolean {
-  return state.outcome ? Boolean(state.outcome.changes?.keptBranch) && whereLeft(state) !== "kept" : !state.landed
+function isPending({ outcome, landed, merged }: TaskState): boolean {
+  return !outcome && !landed && !merged
 }
 
 async function apart(state: TaskState, workspace: TaskBranch, trees: Trees): Promise<Part[]> {
   const away = "not landed"
-  const unsaved = state.outcome ? undefined : await unsavedWork(workspace)
+  const unsaved = await unsavedWork(workspace)
   if (unsaved) {
     const { directory, base, leaveOut } = unsaved
-    const own = await treesOf(directory, trees.store)
+    const own = await treesOf(directory, trees.objects)
     const isWork = ({ path }: Difference): boolean => !leaveOut.some((left) => `${path}/`.startsWith(`${left}/`))
-    const differences = (await own.differences(base, await own.snapshot())).filter(isWork)
-    const place = `Its work so far is in the workspace ${directory}, and will be saved on the branch ${workspace.branch}.`
-    return [{ state, source: "worktree", trees: own, differences, away, place }]
+    const differences = (await own.differences(base, (await own.snapshot()).tree)).filter(isWork)
+    return [
+      {
+        state,
+        source: "worktree",
+        trees: own,
+        differences,
+        away,
+        place: `Its work so far is in the workspace ${directory}.`,
+      },
+    ]
   }
-  const { base, commit } = await candidateOf(workspace)
-  const place = state.outcome ? undefined : `Its work so far is on the branch ${workspace.branch}.`
-  return [{ state, source: "branch", trees, differences: await trees.differences(base, commit), away, place }]
+  const work = await workIn(workspace)
+  const differences = work ? await trees.differences(work.base, work.commit) : []
+  return [
+    { state, source: "branch", trees, differences, away, place: "Its work so far is saved, and not in your checkout." },
+  ]
 }
 
 type Unsaved = { directory: string; base: string; leaveOut: string[] }
 
 /** Workspaces are reused, so the folder that a task last had may be another's. */
-async function unsavedWork({ directory, branch, base, setupFiles = [] }: TaskBranch): Promise<Unsaved | undefined> {
+async function unsavedWork(workspace: TaskBranch): Promise<Unsaved | undefined> {
+  const { directory, branch, base, setupFiles = [] } = workspace
   if (!directory || !existsSync(directory)) return undefined
-  if (isOldWorktree(directory) && (await currentRef(directory)) === `refs/heads/${branch}`)
+  if (base && isOldWorktree(workspace) && (await currentRef(directory)) === `refs/heads/${branch}`)
     return { directory, base, leaveOut: setupFiles }
   const work = await tenancyAt(stateOf(directory))
   return work?.branch === branch ? work : undefined
 }
 
-/** What has changed in the checkout since the task began, but for what other tasks are known to have done. */
-async function inCheckout(run: Run, state: TaskState, trees: Trees, now: () => Promise<string>): Promise<Part[]> {
+/** What has changed in the checkout since the task began. */
+async function inCheckout(state: TaskState, trees: Trees, now: () => Promise<string>): Promise<Part[]> {
   const { firstBaseline, written = [] } = state
   if (!firstBaseline) return []
-  const others = run.tasks.values().filter((other) => other !== state)
-  const theirs = new Set(
-    others.flatMap((other) => [...(other.written ?? []), ...(other.outcome?.changes?.files ?? [])]),
-  )
-  const all = await trees.differences(firstBaseline, await now())
-  const differences = all.filter(({ path }) => written.includes(path) || !theirs.has(path))
+  const differences = await trees.differences(firstBaseline, await now())
   const unsure = differences.map(({ path }) => path).filter((path) => !written.includes(path))
   return [{ state, source: "checkout", trees, differences, unsure, place: "Its edits so far are in your checkout." }]
 }

@@ -5,7 +5,6 @@ import writeFileAtomic from "write-file-atomic"
 import { removeTree } from "../base/folders.ts"
 import type { Candidate } from "../run/task.ts"
 import { statsOf } from "./environment/files.ts"
-import type { Escape } from "./escapes.ts"
 import { folderOf, foldersUp } from "./paths.ts"
 
 /** What a task made that cannot arrive in its commit. It is listed in `kept.json`, beside the files. */
@@ -25,7 +24,8 @@ export type Kept = {
   branches: { kind: "left" | "submodule"; path: string; name: string; store?: string }[]
   /** The repositories and submodules whose changes the child has not withdrawn. */
   pending: string[]
-  escapes: Escape[]
+  /** In older lists: what changed in the checkout while its shell ran, and where the earlier text is. */
+  escapes?: { what: string; earlier?: string }[]
 }
 
 /** Names the commits that hold a task's work, until that is handed over. */
@@ -54,7 +54,7 @@ export async function readKept(folder: string): Promise<Kept | undefined> {
 
 /** Lets `change` add to the list, and stores it. */
 export async function updateKept<T>(folder: string, checkout: string, change: (kept: Kept) => Promise<T>): Promise<T> {
-  const empty: Kept = { version: 1, checkout, files: [], repositories: [], branches: [], pending: [], escapes: [] }
+  const empty: Kept = { version: 1, checkout, files: [], repositories: [], branches: [], pending: [] }
   const before = (await readKept(folder)) ?? empty
   const kept = structuredClone(before)
   try {

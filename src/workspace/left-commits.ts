@@ -20,7 +20,12 @@ export async function keepLeftCommits(work: Work, { path, commit }: Repository, 
     const tip = await withoutLeftOut(directory, original, { base: commit, leaveOut: below(path, work.leaveOut) })
     if (!(await git(directory, ["rev-list", "-1", tip, ...known]))) continue
     await sendCommit(directory, { checkout: theirs, store }, tip, commit)
-    kept.branches.push({ kind: "left", path, store, name: await createBranch(store ?? theirs, `${work.branch}-left`, tip) })
+    kept.branches.push({
+      kind: "left",
+      path,
+      store,
+      name: await createBranch(store ?? theirs, `${work.branch}-left`, tip),
+    })
   }
 }
 

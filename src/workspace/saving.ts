@@ -115,7 +115,11 @@ async function commitWork(work: Work, message: string, kept: Kept): Promise<Obst
 
 async function restoreGitFolder({ checkout, directory, branch, published, store }: Work): Promise<void> {
   if (borrowsObjects(directory)) return
-  await writeGitFolder(checkout, directory, { commit: published, branch, objects: store ? [join(store, "objects")] : [] })
+  await writeGitFolder(checkout, directory, {
+    commit: published,
+    branch,
+    objects: store ? [join(store, "objects")] : [],
+  })
   await git(directory, ["reset", "-q"])
 }
 

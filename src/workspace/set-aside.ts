@@ -23,7 +23,8 @@ export async function wantedIgnoredFiles(work: Work): Promise<string[]> {
   const { asked, directory, checkout, named, leaveOut } = work
   if (asked === undefined) return []
   const isWanted = (path: string): boolean =>
-    named.includes(path) || new RegExp(`(?<![\\w.-])${RegExp.escape(posix.basename(path))}(?![\\w-]|\\.\\w)`).test(asked)
+    named.includes(path) ||
+    new RegExp(`(?<![\\w.-])${RegExp.escape(posix.basename(path))}(?![\\w-]|\\.\\w)`).test(asked)
   const elsewhere = new Set([...leaveOut, ...submodulesOf(work).map(({ path }) => path)])
   const isOwn = (path: string): boolean =>
     !isCovered(path, elsewhere) &&

@@ -9,7 +9,7 @@ export default defineCommand({
   meta: { name: "diff", description: "Show what a run changed, as a patch" },
   args: subjectArgs,
   async run({ args }) {
-    const diff = await diffOf(findRun(findProject(process.cwd()).repository, args.run, hasTask(args.task)), args.task)
+    const diff = await diffOf(findRun(findProject(process.cwd()), args.run, hasTask(args.task)), args.task)
     console.log(process.stdout.isTTY ? printable(diff) : diff)
   },
 })

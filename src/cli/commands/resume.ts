@@ -17,7 +17,7 @@ export default defineCommand({
   },
   async run({ args }) {
     const project = findProject(process.cwd())
-    const run = findRun(project.repository, args.run, isResumable)
+    const run = findRun(project, args.run, isResumable)
     if (run.status === "succeeded") return conclude(run, args)
     await driveRun(
       project,

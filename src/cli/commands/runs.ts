@@ -19,7 +19,7 @@ export default defineCommand({
     const { problem } = journal()
     if (problem) throw new Error(problem)
     const { repository } = findProject(process.cwd())
-    const run = args.id ? findRun(repository, args.id) : undefined
+    const run = args.id ? findRun(findProject(process.cwd()), args.id) : undefined
     const text = (): string =>
       run ? runOutline(run, WHOLE, accountLines(run)) : runList(listRuns(repository), Infinity)
     if (!args.json) console.log(printable(text()))

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
-import { basename } from "node:path"
 import { DelayedError, type Job as QueuedJob, Worker } from "bullmq"
 import type { Redis } from "ioredis"
 import { messageOf } from "../../base/errors.ts"
@@ -19,7 +18,7 @@ import {
 import { removeRefs } from "../../fleet/refs.ts"
 import type { Fleet } from "../../fleet/settings.ts"
 import type { OwnOpenCode } from "../own-opencode.ts"
-import { deliver, forgetDelivery } from "./delivery.ts"
+import { deliver } from "./delivery.ts"
 
 /** A job that takes this many workers down with it fails instead of taking the rest. */
 const MAX_REDELIVERIES = 5
@@ -115,7 +114,7 @@ async function handle(
   const result = outcome.status === "fulfilled" ? outcome.value : undefined
   if (!(await report(patient, spent))) {
     // The coordinator may be gone or done by now, so nobody else would remove this ref.
-    if (result?.ref) await removeRefs(fleet, result.ref)
+    if (result?.work) await removeRefs(fleet, result.work.ref)
     log(`${jobID}: ${wanted ? "handed back" : "withdrawn, or taken over by another worker"}`)
     // Refused when the job is no longer this worker's. Any other failure is mended when the lease runs out.
     await queued.moveToDelayed(Date.now(), token).catch(() => undefined)
@@ -126,11 +125,10 @@ async function handle(
   return outcome.value
 }
 
-/** A worker that was killed here left branches and refs. Its jobs have gone to others. */
-async function clearDeadDeliveries({ project, fleet }: Shift): Promise<void> {
+/** A worker that was killed here left runs that never ended. Its jobs have gone to others. */
+async function clearDeadDeliveries({ project }: Shift): Promise<void> {
   for (const run of interruptedRuns(project.repository)) {
     if (run.kind !== "fleet" || !run.landing) continue
     await cleanUpAfter(run, { giveUp: true })
-    await forgetDelivery(fleet.checkout, basename(run.landing.target))
   }
 }

@@ -135,7 +135,7 @@ export const team = {
   verify: z
     .object({
       evidence: safeguard(true).describe(
-        "Runs each check on other trees too, to learn what its pass shows. Without that no task is `verified`.",
+        "Runs the gate that the project declares, and each check without the change. Without that no task is `verified`.",
       ),
       gate: gate
         .optional()
@@ -151,7 +151,7 @@ export const team = {
     .object({
       default: landMode
         .optional()
-        .describe("How isolated work arrives when a call or a plan does not say. Unset, as `commits`."),
+        .describe("How isolated work arrives when a call or a plan does not say. Unset, as `changes`."),
       hooks: safeguard(true).describe("Commits run the repository's hooks, and are signed if git's config says so."),
     })
     .prefault({}),

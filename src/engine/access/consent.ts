@@ -2,6 +2,7 @@ import { join } from "node:path"
 import type { App } from "../../app.ts"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
+import { checkoutOf } from "../../base/project.ts"
 import { permitShell } from "../../base/shell.ts"
 import { asShellText } from "../../base/shell-syntax.ts"
 import { isRefusal } from "../../host/errors.ts"
@@ -9,22 +10,26 @@ import type { ToolCall } from "../../host/port.ts"
 import type { RunPlan } from "../../run/events.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
 
-type Intent = Pick<RunPlan, "setup" | "landing" | "check" | "hooks"> & {
+type Intent = Pick<RunPlan, "kind" | "parent" | "directory" | "start" | "setup" | "landing" | "check"> & {
   tasks: Task[]
+  hasWriter: boolean
   /** True when work that was written earlier would land. */
   landsEarlierWork: boolean
 }
 
-/** Asks the host's permissions for all that the engine itself will do on the caller's behalf. Rejects when refused. */
-export async function obtainConsent(
-  app: App,
-  call: ToolCall,
-  { tasks, check, setup, landing, hooks, landsEarlierWork }: Intent,
-): Promise<void> {
+type Consent = Pick<RunPlan, "hooks" | "gateCommands" | "gateRefusal">
+
+/**
+ * Asks the host's permissions for all that the engine itself will do on the caller's behalf. Rejects when refused, but
+ * for the gate, which nobody asked for by name.
+ */
+export async function obtainConsent(app: App, call: ToolCall, intent: Intent): Promise<Consent> {
+  const { tasks, check, setup, landing, landsEarlierWork } = intent
   const commands = [...tasks.filter((task) => !task.each).flatMap(commandsOf), ...(check ? [check] : [])]
   const isRemote = tasks.some((task) => task.remote)
+  const [hooks, gateCommands] = await Promise.all([runsHooks(app, intent), gateFor(app, intent)])
   if (setup && landing) commands.push(setup)
-  if (landing && hooks && landing.land !== "changes") commands.push("git commit")
+  if (hooks) commands.push("git commit")
   if (landing && isRemote) {
     const { fleetOf } = await import("../../fleet/settings.ts")
     commands.push(`git push ${asShellText((await fleetOf(app.config(), landing.checkout)).remote, "")}`)
@@ -39,5 +44,24 @@ export async function obtainConsent(
     await call.permit({ permission: "edit", patterns: [join(landing.checkout, "*")] }).catch(refused("editing files"))
   }
   await permitShell(call, commands).catch(refused(listed([...new Set(commands)])))
+  const unasked = gateCommands.filter((command) => !commands.includes(command))
+  const gateRefusal = await permitShell(call, unasked).then(() => undefined, messageOf)
   call.signal.throwIfAborted()
+  return { hooks, gateCommands, gateRefusal }
+}
+
+/** Undefined where there are none to run. */
+async function runsHooks({ config }: App, { landing, kind }: Intent): Promise<boolean | undefined> {
+  if (!landing || landing.land === "changes" || kind === "fleet") return undefined
+  if (!config().landing.hooks) return false
+  const { commitRulesOf, hooksOf } = await import("../../landing/hooks.ts")
+  return hooksOf(await commitRulesOf(landing.checkout)).length > 0 || undefined
+}
+
+/** A nested run's work, or a worker's, meets the gate of the run that it is for. */
+async function gateFor({ config }: App, { hasWriter, parent, kind, directory, start }: Intent): Promise<string[]> {
+  const { gate, evidence } = config().verify
+  const checkout = checkoutOf(directory)
+  if (!hasWriter || parent || kind === "fleet" || !checkout || !start || (!evidence && !gate)) return []
+  return (await import("../../verify/gate.ts")).gateOf(config(), directory, checkout)
 }

@@ -2,7 +2,6 @@ import approvalText from "../../../rules/tasks/approval.md" with { type: "text" 
 import blockedText from "../../../rules/tasks/blocked.md" with { type: "text" }
 import checkText from "../../../rules/tasks/check.md" with { type: "text" }
 import continueText from "../../../rules/tasks/continue.md" with { type: "text" }
-import flakyText from "../../../rules/tasks/flaky.md" with { type: "text" }
 import lacksText from "../../../rules/tasks/lacks-uncommitted.md" with { type: "text" }
 import begunText from "../../../rules/tasks/maybe-begun.md" with { type: "text" }
 import mendText from "../../../rules/tasks/mend.md" with { type: "text" }
@@ -14,7 +13,6 @@ import protectText from "../../../rules/tasks/protect.md" with { type: "text" }
 import retryText from "../../../rules/tasks/retry.md" with { type: "text" }
 import schemaText from "../../../rules/tasks/schema.md" with { type: "text" }
 import scopeText from "../../../rules/tasks/scope.md" with { type: "text" }
-import redText from "../../../rules/tasks/started-red.md" with { type: "text" }
 import subjectText from "../../../rules/tasks/subject.md" with { type: "text" }
 import workspaceText from "../../../rules/tasks/workspace.md" with { type: "text" }
 import { headOf, tailOf } from "../../base/clip.ts"
@@ -30,8 +28,6 @@ import { type LiveTask, record } from "../live.ts"
 const MAX_NEEDS_TEXT = 40_000
 const MAX_NOTES = 6000
 const SHOWN_SUBJECTS = 4
-
-const told = new WeakMap<LiveTask, unknown>()
 
 /** What a child is told next. A new session gets the whole task; one that knows it gets only what is new. */
 export async function nextMessage(
@@ -56,7 +52,6 @@ export async function nextMessage(
   if (!turn.knowsTask && report) parts.push(fill(notesText, { notes: fenceOutput(tailOf(report, MAX_NOTES)) }))
   const steering = turn.knowsTask ? [] : task.state.steering.flatMap(({ heard, message }) => (heard ? [message] : []))
   steering.push(...takeSteering(task))
-  parts.push(...takeStartingNews(task, !turn.knowsTask))
   if (turn.failed) parts.push(retryMessage(turn.failed))
   else if (turn.knowsTask && steering.length === 0) parts.push(fill(continueText))
   // A long loop may have been compacted since it was told how to end.
@@ -73,15 +68,6 @@ export function takeSteering({ live, state }: LiveTask): string[] {
   const unheard = state.steering.filter(({ heard }) => !heard)
   if (unheard.length > 0) record(live, { type: "heard", task: state.task.id, ids: unheard.map(({ id }) => id) })
   return unheard.map(({ message }) => message)
-}
-
-/** What the child has not yet heard of its check's run on the starting tree, or with `anew` all of it. The caller must pass it on. */
-export function takeStartingNews(task: LiveTask, anew = false): string[] {
-  const { startedRed, earlier } = task.state
-  if (!startedRed || earlier || (!anew && told.get(task) === startedRed)) return []
-  told.set(task, startedRed)
-  const { name, output } = startedRed.result
-  return [fill(startedRed.flaky ? flakyText : redText, { name, output: fenceOutput(output) })]
 }
 
 export async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {

@@ -10,7 +10,7 @@ import type { CheckResult } from "../../run/events.ts"
 import { type Check, commandsOf, failure, REVIEW_BY } from "../../run/task.ts"
 import { checkPromise, checkSchema } from "../../verify/answer-checks.ts"
 import { verdictOf } from "../../verify/answers.ts"
-import { MAX_CHECK_OUTPUT } from "../../verify/command.ts"
+import { MAX_CHECK_OUTPUT, summaryOf } from "../../verify/command.ts"
 import { runTwice, withHints } from "../commands.ts"
 import { endTask, enterPhase, type LiveTask, record } from "../live.ts"
 import { askChild, reviewerFor } from "./child.ts"
@@ -53,10 +53,7 @@ export function describeFailure({ name, output }: CheckResult): string {
 async function runCheck(task: LiveTask, site: Site, check: Check): Promise<CheckResult> {
   switch (check.kind) {
     case "command":
-      return withHints(
-        await runTwice(task, check.command, site.directory, isOnlyCommand(task) ? site.tidy : undefined),
-        site.hints?.() ?? [],
-      )
+      return runCommandCheck(task, site, check.command)
     case "promise":
       return checkPromise(task.state.report, commandsOf(task.state.task).length > 0)
     case "schema":
@@ -68,9 +65,14 @@ async function runCheck(task: LiveTask, site: Site, check: Check): Promise<Check
   }
 }
 
-/** A later command may need what an earlier one left. */
-function isOnlyCommand({ state }: LiveTask): boolean {
-  return commandsOf(state.task).length === 1
+async function runCommandCheck(task: LiveTask, site: Site, command: string): Promise<CheckResult> {
+  // A later command may need what an earlier one left.
+  const isOnly = commandsOf(task.state.task).length === 1
+  const result = await runTwice(task, command, site.directory, isOnly ? site.tidy : undefined)
+  task.results.set(command, result)
+  if (result.passed) return summaryOf(result)
+  const history = await (await import("../evidence/starting-tree.ts")).againstStart(task, site, result)
+  return summaryOf(withHints(result, [...history, ...(site.hints?.() ?? [])]))
 }
 
 /** Asking again after a BLOCK would only wear the verdict down. */

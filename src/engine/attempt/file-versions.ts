@@ -2,13 +2,8 @@ import { existsSync, statSync } from "node:fs"
 import { sessionState } from "../../base/session-state.ts"
 import type { TaskState } from "../../run/state.ts"
 
-const MAX_REMEMBERED_WRITES = 5000
-
-type Write = { sessionID: string; at: number }
-
 /** The version of each file that a session last saw. */
 const seenBy = sessionState(() => new Map<string, string>())
-const writes = new Map<string, Write>()
 const underWay = new Map<string, string>()
 
 export function versionOf(path: string): string {
@@ -17,23 +12,13 @@ export function versionOf(path: string): string {
   return stat ? `${stat.mtimeNs} ${stat.size}` : "absent"
 }
 
-/** The latest write by any agent's file tool. */
-export function lastWrite(path: string): Write | undefined {
-  return writes.get(path)
-}
-
 export function noteRead(sessionID: string, paths: string[]): void {
   for (const path of paths) seenBy(sessionID).set(path, versionOf(path))
 }
 
 export function noteWritten(sessionID: string, paths: string[]): void {
   noteRead(sessionID, paths)
-  for (const path of paths) {
-    underWay.delete(path)
-    writes.delete(path)
-    writes.set(path, { sessionID, at: Date.now() })
-  }
-  if (writes.size > MAX_REMEMBERED_WRITES) writes.delete(writes.keys().next().value as string)
+  for (const path of paths) underWay.delete(path)
 }
 
 /**

@@ -2,26 +2,25 @@ import { join, resolve } from "node:path"
 import nestedText from "../../../rules/tasks/nested-repository.md" with { type: "text" }
 import submoduleText from "../../../rules/tasks/submodule.md" with { type: "text" }
 import { fill } from "../../base/template.ts"
-import { changesBetween } from "../../git/changes.ts"
 import { isAncestor } from "../../git/git.ts"
 import { pathsOf } from "../../git/trees.ts"
 import { recentSubjects } from "../../landing/messages.ts"
 import type { CheckResult, Line } from "../../run/events.ts"
 import { tipOf } from "../../run/state.ts"
 import { type Candidate, commandsOf, failure } from "../../run/task.ts"
+import { changesIn } from "../../verify/change.ts"
 import { codeWrittenBy } from "../../workspace/environment/made.ts"
 import type { Lease } from "../../workspace/leases.ts"
 import { endProcessesIn, leaseWorkspace } from "../../workspace/leasing.ts"
 import { catchUp, type Obstacle, putBack, saveTurn, tidy } from "../../workspace/saving.ts"
 import { beginTenancy, beginTurn, endTenancy, endTurn, noteNamed } from "../../workspace/tenancy.ts"
-import { tryStartingTree } from "../evidence/starting-tree.ts"
+import { beginGate } from "../evidence/starting-tree.ts"
 import { landsAsCommits } from "../landing/commits.ts"
 import { refuseUsersEdits } from "../landing/line.ts"
 import { endTask, isAbandoned, type LiveTask, notice, recordAhead } from "../live.ts"
 import { commitMessage, openWork, ownBranch } from "../task-work.ts"
 import { conflictFinding, finding } from "./checks.ts"
 import { describeSetbacks, refresherOf } from "./dependencies.ts"
-import { escapeWatch } from "./escape-watch.ts"
 import { versionOf } from "./file-versions.ts"
 import { admitWorker, workUntilPassed } from "./loop.ts"
 import { protectedIn, restoredHint, restoredNotice } from "./protected-files.ts"
@@ -39,9 +38,9 @@ export async function candidateFromWorkspace(task: LiveTask): Promise<Candidate>
   await using lease = await leaseWorkspace(live.app.project, state.workspace?.directory)
   const workspace = { ...ownBranch(live.run, state), directory: lease.directory }
   recordAhead(task, { type: "workspace", task: state.task.id, workspace })
-  const tried = tryStartingTree(task, async () => tipOf(live.run.line as Line))
   await using site = await isolatedSite(task, lease, earlier)
-  await Promise.all([tried, site.catchUp()])
+  await site.catchUp()
+  beginGate(live, (live.run.line as Line).base)
   await workUntilPassed(task, site, worker)
   return site.candidate()
 }
@@ -63,8 +62,10 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
   const makesCommits = landsAsCommits(live.run)
   const terms = { store: store.folder, branch, base, keptFolder, message: commitMessage(state.task) }
   // An ignored file can arrive as an edit, and never in a commit.
-  const work = await beginTenancy(workspace, { ...terms, asked: live.run.landing?.land === "changes" ? state.task.prompt : undefined })
-  const watch = escapeWatch(task, checkout, keptFolder)
+  const work = await beginTenancy(workspace, {
+    ...terms,
+    asked: live.run.landing?.land === "changes" ? state.task.prompt : undefined,
+  })
   const reported = new Set<Obstacle["kind"]>()
   /** Each conflicting file as the merge left it. */
   let conflicted = new Map<string, string>()
@@ -79,14 +80,13 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     if (kind === "conflict") return conflict(paths)
     const output = `Changes inside another repository cannot land: ${paths.join(", ")}`
     const result = finding(task, "merge", output, fill(kind === "nested" ? nestedText : submoduleText))
-    const detail = `${output}. To make them in the checkout, start a new task with neither isolate nor session.`
+    const detail = `${output}. To make them in the checkout, start a new task with isolate: false and no session.`
     if (reported.has(kind)) endTask(task, failure("landing", detail))
     reported.add(kind)
     return result
   }
 
   async function beforeChange(paths: string[], command?: string): Promise<void> {
-    if (command !== undefined) await watch.beforeShell()
     const written = [...paths, ...codeWrittenBy(command ?? "")].map((path) => resolve(own, path))
     await noteNamed(work, written)
   }
@@ -95,16 +95,16 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     directory: own,
     subjects: makesCommits && !state.task.isolate?.message ? await recentSubjects(checkout) : undefined,
     candidate: () => ({ base: work.base, commit: work.published }),
-    changes: () => changesBetween(store, [work.base, work.published]),
+    changes: () => changesIn(store, { from: work.base, to: work.published }),
+    start: () => work.base,
     beforeChange,
-    afterStep: watch.afterStep,
     hints: () => [...describeSetbacks(setbacks), ...restoredHint(restored)],
     tidy: () => tidy(work),
     beforeTurn: () => beginTurn(work),
     fingerprint: () => store.treeOf(work.published),
 
     async collect() {
-      await Promise.all([watch.afterStep(), endProcessesIn(directory)])
+      await endProcessesIn(directory)
       const untouched = (file: string): boolean => conflicted.get(file) === versionOf(join(directory, file))
       const obstacle = await saveTurn(work, untouched)
       if (obstacle?.kind === "unresolved") return conflictFinding(task, obstacle.paths)
@@ -133,7 +133,7 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
 
     async [Symbol.asyncDispose]() {
       if (isAbandoned(live)) return
-      await Promise.all([watch.afterStep(), endProcessesIn(directory)])
+      await endProcessesIn(directory)
       await endTenancy(work)
     },
   }

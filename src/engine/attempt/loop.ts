@@ -4,7 +4,6 @@ import type { CheckResult } from "../../run/events.ts"
 import type { TaskState } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
 import { blockedReason } from "../../verify/answers.ts"
-import { stopIfUnrunnable } from "../evidence/starting-tree.ts"
 import { endTask, enterPhase, type LiveTask, record } from "../live.ts"
 import { admitWithoutModel } from "./admission.ts"
 import { nextMessage } from "./briefs.ts"
@@ -33,7 +32,6 @@ export async function workUntilPassed(task: LiveTask, site: Site, worker: Child)
   let tries = { iterations: 0, unchanged: 0, last: "" }
 
   async function countFailure(failed: CheckResult): Promise<void> {
-    await stopIfUnrunnable(task, failed)
     const now = `${await site.fingerprint()} ${failed.name} ${failed.output.replace(/[\d.]+ ?m?s\b|duration.*/g, "")}`
     tries = { iterations: tries.iterations + 1, unchanged: now === tries.last ? tries.unchanged + 1 : 0, last: now }
     const exhausted = tries.iterations >= state.task.maxIterations
@@ -48,12 +46,12 @@ export async function workUntilPassed(task: LiveTask, site: Site, worker: Child)
     endTask(task, failure(cause, `gave up after ${plural(tries.iterations, "iteration")}. ${why}`))
   }
 
-    worker.sessionID ??= await continueSession(task, worker.agent)
-    do {
-      if (needsChild(state)) await askWorker(task, site, worker)
-      const failed = await checkWork(task, site)
-      if (failed) await countFailure(failed)
-    } while (needsChild(state))
+  worker.sessionID ??= await continueSession(task, worker.agent)
+  do {
+    if (needsChild(state)) await askWorker(task, site, worker)
+    const failed = await checkWork(task, site)
+    if (failed) await countFailure(failed)
+  } while (needsChild(state))
 }
 
 export function needsChild({ answerStands, steering }: TaskState): boolean {

@@ -1,15 +1,15 @@
 import { relative, sep } from "node:path"
 import { messageOf } from "../../base/errors.ts"
-import { listed } from "../../base/format.ts"
 import { awaitJob, withdrawJob } from "../../fleet/dispatch.ts"
 import { type Job, type JobResult, PROTOCOL, type Spent } from "../../fleet/protocol.ts"
-import { fetchRefs, pushRefs, removeRefs } from "../../fleet/refs.ts"
+import { fetchCommits, pushRefs, removeRefs } from "../../fleet/refs.ts"
 import { type Fleet, fleetOf } from "../../fleet/settings.ts"
-import { commitOf } from "../../git/git.ts"
-import { tipAfter } from "../../landing/tips.ts"
-import type { LandingPlace, TaskBranch } from "../../run/events.ts"
-import { failure, succeeded } from "../../run/task.ts"
+import type { LandingPlace, Line } from "../../run/events.ts"
+import { tipOf } from "../../run/state.ts"
+import { type Candidate, failure, succeeded } from "../../run/task.ts"
+import { writeWork } from "../../workspace/kept.ts"
 import { budgetLeft, budgetSpent, spend } from "../budget.ts"
+import { safeName, taskFolder } from "../folders.ts"
 import {
   endTask,
   enterPhase,
@@ -21,46 +21,26 @@ import {
   recordAhead,
   stopTask,
 } from "../live.ts"
-import { candidateOf, changesOn, openBranch, safeName } from "../task-branch.ts"
+import { openWork } from "../task-work.ts"
 import { admitWithoutModel } from "./admission.ts"
 import { promptWithNeeds, retryMessage } from "./briefs.ts"
-import { conflictFinding } from "./checks.ts"
-import { protectedIn } from "./protected-files.ts"
-import type { Attempts } from "./site.ts"
 
-/** Each attempt is a job on the fleet. A worker runs the ordinary task loop, and its commits come to the task's branch. */
-export async function attemptsOnFleet(task: LiveTask): Promise<Attempts> {
+/** A job on the fleet: a worker runs the ordinary task loop, and its commits come to the run's store. */
+export async function candidateFromFleet(task: LiveTask): Promise<Candidate> {
   const { live, state } = task
   const fleet = await fleetOf(live.app.config(), (live.run.landing as LandingPlace).checkout)
-  if (state.job && state.answerStands) await closeJob(task, fleet, state.job.id)
-  if (state.answerStands) await openBranch(task)
-  let mendsMerge = false
-  return {
-    async next() {
-      if (!state.answerStands) await runJob(task, fleet, mendsMerge)
-      await admitWithoutModel(task)
-      await refuseProtectedChanges(task)
-      return candidateOf(state.workspace as TaskBranch)
-    },
-    async sendBack(refusal) {
-      mendsMerge = true
-      task.seat.release()
-      return refusal.result === "rejected" ? refusal.check : conflictFinding(task, refusal.files)
-    },
-    async [Symbol.asyncDispose]() {},
-  }
+  const work = await openWork(task)
+  // An earlier process took the job's result, and got no further.
+  const isDone = state.answerStands && !state.candidate
+  if (isDone && state.job) await closeJob(task, fleet, state.job.id)
+  task.seat.release()
+  if (!isDone) await runJob(task, fleet, work)
+  await admitWithoutModel(task)
+  return openWork(task)
 }
 
-/** A worker of an earlier release knows nothing of `protect`. */
-async function refuseProtectedChanges(task: LiveTask): Promise<void> {
-  const isProtected = protectedIn(task.live.run, task.state.task)
-  const files = isProtected ? (await changesOn(task.state.workspace as TaskBranch)).files.filter(isProtected) : []
-  if (files.length > 0)
-    endTask(task, failure("fleet", `it changed protected files: ${listed(files)}. Upgrade the worker.`))
-}
-
-/** Leaves the job's commits on the task's branch. A job that an earlier process queued is picked up, not repeated. */
-async function runJob(task: LiveTask, fleet: Fleet, mendsMerge: boolean): Promise<void> {
+/** A job that an earlier process queued is picked up, not repeated. */
+async function runJob(task: LiveTask, fleet: Fleet, work: Candidate): Promise<void> {
   const { live, state } = task
   const { id: taskID } = state.task
   const id = state.job?.id ?? `${live.run.id}-${safeName(taskID)}-${crypto.randomUUID().slice(0, 6)}`
@@ -69,7 +49,7 @@ async function runJob(task: LiveTask, fleet: Fleet, mendsMerge: boolean): Promis
   if (overBudget && !state.job) endTask(task, failure("budget", overBudget))
 
   try {
-    const job = await prepareJob(task, fleet, id, mendsMerge)
+    const job = await prepareJob(task, fleet, id, work)
     if (!state.job) recordAhead(task, { type: "job", task: taskID, id })
     const result = await awaitJob(fleet, id, job, {
       signal: task.stop.signal,
@@ -91,17 +71,17 @@ async function runJob(task: LiveTask, fleet: Fleet, mendsMerge: boolean): Promis
   }
 }
 
-async function prepareJob(task: LiveTask, fleet: Fleet, id: string, mendsMerge: boolean): Promise<Job> {
+async function prepareJob(task: LiveTask, fleet: Fleet, id: string, earlier: Candidate): Promise<Job> {
   const { live, state } = task
   const refs = `refs/ultra/${id}`
-  const workspace = await openBranch(task)
-  const tip = await commitOf(fleet.checkout, `refs/heads/${workspace.branch}`)
-  const work = tip === workspace.base ? undefined : tip
-  if (!state.job) {
-    const base = await tipAfter(workspace, (await candidateOf(workspace)).base)
-    await pushRefs(fleet, { [`${refs}/base`]: base, ...(work && { [`${refs}/work`]: work }) })
-  }
-  const broke = state.earlier ? state.checks.findLast(({ passed }) => !passed) : undefined
+  const tip = tipOf(live.run.line as Line)
+  const work = earlier.commit === earlier.base ? undefined : earlier
+  const { env } = await live.store()
+  if (!state.job)
+    await pushRefs({ ...fleet, env }, { [`${refs}/tip`]: tip, ...(work && { [`${refs}/work`]: work.commit }) })
+  // What the worker's own checks found, its child has heard.
+  const isRefusedHere = !state.answerStands && (state.earlier || state.candidate)
+  const broke = isRefusedHere ? state.checks.findLast(({ passed }) => !passed) : undefined
   const prompt = [await promptWithNeeds(task), ...(broke ? [retryMessage(broke)] : [])].join("\n\n")
   return {
     version: PROTOCOL,
@@ -109,10 +89,9 @@ async function prepareJob(task: LiveTask, fleet: Fleet, id: string, mendsMerge: 
     budget: budgetLeft(task),
     folder: relative(fleet.checkout, live.run.directory).replaceAll(sep, "/"),
     refs,
-    earlier:
-      state.iterations > 0
-        ? { report: state.report, stands: mendsMerge && Boolean(work), hasWork: Boolean(work) }
-        : undefined,
+    tip,
+    work,
+    earlier: state.iterations > 0 ? { report: state.report, stands: Boolean(state.answerStands && work) } : undefined,
   }
 }
 
@@ -132,8 +111,10 @@ function countSpending(task: LiveTask, deliveries: Spent[]): void {
 async function takeResult(task: LiveTask, fleet: Fleet, result: JobResult): Promise<void> {
   const { live, state } = task
   const { id } = state.task
-  const workspace = state.workspace as TaskBranch
-  if (result.ref) await fetchRefs(fleet, { [`refs/heads/${workspace.branch}`]: result.ref })
+  if (result.work) {
+    await fetchCommits({ ...fleet, env: (await live.store()).env }, { [result.work.ref]: result.work.commit })
+    await writeWork(taskFolder(live.run, id), result.work)
+  }
   for (const text of result.notices ?? []) notice(task, `On the worker: ${text}`)
   if (result.model)
     record(live, { type: "routed", task: id, model: { model: result.model }, reasons: ["the worker's choice"] })

@@ -9,8 +9,10 @@ export type Site = {
   beforeTurn?(): Promise<void>
   /** Called before a child uses a tool that may change files, with the paths that it names or its shell command. */
   beforeChange(paths: string[], command?: string): Promise<void>
-  /** Called when the tools of one of the child's steps have ended. */
-  afterStep?(): Promise<void>
+  /** Called when a file tool has written these paths or, with none, when all the tools of a step have ended. */
+  afterChange?(paths?: string[]): Promise<void>
+  /** The tree that the work began on, where git has one. */
+  start(): string | undefined
   /** Called when the child has answered. Gives what it must mend before the checks can run. */
   collect?(): Promise<CheckResult | undefined>
   /** Brings what is installed and built in line with the work. Gives what failed. */
@@ -22,4 +24,18 @@ export type Site = {
   /** Equal for equal content. */
   fingerprint(): Promise<string>
   changes(): Promise<Changes>
+}
+
+/** A task's life in one kind of place. `changes` is asked once the work has ended, however that was. */
+export type Life = Partial<Disposable> & { work(): Promise<void>; changes(): Promise<Changes | undefined> }
+
+/** The checkout, for an agent that may not edit. It costs no git command. */
+export function readingSite(directory: string): Site {
+  return {
+    directory,
+    start: () => undefined,
+    beforeChange: async () => {},
+    fingerprint: async () => "",
+    changes: async () => ({ files: [], alteredTests: [] }),
+  }
 }

@@ -24,7 +24,7 @@ export async function readyForCommands(
   let result: CheckResult | undefined
   const setup = async (): Promise<boolean> => {
     await mkdir(directory, { recursive: true })
-    result = await runCommand(actor, run.setup ?? "", directory, run.directory)
+    result = await runCommand(actor, run.setup ?? "", directory, { setupFrom: run.directory })
     return result.passed
   }
   const workspace = await prepareWorkspace(lease, {

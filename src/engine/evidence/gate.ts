@@ -1,177 +1,222 @@
-// When all tasks have ended: do the checks that verified them, and the run's own, pass on what the user has now?
-import pLimit from "p-limit"
+// Has a run's work judged, sends back whoever broke something, and hands over what has passed.
 import brokeText from "../../../rules/tasks/broke.md" with { type: "text" }
+import ignoredText from "../../../rules/tasks/ignored-files.md" with { type: "text" }
+import mergedText from "../../../rules/tasks/merged.md" with { type: "text" }
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
-import { currentRef } from "../../git/git.ts"
-import { tipOf } from "../../landing/tips.ts"
-import type { Breakage, CheckResult, LandingPlace, RunEvent } from "../../run/events.ts"
-import { changedAt, provenTasks, type Run, type TaskState } from "../../run/state.ts"
-import { commandsOf, succeeded } from "../../run/task.ts"
-import { breakingLanding, breakingSuspect } from "../../verify/blame.ts"
+import { takeTurn } from "../../base/turns.ts"
+import { destinationOf } from "../../landing/destination.ts"
+import type { Breakage, CheckResult, Gate, Line, Verdict } from "../../run/events.ts"
+import { changedAt, dependantsOf, notTakenIn, type Run, type TaskState } from "../../run/state.ts"
+import { type Evidence, evidenceOf, failure, succeeded } from "../../run/task.ts"
+import { tallyText } from "../../run/verdicts.ts"
+import { MAX_CHECK_OUTPUT } from "../../verify/command.ts"
+import { namesOf } from "../../verify/compare.ts"
+import { coverage } from "../../verify/evidence.ts"
+import { type Failure, type Judgement, judge } from "../../verify/judge.ts"
+import { checkOutput } from "../../verify/results/output.ts"
+import { readKept } from "../../workspace/kept.ts"
+import { describeFailure } from "../attempt/checks.ts"
 import { runTwice } from "../commands.ts"
-import { type Actor, record } from "../live.ts"
-import { treesFor } from "../trees.ts"
-import { bendsIn } from "./bending.ts"
-import { tryTree } from "./trials.ts"
+import { taskFolder } from "../folders.ts"
+import { handOver } from "../landing/hand-over.ts"
+import { lineWithout, takeIn } from "../landing/line.ts"
+import { type Actor, cancelRun, record } from "../live.ts"
+import { historyOf, type TaskStep } from "./history.ts"
+import { gateOfRun, inGateWorkspace } from "./starting-tree.ts"
+import { failsInCopy } from "./task-evidence.ts"
 
-/** Enough to keep the trials busy. A thousand checks would otherwise each start a git at once. */
-const EXAMINED_AT_ONCE = 16
+const MAX_SENT_BACK = 2
 
-/** With no `victims`, the run's own check. `inCheckout` says that the final tree holds work of shared tasks. */
-type Subject = { commands: string[]; victims: TaskState[]; inCheckout: boolean }
+type Found = Judgement<TaskStep> & { steps: TaskStep[]; notices: string[] }
 
-/** `tree` is what a task's check ran on. */
-type Finding = Subject & { tree?: string; result: CheckResult; culprit?: TaskState; wasRed?: true }
-
-/** Sends back whoever broke a check and can mend it. Otherwise it records what it found. Never rejects. */
-export async function checkFinalTree(actor: Actor): Promise<void> {
+/** Makes one of `next`'s moves on the line. Each may reopen tasks, so the scheduler then looks again. Never rejects. */
+export async function moveLine(actor: Actor, kind: "gate" | "hand-over" | "take-in"): Promise<void> {
   const { live, stop } = actor
-  const skipped = (error: unknown): RunEvent[] => [
-    { type: "gated", gate: { breakages: [], skipped: messageOf(error) } },
-  ]
-  const events = await verdictOn(actor).catch(skipped)
-  if (!stop.signal.aborted) for (const event of events) record(live, event)
-}
-
-async function verdictOn(actor: Actor): Promise<RunEvent[]> {
-  const findings = await findingsOf(actor)
-  const broken = findings.filter(({ result }) => !result.passed)
-  const mendable = Map.groupBy(broken.filter(canMend), ({ culprit }) => (culprit as TaskState).task.id)
-  if (mendable.size > 0) return [...mendable].map(([task, own]) => sendingBack(task, own))
-  const flaky = findings.flatMap(({ result }) => (result.flaky ? [result.name] : []))
-  const passed = findings.flatMap(({ victims, tree }) => (tree ? victims.map((victim) => ({ victim, tree })) : []))
-  return [{ type: "gated", gate: { breakages: broken.map(asBreakage), flaky, bends: await bendsIn(actor, passed) } }]
-}
-
-function sendingBack(task: string, findings: Finding[]): RunEvent {
-  const { result, victims } = findings[0] as Finding
-  const whose = victims.length > 0 ? `had verified the work of ${listed(idsOf(victims))}` : "guards the whole project"
-  return {
-    type: "sent-back",
-    task,
-    commands: [...new Set(findings.flatMap(({ commands }) => commands))],
-    protect: findings.flatMap((finding) => finding.victims.flatMap((victim) => victim.task.protect ?? [])),
-    result: { ...result, advice: fill(brokeText, { whose }) },
+  const { run } = live
+  try {
+    using _turn = await takeTurn(live.lineQueue, stop.signal)
+    if (run.tasks.values().some(({ merged, outcome }) => merged && !outcome)) return
+    const lacksWork =
+      run.line && run.landing && !destinationOf(run.landing).makesCommits && notTakenIn(run.tasks.values()).length > 0
+    if (kind === "take-in" || lacksWork) return await takeIn(actor)
+    const gate = await judgeAndHandOver(actor, kind === "gate")
+    stop.signal.throwIfAborted()
+    if (gate && kind === "gate") record(live, { type: "gated", gate })
+    else if (gate && run.line?.merges.length) throw new Error("the gate passed its time limit")
+  } catch (error) {
+    if (stop.signal.aborted) return
+    if (kind === "gate") record(live, { type: "gated", gate: { breakages: [], skipped: messageOf(error) } })
+    else cancelRun(live, `work could not move between the checkout and the workspaces: ${messageOf(error)}`)
   }
 }
 
-async function findingsOf(actor: Actor): Promise<Finding[]> {
-  const { run, app } = actor.live
-  const subjects = await subjectsOf(run)
-  let snapshot: Promise<string> | undefined
-  let tip: Promise<string> | undefined
-  function finalTree({ inCheckout }: Subject): Promise<string> {
-    if (!inCheckout) {
-      tip ??= tipOf(run.landing as LandingPlace)
-      return tip
-    }
-    snapshot ??= treesFor(actor.live).then((trees) => trees.snapshot())
-    return snapshot
-  }
+/** Gives nothing when tasks were sent back or left out, since what remains is another tree. */
+async function judgeAndHandOver(actor: Actor, isFinal: boolean): Promise<Gate | undefined> {
+  const { live, stop } = actor
+  const { run, trials } = live
+  const [since, counted] = [Date.now(), trials.count]
+  const hasWork = Boolean(run.start || run.landing) && run.tasks.values().some(changedAt)
+  const isInCheckout = !hasWork || (!run.line && !run.gateCommands?.includes(run.check ?? ""))
+  // As the check of a task in place does, it runs where the ignored files and the submodules' edits are.
+  const own = run.check && isFinal && isInCheckout ? await runTwice(actor, run.check, run.directory) : undefined
+  const found = hasWork
+    ? await judged(actor, await gateOfRun(own?.passed ? { ...run, check: undefined } : run))
+    : undefined
+  stop.signal.throwIfAborted()
 
-  async function examine(subject: Subject): Promise<Finding> {
-    const { commands, victims, inCheckout } = subject
-    // As a shared task's own check does, it runs where the ignored files are.
-    const result =
-      inCheckout && victims.length === 0
-        ? await runTwice(actor, run.check ?? "", run.directory)
-        : await resultOn(actor, await finalTree(subject), commands)
-    if (result.passed && victims.length > 0) return { ...subject, result, tree: await finalTree(subject) }
-    if (result.passed || !app.config().verify.evidence || !(run.start || run.landing)) return { ...subject, result }
-    const culprit = await culpritOf(actor, subject, await finalTree(subject))
-    const start = !culprit && victims.length === 0 && startingTreeOf(run)
-    return {
-      ...subject,
-      result,
-      culprit,
-      wasRed: start && !(await tryTree(actor, start, commands)).passed ? true : undefined,
-    }
-  }
-
-  // Before the run's own check can leave anything in the checkout.
-  await Promise.all(subjects.filter(({ victims }) => victims.length > 0).map(finalTree))
-  return pLimit(EXAMINED_AT_ONCE).map(subjects, examine)
+  const tasks = run.line?.merges.map(({ task }) => task) ?? []
+  const checks = trials.count - counted
+  const sentBack = found ? await sendBack(actor, found) : []
+  const isHeld = sentBack.length > 0 || found?.verdicts.some((verdict) => seemsToHang(actor, verdict))
+  const hasArrived = !isHeld && (tasks.length === 0 || (await handOver(actor)))
+  if (tasks.length > 0)
+    record(live, { type: "batch", batch: { since, tasks, checks, sentBack, landed: hasArrived ? tasks : [] } })
+  if (hasArrived && tasks.length > 0 && found?.notices.length) record(live, { type: "advised", notices: found.notices })
+  return sentBack.length > 0 || (!isHeld && !hasArrived) ? undefined : gateFrom(run, found, own)
 }
 
-async function resultOn(actor: Actor, tree: string, commands: string[]): Promise<CheckResult> {
-  const { name, passed, output, flaky, directory } = await tryTree(actor, tree, commands)
-  return { name, passed, flaky, output: output.replaceAll(directory, ".") }
-}
-
-/** Isolated work alone is judged where it landed, so that the user's unfinished edits are not held against commits. */
-async function subjectsOf(run: Run): Promise<Subject[]> {
-  const { landing, check } = run
-  const hasSharedWork = run.tasks.values().some((state) => !state.task.isolate && changedAt(state))
-  const allInCheckout = !landing || (hasSharedWork && (await currentRef(landing.checkout)) === landing.target)
-  const subjectOf = ({ task }: TaskState): Omit<Subject, "victims"> => ({
-    commands: commandsOf(task),
-    inCheckout: allInCheckout || !task.isolate,
+async function judged(actor: Actor, gate: string[]): Promise<Found> {
+  const { start, steps } = await historyOf(await actor.live.store(), actor.live.run)
+  return inGateWorkspace(actor, async (trial) => {
+    const judgement = await judge(trial, { start, steps, gate })
+    const [last, ran] = [steps.at(-1), judgement.verdicts.find(({ outcome }) => outcome !== "timed-out")]
+    const commands = ran ? [ran.command] : steps.find(({ checks }) => checks.length > 0)?.checks
+    const notices = last && commands ? (await trial(await last.tree(), commands)).notices : []
+    return { ...judgement, steps, notices }
   })
-  const groups = Map.groupBy(provenTasks(run), (state) => JSON.stringify(subjectOf(state)))
-  const ofTasks = [...groups.values()].map((victims) => ({ ...subjectOf(victims[0] as TaskState), victims }))
-  return check ? [...ofTasks, { commands: [check], victims: [], inCheckout: allInCheckout }] : ofTasks
 }
 
-async function culpritOf(
-  actor: Actor,
-  { commands, victims, inCheckout }: Subject,
-  tree: string,
-): Promise<TaskState | undefined> {
-  const states = [...actor.live.run.tasks.values()]
-  const failedToMend = states.find((state) => state.earlier && !succeeded(state.outcome) && hasAll(state, commands))
-  if (failedToMend) return failedToMend
-  const passes = async (other: string): Promise<boolean> => (await tryTree(actor, other, commands)).passed
-  const since = Math.max(0, ...victims.map((victim) => changedAt(victim) ?? 0))
+/** The suite had time to spare before the work, so it is not just slow. */
+function seemsToHang({ live }: Actor, { startMs = Infinity }: Verdict): boolean {
+  return startMs < live.app.config().safety.checkTimeoutMs / 2
+}
 
-  if (!inCheckout) {
-    const landings = states.flatMap((state) => state.landings.map((landing) => ({ ...landing, state })))
-    return (
-      await breakingLanding(
-        landings.filter(({ at }) => at > since).sort((a, b) => a.at - b.at),
-        passes,
-      )
-    )?.state
+/** Takes the culprits off the line, with those that need them, and gives their ids. Each gets two tries to mend. */
+async function sendBack({ live, stop }: Actor, { failures, verdicts }: Found): Promise<string[]> {
+  const { run } = live
+  const hasTries = ({ sentBackAt = [] }: TaskState): boolean =>
+    sentBackAt.filter((at) => at >= (run.resumedAt.at(-1) ?? 0)).length < MAX_SENT_BACK
+  const canMend = (found: Failure<TaskStep>): boolean => {
+    const { state, isSure } = found.culprit
+    if (state.merged) return true
+    return isSure && !state.task.isolate && succeeded(state.outcome) && hasTries(state) && !isOwnCheck(found)
   }
-  const trees = await treesFor(actor.live)
-  const treeWithout = async ({ firstBaseline, landings, outcome }: TaskState): Promise<string> => {
-    const differences = await trees.differences(firstBaseline ?? landings[0]?.from ?? tree, tree)
-    const own = differences.filter(({ path }) => outcome?.changes?.files.includes(path))
-    return trees.changed(
-      tree,
-      own.map(({ path, before }) => [path, before]),
-    )
-  }
-  const suspects = states.filter((state) => changedAt(state) && !victims.includes(state))
-  return breakingSuspect(
-    suspects.sort((a, b) => (changedAt(b) ?? 0) - (changedAt(a) ?? 0)),
-    treeWithout,
-    passes,
+  const culprits = Map.groupBy(failures.filter(canMend), ({ culprit }) => culprit.state)
+  const onLine = [...culprits.keys()].filter(({ merged }) => merged)
+  const waiting = new Set(dependantsOf(run, onLine))
+  const orders = await Promise.all(
+    [...culprits]
+      .filter(([state]) => !(state.merged && waiting.has(state)))
+      .map(async ([state, own]) => ({ state, own, result: await complaintOf(run, own, verdicts) })),
   )
+  const line = onLine.length > 0 && (await lineWithout(await live.store(), run, run.line as Line, onLine))
+  stop.signal.throwIfAborted()
+
+  if (line) record(live, { type: "line", line })
+  for (const { state, own, result } of orders) {
+    const { id: task } = state.task
+    const protect = own.flatMap(({ owners }) => owners.flatMap((owner) => owner.state.task.protect ?? []))
+    if (hasTries(state)) record(live, { type: "sent-back", task, commands: [], protect, result })
+    else {
+      const ending = failure("landing", `it stays out, since ${summaryOf(own)}. ${describeFailure(result)}`)
+      record(live, { type: "checked", task, result })
+      record(live, { type: "finished", task, outcome: { ...ending, report: state.report, changes: state.changes } })
+    }
+  }
+  return orders.map(({ state }) => state.task.id)
 }
 
-/** A task is sent back once for a check. A workspace would lack the uncommitted work that a check may be about. */
-function canMend({ culprit, commands, victims, inCheckout }: Finding): boolean {
-  if (!culprit || !succeeded(culprit.outcome) || hasAll(culprit, commands)) return false
-  const seesAll = !culprit.task.isolate || culprit.workspace?.land === "changes"
-  return seesAll || !inCheckout || (victims.length > 0 && victims.every(({ task }) => task.isolate))
+function isOwnCheck({ culprit, owners }: Failure<TaskStep>): boolean {
+  return owners[0] === culprit
 }
 
-/** What the first task that changed anything began with. */
-function startingTreeOf(run: Run): string | undefined {
-  const [first] = [...run.tasks.values()].filter(changedAt).sort((a, b) => (changedAt(a) ?? 0) - (changedAt(b) ?? 0))
-  return first?.firstBaseline ?? first?.landings[0]?.from
+function summaryOf([first]: Failure<TaskStep>[]): string {
+  const { tests, owners } = first as Failure<TaskStep>
+  if (tests.length > 0)
+    return `it breaks ${listed(
+      tests.map(({ name }) => `"${name}"`),
+      3,
+    )}`
+  return isOwnCheck(first as Failure<TaskStep>)
+    ? "its check fails after the merge"
+    : `it breaks the check of ${listed(idsOf(owners))}`
 }
 
-function hasAll({ task }: TaskState, commands: string[]): boolean {
-  return commands.every((command) => commandsOf(task).includes(command))
+/** What a culprit's child is told: only the failures that are its own. */
+async function complaintOf(run: Run, failures: Failure<TaskStep>[], verdicts: Verdict[]): Promise<CheckResult> {
+  const distinct = [...Map.groupBy(failures, ({ result }) => result.name).values()].map(
+    ([first]) => first as Failure<TaskStep>,
+  )
+  const [first] = distinct as [Failure<TaskStep>]
+  const outputs = distinct.map(({ result, tests }) => {
+    const tally = tests.length > 0 && verdicts.find(({ command }) => command === result.name)?.tests
+    const named = tests.filter(({ name }) => name !== result.name)
+    if (!tally || named.length === 0) return result.output
+    const list = checkOutput({ passed: false, output: "", start: "", tests: named }, 2 * MAX_CHECK_OUTPUT)
+    return list + tallyText({ ...tally, broken: namesOf(named) })
+  })
+  const output = outputs
+    .map((text, index) => (index > 0 ? `Also failed: ${distinct[index]?.result.name}\n${text}` : text))
+    .join("\n\n")
+  const { files = [] } = (await readKept(taskFolder(run, first.culprit.state.task.id))) ?? {}
+  const ignored = files.length > 0 ? [fill(ignoredText, { files: files.join("\n") })] : []
+  const whose = first.owners.length > 0 ? `had passed for ${listed(idsOf(first.owners))}` : "guards the whole project"
+  const advice = [isOwnCheck(first) ? fill(mergedText) : fill(brokeText, { whose }), ...ignored].join("\n")
+  return { name: first.result.name + (isOwnCheck(first) ? " (after the merge)" : ""), passed: false, output, advice }
 }
 
-function asBreakage({ commands, result, victims, culprit, wasRed }: Finding): Breakage {
-  return { commands, output: result.output, victims: idsOf(victims), culprit: culprit?.task.id, wasRed }
+/** `own` is the result of the run's check in the checkout, which stands whatever it does in a copy. */
+function gateFrom(run: Run, found: Found | undefined, own: CheckResult | undefined): Gate {
+  const { verdicts = [], failures = [], flaky = [] } = found ?? {}
+  const inCopyOnly = failures.filter((each) => isOwnCheck(each) && !each.culprit.state.task.isolate)
+  const breakages = failures
+    .filter((each) => !inCopyOnly.includes(each))
+    .map(
+      ({ result, owners, culprit }): Breakage => ({
+        commands: owners[0]?.checks ?? [result.name],
+        output: result.output,
+        victims: idsOf(owners),
+        culprit: culprit.isSure && culprit !== owners[0] ? culprit.state.task.id : undefined,
+        isRegression: owners.length > 0 ? undefined : true,
+      }),
+    )
+  const verdict = verdicts.find(({ command }) => command === run.check)
+  if (
+    run.check &&
+    verdict?.outcome !== "broken" &&
+    !(own ? own.passed : verdict?.outcome === "passed") &&
+    (own || verdict)
+  ) {
+    const wasRed = verdict?.outcome === "red" || verdict?.outcome === "unusable" || undefined
+    breakages.push({
+      commands: [run.check],
+      output: own?.output ?? verdict?.output ?? "It passed its time limit.",
+      victims: [],
+      wasRed,
+    })
+  }
+  const evidence = found ? evidenceFrom(found) : {}
+  for (const { owners } of inCopyOnly) for (const id of idsOf(owners)) evidence[id] = failsInCopy()
+  const shown = own && !own.passed ? verdicts.filter((each) => each !== verdict || each.outcome !== "passed") : verdicts
+  return { breakages, verdicts: shown, evidence, flaky: own?.flaky ? [...flaky, own.name] : flaky }
 }
 
-function idsOf(states: TaskState[]): string[] {
-  return states.map(({ task }) => task.id)
+/** The gate's tests may cover work that its own check did not, or be gone with it. */
+function evidenceFrom({ steps, gone, loaded }: Found): Record<string, Evidence> {
+  const entries = [...Map.groupBy(steps, ({ state }) => state)].flatMap(
+    ([{ task, outcome }, own]): [string, Evidence][] => {
+      const evidence = evidenceOf(outcome)
+      const tests = own.flatMap((step) => gone.get(step) ?? [])
+      const files = evidence?.kind === "own-tests" ? evidence.files : []
+      if (tests.length > 0) return [[task.id, { kind: "own-tests", files, gone: namesOf(tests) }]]
+      return evidence?.kind === "none" && evidence.unloaded ? [[task.id, coverage(evidence, loaded)]] : []
+    },
+  )
+  return Object.fromEntries(entries)
+}
+
+function idsOf(steps: TaskStep[]): string[] {
+  return steps.map(({ state }) => state.task.id)
 }

@@ -1,101 +1,85 @@
-// What a task's check says before the child has changed anything.
-import { tailOf } from "../../base/clip.ts"
+// What the checks say of the files as they were before the work.
 import { messageOf } from "../../base/errors.ts"
 import { checkoutOf } from "../../base/project.ts"
-import type { CheckResult } from "../../run/events.ts"
-import { commandsOf, type Ending, failure } from "../../run/task.ts"
-import { namesPath } from "../../verify/command.ts"
-import { endTask, type LiveTask, notice, record, stopTask } from "../live.ts"
-import { treesFor } from "../trees.ts"
-
-/** A broken environment shows at once, so the child waits this long for the check, and for its workspace. */
-const CHECK_WAIT_MS = 1000
-const WORKSPACE_WAIT_MS = 20_000
-const POLL_MS = 50
-const MAX_TOLD_OUTPUT = 2500
-
-const starts = new WeakMap<LiveTask, { tree: Promise<string | undefined>; fault: Promise<Ending | undefined> }>()
+import { takeTurn } from "../../base/turns.ts"
+import type { Run } from "../../run/state.ts"
+import { commandsOf, failure } from "../../run/task.ts"
+import { tallyText } from "../../run/verdicts.ts"
+import { type CommandResult, namesPath, summaryOf } from "../../verify/command.ts"
+import { compare, failAlike, hasFailed, tallyOf } from "../../verify/compare.ts"
+import { withoutRepeats } from "../../verify/gate.ts"
+import { missingFromEnvironment } from "../../verify/missing.ts"
+import type { Site } from "../attempt/site.ts"
+import { type Actor, endTask, type LiveRun, type LiveTask, record } from "../live.ts"
+import { type Trier, trierFor } from "./trials.ts"
 
 /** Why the task's check cannot be run on other trees, if it cannot. */
 export function barToEvidence({ live: { app, run }, state }: LiveTask): string | undefined {
   const checkout = run.landing?.checkout ?? checkoutOf(run.directory)
   if (!app.config().verify.evidence) return "verify.evidence is switched off"
   if (!checkout) return "the folder is not in a git repository"
-  if (!run.start && !run.landing)
-    return run.wasResumed ? "the run did not note a commit to start from" : "the repository has no commit yet"
+  if (!run.start && !run.landing) return "git has no commit of this folder"
   const isTied = commandsOf(state.task).some((command) => namesPath(command, checkout))
   return isTied ? "the check names the checkout by its path, so it cannot run in a copy" : undefined
 }
 
-/** Starts the check on the starting tree. Resolves when it has answered or is too slow to wait for, and never rejects. */
-export async function tryStartingTree(task: LiveTask, treeOf: () => Promise<string | undefined>): Promise<void> {
-  const { state } = task
-  if (commandsOf(state.task).length === 0 || state.answerStands || state.earlier || barToEvidence(task)) return
-  const progress = { isPreparing: true, hasAnswered: false }
-  const tree = treeOf()
-  const fault = environmentFault(task, tree, (isPreparing) => Object.assign(progress, { isPreparing }))
-    .catch((error) => warn(task, error))
-    .then((ending) => {
-      if (ending && state.iterations === 0) stopTask(task, ending)
-      progress.hasAnswered = true
-      return ending
-    })
-  starts.set(task, { tree, fault })
-
-  const deadline = Date.now() + WORKSPACE_WAIT_MS
-  for (let waited = 0; !progress.hasAnswered && waited < CHECK_WAIT_MS && Date.now() < deadline; ) {
-    await Bun.sleep(POLL_MS)
-    if (!progress.isPreparing) waited += POLL_MS
-  }
+/** The commands that judge the run as a whole. */
+export function gateOfRun({ check, gateCommands = [], gateRefusal, directory }: Run): Promise<string[]> {
+  return withoutRepeats([...(check ? [check] : []), ...(gateRefusal ? [] : gateCommands)], directory)
 }
 
-/** For a child that answered before the starting tree did. It may have supplied what was missing, so both must agree. */
-export async function stopIfUnrunnable(task: LiveTask, failed: CheckResult): Promise<void> {
-  const start = starts.get(task)
-  const tree = await start?.tree
-  const ending = tree && (await missingIn(task, tree, failed)) && (await start?.fault)
-  if (ending) endTask(task, ending)
+/** A run has one workspace for its gate, whoever uses it. */
+export async function inGateWorkspace<T>(actor: Actor, use: (trial: Trier["trial"]) => Promise<T>): Promise<T> {
+  using _turn = await takeTurn(actor.live.gateQueue, actor.stop.signal)
+  await using trier = trierFor(actor)
+  return await use(trier.trial)
 }
 
-/** Records a red start, and gives the task's ending if no change to the code could turn it green. */
-async function environmentFault(
-  task: LiveTask,
-  starting: Promise<string | undefined>,
-  preparing: (is: boolean) => void,
-): Promise<Ending | undefined> {
+/** Runs the gate on the start while the children work. The judge runs whatever this has not. */
+export function beginGate(live: LiveRun, start: string): void {
+  const { run, trials, over } = live
+  if (trials.hasBegunGate) return
+  trials.hasBegunGate = true
+  inGateWorkspace({ live, stop: over }, async (trial) => {
+    for (const command of await gateOfRun(run.line ? run : { ...run, check: undefined }))
+      await trial(start, [command], "start")
+  }).catch((error) => warn({ live, stop: over }, error))
+}
+
+/**
+ * Tells a child which of its check's failures were there before its work. It ends the task if no change to the code
+ * could make the check pass, but only once for a check, so that a resume overrules a wrong stop.
+ */
+export async function againstStart(task: LiveTask, site: Site, failed: CommandResult): Promise<string[]> {
   const { live, state, stop } = task
-  // A resume with the same check is the user's word to go on.
-  const isFirstTry = !state.startedRed && state.iterations === 0
-  const [trials, tree] = await Promise.all([import("./trials.ts"), starting])
-  if (!tree) return undefined
-  const commands = commandsOf(state.task)
-  const { name, passed, output, directory, lacks } = await trials.tryOnce(task, tree, commands, { preparing })
-  // A workspace whose setup failed says nothing of the check.
-  if (passed || !commands.includes(name)) return undefined
-  const result = { name, passed, output: tailOf(output.replaceAll(directory, "."), MAX_TOLD_OUTPUT) }
-  // A shared task has what a workspace lacks.
-  const missing = isFirstTry && (state.task.isolate || lacks.length === 0) && (await missingIn(task, tree, result))
+  const tree = failed.timedOut || barToEvidence(task) ? undefined : site.start()
+  if (!tree) return []
+  const store = await live.store()
+  const changed = new Set((await site.changes()).files)
+  const missingIn = (result: CommandResult): Promise<string | undefined> =>
+    missingFromEnvironment(store, tree, result, state.task.prompt)
+  const isMissing = !state.startedRed && (await missingIn(failed))
+  const failing = failed.tests?.filter(hasFailed) ?? []
+  if (!isMissing && failing.length > 0 && failing.every(({ file }) => changed.has(file ?? ""))) return []
+
+  const before = await inGateWorkspace(task, (trial) => trial(tree, commandsOf(state.task), "start")).catch((error) =>
+    warn(task, error),
+  )
   stop.signal.throwIfAborted()
-  record(live, { type: "started-red", task: state.task.id, result })
+  if (!before || before.name !== failed.name || before.isUnready || before.timedOut) return []
+  const found = compare(before, failed, changed)
+  const missing = isMissing && (await missingIn(before))
+  const here = { ...failed, message: failed.output.replaceAll(site.directory, "."), outcome: "failed" } as const
+  const wasRed = missing || (failing.length > 0 ? found.old.length > 0 : !before.passed && failAlike(before, [here]))
+  if (wasRed && !state.startedRed) record(live, { type: "started-red", task: state.task.id, result: summaryOf(before) })
   if (missing) {
-    for (const lack of lacks) notice(task, lack)
-    return failure("environment", `its check cannot run here: ${missing}.\n${result.output}`)
+    record(live, { type: "checked", task: state.task.id, result: summaryOf(failed) })
+    endTask(task, failure("environment", `its check cannot run here: ${missing}.\n${failed.output}`))
   }
-  trials
-    .tryTree(task, tree, commands)
-    .then(
-      ({ flaky }) =>
-        flaky && !state.outcome && record(live, { type: "started-red", task: state.task.id, result, flaky }),
-    )
-    .catch((error) => warn(task, error))
-  return undefined
+  if (failing.length > 0) return [`Against the files before your work: ${tallyText(tallyOf({ ...found, gone: [] }))}`]
+  return wasRed ? ["It fails in the same way without your work."] : []
 }
 
-async function missingIn({ live, state }: LiveTask, tree: string, failed: CheckResult): Promise<string | undefined> {
-  const { missingFromEnvironment } = await import("../../verify/missing.ts")
-  return missingFromEnvironment(await treesFor(live), tree, failed, state.task.prompt)
-}
-
-function warn({ live, stop }: LiveTask, error: unknown): undefined {
-  if (!stop.signal.aborted) live.app.host.log("warn", `Could not try the check: ${messageOf(error)}`)
+function warn({ live, stop }: Actor, error: unknown): undefined {
+  if (!stop.signal.aborted) live.app.host.log("warn", `Could not check the start: ${messageOf(error)}`)
 }

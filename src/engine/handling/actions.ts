@@ -1,68 +1,34 @@
-// What a user may do with the work of a run that has ended.
+// What a user may do with the work of a run that is not running.
 import { join } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
-import { asShellText } from "../../base/shell-syntax.ts"
-import { deleteBranch, isCheckedOut } from "../../git/branches.ts"
-import { commitOf, git } from "../../git/git.ts"
 import { withLock } from "../../git/lock.ts"
+import { shelfOf } from "../../git/store.ts"
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
 import { appendEvent, readRun, type StoredRun } from "../../journal/runs.ts"
-import type { LandingPlace, RunEvent, Whereabouts } from "../../run/events.ts"
-import { branchName, doubtOf, resultOf, whereIs, whereLeft } from "../../run/result.ts"
-import type { Run, TaskState } from "../../run/state.ts"
+import { carryOut } from "../../landing/move.ts"
+import { InTheWay, retrying } from "../../landing/obstacles.ts"
+import { doubtOf, hasKeptWork, placeOf, resultOf, whereIs, whereLeft } from "../../run/result.ts"
+import { dependantsOf, isContender, predecessorsOf, type Run, type TaskState } from "../../run/state.ts"
 import { succeeded } from "../../run/task.ts"
-import { placeOf } from "../task-branch.ts"
-import { backOntoBranch, inWorkingTree, outOfBranch, type Step } from "./moves.ts"
-import { checkoutOfRun, chosenTasks, filesOf, type Piece, piecesOf } from "./pieces.ts"
+import { topOf } from "../folders.ts"
+import { recordMoves, storeOf } from "../landing/moves.ts"
+import { cleanUpAfter, recoverMovesOf } from "../recovery.ts"
+import { deletionsFor, hasOwnBranch } from "./discard.ts"
+import { backOntoBranch, inWorkingTree, outOfBranch, type Plan, type Planner, type Work } from "./moves.ts"
+import { chosenTasks, filesOf, idsOf, piecesOf } from "./pieces.ts"
 
 export type Action = "apply" | "undo" | "discard"
 
-/** `says` tells exactly what would change, and `paths` are those files. */
-export type Intent = { says: string; paths: string[]; movesBranch: boolean; carryOut(): Promise<string> }
-
-const DONE: Record<Action, string> = {
-  apply: "Applied. Its checks were not run again; undo takes it out.",
-  undo: "Undone. Apply brings it back.",
-  discard: "Discarded.",
-}
+/** `says` tells exactly what would change, and `paths` are those files. `risk` is for the user to accept first. */
+export type Intent = { says: string; risk?: string; paths: string[]; movesBranch: boolean; carryOut(): Promise<string> }
 
 /** Works out an action on a run or one task. Throws, with nothing changed, when it cannot be done. */
-export async function intend(action: Action, run: StoredRun, task?: string): Promise<Intent> {
-  const plan = async (current: Run): Promise<Step[]> => {
-    if (current.endedAt === undefined) throw new Error(`${run.id} has not ended. Wait for it, or cancel it.`)
-    return { apply, undo, discard }[action](current, task)
-  }
-  const steps = await plan(run).catch(refuse)
-  const warnings = action === "apply" ? doubtsAbout(run, steps) : []
-  const checkout = checkoutOfRun(run)
-  const says = steps.map((step) => step.says).join("\n")
-
-  async function carryOut(): Promise<string> {
-    if (!claimRun(run.id)) refuse(`${run.id} is running again.`)
-    try {
-      const current = readRun(run.id) as Run
-      const fresh = await plan(current).catch(refuse)
-      if (fresh.map((step) => step.says).join("\n") !== says) refuse("Something changed meanwhile. Ask again.")
-      for (const { make, events } of fresh) {
-        await make()
-        for (const event of events) appendEvent(current, event)
-      }
-      const ways = fresh.flatMap(({ wayBack }) => wayBack ?? [])
-      return ways.length > 0
-        ? `${DONE[action]} Until git collects it, this brings it back: ${listed(ways)}`
-        : DONE[action]
-    } finally {
-      releaseRun(run.id)
-    }
-  }
-
-  return {
-    says: [says, ...warnings].join("\n"),
-    paths: steps.flatMap(({ files }) => files.map((file) => join(checkout, file))),
-    movesBranch: steps.some(({ movesBranch }) => movesBranch),
-    carryOut: () => withLock(checkout, "landing", carryOut),
-  }
+export async function intend(action: Action, { id, status }: StoredRun, task?: string): Promise<Intent> {
+  if (status === "running") refuse(`${id} has not ended. Wait for it, or cancel it.`)
+  await cleanUpAfter({ id })
+  const run = readRun(id) as Run
+  return (action === "discard" ? toDiscard(run, task) : toMove(action, run, task)).catch(refuse)
 }
 
 /** Whether the action has anything to do in this run or, where a task is named, whether that is in it. */
@@ -71,141 +37,184 @@ export function canBeHandled(action: Action, run: StoredRun, task?: string): boo
 }
 
 /** By the journal alone, so `intend` may still find that git no longer agrees. */
-export function hasWorkFor(action: Action, run: Run, task?: string): boolean {
+export function hasWorkFor(action: Action, run: StoredRun, task?: string): boolean {
   const fits = {
     apply: isAway,
     undo: isWithUser,
-    discard: task ? hasKeptBranch : hasBranch,
+    discard: (_: Run, state: TaskState): boolean => hasKeptWork(state) || (!task && hasOwnBranch(run, state)),
   }[action]
-  return run.endedAt !== undefined && chosenTasks(run, task, action === "discard").some(fits)
+  return run.status !== "running" && chosenTasks(run, task, action === "discard").some((state) => fits(run, state))
+}
+
+async function toMove(action: "apply" | "undo", run: Run, task: string | undefined): Promise<Intent> {
+  const states = action === "apply" ? toApply(run, task) : toUndo(run, task)
+  const shelf = shelfOf(topOf(run, run.directory), run.id)
+  const store =
+    run.start || run.landing || states.some(({ changes }) => changes?.edits) ? await storeOf(run) : undefined
+  const pieces = store ? await piecesOf(store, run, states) : []
+  const covered = new Set([
+    ...filesOf(pieces.filter(({ by }) => !by)),
+    ...states.flatMap(({ writes = [] }) => writes.map(({ path }) => path)),
+  ])
+  const inPlace = action === "undo" ? states.filter(({ task }) => !task.isolate) : []
+  const others = inPlace
+    .flatMap(({ changes, written }) => changes?.files ?? written ?? [])
+    .filter((file) => !covered.has(file))
+  const scope = inPlace.length > 0 ? ["For work in place, this covers what its file tools wrote, and no more."] : []
+  const unsure = others.length > 0 ? [`These are left, as their changes may be the user's own: ${listed(others)}.`] : []
+  if (covered.size === 0) {
+    const lack =
+      action === "apply"
+        ? "work that was kept, undone or put on a branch"
+        : "recorded work in the checkout or on a branch"
+    throw new Error([`${task ?? run.id} has no ${lack}.`, ...scope, ...unsure].join(" "))
+  }
+
+  const isCommit = (state: TaskState): boolean =>
+    action === "undo"
+      ? whereIs(run, state) === "commits"
+      : whereIs(run, state) === "out" && whereLeft(run, state) === "commits"
+  const groups = Map.groupBy(states, (state) => (isCommit(state) ? placeOf(run, state).target : ""))
+  const planners = [...groups].map(([target, own]): Planner => {
+    const members = new Set(own)
+    const work: Work = { run, shelf, store, states: own, pieces: pieces.filter(({ state }) => members.has(state)) }
+    const onBranch = action === "undo" ? outOfBranch : backOntoBranch
+    return (isReal) =>
+      store && target
+        ? onBranch({ ...work, store }, placeOf(run, own[0] as TaskState), isReal)
+        : inWorkingTree(work, action === "apply" ? "in" : "out")
+  })
+  const plans = await retrying(() => Promise.all(planners.map((plan) => plan(false))))
+
+  async function make(current: Run): Promise<string> {
+    const made: Plan[] = []
+    for (const [index, planner] of planners.entries()) {
+      const step = retrying(async () => {
+        const plan = await planner(true)
+        if (plan.says !== plans[index]?.says) throw new Error("Something changed meanwhile. Ask again.")
+        await carryOut(shelf, plan.move, plan.events)
+        made.push(plan)
+      })
+      await step.catch((error) =>
+        refuse(
+          error,
+          made.map(({ says }) => says),
+        ),
+      )
+      await recordMoves(shelf, current, (event) => appendEvent(current, event))
+    }
+    if (action === "apply") return "Applied. Its checks were not run again; undo takes it out."
+    const left = [...new Set(made.flatMap(({ left }) => left ?? [])), ...unsure]
+    return left.length > 0 ? `Taken out in part. ${left.join(" ")}` : "Undone. Apply brings it back."
+  }
+
+  const risk = riskOf(action, run, states)
+  const warnings = [...(risk ? [risk] : []), ...(action === "apply" ? doubtsAbout(run, states) : [])]
+  return {
+    says: [...plans.map(({ says }) => says), ...scope, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n"),
+    risk,
+    paths: plans.flatMap(({ files }) => files.map((file) => join(shelf.checkout, file))),
+    movesBranch: plans.some(({ move }) => move.branch),
+    carryOut: () => owning(run, (current) => withLock(shelf.checkout, () => make(current))),
+  }
+}
+
+async function toDiscard(run: Run, task: string | undefined): Promise<Intent> {
+  const deletions = await deletionsFor(run, task)
+  const ways = deletions.flatMap(({ wayBack }) => wayBack ?? [])
+  async function make(current: Run): Promise<string> {
+    for (const { make, events } of deletions) {
+      await make().catch(refuse)
+      for (const event of events) appendEvent(current, event)
+    }
+    return ways.length > 0 ? `Discarded. Until git collects it, this brings it back: ${listed(ways)}` : "Discarded."
+  }
+  const says = deletions.map(({ says }) => says).join("\n")
+  return { says, paths: [], movesBranch: ways.length > 0, carryOut: () => owning(run, make) }
+}
+
+/** Acts on the run if it is still as it was when the action was worked out. */
+async function owning(run: Run, act: (current: Run) => Promise<string>): Promise<string> {
+  if (!claimRun(run.id)) refuse(`${run.id} is running again.`)
+  try {
+    const current = readRun(run.id) as Run
+    await recoverMovesOf(current)
+    const standOf = (each: Run): unknown => [
+      each.moves,
+      each.resumedAt,
+      [...each.tasks.values()].map(({ isDiscarded }) => isDiscarded),
+    ]
+    if (!Bun.deepEquals(standOf(current), standOf(run))) refuse("Something changed meanwhile. Ask again.")
+    return await act(current)
+  } finally {
+    releaseRun(run.id)
+  }
+}
+
+/** Work that failed its checks comes only when there is no other. */
+function toApply(run: Run, task: string | undefined): TaskState[] {
+  const away = chosenTasks(run, task).filter((state) => isAway(run, state))
+  const sound = away.filter((state) => whereIs(run, state) !== "kept" || state.merged || succeeded(state.outcome))
+  return sound.length > 0 ? sound : away
+}
+
+/** What was applied from the run's own branch goes first, and leaves that branch as it is. */
+function toUndo(run: Run, task: string | undefined): TaskState[] {
+  const present = chosenTasks(run, task, true).filter((state) => isWithUser(run, state))
+  const here = present.filter((state) => !isOnOwnBranch(run, state))
+  return here.length > 0 ? here : present
+}
+
+/** Work that others build on, or that lacks what it builds on. */
+function riskOf(action: "apply" | "undo", run: Run, states: TaskState[]): string | undefined {
+  const moving = new Set(states)
+  const others = (all: TaskState[]): TaskState[] =>
+    all.filter((state) => !moving.has(state) && !isContender(run, state))
+  if (action === "undo") {
+    const isApplying = states.some((state) => !isOnOwnBranch(run, state))
+    const stay = others(dependantsOf(run, states)).filter(
+      (state) => isWithUser(run, state) && !(isApplying && isOnOwnBranch(run, state)),
+    )
+    return stay.length > 0 ? `the work of ${listed(idsOf(stay))} needs this, and stays.` : undefined
+  }
+  const needs =
+    states.length < run.tasks.size
+      ? states.filter(({ task }) => task.needs.length > 0).flatMap((state) => predecessorsOf(run, state))
+      : []
+  const lacking = others(needs).filter((state) => isAway(run, state) || whereIs(run, state) === "nowhere")
+  return lacking.length > 0
+    ? `this needs the work of ${listed(idsOf(lacking))}, which is not in the checkout.`
+    : undefined
 }
 
 /** Whoever brings work back should hear again why it was in doubt. */
-function doubtsAbout(run: Run, steps: Step[]): string[] {
-  const ids = steps.flatMap(({ events }) => events.flatMap((event) => (event.type === "moved" ? [event.task] : [])))
-  return ids.flatMap((id) => {
-    const state = run.tasks.get(id) as TaskState
+function doubtsAbout(run: Run, states: TaskState[]): string[] {
+  return states.flatMap((state) => {
     const isDoubted = doubtOf(run, state) || !succeeded(state.outcome)
     const verb = state.outcome?.status === "failed" ? "" : "was "
-    return isDoubted ? [`Warning: ${id} ${verb}${resultOf(run, state).verdict}`] : []
+    if (isDoubted) return [`${state.task.id} ${verb}${resultOf(run, state).verdict}`]
+    return state.merged ? [`${state.task.id} has not passed the gate`] : []
   })
 }
 
-function isOnOwnBranch(state: TaskState): boolean {
-  return whereIs(state) === "commits" && state.workspace?.land === "branch"
+function isOnOwnBranch(run: Run, state: TaskState): boolean {
+  return whereIs(run, state) === "commits" && hasOwnBranch(run, state)
 }
 
-function hasBranch(state: TaskState): boolean {
-  return isOnOwnBranch(state) || hasKeptBranch(state)
+function isAway(run: Run, state: TaskState): boolean {
+  return ["out", "kept"].includes(whereIs(run, state) ?? "") || isOnOwnBranch(run, state)
 }
 
-function hasKeptBranch(state: TaskState): boolean {
-  return Boolean(state.outcome?.changes?.keptBranch) && whereIs(state) !== "nowhere"
+function isWithUser(run: Run, state: TaskState): boolean {
+  return ["working-tree", "commits"].includes(whereIs(run, state) ?? "")
 }
 
-function isAway(state: TaskState): boolean {
-  return whereIs(state) === "out" || whereIs(state) === "kept" || isOnOwnBranch(state)
-}
-
-function isWithUser(state: TaskState): boolean {
-  return whereIs(state) === "working-tree" || whereIs(state) === "commits"
-}
-
-/** Work that did not land comes along only when there is no other. */
-async function apply(run: Run, task: string | undefined): Promise<Step[]> {
-  const away = chosenTasks(run, task).filter(isAway)
-  const landed = away.filter((state) => whereIs(state) !== "kept")
-  const pieces = await piecesOf(run, landed.length > 0 ? landed : away)
-  if (pieces.length === 0) throw new Error(`${task ?? run.id} has no work that was kept, undone or put on a branch.`)
-  const wasCommit = ({ state }: Piece): boolean => whereIs(state) === "out" && whereLeft(state) === "commits"
-  const edits = pieces.filter((piece) => !wasCommit(piece))
-  return [
-    ...(await onBranches(run, pieces.filter(wasCommit), backOntoBranch)),
-    ...(edits.length > 0 ? [await inWorkingTree(run, edits, "in", () => "working-tree")] : []),
-  ]
-}
-
-async function undo(run: Run, task: string | undefined): Promise<Step[]> {
-  const present = chosenTasks(run, task, true).filter(isWithUser)
-  // What was applied from a branch goes first, and leaves that branch as it is.
-  const states = present.some((state) => !isOnOwnBranch(state))
-    ? present.filter((state) => !isOnOwnBranch(state))
-    : present
-  const pieces = await piecesOf(run, states)
-  const known = filesOf(pieces)
-  const unsure = states
-    .flatMap(({ task, outcome }) => (task.isolate ? [] : (outcome?.changes?.files ?? [])))
-    .filter((file) => !known.includes(file))
-  const doubt = unsure.length > 0 ? ` These are left, as their changes may be the user's own: ${listed(unsure)}.` : ""
-  if (pieces.length === 0)
-    throw new Error(`${task ?? run.id} has no recorded work in the checkout or on a branch.${doubt}`)
-
-  const [commits = [], edits = []] = ["commits", "working-tree"].map((where) =>
-    pieces.filter(({ state }) => whereIs(state) === where),
-  )
-  const before = (state: TaskState): Whereabouts =>
-    whereLeft(state) === "working-tree" ? "out" : (whereLeft(state) ?? "out")
-  const fromTree = edits.length > 0 ? [await inWorkingTree(run, edits, "out", before)] : []
-  const steps = [...(await onBranches(run, commits, outOfBranch)), ...fromTree]
-  return steps.map((step, index) => (index === steps.length - 1 ? { ...step, says: step.says + doubt } : step))
-}
-
-async function discard(run: Run, task: string | undefined): Promise<Step[]> {
-  const states = chosenTasks(run, task, true)
-  const gone = ({ task }: TaskState): RunEvent => ({ type: "moved", task: task.id, to: "nowhere" })
-  const branches = new Map<string, RunEvent[]>(
-    states.flatMap((state) => {
-      const kept = state.outcome?.changes?.keptBranch
-      const deleted: RunEvent = { type: "branch-deleted", task: state.task.id }
-      return kept ? [[kept, whereIs(state) === "kept" ? [gone(state), deleted] : [deleted]]] : []
-    }),
-  )
-  const own = states.filter(isOnOwnBranch)
-  if (!task && run.landing && own.length > 0 && (await holdsOnly(run, run.landing, own)))
-    branches.set(branchName(run.landing.target), own.map(gone))
-
-  const checkout = checkoutOfRun(run)
-  const steps: Step[] = []
-  for (const [branch, events] of branches) {
-    const tip = await commitOf(checkout, `refs/heads/${branch}`)
-    if (!tip) continue
-    if (await isCheckedOut(checkout, branch)) throw new Error(`The branch ${branch} is checked out.`)
-    steps.push({
-      says: `Delete the branch ${branch}, at ${tip.slice(0, 10)}.`,
-      wayBack: `\`git branch ${asShellText(branch, "")} ${tip.slice(0, 10)}\``,
-      files: [],
-      movesBranch: true,
-      make: () => deleteBranch(checkout, branch),
-      events,
-    })
-  }
-  if (steps.length === 0)
-    throw new Error(`${task ?? run.id} has no branch of its own. To take out work that landed, undo it.`)
-  return steps
-}
-
-/** A branch that the run only carried on, or that the user has added to, is not the run's to delete. */
-async function holdsOnly(
-  run: Run,
-  { checkout, target, isCarriedOn }: LandingPlace,
-  states: TaskState[],
-): Promise<boolean> {
-  if (isCarriedOn || !(await commitOf(checkout, target))) return false
-  const landed = (await piecesOf(run, states)).map(({ range }) => range?.to)
-  const commits = (await git(checkout, ["rev-list", target, `^${run.start}`])).split("\n")
-  return commits.every((commit) => landed.includes(commit))
-}
-
-async function onBranches(
-  run: Run,
-  pieces: Piece[],
-  move: (place: LandingPlace, pieces: Piece[]) => Promise<Step>,
-): Promise<Step[]> {
-  const groups = Map.groupBy(pieces, ({ state }) => placeOf(run, state).target)
-  const steps = await Promise.all([...groups.values()].map((own) => move(placeOf(run, (own[0] as Piece).state), own)))
-  return steps.map((step) => ({ ...step, movesBranch: true }))
-}
-
-function refuse(error: unknown): never {
-  throw new Error(`Nothing was changed. ${messageOf(error)}`)
+/** `done` is what was carried out before it failed. */
+function refuse(error: unknown, done: string[] = []): never {
+  const whose = error instanceof InTheWay && error.tasks.length > 0 ? ` of ${listed(error.tasks)}` : ""
+  const why =
+    error instanceof InTheWay
+      ? `The work${whose} conflicts with later changes to ${listed(error.files)}.`
+      : messageOf(error)
+  throw new Error(`${done.length > 0 ? `Only this was done: ${done.join(" ")}` : "Nothing was changed."} ${why}`)
 }

@@ -1,155 +1,158 @@
-// The two ways in which work is put in or taken out. Each checks all that it can first, and changes nothing yet.
+// The ways in which work is put in or taken out. Each only plans: nothing here changes the user's files.
 import { listed, plural } from "../../base/format.ts"
-import { commitTree, git } from "../../git/git.ts"
-import { reversed, type Trees, treesOf } from "../../git/trees.ts"
-import { mergeOnto } from "../../landing/merge.ts"
-import { isPublished, prepareMove } from "../../landing/rewind.ts"
-import { tipOf } from "../../landing/tips.ts"
-import { movedSubmodules, unknownFilesUnder, writeChanges } from "../../landing/working-tree.ts"
+import { commitOf, git, gitList } from "../../git/git.ts"
+import { keepRanges, type Shelf, type Store } from "../../git/store.ts"
+import { pathsOf, reversed, SUBMODULE } from "../../git/trees.ts"
+import { makeCommit, restack } from "../../landing/commits.ts"
+import { editsFor, reversedEdits } from "../../landing/edits.ts"
+import { commitRulesOf } from "../../landing/hooks.ts"
+import type { Move } from "../../landing/move.ts"
+import { InTheWay } from "../../landing/obstacles.ts"
+import { branchMove, editsTo, mergeAll, snapshotFor } from "../../landing/plans.ts"
 import type { LandingPlace, RunEvent, Whereabouts } from "../../run/events.ts"
-import { branchName } from "../../run/result.ts"
+import { branchName, whereLeft } from "../../run/result.ts"
 import type { Run, TaskState } from "../../run/state.ts"
 import type { Range } from "../../run/task.ts"
-import { editsFolder } from "../folders.ts"
-import { checkoutOfRun, filesOf, type Piece, tasksOf } from "./pieces.ts"
+import { filesOf, idsOf, type Piece } from "./pieces.ts"
+import { leftInCommits, unstaging } from "./traces.ts"
 
-/** `says` tells exactly what `make` will change, and `events` record it afterwards. */
-export type Step = {
-  says: string
-  /** A command that reverses it, where no action does. */
-  wayBack?: string
-  files: string[]
-  movesBranch?: boolean
-  make(): Promise<unknown>
-  events: RunEvent[]
-}
+/** `says` tells exactly what `move` changes, and `events` record it. `left` says what will still hold the work. */
+export type Plan = { says: string; files: string[]; move: Move; events: RunEvent[]; left?: string }
 
-export async function inWorkingTree(
-  run: Run,
-  pieces: Piece[],
-  way: "in" | "out",
-  goal: (state: TaskState) => Whereabouts,
-): Promise<Step> {
-  const trees = await treesOf(checkoutOfRun(run), editsFolder(run.id))
-  async function merged(): Promise<Range> {
-    const from = await trees.snapshot()
-    return { from, to: await mergeOrRefuse(trees, from, way === "in" ? pieces : backwards(pieces)) }
+/** With `isReal`, the plan is about to be carried out, so its commits are signed. */
+export type Planner = (isReal: boolean) => Promise<Plan>
+
+/** The tasks to move, and their work as git has it. Outside git there is no store, and only what file tools wrote. */
+export type Work = { run: Run; shelf: Shelf; store?: Store; states: TaskState[]; pieces: Piece[] }
+
+export async function inWorkingTree(work: Work, way: "in" | "out"): Promise<Plan> {
+  const { run, shelf, store, states } = work
+  const pieces = work.pieces.filter(({ by }) => by !== "unknown")
+  const ofTrees = pieces.filter(({ by }) => !by)
+  const changes = way === "in" ? forwards(ofTrees) : backwards(ofTrees)
+  const moved = pathsOf(
+    changes.flatMap(({ differences }) => differences.filter(({ after }) => after?.mode === SUBMODULE)),
+  )
+  if (way === "in" && moved.length > 0) throw new Error(`Only a commit can move the submodule ${listed(moved)}.`)
+  const writes = states.toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0)).flatMap(({ writes }) => writes ?? [])
+  const edits = await editsFor(shelf, way === "in" ? writes : reversedEdits(writes).reverse())
+  if (store && changes.length > 0) {
+    const { tree } = await snapshotFor(store, changes)
+    const others = await editsTo(store, tree, await mergeAll(store, tree, changes))
+    const both = pathsOf(others).filter((path) => edits.some((edit) => edit.path === path))
+    if (both.length > 0)
+      throw new Error(`Tasks in place and apart both changed ${listed(both)}. Name one task at a time.`)
+    edits.push(...others)
   }
-  const planned = await merged()
-  const change = await trees.differences(planned.from, planned.to)
-  refuseFiles("Files that git ignores or overlooks are in the way", await unknownFilesUnder(trees.checkout, change))
-  if (way === "in")
-    refuseFiles("Only a commit can move a submodule, so merge the task's branch", movedSubmodules(change))
-  const files = change.map(({ path }) => path)
+
+  const isOut = store && way === "out"
+  const { index, left: staged = [] } = isOut ? await unstaging(store, pieces) : { index: undefined }
+  const ownBranch = run.landing?.land === "branch" ? [run.landing.target] : []
+  const committed = isOut ? await leftInCommits(store, run, pieces, ownBranch) : undefined
+  const left =
+    [committed, staged.length > 0 && `It may still be staged in ${listed(staged)}.`].filter(Boolean).join(" ") ||
+    undefined
+  if (left && edits.length === 0 && !index) throw new Error(`The files here do not have the work. ${left}`)
+  const files = pathsOf(edits)
   const what = files.length > 0 ? `editing ${listed(files)}` : "whose files are already so"
+  const whose = `the work of ${listed(idsOf(states))}`
+  const says = `${way === "in" ? `Put ${whose} into` : `Take ${whose} out of`} the working tree, ${what}.`
+  const back = (state: TaskState): Whereabouts =>
+    (state.moved && whereLeft(run, state) !== "working-tree" && whereLeft(run, state)) || "out"
   return {
-    says: `${way === "in" ? "Put" : "Take"} the work of ${listed(tasksOf(pieces))} ${way === "in" ? "into" : "out of"} the working tree, ${what}. Nothing is staged or committed.`,
+    says: `${says} ${index ? "It is taken out of the index too." : "Nothing is staged or committed."}`,
     files,
-    async make() {
-      // An earlier step may have changed other files.
-      const { from, to } = await merged()
-      const { edited, inTheWay } = await writeChanges(trees, from, to)
-      refuseFiles("These files changed meanwhile", [...edited, ...inTheWay])
-    },
-    events: movedEvents(pieces, goal),
+    left,
+    move: { edits, index },
+    events: movedEvents(work, way === "in" ? () => "working-tree" : back, left),
   }
 }
 
 /** Commits that are still the branch's last and were never pushed are removed. Otherwise one more commit reverts them. */
-export async function outOfBranch(place: LandingPlace, pieces: Piece[]): Promise<Step> {
+export async function outOfBranch(work: Required<Work>, place: LandingPlace, isReal: boolean): Promise<Plan> {
+  const { run, store, pieces, states } = work
   const { checkout, target } = place
-  const [trees, tip] = await Promise.all([treesOf(checkout), tipOf(place)])
+  const tip = await tipOf(place)
   const ranges = pieces.map(({ range }) => range as Range)
   const [first] = ranges as [Range]
+  const whose = `${plural(ranges.length, "commit")} of ${listed(idsOf(states))}`
+  async function plan(says: string, to: string): Promise<Plan> {
+    const left = await leftInCommits(store, run, pieces, [target])
+    const files = filesOf(pieces)
+    const move = await branchMove(store, place, { from: tip, to })
+    return {
+      says: `${says} ${branchName(target)}, changing ${listed(files)}.`,
+      files,
+      left,
+      move,
+      events: movedEvents(work, () => "out", left),
+    }
+  }
   const areLast = ranges.every(({ to }, index) => to === (ranges[index + 1]?.from ?? tip))
-  const whose = `${plural(ranges.length, "commit")} of ${listed(tasksOf(pieces))}`
-  const step = async (says: string, to: string): Promise<Step> => ({
-    says: `${says} ${branchName(target)}, changing ${listed(filesOf(pieces))}.`,
-    files: filesOf(pieces),
-    make: await prepareMove(trees, place, tip, to),
-    events: movedEvents(pieces, () => "out"),
-  })
-  if (areLast && !(await isPublished(checkout, first.to))) return step(`Remove the ${whose} from`, first.from)
+  if (areLast && !(await isPublished(checkout, first.to))) return plan(`Remove the ${whose} from`, first.from)
 
-  const tree = await mergeOrRefuse(trees, tip, backwards(pieces))
-  if (tree === (await trees.treeOf(tip))) return step(`Do nothing, as the ${whose} left no trace on`, tip)
-  const subject = await git(checkout, ["log", "-1", "--format=%s", first.to])
+  const tree = await mergeAll(store, tip, backwards(pieces))
+  // After a reset, the work may be left as uncommitted changes.
+  if (tree === (await store.treeOf(tip))) return inWorkingTree(work, "out")
+  const subject = await git(checkout, ["log", "-1", "--no-walk", "--format=%s", first.to], store)
   const title = `Revert "${subject}"${ranges.length > 1 ? ` and ${ranges.length - 1} more` : ""}`
-  const body = ranges.map(({ to }) => `This reverts commit ${to}.`).join("\n")
-  return step(
-    `Add a commit that reverts the ${whose} to`,
-    await commitTree(checkout, tree, [tip], `${title}\n\n${body}`),
-  )
+  const message = `${title}\n\n${ranges.map(({ to }) => `This reverts commit ${to}.`).join("\n")}`
+  const revert = await makeCommit(store, { tree, parent: tip, message, signs: isReal && (await signs(run, place)) })
+  return plan(`Add a commit that reverts the ${whose} to`, revert)
 }
 
 /** Where nothing has happened since, these are the very commits that were removed. */
-export async function backOntoBranch(place: LandingPlace, pieces: Piece[]): Promise<Step> {
-  const { checkout, target } = place
-  const [trees, tip] = await Promise.all([treesOf(checkout), tipOf(place)])
-  const again: Piece[] = []
-  for (const piece of pieces) {
-    const [old, from] = [piece.range as Range, again.at(-1)?.range?.to ?? tip]
-    const remade = async (): Promise<string> => {
-      const tree = await mergeOrRefuse(trees, from, [piece])
-      return commitTree(checkout, tree, [from], await git(checkout, ["log", "-1", "--format=%B", old.to]))
-    }
-    again.push({ ...piece, range: { from, to: old.from === from ? old.to : await remade() } })
-  }
+export async function backOntoBranch(work: Required<Work>, place: LandingPlace, isReal: boolean): Promise<Plan> {
+  const { run, store, pieces, states } = work
+  const from = await tipOf(place)
+  const old = pieces.map(({ state, range }) => ({ ...(range as Range), task: state.task.id }))
+  const areSame = old.every((merge, index) => merge.from === (old[index - 1]?.to ?? from))
+  const { merges, conflicts } = await restack(store, from, old, isReal && !areSame && (await signs(run, place)))
+  const [conflict] = conflicts
+  if (conflict) throw new InTheWay(conflict[1], [conflict[0]])
+  if (isReal) await keepRanges(store, merges)
+  const again = pieces.map((piece, index) => ({ ...piece, range: merges[index] }))
   return {
-    says: `Put the ${plural(pieces.length, "commit")} of ${listed(tasksOf(pieces))} back on ${branchName(target)}, changing ${listed(filesOf(pieces))}.`,
+    says: `Put the ${plural(pieces.length, "commit")} of ${listed(idsOf(states))} back on ${branchName(place.target)}, changing ${listed(filesOf(pieces))}.`,
     files: filesOf(pieces),
-    make: await prepareMove(trees, place, tip, again.at(-1)?.range?.to ?? tip),
-    events: movedEvents(again, () => "commits"),
+    move: await branchMove(store, place, { from, to: merges.at(-1)?.to ?? from }),
+    events: movedEvents({ ...work, pieces: again }, () => "commits"),
   }
 }
 
-function movedEvents(pieces: Piece[], goal: (state: TaskState) => Whereabouts): RunEvent[] {
-  return [...Map.groupBy(pieces, ({ state }) => state)].map(([state, own]) => {
-    const ranges = own.flatMap(({ range }) => range ?? [])
-    return { type: "moved", task: state.task.id, to: goal(state), ranges: ranges.length > 0 ? ranges : undefined }
+function movedEvents({ states, pieces }: Work, goal: (state: TaskState) => Whereabouts, left?: string): RunEvent[] {
+  const own = Map.groupBy(pieces, ({ state }) => state)
+  return states.map((state) => {
+    const ranges = (own.get(state) ?? []).flatMap(({ range }) => (range ? { from: range.from, to: range.to } : []))
+    return { type: "moved", task: state.task.id, to: goal(state), ranges: ranges.length > 0 ? ranges : undefined, left }
   })
 }
 
-function backwards(pieces: Piece[]): Piece[] {
-  return pieces.toReversed().map((piece) => ({ ...piece, differences: reversed(piece.differences) }))
+type Change = Parameters<typeof mergeAll>[2][0]
+
+function forwards(pieces: Piece[]): Change[] {
+  return pieces.map(({ state, differences }) => ({ task: state.task.id, differences }))
 }
 
-async function mergeOrRefuse(trees: Trees, onto: string, pieces: Piece[]): Promise<string> {
-  let tree = onto
-  for (const group of independentGroups(pieces)) {
-    const change = group.flatMap(({ differences }) => differences)
-    const merged = await mergeOnto(trees, tree, change)
-    if ("conflicts" in merged) {
-      const { conflicts } = merged
-      const blamed = group.filter((piece) => filesOf([piece]).some((file) => conflicts.includes(file)))
-      const whose = listed(tasksOf(blamed.length > 0 ? blamed : group))
-      throw new Error(`The work of ${whose} conflicts with later changes to ${listed(conflicts)}.`)
-    }
-    tree = merged.tree
-  }
-  return tree
+function backwards(pieces: Piece[]): Change[] {
+  return forwards(pieces)
+    .map((change) => ({ ...change, differences: reversed(change.differences) }))
+    .reverse()
 }
 
-/** Neighbours that keep to their own files are merged as one, since a fan-out has a thousand and each merge runs git. */
-function independentGroups(pieces: Piece[]): Piece[][] {
-  const groups: Piece[][] = []
-  const [files, folders] = [new Set<string>(), new Set<string>()]
-  for (const piece of pieces) {
-    const own = filesOf([piece])
-    const above = own.flatMap((file) => [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index)))
-    const meets = own.some((file) => files.has(file) || folders.has(file)) || above.some((folder) => files.has(folder))
-    if (meets || groups.length === 0) {
-      groups.push([])
-      files.clear()
-      folders.clear()
-    }
-    groups.at(-1)?.push(piece)
-    for (const file of own) files.add(file)
-    for (const folder of above) folders.add(folder)
-  }
-  return groups
+async function tipOf({ checkout, target }: LandingPlace): Promise<string> {
+  const tip = await commitOf(checkout, target)
+  if (!tip) throw new Error(`${branchName(target)} no longer exists.`)
+  return tip
 }
 
-function refuseFiles(why: string, files: string[]): void {
-  if (files.length > 0) throw new Error(`${why}: ${listed(files)}.`)
+async function signs({ hooks }: Run, { checkout }: LandingPlace): Promise<boolean> {
+  return hooks !== false && (await commitRulesOf(checkout)).signs
+}
+
+async function isPublished(checkout: string, commit: string): Promise<boolean> {
+  return (
+    (await gitList(checkout, ["for-each-ref", "--count=1", `--contains=${commit}`, "refs/remotes", "refs/tags"]))
+      .length > 0
+  )
 }

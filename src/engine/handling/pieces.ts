@@ -1,22 +1,18 @@
 // A task's work as plain differences, wherever it is now.
 import { listed } from "../../base/format.ts"
-import { checkoutOf } from "../../base/project.ts"
-import { commitOf } from "../../git/git.ts"
+import type { Store } from "../../git/store.ts"
 import { type Difference, differencesOfEach } from "../../git/trees.ts"
-import { isApplied, whereLeft } from "../../run/result.ts"
+import { isApplied } from "../../run/result.ts"
 import { isContender, type Run, type TaskState, withItems } from "../../run/state.ts"
 import type { Range } from "../../run/task.ts"
 import { findTask } from "../control.ts"
-import { candidateOf } from "../task-branch.ts"
+import { workIn } from "../task-work.ts"
 
-/** One landing of a task, or one try of it in the shared checkout. */
-export type Piece = { state: TaskState; at: number; differences: Difference[]; range?: Range }
-
-export function checkoutOfRun({ id, landing, directory }: Run): string {
-  const checkout = landing?.checkout ?? checkoutOf(directory)
-  if (!checkout) throw new Error(`${id} did not work in a git repository, so its changes were not recorded.`)
-  return checkout
-}
+/**
+ * One landing of a task, or its kept work. What changed in the checkout while a task worked in place was done `by` its
+ * file tools, or by someone unknown.
+ */
+export type Piece = { state: TaskState; at: number; differences: Difference[]; range?: Range; by?: "tools" | "unknown" }
 
 /** The run's tasks or one of them, with items and winners. A losing attempt counts if named or applied, or `withLosers`. */
 export function chosenTasks(run: Run, id: string | undefined, withLosers = false): TaskState[] {
@@ -26,61 +22,87 @@ export function chosenTasks(run: Run, id: string | undefined, withLosers = false
 }
 
 /** Oldest first. */
-export async function piecesOf(run: Run, states: TaskState[]): Promise<Piece[]> {
-  const { pieces, lost } = await findPieces(run, states)
+export async function piecesOf(store: Store, run: Run, states: TaskState[]): Promise<Piece[]> {
+  const { pieces, lost } = await findPieces(store, run, states)
   if (lost.length > 0) throw new Error(`Git no longer has the work of ${listed(lost)}.`)
   return pieces
 }
 
 /** `lost` names the tasks with work that git no longer has. */
-export async function findPieces(run: Run, states: TaskState[]): Promise<{ pieces: Piece[]; lost: string[] }> {
+export async function findPieces(
+  store: Store,
+  run: Run,
+  states: TaskState[],
+): Promise<{ pieces: Piece[]; lost: string[] }> {
   const pieces: Piece[] = []
-  const landings: { state: TaskState; at: number; range: Range }[] = []
-  const lost = new Set<string>()
+  const ranges: { state: TaskState; at: number; range: Range }[] = []
   for (const state of states) {
-    const { task, outcome, endedAt = run.updatedAt } = state
-    for (const differences of outcome?.changes?.edits ?? []) pieces.push({ state, at: endedAt, differences })
-    const ranges = await rangesOf(state).catch(() => void lost.add(task.id))
-    for (const [index, { from, to }] of (ranges ?? []).entries())
-      landings.push({ state, at: state.landings[index]?.at ?? endedAt, range: { from, to } })
+    const { changes, merged, landings, endedAt = run.updatedAt } = state
+    for (const differences of changes?.edits ?? []) pieces.push({ state, at: endedAt, differences })
+    for (const [index, { from, to }] of (await rangesOf(state)).entries())
+      ranges.push({ state, at: landings[index]?.at ?? merged?.at ?? endedAt, range: { from, to } })
   }
-  const ranges = landings.map(({ range }) => range)
-  const found = ranges.length > 0 ? await differencesOfEach(checkoutOfRun(run), ranges) : []
-  for (const [index, landing] of landings.entries()) {
+  const found =
+    ranges.length > 0
+      ? await differencesOfEach(
+          store,
+          ranges.map(({ range }) => range),
+        )
+      : []
+  const lost = new Set<string>()
+  for (const [index, { state, at, range }] of ranges.entries()) {
     const differences = found[index]
-    if (differences) pieces.push({ ...landing, differences })
-    else lost.add(landing.state.task.id)
+    if (!differences) lost.add(state.task.id)
+    else if (state.task.isolate) pieces.push({ state, at, range, differences })
+    else {
+      const { unknown = [], tools = [] } = Object.groupBy(differences, ({ path }) =>
+        state.written?.includes(path) ? "tools" : "unknown",
+      )
+      pieces.push({ state, at, differences: unknown, by: "unknown" }, { state, at, differences: tools, by: "tools" })
+    }
   }
   return { pieces: inOrder(pieces.filter(({ differences }) => differences.length > 0)), lost: [...lost] }
 }
 
-async function rangesOf(state: TaskState): Promise<Range[]> {
-  const { moved, landings, outcome, workspace } = state
+async function rangesOf({
+  task,
+  moved,
+  landings,
+  merged,
+  outcome,
+  changes,
+  workspace,
+  isDiscarded,
+}: TaskState): Promise<Range[]> {
+  if (!task.isolate) return changes?.seen ?? []
   if (moved?.ranges || landings.length > 0) return moved?.ranges ?? landings
-  if (outcome?.changes?.landed) return [outcome.changes.landed]
-  if (!workspace || (outcome && whereLeft(state) !== "kept")) return []
-  if (!(await commitOf(workspace.checkout, `refs/heads/${workspace.branch}`))) return []
-  const { base, commit } = await candidateOf(workspace)
-  return [{ from: base, to: commit }]
+  const known = merged ?? outcome?.changes?.landed ?? (isDiscarded ? undefined : outcome?.changes?.kept)
+  if (known) return [known]
+  const work = workspace && (!outcome || outcome.changes?.keptBranch) && (await workIn(workspace))
+  return work ? [{ from: work.base, to: work.commit }] : []
 }
 
-/** The landings of one batch have the same time, but each follows from another. */
+/** Work that was merged in one moment has the same time, but each piece follows from another. */
 function inOrder(pieces: Piece[]): Piece[] {
   const byEnd = new Map(pieces.flatMap((piece) => (piece.range ? [[piece.range.to, piece]] : [])))
   const ordered = new Set<Piece>()
   for (const piece of pieces.toSorted((a, b) => a.at - b.at)) {
-    const chain: Piece[] = []
-    for (let link: Piece | undefined = piece; link && !ordered.has(link); link = byEnd.get(link.range?.from ?? ""))
-      chain.unshift(link)
-    for (const link of chain) ordered.add(link)
+    const chain = new Set<Piece>()
+    for (
+      let link: Piece | undefined = piece;
+      link && !ordered.has(link) && !chain.has(link);
+      link = byEnd.get(link.range?.from ?? "")
+    )
+      chain.add(link)
+    for (const link of [...chain].reverse()) ordered.add(link)
   }
   return [...ordered]
 }
 
-export function filesOf(pieces: Piece[]): string[] {
+export function filesOf(pieces: Pick<Piece, "differences">[]): string[] {
   return [...new Set(pieces.flatMap(({ differences }) => differences.map(({ path }) => path)))]
 }
 
-export function tasksOf(pieces: Piece[]): string[] {
-  return [...new Set(pieces.map(({ state }) => state.task.id))]
+export function idsOf(states: TaskState[]): string[] {
+  return [...new Set(states.map(({ task }) => task.id))]
 }

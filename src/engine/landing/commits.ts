@@ -40,9 +40,16 @@ export async function commitFor(
   if (!landsAsCommits(live.run)) {
     const moved = pathsOf(change.filter(({ after }) => after?.mode === SUBMODULE))
     const way = 'Continue the session with land: "commits".'
-    if (moved.length > 0) endTask(task, failure("landing", `only a commit can move the submodule ${listed(moved)}. ${way}`))
+    if (moved.length > 0)
+      endTask(task, failure("landing", `only a commit can move the submodule ${listed(moved)}. ${way}`))
     const spared = await onlyIgnored(store, change)
-    return store.asCommit(await store.changed(tree, spared.map(({ path, before }) => [path, before])), parent)
+    return store.asCommit(
+      await store.changed(
+        tree,
+        spared.map(({ path, before }) => [path, before]),
+      ),
+      parent,
+    )
   }
   const { isolate, description, prompt } = state.task
   const files = pathsOf(change)
@@ -55,12 +62,20 @@ export async function commitFor(
 }
 
 /** In a workspace, with the checkout's own hooks, so that a child cannot have changed them. They may edit the commit. */
-async function throughHooks(task: LiveTask, rules: CommitRules, commit: Commit, files: string[]): Promise<Commit | CheckResult> {
+async function throughHooks(
+  task: LiveTask,
+  rules: CommitRules,
+  commit: Commit,
+  files: string[],
+): Promise<Commit | CheckResult> {
   const { live, state } = task
   const { target } = live.run.landing as LandingPlace
   const store = await live.store()
   const { tree, parent, message } = commit
-  const head = { commit: await store.asCommit(tree, parent), branch: target === "HEAD" ? undefined : branchName(target) }
+  const head = {
+    commit: await store.asCommit(tree, parent),
+    branch: target === "HEAD" ? undefined : branchName(target),
+  }
   await using lease = await leaseWorkspace(live.app.project)
   const { directory } = lease
   const workspace = await readyForCommands(task, lease, head, files)
@@ -71,7 +86,11 @@ async function throughHooks(task: LiveTask, rules: CommitRules, commit: Commit, 
   await writeFile(messageFile, message)
   const settings = await forwardHooks(rules, join(directory, ".git", "users-hooks"))
   const args = [...settings.flatMap((setting) => ["-c", setting]), "commit", "-q", "-F", messageFile]
-  const { passed, output } = await runCommand(task, `git ${args.map((arg) => asShellText(arg, "")).join(" ")}`, directory)
+  const { passed, output } = await runCommand(
+    task,
+    `git ${args.map((arg) => asShellText(arg, "")).join(" ")}`,
+    directory,
+  )
   if (!passed) {
     const said = output.replaceAll(directory, state.workspace?.directory ?? ".")
     return { name: "git commit", passed, output: said, advice: fill(hooksText, { message }) }
@@ -92,6 +111,12 @@ async function onlyIgnored(store: Store, change: Difference[]): Promise<Differen
   await using scratch = await scratchIn(store)
   for (const { path, after } of rules) await Bun.write(join(scratch.path, path), await store.read(after as Version))
   const env = { GIT_DIR: await git(store.checkout, ["rev-parse", "--absolute-git-dir"]), GIT_WORK_TREE: "." }
-  const ignored = new Set(await ignoredAmong(scratch.path, removals.map(({ path }) => path), env))
+  const ignored = new Set(
+    await ignoredAmong(
+      scratch.path,
+      removals.map(({ path }) => path),
+      env,
+    ),
+  )
   return removals.filter(({ path }) => ignored.has(path))
 }

@@ -1,4 +1,3 @@
-import { join } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { withLock } from "../../git/lock.ts"
@@ -14,7 +13,6 @@ import type { LandingPlace, Line } from "../../run/events.ts"
 import { type Run, type TaskState, tipOf } from "../../run/state.ts"
 import { noteLanding } from "../../workspace/dependencies/landing.ts"
 import { holds } from "../../workspace/paths.ts"
-import { noteWritten } from "../attempt/file-versions.ts"
 import { type Actor, abandon, record } from "../live.ts"
 import { lineWithout, notHandedOver } from "./line.ts"
 import { recordMoves } from "./moves.ts"
@@ -40,10 +38,7 @@ export async function handOver(actor: Actor): Promise<boolean> {
     if (!renewClaim(run.id)) abandon(live)
     if (run.cancelled) stop.abort()
     stop.signal.throwIfAborted()
-    // So that it is put down neither to a task in the checkout nor to an escape.
-    const note = (): void => noteWritten(run.id, move.edits.map(({ path }) => join(place.checkout, path)))
-    note()
-    await carryOut(store, move, [{ type: "handed-over", tip: tipOf(line), landings }]).finally(note)
+    await carryOut(store, move, [{ type: "handed-over", tip: tipOf(line), landings }])
     return planned
   }
 
@@ -72,7 +67,9 @@ async function failTasks({ live, stop }: Actor, error: Error): Promise<void> {
   const { files = [], tasks = [] } = error instanceof InTheWay ? error : {}
   const filesOf = ({ outcome }: TaskState): string[] =>
     files.filter((file) => outcome?.changes?.files.some((path) => holds(file, path) || holds(path, file)))
-  const blamed = writers.filter((state) => (tasks.length > 0 ? tasks.includes(state.task.id) : filesOf(state).length > 0))
+  const blamed = writers.filter((state) =>
+    tasks.length > 0 ? tasks.includes(state.task.id) : filesOf(state).length > 0,
+  )
   const failed = blamed.length > 0 ? blamed : writers
   if (failed.length === 0) throw error
   const outcomes = failed.map((state) => {
@@ -87,17 +84,29 @@ async function failTasks({ live, stop }: Actor, error: Error): Promise<void> {
 
 async function noticesOf(store: Store, run: Run, line: Line, { elsewhere }: HandOver): Promise<string[]> {
   const { makesCommits, touchesCheckout } = destinationOf(run.landing as LandingPlace)
-  const inPlace = run.tasks.values().flatMap(({ task, changes, written }) => (task.isolate ? [] : [...(changes?.files ?? []), ...(written ?? [])]))
+  const inPlace = run.tasks
+    .values()
+    .flatMap(({ task, changes, written }) => (task.isolate ? [] : [...(changes?.files ?? []), ...(written ?? [])]))
   const others = [...new Set(elsewhere).difference(new Set(inPlace))]
   const where = makesCommits ? "on the branch" : "in the checkout"
-  const notices = others.length > 0 ? [`These also changed ${where} during the run, and were no part of the checks: ${listed(others)}.`] : []
+  const notices =
+    others.length > 0
+      ? [`These also changed ${where} during the run, and were no part of the checks: ${listed(others)}.`]
+      : []
   if (!touchesCheckout || tipOf(line) === line.base) return notices
 
   const differences = await store.differences(line.base, tipOf(line))
-  const ignored = makesCommits ? [] : await ignoredAmong(store.checkout, pathsOf(differences.filter(({ after }) => after)))
+  const ignored = makesCommits
+    ? []
+    : await ignoredAmong(store.checkout, pathsOf(differences.filter(({ after }) => after)))
   if (ignored.length > 0) notices.push(`These arrived too, and git ignores them: ${listed(ignored)}.`)
-  const movesSubmodule = differences.some(({ before, after }) => before?.mode === SUBMODULE && after?.mode === SUBMODULE)
-  const installs = [...(movesSubmodule ? ["git submodule update"] : []), ...(await noteLanding(store, line.base, tipOf(line)))]
+  const movesSubmodule = differences.some(
+    ({ before, after }) => before?.mode === SUBMODULE && after?.mode === SUBMODULE,
+  )
+  const installs = [
+    ...(movesSubmodule ? ["git submodule update"] : []),
+    ...(await noteLanding(store, line.base, tipOf(line))),
+  ]
   if (installs.length > 0) notices.push(`Dependencies changed. In the checkout, run: ${installs.join("; ")}`)
   return notices
 }

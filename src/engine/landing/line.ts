@@ -1,8 +1,8 @@
 // Changes a live run's line: merges a task's work, takes work off again, and starts from a newer snapshot.
-import { once } from "node:events"
 import { listed } from "../../base/format.ts"
+import { takeTurn } from "../../base/turns.ts"
 import { currentRef } from "../../git/git.ts"
-import type { Store } from "../../git/store.ts"
+import { openStore, type Store } from "../../git/store.ts"
 import { pathsOf } from "../../git/trees.ts"
 import { MAX_UNTRACKED_MB } from "../../git/untracked.ts"
 import { restack } from "../../landing/commits.ts"
@@ -12,45 +12,32 @@ import { InTheWay } from "../../landing/obstacles.ts"
 import type { CheckResult, LandingPlace, Line, RunEvent } from "../../run/events.ts"
 import { dependantsOf, notTakenIn, type Run, type TaskState, tipOf } from "../../run/state.ts"
 import { type Candidate, type Ending, failure } from "../../run/task.ts"
+import { writeWork } from "../../workspace/kept.ts"
+import { taskFolder } from "../folders.ts"
 import { type Actor, endTask, type LiveTask, record } from "../live.ts"
 import { commitFor } from "./commits.ts"
+import { storeOf } from "./moves.ts"
+import { unrecordedLandings } from "./older-runs.ts"
 
 /** What a candidate's author can mend. */
 export type Refusal = { conflicts: string[] } | CheckResult
 
-/** First in, first out. Whoever is stopped stops waiting. */
-export async function inTurn<T>({ live, stop }: Actor, change: () => Promise<T>): Promise<T> {
-  const turn = Promise.withResolvers<void>()
-  const over = Promise.withResolvers<void>()
-  void live.lineTurn(() => {
-    turn.resolve()
-    return over.promise
-  })
-  try {
-    if (!stop.signal.aborted) await Promise.race([turn.promise, once(stop.signal, "abort")])
-    stop.signal.throwIfAborted()
-    return await change()
-  } finally {
-    over.resolve()
-  }
-}
-
-export function mergeIntoLine(task: LiveTask, { base, commit }: Candidate): Promise<Refusal | undefined> {
+/** First in, first out. */
+export async function mergeIntoLine(task: LiveTask, { base, commit }: Candidate): Promise<Refusal | undefined> {
   const { live, state, stop } = task
-  return inTurn(task, async () => {
-    const store = await live.store()
-    const from = tipOf(live.run.line as Line)
-    const change = { differences: await store.differences(base, commit), base }
-    const merger = base === from ? undefined : await mergerOn(store, from)
-    const { differences, conflicts } = (await merger?.add(change)) ?? { ...change, conflicts: [] }
-    if (conflicts.length > 0) return { conflicts }
-    const tree = await (merger?.tree() ?? store.treeOf(commit))
-    const to = differences.length > 0 ? await commitFor(task, differences, { tree, parent: from }) : from
-    if (typeof to !== "string") return to
-    stop.signal.throwIfAborted()
-    record(live, { type: "merged", task: state.task.id, from, to })
-    return undefined
-  })
+  using _turn = await takeTurn(live.lineQueue, stop.signal)
+  const store = await live.store()
+  const from = tipOf(live.run.line as Line)
+  const change = { differences: await store.differences(base, commit), base }
+  const merger = base === from ? undefined : await mergerOn(store, from)
+  const { differences, conflicts } = (await merger?.add(change)) ?? { ...change, conflicts: [] }
+  if (conflicts.length > 0) return { conflicts }
+  const tree = await (merger?.tree() ?? store.treeOf(commit))
+  const to = differences.length > 0 ? await commitFor(task, differences, { tree, parent: from }) : from
+  if (typeof to !== "string") return to
+  stop.signal.throwIfAborted()
+  record(live, { type: "merged", task: state.task.id, from, to })
+  return undefined
 }
 
 /** Ends a task whose earlier work conflicts with what the user has edited since. Its child would overwrite those edits. */
@@ -73,13 +60,21 @@ export function notHandedOver(error: Error): Ending {
 }
 
 /** The line on this base, without these tasks, those that then conflict, and those that need either. */
-export async function lineWithout(store: Store, run: Run, line: Line, off: TaskState[], base = line.base): Promise<Line> {
+export async function lineWithout(
+  store: Store,
+  run: Run,
+  line: Line,
+  off: TaskState[],
+  base = line.base,
+): Promise<Line> {
   const ids = new Set([...off, ...dependantsOf(run, off)].map(({ task }) => task.id))
   const staying = line.merges.filter(({ task }) => !ids.has(task))
   if (staying.length === 0) return { ...line, base, merges: [] }
   const { merges, conflicts } = await restack(store, base, staying)
   const conflicting = [...conflicts.keys()].map((id) => run.tasks.get(id) as TaskState)
-  return conflicting.length > 0 ? lineWithout(store, run, line, [...off, ...conflicting], base) : { ...line, base, merges }
+  return conflicting.length > 0
+    ? lineWithout(store, run, line, [...off, ...conflicting], base)
+    : { ...line, base, merges }
 }
 
 /** Gives the line what tasks changed in the checkout, and nothing else that has changed there. */
@@ -100,28 +95,49 @@ export async function withWorkInCheckout(store: Store, tree: string, states: Tas
   const files = new Set(states.flatMap(({ outcome }) => outcome?.changes?.files ?? []))
   const differences = files.size > 0 ? await store.differences(tree, (await store.snapshot()).tree) : []
   const own = differences.filter(({ path }) => files.has(path))
-  return store.changed(await store.treeOf(tree), own.map(({ path, after }) => [path, after]))
+  return store.changed(
+    await store.treeOf(tree),
+    own.map(({ path, after }) => [path, after]),
+  )
+}
+
+/** On a fleet worker: the commit that the coordinator's line has come to, and a task's work so far. */
+export type Relayed = { tip: string; work?: Candidate & { task: string } }
+
+/** A new run's line, and what the user must hear of it. */
+export async function firstLine(
+  id: string,
+  place: LandingPlace,
+  relayed?: Relayed,
+): Promise<{ line?: Line; events?: RunEvent[] }> {
+  const store = await openStore(place.checkout, id)
+  if (relayed?.work) await writeWork(taskFolder({ id }, relayed.work.task), relayed.work)
+  const line = relayed ? { base: relayed.tip, merges: [] } : await destinationOf(place).start(store)
+  return { line, events: leftOutEvents(line) }
 }
 
 /** For a resume: the events that start the line again from what the user has now, with the work that waits on it. */
-export async function renewLine(store: Store, run: Run): Promise<RunEvent[]> {
+export async function renewLine(run: Run): Promise<RunEvent[]> {
+  const store = await storeOf(run)
   const place = run.landing as LandingPlace
   const destination = destinationOf(place)
   const old = run.line
+  const landed = old ? [] : await unrecordedLandings(store, run)
   if (old && !destination.makesCommits && (await currentRef(place.checkout)) !== place.target) return []
   const fresh = await destination.start(store)
   const line = await lineWithout(store, run, { ...fresh, merges: old?.merges ?? [] }, [])
   // What the user has committed cannot be lost, so a child may merge it.
   const edited = old && !destination.makesCommits ? pathsOf(await store.differences(old.base, fresh.base)) : []
   const takenIn = notTakenIn(run.tasks.values()).map(({ task }) => task.id)
-  return [{ type: "line", line, edited, takenIn }, ...leftOutEvents(line)]
+  return [...landed, { type: "line", line, edited, takenIn }, ...leftOutEvents(line)]
 }
 
-export function leftOutEvents({ leftOut }: Line): RunEvent[] {
+function leftOutEvents({ leftOut }: Line): RunEvent[] {
   const { large = [], secret = [] } = leftOut ?? {}
   const limits = `${MAX_UNTRACKED_MB.file} MB each and ${MAX_UNTRACKED_MB.all} MB in all`
   const notices = [
-    large.length > 0 && `Tasks and checks went without these untracked files, past the limit of ${limits}: ${listed(large)}.`,
+    large.length > 0 &&
+      `Tasks and checks went without these untracked files, past the limit of ${limits}: ${listed(large)}.`,
     secret.length > 0 &&
       `Tasks and checks went without the uncommitted content of ${listed(secret)}, which may hold keys. If they need it, list it in .worktreeinclude.`,
   ].filter((notice) => typeof notice === "string")

@@ -1,25 +1,24 @@
 // Keeps the journal in step with the moves of the user's files, which are recorded in the store first.
 import { existsSync } from "node:fs"
 import { rm } from "node:fs/promises"
-import { storeFolder } from "../../base/paths.ts"
 import { checkoutOf } from "../../base/project.ts"
 import { withLock } from "../../git/lock.ts"
-import { openStore, type Store } from "../../git/store.ts"
+import { openStore, type Shelf, type Store, shelfOf } from "../../git/store.ts"
 import { appendEvent } from "../../journal/runs.ts"
 import { completedMoves, pendingFile, settle } from "../../landing/move.ts"
 import type { RunEvent } from "../../run/events.ts"
 import type { Run } from "../../run/state.ts"
 import { workFile } from "../../workspace/kept.ts"
-import { taskFolder } from "../folders.ts"
+import { taskFolder, topOf } from "../folders.ts"
 
 export async function storeOf({ id, landing, directory }: Run): Promise<Store> {
   const checkout = landing?.checkout ?? checkoutOf(directory)
-  if (!checkout) throw new Error(`${id} did not work in a git repository, so its changes were not recorded.`)
+  if (!checkout) throw new Error(`${id} did not work in a git repository, so there is no diff of its changes.`)
   return openStore(checkout, id)
 }
 
-export async function recordMoves(store: Store, run: Run, append: (event: RunEvent) => void): Promise<void> {
-  for (const { events } of await completedMoves(store, run.moves)) {
+export async function recordMoves(shelf: Shelf, run: Run, append: (event: RunEvent) => void): Promise<void> {
+  for (const { events } of await completedMoves(shelf, run.moves)) {
     // Work that the user has must not come again with what a continued child adds.
     const arrived = events.flatMap((event) => (event.type === "handed-over" ? event.landings : []))
     await Promise.all(arrived.map(({ task }) => rm(workFile(taskFolder(run, task)), { force: true })))
@@ -30,8 +29,7 @@ export async function recordMoves(store: Store, run: Run, append: (event: RunEve
 
 /** For a run that this process has claimed: ends a move that was cut short, and journals those that the journal lacks. */
 export async function recoverMoves(run: Run): Promise<void> {
-  if (!existsSync(storeFolder(run.id, "moves"))) return
-  const store = await storeOf(run)
-  if (existsSync(pendingFile(store.folder))) await withLock(store.checkout, () => settle(store))
-  await recordMoves(store, run, (event) => appendEvent(run, event))
+  const shelf = shelfOf(topOf(run, run.directory), run.id)
+  if (existsSync(pendingFile(shelf.folder))) await withLock(shelf.checkout, () => settle(shelf))
+  await recordMoves(shelf, run, (event) => appendEvent(run, event))
 }

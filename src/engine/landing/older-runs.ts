@@ -25,7 +25,8 @@ export async function workOnBranch({ checkout, target, branch, base }: TaskBranc
     tryGit(checkout, ["merge-base", target, commit]),
   ])
   const [known, merged] = [snapshot || base, shared.stdout.trim()]
-  const isBetter = shared.ok && ((await isAncestor(checkout, known, merged)) || !(await isAncestor(checkout, known, commit)))
+  const isBetter =
+    shared.ok && ((await isAncestor(checkout, known, merged)) || !(await isAncestor(checkout, known, commit)))
   return { base: isBetter ? merged : known, commit }
 }
 
@@ -38,7 +39,8 @@ export async function isOnlyOurs({ checkout, branch }: TaskBranch): Promise<bool
 export async function removeSpentBranch(workspace: TaskBranch): Promise<void> {
   const { checkout, branch } = workspace
   const tip = await commitOf(checkout, `refs/heads/${branch}`)
-  if (tip && (await isOnlyOurs(workspace)) && !(await isCheckedOut(checkout, branch))) await deleteBranch(checkout, branch, tip)
+  if (tip && (await isOnlyOurs(workspace)) && !(await isCheckedOut(checkout, branch)))
+    await deleteBranch(checkout, branch, tip)
 }
 
 /** The events for the landings that reached the user and not the journal. On a full disk, refs announced those. */
@@ -51,7 +53,8 @@ export async function unrecordedLandings(store: Store, run: Run): Promise<RunEve
     const [from, to] = await Promise.all(markers.map((marker) => commitOf(checkout, marker)))
     const range = from && to ? { from, to } : state.advancing
     const isNew = range && !state.landings.some((landing) => landing.to === range.to)
-    if (isNew && (await hasArrived(store, run, state, range))) events.push({ type: "landed", task: state.task.id, ...range })
+    if (isNew && (await hasArrived(store, run, state, range)))
+      events.push({ type: "landed", task: state.task.id, ...range })
     if (to) await git(checkout, ["update-ref", "--stdin"], { input: markers.map((ref) => `delete ${ref}\n`).join("") })
   }
   return events

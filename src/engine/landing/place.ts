@@ -1,38 +1,44 @@
 // Settles, before a run starts, where its isolated work will land.
-import type { App } from "../../app.ts"
 import { listed } from "../../base/format.ts"
 import { matchesAny } from "../../base/globs.ts"
 import { checkoutOf } from "../../base/project.ts"
 import { freeBranchName, isCheckedOut } from "../../git/branches.ts"
 import { uncommittedFiles } from "../../git/changes.ts"
-import { commitOf, currentRef, tryGit } from "../../git/git.ts"
-import { actionFor } from "../../host/rules.ts"
+import { commitOf, currentRef, GIT_VERSIONS, gitVersion, tryGit } from "../../git/git.ts"
 import type { LandingPlace, LandMode } from "../../run/events.ts"
+import { inDependencyOrder } from "../../run/graph.ts"
 import type { Task } from "../../run/task.ts"
 
 const MAX_SLUG = 40
 
 export type LandingWish = { land: LandMode; branch?: string; title: string; tasks: Task[] }
 
-/** To leave the checkout untouched, all who may edit work apart, and so do those who must see their work. */
-export async function isolatedForBranch({ host }: App, tasks: Task[]): Promise<Task[]> {
-  const agents = await host.agents()
-  const mayEdit = (agent: string): boolean =>
-    actionFor(agents.find(({ name }) => name === agent)?.rules ?? [], "edit", "*") !== "deny"
-  return tasks.map((task) =>
-    mayEdit(task.agent) || task.needs.length > 0 ? { ...task, isolate: task.isolate ?? {} } : task,
-  )
+/**
+ * Whoever may edit gets a workspace, and so does whoever needs their work. `isolate: false` holds, except where the
+ * checkout is to stay untouched.
+ */
+export function placed(tasks: Task[], land: LandMode): Task[] {
+  const seesLine = new Set<string>()
+  for (const { id, isolate, inPlace, canEdit, needs } of inDependencyOrder(tasks)) {
+    const wantsOne = canEdit || needs.some((need) => seesLine.has(need))
+    if (isolate || (wantsOne && (!inPlace || land === "branch"))) seesLine.add(id)
+  }
+  return tasks.map((task) => (seesLine.has(task.id) ? { ...task, isolate: task.isolate ?? {} } : task))
 }
 
 /** The checkout that workspaces for this folder are copies of. Throws when there can be none. */
 export async function checkoutToCopy(directory: string, land?: LandMode): Promise<string> {
   const checkout = checkoutOf(directory)
-  const [what, instead] =
-    land === "branch" ? ['land: "branch"', "Leave it out."] : ["isolate", "Run the tasks without it."]
+  const [what, instead] = land === "branch" ? ['land: "branch"', "Leave it out."] : ["isolate", "Pass isolate: false."]
   if (!Bun.which("git")) throw new Error(`${what} needs git, which is not on PATH. ${instead}`)
   if (!checkout) throw new Error(`${what} needs a git repository, and ${directory} is not in one. ${instead}`)
   if (!(await commitOf(checkout, "HEAD")))
     throw new Error(`${what} needs a commit to start from, and this repository has none. ${instead}`)
+  const version = await gitVersion()
+  if (Bun.semver.order(version, GIT_VERSIONS.oldest) < 0)
+    throw new Error(
+      `Workspaces need git ${GIT_VERSIONS.oldest} or later, and this is ${version}. Ask the user to upgrade it.`,
+    )
   return checkout
 }
 

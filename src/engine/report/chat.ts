@@ -1,8 +1,9 @@
 import { headOf } from "../../base/clip.ts"
 import { listed, oneLine } from "../../base/format.ts"
 import { failureGroups } from "../../run/failures.ts"
-import { gateLines, resultOf, type TaskResult, whereIs } from "../../run/result.ts"
+import { keptAs, resultOf, type TaskResult, whereIs } from "../../run/result.ts"
 import { allSucceeded, countedTasks, type Run } from "../../run/state.ts"
+import { gateLines } from "../../run/verdicts.ts"
 import { overviewLines } from "./overview.ts"
 import { progressLine } from "./summary.ts"
 
@@ -12,7 +13,7 @@ const MAX_FILES = 4
 const MAX_VERDICT = 240
 const OVERVIEW = { lines: 4, values: 5 }
 
-type Row = TaskResult & { id: string; isPlain: boolean }
+type Row = TaskResult & { id: string; isWriter: boolean; isPlain: boolean }
 
 /** What the user is shown of a run that changed or checked something, or lost items. What is in doubt comes first. */
 export function chatSummary(run: Run): { text: string; level: "info" | "warning" } | undefined {
@@ -23,16 +24,18 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
       return {
         ...result,
         id: state.task.id,
+        isWriter: Boolean(state.task.canEdit && state.outcome?.status === "done"),
         isPlain: state.outcome?.status === "verified" && result.warnings.length === 0,
       }
     })
-    .filter(({ commands, files, notices }) => commands.length + files.length + notices.length > 0)
+    .filter(({ isWriter, commands, files, notices }) => isWriter || commands.length + files.length + notices.length > 0)
     .sort((a, b) => Number(a.isPlain) - Number(b.isPlain))
   const hasFailedItems = failureGroups(run).some(({ each }) => each)
   if (rows.length === 0 && !run.check && !hasFailedItems) return undefined
   const notices = [...new Set(rows.flatMap((row) => row.notices))]
   const isInCheckout =
-    run.landing?.land !== "branch" && run.tasks.values().some((state) => ![undefined, "kept"].includes(whereIs(state)))
+    run.landing?.land !== "branch" &&
+    run.tasks.values().some((state) => ![undefined, "kept"].includes(whereIs(run, state)))
   const way = isInCheckout ? "undo" : "apply"
   const isCut = hasFailedItems || rows.length > MAX_TASKS || notices.length > MAX_NOTICES
   const lines = [
@@ -48,17 +51,32 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
       : []),
     ...(isCut ? [`/runs ${run.id} has the rest.`] : []),
   ]
-  const isCalm = allSucceeded(run) && !hasFailedItems && notices.length === 0 && rows.every(({ isPlain }) => isPlain)
+  const isCalm =
+    allSucceeded(run) &&
+    !hasFailedItems &&
+    notices.length + run.notices.length === 0 &&
+    rows.every(({ isPlain }) => isPlain)
   return { text: lines.map(oneLine).join("\n"), level: isCalm ? "info" : "warning" }
 }
 
-function linesOf({ id, verdict, proof, evidence, approvedBy, files, arrival, keptBranch, warnings }: Row): string[] {
+function linesOf({
+  id,
+  verdict,
+  proof,
+  evidence,
+  approvedBy,
+  files,
+  arrival,
+  isKept,
+  keptBranch,
+  warnings,
+}: Row): string[] {
   const facts = [
     `${id}: ${headOf(verdict, MAX_VERDICT)}${proof ? ` (${evidence?.kind})` : ""}`,
     approvedBy && `approved by ${approvedBy}`,
     listed(files, MAX_FILES),
     arrival,
-    keptBranch && `kept on branch ${keptBranch}`,
+    isKept && keptAs({ keptBranch }),
   ]
   return [facts.filter(Boolean).join(" · "), ...warnings.map((warning) => `Warning: ${id}: ${warning}`)]
 }

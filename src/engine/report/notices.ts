@@ -6,7 +6,7 @@ import type { Workspace } from "../../workspace/workspace.ts"
 export async function keptNotices(folder: string | undefined): Promise<string[]> {
   const kept = folder && (await readKept(folder))
   if (!kept) return []
-  const { files, repositories, branches, escapes } = kept
+  const { files, repositories, branches, escapes = [] } = kept
   const changes = escapes.map(({ what, earlier }) => (earlier ? `${what} (before: ${earlier})` : what))
   const notices = [
     changes.length > 0 &&

@@ -1,13 +1,14 @@
-import { tailOf } from "../../base/clip.ts"
+import { shortened } from "../../base/clip.ts"
 import { formatDuration, plural } from "../../base/format.ts"
 import { boundText, keepWhole } from "../../base/overflow.ts"
 import { fairShares } from "../../base/share.ts"
 import type { Config } from "../../config/schema.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import { labelOf } from "../../run/failures.ts"
-import { gateLines, resultOf } from "../../run/result.ts"
+import { resultOf } from "../../run/result.ts"
 import { countedTasks, type Run, runMs, type TaskState } from "../../run/state.ts"
 import type { Outcome } from "../../run/task.ts"
+import { gateLines } from "../../run/verdicts.ts"
 import { advice } from "./advice.ts"
 import { type Extent, MANY_TASKS, mostTellingFirst, overviewLines, WHOLE } from "./overview.ts"
 import { progressLine, resultLines, taskFacts } from "./summary.ts"
@@ -50,7 +51,7 @@ function leadOf(run: Run, extent: Extent, common: string[]): string {
     .slice(0, MAX_BREAKAGES)
     .map(
       ({ commands, output }) =>
-        `Output of \`${commands.join("`, `")}\`:\n${fenceOutput(tailOf(output, MAX_BROKEN_OUTPUT))}`,
+        `Output of \`${commands.join("`, `")}\`:\n${fenceOutput(shortened(output, MAX_BROKEN_OUTPUT))}`,
     )
   const lines = [title, ...overviewLines(run, extent), ...gateLines(run), ...advice(run), ...common]
   return [lines.join("\n"), ...broken].join("\n\n")

@@ -1,7 +1,8 @@
 import { formatCost, formatDuration, listed, plural } from "../../base/format.ts"
 import { clockOf, type StoredRun } from "../../journal/runs.ts"
-import { attemptLines, gateLines, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
+import { attemptLines, keptAs, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
 import { activeMs, countedTasks, type Run, shownStatus, type TaskState, talliedTasks } from "../../run/state.ts"
+import { gateLines } from "../../run/verdicts.ts"
 import { type Extent, MANY_TASKS, mostTellingFirst, overviewLines, statusCounts } from "./overview.ts"
 
 const OUTLINED: Extent & { tasks: number } = { lines: 8, values: 30, tasks: MANY_TASKS }
@@ -36,7 +37,7 @@ export function taskFacts(run: Run, state: TaskState, now: number): string {
 
 /** All of a result but its verdict. */
 export function resultLines(run: Run, state: TaskState, result: TaskResult): string[] {
-  const { proof, approvedBy, files, warnings, arrival, keptBranch, notices } = result
+  const { proof, approvedBy, files, warnings, arrival, isKept, notices } = result
   const attempts = attemptLines(run, state, (attempt) => taskFacts(run, attempt, run.updatedAt))
   return [
     proof,
@@ -44,7 +45,7 @@ export function resultLines(run: Run, state: TaskState, result: TaskResult): str
     files.length > 0 && `Files changed: ${listed(files)}`,
     ...warnings.map((warning) => `Warning: ${warning}`),
     arrival,
-    keptBranch && `${arrival ? "Work is" : "Not landed. The work is"} kept on branch ${keptBranch}.`,
+    isKept && `${arrival ? "Work is" : "Not landed. The work is"} ${keptAs(result)}.`,
     ...notices,
     ...attempts.map((line) => `Attempt ${line}`),
   ].filter((line) => typeof line === "string")

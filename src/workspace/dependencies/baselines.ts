@@ -1,4 +1,4 @@
-import { commitOf, gitList } from "../../git/git.ts"
+import { commitOf, type GitOptions, gitList } from "../../git/git.ts"
 import { records } from "../../journal/records.ts"
 import { atCommit, changedPaths, onDisk } from "./files.ts"
 import { signatureOf } from "./markers.ts"
@@ -6,8 +6,11 @@ import type { Change, Copy, Marker, Outdated } from "./types.ts"
 
 type Kind = "install" | "build"
 
+/** A commit, and the folder of objects that holds it where the repository does not. */
+type Source = { commit: string; objects?: string }
+
 /** The user's install or build is still the one for `commit`, for as long as its markers have this signature. */
-type Baseline = { commit: string; markers: Marker[]; signature: string }
+type Baseline = Source & { markers: Marker[]; signature: string }
 
 const stored = records<Baseline>("baselines.v1")
 
@@ -26,39 +29,48 @@ export async function outdatedIn<T extends Outdated>(
 ): Promise<T[]> {
   const [{ head, edited }, behind] = await Promise.all([checkoutState(checkout), leftBehind(checkout, kind)])
   const found: T[] = []
-  for (const commit of new Set([undefined, ...behind.values()])) {
-    const paths = [...new Set([...(await changedPaths(directory, commit ?? head, "HEAD")), ...edited])]
-    const before = commit ? atCommit(checkout, commit) : onDisk(checkout)
+  const sources = new Map(behind.values().map((source) => [source.commit, source]))
+  for (const commit of [undefined, ...sources.keys()]) {
+    const options = commit ? reading(sources.get(commit) as Source) : undefined
+    const paths = [...new Set([...(await changedPaths(directory, commit ?? head, "HEAD", options)), ...edited])]
+    const before = commit ? atCommit(checkout, commit, options) : onDisk(checkout)
     const outdated = await find({ paths, before, after: onDisk(directory) })
-    found.push(...outdated.filter(({ id }) => behind.get(id) === commit))
+    found.push(...outdated.filter(({ id }) => behind.get(id)?.commit === commit))
   }
   return found
 }
 
 /** Notes that these are for `commit`, except those that an earlier landing had already left behind. */
-export async function keepBaselines(checkout: string, kind: Kind, outdated: Outdated[], commit: string): Promise<void> {
+export async function keepBaselines(checkout: string, kind: Kind, outdated: Outdated[], source: Source): Promise<void> {
   // With nothing to watch, a record would never lapse.
   for (const { id, markers } of outdated.filter((each) => each.markers.length > 0)) {
     const key = prefixOf(checkout, kind) + id
     const earlier = stored.get(key)
     if (earlier && (await stillHolds(checkout, earlier))) continue
-    stored.put(key, { commit, markers, signature: await signatureOf(markers) })
+    stored.put(key, { ...source, markers, signature: await signatureOf(markers) })
   }
 }
 
 /** The commit that each is still for, by id. */
-async function leftBehind(checkout: string, kind: Kind): Promise<Map<string, string>> {
+async function leftBehind(checkout: string, kind: Kind): Promise<Map<string, Source>> {
   const prefix = prefixOf(checkout, kind)
-  const behind = new Map<string, string>()
+  const behind = new Map<string, Source>()
   for (const { key, value } of stored.list(prefix)) {
-    if (await stillHolds(checkout, value)) behind.set(key.slice(prefix.length), value.commit)
+    if (await stillHolds(checkout, value)) behind.set(key.slice(prefix.length), value)
     else stored.update(key, (current) => (Bun.deepEquals(current, value) ? undefined : current))
   }
   return behind
 }
 
-async function stillHolds(checkout: string, { commit, markers, signature }: Baseline): Promise<boolean> {
-  return (await signatureOf(markers)) === signature && (await commitOf(checkout, commit)) !== undefined
+async function stillHolds(checkout: string, baseline: Baseline): Promise<boolean> {
+  const { commit, markers, signature } = baseline
+  return (
+    (await signatureOf(markers)) === signature && (await commitOf(checkout, commit, reading(baseline))) !== undefined
+  )
+}
+
+function reading({ objects }: Source): GitOptions {
+  return objects ? { env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) } } : {}
 }
 
 function prefixOf(checkout: string, kind: Kind): string {

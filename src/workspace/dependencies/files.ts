@@ -1,5 +1,5 @@
 import { join, posix } from "node:path"
-import { gitList, tryGit } from "../../git/git.ts"
+import { type GitOptions, gitList, tryGit } from "../../git/git.ts"
 import type { Files } from "./types.ts"
 
 export function onDisk(top: string): Files {
@@ -9,15 +9,15 @@ export function onDisk(top: string): Files {
   }
 }
 
-export function atCommit(repository: string, commit: string): Files {
+export function atCommit(repository: string, commit: string, options?: GitOptions): Files {
   return async (path) => {
-    const { ok, stdout } = await tryGit(repository, ["cat-file", "blob", `${commit}:${path}`])
+    const { ok, stdout } = await tryGit(repository, ["cat-file", "blob", `${commit}:${path}`], options)
     return ok ? stdout : undefined
   }
 }
 
-export function changedPaths(repository: string, from: string, to: string): Promise<string[]> {
-  return gitList(repository, ["diff-tree", "-r", "-z", "--name-only", from, to, "--"])
+export function changedPaths(repository: string, from: string, to: string, options?: GitOptions): Promise<string[]> {
+  return gitList(repository, ["diff-tree", "-r", "-z", "--name-only", from, to, "--"], options)
 }
 
 /** The first of these folders that has one of these files. */

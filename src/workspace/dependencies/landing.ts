@@ -1,3 +1,4 @@
+import type { Trees } from "../../git/trees.ts"
 import { listIgnored } from "../environment/listing.ts"
 import { keepBaselines } from "./baselines.ts"
 import { outdatedBuilds } from "./builds.ts"
@@ -8,12 +9,16 @@ import { outdatedInstalls } from "./install.ts"
  * Remembers which of the user's installs and builds a landing from one commit to another has left behind, so that
  * later workspaces make up for them. Gives the installs for the user to run, such as "npm install (in web)".
  */
-export async function noteLanding(checkout: string, from: string, to: string): Promise<string[]> {
-  const paths = await changedPaths(checkout, from, to)
-  const change = { paths, before: atCommit(checkout, from), after: atCommit(checkout, to) }
+export async function noteLanding(store: Trees, from: string, to: string): Promise<string[]> {
+  const { checkout, objects } = store
+  const paths = await changedPaths(checkout, from, to, store)
+  const change = { paths, before: atCommit(checkout, from, store), after: atCommit(checkout, to, store) }
   const built = await listIgnored(checkout, [""])
   const installs = await outdatedInstalls({ checkout, parts: [] }, change)
-  await keepBaselines(checkout, "install", installs, from)
-  await keepBaselines(checkout, "build", await outdatedBuilds({ checkout, repository: checkout, built }, change), from)
+  await keepBaselines(checkout, "install", installs, { commit: from, objects })
+  await keepBaselines(checkout, "build", await outdatedBuilds({ checkout, repository: checkout, built }, change), {
+    commit: from,
+    objects,
+  })
   return installs.map(({ advice, folder }) => (folder ? `${advice} (in ${folder})` : advice))
 }

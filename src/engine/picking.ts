@@ -9,14 +9,14 @@ import { itemsOf, type TaskState } from "../run/state.ts"
 import { DEFAULT_REVIEWER, type Ending, reviewerOf } from "../run/task.ts"
 import { pickOf } from "../verify/answers.ts"
 import { askChild, reviewerFor } from "./attempt/child.ts"
-import { sharedSite } from "./attempt/shared-site.ts"
+import { readingSite } from "./attempt/site.ts"
 import { type LiveTask, record } from "./live.ts"
 
 const MAX_DIFFS = 80_000
 const MAX_REASON = 300
 
 /** Has a reviewer choose among the attempts that passed. It is told neither their models nor their own reports. */
-export async function judge(task: LiveTask): Promise<void> {
+export async function pickBest(task: LiveTask): Promise<void> {
   const { live, state } = task
   const attempts = itemsOf(live.run, state)
   const passed = finalists(attempts)
@@ -28,7 +28,7 @@ export async function judge(task: LiveTask): Promise<void> {
     return `Attempt ${number}:\n${fenceOutput(`${files.join("\n")}\n\n${headOf(diff, MAX_DIFFS / passed.length)}`)}`
   })
   const agent = reviewerOf(state.task) ?? DEFAULT_REVIEWER
-  const [reviewer, site] = [reviewerFor(task, agent), sharedSite(task)]
+  const [reviewer, site] = [reviewerFor(task, agent), readingSite(live.run.directory)]
   const ask = async (text: string): Promise<string> => (await askChild(task, site, reviewer, () => text)) ?? ""
   const chosenIn = (answer: string): TaskState | undefined => byNumber.get(pickOf(answer) ?? 0)
   const pick = (chosen: TaskState | undefined, why: string): void =>

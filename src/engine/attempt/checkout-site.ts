@@ -1,0 +1,180 @@
+// Work in place, in the user's own files. A file tool's write is recorded as it happens, and nothing else is known.
+import { join, relative, sep } from "node:path"
+import pLimit, { type LimitFunction } from "p-limit"
+import { messageOf } from "../../base/errors.ts"
+import { listed } from "../../base/format.ts"
+import { isInside, realPathOf } from "../../base/paths.ts"
+import { takeTurn } from "../../base/turns.ts"
+import { listFiles } from "../../git/files.ts"
+import { keepRanges, shelfOf } from "../../git/store.ts"
+import { contentOf, isSameContent, save } from "../../landing/contents.ts"
+import { type Changes, type Content, failure, type Range } from "../../run/task.ts"
+import { changesIn } from "../../verify/change.ts"
+import { beginGate } from "../evidence/starting-tree.ts"
+import { recordEvidence } from "../evidence/task-evidence.ts"
+import { topOf } from "../folders.ts"
+import { endTask, type LiveTask, record } from "../live.ts"
+import { admitWorker, workUntilPassed } from "./loop.ts"
+import { protectedIn } from "./protected-files.ts"
+import type { Life, Site } from "./site.ts"
+
+const LITTER = /(^|\/)(node_modules|__pycache__)\//
+
+/** By checkout, and by the task whose child started the run, which waits for it and must not be waited for. */
+const queues = new Map<string, LimitFunction>()
+
+/** One writer at a time works in a checkout, from before its first snapshot until it is disposed of. */
+export function inPlace(task: LiveTask): Life {
+  const { live, state, stop } = task
+  const { run } = live
+  const top = topOf(run, run.directory)
+  const held = new DisposableStack()
+  /** What the files held that a tool is about to write. */
+  const pending = new Map<string, Content | undefined>()
+  const [shelf, writesBefore] = [shelfOf(top, run.id), state.writes?.length ?? 0]
+  /** An earlier process may have used the shell too. */
+  let usedShell = state.baseline !== undefined
+  let protectedFiles = new Map<string, Content | undefined>()
+  /** Taken before the checks, whose litter is not the child's work. */
+  let answered: Promise<Range | undefined> | undefined
+
+  const warn = (error: unknown): undefined =>
+    void live.app.host.log("warn", `Could not compare ${top}: ${messageOf(error)}`)
+
+  async function filesOf(paths: string[]): Promise<string[]> {
+    const real = await Promise.all(paths.map(realPathOf))
+    return real.filter((path) => isInside(top, path)).map((path) => relative(top, path).replaceAll(sep, "/"))
+  }
+
+  async function afterChange(paths?: string[]): Promise<void> {
+    for (const path of paths ? await filesOf(paths) : [...pending.keys()]) {
+      const from = pending.get(path)
+      if (!pending.delete(path)) continue
+      const to = await save(shelf, join(top, path))
+      if (!isSameContent(from, to) && !state.outcome)
+        record(live, { type: "wrote", task: state.task.id, files: [path], writes: [{ path, from, to }] })
+    }
+  }
+
+  /** The checkout before this try, and that with the files which the task may have changed. */
+  async function look(): Promise<Range | undefined> {
+    const { baseline: from, large = [] } = state
+    if (!from) return undefined
+    const store = await live.store()
+    const now = await store.snapshot()
+    const own = new Set(state.writes?.slice(usedShell ? 0 : writesBefore).map(({ path }) => path))
+    const unseen = new Set([...large, ...now.large])
+    const changed = (await store.differences(from, now.tree)).filter(
+      ({ path }) => !unseen.has(path) && (usedShell || own.has(path)),
+    )
+    return {
+      from,
+      to: await store.changed(
+        from,
+        changed.map(({ path, after }) => [path, after]),
+      ),
+    }
+  }
+
+  const seen = (): Promise<Range | undefined> => answered ?? look().catch(warn)
+
+  /** All its tries as one change, which ends on the files as they are. */
+  async function whole(latest: Range): Promise<Range> {
+    const store = await live.store()
+    const tries = state.changes?.seen ?? []
+    const earlier = await Promise.all(tries.toReversed().map(({ from, to }) => store.differences(from, to)))
+    return {
+      ...latest,
+      from: await store.changed(
+        latest.from,
+        earlier.flat().map(({ path, before }) => [path, before]),
+      ),
+    }
+  }
+
+  async function changes(): Promise<Changes> {
+    await afterChange()
+    const [latest, written = []] = [await seen(), state.written]
+    if (!latest) return { files: written, alteredTests: [] }
+    const store = await live.store()
+    const found = await changesIn(store, await whole(latest))
+    const unsure = found.files.filter((file) => !written.includes(file))
+    const tries = [...(state.changes?.seen ?? []), latest]
+    return { ...found, files: [...new Set([...found.files, ...written])], unsure, seen: tries }
+  }
+
+  async function protectedNow(): Promise<Map<string, Content | undefined>> {
+    const isProtected = protectedIn(run, state.task)
+    const files = isProtected ? (await listFiles(top)).filter((file) => isProtected(file) && !LITTER.test(file)) : []
+    return new Map(await pLimit(16).map(files, async (file) => [file, await contentOf(join(top, file))] as const))
+  }
+
+  /** They are not put back, since the user may be who changed them. */
+  async function refuseProtectedChanges(): Promise<void> {
+    const now = await protectedNow()
+    const names = new Set([...protectedFiles.keys(), ...now.keys()])
+    const changed = [...names].filter((file) => !isSameContent(protectedFiles.get(file), now.get(file)))
+    if (changed.length === 0) return
+    const detail = `protected files changed, by its shell or by the user's hand, and were left as they are: ${listed(changed)}`
+    endTask(task, failure("check", detail))
+  }
+
+  const site: Site = {
+    directory: run.directory,
+    start: () => state.firstBaseline,
+    afterChange,
+    changes,
+    fingerprint: async () => (await seen())?.to ?? JSON.stringify(state.writes?.at(-1)?.to ?? null),
+
+    async beforeTurn() {
+      answered = undefined
+    },
+
+    async beforeChange(paths, command) {
+      if (command !== undefined) usedShell = true
+      for (const path of await filesOf(paths))
+        if (!pending.has(path)) pending.set(path, await save(shelf, join(top, path)))
+    },
+
+    async collect() {
+      await afterChange()
+      answered = seen()
+      await answered
+      if (usedShell) await refuseProtectedChanges()
+      return undefined
+    },
+  }
+
+  async function work(): Promise<void> {
+    const key = JSON.stringify([top, run.parent])
+    const queue = queues.get(key) ?? pLimit(1)
+    queues.set(key, queue)
+    held.use(await takeTurn(queue, stop.signal))
+    const worker = await admitWorker(task)
+    // A checkout too large to snapshot in time still has its writes recorded.
+    const snapshot =
+      run.start &&
+      !state.baseline &&
+      (await live
+        .store()
+        .then((store) => store.snapshot())
+        .catch(warn))
+    if (snapshot) record(live, { type: "baseline", task: state.task.id, ...snapshot })
+    if (state.baseline) beginGate(live, run.line?.base ?? state.baseline)
+    protectedFiles = await protectedNow()
+    await workUntilPassed(task, site, worker)
+    const latest = await seen()
+    await recordEvidence(task, latest && (await whole(latest)))
+  }
+
+  return {
+    work,
+    async changes() {
+      if (!state.startedAt) return state.changes
+      const found = await changes()
+      if (found.seen) await keepRanges(await live.store(), found.seen)
+      return found
+    },
+    [Symbol.dispose]: () => held.dispose(),
+  }
+}

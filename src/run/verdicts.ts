@@ -1,0 +1,94 @@
+// Words what the gate found, for every view.
+import { listed, plural } from "../base/format.ts"
+import type { Breakage, Tally, Verdict } from "./events.ts"
+import type { Run } from "./state.ts"
+import type { Names } from "./task.ts"
+
+const MAX_BROKEN_LINES = 10
+const MAX_NAMED = 5
+
+/** For example "3 tests now pass (a, b, c), 412 still pass, 4 were already failing (…)". New failures come first. */
+export function tallyText({ broken, gone, mended, kept, old }: Tally): string {
+  const parts: [Names, one: string, many: string][] = [
+    [broken, "now fails", "now fail"],
+    [gone, "is gone or skipped", "are gone or skipped"],
+    [mended, "now passes", "now pass"],
+    [{ count: kept, names: [] }, "still passes", "still pass"],
+    [old, "was already failing", "were already failing"],
+  ]
+  const counts = parts
+    .filter(([{ count }]) => count > 0)
+    .map(
+      ([{ count }, one, many], index) => `${index === 0 ? plural(count, "test") : count} ${count === 1 ? one : many}`,
+    )
+  const lists = Object.entries({
+    "Now failing": broken,
+    "Gone or skipped": gone,
+    "Already failing": old,
+    "Now passing": mended,
+  })
+  const names = lists.flatMap(([title, tests]) => (tests.count > 0 ? ` ${title}: ${namesText(tests)}.` : []))
+  return `${counts.join(", ") || "no test ran"}.${names.join("")}`
+}
+
+export function namesText({ count, names }: Names): string {
+  const more = count - MAX_NAMED
+  return (
+    names
+      .slice(0, MAX_NAMED)
+      .map((name) => `"${name}"`)
+      .join(", ") + (more > 0 ? ` and ${more} more` : "")
+  )
+}
+
+/** What the checks of the final tree found, and what else the user must hear of the run as a whole. */
+export function gateLines({ gate, check, line, notices, gateCommands = [], gateRefusal }: Run): string[] {
+  if (!gate) return notices
+  const { breakages, verdicts = [], skipped, flaky = [] } = gate
+  const own = verdicts.find(({ command }) => command === check)
+  const isPassed = own ? own.outcome === "passed" : breakages.every(({ victims }) => victims.length > 0)
+  const more = breakages.length - MAX_BROKEN_LINES
+  const broken = breakages.slice(0, MAX_BROKEN_LINES).map((breakage) => {
+    const { victims, commands } = breakage
+    const whose =
+      victims.length > 0 ? `the check of ${listed(victims)}` : commands[0] === check ? "the run's check" : "the gate"
+    return `Broken: ${quoted(commands)}, ${whose}, fails on the final tree. ${blameFor(breakage)}`
+  })
+  return [
+    ...broken,
+    more > 0 && `Broken: ${plural(more, "more check")}.`,
+    ...verdicts.filter((verdict) => verdict !== own || own.tests || own.outcome === "timed-out").map(verdictLine),
+    check && isPassed && !skipped && `The run's check ${quoted([check])} passes on the final tree.`,
+    check && skipped && `The run's check ${quoted([check])} did not run: ${skipped}.`,
+    gateRefusal && `The gate ${quoted(gateCommands)} was not permitted, so nothing is verified. ${gateRefusal}`,
+    flaky.length > 0 && `Warning: ${flakyWarning(flaky)}.`,
+    line?.merges.some(({ from, to }) => from !== to) &&
+      `The work was not handed over, since ${skipped ?? "it has not passed the gate"}. It is kept, for resume or apply.`,
+    ...notices,
+  ].filter((line): line is string => typeof line === "string" && line !== "")
+}
+
+function verdictLine({ command, outcome, tests }: Verdict): string {
+  const said = {
+    passed: "passes.",
+    broken: "fails, and did not before this run.",
+    red: "fails, and did before this run too.",
+    unusable: "is unusable: it failed before this run too, and names no test. Mend it, or set verify.gate.",
+    "timed-out":
+      "passed its time limit, so it gives no verdict and nothing is verified. Set verify.gate to a narrower command, such as the unit tests alone, or raise safety.checkTimeoutMs.",
+  }[outcome]
+  return `Gate ${quoted([command])}${tests && outcome !== "unusable" ? `: ${tallyText(tests)}` : ` ${said}`}`
+}
+
+export function blameFor({ culprit, wasRed }: Breakage): string {
+  if (wasRed) return "It failed before this run too."
+  return culprit ? `${culprit} broke it.` : "No single task of this run broke it."
+}
+
+export function flakyWarning(commands: string[]): string {
+  return `${quoted(commands)} is flaky: it failed, and then passed with nothing changed`
+}
+
+export function quoted(commands: string[]): string {
+  return listed(commands.map((command) => `\`${command}\``))
+}
