@@ -17,11 +17,12 @@ export type MemoryApp = { app: App; call: ToolCall; abort(): void; sent: string[
 
 const price = { input: 1, output: 1, context: 1e6 }
 const off = { disable: true }
-const oneWorker = {
+/** A `worker` may edit, so it is isolated in git and takes turns outside it. A `reader` does neither. */
+const twoAgents = {
   ...hostConfig("", { "a/one": price, "a/two": price, "b/one": price }, []),
   permission: "allow",
   default_agent: "worker",
-  agent: { build: off, plan: off, general: off, worker: {} },
+  agent: { build: off, plan: off, general: off, worker: {}, reader: { permission: { edit: "deny" } } },
 }
 
 /**
@@ -46,7 +47,7 @@ export function memoryApp(
     return typeof answer === "string" ? { outcome: "succeeded", text: answer } : answer
   }
 
-  const { app, world, session, sent } = startInProcess(directory, settings, { config: oneWorker, agents: [], play })
+  const { app, world, session, sent } = startInProcess(directory, settings, { config: twoAgents, agents: [], play })
   const user = new AbortController()
   const call = toolCall({ world, session, agent: "worker", signal: user.signal, watch() {} })
   return { app, call, abort: () => user.abort(), sent }
