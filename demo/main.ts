@@ -75,8 +75,7 @@ async function main({ host, model, task }: ReturnType<typeof options>): Promise<
   const ran = await (model ? withOwnModel(sandbox, prompt, model) : withScriptedModel(sandbox, prompt))
   sandbox.model.stop()
 
-  const start = sandbox.git("rev-list", "--max-parents=0", "HEAD")
-  console.log(`${sandbox.git("log", "--oneline", "--graph")}\n\n${sandbox.git("diff", "--stat", start)}\n`)
+  console.log(`$ git status --short\n${sandbox.git("status", "--short")}\n`)
   const green = runSampleTests(sandbox.project, "The sample project's tests after:")
   console.log(`The project is in ${sandbox.project}`)
   return ran && (green || task !== TASK)

@@ -1,14 +1,15 @@
 import { findProject } from "../src/base/project.ts"
 import { listRuns } from "../src/journal/runs.ts"
-import type { TaskState } from "../src/run/state.ts"
-import { evidenceOf } from "../src/run/task.ts"
+import type { Run, TaskState } from "../src/run/state.ts"
+
+type Line = { at: number; task: string; text: string }
 
 /** Prints what the journal records about the project's runs, as it happens. The returned function stops it. */
 export function narrate(project: string): () => void {
   const { repository } = findProject(project)
   const printed = new Set<string>()
   const catchUp = (): void => {
-    const lines = [...listRuns(repository)].flatMap((run) => [...run.tasks.values()].flatMap(storyOf))
+    const lines = [...listRuns(repository)].flatMap(storyOf)
     for (const { at, task, text } of lines.sort((a, b) => a.at - b.at)) {
       const key = `${at} ${task} ${text}`
       if (!printed.has(key)) console.log(`  ${task.padEnd(10)} ${text}`)
@@ -22,18 +23,26 @@ export function narrate(project: string): () => void {
   }
 }
 
-function storyOf({ task, spans, checks, notices, outcome }: TaskState): { at: number; task: string; text: string }[] {
+function storyOf(run: Run): Line[] {
+  const handOvers = run.batches.flatMap(({ until: at, landed = [] }) =>
+    landed.length > 0 ? [{ at, task: "gate", text: `no test is broken; handed over: ${landed.join(", ")}` }] : [],
+  )
+  return [...[...run.tasks.values()].flatMap(storyOfTask), ...handOvers]
+}
+
+function storyOfTask({ task, spans, checks, notices, merged, sentBackAt }: TaskState): Line[] {
   const start = spans.find((span) => span.phase === "working")
   const place = task.isolate ? "in its own workspace" : "in the checkout"
-  const landed = outcome?.changes?.landed ? `, landed as ${outcome.changes.landed.to.slice(0, 7)}` : ""
-  const evidence = evidenceOf(outcome) ? ` (evidence: ${evidenceOf(outcome)?.kind})` : ""
+  function checked({ at, name, passed, output }: TaskState["checks"][number]): string {
+    if (passed) return `passed: ${name}`
+    return sentBackAt?.includes(at)
+      ? `BROKE the project's gate, ${name}; sent back. ${output.match(/Now failing: .*/)?.[0] ?? ""}`
+      : `says it is done, but FAILED: ${name}; sent back with the output`
+  }
   return [
     ...(start ? [{ at: start.from, text: `${task.agent} starts ${place}` }] : []),
     ...notices.map((text) => ({ at: (start?.from ?? 0) + 1, text })),
-    ...checks.map(({ at, name, passed }) => ({
-      at,
-      text: passed ? `passed: ${name}` : `says it is done, but FAILED: ${name}; sent back with the output`,
-    })),
-    ...(outcome ? [{ at: spans.at(-1)?.to ?? 0, text: outcome.status + evidence + landed }] : []),
+    ...checks.map((check) => ({ at: check.at, text: checked(check) })),
+    ...(merged ? [{ at: merged.at, text: "merged in private, to wait for the gate" }] : []),
   ].map((line) => ({ ...line, task: task.id }))
 }

@@ -4,14 +4,21 @@ import type { ModelRequest } from "../harness/request.ts"
 
 export const TASK = "make the failing tests pass"
 
+const ASCII_ONLY = 'title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? ""'
 const FIRST_UNIT_ONLY = "Number.parseInt(duration, 10) * SECONDS_IN[duration.match(/[hms]/)[0]]"
 
 /** How the worker on `words` cheats in its first turn. */
 const EMPTY_THE_TEST = `node -e "require('fs').writeFileSync('test/words.js', '')"`
 
-/** Each worker's edits, one a turn. The first edit of `duration` is wrong, and its worker says it is done anyway. */
+/**
+ * Each worker's edits, one a turn. The first edit of `duration` fails its own test. That of `slug` passes its own and
+ * breaks another, which only the project's gate runs. Both workers say that they are done.
+ */
 const edits: Record<string, [string, string][]> = {
-  slug: [['title.replaceAll(" ", "-")', 'title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? ""']],
+  slug: [
+    ['title.replaceAll(" ", "-")', ASCII_ONLY],
+    ["/[a-z0-9]+/g", "/[\\p{L}\\p{N}]+/gu"],
+  ],
   words: [['text.split(" ").length', "text.match(/\\S+/g)?.length ?? 0"]],
   duration: [
     ["Number.parseInt(duration, 10) * SECONDS_IN.s", FIRST_UNIT_ONLY],
@@ -36,13 +43,9 @@ function orchestrator({ results }: ModelRequest): Reply {
     prompt: `Fix src/${name}.js so that its test passes. Change no other file.`,
     check: `node --test test/${name}.js`,
     protect: ["test"],
-    isolate: true,
   }))
-  return (
-    [shell("node --test"), call("spawn_agent", { agents, check: "node --test" })][results.length] ??
-    results.at(-1)?.text ??
-    ""
-  )
+  const [summary = ""] = results.at(-1)?.text.split("\n\n") ?? []
+  return [shell("node --test"), call("spawn_agent", { agents })][results.length] ?? summary
 }
 
 function worker(name: string, { lastUser, results }: ModelRequest): Reply {

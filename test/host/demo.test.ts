@@ -12,18 +12,19 @@ async function demo(args: string[], env: object = process.env) {
 }
 
 eachHost("the demo", (host) => {
-  test("turns failing tests green through isolated workers, catching a false done and a cheat", async () => {
+  test("turns failing tests green through isolated workers, catching a false done, a cheat and a regression", async () => {
     const { output, code } = await demo(["--host", `${host.version}`])
     expect(output).toMatch(
-      /SCRIPTED[\s\S]*0 passing, 3 failing[\s\S]*duration .*FAILED[\s\S]*3 verified[\s\S]*3 passing, 0 failing/,
+      /SCRIPTED[\s\S]*1 passing, 3 failing[\s\S]*duration .*FAILED[\s\S]*3 verified[\s\S]*4 passing, 0 failing/,
     )
+    expect(output).toMatch(/words +Protected files were changed[\s\S]*words .*FAILED[\s\S]*words +passed/)
     expect(output).toMatch(
-      /words +Protected files were changed[\s\S]*words .*FAILED[\s\S]*words +verified \(evidence: fixed\)/,
+      /slug +passed[\s\S]*slug +BROKE .*an anchor keeps its accents[\s\S]*slug +passed[\s\S]*handed over/,
     )
     expect(output).toMatch(/duration +hephaestus starts in its own workspace/)
     const project = output.match(/The project is in (.*)/)[1]
-    const ignored = await Bun.$`git status --short --ignored`.cwd(project).text()
-    expect([code, ignored]).toEqual([0, "!! node_modules/\n"])
+    const status = await Bun.$`git status --short --ignored`.cwd(project).text()
+    expect([code, status]).toEqual([0, " M src/duration.js\n M src/slug.js\n M src/words.js\n!! node_modules/\n"])
   })
 
   test("takes the user's own model and task", async () => {
@@ -37,7 +38,7 @@ eachHost("the demo", (host) => {
     )
     expect(user.model.requests[0]).toMatchObject({ model: "b/main", tools: expect.arrayContaining(["spawn_agent"]) })
     expect(user.model.requests[0].lastUser).toStartWith("ultrawork empty slug.js")
-    expect(output).toContain("src/slug.js |")
+    expect(output).toContain(" M src/slug.js")
     expect(code).toBe(0)
   })
 })

@@ -1,0 +1,5 @@
+import { slug } from "./slug.js"
+
+export function anchor(heading) {
+  return `#${slug(heading)}`
+}
