@@ -101,7 +101,7 @@ function acrossEdges(run: Run, open: TaskState[], moves: Move[]): Move[] {
   if (!run.line) return moves
   const starting = (move: Move): TaskState | undefined => {
     const state = move.kind === "start" ? run.tasks.get(move.task) : undefined
-    return state?.cancelled ? undefined : state
+    return state && !onlyEnds(state) ? state : undefined
   }
   const unmerged = notTakenIn(run.tasks.values())
   const handed = run.line.merges
@@ -119,8 +119,13 @@ function acrossEdges(run: Run, open: TaskState[], moves: Move[]): Move[] {
   const buildsOnLine = (state: TaskState | undefined): boolean =>
     Boolean(state?.task.isolate && [state, ...groupsOf(run, state)].some(({ task }) => task.needs.length > 0))
   const rest = moves.filter((move) => !waiting.has(starting(move)) && !buildsOnLine(starting(move)))
-  if (open.some((state) => isUnderWay(state) && (state.merged || buildsOnLine(state)))) return rest
+  if (open.some((state) => state.merged || (isUnderWay(state) && buildsOnLine(state)))) return rest
   return [...rest, { kind: [...waiting].some((state) => state?.task.isolate) ? "take-in" : "hand-over" }]
+}
+
+/** It starts only to close its work, so it waits for nothing. */
+function onlyEnds({ cancelled, merged, landed }: TaskState): boolean {
+  return Boolean(cancelled || merged || landed)
 }
 
 /** A scope is held from a task's start to its end, and by a contest for all its attempts. */
@@ -130,7 +135,7 @@ function movesOf(run: Run, open: TaskState[], waitsForParked: boolean): Move[] {
   const held = new Set(holders.map((state) => scopeFor(run, state)))
   return open.flatMap((state) => {
     const move = moveOf(run, state, waitsForParked)
-    const takesScope = (move?.kind === "start" || move?.kind === "expand") && hasScope(state) && !state.cancelled
+    const takesScope = (move?.kind === "start" || move?.kind === "expand") && hasScope(state) && !onlyEnds(state)
     if (!takesScope) return move ?? []
     const scope = scopeFor(run, state)
     if (!isBlocked(scope, held)) {
@@ -165,7 +170,7 @@ function moveOf(run: Run, state: TaskState, waitsForParked: boolean): Move | und
   if (cancelled && state.workspace) return { kind: "start", task: id }
   if (cancelled) return { kind: "finish", task: id, outcome: { status: "cancelled", detail: cancelled, report } }
   // What it needed had succeeded when it first ran, and may have been sent back since.
-  if (state.landed || (state.earlier && !task.isolate)) return { kind: "start", task: id }
+  if (state.landed || state.merged || (state.earlier && !task.isolate)) return { kind: "start", task: id }
   const whyUnmet = (need: TaskState): string | undefined =>
     succeeded(need.outcome) ? missingWork(run, need) : need.outcome?.status
   const unmet = task.needs.find((need) => isSettled(need) && whyUnmet(stateOf(need)))
