@@ -26,7 +26,7 @@ allHosts("spawn_agent", (host, { policy, real }) => {
     })
 
     test("ultrawork fans out in parallel, on the parent's model, with two parent requests", async () => {
-      const ids = ["a", "b", "c", "d", "e", "f", "g", "h"]
+      const ids = ["a", "b", "c"]
       const writer = (id: string) => async (request) => {
         await until(() => app.model.peak >= ids.length)
         return steps([write(`${id}.txt`, id)], `Wrote ${id}.`)(request)
@@ -83,7 +83,9 @@ allHosts("spawn_agent", (host, { policy, real }) => {
       scriptTeam(app, { slow: () => ({ text: "Thinking", hang: true }) })
       const session = await app.session()
       const events = await app.events()
-      await session.send(spawnOrder(Array.from({ length: 10 }, (_, n) => ({ id: `t${n}`, prompt: "slow" }))))
+      await session.send(
+        spawnOrder(Array.from({ length: 10 }, (_, n) => ({ id: `t${n}`, agent: "explore", prompt: "slow" }))),
+      )
       await until(() => events().includes('"title":"8 working, 2 queued'))
       await until(() => requestsOf(app, "slow").length === 8)
       await session.abort()
@@ -143,10 +145,10 @@ allHosts("spawn_agent", (host, { policy, real }) => {
       expect(await answer).toContain("TOKEN=1")
     })
 
-    test("a write over another agent's change is refused until the file is read again", async () => {
+    test("a write over the user's change is refused until the file is read again", async () => {
       scriptTeam(app, {
-        late: async (request) => {
-          if (request.results.length === 1) await until(() => app.read("shared.txt") === "two\n")
+        late: (request) => {
+          if (request.results.length === 1) app.write({ "shared.txt": "two\n" })
           return steps([
             read("shared.txt"),
             write("shared.txt", "lost\n"),
@@ -154,12 +156,8 @@ allHosts("spawn_agent", (host, { policy, real }) => {
             edit("shared.txt", "two", "three"),
           ])(request)
         },
-        early: async (request) => {
-          await until(() => requestsOf(app, "late").length > 1)
-          return steps([read("shared.txt"), edit("shared.txt", "one", "two")])(request)
-        },
       })
-      await answerTo(app.session(), spawnOrder([{ id: "late" }, { id: "early" }]))
+      await answerTo(app.session(), spawnOrder([{ id: "late", isolate: false }]))
       expect(requestsOf(app, "late").at(-1).results[1].text).toContain("since you read it")
       expect(app.read("shared.txt")).toBe("three\n")
     })
@@ -174,10 +172,10 @@ allHosts("spawn_agent", (host, { policy, real }) => {
         chatty: () => ({ text: "word ".repeat(20), dripMs: 250 }),
       })
       const list = [
-        { id: "silent" },
-        { id: "busy", model: "a/small" },
-        { id: "queued", model: "a/small" },
-        { id: "chatty" },
+        { id: "silent", agent: "explore" },
+        { id: "busy", isolate: false, model: "a/small" },
+        { id: "queued", agent: "explore", model: "a/small" },
+        { id: "chatty", agent: "explore" },
       ]
       const report = await answerTo(app.session(), spawnOrder(list))
       expect(report).toMatch(/## silent: failed \(silence\)[\s\S]*Half way there/)
@@ -188,7 +186,11 @@ allHosts("spawn_agent", (host, { policy, real }) => {
   test("opencode run prints background results before it exits, and a child's permission request fails by name", async () => {
     const app = await host.sandbox({ files: { ".env": "TOKEN=1\n" } })
     scriptTeam(app, { slow: () => ({ text: "The slow answer", delayMs: 1500 }), nosy: steps([read(".env")]) })
-    const list = [{ id: "slow" }, { id: "nosy" }, { id: "nosy-apart", prompt: "nosy", isolate: true }]
+    const list = [
+      { id: "slow", agent: "explore" },
+      { id: "nosy", isolate: false },
+      { id: "nosy-apart", prompt: "nosy" },
+    ]
     const { stdout, code } = await app.run(spawnOrder(list, { background: true }))
     expect(stdout).toContain("The slow answer")
     expect(stdout).toMatch(/## nosy: failed \(permission\).*read/)
@@ -222,7 +224,7 @@ inMemory("spawn_agent with tight limits", (host) => {
     async (settings) => {
       tighten(app, settings)
       scriptTeam(app, { turn: () => ({ text: "Mine.", delayMs: 300 }) })
-      const list = ["x", "y"].map((id) => ({ id, prompt: "turn" }))
+      const list = ["x", "y"].map((id) => ({ id, agent: "explore", prompt: "turn" }))
       expect(await answerTo(app.session(), spawnOrder(list))).toContain("2 done")
       expect(app.model.peak).toBe(1)
     },
@@ -231,7 +233,9 @@ inMemory("spawn_agent with tight limits", (host) => {
   test("a task, an iteration and a check each end at their time limit", async () => {
     scriptTeam(app, { stuck: () => ({ hang: true }), quick: () => "Finished." })
     tighten(app, { safety: { maxTaskMs: 1000 } })
-    expect(await answerTo(app.session(), spawnOrder([{ id: "stuck" }]))).toContain("## stuck: failed (timeout)")
+    expect(await answerTo(app.session(), spawnOrder([{ id: "stuck", agent: "explore" }]))).toContain(
+      "## stuck: failed (timeout)",
+    )
 
     tighten(app, { safety: { checkTimeoutMs: 200 } })
     const loop = order("ralph_loop", { prompt: "stuck", iterationTimeoutMs: 1000, maxIterations: 1 })

@@ -12,7 +12,10 @@ eachHost("fan-outs", (host) => {
     const each = Array.from({ length: 12 }, (_, index) => `part${index}`)
     const session = await app.session()
     scriptTeam(app, { look: () => refusal })
-    const report = await answerTo(session, spawnOrder([{ id: "look", each, prompt: "look at ${item}" }]))
+    const report = await answerTo(
+      session,
+      spawnOrder([{ id: "look", agent: "explore", each, prompt: "look at ${item}" }]),
+    )
     expect(report).toMatch(/Stopped early: the first 5 items failed the same way.\n.*\(model\), namely part0, part1/)
     expect(requestsOf(app, "look").length).toBeLessThan(10)
     scriptTeam(app, { look: () => "Seen." })

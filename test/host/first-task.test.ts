@@ -14,8 +14,8 @@ const script: Script = ({ parentID, firstUser, results }) => {
   const name = firstUser.split("\n")[0]
   if (results.length > 0) return parentID ? "Mended." : "Both pass now."
   if (parentID) return write(`${name}.txt`, `mended ${name}\n`)
-  const writers = ["left", "right"].map((id) => ({ id, isolate: true, check: `grep -q mended ${id}.txt` }))
-  return call("spawn_agent", tasks(writers, { land: "changes" }))
+  const writers = ["left", "right"].map((id) => ({ id, check: `grep -q mended ${id}.txt` }))
+  return call("spawn_agent", tasks(writers))
 }
 
 /** `~` is spelled out, so that Bun keeps the developer's registry and cache. */

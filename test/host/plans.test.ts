@@ -14,7 +14,9 @@ inMemory("plans", (host) => {
     const session = await app.session()
     const saved = await answerTo(
       session,
-      spawnOrder([{ id: "greet", prompt: "greet ${who}", check: "test -n ${who}" }], { saveAs: "挨拶" }),
+      spawnOrder([{ id: "greet", agent: "explore", prompt: "greet ${who}", check: "test -n ${who}" }], {
+        saveAs: "挨拶",
+      }),
     )
     expect([saved.includes("Its inputs: who"), requestsOf(app, "greet")]).toEqual([true, []])
     const report = await answerTo(session, order("spawn_agent", { plan: "挨拶", inputs: { who: "x; touch hacked" } }))

@@ -14,7 +14,7 @@ allHosts("runs", (host, { real }) => {
     app.model.script(() => ({ text: "Hello.", usage: COSTLY_STEP.usage }))
     await session.prompt("Hello")
     scriptTeam(app, { spender: () => COSTLY_STEP })
-    const list = [..."abcdefgh"].map((id) => ({ id, prompt: "spender" }))
+    const list = [..."abcdefgh"].map((id) => ({ id, agent: "oracle", prompt: "spender" }))
     const refused = answerTo(session, spawnOrder(list, { budgetUsd: 3 }))
     const ask = await until(async () => (await app.permissions())[0])
     expect(ask).toMatchObject({ permission: "budget", patterns: ["$3.00 more for agents, past your limit of $1.00"] })
@@ -38,7 +38,7 @@ allHosts("runs", (host, { real }) => {
     })
     const session = await app.session()
     const list = [
-      { id: "item", each: [1, 2] },
+      { id: "item", agent: "explore", each: [1, 2] },
       { id: "after", needs: ["item"] },
     ]
     await answerTo(session, spawnOrder(list, { background: true, budgetUsd: 1 }))

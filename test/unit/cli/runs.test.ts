@@ -12,7 +12,10 @@ const CLEAR_SCREEN = "\x1b[2J"
 async function endedRun() {
   const folder = scratchFolder()
   const refused = { outcome: "failed", text: "", error: { message: `No${CLEAR_SCREEN} credit` } } as const
-  const { spawn, latest } = drive(memoryApp(folder, {}, async ({ text }) => (text === "good" ? "The answer" : refused)))
+  const { spawn, latest } = drive(
+    memoryApp(folder, {}, async ({ text }) => (text === "good" ? "The answer" : refused)),
+    "reader",
+  )
   await spawn([{ id: "good", description: "Tidy up" }, { id: "bad" }])
   return { folder, run: latest() }
 }

@@ -13,7 +13,8 @@ function spenders({ allows = false, steps = Infinity, settings = {} } = {}) {
     scratchFolder(),
     { safety: { budgetUsd: 1 }, ...settings },
     async ({ text, call, step, watch }) => {
-      if (text === "parent" && (await step())) return drive({ app: host.app, call }).spawn([{ id: "x" }, { id: "y" }])
+      if (text === "parent" && (await step()))
+        return drive({ app: host.app, call }, "reader").spawn([{ id: "x" }, { id: "y" }])
       for (let taken = 0; taken < steps && (await step()); taken++) {
         await new Promise(setImmediate)
         total += 0.3
@@ -28,7 +29,7 @@ function spenders({ allows = false, steps = Infinity, settings = {} } = {}) {
   }
   const userSpeaks = () =>
     taskLimits.message({ sessionID: host.call.sessionID, isRoot: true, fromUser: true } as any, host.app)
-  return { ...host, ...drive(host), asked, userSpeaks, spent: () => total.toFixed(2) }
+  return { ...host, ...drive(host, "reader"), asked, userSpeaks, spent: () => total.toFixed(2) }
 }
 
 test("eight children pass the budget by less than two steps in all", async () => {
@@ -38,7 +39,7 @@ test("eight children pass the budget by less than two steps in all", async () =>
 })
 
 test("parents that wait for their children hold back no part of the budget", async () => {
-  const settings = { safety: { budgetUsd: 0.1 }, agents: { worker: { permission: { spawn_agent: "allow" } } } }
+  const settings = { safety: { budgetUsd: 0.1 }, agents: { reader: { permission: { spawn_agent: "allow" } } } }
   const { spawn, spent } = spenders({ settings })
   await spawn([1, 2].map((number) => ({ id: `p${number}`, prompt: "parent" })))
   expect(spent()).toBe("0.30")

@@ -14,7 +14,7 @@ function setUp(settings: object, child: Parameters<typeof memoryApp>[2]) {
     prompts.push(turn.text)
     return child(turn)
   })
-  return { ...host, ...drive(host), prompts }
+  return { ...host, ...drive(host, "reader"), prompts }
 }
 
 test.each([
@@ -27,7 +27,7 @@ test.each([
   ],
   [[{ id: "a", needs: ["nope"] }], 'needs "nope"'],
   [[{ id: "a" }, { id: "a" }], 'Two tasks have the id "a"'],
-  [[{ id: "a" }, { id: "b", agent: "wizard" }], 'no agent "wizard". Choose from: worker'],
+  [[{ id: "a" }, { id: "b", agent: "wizard" }], 'no agent "wizard". Choose from: worker, reader'],
   [[{ id: "a", session: "ses_gone" }], "not a child's session id"],
   [[{ id: "a", isolate: true }], "isolate needs a git repository"],
   [[{ id: "a", maxIterations: -1 }], "maxIterations"],
@@ -64,10 +64,10 @@ test("a task starts when its own needs are met, and a full model blocks no other
 })
 
 test("a budget covers grandchildren and unpriced tokens, and a resume needs more", async () => {
-  const settings = { agents: { worker: { permission: { spawn_agent: "allow" } } }, safety: { budgetTokens: 1000 } }
+  const settings = { agents: { reader: { permission: { spawn_agent: "allow" } } }, safety: { budgetTokens: 1000 } }
   let steps = 0
   const host = setUp(settings, async ({ text, call, step, watch }) => {
-    if (text === "parent") await drive({ app: host.app, call }).spawn([{ id: "spender" }])
+    if (text === "parent") await drive({ app: host.app, call }, "reader").spawn([{ id: "spender" }])
     while (await step()) {
       steps++
       watch({ kind: "step", model: "a/one", usage: { tokens: 400, cost: text === "free" ? 0 : 0.4 } })
@@ -147,9 +147,9 @@ test.each([{}, { maxIterations: 0 }])(
 )
 
 test("a child that always delegates by a loop stops at the depth limit", async () => {
-  const settings = { agents: { worker: { permission: { spawn_agent: "allow" } } } }
+  const settings = { agents: { reader: { permission: { spawn_agent: "allow" } } } }
   const host = setUp(settings, async ({ call }) => {
-    const answer = await drive({ app: host.app, call }).loop({}).catch(String)
+    const answer = await drive({ app: host.app, call }, "reader").loop({}).catch(String)
     return `${answer}\n<promise>DONE</promise>`
   })
   expect(await host.loop({})).toContain("Delegation stops at depth 2")
@@ -158,7 +158,7 @@ test("a child that always delegates by a loop stops at the depth limit", async (
 
 test("a child may not delegate unless the user permits it", async () => {
   const host = setUp({}, ({ call }) =>
-    drive({ app: host.app, call })
+    drive({ app: host.app, call }, "reader")
       .spawn([{ id: "inner" }])
       .catch(String),
   )

@@ -1,10 +1,13 @@
 import { expect, test } from "bun:test"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
 import fc from "fast-check"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { narrowingRules } from "../../../src/engine/access/child-rules.ts"
 import { abandon, engine, liveRuns } from "../../../src/engine/live.ts"
 import { actionFor } from "../../../src/host/rules.ts"
 import { scratchFolder } from "../../scratch.ts"
+import { project } from "./careless.ts"
 import { drive } from "./drive.ts"
 
 const seeded = { seed: 20_261, numRuns: 120 }
@@ -62,7 +65,7 @@ test("any graph, with any failures and a crash at any point, keeps its limits an
         if (node.fault === "throws") throw new Error("the host threw")
         return node.fault === "empty" ? "" : { outcome: "failed", text: "", error: { message: "refused" } }
       })
-      const { spawn, runs, latest } = drive(host)
+      const { spawn, runs, latest } = drive(host, "reader")
 
       await spawn(nodes.map(({ id, needs, model }) => ({ id, needs, model })))
       const stored = [...latest().tasks.values()]
@@ -94,6 +97,50 @@ test("any graph, with any failures and a crash at any point, keeps its limits an
   )
 })
 
+test("writers on both sides, with a broken gate and a crash, end with whole and passing work in the checkout", async () => {
+  const writer = fc.record({
+    needs: fc.uniqueArray(fc.nat(2), { maxLength: 2 }),
+    isolate: fc.constantFrom(true, true, false),
+    breaks: fc.constantFrom("never", "never", "once", "always"),
+  })
+  const property = fc.asyncProperty(
+    fc.array(writer, { minLength: 4, maxLength: 4 }),
+    fc.nat(9),
+    async (list, crash) => {
+      const nodes = list.map((node, index) => ({
+        ...node,
+        id: `t${index}`,
+        needs: node.needs.filter((need) => need < index).map((need) => `t${need}`),
+      }))
+      const lacked: string[] = []
+      let [turns, faulty] = [0, true]
+      const made = project(
+        { "a.txt": "" },
+        async ({ name, turn, directory, write }) => {
+          const { needs, isolate, breaks } = nodes.find(({ id }) => id === name)
+          lacked.push(...needs.filter((need) => !existsSync(join(directory, `${need}.txt`))))
+          const isBad = faulty && isolate && (breaks === "always" || (breaks === "once" && turn === 0))
+          await write({ [`${name}.txt`]: isBad ? `bad ${turn}` : "good" })
+          if (++turns === crash && faulty) abandon(liveRuns()[0])
+        },
+        { verify: { gate: "! grep -q bad *.txt" } },
+      )
+      const arrived = () => nodes.filter(({ id }) => existsSync(join(made.folder, `${id}.txt`)))
+
+      await made.spawn(nodes.map(({ id, needs, isolate }) => ({ id, needs, isolate })))
+      for (const { id, needs } of arrived())
+        for (const each of [id, ...needs]) expect(made.read(`${each}.txt`)).toBe("good")
+
+      faulty = false
+      await made.runs({ action: "resume", run: made.latest().id })
+      expect([made.latest().status, lacked]).toEqual(["succeeded", []])
+      expect(nodes.map(({ id }) => made.read(`${id}.txt`))).toEqual(nodes.map(() => "good"))
+      expect([engine.pool.inUse().size, engine.runs.size]).toEqual([0, 0])
+    },
+  )
+  await fc.assert(property, { ...seeded, numRuns: 6, endOnFailure: true })
+})
+
 test("children that all delegate finish under any limit, and stop at the depth limit", async () => {
   await fc.assert(
     fc.asyncProperty(limits, fc.integer({ min: 1, max: 3 }), async (limit, maxDepth) => {
@@ -101,15 +148,15 @@ test("children that all delegate finish under any limit, and stop at the depth l
       const settings = {
         background_task: { defaultConcurrency: limit.global, modelConcurrency: { "a/one": limit.model } },
         safety: { maxTotalSpawned: limit.alive, maxDepth },
-        agents: { worker: { permission: { spawn_agent: "allow" } } },
+        agents: { reader: { permission: { spawn_agent: "allow" } } },
       }
       const pair = [{ id: "x" }, { id: "y" }]
       const host = memoryApp(scratchFolder(), settings, async ({ call, step }) => {
         turns++
-        const answer = await drive({ app: host.app, call }).spawn(pair).catch(String)
+        const answer = await drive({ app: host.app, call }, "reader").spawn(pair).catch(String)
         return (await step()) ? answer : ""
       })
-      expect(await drive(host).spawn(pair)).toContain(`Delegation stops at depth ${maxDepth}`)
+      expect(await drive(host, "reader").spawn(pair)).toContain(`Delegation stops at depth ${maxDepth}`)
       expect(turns).toBe(2 ** (maxDepth + 1) - 2)
       expect(engine.pool.inUse().size).toBe(0)
     }),

@@ -74,6 +74,7 @@ test("each fans out over a list, a glob and a result, and a resume reruns only t
       if (text.startsWith("find")) return '{"bugs": [{"at": "x"}, {"at": "y"}]}'
       return text.startsWith("fix y") && broken ? "" : `did ${text}`
     }),
+    "reader",
   )
   const report = await spawn([
     { id: "list", each: [1, "two"], prompt: "count ${item}" },
@@ -84,7 +85,7 @@ test("each fans out over a list, a glob and a result, and a resume reruns only t
   ])
   expect(prompts.sort()).toEqual(["count 1", "count two", "edit ./-c.js", "edit a b.js", "find", "fix x", "fix y"])
   expect(["files", "fix", "sum"].map((id) => outcome(id).status)).toEqual(["done", "failed", "skipped"])
-  expect(report.match(/## files\[\d\]: done, not verified: `ls .*` passed, .*not in a git repository/g)).toHaveLength(2)
+  expect(report.match(/## files\[\d\]: done, not verified: `ls .*` passed, .*nothing changed/g)).toHaveLength(2)
 
   broken = false
   prompts.length = 0

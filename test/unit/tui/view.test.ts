@@ -214,7 +214,10 @@ test("toasts are kept only for a session that a terminal shows, and are taken on
 test("a finished task shows its evidence, files and commits, and one that proved nothing stands out", () => {
   const { start, sidebar } = project()
   const checks = [{ kind: "command", command: "make test" } as const]
-  const id = start(["a", "b"].map((id) => ({ id, checks })))
+  const id = start(
+    ["a", "b"].map((id) => ({ id, checks, isolate: {} })),
+    { landing: { land: "commits" } },
+  )
   const changes = { files: ["x"], alteredTests: [], landed: { from: "a".repeat(40), to: "b".repeat(40) } }
   append(id, {
     type: "finished",
@@ -227,6 +230,6 @@ test("a finished task shows its evidence, files and commits, and one that proved
     "covered: make test",
     "1 file · aaaaaaa..bbbbbbb",
     "! b | done",
-    "passes only with its own changes to t.js",
+    "it changed how the project is tested, in t.js",
   ])
 })

@@ -1,5 +1,7 @@
 // Slow: it makes workspaces.
 import { describe, expect, test } from "bun:test"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
 import fc from "fast-check"
 import { unshown, withinLimit } from "../../../src/viewer/file-patch.ts"
 import { diffLines } from "../../../src/viewer/page/review/diff-lines.ts"
@@ -14,16 +16,17 @@ const changedLines = ({ patch }) => patch.split("\n").filter((line) => /^[+-](?!
 
 describe.each(["shared", "changes", "commits"])("tasks that edit one file, as %s", (form) => {
   test("show as one change, unless the user's came between", async () => {
-    const made = project({ "a.txt": "0\n", "b.txt": "0\n" }, async ({ name, write }) => {
-      if (name !== "pause")
-        return write({ "a.txt": `${made.read("a.txt")}${name}\n`, "b.txt": `${made.read("b.txt")}${name}\n` })
-      writeFiles(made.folder, { "b.txt": "0\nx\nmine\n" })
+    const start = "0\n".repeat(9)
+    const made = project({ "a.txt": start, "b.txt": start }, async ({ name, directory, write }) => {
+      const longer = (file: string) => `${readFileSync(join(directory, file), "utf8")}${name}\n`
+      if (name !== "pause") return write({ "a.txt": longer("a.txt"), "b.txt": longer("b.txt") })
+      writeFiles(made.folder, { "b.txt": `mine\n${made.read("b.txt")}` })
       if (form === "commits") made.commit()
     })
     const isolate = form !== "shared"
     const list = [
       { id: "x", isolate },
-      { id: "pause", needs: ["x"] },
+      { id: "pause", isolate: false, needs: ["x"] },
       { id: "y", isolate, needs: ["pause"] },
     ]
     await made.spawn(list, isolate ? { land: form } : {})

@@ -33,6 +33,7 @@ export function buildScene() {
       prompt: `Do ${id}.`,
       checks,
       maxIterations: 3,
+      isolate: {},
     }))
     const budget = { usd: 25, tokens: 2e7 }
     const run = createRun(project.repository, {
