@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
 import { isPrivateFile } from "../config/file-paths.ts"
 import type { Rule } from "../host/port.ts"
 import { HISTORY_COMMANDS, shippedAgents } from "../prompt/agents.ts"
@@ -17,8 +19,8 @@ const OUTSIDE_PATH = /^(?:-[A-Z]|--[\w-]+=)?(?:[/\\~]|[a-z]:[/\\]|(?:.*[/\\])?\.
 export const readOnlyShell: Hook = {
   name: "read-only-shell",
   essential: true,
-  async beforeTool({ sessionID, tool, input }, { host }) {
-    if (tool !== "bash" || onlyReadsHistory(String(input.command).trim())) return
+  async beforeTool({ sessionID, directory, tool, input }, { host }) {
+    if (tool !== "bash" || onlyReadsHistory(String(input.command).trim(), directory)) return
     const { agent } = await host.session(sessionID)
     if (!shippedAgents().some(({ name, readsHistory }) => name === agent && readsHistory)) return
     // The host's rules, not the config: that can change, while the host keeps the agent as it was at start-up.
@@ -30,14 +32,15 @@ export const readOnlyShell: Hook = {
   },
 }
 
-function onlyReadsHistory(command: string): boolean {
+function onlyReadsHistory(command: string, directory: string): boolean {
   if (!startsAsHistory(command) || !PLAIN_WORDS.test(command)) return false
   const words = (command.match(WORD) ?? []).map((word) => word.replace(/["']/g, ""))
+  // A bare word such as "password" is more often a search than a file.
+  const isPrivate = (name: string): boolean =>
+    isPrivateFile(name) && (name.includes(".") || existsSync(join(directory, name)))
   return !words.some(
     (word) =>
-      WRITES_OR_LEAVES_REPOSITORY.test(word) ||
-      OUTSIDE_PATH.test(word) ||
-      isPrivateFile(word.replace(/^-\w|.*[=:]/, "")),
+      WRITES_OR_LEAVES_REPOSITORY.test(word) || OUTSIDE_PATH.test(word) || isPrivate(word.replace(/^-\w|.*[=:]/, "")),
   )
 }
 
