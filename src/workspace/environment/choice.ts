@@ -3,6 +3,7 @@ import { existsSync } from "node:fs"
 import { readdir } from "node:fs/promises"
 import { basename, dirname, join, posix, resolve } from "node:path"
 import { dataFolder, isInside, realPathOf } from "../../base/paths.ts"
+import { isSecretFile } from "../../base/secrets.ts"
 import { isCovered, topmost } from "../paths.ts"
 import { relativePath, skipUnreachable, statsOf } from "./files.ts"
 import { listIgnored, listIncluded } from "./listing.ts"
@@ -36,7 +37,9 @@ export async function chooseParts(
 
   const found = verdicts.filter((verdict) => "kind" in verdict)
   const whole = new Set(found.filter(({ kind }) => kind !== "build").map(({ path }) => path))
-  const included = new Set(overlap(ignored, matched).filter((path) => !isCovered(path, whole)))
+  // What git does not ignore comes with the run's snapshot, but for secrets.
+  const asked = [...overlap(ignored, matched), ...matched.filter(isSecretFile)]
+  const included = new Set(asked.filter((path) => !isCovered(path, whole)))
   const wanted = [...found, ...[...included].map((path) => ({ path, kind: "included" as const }))]
   // A nested run's checkout is a workspace, and so lies in the data folder itself.
   const isOwnData = (path: string): boolean => isInside(dataFolder(), path) && !isInside(dataFolder(), checkout)
