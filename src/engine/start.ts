@@ -2,7 +2,9 @@ import { realpathSync } from "node:fs"
 import { relative, sep } from "node:path"
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
+import { removeTree } from "../base/folders.ts"
 import { formatCost } from "../base/format.ts"
+import { storeFolder } from "../base/paths.ts"
 import { checkoutOf } from "../base/project.ts"
 import { commitOf, tryGit } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
@@ -89,6 +91,8 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
 
   const { purse, usd = safety.budgetUsd, note } = await allowanceOf(app, caller, { ...request, byUser })
   const id = newRunID()
+  await using ifRefused = new AsyncDisposableStack()
+  ifRefused.defer(() => removeTree(storeFolder(id)))
   const { line, events = [] } = isolation
     ? await (await import("./landing/line.ts")).firstLine(id, isolation.landing, relayed).catch(notStarted)
     : {}
@@ -104,6 +108,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     for (const event of [...events, ...reopened, ...(relayed?.history ?? [])]) appendEvent(created, event)
     return created
   })
+  ifRefused.move()
   if (run.uncommittedNote && !parent) void app.host.show(run.sessionID, run.uncommittedNote, "warning")
   return schedule(app, run, caller, purse)
 }
