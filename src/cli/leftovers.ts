@@ -1,11 +1,15 @@
+import { existsSync } from "node:fs"
 import { readdir, rmdir, stat } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { removeTree, sizeOf } from "../base/folders.ts"
-import { formatSize } from "../base/format.ts"
-import { dataFolder } from "../base/paths.ts"
+import { formatSize, listed } from "../base/format.ts"
+import { dataFolder, storeFolder } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
+import { isOnlyOurs } from "../engine/landing/older-runs.ts"
+import { keptTasks, removeRun } from "../engine/retention.ts"
 import { commitOf, git } from "../git/git.ts"
 import { listRuns } from "../journal/runs.ts"
+import type { Run } from "../run/state.ts"
 import { freeWorkspace, idleWorkspaces } from "../workspace/idle.ts"
 import { readKept } from "../workspace/kept.ts"
 import { allPools, checkoutServedBy, trySlot } from "../workspace/pool.ts"
@@ -30,14 +34,26 @@ export async function idleLeftovers(): Promise<Leftover[]> {
   return found
 }
 
-/** The branches and folders that hold this project's work which did not land, but for runs that have not ended. */
+/** What holds this project's work that did not land, but for runs that have not ended. Earlier releases kept it on branches. */
 export async function keptLeftovers({ checkout, repository }: Project): Promise<Leftover[]> {
   if (!checkout) return []
-  const open = [...listRuns(repository)].filter(({ endedAt }) => !endedAt)
+  const { open = [], ended = [] } = Object.groupBy(listRuns(repository), ({ endedAt }) => (endedAt ? "ended" : "open"))
   const inUse = open.flatMap((run) => [...run.tasks.values()].flatMap(({ workspace }) => workspace ?? []))
   const [branches, folders] = await Promise.all([keptBranches(checkout), keptFolders(checkout)])
   const names = new Set(inUse.flatMap(({ branch, keptFolder }) => [branch, keptFolder]))
-  return [...branches, ...folders].filter(({ name }) => !names.has(name))
+  const runs = await Promise.all(ended.map(keptInStore))
+  return [...runs.flat(), ...[...branches, ...folders].filter(({ name }) => !names.has(name))]
+}
+
+/** A run's work shares its objects, so the run goes whole. */
+async function keptInStore(run: Run): Promise<Leftover[]> {
+  const [tasks, folder] = [keptTasks(run), storeFolder(run.id)]
+  if (tasks.length === 0 || !existsSync(storeFolder(run.id, "tasks"))) return []
+  const description = `the work of ${listed(tasks, 5)}, with all of ${run.id} and its undo (${formatSize(await sizeOf(folder))})`
+  async function free(): Promise<void> {
+    if (!(await removeRun(run.id))) throw new Error("it is running again")
+  }
+  return [{ description, usedAt: run.updatedAt, free }]
 }
 
 async function freeIfIdle(directory: string): Promise<void> {
@@ -49,17 +65,19 @@ async function freeIfIdle(directory: string): Promise<void> {
 async function keptBranches(checkout: string): Promise<(Leftover & { name: string })[]> {
   const format = "--format=%(refname:lstrip=2) %(objectname:short) %(committerdate:unix)"
   const lines = (await git(checkout, ["for-each-ref", format, ...TASK_BRANCHES])).split("\n").filter(Boolean)
-  return lines.map((line) => {
-    const [name = "", commit, seconds] = line.split(" ")
+  const found: (Leftover & { name: string })[] = []
+  for (const [name = "", commit, seconds] of lines.map((line) => line.split(" "))) {
     const free = (): Promise<void> => removeBranch(checkout, name)
-    return { name, description: `branch ${name} at ${commit}`, usedAt: Number(seconds) * 1000, free }
-  })
+    if (await isOnlyOurs({ checkout, branch: name }))
+      found.push({ name, description: `branch ${name} at ${commit}`, usedAt: Number(seconds) * 1000, free })
+  }
+  return found
 }
 
 async function keptFolders(checkout: string): Promise<(Leftover & { name: string })[]> {
   const found: (Leftover & { name: string })[] = []
   for (const run of await readdir(keptFolder()).catch(() => [])) {
-    for (const folder of (await readdir(keptFolder(run))).map((task) => keptFolder(run, task))) {
+    for (const folder of (await readdir(keptFolder(run)).catch(() => [])).map((task) => keptFolder(run, task))) {
       const kept = await readKept(folder)
       if (kept?.checkout !== checkout) continue
       const inSubmodules = kept.branches.filter(({ path }) => path)

@@ -52,19 +52,29 @@ export async function trimStore(maxBytes = MAX_STORE_BYTES): Promise<void> {
   const { false: plain = [], true: holding = [] } = Object.groupBy(spare, ({ id }) => `${holdsKeptWork(id)}`)
   for (const { id, size } of [...plain, ...holding]) {
     if (total <= maxBytes) break
-    forgetRun(id)
-    if (readRun(id)) continue
-    await removeTree(storeFolder(id))
-    total -= size
+    if (await removeRun(id)) total -= size
   }
   // A run's folder is made before the journal has the run, which on a full disk may be much later.
   const listed = new Set(runs.map(({ id }) => id))
   await removeOlder(storeFolder(), 1, (id) => !listed.has(id))
 }
 
+/** Takes a run off the list, and frees its part of the store. False while a process has it. */
+export async function removeRun(id: string): Promise<boolean> {
+  forgetRun(id)
+  if (readRun(id)) return false
+  await removeTree(storeFolder(id))
+  return true
+}
+
+/** The ids of the tasks whose work the user does not have. */
+export function keptTasks(run: Run): string[] {
+  return [...run.tasks].flatMap(([id, state]) => (!state.items && resultOf(run, state).isKept ? [id] : []))
+}
+
 function holdsKeptWork(id: string): boolean {
   const run = readRun(id)
-  return Boolean(run?.tasks.values().some((state) => resultOf(run, state).isKept))
+  return run !== undefined && keptTasks(run).length > 0
 }
 
 async function removeOlder(folder: string, days: number, isSpare = (_name: string): boolean => true): Promise<void> {

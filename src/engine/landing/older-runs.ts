@@ -31,7 +31,7 @@ export async function workOnBranch({ checkout, target, branch, base }: TaskBranc
 }
 
 /** We moved such a branch with no message for the reflog, and every command of the user's leaves one. */
-export async function isOnlyOurs({ checkout, branch }: TaskBranch): Promise<boolean> {
+export async function isOnlyOurs({ checkout, branch }: Pick<TaskBranch, "checkout" | "branch">): Promise<boolean> {
   const { stdout } = await tryGit(checkout, ["reflog", "--format=%gs", `refs/heads/${branch}`, "--"])
   return stdout.trim() === ""
 }
