@@ -37,12 +37,11 @@ function actionCommand(action: Action): Command {
     async run(text, sessionID, { project }) {
       const { id, task } = subjectOf(text)
       const { canBeHandled, intend } = await import("../engine/handling/actions.ts")
-      const intent = await intend(
-        action,
-        findRun(project, id, (run) => canBeHandled(action, run, task)),
-        task,
-      )
-      confirmByRepeating(sessionID, intent)
+      const run = findRun(project, id, (stored) => canBeHandled(action, stored, task))
+      const intent = await intend(action, run, task)
+      const isOthers = !id && run.sessionID !== sessionID
+      const risk = isOthers ? `${run.id} was not started in this chat. ${intent.says}` : intent.risk
+      confirmByRepeating(sessionID, { ...intent, risk })
       return { show: `${intent.says}\n${await intent.carryOut()}` }
     },
   }

@@ -34,12 +34,7 @@ export async function patchOf(trees: Trees, differences: Difference[]): Promise<
   const { checkout, env } = trees
   const empty = await git(checkout, ["mktree"], { env, input: "" })
   const shown = withoutSecrets(differences)
-  const sides = (["before", "after"] as const).map((side) =>
-    trees.changed(
-      empty,
-      shown.map((file) => [file.path, file[side]]),
-    ),
-  )
+  const sides = (["before", "after"] as const).map((side) => trees.withSide(empty, shown, side))
   return git(checkout, ["diff-tree", "-p", "-M", ...(await Promise.all(sides))], {
     env,
     settings: ["core.bigFileThreshold=8m"],

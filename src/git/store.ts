@@ -1,7 +1,7 @@
 // A run's part of the private store: a bare repository that borrows the user's objects, and that git never collects.
 import { existsSync } from "node:fs"
 import { mkdir, rm } from "node:fs/promises"
-import { join } from "node:path"
+import { join, resolve } from "node:path"
 import { dataFolder, storeFolder } from "../base/paths.ts"
 import type { Range } from "../run/task.ts"
 import { type GitOptions, git, startGit, tryGit } from "./git.ts"
@@ -23,9 +23,9 @@ export async function openStore(checkout: string, runID: string): Promise<Store>
   const folder = storeFolder(runID)
   const trees = await treesOf(checkout, join(folder, "objects"), olderObjects(runID))
   if (!existsSync(join(folder, "HEAD"))) {
-    const args = ["rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects"]
-    const [format, objects] = (await git(checkout, args)).split("\n")
-    await Bun.write(join(trees.objects, "info", "alternates"), `${objects}\n`)
+    const args = ["rev-parse", "--show-object-format", "--git-path", "objects"]
+    const [format, objects = ""] = (await git(checkout, args)).split("\n")
+    await Bun.write(join(trees.objects, "info", "alternates"), `${resolve(checkout, objects)}\n`)
     const env = { GIT_DEFAULT_REF_FORMAT: "files" }
     await git(folder, ["init", "-q", "--bare", "--template=", "--shared=false", `--object-format=${format}`], { env })
   }

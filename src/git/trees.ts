@@ -18,6 +18,10 @@ export type Version = { mode: string; hash: string }
 /** A side is missing where the file is. */
 export type Difference = { path: string; before?: Version; after?: Version }
 
+type Side = "before" | "after"
+
+type Files = [path: string, version: Version | undefined][]
+
 /** `large` are the untracked files that were left out. */
 export type Snapshot = { tree: string; large: string[] }
 
@@ -32,15 +36,17 @@ export type Trees = {
   /** The user's index. Undefined while it holds a conflict. */
   staged(): Promise<string | undefined>
   /** `tree` with these files replaced or, where there is no version, removed. */
-  changed(tree: string, files: [path: string, version: Version | undefined][]): Promise<string>
+  changed(tree: string, files: Files): Promise<string>
+  /** `tree` with these files as they were before their change, or after it. */
+  withSide(tree: string, differences: Difference[], side: Side): Promise<string>
   /** Runs git commands on an index of their own, which starts as `tree`. */
   withIndex<T>(tree: string, use: (options: GitOptions) => Promise<T>): Promise<T>
   /** The commit itself or, for a tree, one on top of `parent`. */
   asCommit(treeOrCommit: string, parent: string | undefined): Promise<string>
   treeOf(treeOrCommit: string): Promise<string>
   files(tree: string): Promise<Map<string, Version>>
-  /** Writes these files of a tree into a folder, as a checkout would. */
-  checkOut(tree: string, paths: string[], folder: string): Promise<unknown>
+  /** Writes one side of these files into a folder, as a checkout of `tree` with them would. */
+  checkOut(tree: string, differences: Difference[], side: Side, folder: string): Promise<void>
   differences(from: string, to: string): Promise<Difference[]>
   read(version: Version): Promise<string>
   write(text: string, mode: string): Promise<Version>
@@ -69,6 +75,19 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
     }
   }
 
+  function withFiles<T>(tree: string, files: Files, use: (options: GitOptions) => Promise<T>): Promise<T> {
+    const removal = { mode: "0", hash: "0".repeat(tree.length) }
+    const input = files.map(([path, { mode, hash } = removal]) => `${mode} ${hash}\t${path}\0`).join("")
+    return withIndex(tree, async (options) => {
+      const args = ["-c", "core.ignorecase=false", "update-index", "--replace", "-z", "--index-info"]
+      await git(checkout, args, { ...options, input })
+      return use(options)
+    })
+  }
+
+  const changed = async (tree: string, files: Files): Promise<string> =>
+    files.length > 0 ? withFiles(tree, files, writeTree) : tree
+
   return {
     checkout,
     objects,
@@ -90,16 +109,8 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
         return { tree: await writeTree(options), large: large.filter((path) => !also.includes(path)) }
       }),
     staged: () => withIndex(undefined, writeTree).catch(() => undefined),
-    async changed(tree, files) {
-      if (files.length === 0) return tree
-      const removal = { mode: "0", hash: "0".repeat(tree.length) }
-      const input = files.map(([path, { mode, hash } = removal]) => `${mode} ${hash}\t${path}\0`).join("")
-      return withIndex(tree, async (options) => {
-        const args = ["-c", "core.ignorecase=false", "update-index", "--replace", "-z", "--index-info"]
-        await git(checkout, args, { ...options, input })
-        return writeTree(options)
-      })
-    },
+    changed,
+    withSide: (tree, differences, side) => changed(tree, sideOf(differences, side)),
     async asCommit(name, parent) {
       if ((await treeOf(name)) !== name) return name
       const author = committingAs({ name: "opencode-ultra", email: "opencode-ultra@localhost" }).env
@@ -115,10 +126,13 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
         }),
       )
     },
-    checkOut: (tree, paths, folder) =>
-      withIndex(tree, ({ env }) =>
+    async checkOut(tree, differences, side, folder) {
+      const paths = pathsOf(differences.filter((file) => file[side]))
+      if (paths.length === 0) return
+      await withFiles(tree, sideOf(differences, side), ({ env }) =>
         git(checkout, ["checkout-index", `--prefix=${folder}${sep}`, "-z", "--stdin"], { env, ...pathInput(paths) }),
-      ),
+      )
+    },
     differences: (from, to) => differencesBetween(checkout, from, to, { env }),
     read: async ({ hash }) => (await tryGit(checkout, ["cat-file", "blob", hash], { env })).stdout,
     write: async (input, mode) => ({
@@ -126,6 +140,10 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
       hash: await git(checkout, ["hash-object", "-w", "--stdin"], { env, input }),
     }),
   }
+}
+
+function sideOf(differences: Difference[], side: Side): Files {
+  return differences.map((file) => [file.path, file[side]])
 }
 
 export async function differencesBetween(

@@ -40,13 +40,7 @@ function workingTree({ checkout, target }: LandingPlace): Destination {
       const secrets = uncommitted.filter(({ path, after }) => after && isSecretFile(path))
       const leftOut = { large, secret: pathsOf(secrets) }
       if (uncommitted.length === secrets.length) return { base: head, merges: [], leftOut }
-      const base = await store.asCommit(
-        await store.changed(
-          tree,
-          secrets.map(({ path, before }) => [path, before]),
-        ),
-        head,
-      )
+      const base = await store.asCommit(await store.withSide(tree, secrets, "before"), head)
       await keepSnapshot(store, base, head)
       return { base, merges: [], leftOut }
     },
@@ -65,10 +59,7 @@ function workingTree({ checkout, target }: LandingPlace): Destination {
       // An undo must take out what really went in: not what the user had done too, and under the names that they chose.
       const goal = await mergeAll(store, tree, pieces, async (piece, differences, merger) => {
         const to = await merger.tree()
-        const from = await store.changed(
-          to,
-          differences.map(({ path, before }) => [path, before]),
-        )
+        const from = await store.withSide(to, differences, "before")
         landings[pieces.indexOf(piece)] = { task: piece.task as string, from, to }
       })
       const unseen = new Set([...large, ...(leftOut?.large ?? []), ...(leftOut?.secret ?? [])])

@@ -5,7 +5,7 @@ import pLimit from "p-limit"
 import { gitList } from "../git/git.ts"
 import { spellingsIn } from "../git/spelling.ts"
 import { type Shelf, type Store, scratchIn } from "../git/store.ts"
-import { type Difference, isSame, pathsOf, reversed, SUBMODULE } from "../git/trees.ts"
+import { type Difference, isSame, pathsOf, reversed, SUBMODULE, type Version } from "../git/trees.ts"
 import type { Write } from "../run/task.ts"
 import { isSameContent, mergeContents, save } from "./contents.ts"
 import { InTheWay, Outdated } from "./obstacles.ts"
@@ -15,42 +15,27 @@ const FILES_AT_ONCE = 16
 /** One file's change as git sees it, and its saved content `from` before it and `to` after it. */
 export type Edit = Difference & Write
 
-/**
- * Saves each file that differs between a snapshot and its goal, and what it is to become. An edit that reverses an
- * `earlier` one restores that one's bytes.
- */
+type Wanted = Edit & { isExact: boolean }
+
+/** Saves each file that differs between a snapshot and its goal, and what it is to become. */
 export async function editsBetween(store: Store, snapshot: string, goal: string, earlier: Edit[]): Promise<Edit[]> {
-  const { checkout } = store
   const change = await filesToChange(store, snapshot, goal)
-  const known = Map.groupBy([...earlier, ...reversedEdits(earlier)].reverse(), ({ path }) => path)
-  await using scratch = await scratchIn(store)
-  const [befores, afters] = [join(scratch.path, "before"), join(scratch.path, "after")]
-  await Promise.all([
-    store.checkOut(snapshot, pathsOf(change.filter(({ before }) => before)), befores),
-    store.checkOut(goal, pathsOf(change.filter(({ after }) => after)), afters),
-  ])
-  const spellingOf = spellingsIn(checkout)
+  const spellingOf = spellingsIn(store.checkout)
   /** Files that are to go, or are gone, and are not as git would write them. The user may just have changed them. */
   const doubtful: Difference[] = []
 
-  async function editOf(difference: Difference): Promise<Edit | string> {
-    const { path, before, after } = difference
-    const seen = known.get(path) ?? []
-    const same = seen.find((edit) => isSame(edit.before, before) && isSame(edit.after, after) && (edit.from || !before))
-    const from = before && spellingOf(path) === path ? await save(store, join(checkout, path)) : undefined
-    const base = same ? same.from : before && (await save(store, join(befores, path)))
-    const theirs = (after && same?.to) ?? (after && (await save(store, join(afters, path))))
-    const to = await mergeContents(store, from, base, theirs)
-    if (to !== "conflict") {
-      const mode = !before && !same && seen.find((edit) => edit.to && edit.after?.mode === after?.mode)?.to?.mode
-      return { ...difference, from, to: to && mode ? { ...to, mode } : to }
-    }
-    if (from && (after || same)) return path
-    doubtful.push(difference)
-    return { ...difference, from, to: theirs }
+  async function editOf({ isExact, ...wanted }: Wanted): Promise<Edit | string> {
+    const { path, before, after } = wanted
+    const from = before && spellingOf(path) === path ? await save(store, join(store.checkout, path)) : undefined
+    const to = await mergeContents(store, from, wanted.from, wanted.to)
+    if (to !== "conflict") return { ...wanted, from, to }
+    if (from && (after || isExact)) return path
+    doubtful.push(wanted)
+    return { ...wanted, from }
   }
 
-  const edits = await pLimit(FILES_AT_ONCE).map(change, editOf)
+  const wanted = await withContents(store, snapshot, change, earlier)
+  const edits = await pLimit(FILES_AT_ONCE).map(wanted, editOf)
   const conflicts = edits.filter((edit) => typeof edit === "string")
   if (conflicts.length + doubtful.length > 0) {
     const since = new Set(pathsOf(await store.differences(snapshot, (await store.snapshot(pathsOf(change))).tree)))
@@ -58,7 +43,43 @@ export async function editsBetween(store: Store, snapshot: string, goal: string,
     if (changed) throw new Outdated(`${changed} keeps changing.`)
   }
   if (conflicts.length > 0) throw new InTheWay(conflicts)
-  return edits.filter((edit) => typeof edit !== "string").filter(({ from, to }) => !isSameContent(from, to))
+  const made = edits.filter((edit) => typeof edit !== "string")
+  // A file that only moves stays as it really is.
+  const gone = new Map(made.flatMap(({ before, after, from }) => (after || !from ? [] : [[keyOf(before), from]])))
+  return made
+    .map((edit, index) =>
+      edit.before || wanted[index]?.isExact ? edit : { ...edit, to: gone.get(keyOf(edit.after)) ?? edit.to },
+    )
+    .filter(({ from, to }) => !isSameContent(from, to))
+}
+
+/**
+ * Gives each side of these differences its content: as it really was where they repeat or reverse an `earlier` edit,
+ * and otherwise as git would write it in `tree`.
+ */
+export async function withContents(
+  store: Store,
+  tree: string,
+  differences: Difference[],
+  earlier: Edit[],
+): Promise<Wanted[]> {
+  const known = Map.groupBy([...earlier, ...reversedEdits(earlier)].reverse(), ({ path }) => path)
+  await using scratch = await scratchIn(store)
+  const sides = ["before", "after"] as const
+  await Promise.all(sides.map((side) => store.checkOut(tree, differences, side, join(scratch.path, side))))
+  return await pLimit(FILES_AT_ONCE).map(differences, async (difference): Promise<Wanted> => {
+    const { path, before, after } = difference
+    const seen = known.get(path) ?? []
+    const same = seen.find((edit) => isSame(edit.before, before) && isSame(edit.after, after) && (edit.from || !before))
+    const from = same ? same.from : before && (await save(store, join(scratch.path, "before", path)))
+    const to = after && (same?.to ?? (await save(store, join(scratch.path, "after", path))))
+    const mode = !before && !same && seen.find((edit) => edit.to && edit.after?.mode === after?.mode)?.to?.mode
+    return { ...difference, from, to: to && mode ? { ...to, mode } : to, isExact: Boolean(same) }
+  })
+}
+
+function keyOf(version: Version | undefined): string {
+  return `${version?.mode} ${version?.hash}`
 }
 
 /** What these writes, made again in order, do to the files as they are now. */

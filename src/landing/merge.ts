@@ -58,13 +58,8 @@ function foldersAbove(path: string): string[] {
 }
 
 async function mergeByGit(store: Store, ours: string, { differences, base }: Change): Promise<Merged> {
-  const withSide = (tree: string, side: "before" | "after"): Promise<string> =>
-    store.changed(
-      tree,
-      differences.map((file) => [file.path, file[side]]),
-    )
-  const common = base ? await store.treeOf(base) : await withSide(ours, "before")
-  const theirs = await withSide(common, "after")
+  const common = base ? await store.treeOf(base) : await store.withSide(ours, differences, "before")
+  const theirs = await store.withSide(common, differences, "after")
   const hasMergeTree = Bun.semver.order(await gitVersion(), GIT_VERSIONS.mergeTree) >= 0
   const { tree, isClean, unmerged } = await (hasMergeTree ? mergeTree : mergeRecursive)(store, common, ours, theirs)
   // Where a file meets a folder, git adds the name of the file's side.

@@ -38,8 +38,11 @@ export function snapshotFor(store: Store, pieces: Piece[]): Promise<Snapshot> {
 }
 
 export async function editsTo(store: Store, snapshot: string, goal: string): Promise<Edit[]> {
-  const earlier = (await completedMoves(store)).flatMap(({ edits }) => edits)
-  return editsBetween(store, snapshot, goal, earlier)
+  return editsBetween(store, snapshot, goal, await earlierEdits(store))
+}
+
+export async function earlierEdits(store: Store): Promise<Edit[]> {
+  return (await completedMoves(store)).flatMap(({ edits }) => edits)
 }
 
 /** Gives the user's repository the trees, since their index will name them. */

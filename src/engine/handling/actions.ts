@@ -5,11 +5,12 @@ import { listed } from "../../base/format.ts"
 import { withLock } from "../../git/lock.ts"
 import { shelfOf } from "../../git/store.ts"
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
-import { appendEvent, readRun, type StoredRun } from "../../journal/runs.ts"
+import { appendEvent, readRun, runsSince, type StoredRun } from "../../journal/runs.ts"
 import { carryOut } from "../../landing/move.ts"
 import { InTheWay, retrying } from "../../landing/obstacles.ts"
+import type { RunEvent } from "../../run/events.ts"
 import { doubtOf, hasKeptWork, placeOf, resultOf, whereIs, whereLeft } from "../../run/result.ts"
-import { dependantsOf, isContender, predecessorsOf, type Run, type TaskState } from "../../run/state.ts"
+import { dependantsOf, isContender, predecessorsOf, type Run, type TaskState, taskStatus } from "../../run/state.ts"
 import { succeeded } from "../../run/task.ts"
 import { topOf } from "../folders.ts"
 import { recordMoves, storeOf } from "../landing/moves.ts"
@@ -27,7 +28,8 @@ export type Intent = { says: string; risk?: string; paths: string[]; movesBranch
 export async function intend(action: Action, { id, status }: StoredRun, task?: string): Promise<Intent> {
   if (status === "running") refuse(`${id} has not ended. Wait for it, or cancel it.`)
   await cleanUpAfter({ id })
-  const run = readRun(id) as Run
+  const run = readRun(id) as StoredRun
+  if (action !== "discard") refuseLeftWorkspace(run)
   return (action === "discard" ? toDiscard(run, task) : toMove(action, run, task)).catch(refuse)
 }
 
@@ -46,7 +48,7 @@ export function hasWorkFor(action: Action, run: StoredRun, task?: string): boole
   return run.status !== "running" && chosenTasks(run, task, action === "discard").some((state) => fits(run, state))
 }
 
-async function toMove(action: "apply" | "undo", run: Run, task: string | undefined): Promise<Intent> {
+async function toMove(action: "apply" | "undo", run: StoredRun, task: string | undefined): Promise<Intent> {
   const states = action === "apply" ? toApply(run, task) : toUndo(run, task)
   const shelf = shelfOf(topOf(run, run.directory), run.id)
   const store =
@@ -57,11 +59,24 @@ async function toMove(action: "apply" | "undo", run: Run, task: string | undefin
     ...states.flatMap(({ writes = [] }) => writes.map(({ path }) => path)),
   ])
   const inPlace = action === "undo" ? states.filter(({ task }) => !task.isolate) : []
-  const others = inPlace
-    .flatMap(({ changes, written }) => changes?.files ?? written ?? [])
-    .filter((file) => !covered.has(file))
+  const nested = inPlace.length > 0 ? nestedRunsOf(run) : []
+  const leftBy = (own: TaskState[]): string[] => {
+    const files = own
+      .flatMap(({ changes, written }) => changes?.files ?? written ?? [])
+      .filter((file) => !covered.has(file))
+    const runs = nested.filter(({ parent }) => own.some(({ task }) => task.id === parent?.task)).map(({ id }) => id)
+    return [
+      ...(files.length > 0 ? [`These are left, as their changes may be the user's own: ${listed(files)}.`] : []),
+      ...(runs.length > 0 ? [`It started runs whose work is left, to be undone by their ids: ${listed(runs)}.`] : []),
+    ]
+  }
   const scope = inPlace.length > 0 ? ["For work in place, this covers what its file tools wrote, and no more."] : []
-  const unsure = others.length > 0 ? [`These are left, as their changes may be the user's own: ${listed(others)}.`] : []
+  const unsure = leftBy(inPlace)
+  const withLeft = (event: RunEvent): RunEvent => {
+    if (event.type !== "moved" || unsure.length === 0) return event
+    const own = leftBy(inPlace.filter(({ task }) => task.id === event.task))
+    return { ...event, left: [event.left, ...own].filter(Boolean).join(" ") || undefined }
+  }
   if (covered.size === 0) {
     const lack =
       action === "apply"
@@ -92,7 +107,7 @@ async function toMove(action: "apply" | "undo", run: Run, task: string | undefin
       const step = retrying(async () => {
         const plan = await planner(true)
         if (plan.says !== plans[index]?.says) throw new Error("Something changed meanwhile. Ask again.")
-        await carryOut(shelf, plan.move, plan.events)
+        await carryOut(shelf, plan.move, plan.events.map(withLeft))
         made.push(plan)
       })
       await step.catch((error) =>
@@ -131,6 +146,19 @@ async function toDiscard(run: Run, task: string | undefined): Promise<Intent> {
   }
   const says = deletions.map(({ says }) => says).join("\n")
   return { says, paths: [], movesBranch: ways.length > 0, carryOut: () => owning(run, make) }
+}
+
+/** The folder that a child's run worked in goes to other tasks, and its work on with that child's. */
+function refuseLeftWorkspace({ id, parent }: Run): void {
+  const outer = parent && readRun(parent.run)
+  const state = parent && outer?.tasks.get(parent.task)
+  if (state?.workspace && !(outer?.status === "running" && taskStatus(state) === "working"))
+    refuse(`${id} worked in the workspace of ${parent?.task}, a task of ${outer?.id}. Name that run instead.`)
+}
+
+/** Those that its children started, and whose work the user has. */
+function nestedRunsOf({ id, repository, createdAt }: StoredRun): StoredRun[] {
+  return runsSince(repository, createdAt).filter((other) => other.parent?.run === id && hasWorkFor("undo", other))
 }
 
 /** Acts on the run if it is still as it was when the action was worked out. */

@@ -54,7 +54,7 @@ export async function deletionsFor(run: Run, task: string | undefined): Promise<
   const place = run.landing as LandingPlace
   if (own.length > 0 && !place.isCarriedOn && (await commitOf(place.checkout, place.target))) {
     const landed = own.flatMap(({ landings, moved }) => [...landings, ...(moved?.ranges ?? [])])
-    const commits = await git(place.checkout, ["rev-list", "--ignore-missing", place.target, `^${run.start}`])
+    const commits = await git(place.checkout, ["rev-list", "--ignore-missing", place.target, `^${run.start}`, "^HEAD"])
     const isOurs = (commits.match(/\w+/g) ?? []).every((commit) => landed.some(({ to }) => to === commit))
     if (!isOurs && deletions.length === 0) throw notOurs(branchName(place.target))
     if (isOurs) deletions.push(...(await ofBranch(place.checkout, branchName(place.target), own)))

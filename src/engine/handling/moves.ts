@@ -4,11 +4,11 @@ import { commitOf, git, gitList } from "../../git/git.ts"
 import { keepRanges, type Shelf, type Store } from "../../git/store.ts"
 import { pathsOf, reversed, SUBMODULE } from "../../git/trees.ts"
 import { makeCommit, restack } from "../../landing/commits.ts"
-import { editsFor, reversedEdits } from "../../landing/edits.ts"
+import { type Edit, editsFor, reversedEdits, withContents } from "../../landing/edits.ts"
 import { commitRulesOf } from "../../landing/hooks.ts"
 import type { Move } from "../../landing/move.ts"
 import { InTheWay } from "../../landing/obstacles.ts"
-import { branchMove, editsTo, mergeAll, snapshotFor } from "../../landing/plans.ts"
+import { branchMove, earlierEdits, editsTo, mergeAll, snapshotFor } from "../../landing/plans.ts"
 import type { LandingPlace, RunEvent, Whereabouts } from "../../run/events.ts"
 import { branchName, whereLeft } from "../../run/result.ts"
 import type { Run, TaskState } from "../../run/state.ts"
@@ -26,24 +26,9 @@ export type Planner = (isReal: boolean) => Promise<Plan>
 export type Work = { run: Run; shelf: Shelf; store?: Store; states: TaskState[]; pieces: Piece[] }
 
 export async function inWorkingTree(work: Work, way: "in" | "out"): Promise<Plan> {
-  const { run, shelf, store, states } = work
+  const { run, store, states } = work
   const pieces = work.pieces.filter(({ by }) => by !== "unknown")
-  const ofTrees = pieces.filter(({ by }) => !by)
-  const changes = way === "in" ? forwards(ofTrees) : backwards(ofTrees)
-  const moved = pathsOf(
-    changes.flatMap(({ differences }) => differences.filter(({ after }) => after?.mode === SUBMODULE)),
-  )
-  if (way === "in" && moved.length > 0) throw new Error(`Only a commit can move the submodule ${listed(moved)}.`)
-  const writes = states.toSorted((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0)).flatMap(({ writes }) => writes ?? [])
-  const edits = await editsFor(shelf, way === "in" ? writes : reversedEdits(writes).reverse())
-  if (store && changes.length > 0) {
-    const { tree } = await snapshotFor(store, changes)
-    const others = await editsTo(store, tree, await mergeAll(store, tree, changes))
-    const both = pathsOf(others).filter((path) => edits.some((edit) => edit.path === path))
-    if (both.length > 0)
-      throw new Error(`Tasks in place and apart both changed ${listed(both)}. Name one task at a time.`)
-    edits.push(...others)
-  }
+  const edits = await editsOf(work, way)
 
   const isOut = store && way === "out"
   const { index, left: staged = [] } = isOut ? await unstaging(store, pieces) : { index: undefined }
@@ -66,6 +51,30 @@ export async function inWorkingTree(work: Work, way: "in" | "out"): Promise<Plan
     move: { edits, index },
     events: movedEvents(work, way === "in" ? () => "working-tree" : back, left),
   }
+}
+
+/** A file that a task wrote in place goes by its bytes, so what others did to it must too, all in their order. */
+async function editsOf({ shelf, store, states, pieces }: Work, way: "in" | "out"): Promise<Edit[]> {
+  const steps = states.map(({ endedAt = 0, writes = [] }) => ({ at: endedAt, writes }))
+  const written = new Set(steps.flatMap(({ writes }) => pathsOf(writes)))
+  const apart: Piece[] = []
+  for (const piece of pieces.filter(({ by }) => !by)) {
+    const { shared, own = [] } = Object.groupBy(piece.differences, ({ path }) => (written.has(path) ? "shared" : "own"))
+    apart.push({ ...piece, differences: own })
+    if (!store || !shared) continue
+    const writes = await withContents(store, await store.treeOf("HEAD"), shared, await earlierEdits(store))
+    steps.push({ at: piece.at, writes })
+  }
+  const writes = steps.sort((a, b) => a.at - b.at).flatMap(({ writes }) => writes)
+  const edits = await editsFor(shelf, way === "in" ? writes : reversedEdits(writes).reverse())
+  if (!store || apart.length === 0) return edits
+
+  const changes = way === "in" ? forwards(apart) : backwards(apart)
+  const moved = changes.flatMap(({ differences }) => differences.filter(({ after }) => after?.mode === SUBMODULE))
+  if (way === "in" && moved.length > 0)
+    throw new Error(`Only a commit can move the submodule ${listed(pathsOf(moved))}.`)
+  const { tree } = await snapshotFor(store, changes)
+  return [...edits, ...(await editsTo(store, tree, await mergeAll(store, tree, changes)))]
 }
 
 /** Commits that are still the branch's last and were never pushed are removed. Otherwise one more commit reverts them. */

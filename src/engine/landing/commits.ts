@@ -43,13 +43,7 @@ export async function commitFor(
     if (moved.length > 0)
       endTask(task, failure("landing", `only a commit can move the submodule ${listed(moved)}. ${way}`))
     const spared = await onlyIgnored(store, change)
-    return store.asCommit(
-      await store.changed(
-        tree,
-        spared.map(({ path, before }) => [path, before]),
-      ),
-      parent,
-    )
+    return store.asCommit(await store.withSide(tree, spared, "before"), parent)
   }
   const { isolate, description, prompt } = state.task
   const files = pathsOf(change)

@@ -1,5 +1,6 @@
 // Changes a live run's line: merges a task's work, takes work off again, and starts from a newer snapshot.
 import { listed } from "../../base/format.ts"
+import { isSecretFile } from "../../base/secrets.ts"
 import { takeTurn } from "../../base/turns.ts"
 import { currentRef } from "../../git/git.ts"
 import { openStore, type Store } from "../../git/store.ts"
@@ -10,9 +11,12 @@ import { destinationOf } from "../../landing/destination.ts"
 import { mergerOn } from "../../landing/merge.ts"
 import { InTheWay } from "../../landing/obstacles.ts"
 import type { CheckResult, LandingPlace, Line, RunEvent } from "../../run/events.ts"
+import { missingWork } from "../../run/result.ts"
 import { dependantsOf, notTakenIn, type Run, type TaskState, tipOf } from "../../run/state.ts"
 import { type Candidate, type Ending, failure } from "../../run/task.ts"
+import { listIncluded } from "../../workspace/environment/listing.ts"
 import { writeWork } from "../../workspace/kept.ts"
+import { isCovered } from "../../workspace/paths.ts"
 import { taskFolder } from "../folders.ts"
 import { type Actor, endTask, type LiveTask, record } from "../live.ts"
 import { commitFor } from "./commits.ts"
@@ -84,21 +88,23 @@ export async function takeIn({ live, stop }: Actor): Promise<void> {
   const destination = destinationOf(run.landing as LandingPlace)
   const base = destination.makesCommits
     ? (await destination.start(store)).base
-    : await store.asCommit(await withWorkInCheckout(store, line.base, states), line.base)
+    : await store.asCommit(await withWorkInCheckout(store, line.base, states, line.leftOut?.secret), line.base)
   const renewed = await lineWithout(store, run, line, [], base)
   stop.signal.throwIfAborted()
   record(live, { type: "line", line: renewed, takenIn: states.map(({ task }) => task.id) })
 }
 
-/** A tree with the files that these tasks changed in the checkout, as they are there now. */
-export async function withWorkInCheckout(store: Store, tree: string, states: TaskState[]): Promise<string> {
+/** A tree with the files that these tasks changed in the checkout, as they are there now, `except` some. */
+export async function withWorkInCheckout(
+  store: Store,
+  tree: string,
+  states: TaskState[],
+  except: string[] = [],
+): Promise<string> {
   const files = new Set(states.flatMap(({ outcome }) => outcome?.changes?.files ?? []))
   const differences = files.size > 0 ? await store.differences(tree, (await store.snapshot()).tree) : []
-  const own = differences.filter(({ path }) => files.has(path))
-  return store.changed(
-    await store.treeOf(tree),
-    own.map(({ path, after }) => [path, after]),
-  )
+  const own = differences.filter(({ path }) => files.has(path) && !except.includes(path))
+  return store.withSide(await store.treeOf(tree), own, "after")
 }
 
 /** On a fleet worker: the commit that the coordinator's line has come to, and a task's work so far. */
@@ -113,7 +119,7 @@ export async function firstLine(
   const store = await openStore(place.checkout, id)
   if (relayed?.work) await writeWork(taskFolder({ id }, relayed.work.task), relayed.work)
   const line = relayed ? { base: relayed.tip, merges: [] } : await destinationOf(place).start(store)
-  return { line, events: leftOutEvents(line) }
+  return { line, events: await leftOutEvents(store, line) }
 }
 
 /** For a resume: the events that start the line again from what the user has now, with the work that waits on it. */
@@ -125,21 +131,24 @@ export async function renewLine(run: Run): Promise<RunEvent[]> {
   const landed = old ? [] : await unrecordedLandings(store, run)
   if (old && !destination.makesCommits && (await currentRef(place.checkout)) !== place.target) return []
   const fresh = await destination.start(store)
-  const line = await lineWithout(store, run, { ...fresh, merges: old?.merges ?? [] }, [])
+  const takenAway = [...run.tasks.values()].filter((state) => missingWork(run, state))
+  const line = await lineWithout(store, run, { ...fresh, merges: old?.merges ?? [] }, takenAway)
   // What the user has committed cannot be lost, so a child may merge it.
   const edited = old && !destination.makesCommits ? pathsOf(await store.differences(old.base, fresh.base)) : []
   const takenIn = notTakenIn(run.tasks.values()).map(({ task }) => task.id)
-  return [...landed, { type: "line", line, edited, takenIn }, ...leftOutEvents(line)]
+  return [...landed, { type: "line", line, edited, takenIn }, ...(await leftOutEvents(store, line))]
 }
 
-function leftOutEvents({ leftOut }: Line): RunEvent[] {
-  const { large = [], secret = [] } = leftOut ?? {}
+async function leftOutEvents({ checkout }: Store, { leftOut }: Line): Promise<RunEvent[]> {
+  const { large = [], secret: all = [] } = leftOut ?? {}
+  const included = new Set(all.length > 0 ? (await listIncluded(checkout, [""])).filter(isSecretFile) : [])
+  const secret = all.filter((path) => !isCovered(path, included))
   const limits = `${MAX_UNTRACKED_MB.file} MB each and ${MAX_UNTRACKED_MB.all} MB in all`
   const notices = [
     large.length > 0 &&
       `Tasks and checks went without these untracked files, past the limit of ${limits}: ${listed(large)}.`,
     secret.length > 0 &&
-      `Tasks and checks went without the uncommitted content of ${listed(secret)}, which may hold keys. If they need it, list it in .worktreeinclude.`,
+      `Tasks and checks went without the uncommitted content of ${listed(secret)}, which may hold keys. An untracked one comes if .worktreeinclude names it.`,
   ].filter((notice) => typeof notice === "string")
   return notices.length > 0 ? [{ type: "advised", notices }] : []
 }

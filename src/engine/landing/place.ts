@@ -37,7 +37,7 @@ export async function checkoutToCopy(directory: string, land?: LandMode): Promis
   const version = await gitVersion()
   if (Bun.semver.order(version, GIT_VERSIONS.oldest) < 0)
     throw new Error(
-      `Workspaces need git ${GIT_VERSIONS.oldest} or later, and this is ${version}. Ask the user to upgrade it.`,
+      `Workspaces need git ${GIT_VERSIONS.oldest} or later, and this is ${version}. Ask the user to upgrade it${land === "branch" ? "" : ", or pass isolate: false"}.`,
     )
   return checkout
 }
@@ -76,7 +76,7 @@ export async function uncommittedNote(
   const named = uncommitted.flatMap(({ path }) => (isNamed(path) ? [path] : []))
   const files = [...new Set([...named, ...uncommitted.flatMap(({ path, isTracked }) => (isTracked ? [path] : []))])]
   if (files.length === 0) return undefined
-  const risk = land === "branch" ? "" : ", and one that changes the same file cannot land until that is committed"
+  const risk = land === "branch" ? "" : ", and work that conflicts with it cannot land"
   return `The tasks start without the uncommitted work in ${listed(files, 10)}${risk}. land: "changes" starts from it.`
 }
 

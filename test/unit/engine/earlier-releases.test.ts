@@ -72,6 +72,8 @@ function restore(sample: string, run: string) {
 describe("1bc7f16, killed while landing changes over uncommitted files", () => {
   const killed = () => restore("1bc7f16-changes", "run_9b93f0ae8f")
   const OWN = { ...START, "notes.txt": notes("one"), "draft.txt": "untracked\n" }
+  // The child wrote the ignored file by name, so it is part of its work.
+  const RESUMED = { ...OWN, ...whole("landed", "failed", "cut", "later"), "failed.local": "ignored\n" }
 
   test("resume goes on from each task's work, and undo leaves just the user's own", async () => {
     const { act, asked, found, files, statuses, git, head, branches } = killed()
@@ -84,7 +86,7 @@ describe("1bc7f16, killed while landing changes over uncommitted files", () => {
     expect(found.failed).toMatchObject({ "failed.txt": "half\n", "failed.local": "ignored\n" })
     expect(found.cut).toMatchObject({ "cut.txt": "half\n", "notes.txt": expect.stringContaining("FIVE") })
     expect(found.later).toMatchObject({ ...whole("landed", "cut"), "draft.txt": "untracked\n" })
-    const all = { ...OWN, ...whole("landed", "failed", "cut", "later"), "notes.txt": notes("one", "three", "five") }
+    const all = { ...RESUMED, "notes.txt": notes("one", "three", "five") }
     expect(files()).toEqual(all)
     expect([head(), git("diff", "--cached"), branches()]).toEqual([start, "", ["main"]])
 
@@ -98,7 +100,7 @@ describe("1bc7f16, killed while landing changes over uncommitted files", () => {
     const { act, files, folder } = killed()
     writeFiles(folder, { "notes.txt": notes("one") })
     await act("resume")
-    expect(files()).toEqual({ ...OWN, ...whole("landed", "failed", "cut", "later"), "notes.txt": notes("one", "five") })
+    expect(files()).toEqual({ ...RESUMED, "notes.txt": notes("one", "five") })
   })
 
   test("once cancelled, what had landed can be undone, and what had not can be applied", async () => {
