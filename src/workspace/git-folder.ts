@@ -31,19 +31,35 @@ const SETTINGS = {
 /** An address at which git gives up, with "protocol '…' is not supported". */
 const NO_PUSH = "a task never pushes: its changes are collected for it://"
 
+/** What a workspace takes from one of the user's repositories. `own` and `common` are its git folders. */
+export type Source = {
+  source: string
+  own: string
+  common: string
+  refs: string
+  identity: Identity
+  settings: string[]
+}
+
+export async function readSource(source: string): Promise<Source> {
+  const [places, refs, identity, scoped] = await Promise.all([
+    git(source, ["rev-parse", "--git-dir", "--git-common-dir"]),
+    git(source, ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
+    identityOf(source),
+    gitList(source, ["config", "-z", "--list", "--show-scope"]),
+  ])
+  const [own, common] = places.split("\n").map((path) => resolve(source, path)) as [string, string]
+  const isOurs = (entry: string, index: number): boolean => scoped[index - 1] === "command" && entry.startsWith("core.")
+  const settings = scoped.filter((entry, index) => index % 2 === 1 && !isOurs(entry, index))
+  return { source, own, common, refs, identity, settings }
+}
+
 /**
  * Makes `directory` a repository of its own that borrows the objects of `source`, reads its config and starts with a
  * copy of its refs. A git worktree would share the user's stash, branches and config with whoever works in it.
  */
-export async function writeGitFolder(source: string, directory: string, head: Head): Promise<Identity> {
-  const [places, refs, identity, hooksPaths, settings] = await Promise.all([
-    git(source, ["rev-parse", "--git-dir", "--git-common-dir"]),
-    git(source, ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
-    identityOf(source),
-    git(source, ["config", "--show-scope", "--get-all", "core.hooksPath"]),
-    gitList(source, ["config", "-z", "--list"]),
-  ])
-  const [own, common] = places.split("\n").map((path) => resolve(source, path)) as [string, string]
+export async function writeGitFolder(from: Source, directory: string, head: Head): Promise<void> {
+  const { source, own, common, refs, identity, settings } = from
   const folder = join(directory, ".git")
   // The hosts' undo snapshots may borrow these objects in turn.
   await emptyFolder(folder, ["objects"])
@@ -51,7 +67,7 @@ export async function writeGitFolder(source: string, directory: string, head: He
 
   const isSha256 = head.commit.length === 64
   // Only to override the user's, since `pre-commit install` refuses to run where it is set.
-  const hooks = /^(?!command\t)/m.test(hooksPaths) && { hooksPath: join(folder, "hooks") }
+  const hooks = settings.some((entry) => entry.startsWith("core.hookspath\n")) && { hooksPath: join(folder, "hooks") }
   const config = configText([join(common, "config"), join(own, "config.worktree")], {
     ...SETTINGS,
     core: { ...SETTINGS.core, repositoryFormatVersion: Number(isSha256), ...hooks },
@@ -73,7 +89,6 @@ export async function writeGitFolder(source: string, directory: string, head: He
     ...copied.map(([from, name]) => cp(join(from, name), join(folder, name), { dereference: true })),
     linkKeys([own, common], folder),
   ])
-  return identity
 }
 
 /** False once a child has removed `.git`, or started it anew. */

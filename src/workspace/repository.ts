@@ -3,10 +3,10 @@ import { cp, readFile, rm } from "node:fs/promises"
 import { join, posix, resolve } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { emptyFolder, removeTree } from "../base/folders.ts"
-import { commitOf, git, gitList, type Identity, tryGit } from "../git/git.ts"
+import { commitOf, git, gitList, type Identity } from "../git/git.ts"
 import { respelledFiles } from "../git/spelling.ts"
 import { copyObjects } from "../git/store.ts"
-import { addPatterns, exactly, type Head, writeGitFolder } from "./git-folder.ts"
+import { addPatterns, exactly, type Head, readSource, writeGitFolder } from "./git-folder.ts"
 
 const GITLINK = "160000"
 
@@ -28,14 +28,15 @@ type Folders = { checkout: string; directory: string; state: string }
 /** Puts a workspace's tracked files at a commit, and its submodules at theirs. Only what differs is written. */
 export async function checkOut(folders: Folders, head: Head, path = ""): Promise<Checkouts> {
   const [source, directory] = [join(folders.checkout, path), join(folders.directory, path)]
-  const [identity, sparse] = await Promise.all([
-    writeGitFolder(source, directory, head),
-    tryGit(source, ["config", "--type=bool", "core.sparseCheckout"]),
-  ])
+  const from = await readSource(source)
+  const { identity, settings } = from
+  await writeGitFolder(from, directory, head)
   // A copy that no child could reach, so that its record of the files' times can be trusted.
   const savedIf = (isSparse: boolean): string =>
     join(folders.state, `${isSparse ? "sparse" : "full"}-index-${Bun.hash.crc32(path)}`)
-  const isSparse = sparse.stdout.trim() === "true"
+  const isSparse = /^[^\n]*(\n(true|yes|on|1))?$/i.test(
+    settings.findLast((entry) => /^core\.sparsecheckout(\n|$)/.test(entry)) ?? "\n",
+  )
   const [saved, index] = [savedIf(isSparse), join(directory, ".git", "index")]
   // Once a checkout is no longer sparse, git would never write the files that its old index skips.
   await rm(savedIf(!isSparse), { force: true })

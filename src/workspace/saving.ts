@@ -3,7 +3,7 @@ import { removeTree } from "../base/folders.ts"
 import { commitOf, currentRef, git, isAncestor, pathInput, tryGit } from "../git/git.ts"
 import { differencesBetween } from "../git/trees.ts"
 import { ignoredState, madeSince } from "./environment/made.ts"
-import { borrowsObjects, writeGitFolder } from "./git-folder.ts"
+import { borrowsObjects, readSource, writeGitFolder } from "./git-folder.ts"
 import { withoutLeftOut } from "./history.ts"
 import { type Kept, keptFiles, updateKept, writeWork } from "./kept.ts"
 import { keepLeftCommits } from "./left-commits.ts"
@@ -115,7 +115,7 @@ async function commitWork(work: Work, message: string, kept: Kept): Promise<Obst
 
 async function restoreGitFolder({ checkout, directory, branch, published, store }: Work): Promise<void> {
   if (borrowsObjects(directory)) return
-  await writeGitFolder(checkout, directory, {
+  await writeGitFolder(await readSource(checkout), directory, {
     commit: published,
     branch,
     objects: store ? [join(store, "objects")] : [],
