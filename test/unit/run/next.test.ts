@@ -150,7 +150,7 @@ test("a run with a line neither hangs nor spins, whatever the gate says and wher
     }
 
     /** As `moveLine` does. It makes no move while a task has merged and not yet ended. */
-    function moveLine(kind: string): void {
+    function moveLine(kind: string) {
       expect(states.filter(({ merged, outcome }) => merged && !outcome)).toEqual([])
       const takenIn = notTakenIn(states).map(({ task }) => task.id)
       const culprit = chance(30) && anyOf(states.filter(({ merged }) => merged))
@@ -167,7 +167,7 @@ test("a run with a line neither hangs nor spins, whatever the gate says and wher
       if (kind === "gate") happen({ type: "gated", gate: { breakages: [] } })
     }
 
-    function advance({ task: { id: task, isolate }, merged, landed }: any, round: number): void {
+    function advance({ task: { id: task, isolate }, merged, landed }: any, round: number) {
       if (merged || landed) return finish(task, { status: "done" })
       if (chance(15)) return finish(task, { status: chance(50) ? "failed" : "parked", until: round + 3 })
       if (!isolate) return finish(task, { status: "done", changes: { files: chance(70) ? [task] : [] } })
