@@ -6,6 +6,7 @@ import type { Names } from "./task.ts"
 
 const MAX_BROKEN_LINES = 10
 const MAX_NAMED = 5
+const TONES = ["failure", "warning", "success"] as const
 
 /** For example "3 tests now pass (a, b, c), 412 still pass, 4 were already failing (…)". New failures come first. */
 export function tallyText({ broken, gone, mended, kept, old }: Tally): string {
@@ -41,9 +42,17 @@ export function namesText({ count, names }: Names): string {
   )
 }
 
-/** What the checks of the final tree found, and what else the user must hear of the run as a whole. */
-export function gateLines({ gate, check, line, notices, gateCommands = [], gateRefusal }: Run): string[] {
-  if (!gate) return notices
+export type GateNote = { text: string; tone: (typeof TONES)[number]; verdict?: Verdict }
+
+export function gateLines(run: Run): string[] {
+  return gateNotes(run).map(({ text }) => text)
+}
+
+/** What the checks of the final tree found, and what else the user must hear of the run as a whole. Failures come first. */
+export function gateNotes({ gate, check, line, notices, gateCommands = [], gateRefusal }: Run): GateNote[] {
+  const notes = (tone: GateNote["tone"], ...texts: unknown[]): GateNote[] =>
+    texts.flatMap((text) => (typeof text === "string" && text ? { text, tone } : []))
+  if (!gate) return notes("warning", ...notices)
   const { breakages, verdicts = [], skipped, flaky = [] } = gate
   const own = verdicts.find(({ command }) => command === check)
   const isPassed = own ? own.outcome === "passed" : breakages.every(({ victims }) => victims.length > 0)
@@ -55,17 +64,29 @@ export function gateLines({ gate, check, line, notices, gateCommands = [], gateR
     return `Broken: ${quoted(commands)}, ${whose}, fails on the final tree. ${blameFor(breakage)}`
   })
   return [
-    ...broken,
-    more > 0 && `Broken: ${plural(more, "more check")}.`,
-    ...verdicts.filter((verdict) => verdict !== own || own.tests || own.outcome === "timed-out").map(verdictLine),
-    check && isPassed && !skipped && `The run's check ${quoted([check])} passes on the final tree.`,
-    check && skipped && `The run's check ${quoted([check])} did not run: ${skipped}.`,
-    gateRefusal && `The gate ${quoted(gateCommands)} was not permitted, so nothing is verified. ${gateRefusal}`,
-    flaky.length > 0 && `Warning: ${flakyWarning(flaky)}.`,
-    line?.merges.some(({ from, to }) => from !== to) &&
-      `The work was not handed over, since ${skipped ?? "it has not passed the gate"}. It is kept, for resume or apply.`,
-    ...notices,
-  ].filter((line): line is string => typeof line === "string" && line !== "")
+    ...notes("failure", ...broken, more > 0 && `Broken: ${plural(more, "more check")}.`),
+    ...verdicts
+      .filter((verdict) => verdict !== own || own.tests || own.outcome === "timed-out")
+      .map((verdict) => ({ text: verdictLine(verdict), tone: toneOf(verdict), verdict })),
+    ...notes(
+      "success",
+      check && isPassed && !skipped && `The run's check ${quoted([check])} passes on the final tree.`,
+    ),
+    ...notes(
+      "warning",
+      check && skipped && `The run's check ${quoted([check])} did not run: ${skipped}.`,
+      gateRefusal && `The gate ${quoted(gateCommands)} was not permitted, so nothing is verified. ${gateRefusal}`,
+      flaky.length > 0 && `Warning: ${flakyWarning(flaky)}.`,
+      line?.merges.some(({ from, to }) => from !== to) &&
+        `The work was not handed over, since ${skipped ?? "it has not passed the gate"}. It is kept, for resume or apply.`,
+      ...notices,
+    ),
+  ].sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone))
+}
+
+function toneOf({ outcome, tests }: Verdict): GateNote["tone"] {
+  if (outcome === "broken") return "failure"
+  return outcome === "passed" && !tests?.gone.count ? "success" : "warning"
 }
 
 function verdictLine({ command, outcome, tests }: Verdict): string {
