@@ -1,5 +1,5 @@
 // Words what the gate found, for every view.
-import { listed, plural } from "../base/format.ts"
+import { formatDuration, listed, plural } from "../base/format.ts"
 import type { Breakage, Tally, Verdict } from "./events.ts"
 import type { Run } from "./state.ts"
 import type { Names } from "./task.ts"
@@ -89,14 +89,15 @@ function toneOf({ outcome, tests }: Verdict): GateNote["tone"] {
   return outcome === "passed" && !tests?.gone.count ? "success" : "warning"
 }
 
-function verdictLine({ command, outcome, tests }: Verdict): string {
+function verdictLine({ command, outcome, tests, startMs }: Verdict): string {
+  const hang =
+    startMs === undefined ? "" : ` It took ${formatDuration(startMs)} before this run, so the work may hang it.`
   const said = {
     passed: "passes.",
     broken: "fails, and did not before this run.",
     red: "fails, and did before this run too.",
     unusable: "is unusable: it failed before this run too, and names no test. Mend it, or set verify.gate.",
-    "timed-out":
-      "passed its time limit, so it gives no verdict and nothing is verified. Set verify.gate to a narrower command, such as the unit tests alone, or raise safety.checkTimeoutMs.",
+    "timed-out": `passed its time limit, so it gives no verdict and nothing is verified.${hang} If it is just slow, set verify.gate to a narrower command, such as the unit tests alone, or raise safety.checkTimeoutMs.`,
   }[outcome]
   return `Gate ${quoted([command])}${tests && outcome !== "unusable" ? `: ${tallyText(tests)}` : ` ${said}`}`
 }

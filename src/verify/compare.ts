@@ -5,6 +5,8 @@ import type { CommandResult } from "./command.ts"
 import type { TestResult } from "./results/observed.ts"
 
 const MAX_NAMES = 50
+/** How Mocha, unittest and Bun name a hook that failed. */
+const HOOK = /"(before|after) (all|each)" hook|^(setUp|tearDown)(Class|Module) \(|\(unnamed\)( \(\d+\))?$/
 
 /** `broken` fail now and did not before, and `old` did then too. `gone` no longer run. */
 export type Comparison = Record<"broken" | "gone" | "mended" | "kept" | "old", TestResult[]>
@@ -36,17 +38,19 @@ export function compare(before: CommandResult, after: CommandResult, changed: Se
   function kindOf(test: TestResult): keyof Comparison | "skipped" {
     const earlier = was.get(keyOf(test))
     if (hasFailed(test)) return (earlier ? hasFailed(earlier) : wasOutOfReach(test)) ? "old" : "broken"
-    if (hasPassed(test)) return earlier && hasPassed(earlier) ? "kept" : "mended"
+    if (hasPassed(test) && !isCommand(test)) return earlier && hasPassed(earlier) ? "kept" : "mended"
     return "skipped"
   }
 
   const { broken = [], mended = [], kept = [], old = [] } = Object.groupBy(now.values(), kindOf)
-  const gone = (before.tests ?? []).filter(
-    (test) =>
-      test.outcome !== "skipped" &&
-      test.name !== test.file &&
-      (now.get(keyOf(test))?.outcome ?? "skipped") === "skipped",
-  )
+  const suites = new Set(after.tests?.flatMap((test) => suitesOf(test).map((name) => keyOf({ ...test, name }))))
+  const isGone = (test: TestResult): boolean => {
+    const outcome = now.get(keyOf(test))?.outcome
+    if (test.outcome === "skipped" || test.name === test.file) return false
+    // A hook or a suite is reported only while it fails.
+    return outcome ? outcome === "skipped" : hasPassed(test) || !(HOOK.test(test.name) || suites.has(keyOf(test)))
+  }
+  const gone = (before.tests ?? []).filter(isGone)
   return { broken, gone, mended, kept, old }
 }
 
@@ -71,6 +75,10 @@ export function hasPassed({ outcome }: TestResult): boolean {
 
 export function hasFailed({ outcome }: TestResult): boolean {
   return outcome === "failed"
+}
+
+function suitesOf({ name }: TestResult): string[] {
+  return [...name.matchAll(/ > /g)].map(({ index }) => name.slice(0, index))
 }
 
 function byKey(result: CommandResult): Map<string, TestResult> {

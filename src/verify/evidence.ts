@@ -1,5 +1,5 @@
 // What a passing check shows about one piece of work.
-import { tailOf } from "../base/clip.ts"
+import { shortened } from "../base/clip.ts"
 import { listed } from "../base/format.ts"
 import { lineMarkerOf } from "../base/source-lines.ts"
 import { type Difference, pathsOf, type Trees } from "../git/trees.ts"
@@ -37,8 +37,9 @@ export async function gatherEvidence(trees: Trees, subject: Subject, trial: Tria
     const before = await trial(await trees.changed(tree, without), commands, "alone")
     const { gone } = compare(before, passed, new Set())
     if (gone.length > 0 && before.name === passed.name) return { kind: "own-tests", files: [], gone: namesOf(gone) }
-    if (!before.passed && !before.timedOut && !before.isUnready)
-      return { kind: "fixed", output: tailOf(before.output, MAX_KEPT_OUTPUT) }
+    // A check that is known to be flaky may have failed by chance.
+    if (!before.passed && !before.timedOut && !before.isUnready && !passed.flaky)
+      return { kind: "fixed", output: shortened(before.output, MAX_KEPT_OUTPUT) }
   }
 
   const present = new Set(pathsOf(differences.filter(({ after }) => after)))

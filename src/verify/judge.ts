@@ -1,15 +1,18 @@
 // The one judge. It runs the gate before and after some changes, and finds the change behind each new failure.
 import type { Verdict } from "../run/events.ts"
 import type { CommandResult } from "./command.ts"
-import { compare, failAlike, hasPassed, keyOf, tallyOf } from "./compare.ts"
+import { type Comparison, compare, failAlike, hasPassed, keyOf, tallyOf } from "./compare.ts"
 import { loadedBy } from "./evidence.ts"
 import type { TestResult } from "./results/observed.ts"
 
 /**
  * Runs commands in order on a clean copy of a tree, up to the first that fails. Each way of asking runs them once at
  * most. `start` takes a result from an earlier run too, and `alone` only one that no other check could disturb.
+ * `again` is a second `alone`.
  */
-export type Trial = (tree: string, commands: string[], how?: "start" | "alone") => Promise<TrialResult>
+export type Trial = (tree: string, commands: string[], how?: "start" | Alone) => Promise<TrialResult>
+
+type Alone = "alone" | "again"
 
 /** With `isUnready`, the copy could not be set up, so the commands did not run. */
 export type TrialResult = CommandResult & { isRemembered?: boolean; isUnready?: boolean }
@@ -37,8 +40,8 @@ export async function judge<S extends Step>(trial: Trial, { start, steps, gate }
   const changed = new Set(steps.flatMap(({ files }) => files))
   const stepAt = (count: number): S => steps[count - 1] as S
   const treeAfter = async (count: number): Promise<string> => (count === 0 ? start : stepAt(count).tree())
-  const alone = async (count: number, commands: string[]): Promise<TrialResult> =>
-    trial(await treeAfter(count), commands, "alone")
+  const alone = async (count: number, commands: string[], how: Alone = "alone"): Promise<TrialResult> =>
+    trial(await treeAfter(count), commands, how)
 
   /**
    * Bisects for the step at which each key goes bad. Every run is alone, so a key that no run shows bad again was
@@ -61,43 +64,47 @@ export async function judge<S extends Step>(trial: Trial, { start, steps, gate }
   async function judgeCommand(command: string, first: TrialResult, after: TrialResult): Promise<Verdict> {
     if (first.timedOut || after.timedOut)
       return { command, outcome: "timed-out", startMs: first.timedOut ? undefined : first.ms }
-    const seen = compare(first, after, changed)
-    // A start that is stale or was disturbed must neither blame a step nor excuse one.
-    const isInDoubt =
-      (first.isRemembered && seen.broken.length + seen.gone.length > 0) ||
-      ((first.isRemembered || first.overlapped) && !failAlike(first, seen.old))
-    const before = isInDoubt ? await alone(0, [command]) : first
-    const found = isInDoubt ? compare(before, after, changed) : seen
-    async function culpritsOf(tests: TestResult[]): Promise<Map<S, TestResult[]>> {
-      const culprits = new Map(
-        await bisect(tests.map(keyOf), [0, steps.length], async (count) => {
-          const { broken, gone } = compare(before, await alone(count, [command]), changed)
-          return new Set([...broken, ...gone].map(keyOf))
-        }),
-      )
+    const before = isInDoubt(first, compare(first, after, changed)) ? await alone(0, [command]) : first
+    if (before.timedOut) return { command, outcome: "timed-out" }
+
+    async function culpritsOf(
+      kind: "broken" | "gone",
+      tests: TestResult[],
+      how?: Alone,
+    ): Promise<Map<S, TestResult[]>> {
+      const badAfter = async (count: number): Promise<Set<string>> =>
+        new Set(compare(before, await alone(count, [command], how), changed)[kind].map(keyOf))
+      const culprits = new Map(await bisect(tests.map(keyOf), [0, steps.length], badAfter))
       return Map.groupBy(
         tests.filter((test) => culprits.has(keyOf(test))),
         (test) => culprits.get(keyOf(test)) as S,
       )
     }
 
-    const culprits = await culpritsOf(found.broken)
-    const broken = [...culprits.values()].flat()
-    for (const [culprit, tests] of culprits) judgement.failures.push({ culprit, tests, result: after, owners: [] })
-    // A failure may stop the runner, so only a run without one shows what is gone.
-    const isFlaky = broken.length === 0 && found.broken.length > 0
-    const last = isFlaky ? await alone(steps.length, [command]) : after
-    const final = isFlaky ? compare(before, last, changed) : found
-    if (isFlaky) judgement.flaky.push(command)
-    const gone = broken.length > 0 ? [] : final.gone
-    const editors = Map.groupBy(gone, ({ file }) => steps.findLast(({ files }) => files.includes(file ?? "")))
-    for (const [step, tests] of [...editors, ...(await culpritsOf(editors.get(undefined) ?? []))])
+    let [last, found, culprits] = [after, compare(before, after, changed), new Map<S, TestResult[]>()]
+    // A flaky failure may have stopped the command before a real one, which then has to repeat too.
+    for (const how of ["alone", "again"] as const) {
+      culprits = await culpritsOf("broken", found.broken, how)
+      if (culprits.size > 0 || found.broken.length === 0) break
+      if (how === "alone") judgement.flaky.push(command)
+      last = await alone(steps.length, [command], how)
+      found = compare(before, last, changed)
+    }
+    for (const [culprit, tests] of culprits) judgement.failures.push({ culprit, tests, result: last, owners: [] })
+
+    // A failure may stop the runner, so only a run without a new one shows what is gone.
+    const gone = found.broken.length > 0 ? [] : found.gone
+    const byEditor = Map.groupBy(gone, ({ file = "" }) => {
+      const editors = steps.filter(({ files }) => files.includes(file))
+      return editors.length === 1 ? editors[0] : undefined
+    })
+    for (const [step, tests] of [...byEditor, ...(await culpritsOf("gone", byEditor.get(undefined) ?? []))])
       if (step) judgement.gone.set(step, [...(judgement.gone.get(step) ?? []), ...tests])
     for (const file of loadedBy(last)) judgement.loaded.add(file)
 
-    const isUnusable = !last.passed && !before.passed && !before.tests?.length && !last.tests?.some(hasPassed)
-    const outcome = broken.length > 0 ? "broken" : last.passed ? "passed" : isUnusable ? "unusable" : "red"
-    const tests = last.tests?.length || before.tests?.length ? tallyOf({ ...final, broken, gone }) : undefined
+    const broken = [...culprits.values()].flat()
+    const outcome = broken.length > 0 ? "broken" : outcomeOf(before, last)
+    const tests = last.tests?.length || before.tests?.length ? tallyOf({ ...found, broken, gone }) : undefined
     return { command, outcome, tests, output: last.passed ? undefined : last.output }
   }
 
@@ -141,4 +148,18 @@ export async function judge<S extends Step>(trial: Trial, { start, steps, gate }
   }
   for (const [index, result] of results.entries()) if (!result.passed) await judgeCheck(checks[index] as S[], result)
   return judgement
+}
+
+/** A start that is stale or was disturbed, perhaps by a child's own commands, must neither blame a step nor excuse one. */
+function isInDoubt(start: TrialResult, { broken, gone, old }: Comparison): boolean {
+  if (start.isRemembered && broken.length + gone.length > 0) return true
+  // A command that names no test may fail in the same words for any reason.
+  return !failAlike(start, old) || Boolean(start.overlapped && old.some(({ name }) => name === start.name))
+}
+
+/** For a command with no new failure. */
+function outcomeOf(before: TrialResult, after: TrialResult): Verdict["outcome"] {
+  if (before.passed || after.passed) return "passed"
+  const namesTests = before.tests?.some(({ name, file }) => name !== file) || after.tests?.some(hasPassed)
+  return namesTests ? "red" : "unusable"
 }

@@ -3,7 +3,7 @@ import conflictText from "../../../rules/tasks/conflict.md" with { type: "text" 
 import reviewPrompt from "../../../rules/tasks/review.md" with { type: "text" }
 import silentText from "../../../rules/tasks/silent.md" with { type: "text" }
 import verdictPrompt from "../../../rules/tasks/verdict.md" with { type: "text" }
-import { headOf, tailOf } from "../../base/clip.ts"
+import { headOf, shortened } from "../../base/clip.ts"
 import { fill } from "../../base/template.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import type { CheckResult } from "../../run/events.ts"
@@ -98,7 +98,7 @@ async function review(task: LiveTask, site: Site, agent: string): Promise<CheckR
   let text = (await askChild(task, site, reviewer, () => brief)) ?? ""
   if (!verdictOf(text)) text += `\n\n${await askChild(task, site, reviewer, () => fill(verdictPrompt))}`
   const verdict = verdictOf(text)
-  const output = tailOf(text, MAX_CHECK_OUTPUT)
+  const output = shortened(text, MAX_CHECK_OUTPUT)
   // The implementer has nothing to mend, so trying again would only spend.
   if (!verdict) endTask(task, failure("check", `${agent}'s review gave no verdict, which is not approval:\n${output}`))
   return { name: REVIEW_BY + agent, passed: verdict === "APPROVE", output }

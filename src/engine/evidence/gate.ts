@@ -24,7 +24,7 @@ import { handOver } from "../landing/hand-over.ts"
 import { lineWithout, takeIn } from "../landing/line.ts"
 import { type Actor, cancelRun, record } from "../live.ts"
 import { historyOf, type TaskStep } from "./history.ts"
-import { gateOfRun, inGateWorkspace } from "./starting-tree.ts"
+import { gateOfRun, gateWithinCheck, inGateWorkspace } from "./starting-tree.ts"
 import { failsInCopy } from "./task-evidence.ts"
 
 const MAX_SENT_BACK = 2
@@ -78,9 +78,13 @@ async function judgeAndHandOver(actor: Actor, isFinal: boolean): Promise<Gate | 
 }
 
 async function judged(actor: Actor, gate: string[]): Promise<Found> {
-  const { start, steps } = await historyOf(await actor.live.store(), actor.live.run)
+  const { run } = actor.live
+  const { start, steps } = await historyOf(await actor.live.store(), run)
   return inGateWorkspace(actor, async (trial) => {
-    const judgement = await judge(trial, { start, steps, gate })
+    const first = await judge(trial, { start, steps, gate })
+    const { outcome = "passed" } = first.verdicts.find(({ command }) => command === run.check) ?? {}
+    const unreached = outcome === "passed" || outcome === "broken" ? [] : await gateWithinCheck(run)
+    const judgement = unreached.length > 0 ? await judge(trial, { start, steps, gate: [...gate, ...unreached] }) : first
     const [last, ran] = [steps.at(-1), judgement.verdicts.find(({ outcome }) => outcome !== "timed-out")]
     const commands = ran ? [ran.command] : steps.find(({ checks }) => checks.length > 0)?.checks
     const notices = last && commands ? (await trial(await last.tree(), commands)).notices : []

@@ -28,6 +28,21 @@ export function gateOfRun({ check, gateCommands = [], gateRefusal, directory }: 
   return withoutRepeats([...(check ? [check] : []), ...(gateRefusal ? [] : gateCommands)], directory)
 }
 
+/** The gate's commands that the run's check runs among others, and so may not reach when it fails. */
+export async function gateWithinCheck({
+  check = "",
+  gateCommands = [],
+  gateRefusal,
+  directory,
+}: Run): Promise<string[]> {
+  const adds = async (first: string, second: string): Promise<boolean> =>
+    (await withoutRepeats([first, second], directory)).length > 1
+  const within: string[] = []
+  for (const command of gateRefusal ? [] : gateCommands)
+    if (!(await adds(check, command)) && (await adds(command, check))) within.push(command)
+  return within
+}
+
 /** A run has one workspace for its gate, whoever uses it. */
 export async function inGateWorkspace<T>(actor: Actor, use: (trial: Trier["trial"]) => Promise<T>): Promise<T> {
   using _turn = await takeTurn(actor.live.gateQueue, actor.stop.signal)

@@ -8,7 +8,8 @@ import { asOne, trierFor } from "./trials.ts"
 /** Records what the task's check shows about the work on which it has passed. Rejects only when the task is stopped. */
 export async function recordEvidence(task: LiveTask, work: Range | undefined): Promise<void> {
   const { live, state, stop } = task
-  const isChecked = commandsOf(state.task).length > 0 || (live.run.gateCommands?.length && work?.from !== work?.to)
+  const hasGate = live.run.gateCommands?.length || live.run.check
+  const isChecked = commandsOf(state.task).length > 0 || (hasGate && work?.from !== work?.to)
   // The coordinator judges what a fleet worker made.
   if (!isChecked || state.evidence || live.run.kind === "fleet") return
   const evidence = await evidenceFor(task, work).catch((error) => untried(messageOf(error)))

@@ -62,11 +62,12 @@ export function trierFor(actor: Actor, preferred?: string): Trier {
     return { ...result, output: result.output.replaceAll(directory, "."), notices }
   }
 
-  async function trial(name: string, commands: string[], how?: "start" | "alone"): Promise<Result> {
+  async function trial(name: string, commands: string[], how?: Parameters<Trial>[2]): Promise<Result> {
     const store = await live.store()
     const tree = await store.treeOf(name)
     const subject = JSON.stringify([store.checkout, run.folder, run.setup || "", tree, commands])
-    const key = `${how === "alone"} ${subject}`
+    const isAlone = how === "alone" || how === "again"
+    const key = isAlone ? `${how} ${subject}` : subject
     const isGate = commands.length === 1 && [run.check, ...(run.gateCommands ?? [])].includes(commands[0])
     for (let known = trials.results.get(key); known; known = trials.results.get(key)) {
       // Whoever began it may have been stopped.
@@ -76,7 +77,11 @@ export function trierFor(actor: Actor, preferred?: string): Trier {
     async function begin(): Promise<Result> {
       const earlier = isGate && how === "start" && (await recall(subject))
       if (earlier) return { ...earlier, notices: [] }
-      const result = await execute(tree, commands, how === "alone")
+      // Other checks cannot have made it pass.
+      const other = isAlone ? trials.results.get(subject) : undefined
+      const beside = other && (await untilAborted(other, stop.signal).catch(() => undefined))
+      if (beside?.passed && !beside.isRemembered) return beside
+      const result = await execute(tree, commands, isAlone)
       if (isGate) await remember(subject, result)
       return result
     }
@@ -96,7 +101,12 @@ export function asOne(results: CommandResult[]): CommandResult {
   const last = results.at(-1) as CommandResult
   const all = <T>(lists: (T[] | undefined)[]): T[] | undefined =>
     lists.some(Boolean) ? lists.flatMap((list) => list ?? []) : undefined
-  return { ...last, tests: all(results.map(({ tests }) => tests)), loaded: all(results.map(({ loaded }) => loaded)) }
+  return {
+    ...last,
+    flaky: results.find(({ flaky }) => flaky)?.flaky,
+    tests: all(results.map(({ tests }) => tests)),
+    loaded: all(results.map(({ loaded }) => loaded)),
+  }
 }
 
 async function copyOf(actor: Actor, tree: string, preferred: string | undefined): Promise<Copy> {
