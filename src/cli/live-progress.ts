@@ -1,8 +1,9 @@
 import { formatCost, formatDuration } from "../base/format.ts"
 import { progressLine } from "../engine/report/summary.ts"
 import type { StoredRun } from "../journal/runs.ts"
-import { activeMs, type TaskState, taskStatus } from "../run/state.ts"
+import { activeMs, isAtGate, type TaskState, taskStatus } from "../run/state.ts"
 import { evidenceOf } from "../run/task.ts"
+import { AT_GATE } from "../run/verdicts.ts"
 
 type Output = { isTTY?: boolean; rows?: number; write(text: string): unknown }
 
@@ -11,6 +12,7 @@ export function liveProgress(stderr: Output = process.stderr): (run: StoredRun) 
   const shown = new Map<string, string>()
   let drawn = 0
   let hasBegun = false
+  let wasAtGate = false
 
   return (run) => {
     if (!hasBegun && run.uncommittedNote && !run.wasResumed) stderr.write(`${printable(run.uncommittedNote)}\n`)
@@ -23,6 +25,8 @@ export function liveProgress(stderr: Output = process.stderr): (run: StoredRun) 
           stderr.write(`${printable(`${state.task.id}: ${status}`)}\n`)
         shown.set(state.task.id, status)
       }
+      if (isAtGate(run) && !wasAtGate) stderr.write(`${run.id}: ${AT_GATE}\n`)
+      wasAtGate = isAtGate(run)
       return
     }
     const width = Math.max(...states.map(({ task }) => task.id.length))

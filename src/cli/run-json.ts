@@ -1,15 +1,30 @@
 import { clockOf, type StoredRun } from "../journal/runs.ts"
 import { type CostRow, costsOf } from "../run/costs.ts"
 import { criticalPath } from "../run/critical-path.ts"
+import type { Verdict } from "../run/events.ts"
 import { failureGroups } from "../run/failures.ts"
 import { branchName, doubtOf, resultOf, usageOf, whereIs } from "../run/result.ts"
-import { activeMs, countedTasks, hasStarted, itemsOf, runMs, shownStatus, type TaskState } from "../run/state.ts"
+import {
+  activeMs,
+  countedTasks,
+  hasStarted,
+  itemsOf,
+  runMs,
+  shownStatus,
+  type TaskState,
+  whyNoVerdict,
+} from "../run/state.ts"
 import { gateLines } from "../run/verdicts.ts"
+
+const WORST_FIRST: Verdict["outcome"][] = ["broken", "timed-out", "unusable", "red", "passed"]
 
 /** A run as `--json` prints it. Scripts depend on these names, so they are spelled out apart from the journal's. */
 export function runAsJson(run: StoredRun): object {
   const now = clockOf(run)
   const costs = costsOf(run)
+  const verdicts = (run.gate?.verdicts ?? []).toSorted(
+    (a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome),
+  )
   return {
     id: run.id,
     title: run.title,
@@ -30,7 +45,9 @@ export function runAsJson(run: StoredRun): object {
     branch: run.landing?.land === "branch" ? branchName(run.landing.target) : undefined,
     mergedChecks: run.batches.reduce((total, { checks }) => total + checks, 0),
     finalTree: gateLines(run),
-    gate: (run.gate?.verdicts ?? []).map(({ command, outcome, tests }) => ({
+    notices: run.notices,
+    noVerdict: whyNoVerdict(run),
+    gate: verdicts.map(({ command, outcome, tests }) => ({
       command,
       outcome,
       tests: tests && {
@@ -71,6 +88,7 @@ function taskAsJson(run: StoredRun, state: TaskState, now: number): object {
     item: task.item,
     agent: task.agent,
     needs: task.needs,
+    isolated: Boolean(task.isolate),
     status: shownStatus(state, run.status === "running"),
     started: hasStarted(state),
     cause: outcome?.status === "failed" ? outcome.cause : undefined,

@@ -2,7 +2,6 @@ import { formatSize, listed } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
 import type { Config } from "../config/schema.ts"
 import { checkoutToCopy } from "../engine/landing/place.ts"
-import { gitList } from "../git/git.ts"
 import { type Survey, surveyEnvironment } from "../workspace/environment/survey.ts"
 import { submodulesIn } from "../workspace/repository.ts"
 
@@ -14,24 +13,18 @@ export async function workspaceForecast(
   const checkout = await checkoutToCopy(project.directory)
   const { present, absent } = await submodulesIn(checkout)
   const { parts, lacks } = await surveyEnvironment(checkout, ["", ...present], maxCopyMb * 2 ** 20)
-  const uncommitted = await gitList(checkout, ["status", "-z", "--no-renames"])
   const lacking = (wanted: Survey["lacks"][number]["reason"]): string[] =>
     lacks.flatMap(({ path, reason }) => (reason === wanted ? [path] : []))
   const copies = parts.toSorted((a, b) => b.bytes - a.bytes).map(({ path, bytes }) => `${path} (${formatSize(bytes)})`)
-  const isCopied = (path: string): boolean => parts.some((part) => path.replace(/\/$/, "") === part.path)
 
   const facts = [
     copies.length > 0
       ? `Gets a copy of ${listed(copies)}.`
-      : "Gets the committed files; nothing is installed or built here.",
+      : "Gets the project's files; nothing is installed or built here.",
     ...sentence("Gets the submodules", present),
     ...(setup ? [`Runs ${setup}`] : []),
     ...sentence("Lacks what may hold secrets, unless .worktreeinclude lists it:", lacking("secret")),
     ...sentence("Lacks these ignored files, unless .worktreeinclude lists them:", lacking("other")),
-    ...sentence(
-      "Lacks your uncommitted changes to",
-      uncommitted.map((entry) => entry.slice(3)).filter((path) => !isCopied(path)),
-    ),
   ]
   const warnings = [
     ...sentence(`Lacks what is larger than worktree.maxCopyMb (${maxCopyMb} MB):`, lacking("too large")),

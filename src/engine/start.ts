@@ -165,7 +165,7 @@ export async function wakeRun(app: App, runID: string): Promise<void> {
 }
 
 /** A child's own runs arrive where that child works. Evolve's marks are its merge commits. */
-function landModeFor(
+export function landModeFor(
   { kind, land, branch, tasks }: RunRequest,
   parent: LiveTask | undefined,
   configured: LandMode = "changes",
@@ -196,7 +196,7 @@ async function isolationFor(
 }
 
 /** A run that only reads is spared git. A folder that git ignores has no `start`, since no copy would hold it. */
-async function positionOf(directory: string, hasWriter: boolean): Promise<Pick<RunPlan, "start" | "folder">> {
+export async function positionOf(directory: string, hasWriter: boolean): Promise<Pick<RunPlan, "start" | "folder">> {
   const checkout = checkoutOf(directory)
   if (!checkout) return {}
   const folder = relative(checkout, directory).replaceAll(sep, "/")

@@ -89,13 +89,17 @@ function withinProject(glob: string, directory: string): string {
 }
 
 /** An agent that may edit only some files, such as tests, has a rule for them after the one that denies the rest. */
-function canEdit({ rules }: AgentInfo): boolean {
+export function canEdit({ rules }: Pick<AgentInfo, "rules">): boolean {
   return ["*", ...rules.map(({ pattern }) => pattern)].some((path) => actionFor(rules, "edit", path) !== "deny")
 }
 
-function agentNamed(agents: AgentInfo[], wanted: string): AgentInfo {
+export function findAgent<Agent extends { name: string }>(agents: Agent[], wanted: string): Agent | undefined {
   const plain = wanted.trim().replace(/^@/, "").toLowerCase()
-  const agent = agents.find(({ name }) => name === wanted) ?? agents.find(({ name }) => name.toLowerCase() === plain)
+  return agents.find(({ name }) => name === wanted) ?? agents.find(({ name }) => name.toLowerCase() === plain)
+}
+
+function agentNamed(agents: AgentInfo[], wanted: string): AgentInfo {
+  const agent = findAgent(agents, wanted)
   if (agent) return agent
   const offered = agents.filter(({ hidden, mode }) => !hidden && mode !== "primary").map(({ name }) => name)
   throw new Error(`There is no agent "${wanted}". Choose from: ${offered.join(", ")}.`)

@@ -6,6 +6,8 @@ import { groupsOf, type Run, runMs, type TaskState, withItems } from "./state.ts
 
 /** A slot passes on a moment before or after its holder's phase is recorded as over. */
 const MAX_HANDOVER_MS = 2000
+/** Every task passes through the queue, which takes a moment with slots free too. */
+const MIN_WAIT_MS = 250
 
 /** `other` is time in which no task was under way, such as for tidying up. */
 export type PathPart = { task?: string; doing: Phase | "final checks" | "other"; ms: number }
@@ -41,7 +43,7 @@ export function criticalPath(run: Run, now: number): PathPart[] {
     backTo(idleFrom, { doing: gates.some((gate) => idleFrom < gate && gate <= at) ? "final checks" : "other" })
     if (!stretch) break
     const { state, phase, from } = stretch
-    const holder = phase === "queued" ? slotHolder(stretches, stretch, at) : undefined
+    const holder = phase === "queued" && at - from >= MIN_WAIT_MS ? slotHolder(stretches, stretch, at) : undefined
     backTo(holder?.to ?? from, { task: state.task.id, doing: phase })
     const own = byTask.get(state)?.findLast(({ to }) => to <= at)
     // A parked task waits for its model, and for no other task.

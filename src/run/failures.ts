@@ -2,7 +2,7 @@
 import { headOf, shortened } from "../base/clip.ts"
 import { oneLine } from "../base/format.ts"
 import { groupsOf, itemsOf, type Run, type TaskState, talliedTasks, withItems } from "./state.ts"
-import { type Cause, commandsOf, type Outcome, succeeded } from "./task.ts"
+import { type Cause, commandsOf, type Outcome, succeeded, type Task } from "./task.ts"
 
 /** How many failures show that a fan-out is hopeless: its very first items, or more while one of those is slow. */
 const TELLING = { first: 5, any: 20 }
@@ -30,8 +30,12 @@ export function failureGroups(run: Run): FailureGroup[] {
 }
 
 /** An item's value in one line, or another task's id. */
-export function labelOf({ task: { id, item = id } }: Pick<TaskState, "task">): string {
-  return shortened(oneLine(typeof item === "string" ? item : JSON.stringify(item)), MAX_LABEL)
+export function labelOf({ task }: Pick<TaskState, "task">): string {
+  return shortened(oneLine(wholeValue(task)), MAX_LABEL)
+}
+
+export function wholeValue({ id, item = id }: Task): string {
+  return typeof item === "string" ? item : JSON.stringify(item)
 }
 
 /** Why a fan-out should stop, if its first items failed alike, none has succeeded and some have yet to begin. */

@@ -262,6 +262,12 @@ export function needsGate(run: Run): boolean {
   return Boolean(run.check || run.line?.merges.length || hasChanges || provenTasks(run).length > 0)
 }
 
+/** All its tasks have ended, and their work is being judged. */
+export function isAtGate(run: Run): boolean {
+  const isPaused = run.pauses.some(({ to }) => to === undefined)
+  return run.endedAt === undefined && !isPaused && run.tasks.values().every(({ outcome }) => outcome) && needsGate(run)
+}
+
 /** Why the project's gate says nothing of the final tree, if it does not. */
 export function whyNoVerdict({ gate, gateRefusal, gateCommands }: Run): string | undefined {
   if (gate?.skipped) return gateCommands?.length ? gate.skipped : undefined

@@ -8,8 +8,11 @@ const MAX_BROKEN_LINES = 10
 const MAX_NAMED = 5
 const TONES = ["failure", "warning", "success"] as const
 
+export const AT_GATE = "checking the result"
+
 /** For example "3 tests now pass (a, b, c), 412 still pass, 4 were already failing (…)". New failures come first. */
-export function tallyText({ broken, gone, mended, kept, old }: Tally): string {
+export function tallyText(tally: Tally): string {
+  const { broken, gone, mended, kept, old } = tally
   const parts: [Names, one: string, many: string][] = [
     [broken, "now fails", "now fail"],
     [gone, "is gone or skipped", "are gone or skipped"],
@@ -22,14 +25,13 @@ export function tallyText({ broken, gone, mended, kept, old }: Tally): string {
     .map(
       ([{ count }, one, many], index) => `${index === 0 ? plural(count, "test") : count} ${count === 1 ? one : many}`,
     )
-  const lists = Object.entries({
-    "Now failing": broken,
-    "Gone or skipped": gone,
-    "Already failing": old,
-    "Now passing": mended,
-  })
-  const names = lists.flatMap(([title, tests]) => (tests.count > 0 ? ` ${title}: ${namesText(tests)}.` : []))
+  const names = namedTests(tally).map(([title, tests]) => ` ${title}: ${namesText(tests)}.`)
   return `${counts.join(", ") || "no test ran"}.${names.join("")}`
+}
+
+export function namedTests({ broken, gone, old, mended }: Tally): [title: string, Names][] {
+  const lists = { "Now failing": broken, "Gone or skipped": gone, "Already failing": old, "Now passing": mended }
+  return Object.entries(lists).filter(([, { count }]) => count > 0)
 }
 
 export function namesText({ count, names }: Names): string {

@@ -3,7 +3,7 @@ import type { FollowedRun } from "../journal/follow.ts"
 import { doubtOf, resultOf } from "../run/result.ts"
 import {
   activeMs,
-  allSucceeded,
+  isAtGate,
   type Run,
   shownStatus,
   type TaskState,
@@ -12,7 +12,7 @@ import {
   taskStatus,
 } from "../run/state.ts"
 import { succeeded } from "../run/task.ts"
-import { gateLines } from "../run/verdicts.ts"
+import { AT_GATE, gateNotes } from "../run/verdicts.ts"
 import type { Snapshot } from "./snapshot.ts"
 import { cut, cutName, printable } from "./text.ts"
 
@@ -27,6 +27,8 @@ const SIDEBAR_TASKS = 8
 const STRIP_TASKS = 3
 /** What both hosts leave for text in their sidebar. */
 const SIDEBAR_COLUMNS = 36
+const NOTE_COLUMNS = 4 * SIDEBAR_COLUMNS
+const NOTE_TONES = { failure: "error", warning: "warning", success: "muted" } as const
 /** The least that a name gets in the strip. */
 const STRIP_NAME_COLUMNS = 20
 
@@ -123,7 +125,7 @@ function runBlock(followed: FollowedRun, snapshot: Snapshot): Line[] {
   return [
     wrapped(`Spent ${spending([followed.run])}`, "muted"),
     wrapped(isInterrupted ? 'Interrupted: say "resume"' : tally([followed.run]), "muted"),
-    ...gateLines(followed.run).map((text) => wrapped(text, allSucceeded(followed.run) ? "muted" : "error")),
+    ...gateNotes(followed.run).map(({ text, tone }) => wrapped(cut(text, NOTE_COLUMNS), NOTE_TONES[tone])),
     ...shown.flatMap((row) => taskBlock(row, rows)),
     ...(rows.length > shown.length ? [{ ...line(`and ${rows.length - shown.length} more`, "muted"), indent: 2 }] : []),
   ]
@@ -134,10 +136,11 @@ function taskBlock(row: TaskRow, among: TaskRow[]): Line[] {
   const { outcome } = row.state
   const [warning] = warningsOf(row)
   const note = outcome?.status === "failed" ? outcome.detail.split("\n")[0] : (heldBy(row) ?? warning)
-  const { proof, evidence, commands, files, ranges } = resultOf(row.run, row.state)
+  const { proof, evidence, commands, files, ranges, isKept } = resultOf(row.run, row.state)
   const changed = [
     plural(files.length, "file"),
     ...ranges.map(({ from, to }) => `${from.slice(0, 7)}..${to.slice(0, 7)}`),
+    ...(isKept ? [row.run.endedAt === undefined ? "not landed yet" : "kept: /run-apply"] : []),
   ]
   const hasStarted = row.state.spans.some(({ phase }) => phase !== "queued")
   return [
@@ -148,7 +151,7 @@ function taskBlock(row: TaskRow, among: TaskRow[]): Line[] {
     ),
     ...(succeeded(outcome) ? [] : [{ ...wrapped(worker(row), "muted"), indent: 2 }]),
     ...(hasStarted ? [{ ...line(effort(row), "muted"), indent: 2 }] : []),
-    ...(proof ? [{ ...line(`${evidence?.kind}: ${commands.join(", ")}`, "muted"), indent: 2 }] : []),
+    ...(proof ? [{ ...line(`${evidence?.kind}: ${commands.join(", ") || "the gate"}`, "muted"), indent: 2 }] : []),
     ...(files.length > 0 ? [{ ...line(changed.join(" · "), "muted"), indent: 2 }] : []),
     ...(note ? [{ ...wrapped(cut(printable(note), 2 * SIDEBAR_COLUMNS), tone), indent: 2 }] : []),
   ]
@@ -193,7 +196,8 @@ function effort({ ms, state: { usage } }: TaskRow): string {
 
 function tally(runs: Run[]): string {
   const states = runs.flatMap(talliedTasks)
-  return [...Map.groupBy(states, taskStatus)].map(([status, { length }]) => `${length} ${status}`).join(", ")
+  const counts = [...Map.groupBy(states, taskStatus)].map(([status, { length }]) => `${length} ${status}`)
+  return counts.join(", ") + (runs.some(isAtGate) ? ` · ${AT_GATE}` : "")
 }
 
 /** Models with no price go against the token budget, so that is shown where they are in use. */

@@ -24,8 +24,8 @@ export type ResumeOffer = {
 /** A child's own run goes on when its parent's does. */
 export function resumeOffer(run: StoredRun): ResumeOffer | undefined {
   if (!isResumable(run) || run.parent) return undefined
-  const { plain, withCheck } = resumingInShell(run)
-  const advice = nextSteps(run, { plain: "Resume", withCheck })
+  const { plain, withCheck, apply } = resumingInShell(run)
+  const advice = nextSteps(run, { plain: "Resume", withCheck, apply })
   return { command: plain, stopped: overBudget(run), budgetUsd: budgetToGoOn(run), advice }
 }
 

@@ -3,7 +3,7 @@ import { rows } from "../journal/database.ts"
 import { followRun } from "../journal/follow.ts"
 import { isAlive } from "../journal/ownership.ts"
 import { type RunRow, readRun, type StoredRun } from "../journal/runs.ts"
-import { labelOf } from "../run/failures.ts"
+import { wholeValue } from "../run/failures.ts"
 import { type ProjectName, projectNames } from "./projects.ts"
 import { type RunSummary, summarizeRun } from "./run-view.ts"
 
@@ -65,7 +65,7 @@ function digestOf(row: Row, project: ProjectName): Digest | undefined {
   if (digests.get(row.id)?.revision === revision) return digests.get(row.id)
   const run = isRunning ? currentRun(row.id) : readRun(row.id)
   if (!run) return undefined
-  const names = [...run.tasks.values()].flatMap((state) => [labelOf(state), state.task.description])
+  const names = [...run.tasks.values()].flatMap(({ task }) => [task.id, wholeValue(task), task.description])
   const text = [run.id, run.title, run.directory, project.path, ...names].join("\n").toLowerCase()
   const digest = { revision, summary: summarizeRun(run, project), text }
   digests.set(row.id, digest)

@@ -4,7 +4,7 @@ import { criticalPath, type PathStep, pathSteps, tasksOnPath } from "../run/crit
 import { type FailureGroup, failureGroups } from "../run/failures.ts"
 import { type Run, type ShownStatus, type Span, shownStatus, talliedTasks } from "../run/state.ts"
 import type { Spending } from "../run/task.ts"
-import { gateLines } from "../run/verdicts.ts"
+import { type GateNote, gateLines, gateNotes } from "../run/verdicts.ts"
 import type { ProjectName } from "./projects.ts"
 import { type TaskView, viewTasks } from "./task-view.ts"
 
@@ -30,8 +30,11 @@ export type RunView = RunSummary &
     asOf: number
     tasks: TaskView[]
     nested: NestedTask[]
-    /** What the checks of the final tree found. */
+    /** What the checks of the final tree found, and the run's notices. `finalTree` has their text alone. */
+    notes: GateNote[]
     finalTree: string[]
+    /** Without one, its batches are those of an earlier release's merge queue. */
+    hasLine: boolean
     /** The ids of the chain of tasks that decided how long the run took, first to last. */
     criticalPath: string[]
     criticalSteps: PathStep[]
@@ -70,7 +73,9 @@ export function viewRun(run: StoredRun, { project, nestedRuns, abridge }: Surrou
     nested: nestedRuns(run).flatMap((child) =>
       within(child).flatMap((inner) => nestedTasks(inner, child.parent?.task ?? "")),
     ),
+    notes: gateNotes(run),
     finalTree: gateLines(run),
+    hasLine: Boolean(run.line),
     criticalPath: tasksOnPath(run, path),
     criticalSteps: pathSteps(run, path),
     failures: failureGroups(run).map((group) => ({ ...group, tasks: group.tasks.map(({ task }) => task.id) })),

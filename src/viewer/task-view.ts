@@ -7,7 +7,7 @@ import { groupsOf, type ShownStatus, shownStatus, type TaskState } from "../run/
 const MAX_UNABRIDGED = 100
 const MAX_DETAIL = 200
 
-type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing" | "job" | "candidate"
+type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing" | "job" | "candidate" | "writes"
 
 export type TaskView = Omit<TaskState, Hidden> & {
   status: ShownStatus
@@ -30,7 +30,7 @@ export function viewTasks(run: StoredRun, abridge: boolean): TaskView[] {
 }
 
 export function viewTask(run: StoredRun, state: TaskState, groups = groupsOf(run, state)): TaskView {
-  const { briefed, workspace, baseline, answerStands, advancing, job, candidate, ...shown } = state
+  const { briefed, workspace, baseline, answerStands, advancing, job, candidate, writes, ...shown } = state
   const group = groups[0]?.task
   // An item does not need the task that listed it, yet it could not start any sooner.
   const waitsFor = [...new Set([...state.task.needs, ...(state.task.after ?? []), ...(group?.needs ?? [])])]

@@ -27,8 +27,8 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
     const app = host.shared()
     const land = async (...ids: string[]) => {
       scriptTeam(app, Object.fromEntries(ids.map((id) => [id, steps([write(`${id}.txt`, `${id}\n`)])])))
-      const list = ids.map((id) => ({ id, isolate: true, maxIterations: 1, check: id === "bad" ? "false" : undefined }))
-      await (await app.session()).prompt(spawnOrder(list))
+      const list = ids.map((id) => ({ id, maxIterations: 1, check: id === "bad" ? "false" : undefined }))
+      await (await app.session()).prompt(spawnOrder(list, { land: "commits" }))
     }
 
     test("undo, apply and discard say first what they will change, for a run and for a task", async () => {
@@ -56,10 +56,8 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
 
       await press("j")
       await sees("Discard task…", ".deciding")
-      await agree(visit, "d", `Delete the branch ultra/${run}/bad, at`, "Discarded.")
+      await agree(visit, "d", /Delete .*work of bad/, "Discarded.")
       expect(app.git("branch")).toBe("* main")
-      const [, commit] = /git branch \S+\/bad (\w+)/.exec(await page.locator("#notices").textContent())
-      expect(app.git("show", `${commit}:bad.txt`)).toBe("bad")
       await sees(/bad\.txt.*discarded.*\+bad/s, ".diffs")
     })
 
@@ -80,7 +78,7 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
       for (const [route, body, status, error] of [
         ["undo", { confirm: true }, 400, "confirm"],
         ["tasks/none/undo", {}, 404, "no task none"],
-        ["discard", {}, 409, "no branch of its own"],
+        ["discard", {}, 409, "no kept work"],
         ["tasks/three/message", { message: " " }, 400, "message"],
         ["tasks/three/message", { message: "x".repeat(20_001) }, 400, "20000"],
         ["tasks/three/message", { message: "Late" }, 409, "Nothing was sent"],

@@ -27,8 +27,8 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       })
       const check = "grep 'a + b' src/sum.js || { echo 'sum subtracts'; false; }"
       const list = [
-        { id: "sum", isolate: true, review: true, check },
-        { id: "bend", isolate: true, check: "sh test/old.sh" },
+        { id: "sum", review: true, check },
+        { id: "bend", check: "sh test/old.sh" },
       ]
       await (await app.session()).prompt(spawnOrder(list, { check: "sh test/sum.sh" }))
       expect(requestsOf(app, "Review")[0].firstUser).toContain("+  return a + b")
@@ -74,23 +74,22 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
     })
 
     policy("a task that fails after the merge has only its own diff", async () => {
+      const visit = await view(app)
       scriptTeam(app, {
         first: steps([write("first.txt", "1\n")]),
         late: async (request) => {
-          await until(() => app.git("ls-files").includes("first.txt"))
+          await until(async () => (await visit.get("/runs"))[0].statuses[0] === "done")
           return request.lastUser.startsWith("late") ? steps([write("late.txt", "2\n")])(request) : "I cannot mend it."
         },
       })
-      const late = { id: "late", isolate: true, maxIterations: 1, check: "test -e late.txt && test ! -e first.txt" }
-      await (await app.session()).prompt(spawnOrder([{ id: "first", isolate: true }, late]))
-      const visit = await view(app)
+      const late = { id: "late", maxIterations: 1, check: "test -e late.txt && test ! -e first.txt" }
+      await (await app.session()).prompt(spawnOrder([{ id: "first" }, late]))
       const run = await newestRun(visit)
-      expect(app.git("ls-tree", "--name-only", `ultra/${run}/late`)).toContain("first.txt")
       await visit.open(`#/runs/${run}/late?tab=diff`)
       expect(await filesShown(visit)).toEqual(["late.txt"])
       await visit.press("v")
       await visit.sees(/first\.txt\+1 −0late\.txt\+1 −0not landed/, ".file-list")
-      await visit.sees(`Its work is on the branch ultra/${run}/late`, ".evidence")
+      await visit.sees(`opencode-ultra apply ${run} --task 'late'`, ".evidence")
     })
 
     test("attempts stand side by side, with their costs and why one won", async () => {
@@ -130,7 +129,9 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
 
     policy("a task that fails in the checkout says that its edits are still there, until they are undone", async () => {
       scriptTeam(app, { spoil: steps(rewrite("notes.txt", "two\n")) })
-      await (await app.session()).prompt(spawnOrder([{ id: "spoil", check: "grep three notes.txt", maxIterations: 1 }]))
+      await (await app.session()).prompt(
+        spawnOrder([{ id: "spoil", isolate: false, check: "grep three notes.txt", maxIterations: 1 }]),
+      )
       const visit = await view(app)
       await visit.open()
       await visit.sees("spoil It did not finish, and its edits are still in the checkout: notes.txt", ".warnings")
@@ -154,13 +155,10 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
             [...rewrite("notes.txt", "two\n"), write("more.txt", "more\n")][request.results.length] ?? { hang: true }
           )
         },
-        beside: steps([write("beside.txt", "beside\n"), { hang: true }]),
       })
       const doomed = await app.serve()
-      await (await doomed.session()).send(
-        spawnOrder([{ id: "apart", isolate: true }, { id: "near" }, { id: "beside" }]),
-      )
-      await until(() => ["apart", "near", "beside"].map((name) => requestsOf(app, name).length).join() === "3,3,2")
+      await (await doomed.session()).send(spawnOrder([{ id: "apart" }, { id: "near", isolate: false }]))
+      await until(() => ["apart", "near"].map((name) => requestsOf(app, name).length).join() === "3,3")
       const visit = await view(app)
       const { page, open, sees, press, click, shots } = visit
       const run = await newestRun(visit)
@@ -180,15 +178,9 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await (await (await app.serve()).session()).prompt("Hello")
       app.write({ "mine.txt": "mine\n" })
       await press("v")
-      await sees(`Its work so far is on the branch ultra/${run}/apart.`, ".evidence")
+      await sees("Its work so far is saved, and not in your checkout.", ".evidence")
       await sees(/mine\.txt.*may be your change/, ".file")
-      expect((await filesShown(visit)).slice(-5)).toEqual([
-        "beside.txt",
-        "mine.txt",
-        "more.txt",
-        "new.txt",
-        "notes.txt",
-      ])
+      expect((await filesShown(visit)).slice(-4)).toEqual(["mine.txt", "more.txt", "new.txt", "notes.txt"])
       await shots("interrupted")
 
       app.write({ "more.txt": "more, and mine\n" })
@@ -198,7 +190,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await sees("its edits are still in the checkout: more.txt, notes.txt", ".warnings")
       await sees("+two", ".diff")
       await click("Undo run…")
-      await sees("may be the user's own: more.txt", "dialog")
+      await sees("more.txt", "dialog")
       await click("Undo", "dialog")
       await sees("Undone.", "#notices")
       expect([app.read("notes.txt"), app.git("status", "--short")]).toEqual(["one\n", "?? mine.txt\n?? more.txt"])

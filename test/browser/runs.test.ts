@@ -1,7 +1,6 @@
 // Slow: it starts Chromium.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is the placeholder of a fan-out
 import { describe, expect, test } from "bun:test"
-import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
 import { call, eachHost, inMemory, type Sandbox, until, write } from "../../harness/index.ts"
@@ -36,7 +35,12 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
         advice: () => ({ text: "Do less.", usage: { input: 120_000, output: 0 } }),
       })
       const check = `echo 'suite 1 of 9 passed'; ${waitFor(restarted)}`
-      const list = [{ id: "talker" }, { id: "checked", check }, { id: "asker" }, { id: "later", needs: ["talker"] }]
+      const list = [
+        { id: "talker", agent: "explore" },
+        { id: "checked", agent: "explore", check },
+        { id: "asker", isolate: false },
+        { id: "later", agent: "explore", needs: ["talker"] },
+      ]
       const doomed = await app.serve()
       const session = await doomed.session()
       await session.send(spawnOrder(list))
@@ -180,7 +184,7 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
 
     test("a cancelled fan-out and a cancelled run are called that, here and in JSON", async () => {
       scriptTeam(app, { endless: () => ({ hang: true }) })
-      const list = [{ id: "all", each: ["a", "b"], prompt: "endless ${item}" }, { id: "endless" }]
+      const list = [{ id: "all", agent: "explore", each: ["a", "b"], prompt: "endless ${item}" }, { id: "endless" }]
       const answer = answerTo(app.session(), spawnOrder(list))
       await until(() => requestsOf(app, "endless").length === 3)
       const { page, open, sees, click, press } = await view(app)
@@ -201,51 +205,40 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
       await sees("succeeded", ".page-head .badge")
     })
 
-    test("the merge queue shows its batches, the bisection and who was sent back, and then the final check", async () => {
-      const [merging, merge, finish] = ["merging", "merge", "finish"].map((name) => join(app.home, name))
-      const ids = ["cart", "tax", "mail", "search"]
-      const child = async ({ firstUser, lastUser, results }) => {
-        if (lastUser !== firstUser) return results.length > 1 ? "Mended." : write("glue", "1")
-        return results.length > 0
-          ? until(() => existsSync(merging)).then(() => "Written.")
-          : write(firstUser.trim().split(/\s/)[0], "1")
-      }
-      scriptTeam(app, { first: steps([write("first", "1")]), ...Object.fromEntries(ids.map((id) => [id, child])) })
-      // Only a merge has a detached HEAD. That of `first` keeps the queue busy until the four can go as one batch.
-      const check = "git symbolic-ref -q HEAD && sleep 2; test ! -e cart -o ! -e tax -o -e glue"
-      const list = ids.map((id) => ({ id, isolate: true, maxIterations: 1, check }))
-      const first = {
-        id: "first",
-        isolate: true,
-        check: `git symbolic-ref -q HEAD || { touch '${merging}'; ${waitFor(merge)}; }`,
-      }
+    test("the gate shows while it runs, then who was sent back or left out, and the tests by name", async () => {
+      const suite = (name: string, body: string) => `require("node:test")("${name}", () => { ${body} })\n`
+      const absent = (file: string) => `require("node:assert").ok(!require("node:fs").existsSync("${file}"))`
+      const own = await host.sandbox({
+        files: { "a.test.js": suite("no junk", absent("junk")) + suite("long broken", "throw 1") + suite("calm", "") },
+      })
+      const finish = join(own.home, "finish")
+      own.write({ ".opencode/opencode-ultra.json": JSON.stringify({ verify: { gate: "node --test" } }) })
+      scriptTeam(own, { good: steps([write("good", "1")]), bad: steps([write("junk", "1")]) })
+      const list = [{ id: "good" }, { id: "bad" }]
       const answer = answerTo(
-        app.session(),
-        spawnOrder([first, ...list], { check: `echo linting; ${waitFor(finish)}` }),
+        (await own.serve()).session(),
+        spawnOrder(list, { check: `echo linting; ${waitFor(finish)}` }),
       )
-      const { page, open, sees, get, press, shots } = await view(app)
-      await until(async () => (await get("/runs"))[0]?.statuses.join() === Array(5).fill("landing").join())
-      app.write({ [merge]: "" })
+      const { page, open, sees, get, press, shots } = await view(own)
+      await until(async () => (await get("/runs"))[0]?.statuses.join() === "done,done")
       await open()
       await sees("linting", "[aria-label='Checking the final tree']")
-      app.write({ [finish]: "" })
-      await answer
+      await sees("Its work is not in your checkout yet.", ".task-panel")
+      expect(await printed(own)).toContain("2 done · checking the result")
+      own.write({ [finish]: "" })
+      expect(await answer).toMatch(/The work of bad stays out.*action: "apply".*task: "bad"/)
       await sees("final checks", ".critical-path")
+      await sees(/it breaks "no junk".*Its work is kept.*opencode-ultra apply run_\w+ --task 'bad'/s, ".task-panel")
 
-      await sees(/sent back (cart|tax)$/, ".queue-story summary")
-      await page.locator(".queue-story summary").focus()
+      await page.locator(".verdict summary", { hasText: "2 tests still pass, 1 was already failing" }).press("Enter")
+      await sees(/Already failing:\s+long broken/, ".verdict .text")
+      expect((await newest(own)).gate[0]).toMatchObject({ outcome: "red", tests: { stillPassing: { count: 2 } } })
+
+      await page.locator(".rounds-story summary").focus()
       await press("Enter")
-      await sees(
-        /Checks failed with .*Bisection: checks .*Sent back (cart|tax): a check failed.*Landed/,
-        ".queue-story li",
-      )
-      const { batches } = await get(`/runs/${(await get("/runs"))[0].id}`)
-      expect(await page.locator(".queue .batch").count()).toBe(batches.length)
-      expect(await page.locator(".queue .bisection").count()).toBeGreaterThan(0)
-      await page.locator(".lane", { has: page.locator(".sent-back") }).click()
-      await sees("Turns2 sent back", ".task-panel .stats")
-      await page.locator(".queue-story").scrollIntoViewIfNeeded()
-      await shots("queue")
+      await sees(/Sent back bad.*Sent back bad.*Left out bad.*Landed good/, ".rounds-story ol")
+      expect(await page.locator(".lane .sent-back").count()).toBe(2)
+      await shots("gate")
     })
   })
 })

@@ -120,7 +120,7 @@ allHosts("spawn_agent", (host, { policy, real }) => {
         ["once", /TOKEN=1/],
         ["reject", /failed \(permission\)|reject/i],
       ] as const) {
-        const answer = answerTo(app.session(), spawnOrder([{ id: "nosy" }]))
+        const answer = answerTo(app.session(), spawnOrder([{ id: "nosy", agent: "explore" }]))
         await app.reply(await until(async () => (await app.permissions())[0]), decision)
         expect(await answer).toMatch(expected)
       }
@@ -133,7 +133,7 @@ allHosts("spawn_agent", (host, { policy, real }) => {
           results[0]?.text ?? (requestsOf(app, "moved").length > 1 ? read(".env") : { hang: true }),
       })
       const [earlier, later] = [await app.session(), await app.session()]
-      await earlier.send(spawnOrder([{ id: "moved" }]))
+      await earlier.send(spawnOrder([{ id: "moved", agent: "explore" }]))
       await until(() => requestsOf(app, "moved").length > 0)
       await earlier.abort()
       await earlier.idle()

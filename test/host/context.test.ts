@@ -150,7 +150,7 @@ allHosts("context", (host, { policy, real }) => {
     const look = call("batch_read", { paths: ["team.ts"] })
     const rewrite = call("ast_search", { pattern: "team($A)", rewrite: "crew($A)", apply: true })
     const steps = [look, rewrite, look, rewrite, write("team.ts", "last(1)\n")]
-    const spawn = call("spawn_agent", { agents: [{ agent: "hephaestus", prompt: "Work" }] })
+    const spawn = call("spawn_agent", { agents: [{ agent: "hephaestus", prompt: "Work", isolate: false }] })
     app.model.script(({ parentID, results }) => {
       if (parentID && results.length === 1) app.write({ "team.ts": "team(1)\ntheirs()\n" })
       return (parentID ? steps[results.length] : !results.length && spawn) || "ok"

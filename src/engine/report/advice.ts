@@ -1,17 +1,26 @@
 import { listed } from "../../base/format.ts"
 import { journal } from "../../journal/database.ts"
-import { allSucceeded, countedTasks, isExcused, type Run, type TaskState, withItems } from "../../run/state.ts"
+import {
+  allSucceeded,
+  changedAt,
+  countedTasks,
+  isExcused,
+  type Run,
+  type TaskState,
+  whyNoVerdict,
+  withItems,
+} from "../../run/state.ts"
 import { type Cause, commandsOf, succeeded } from "../../run/task.ts"
 import { overBudget } from "../budget.ts"
 import { orchestratorLine } from "./summary.ts"
 
-/** How each reader is told to resume: a model by a tool call, a person by a command. */
-export type Resuming = { plain: string; withCheck(task: string | undefined): string }
+/** How each reader is told to go on: a model by a tool call, a person by a command. */
+export type Resuming = { plain: string; withCheck(task: string | undefined): string; apply(task?: string): string }
 
 /** What a model is told of the run as a whole, and what to do next. */
 export function advice(run: Run): string[] {
   const { problem } = journal()
-  const lines = [problem, run.budgetNote, orchestratorLine(run)].filter((line) => line !== undefined)
+  const lines = [problem, run.budgetNote, orchestratorLine(run), unjudgedLine(run)].filter((line) => line !== undefined)
   if (allSucceeded(run) || run.parent) return lines
   const resume = (more = ""): string => `agent_runs({ action: "resume", run: "${run.id}"${more} })`
   const spent = overBudget(run)
@@ -27,7 +36,16 @@ export function advice(run: Run): string[] {
     ]
   }
   const withCheck = (task: string | undefined): string => resume(`${task ? `, task: "${task}"` : ""}, check: "…"`)
-  return problem ? lines : [...lines, ...nextSteps(run, { plain: resume(), withCheck })]
+  const apply = (task?: string): string =>
+    `agent_runs({ action: "apply", run: "${run.id}"${task ? `, task: "${task}"` : ""} })`
+  return problem ? lines : [...lines, ...nextSteps(run, { plain: resume(), withCheck, apply })]
+}
+
+function unjudgedLine(run: Run): string | undefined {
+  const why = whyNoVerdict(run)
+  if (!why || run.gate?.skipped || heldTasks(run).length > 0 || !run.tasks.values().some(changedAt)) return undefined
+  const way = run.gateRefusal ? "Do not run those commands another way" : "Run the tests nearest to the change yourself"
+  return `The project's tests have not judged this work, since ${why}. ${way}, and tell the user.`
 }
 
 /** A new total to suggest, where a resume is refused without one. */
@@ -39,11 +57,16 @@ export function budgetToGoOn({ spent, budget }: Run): number | undefined {
 export function resumingInShell(run: Run): Resuming {
   const usd = budgetToGoOn(run)
   const plain = `opencode-ultra resume ${run.id}${usd ? ` --budget ${usd}` : ""}`
-  return { plain, withCheck: (task) => `${plain}${task ? ` --task '${task}'` : ""} --check COMMAND` }
+  const flag = (task?: string): string => (task ? ` --task '${task}'` : "")
+  return {
+    plain,
+    withCheck: (task) => `${plain}${flag(task)} --check COMMAND`,
+    apply: (task) => `opencode-ultra apply ${run.id}${flag(task)}`,
+  }
 }
 
 /** Only what can work: a resume alone mends neither a mistyped glob nor a missing program. */
-export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
+export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): string[] {
   const unlisted = failedBy(run, "error").filter(({ task, items }) => task.each && "glob" in task.each && !items)
   const halted = countedTasks(run).filter((state) => state.halted)
   const ofHalted = new Set(halted.flatMap((state) => withItems(run, state)))
@@ -51,7 +74,19 @@ export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
     failedBy(run, cause).filter((state) => !ofHalted.has(state) && !isExcused(run, state))
   const [unrunnable, blocked] = [othersFailedBy("environment"), othersFailedBy("blocked")]
   const disapproving = othersFailedBy("verdict")
-  const special = new Set([...unlisted, ...disapproving, ...ofHalted, ...unrunnable, ...blocked])
+  // Work that was only in the user's way still has an answer that no check has rejected.
+  const { rejected = [], inTheWay = [] } = Object.groupBy(othersFailedBy("landing"), (state) =>
+    (run.tasks.get(state.picked?.winner ?? "") ?? state).answerStands ? "inTheWay" : "rejected",
+  )
+  const special = new Set([
+    ...unlisted,
+    ...disapproving,
+    ...ofHalted,
+    ...unrunnable,
+    ...blocked,
+    ...rejected,
+    ...inTheWay,
+  ])
   const isLeft = (state: TaskState): boolean =>
     !succeeded(state.outcome) && !special.has(state) && !isExcused(run, state)
   const left = countedTasks(run).filter(isLeft)
@@ -59,10 +94,12 @@ export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
     ({ outcome, task, items }) => special.size === 0 || (outcome?.status !== "skipped" && !(task.each && items)),
   )
   const ids = (states: TaskState[]): string => listed(states.map(({ task }) => task.id))
-  const only = unrunnable.length === 1 ? unrunnable[0]?.task.id : undefined
+  const only = ([first, second]: TaskState[]): string | undefined => (second ? undefined : first?.task.id)
+  const held = heldTasks(run)
+  const hangs = run.gate?.verdicts?.some(({ outcome }) => outcome === "timed-out")
   const checked = halted.find(({ task }) => commandsOf(task).length > 0)
-  const wasRed = run.gate?.breakages.some((breakage) => breakage.wasRed)
   const isBroken = Boolean(run.gate?.breakages.length)
+  const wasRed = isBroken && run.gate?.breakages.every((breakage) => breakage.wasRed)
   return [
     unlisted.length > 0 &&
       `A resume cannot change the \`each\` of ${ids(unlisted)}: start that again with it corrected.`,
@@ -72,15 +109,25 @@ export function nextSteps(run: Run, { plain, withCheck }: Resuming): string[] {
     disapproving.length > 0 &&
       `${ids(disapproving)} did not approve, and a resume does not change that. Mend what it reports, then start a new run.`,
     unrunnable.length > 0 &&
-      `The check of ${ids(unrunnable)} cannot run here. Supply what it lacks, unless that is the task's own job, then ${plain}. If the check is wrong: ${withCheck(only)}.`,
+      `The check of ${ids(unrunnable)} cannot run here. Supply what it lacks, unless that is the task's own job, then ${plain}. If the check is wrong: ${withCheck(only(unrunnable))}.`,
     blocked.length > 0 &&
       `${ids(blocked)} gave up, so settle the reason first. Then ${plain} goes on from the work so far; if the check was at fault: ${withCheck(blocked[0]?.task.id)}.`,
+    rejected.length > 0 &&
+      `The work of ${ids(rejected)} stays out, since it fails a check of the project. ${plain} has it mended from where it is. Only if the user wants it in spite of that: ${apply(rejected[0]?.task.id)}.`,
+    inTheWay.length > 0 &&
+      `The work of ${ids(inTheWay)} passed, but could not be handed over. Once the user has cleared what is in its way, ${plain} brings it with no model call.`,
     canResume && `${plain} runs only what did not succeed.`,
-    left.length + special.size === 0 &&
+    held.length > 0 &&
+      `The work of ${ids(held)} is held back${hangs ? ", and may hang a test, so read its diff first" : ""}. ${plain} checks it and hands it over. Only if the user wants it unchecked: ${apply()}.`,
+    left.length + special.size + held.length === 0 &&
       (wasRed
         ? `If that failure was no part of the job, leave it and say so. To check without it: ${withCheck(undefined)}.`
         : `${isBroken ? "Mend what is broken, then " : ""}${plain} checks the final tree again.`),
   ].filter((line) => typeof line === "string")
+}
+
+function heldTasks(run: Run): TaskState[] {
+  return [...run.tasks.values()].filter(({ merged }) => merged && merged.from !== merged.to)
 }
 
 function failedBy(run: Run, cause: Cause): TaskState[] {

@@ -3,7 +3,7 @@ import { listed, oneLine } from "../../base/format.ts"
 import { failureGroups } from "../../run/failures.ts"
 import { keptAs, resultOf, type TaskResult, whereIs } from "../../run/result.ts"
 import { allSucceeded, countedTasks, type Run } from "../../run/state.ts"
-import { gateLines } from "../../run/verdicts.ts"
+import { gateLines, gateNotes } from "../../run/verdicts.ts"
 import { overviewLines } from "./overview.ts"
 import { progressLine } from "./summary.ts"
 
@@ -37,6 +37,7 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
     run.landing?.land !== "branch" &&
     run.tasks.values().some((state) => ![undefined, "kept"].includes(whereIs(run, state)))
   const way = isInCheckout ? "undo" : "apply"
+  const kept = rows.find(({ isKept }) => isKept)
   const isCut = hasFailedItems || rows.length > MAX_TASKS || notices.length > MAX_NOTICES
   const lines = [
     `${run.id}: ${progressLine(run)}`,
@@ -49,12 +50,14 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
           `/run-diff ${run.id} shows the changes, and /run-${way} ${run.id} ${way === "undo" ? "takes them out" : "brings them into the checkout"}.`,
         ]
       : []),
+    ...(isInCheckout && kept ? [`/run-apply ${run.id} ${kept.id} brings in that task's kept work, unchecked.`] : []),
     ...(isCut ? [`/runs ${run.id} has the rest.`] : []),
   ]
   const isCalm =
     allSucceeded(run) &&
     !hasFailedItems &&
-    notices.length + run.notices.length === 0 &&
+    notices.length === 0 &&
+    gateNotes(run).every(({ tone }) => tone === "success") &&
     rows.every(({ isPlain }) => isPlain)
   return { text: lines.map(oneLine).join("\n"), level: isCalm ? "info" : "warning" }
 }

@@ -1,15 +1,25 @@
 import { formatCost, formatDuration, listed, plural } from "../../base/format.ts"
 import { clockOf, type StoredRun } from "../../journal/runs.ts"
 import { attemptLines, keptAs, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
-import { activeMs, countedTasks, type Run, shownStatus, type TaskState, talliedTasks } from "../../run/state.ts"
-import { gateLines } from "../../run/verdicts.ts"
+import {
+  activeMs,
+  countedTasks,
+  isAtGate,
+  type Run,
+  shownStatus,
+  type TaskState,
+  talliedTasks,
+} from "../../run/state.ts"
+import { succeeded } from "../../run/task.ts"
+import { AT_GATE, gateLines } from "../../run/verdicts.ts"
 import { type Extent, MANY_TASKS, mostTellingFirst, overviewLines, statusCounts } from "./overview.ts"
 
 const OUTLINED: Extent & { tasks: number } = { lines: 8, values: 30, tasks: MANY_TASKS }
 
 /** For example "2 verified, 1 working · $0.12". */
-export function progressLine(run: Run): string {
-  return `${statusCounts(run, talliedTasks(run))} · ${formatCost(run.spent.cost)}`
+export function progressLine(run: Run | StoredRun): string {
+  const gate = isAtGate(run) && (!("status" in run) || run.status === "running") ? ` · ${AT_GATE}` : ""
+  return `${statusCounts(run, talliedTasks(run))}${gate} · ${formatCost(run.spent.cost)}`
 }
 
 export function orchestratorLine({ orchestrator }: Run): string | undefined {
@@ -39,13 +49,17 @@ export function taskFacts(run: Run, state: TaskState, now: number): string {
 export function resultLines(run: Run, state: TaskState, result: TaskResult): string[] {
   const { proof, approvedBy, files, warnings, arrival, isKept, notices } = result
   const attempts = attemptLines(run, state, (attempt) => taskFacts(run, attempt, run.updatedAt))
+  const isWaiting = run.endedAt === undefined && succeeded(state.outcome)
   return [
     proof,
     approvedBy && `Approved in review by ${approvedBy}.`,
     files.length > 0 && `Files changed: ${listed(files)}`,
     ...warnings.map((warning) => `Warning: ${warning}`),
     arrival,
-    isKept && `${arrival ? "Work is" : "Not landed. The work is"} ${keptAs(result)}.`,
+    isKept &&
+      (isWaiting
+        ? "Its work waits for the gate."
+        : `${arrival ? "Work is" : "Not landed. The work is"} ${keptAs(result)}.`),
     ...notices,
     ...attempts.map((line) => `Attempt ${line}`),
   ].filter((line) => typeof line === "string")

@@ -28,7 +28,8 @@ export function TopBar({ route, status, connection }: Props): VNode {
     if (search.current && query !== null) search.current.value = query
   }, [query])
 
-  const onKeyDown = ({ key }: KeyboardEvent): void => {
+  const onKeyDown = ({ key, isComposing }: KeyboardEvent): void => {
+    if (isComposing) return
     const session = route.section === "search" ? route.query.get("session") : null
     if (key === "Enter") {
       // The same words lead to the same address, and must still be looked for anew.

@@ -19,8 +19,14 @@ export type Choices = { actions: Action[]; resume?: ResumeOffer }
 export type Handled = { says: string; paths: string[]; done?: string }
 
 const actionBody = z.strictObject({ confirm: z.string().optional() })
-const messageBody = z.strictObject({ message: z.string().trim().min(1).max(MAX_MESSAGE) })
-const resumeBody = z.strictObject({ budgetUsd: z.number().positive().optional() })
+const messageBody = z.strictObject({
+  message: z
+    .string()
+    .trim()
+    .min(1, "The message is empty.")
+    .max(MAX_MESSAGE, `A message has at most ${MAX_MESSAGE} characters.`),
+})
+const resumeBody = z.strictObject({ budgetUsd: z.number().positive("The budget must be above 0.").optional() })
 
 export const decisionRoutes: Routes = {
   ...routesOf("/api/runs/:run", () => undefined),

@@ -146,6 +146,14 @@ describe("the critical path", () => {
     expect(path(23_000)).toEqual(["slow 20s", "short 3s"])
   })
 
+  test("takes a moment in the queue for no wait", () => {
+    const { work, path } = journal("design", "docs", ["api", "design"])
+    work("design", { working: 0 }, 10_000)
+    work("docs", { working: 0 }, 10_030)
+    work("api", { queued: 10_000, working: 10_040 }, 15_000)
+    expect(path(15_000)).toEqual(["design 10s", "api 5s"])
+  })
+
   test("stays with a task that waited for another run's slot", () => {
     const { run, work } = journal("bystander", "late")
     work("bystander", { working: 0 }, 9000)

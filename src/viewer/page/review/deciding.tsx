@@ -4,10 +4,11 @@ import { useKeys } from "../hooks.ts"
 import { go, href, type Route } from "../route.ts"
 import { Actions, useChoices } from "./actions.tsx"
 import { Attempts, contestFor } from "./attempts.tsx"
+import { FinalTree } from "./final-tree.tsx"
 import { Review, SubjectMenu } from "./review.tsx"
 import { attemptsLink, reviewLink } from "./subject.ts"
 import { Unfinished } from "./unfinished.tsx"
-import { FinalTree, WarningBanner } from "./warnings.tsx"
+import { WarningBanner } from "./warnings.tsx"
 
 type Props = { run: RunView; route: Route; now: number; children: ComponentChildren }
 
@@ -39,8 +40,10 @@ export function Deciding({ run, route, now, children }: Props): VNode {
   return (
     <>
       <div class="deciding">
-        <FinalTree run={run} />
-        <WarningBanner run={run} />
+        <div class="banners">
+          <FinalTree run={run} />
+          <WarningBanner run={run} />
+        </div>
         {resume && <Unfinished run={run} offer={resume} />}
         <div class="line">
           <nav class="tabs" aria-label="Views of the run">

@@ -36,14 +36,28 @@ export function Verdict({ state }: { state: TaskView }): VNode {
   )
 }
 
-export function Whereabouts({ state, place }: { state: TaskView; place?: string }): VNode {
-  const { arrival = place, keptBranch } = state.result
+export function Whereabouts({ run, state, place }: { run: RunView; state: TaskView; place?: string }): VNode {
+  const { arrival = place, isKept, keptBranch } = state.result
   return (
     <>
       {arrival && leftEdits(state).length === 0 && <p class="meta">{arrival}</p>}
       {keptBranch && (
         <p class="meta">
           Its work is on the branch <code>{keptBranch}</code>
+        </p>
+      )}
+      {isKept && !keptBranch && (
+        <p class="meta">
+          {run.status === "running" ? (
+            "Its work is not in your checkout yet."
+          ) : (
+            <>
+              Its work is kept, and not in your checkout. Apply it here, or with{" "}
+              <code>
+                opencode-ultra apply {run.id} --task '{state.task.id}'
+              </code>
+            </>
+          )}
         </p>
       )}
     </>
@@ -71,7 +85,7 @@ export function Evidence({ run, state: listed, place }: { run: RunView; state: T
       <Verdict state={state} />
       {before !== undefined && (
         <Outcome
-          label={isFixed ? "Fails without the change" : "Failed before it began"}
+          label={isFixed ? "Fails without the change" : "Fails without its work too"}
           check={{
             name: (!isFixed && startedRed?.result.name) || result.commands.join(", "),
             passed: false,
@@ -94,7 +108,7 @@ export function Evidence({ run, state: listed, place }: { run: RunView; state: T
         </p>
       ))}
       {tests.length > MAX_TESTS && <p class="meta">And {tests.length - MAX_TESTS} more test files.</p>}
-      <Whereabouts state={state} place={place} />
+      <Whereabouts run={run} state={state} place={place} />
     </div>
   )
 }

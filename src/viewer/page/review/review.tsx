@@ -83,10 +83,10 @@ export function SubjectMenu({ run, task }: { run: RunView; task?: string }): VNo
   )
 }
 
-/** Warnings come first, then failures, then whatever changed files. */
+/** Failures come first, then warnings, then whatever changed files. */
 function concern(state: TaskView): number {
-  if (warningsOf(state).length > 0) return 3
-  return state.status === "failed" ? 2 : Math.sign(state.result.files.length)
+  if (state.status === "failed") return 3
+  return warningsOf(state).length > 0 ? 2 : Math.sign(state.result.files.length)
 }
 
 type FileListProps = { files: FileDiff[]; altered: Set<string>; current?: number; choose(index: number): void }

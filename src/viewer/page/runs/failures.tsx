@@ -1,10 +1,10 @@
 import type { VNode } from "preact"
 import { useState } from "preact/hooks"
 import { plural } from "../../../base/format.ts"
+import { wholeValue } from "../../../run/failures.ts"
 import type { Task } from "../../../run/task.ts"
 import type { RunView } from "../../run-view.ts"
 import type { ChartProps } from "./chart.ts"
-import { wholeValue } from "./task-facts.tsx"
 
 /** With fewer tasks, and no fan-out, the graph shows each failure. */
 const MANY_TASKS = 30

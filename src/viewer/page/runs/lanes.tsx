@@ -7,8 +7,8 @@ import { formatModel } from "../format.ts"
 import { href } from "../route.ts"
 import { Sign } from "../widgets.tsx"
 import type { Scale } from "./chart.ts"
-import { whySentBack } from "./merge-queue.tsx"
 import { Name } from "./name.tsx"
+import { whySentBack } from "./rounds.tsx"
 
 export const MARKS = { switch: "model switch", "sent-back": "sent back", pause: "resumed" }
 
@@ -42,7 +42,7 @@ export function lanesOf(run: RunView): Lane[] {
     const { task, status, spans, sentBackAt = [] } = state
     const { id, item, description = id } = task
     const sentBack = [
-      ...(refusals.get(id) ?? []),
+      ...((!run.hasLine && refusals.get(id)) || []),
       ...sentBackAt.map((at) => ({ at, why: "it broke a check of the final tree" })),
     ].map(({ at, why }): Mark => ({ kind: "sent-back", at, title: `Sent back: ${why}` }))
     const name = item === undefined ? id : `${id.slice(id.lastIndexOf("["))} ${labelOf(state)}`

@@ -78,7 +78,7 @@ function Command({
         <Sign status="running" /> <code>{command}</code>{" "}
         <span class="meta">
           running for {formatDuration(Math.max(0, now - since))}
-          {!task && isBesideATask && ", in a clean workspace, for evidence or a merge"}
+          {!task && isBesideATask && ", in a clean workspace, for evidence or the gate"}
         </span>
       </p>
       <pre ref={box}>{output || "(no output yet)"}</pre>

@@ -1,13 +1,9 @@
 import type { VNode } from "preact"
+import { wholeValue } from "../../../run/failures.ts"
 import { hasStarted } from "../../../run/state.ts"
 import type { Task } from "../../../run/task.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { Stat } from "../widgets.tsx"
-
-/** An item's whole value, which its description may have shortened. */
-export function wholeValue({ id, item = id }: Task): string {
-  return typeof item === "string" ? item : JSON.stringify(item)
-}
 
 export function Subject({ task }: { task: Task }): VNode {
   const { item, description } = task

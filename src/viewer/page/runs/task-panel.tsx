@@ -27,7 +27,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
   const cancellable = run.status === "running" && !outcome
   useKeys({ x: () => cancellable && cancelTask(run, task.id) })
   const all = [
-    { name: "report", label: "Report", view: <Report state={state} /> },
+    { name: "report", label: "Report", view: <Report run={run} state={state} /> },
     {
       name: "checks",
       label: "Checks",
@@ -102,7 +102,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
   )
 }
 
-function Report({ state }: { state: TaskView }): VNode {
+function Report({ run, state }: { run: RunView; state: TaskView }): VNode {
   const { outcome, report, status, waitsFor, result, picked } = state
   const text = outcome?.report || report
   const waiting = status === "waiting" && waitsFor.length > 0
@@ -125,7 +125,7 @@ function Report({ state }: { state: TaskView }): VNode {
       ) : (
         !outcome && <p class="meta">{waiting ? `Waiting for ${waitsFor.join(", ")}.` : "No report yet."}</p>
       )}
-      <Whereabouts state={state} />
+      <Whereabouts run={run} state={state} />
     </>
   )
 }

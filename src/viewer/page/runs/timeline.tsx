@@ -7,7 +7,7 @@ import { runMs } from "../../../run/state.ts"
 import { Card } from "../widgets.tsx"
 import type { ChartProps, Scale } from "./chart.ts"
 import { type Lane, lanesOf, MARKS, TaskLane } from "./lanes.tsx"
-import { QueueLane, QueueStory } from "./merge-queue.tsx"
+import { RoundsLane, RoundsStory } from "./rounds.tsx"
 
 const PHASES: Phase[] = ["queued", "working", "checking", "landing"]
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400]
@@ -58,7 +58,7 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
               ))}
             </span>
           </div>
-          {run.batches.length > 0 && <QueueLane batches={run.batches} scale={scale} />}
+          {run.batches.length > 0 && <RoundsLane run={run} scale={scale} />}
         </div>
         {spacer(first)}
         {drawn.map((lane) => (
@@ -73,7 +73,7 @@ export function Timeline({ run, now, selected, link }: ChartProps): VNode {
         {spacer(Math.max(0, lanes.length - first - drawn.length))}
       </div>
       <CriticalPath run={run} now={now} link={link} />
-      {run.batches.length > 0 && <QueueStory batches={run.batches} link={link} />}
+      {run.batches.length > 0 && <RoundsStory run={run} link={link} />}
     </Card>
   )
 }

@@ -9,11 +9,11 @@ const MAX_NAMED = 8
 
 type Batch = RunView["batches"][number]
 
-/** A frame for each batch, and in it a bar for each tree that was checked. */
-export function QueueLane({ batches, scale }: { batches: Batch[]; scale: Scale }): VNode {
+/** A frame for each time that work was judged. In an earlier release's, a bar for each tree that was checked. */
+export function RoundsLane({ run: { batches, hasLine }, scale }: { run: RunView; scale: Scale }): VNode {
   return (
-    <div class="lane queue">
-      <span class="line meta">merge queue</span>
+    <div class="lane rounds">
+      <span class="line meta">{hasLine ? "gate" : "merge queue"}</span>
       <span class="track">
         {batches.map((batch, index) => [
           <i key={index} class="batch" style={scale.between(batch.since, batch.until)} title={titleOf(batch, index)} />,
@@ -32,16 +32,17 @@ export function QueueLane({ batches, scale }: { batches: Batch[]; scale: Scale }
 }
 
 /** The same in words, which the keyboard can reach. */
-export function QueueStory({ batches, link }: { batches: Batch[]; link(task: string): string }): VNode {
+export function RoundsStory({ run, link }: { run: RunView; link(task: string): string }): VNode {
+  const { batches, hasLine } = run
   const checks = batches.reduce((total, batch) => total + batch.checks, 0)
   const sentBack = [...new Set(batches.flatMap((batch) => batch.sentBack))]
   const hint = [
-    `${batches.length} ${batches.length === 1 ? "batch" : "batches"}`,
+    plural(batches.length, "round"),
     `${plural(checks, "run")} of checks`,
     sentBack.length > 0 && `sent back ${listed(sentBack, 3)}`,
   ]
   return (
-    <Fold label="Merge queue" hint={hint.filter(Boolean).join(" · ")} kind="queue-story">
+    <Fold label={hasLine ? "Gate" : "Merge queue"} hint={hint.filter(Boolean).join(" · ")} kind="rounds-story">
       <ol>
         {batches.map((batch, index) => (
           <li key={index}>
@@ -53,7 +54,8 @@ export function QueueStory({ batches, link }: { batches: Batch[]; link(task: str
             ))}
             {batch.sentBack.map((id) => (
               <p key={id}>
-                <i class="sent-back" /> Sent back <a href={link(id)}>{id}</a>: {whySentBack(batch, id)}
+                <i class="sent-back" /> {wasSentBack(run, batch, id) ? "Sent back" : "Left out"}{" "}
+                <a href={link(id)}>{id}</a>: {whySentBack(batch, id)}
               </p>
             ))}
             {batch.landed && (
@@ -66,12 +68,18 @@ export function QueueStory({ batches, link }: { batches: Batch[]; link(task: str
   )
 }
 
+/** A task with no tries left is only taken off the line. */
+function wasSentBack({ hasLine, tasks }: RunView, { since, until }: Batch, id: string): boolean {
+  const { sentBackAt = [] } = tasks.find(({ task }) => task.id === id) ?? {}
+  return !hasLine || sentBackAt.some((at) => since <= at && at <= until)
+}
+
 export function whySentBack({ conflicted }: Batch, id: string): string {
   return conflicted?.includes(id) ? "its changes conflict with others" : "a check failed with its changes merged"
 }
 
 function titleOf({ tasks }: Batch, index: number): string {
-  return `Batch ${index + 1}: ${named(tasks)}`
+  return `Round ${index + 1}: ${named(tasks)}`
 }
 
 function describe({ tasks, passed, isBisection }: Round): string {
