@@ -1,9 +1,11 @@
 import { expect, test } from "bun:test"
+import { symlinkSync } from "node:fs"
+import { join } from "node:path"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { packagePath } from "../../../src/base/paths.ts"
 import { budgetFrom } from "../../../src/cli/drive-run.ts"
 import { liveProgress } from "../../../src/cli/live-progress.ts"
-import { scratchFolder } from "../../scratch.ts"
+import { scratchFolder, scratchRepository } from "../../scratch.ts"
 import { drive } from "../engine/drive.ts"
 
 const CLEAR_SCREEN = "\x1b[2J"
@@ -47,6 +49,34 @@ test("progress is a table redrawn in place on a terminal, and a line for each ch
   expect(Bun.stripANSI(first)).toMatch(/^good .* done\nbad {2}.* failed \(No credit\)\nrun_\w+: .* of \$25\.00\n$/)
   expect(first).not.toContain(CLEAR_SCREEN)
   expect(second).toBe(`\x1b[3F${first}`)
+})
+
+test("--dry-run shows who is isolated, the gate, the budget and how work lands, and refuses an unknown agent", () => {
+  const agents = [
+    { id: "look", agent: "explore" },
+    { id: "edit", agent: "Hephaestus", needs: ["look"] },
+    { id: "review", agent: "momus", needs: ["edit"] },
+    { id: "install", agent: "hephaestus", isolate: false },
+  ].map((task) => ({ ...task, prompt: "p" }))
+  const files = {
+    "plan.json": JSON.stringify({ agents, budgetUsd: 2 }),
+    "typo.json": JSON.stringify({ agents: [{ agent: "hephastus", prompt: "p" }] }),
+    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+  }
+  // Keeps it from asking the developer's own OpenCode for its agents.
+  const onlyGit = scratchFolder()
+  symlinkSync(Bun.which("git"), join(onlyGit, "git"))
+  const dryRun = (cwd: string, ...args: string[]) => {
+    const command = [process.execPath, packagePath("src/cli/main.ts"), "run", "--dry-run", ...args]
+    const { stdout, stderr } = Bun.spawnSync(command, { cwd, env: { ...process.env, PATH: onlyGit } })
+    return `${stdout}${stderr}`
+  }
+  const isolated = (cwd: string) =>
+    JSON.parse(dryRun(cwd, "plan.json", "--json")).tasks.flatMap(({ id, isolate }) => (isolate ? id : []))
+  const { folder } = scratchRepository(files)
+  expect([isolated(folder), isolated(scratchFolder(files))]).toEqual([["edit", "review"], []])
+  expect(dryRun(folder, "plan.json")).toEndWith("Gate: npm run test\nLands as: changes\nBudget: $2.00\n")
+  expect(dryRun(folder, "typo.json")).toContain('no agent "hephastus". Did you mean "hephaestus"?')
 })
 
 test("--budget takes dollars above 0", () => {
