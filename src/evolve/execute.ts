@@ -7,6 +7,7 @@ import { tryGit } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
 import type { Run } from "../run/state.ts"
 import { type Check, REVIEW_BY, type Task } from "../run/task.ts"
+import { chainOf } from "../verify/gate/steps.ts"
 import { isOpen, type Mark, readMarks, rememberStart } from "./marks.ts"
 import { chooseProposals, type Numbered, parseChoice } from "./numbering.ts"
 import { readProposals } from "./proposals.ts"
@@ -17,6 +18,9 @@ import { toTasks } from "./tasks.ts"
 
 const NOT_ALL_LANDED =
   "Not published, because not every proposal landed. Tell the user that resuming or waking this run does not publish either: evolve_publish does, when they ask for it."
+
+const TESTS_CHANGED =
+  "Not published, because existing tests were changed. Have the user read those changes; evolve_publish publishes when they ask for it."
 
 type Request = { proposals: string; dryRun?: boolean; publish?: boolean }
 type RunTasks = (plan: { kind: "evolve"; title: string; tasks: Task[]; started(run: Run): void }) => Promise<string>
@@ -40,9 +44,12 @@ export async function execute(request: Request, runTasks: RunTasks, call: ToolCa
   if (due.length === 0) return paragraphs([["Nothing to run."], leftOut])
 
   const commands = await checkCommands(project.checkout, app)
-  const tasks = toTasks(due, commands, app.config().evolve_exe)
+  // As one command they also stand in the gate, where the tests need what the install left.
+  const joined = commands.length > 1 && commands.every(chainOf) ? [commands.join(" && ")] : commands
+  const tasks = toTasks(due, joined, app.config().evolve_exe)
   if (request.dryRun) {
-    const ending = request.publish ? ["Then, if all land and the user agrees, a patch release."] : []
+    const ending = ["Then the gate, and a merge commit for each that passes."]
+    if (request.publish) ending.push("Then, if all land and the user agrees, a patch release.")
     return paragraphs([["Dry run: nothing was changed."], describePlan(due, tasks), leftOut, ending])
   }
 
@@ -53,7 +60,15 @@ export async function execute(request: Request, runTasks: RunTasks, call: ToolCa
   const after = await readMarks(project, due)
   const landed = due.filter(({ id }) => after.get(id)?.state === "landed")
   const summary = [`${landed.length} of ${plural(due.length, "proposal")} landed.`]
-  const release = request.publish ? [await publishAfter(landed.length === due.length, call, app)] : []
+  const release = request.publish
+    ? [
+        await publishAfter(
+          due.map(({ id }) => after.get(id)),
+          call,
+          app,
+        ),
+      ]
+    : []
   return paragraphs([[...summary, ...due.map((each) => outcomeLine(each, after)), ...leftOut], [report], release])
 }
 
@@ -76,8 +91,9 @@ async function checkCommands(checkout: string, app: App): Promise<string[]> {
 }
 
 /** The merges stand whatever happens here, so a refusal is part of the report and not an error. */
-async function publishAfter(allLanded: boolean, call: ToolCall, app: App): Promise<string> {
-  if (!allLanded) return NOT_ALL_LANDED
+async function publishAfter(marks: (Mark | undefined)[], call: ToolCall, app: App): Promise<string> {
+  if (marks.some((mark) => mark?.state !== "landed")) return NOT_ALL_LANDED
+  if (marks.some((mark) => mark?.warning)) return TESTS_CHANGED
   if (app.config().disabled_tools.includes("evolve_publish")) return "Not published: evolve_publish is switched off."
   return publish({ bump: "patch" }, call, app).catch((error) => `Publishing stopped. ${messageOf(error)}`)
 }
@@ -93,7 +109,7 @@ function describePlan(proposals: Numbered[], tasks: Task[]): string[] {
     const waits = after.length > 0 ? `after ${after.join(" and ")} (same file): ` : ""
     return [
       `#${proposal.number} ${headline(proposal)}`,
-      `   ${waits}${[agent, ...checks.map(describeCheck), "merge with --no-ff"].join(" → ")}`,
+      `   ${waits}${[agent, ...checks.map(describeCheck)].join(" → ")}`,
     ]
   })
 }

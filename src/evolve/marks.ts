@@ -1,10 +1,9 @@
 import { headOf } from "../base/clip.ts"
-import { oneLine } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
 import { git } from "../git/git.ts"
 import { records } from "../journal/records.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
-import { keptAs, resultOf } from "../run/result.ts"
+import { doubtOf, keptAs, resultOf } from "../run/result.ts"
 import type { TaskState } from "../run/state.ts"
 import type { Proposal } from "./proposals.ts"
 
@@ -14,6 +13,8 @@ export type Mark = {
   /** "removed" had landed, but is not in the current branch: reverted, reset, squashed or on another branch. */
   state: "landed" | "removed" | "unchanged" | "running" | "interrupted" | "parked" | "failed"
   detail: string
+  /** Why the user should read what landed. */
+  warning?: string
 }
 
 /** The last word on each proposal, for when its run has been pruned. */
@@ -31,9 +32,10 @@ export async function readMarks(project: Project, proposals: Proposal[]): Promis
     const merge = merges.get(id)
     const attempt = attempts.get(id)
     if (attempt) remember(project, id, attempt)
+    const known = attempt ?? remembered.get(keyOf(project, id))
     const mark: Mark | undefined = merge
-      ? { state: "landed", detail: merge.slice(0, 7) }
-      : (attempt ?? remembered.get(keyOf(project, id)))
+      ? { state: "landed", detail: merge.slice(0, 7), warning: known?.warning }
+      : known
     if (mark) marks.set(id, mark)
   }
   return marks
@@ -72,8 +74,8 @@ async function landedMerges(checkout: string): Promise<Map<string, string>> {
   const reverted = new Set<string>()
   for (const entry of log.split("\0")) {
     const commit = entry.slice(0, entry.indexOf("\n"))
-    const undone = entry.match(/^This reverts commit (\w+)/m)?.[1]
-    if (undone && !reverted.has(commit)) reverted.add(undone)
+    if (!reverted.has(commit))
+      for (const undone of entry.match(/(?<=^This reverts commit )\w+/gm) ?? []) reverted.add(undone)
     const id = proposalIn(entry)
     if (id && !newest.has(id)) newest.set(id, commit)
   }
@@ -102,11 +104,14 @@ function markOf(run: StoredRun, state: TaskState): Mark {
   if (!outcome) return { state: "failed", detail: `${run.id} ended before it did` }
   if ("detail" in outcome) {
     const why = outcome.status === "failed" ? outcome.cause : outcome.status
-    return { state: "failed", detail: `${why} in ${run.id}: ${headOf(oneLine(outcome.detail), 200)}${kept}` }
+    // The rest is a command's output, whose start is often its passing tests.
+    const reason = outcome.detail.replace(/:?\n[\s\S]*/, "")
+    return { state: "failed", detail: `${why} in ${run.id}: ${headOf(reason, 200)}${kept}` }
   }
   if (result.isKept) return { state: "failed", detail: `not handed over in ${run.id}${kept}` }
   const landed = outcome.changes?.landed
+  const warning = result.evidence?.kind === "own-tests" ? doubtOf(run, state) : undefined
   return landed && landed.from !== landed.to
-    ? { state: "removed", detail: `landed as ${landed.to.slice(0, 7)}, but not in this branch now` }
+    ? { state: "removed", detail: `landed as ${landed.to.slice(0, 7)}, but not in this branch now`, warning }
     : { state: "unchanged", detail: `${run.id} found nothing to change` }
 }

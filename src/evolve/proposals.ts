@@ -17,6 +17,9 @@ const MAX_TITLE_LENGTH = 200
 /** A blank line, a comment, or the fence or brackets that come along when a list is pasted from a chat. */
 const NO_PROPOSAL = /^(?:$|#|\/\/|```|[[\]]$)/
 
+/** The path in a step such as `src/a.ts:parse — accept tabs`. */
+const FILE_IN_TEXT = /(?<![^\s,;`])[^\s,;:`./]*[./][^\s,;:`]+(?=`?(?::|\s+[—–-]\s))/g
+
 const PRIORITY_WEIGHT = { P0: 10, P1: 5, P2: 1 }
 const EFFORT_WEIGHT = { Low: 3, Medium: 2, High: 1 }
 
@@ -156,6 +159,11 @@ function merge(first: Proposal, second: Proposal): Proposal {
     why: lead.why || other.why,
     how: [...lead.how, ...other.how.filter((each) => !known.has(fold(JSON.stringify(each))))],
   }
+}
+
+export function filesOf({ how }: Proposal): string[] {
+  const named = how.flatMap(({ file, change }) => file?.split(/[,;]/) ?? change?.match(FILE_IN_TEXT) ?? [])
+  return [...new Set(named.map((file) => file.trim().replace(/:[^\\/]*$/, "")).filter(Boolean))]
 }
 
 export function digest(text: string): string {

@@ -11,6 +11,9 @@ import { isPublished, planRelease, type Release, requireNoNotesPacked, requireUn
 import { type Bump, type VersionEdit, versionEdits } from "./version.ts"
 
 const PUBLISH = "npm publish"
+const STAGE = "npm stage publish"
+/** The registry wants a second factor, or a token that may do more than stage. */
+const WANTS_PERSON = /\bEOTP\b|\bE403\b[\s\S]*\b(?:two-factor|2fa|stag(?:e|ed|ing))\b/i
 const SHOWN_OUTPUT = 4000
 /** The user will paste it into a shell, so nothing that a shell or ssh would read as more than a host. */
 const SSH_HOST = /^(?:\w[\w.-]*@)?\w[\w.-]*$/
@@ -24,25 +27,26 @@ export async function publish({ bump, deploy, dryRun }: Request, call: ToolCall,
   const host = deploy?.trim()
   if (host && !SSH_HOST.test(host)) throw new Error("Nothing was done: deploy must be a host name or user@host.")
   const release = await planRelease(bump, call.signal, app)
-  const { name, from, version, registry, tag, commands, checkout } = release
+  const { name, from, version, registry, tag, commands, checkout, warnings } = release
   const spec = `${name}@${version}`
   if (await isPublished(release)) throw new Error(`Nothing was done: ${registry} has ${spec} already.`)
-  const deployment = host ? `\n\n${deploySteps(host, spec)}` : ""
+  const advice =
+    warnings.map((warning) => ` Warning: ${warning}.`).join("") + (host ? `\n\n${deploySteps(host, spec)}` : "")
   if (dryRun) {
     const steps = [...commands, `bump ${from} to ${version}`, `${PUBLISH} to ${registry}`, "commit", `tag ${tag}`]
-    return `Dry run: nothing was changed. With the user's permission, for ${name}: ${steps.join(" → ")}.${deployment}`
+    return `Dry run: nothing was changed. With the user's permission, for ${name}: ${steps.join(" → ")}.${advice}`
   }
 
   if (releasing.has(checkout)) throw new Error("Nothing was done: a release of this project is under way.")
   releasing.add(checkout)
   try {
-    await askUser("evolve_publish", [`${spec} to ${registry}`], call, app)
+    await askUser("evolve_publish", [`${spec} to ${registry}`, ...warnings], call, app)
     await permitShell(call, [...commands, PUBLISH])
     const run = runner(call, app)
     for (const command of commands) await run(command, app.project.directory)
     await requireNoNotesPacked(release, call.signal)
     await requireUnchanged(release)
-    return `Published ${spec} to ${registry}. ${await bumpAndPublish(release, run)}${deployment}`
+    return (await bumpAndPublish(release, run, call)) + advice
   } finally {
     releasing.delete(checkout)
   }
@@ -59,24 +63,42 @@ function runner(call: ToolCall, app: App): RunCommand {
   }
 }
 
-async function bumpAndPublish(release: Release, run: RunCommand): Promise<string> {
+async function bumpAndPublish(release: Release, run: RunCommand, call: ToolCall): Promise<string> {
   const edits = await versionEdits(release.folder, release.version)
-  let warning = ""
+  let outcome: string
   try {
     for (const { path, after } of edits) await writeFileAtomic(path, after)
-    await run(PUBLISH, release.folder)
+    outcome = await upload(release, run, call)
   } catch (error) {
-    // A failing postpublish script, or a stop just after the upload, leaves the version public all the same.
-    if (!(await isPublished(release))) {
-      for (const { path, before } of edits) await writeFileAtomic(path, before)
-      throw error
-    }
-    warning = `${PUBLISH} did not end cleanly, but the registry has the version; check its postpublish script. `
+    for (const { path, before } of edits) await writeFileAtomic(path, before)
+    throw error
   }
-  return warning + (await commitAndTag(release, edits))
+  return `${outcome} ${await commitAndTag(release, edits)}`
 }
 
-/** The version is public by now, so a failure here must not read as a failed release. */
+async function upload(release: Release, run: RunCommand, call: ToolCall): Promise<string> {
+  const { name, version, registry, folder } = release
+  const published = `Published ${name}@${version} to ${registry}.`
+  try {
+    await run(PUBLISH, folder)
+    return published
+  } catch (error) {
+    // A failing postpublish script, or a stop just after the upload, leaves the version public all the same.
+    if (await isPublished(release))
+      return `${published} ${PUBLISH} did not end cleanly, but the registry has the version; check its postpublish script.`
+    if (!WANTS_PERSON.test(messageOf(error))) throw error
+  }
+  try {
+    await permitShell(call, [STAGE])
+    await run(STAGE, folder)
+  } catch (error) {
+    const way = "The user can publish from their own terminal, or let npm 11.15 or later stage it."
+    throw new Error(`The registry wants a second factor, which npm cannot ask for here. ${way} ${messageOf(error)}`)
+  }
+  return `Staged ${name}@${version} at ${registry}, which wants a second factor. It is not public until the user finds its id with \`npm stage list ${name}\` and runs \`npm stage approve ID\`.`
+}
+
+/** The registry has the version by now, so a failure here must not read as a failed release. */
 async function commitAndTag({ folder, name, version, tag }: Release, edits: VersionEdit[]): Promise<string> {
   const paths = edits.map(({ path }) => path)
   const message = `--message=Release ${name} ${version}`

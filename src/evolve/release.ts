@@ -17,9 +17,13 @@ export type Release = {
   /** The commit that is being released. */
   head: string
   commands: string[]
+  /** What the user should know before they agree. */
+  warnings: string[]
 }
 
-const packed = z.array(z.object({ files: z.array(z.object({ path: z.string() })) }))
+const tarball = z.object({ files: z.array(z.object({ path: z.string() })) })
+/** From npm 12 on, the list is a table by package name. */
+const packed = z.union([z.array(tarball), z.record(z.string(), tarball).transform((table) => Object.values(table))])
 
 /** Finds everything that could stop a release while stopping still costs nothing. Changes nothing. */
 export async function planRelease(bump: Bump, signal: AbortSignal, app: App): Promise<Release> {
@@ -31,7 +35,7 @@ export async function planRelease(bump: Bump, signal: AbortSignal, app: App): Pr
   requirePlainRanges(found)
   const { folder, name, version: from } = found
   const version = nextVersion(from, bump)
-  const tag = `v${version}`
+  const tag = (await tagPrefix(checkout, name)) + version
 
   await requireCleanTree(checkout, "normal")
   if (!(await git(checkout, ["branch", "--show-current"])))
@@ -45,7 +49,33 @@ export async function planRelease(bump: Bump, signal: AbortSignal, app: App): Pr
   const root = await configRoot({ directory: folder, signal })
   const registry = (await registryOf(name, { directory: root, signal }, found.publishConfig)).href
   const head = await git(checkout, ["rev-parse", "HEAD"])
-  return { checkout, folder, name, from, version, tag, registry, head, commands }
+  return {
+    checkout,
+    folder,
+    name,
+    from,
+    version,
+    tag,
+    registry,
+    head,
+    commands,
+    warnings: await staleChangelogs(folder, version),
+  }
+}
+
+/** As the newest tag of a version has it. */
+async function tagPrefix(checkout: string, name: string): Promise<string> {
+  const tags = (await git(checkout, ["tag", "--list", "--sort=-creatordate"])).split("\n")
+  const prefixes = tags.map((tag) => tag.match(/^(.*?)\d+\.\d+\.\d+/)?.[1])
+  return prefixes.find((prefix) => prefix !== undefined && ["v", "", `${name}@`].includes(prefix)) ?? "v"
+}
+
+async function staleChangelogs(folder: string, version: string): Promise<string[]> {
+  const tracked = await gitList(folder, ["ls-files", "-z", ":(glob)*"])
+  const logs = tracked.filter((file) => /^(changelog|changes|history)(\.(md|rst|txt))?$/i.test(file))
+  const texts = await Promise.all(logs.map((file) => Bun.file(join(folder, file)).text()))
+  const lacks = (text = ""): boolean => !text.match(/\d+\.\d+\.\d+(-[\w.]+)?/g)?.includes(version)
+  return logs.filter((_, index) => lacks(texts[index])).map((file) => `${file} does not mention ${version}`)
 }
 
 /** Tests, the build or the user may have changed something since the plan, and the tag must match the package. */
@@ -96,5 +126,6 @@ function requirePlainRanges({ dependencies, optionalDependencies, peerDependenci
 export async function isPublished({ name, version, registry, folder }: Release): Promise<boolean> {
   const option = name.startsWith("@") ? `--${name.split("/")[0]}:registry` : "--registry"
   const args = ["view", `${name}@${version}`, "version", `${option}=${registry}`]
-  return (await npmJson(args, { directory: folder }).catch(() => undefined)) === version
+  // From npm 12 on, the answer is a list.
+  return [await npmJson(args, { directory: folder }).catch(() => undefined)].flat().includes(version)
 }

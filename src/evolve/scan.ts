@@ -4,7 +4,7 @@ import type { Project } from "../base/project.ts"
 import { PROPOSALS_FILE } from "./location.ts"
 import { type Mark, readMarks } from "./marks.ts"
 import { DEFAULT_MIN_SCORE, type Numbered, numberProposals } from "./numbering.ts"
-import { type Proposal, rankProposals, readProposals } from "./proposals.ts"
+import { filesOf, type Proposal, rankProposals, readProposals } from "./proposals.ts"
 
 const MAX_NOTES = 30
 
@@ -40,7 +40,7 @@ export async function scanReport(project: Project, minScore = DEFAULT_MIN_SCORE)
 /** `#3`, because Markdown renumbers a list written `3.` when it is shown. */
 function describe(proposal: Numbered, mark: Mark | undefined): string[] {
   const { number, accepted, why, how, inspiration, currentState } = proposal
-  const files = [...new Set(how.flatMap((step) => step.file ?? []))].join(", ")
+  const files = filesOf(proposal).join(", ")
   const fields = { inspiration, current_state: currentState, why, how: how.length > 0 }
   const missing = Object.entries(fields).flatMap(([name, value]) => (value ? [] : [name]))
   const details = Object.entries({ why, files, missing: missing.join(", ") }).filter(([, text]) => text)
@@ -50,8 +50,8 @@ function describe(proposal: Numbered, mark: Mark | undefined): string[] {
   ]
 }
 
-export function markText({ state, detail }: Mark): string {
-  return `[${state}: ${detail}]`
+export function markText({ state, detail, warning }: Mark): string {
+  return `[${state}: ${detail}${warning ? `; not verified: ${warning}` : ""}]`
 }
 
 export function headline({ title, priority, effort, score }: Proposal): string {

@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts"
 import type { Check, Task } from "../run/task.ts"
 import { TRAILER } from "./marks.ts"
 import type { Numbered } from "./numbering.ts"
-import type { Proposal, Step } from "./proposals.ts"
+import { filesOf, type Proposal, type Step } from "./proposals.ts"
 
 /** One task a proposal, in the same order. Those that name the same file take turns, so that they do not conflict. */
 export function toTasks(proposals: Numbered[], commands: string[], config: Config["evolve_exe"]): Task[] {
@@ -14,7 +14,7 @@ export function toTasks(proposals: Numbered[], commands: string[], config: Confi
   const lastToName = new Map<string, string>()
   return proposals.map((proposal) => {
     const id = `proposal-${proposal.number}`
-    const files = filesOf(proposal)
+    const files = filesOf(proposal).map((file) => posix.normalize(file.replaceAll("\\", "/")).toLowerCase())
     const after = [...new Set(files.flatMap((file) => lastToName.get(file) ?? []))]
     for (const file of files) lastToName.set(file, id)
     return {
@@ -34,11 +34,6 @@ export function toTasks(proposals: Numbered[], commands: string[], config: Confi
       },
     }
   })
-}
-
-function filesOf({ how }: Proposal): string[] {
-  const named = how.flatMap((step) => step.file?.split(/[,;]/) ?? []).map((file) => file.trim())
-  return named.filter(Boolean).map((file) => posix.normalize(file.replaceAll("\\", "/")).toLowerCase())
 }
 
 function promptFor({ title, inspiration, currentState, why, how }: Proposal): string {

@@ -7,8 +7,9 @@ import { type Registry, startRegistry } from "../../harness/registry.ts"
 
 const FILE = ".opencode/evolve-proposals.jsonl"
 
-/** Fails while a file says "broken". Once a merge has brought both files together, it waits while ~/hold exists. */
+/** Fails while a file says "broken", and lists the files of each run. With both files there, it waits while ~/hold exists. */
 const TEST_SCRIPT = `
+echo *.txt >> ~/tested
 if [ -e ~/hold ] && [ -e first.txt ] && [ -e second.txt ]; then
   touch ~/merging
   while [ -e ~/hold ]; do sleep 0.1; done
@@ -73,7 +74,6 @@ allHosts("evolve", (host, { policy }) => {
   const name = `sample-${tag}`
   const inHome = (file: string) => join(app.home, file)
   const merges = () => app.git("log", "--merges", "--format=%s").split("\n").filter(Boolean).sort()
-  const branches = () => app.git("branch", "--list", "evolve/*", "--format=%(refname:short)")
   const configure = (settings: object) => {
     const ultra = { disabled_mcps: ["context7"], ...settings }
     app.write({ [join(app.configDir, "opencode-ultra.json")]: JSON.stringify(ultra) })
@@ -98,7 +98,6 @@ allHosts("evolve", (host, { policy }) => {
   beforeEach(() => {
     start ||= app.git("rev-parse", "HEAD")
     app.git("reset", "--hard", start)
-    for (const branch of branches().split("\n").filter(Boolean)) app.git("branch", "-D", branch)
     app.write({ [inHome(".npmrc")]: `update-notifier=false\n${registry.login}\n` })
     app.model.script(team)
   })
@@ -141,7 +140,7 @@ allHosts("evolve", (host, { policy }) => {
     app.write({ ...doomed, "notes.txt": "mine\n" })
     const [, report, marks] = await use(SCAN, ["evolve_exe", { proposals: "all", publish: true }], SCAN)
     expect(report).toContain("0 of 4 proposals landed")
-    for (const why of ["a file is broken", "It is ugly", "verdict", "uncommitted work", "Not published"]) {
+    for (const why of ["a file is broken", "It is ugly", "verdict", "own changes are in the way", "Not published"]) {
       expect(report).toContain(why)
     }
     expect(report).toContain("resuming or waking this run does not publish either: evolve_publish does")
@@ -149,7 +148,37 @@ allHosts("evolve", (host, { policy }) => {
     expect(marks?.match(/\[failed: /g)).toHaveLength(4)
   })
 
+  policy(
+    "proposals meet the tests once together, and one that changes a test is marked and not published",
+    async () => {
+      configure({ evolve_exe: { skipReview: true, buildCommand: "echo built" } })
+      app.write({ "a.test.js": "assert(one())\nassert(two())\n" })
+      app.git("add", "a.test.js")
+      commitManifest({ name: `unpublished-${name}` })
+      app.write({ ...proposals(["Honest", "one.txt"], ["Gutting", "two.txt", "gut"]), [inHome("tested")]: "" })
+      app.model.script((request) =>
+        request.parentID && request.firstUser.includes("two.txt: gut") && request.results.length === 0
+          ? shell("echo gut > two.txt; echo 'assert(one())' > a.test.js")
+          : team(request),
+      )
+      const [, report, marks] = await use(SCAN, ["evolve_exe", { proposals: "all", publish: true }], SCAN)
+      expect(report).toMatch(/2 of 2 proposals landed[\s\S]*Not published, because existing tests were changed/)
+      expect(marks).toMatch(/Honest .*\[landed: \w+\]\n[\s\S]*Gutting .*\[landed: \w+; not verified: .*a\.test\.js\]/)
+      expect(app.read(inHome("tested")).match(/one\.txt two\.txt/g)).toHaveLength(1)
+      expect([merges(), app.git("branch")]).toEqual([["evolve: Gutting", "evolve: Honest"], "* main"])
+    },
+  )
+
+  policy("skipTests keeps the project's tests out of the gate too", async () => {
+    configure({ evolve_exe: { skipReview: true, skipTests: true } })
+    app.write({ ...proposals(["Untested", "a.txt", "broken"]), [inHome("tested")]: "" })
+    const [, report] = await use(SCAN, ["evolve_exe", { proposals: "all" }])
+    expect(report).toContain("1 of 1 proposal landed")
+    expect(app.read(inHome("tested"))).toBe("")
+  })
+
   policy("a command that the user denied stops the run before it starts", async () => {
+    configure({})
     commitManifest({ scripts: { test: "true", build: "touch built" } })
     app.write(proposals(["Denied", "a.txt"]))
     const [, report, marks] = await use(SCAN, ["evolve_exe", { proposals: "all" }], SCAN)
@@ -235,20 +264,16 @@ allHosts("evolve", (host, { policy }) => {
     app.write(proposals([titles[0] as string, "first.txt"], [titles[1] as string, "second.txt"]))
     app.write({ "notes.txt": "mine\n", [inHome("hold")]: "" })
     const started = new Set<string | undefined>()
-    let seen = ""
     app.model.script(async (request) => {
+      // Neither starts from the other's work, so only the gate sees both files.
       if (request.parentID) await until(() => started.add(request.sessionID).size >= titles.length)
-      if (request.parentID) seen ||= branches()
-      // If both were ready at once, the queue would check them together and neither would land before the kill.
-      if (isReview(request) && request.firstUser.includes("second.txt")) await until(() => merges().length > 0)
       return team(request)
     })
     await (await app.session()).send(JSON.stringify([SCAN, ["evolve_exe", { proposals: "all", publish: true }]]))
     await until(() => existsSync(inHome("merging")))
     await app.kill()
     const status = () => app.git("status", "--porcelain", "--", ":!.opencode")
-    expect(seen).toMatch(/^(evolve\/force-it-s-touch-owned-キャッシュ-c)\n\1-\d+$/)
-    expect([merges().length, status()]).toEqual([1, " M notes.txt"])
+    expect([merges(), status()]).toEqual([[], " M notes.txt"])
 
     rmSync(inHome("hold"))
     let landed: string[] = []
@@ -263,10 +288,10 @@ allHosts("evolve", (host, { policy }) => {
     })
     const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ permission: { evolve_publish: "allow" } }) }
     const { stdout } = await app.run(JSON.stringify(uses), { env })
-    expect(stdout.match(/(?<=\] \[)\w+/g)?.sort()).toEqual(["interrupted", "landed", "landed", "landed"])
+    expect(stdout.match(/(?<=\] \[)\w+/g)?.sort()).toEqual(["interrupted", "interrupted", "landed", "landed"])
     expect(merges()).toEqual(titles.map((title) => `evolve: ${title}`).sort())
     expect(landed).toEqual([" M notes.txt", "mine\n", "good\n", "good\n"])
-    expect([branches(), app.git("worktree", "list").split("\n").length]).toEqual(["", 1])
+    expect([app.git("branch"), app.git("worktree", "list").split("\n").length]).toEqual(["* main", 1])
     expect(app.model.requests[0]?.lastUser).toMatch(/interrupted.*resuming does not publish, evolve_publish does/)
     expect(stdout).toContain("nobody can give it in a headless run")
     expect(await registry.versions(`headless-${name}`)).toEqual([])

@@ -59,9 +59,15 @@ async function runsHooks({ config }: App, { landing, kind }: Intent): Promise<bo
 }
 
 /** A nested run's work, or a worker's, meets the gate of the run that it is for. */
-async function gateFor({ config }: App, { hasWriter, parent, kind, directory, start }: Intent): Promise<string[]> {
+async function gateFor({ config }: App, intent: Intent): Promise<string[]> {
+  const { hasWriter, parent, kind, directory, start, tasks } = intent
   const { gate, evidence } = config().verify
   const checkout = checkoutOf(directory)
   if (!hasWriter || parent || kind === "fleet" || !checkout || !start || (!evidence && !gate)) return []
-  return (await import("../../verify/gate.ts")).gateOf(config(), directory, checkout)
+  const { gateOf, withoutRepeats } = await import("../../verify/gate.ts")
+  const declared = await gateOf(config(), directory, checkout)
+  if (kind !== "evolve") return declared
+  // Evolve's tasks share a check that runs the project's tests. With that in the gate, one run serves both.
+  const own = new Set(tasks.flatMap(commandsOf))
+  return withoutRepeats([...own, ...(config().evolve_exe.skipTests ? [] : declared)], directory)
 }

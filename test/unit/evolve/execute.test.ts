@@ -1,11 +1,7 @@
 import { expect, test } from "bun:test"
-import fc from "fast-check"
-import { configSchema } from "../../../src/config/schema.ts"
 import { execute } from "../../../src/evolve/execute.ts"
 import { parseChoice } from "../../../src/evolve/numbering.ts"
-import { rankProposals } from "../../../src/evolve/proposals.ts"
 import { scanReport, scoreReport } from "../../../src/evolve/scan.ts"
-import { toTasks } from "../../../src/evolve/tasks.ts"
 import { journal } from "../../../src/journal/database.ts"
 import { claimRun, releaseRun } from "../../../src/journal/ownership.ts"
 import { createRun } from "../../../src/journal/runs.ts"
@@ -29,7 +25,11 @@ function project(lines: string[], options: Parameters<typeof workbench>[0] = {})
       { proposals, dryRun },
       async ({ started, ...plan }) => {
         const rest = { sessionID: "session", directory: root, depth: 1, budget: { usd: 1, tokens: 1 } }
-        const run = createRun(app.project.repository, { ...plan, ...rest })
+        const run = createRun(app.project.repository, {
+          ...plan,
+          ...rest,
+          landing: { checkout: root, target: "refs/heads/main" },
+        })
         started(run)
         runs.push({ id: run.id, tasks: plan.tasks })
         return "report"
@@ -95,13 +95,8 @@ test("a proposal becomes an isolated task with the project's checks, then a revi
     maxIterations: 10,
     iterationTimeoutMs: 300_000,
     totalTimeoutMs: 900_000,
-    checks: [
-      { command: "bun install --no-save" },
-      { command: "bun run test" },
-      { command: "bun run build" },
-      { kind: "review", agent: "momus" },
-    ],
-    isolate: { branch: "evolve/a", noFastForward: true },
+    checks: [{ command: "bun install --no-save && bun run test && bun run build" }, { kind: "review", agent: "momus" }],
+    isolate: { noFastForward: true },
   })
   expect(runs[0]?.tasks[0]?.prompt).toContain("Change in A.js, main: do it")
   expect(runs[0]?.tasks.map(({ after }) => after)).toEqual([[], [], ["proposal-1"]])
@@ -112,15 +107,16 @@ test.each([
   [{ Makefile: "test:\n\ttrue\n" }, { skipReview: true }, "make test"],
   [{ "Cargo.toml": "" }, { skipReview: true, buildCommand: "" }, "cargo test"],
   [{}, { testCommand: "pytest", reviewAgent: "oracle" }, "pytest → review by oracle"],
+  [{}, { testCommand: "a || b", buildCommand: "c", skipReview: true }, "a || b → c"],
   [tested, { skipTests: true }, "review by momus"],
   [
     { ...manifest({ workspaces: ["a"], scripts: { test: "t" } }), "bun.lock": "", ".gitignore": "node_modules" },
     { skipReview: true },
-    "bun install --no-save → bun run test",
+    "bun install --no-save && bun run test",
   ],
 ])("checks follow the project and the config: %j %j", async (files, settings, steps) => {
   const { exe, runs } = project([line("A")], { files, config: { evolve_exe: settings } })
-  expect(await exe("all", true)).toContain(`hephaestus → ${steps} → merge`)
+  expect(await exe("all", true)).toContain(`hephaestus → ${steps}\n`)
   expect(runs).toEqual([])
 })
 
@@ -130,33 +126,17 @@ test("a project with no tests is refused, npm's placeholder included", async () 
   }
 })
 
-test("any titles give distinct branches that git takes", () => {
-  const { git } = workbench()
-  const branches = (titles: string[]) => {
-    const { proposals } = rankProposals(titles.map((title) => ({ title, priority: "P0", effort: "Low" })))
-    const numbered = proposals.map((proposal, index) => ({ ...proposal, number: index + 1, accepted: true }))
-    return toTasks(numbered, [], "evolve/", configSchema.parse({}).evolve_exe).map((task) => task.isolate?.branch ?? "")
-  }
-  expect(branches(["キャッシュを追加", '--force "it"', "C++ 3", "C++", "C#", "🎉", "a.lock/../b"])).toEqual(
-    ["キャッシュを追加", "force-it", "c-3", "c", "c-5", "proposal-6", "a-lock-b"].map((slug) => `evolve/${slug}`),
-  )
-  const property = fc.property(
-    fc.array(fc.string({ unit: "grapheme", size: "medium" }), { maxLength: 5 }),
-    (titles) => {
-      const names = branches([...titles, ...titles.map((title) => `${title}!`)])
-      expect(new Set(names).size).toBe(names.length)
-      for (const name of names) expect(git("check-ref-format", "--branch", name)).toBe(name)
-    },
-  )
-  fc.assert(property, { seed: 6, numRuns: 20 })
-})
-
-test("a branch named evolve is not in the way", async () => {
-  const { exe, runs, git } = project([line("A")])
-  git("switch", "-c", "evolve")
+test("a step in plain text names its file too", async () => {
+  const hows = [
+    "src/a.ts:parse — accept tabs",
+    "Use Node.js, e.g. its streams",
+    "`src/a.ts` - and spaces",
+    { file: "src/a.ts:print" },
+  ]
+  const { exe, scan, runs } = project(hows.map((how, index) => line(`P${index}`, { how })))
+  expect((await scan()).match(/files: .*/g)).toEqual(Array(3).fill("files: src/a.ts"))
   await exe("all")
-  git("branch", runs[0]?.tasks[0]?.isolate?.branch ?? "")
-  expect(git("branch", "--format=%(refname:short)")).toBe("evolve\nevolve-a\nmain")
+  expect(runs[0]?.tasks.map(({ after }) => after)).toEqual([[], [], ["proposal-1"], ["proposal-3"]])
 })
 
 test("a proposal cannot end the tag around it", async () => {
@@ -176,7 +156,7 @@ test("marks follow a crash, a resume and the pruning of the run", async () => {
   expect(await scan()).toMatch(/#1 A .*\[landed: \w{7}\]\n.*#2 B [^\n]*\[interrupted/s)
   expect(await exe("all")).toStartWith("Nothing to run.")
 
-  const outcome = { status: "failed", cause: "check", detail: "momus said BLOCK", report: "" } as const
+  const outcome = { status: "failed", cause: "check", detail: "momus said BLOCK\nok 1 - passes", report: "" } as const
   claimRun(id)
   append(id, { type: "finished", task: "proposal-2", outcome })
   expect(await scan()).toContain(`[failed: check in ${id}: momus said BLOCK]`)
@@ -211,7 +191,24 @@ test("a merge that the user reverted comes back only by its number", async () =>
   git("revert", "-m", "1", "--no-edit", "HEAD")
   expect(await scan()).toContain("[removed: landed as")
   expect(await exe("all", true)).toStartWith("Nothing to run.")
-  expect(await exe("1", true)).toContain("on evolve/a")
+  expect(await exe("1", true)).toContain("#1 A ")
   git("revert", "--no-edit", "HEAD")
   expect(await scan()).toContain("[landed: ")
+})
+
+test("one commit that reverts two proposals frees both", async () => {
+  const { exe, scan, runs, merge, git } = project([line("A"), line("B")])
+  await exe("all")
+  for (const { id: task } of runs[0].tasks) {
+    merge(runs[0].tasks.find(({ id }) => id === task))
+    const changes = {
+      files: [],
+      alteredTests: [],
+      landed: { from: git("rev-parse", "HEAD^"), to: git("rev-parse", "HEAD") },
+    }
+    append(runs[0].id, { type: "finished", task, outcome: { status: "verified", report: "", changes } })
+  }
+  const reverts = git("log", "--merges", "--format=This reverts commit %H.")
+  git("commit", "--allow-empty", "--message=Revert two", `--message=${reverts}`)
+  expect((await scan()).match(/\[removed/g)).toHaveLength(2)
 })

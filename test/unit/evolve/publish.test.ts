@@ -1,6 +1,7 @@
 // Slow: it runs npm against a registry.
 import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test"
-import { join } from "node:path"
+import { chmodSync } from "node:fs"
+import { delimiter, join } from "node:path"
 import { type Registry, startRegistry } from "../../../harness/registry.ts"
 import { publish } from "../../../src/evolve/publish.ts"
 import { nextVersion } from "../../../src/evolve/version.ts"
@@ -118,3 +119,54 @@ test("in a workspace, the user is asked about the registry that npm will really 
   expect(await registry.versions("member")).toEqual(["1.0.1"])
   expect(asked[0]?.patterns).toEqual([`member@1.0.1 to ${registry.url}`])
 })
+
+test("the tag follows the project's own, and a changelog that lacks the version is named first", async () => {
+  const { release, git, asked } = library(
+    { name: "logged" },
+    { files: { "CHANGELOG.md": "# 11.2.4\n" }, refuse: "bash" },
+  )
+  git("tag", "1.2.3")
+  expect(await release({ dryRun: true })).toEndWith("tag 1.2.4. Warning: CHANGELOG.md does not mention 1.2.4.")
+  await expect(release()).rejects.toThrow("The user said no")
+  expect(asked[0].patterns).toContain("CHANGELOG.md does not mention 1.2.4")
+})
+
+test("npm 12's answers are understood", async () => {
+  const { release, write, root } = library({ name: "newer" })
+  const npm = `#!/bin/sh
+case "$*" in
+  *" view newer@2.0.0 "*) echo '["2.0.0"]' ;;
+  *" pack "*) echo '{"newer":{"files":[{"path":"${FILE}"}]}}' ;;
+  *) exec '${Bun.which("npm")}' "$@" ;;
+esac`
+  write({ "../bin/npm": npm, [FILE]: "" })
+  chmodSync(join(root, "../bin/npm"), 0o755)
+  process.env.PATH = join(root, "../bin") + delimiter + process.env.PATH
+  await expect(release({ bump: "major" })).rejects.toThrow("has newer@2.0.0 already")
+  await expect(release()).rejects.toThrow("would be in the package")
+})
+
+test.if(Bun.semver.satisfies(Bun.spawnSync(["npm", "--version"]).stdout.toString().trim(), ">=11.15"))(
+  "a registry that wants a second factor gets the version staged",
+  async () => {
+    const staged: string[] = []
+    using guarded = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      fetch({ method, url }) {
+        if (method === "GET") return Response.json({}, { status: 404 })
+        if (method === "PUT") return Response.json({}, { status: 401, headers: { "www-authenticate": "OTP" } })
+        staged.push(new URL(url).pathname)
+        return Response.json({ stageId: "1" })
+      },
+    })
+    const npmrc = `registry=${guarded.url}\n//${guarded.url.host}/:_authToken=made-up`
+    const { release, git, asked } = library({ name: "guarded" }, { npmrc })
+    expect(await release()).toMatch(/^Staged guarded@1.2.4 .* not public until .*npm stage approve/)
+    expect([staged, asked.at(-1).patterns, git("describe")]).toEqual([
+      ["/-/stage/package/guarded"],
+      ["npm stage publish"],
+      "v1.2.4",
+    ])
+  },
+)
