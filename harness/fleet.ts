@@ -2,7 +2,7 @@ import { cpSync, mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { type CliProcess, startCli } from "./cli.ts"
 import { collect } from "./process.ts"
-import type { Sandbox } from "./sandbox.ts"
+import { freePort, type Sandbox } from "./sandbox.ts"
 import { until } from "./until.ts"
 
 export const queueServer = Bun.which("valkey-server") ?? Bun.which("redis-server")
@@ -20,8 +20,7 @@ export type TestFleet = {
 
 /** Gives the sandbox's project a bare `origin`, and a queue server on loopback that keeps nothing on disk. */
 export function createFleet(app: Sandbox): TestFleet {
-  using probe = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() })
-  const port = String(probe.port)
+  const port = freePort()
   const origin = join(app.home, "origin.git")
   app.git("clone", "--bare", ".", origin)
   app.git("remote", "add", "origin", origin)
@@ -38,8 +37,8 @@ export function createFleet(app: Sandbox): TestFleet {
     env,
     origin,
     killServer,
-    async startServer(flags = ["--port", port]) {
-      const common = ["--bind", "127.0.0.1", "--requirepass", "fleet-secret", "--save", ""]
+    async startServer(flags = []) {
+      const common = ["--port", port, "--bind", "127.0.0.1", "--requirepass", "fleet-secret", "--save", ""]
       const started = Bun.spawn([queueServer as string, ...common, ...flags], { cwd: app.home })
       server = started
       const output = collect(started.stdout)

@@ -176,7 +176,7 @@ async function environment(home: string): Promise<Record<string, string>> {
 }
 
 /** Given port 0, OpenCode 1 would take its usual port, where a developer's own server may be expected. */
-function freePort(): string {
+export function freePort(): string {
   using probe = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() })
   return String(probe.port)
 }

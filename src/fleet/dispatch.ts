@@ -33,7 +33,7 @@ export function awaitJob(fleet: Fleet, id: string, job: Job, watcher: JobWatcher
     for (;;) {
       const news = await bounded(link, () => look(link, fleet, id, job)).catch((error) => ({
         active: false,
-        trouble: `the queue at ${fleet.address} cannot be reached (${messageOf(error)})`,
+        trouble: `the queue at ${fleet.address} ${troubleOf(messageOf(error))}`,
       }))
       watcher.see(news)
       if ("result" in news && news.result) return news.result
@@ -77,6 +77,8 @@ async function look(
   const spent = (await redis.hvals(spentKey(fleet.queue, id))).map((text): Spent => JSON.parse(text))
   if (state === "completed" || state === "failed") {
     const ended = await queue.getJob(id)
+    // It was queued before an upgrade, and its result would be misread. The next look queues it again.
+    if (ended && ended.data.version !== job.version) return ended.remove().then(() => ({ active: false, spent }))
     const ending = { status: "failed", cause: "fleet", detail: `the worker failed: ${ended?.failedReason}` } as const
     return { active: true, finished: true, spent, result: ended?.returnvalue ?? { ending, report: "", checks: [] } }
   }
@@ -87,6 +89,12 @@ async function look(
     ? undefined
     : `the queue ${fleet.queue} has no workers (start one with "opencode-ultra worker")`
   return { active: state === "active", spent, trouble }
+}
+
+function troubleOf(message: string): string {
+  return /\b(CROSSSLOT|MOVED|CLUSTERDOWN)\b/.test(message)
+    ? "runs in cluster mode, and the fleet needs a server that does not"
+    : `cannot be reached (${message})`
 }
 
 /** Counting needs `CLIENT LIST`, which hosted servers often withhold. Any job under way then stands for a worker. */

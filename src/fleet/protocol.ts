@@ -13,7 +13,7 @@ export type Job = {
   budget: Budget
   /** Where in the checkout the run started. */
   folder: string
-  /** The job's refs on the git remote: `tip`, `work` when there is earlier work, and one for each delivery. */
+  /** Holds the job's refs on the git remote: one named after each commit below, and one for each delivery. */
   refs: string
   /** The commit that the coordinator's line has come to, and the task's work so far. */
   tip: string

@@ -18,6 +18,9 @@ export async function fleetOf(config: Config, checkout: string): Promise<Fleet> 
   const { remote, queue, ca } = config.fleet
   const text = process.env[URL_VARIABLE] || config.fleet.url
   if (!text) throw new Error(`Remote tasks need a fleet: set ${URL_VARIABLE}, or fleet.url in your own config.`)
+  // The start of such a password would be read as the host, and shown.
+  if (/\/\/.*[/?#].*@/.test(text))
+    throw new Error("In the password of the fleet's address, write / as %2F, ? as %3F and # as %23.")
   const url = URL.parse(text.trim().replace(/^valkey/, "redis"))
   if (!url?.hostname || !["redis:", "rediss:"].includes(url.protocol)) {
     throw new Error("The fleet's address must be redis://:PASSWORD@HOST:PORT, or rediss:// for TLS.")

@@ -1,10 +1,11 @@
 // Slow: it starts a queue server and workers.
 import { expect } from "bun:test"
 import { join } from "node:path"
+import { Queue, Worker } from "bullmq"
 import { Redis } from "ioredis"
 import { startCli } from "../../harness/cli.ts"
 import { createFleet, queueServer } from "../../harness/fleet.ts"
-import { allHosts, type Sandbox, shell, until } from "../../harness/index.ts"
+import { allHosts, freePort, type Sandbox, shell, until } from "../../harness/index.ts"
 import { answerTo, requestsOf, scriptTeam, spawnOrder, steps, tasks } from "./team.ts"
 
 if (!queueServer) console.error("Skipping the fleet's tests: neither valkey-server nor redis-server is on PATH.")
@@ -108,7 +109,7 @@ allHosts("the fleet", (host, { policy, real }) => {
     const commits = (id: string) =>
       steps([shell(`cat .env && echo 1 > ${id}.txt && git add --force .env ${id}.txt && git commit --message=All`)])
     scriptTeam(app, { near: commits("near"), far: commits("far") })
-    const list = [{ id: "near", isolate: true }, remote("far", { needs: ["near"] })]
+    const list = [{ id: "near" }, remote("far", { needs: ["near"] })]
     app.write({ [join(app.home, "plan.json")]: JSON.stringify(tasks(list)) })
     const { code } = await startCli(app, ["run", join(app.home, "plan.json")], { env: fleet.env }).ended
 
@@ -119,6 +120,82 @@ allHosts("the fleet", (host, { policy, real }) => {
     const pushed = app.git("-C", fleet.origin, "cat-file", "--batch-all-objects", "--batch")
     expect(pushed).toContain("far.txt")
     expect(pushed).not.toContain("KEY=")
+  })
+
+  policy("work that breaks the gate goes back to the fleet, and neither clone gets a ref", async () => {
+    const app = await host.sandbox({ ultra: { verify: { gate: "! ls harm.txt" } } })
+    await using fleet = createFleet(app)
+    await fleet.startServer(["--maxmemory-policy", "allkeys-lru"])
+    scriptTeam(app, {
+      near: appends("near"),
+      far: (request) =>
+        steps([shell(request.firstUser.includes("harm.txt") ? "rm harm.txt" : "echo 1 | tee far.txt harm.txt")])(
+          request,
+        ),
+    })
+    const { clone, stderr } = await fleet.worker()
+    const refs = () =>
+      [app.project, clone].map((folder) => app.git("-C", folder, "for-each-ref", "--format=%(refname)"))
+    const before = refs()
+    app.write({
+      "draft.txt": "not for the fleet",
+      [join(app.home, "plan.json")]: JSON.stringify(tasks([{ id: "near" }, remote("far")])),
+    })
+    const { code, stdout } = await startCli(app, ["run", join(app.home, "plan.json")], { env: fleet.env }).ended
+
+    expect(stdout).toContain("far: verified")
+    expect([code, app.git("ls-files"), app.git("status", "--short")]).toEqual([
+      0,
+      "README.md\nfar.txt\nnear.txt",
+      "?? draft.txt",
+    ])
+    expect([refs(), refsOn(app), requestsOf(app, "far").length]).toEqual([before, ["refs/heads/main"], 4])
+    expect(app.git("-C", fleet.origin, "cat-file", "--batch-all-objects", "--batch")).not.toContain("not for the fleet")
+    expect(stderr()).toContain("Set it to noeviction")
+  })
+
+  policy(
+    "a job that a resume queues again starts from the line as it is by then, and an older result is not misread",
+    async () => {
+      const app = await host.sandbox()
+      await using fleet = createFleet(app)
+      await fleet.startServer()
+      const connection = new Redis(fleet.env.OPENCODE_ULTRA_FLEET_URL, { maxRetriesPerRequest: null })
+      const queue = new Queue("ultra-origin", { connection })
+      scriptTeam(app, {
+        near: (request) => until(() => queue.getWaitingCount()).then(() => appends("near")(request)),
+        far: appends("far"),
+      })
+      app.write({ [join(app.home, "plan.json")]: JSON.stringify(tasks([{ id: "near" }, remote("far")])) })
+      const doomed = startCli(app, ["run", join(app.home, "plan.json")], { env: fleet.env })
+      await until(() => /near\b.*\bdone/.test(doomed.stderr()))
+      doomed.process.kill("SIGKILL")
+
+      const older = new Worker(queue.name, null, { connection })
+      const job = await older.getNextJob("token")
+      await job.updateData({ ...job.data, version: 1 })
+      await job.moveToCompleted(
+        { ending: { status: "done" }, report: "", checks: [], ref: "refs/ultra/old" },
+        "token",
+        false,
+      )
+      await older.close()
+      connection.disconnect()
+      await fleet.worker()
+      await until(async () => (await startCli(app, ["runs"]).ended).stdout.includes("interrupted"))
+      const { code } = await startCli(app, ["resume"], { env: fleet.env }).ended
+      expect([code, app.git("ls-files"), refsOn(app)]).toEqual([0, "README.md\nfar.txt\nnear.txt", ["refs/heads/main"]])
+    },
+  )
+
+  policy("a server in cluster mode is named as that", async () => {
+    const app = await host.sandbox({ ultra: { fleet: { waitMs: 1000 } } })
+    await using fleet = createFleet(app)
+    await fleet.startServer(["--cluster-enabled", "yes", "--cluster-port", freePort()])
+    scriptTeam(app, {})
+    expect(await answerTo((await app.serve(fleet.env)).session(), spawnOrder([remote("far")]))).toContain(
+      "runs in cluster mode",
+    )
   })
 
   real("a worker's OpenCode does a task, which lands with its cost, and Esc stops another", async () => {

@@ -24,7 +24,8 @@ export async function deliver({ id, job, report }: Delivery, fleet: Fleet, openc
   const { checkout } = fleet
   const { refs, tip, work: earlier } = job
   const task = job.task.id
-  await fetchCommits(fleet, { [`${refs}/tip`]: tip, ...(earlier && { [`${refs}/work`]: earlier.commit }) })
+  const commits = [tip, ...(earlier ? [earlier.commit] : [])]
+  await fetchCommits(fleet, Object.fromEntries(commits.map((commit) => [`${refs}/${commit}`, commit])))
   const request: RunRequest = {
     kind: "fleet",
     title: job.task.description ?? task,
@@ -52,7 +53,8 @@ export async function deliver({ id, job, report }: Delivery, fleet: Fleet, openc
 
   const { report: answer, changes, ...ending } = state.outcome
   const made = await readWork(taskFolder(run, task))
-  const work = made && made.commit !== tip ? { ...made, ref: `${refs}/${id}` } : undefined
+  // Earlier work that the child has taken back must not stand.
+  const work = made && (earlier || made.commit !== tip) ? { ...made, ref: `${refs}/${id}` } : undefined
   if (work) await pushRefs({ ...fleet, env: (await openStore(checkout, runID)).env }, { [work.ref]: work.commit })
   const checks = state.checks.filter(({ at }) => at > (state.spans[0]?.from ?? 0))
   return { ending, report: answer, work, checks, notices: changes?.notices, model: state.routes.at(-1)?.model.model }

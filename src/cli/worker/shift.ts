@@ -70,6 +70,14 @@ export async function work(shift: Shift): Promise<void> {
     lastError = ""
     log(`Waiting for tasks on ${fleet.queue} at ${fleet.address}, ${shift.concurrency} at a time.`)
   })
+  patient.once("ready", async () => {
+    // Hosted servers may withhold this.
+    const policy = (await patient.info("memory").catch(() => "")).match(/^maxmemory_policy:(\S+)/m)?.[1]
+    if (policy && policy !== "noeviction")
+      log(
+        `The server's maxmemory-policy is ${policy}. Set it to noeviction, or a job may be dropped and paid for twice.`,
+      )
+  })
 
   const lastWords = await Promise.race([shift.opencode.ended, once(shift.signal, "abort").then(() => undefined)])
   ending.abort()

@@ -49,8 +49,8 @@ async function runJob(task: LiveTask, fleet: Fleet, work: Candidate): Promise<vo
   if (overBudget && !state.job) endTask(task, failure("budget", overBudget))
 
   try {
-    const job = await prepareJob(task, fleet, id, work)
     if (!state.job) recordAhead(task, { type: "job", task: taskID, id })
+    const job = await prepareJob(task, fleet, id, work)
     const result = await awaitJob(fleet, id, job, {
       signal: task.stop.signal,
       see({ active, finished, spent, trouble }) {
@@ -76,9 +76,10 @@ async function prepareJob(task: LiveTask, fleet: Fleet, id: string, earlier: Can
   const refs = `refs/ultra/${id}`
   const tip = tipOf(live.run.line as Line)
   const work = earlier.commit === earlier.base ? undefined : earlier
+  // After a resume the line may have moved, while the job that is queued already needs its own commits.
+  const commits = [tip, ...(work ? [work.commit] : [])]
   const { env } = await live.store()
-  if (!state.job)
-    await pushRefs({ ...fleet, env }, { [`${refs}/tip`]: tip, ...(work && { [`${refs}/work`]: work.commit }) })
+  await pushRefs({ ...fleet, env }, Object.fromEntries(commits.map((commit) => [`${refs}/${commit}`, commit])))
   // What the worker's own checks found, its child has heard.
   const isRefusedHere = !state.answerStands && (state.earlier || state.candidate)
   const broke = isRefusedHere ? state.checks.findLast(({ passed }) => !passed) : undefined

@@ -23,6 +23,12 @@ test("an address off loopback needs a password, which no message shows", async (
   )
 })
 
+test.each(["12/34", "pass#word"])("the password %s is not shown, and works once it is encoded", async (password) => {
+  const address = (text: string) => ({ url: `redis://me:${text}@queue.example.com` })
+  expect(await fleet(address(password)).catch(String)).toEndWith("write / as %2F, ? as %3F and # as %23.")
+  expect((await fleet(address(encodeURIComponent(password)))).address).toBe("queue.example.com")
+})
+
 test("the remote must be one that the repository has", async () => {
   await expect(fleet({ url: "redis://127.0.0.1", remote: "--upload-pack=x" })).rejects.toThrow(
     "which this repository lacks",
