@@ -13,7 +13,7 @@ import { changesIn } from "../../verify/change.ts"
 import { beginGate } from "../evidence/starting-tree.ts"
 import { recordEvidence } from "../evidence/task-evidence.ts"
 import { topOf } from "../folders.ts"
-import { endTask, type LiveTask, record } from "../live.ts"
+import { endTask, type LiveTask, notice, record } from "../live.ts"
 import { admitWorker, workUntilPassed } from "./loop.ts"
 import { protectedIn } from "./protected-files.ts"
 import type { Life, Site } from "./site.ts"
@@ -46,11 +46,20 @@ export function inPlace(task: LiveTask): Life {
     return real.filter((path) => isInside(top, path)).map((path) => relative(top, path).replaceAll(sep, "/"))
   }
 
+  /** A data folder that cannot be written must neither stop the work nor hide it. */
+  function saved(path: string): Promise<Content | undefined> {
+    return save(shelf, join(top, path)).catch((error) => {
+      warn(error)
+      notice(task, `No copy of ${path} could be saved, so undo and apply may not work.`)
+      return contentOf(join(top, path))
+    })
+  }
+
   async function afterChange(paths?: string[]): Promise<void> {
     for (const path of paths ? await filesOf(paths) : [...pending.keys()]) {
       const from = pending.get(path)
       if (!pending.delete(path)) continue
-      const to = await save(shelf, join(top, path))
+      const to = await saved(path)
       if (!isSameContent(from, to) && !state.outcome)
         record(live, { type: "wrote", task: state.task.id, files: [path], writes: [{ path, from, to }] })
     }
@@ -132,8 +141,7 @@ export function inPlace(task: LiveTask): Life {
 
     async beforeChange(paths, command) {
       if (command !== undefined) usedShell = true
-      for (const path of await filesOf(paths))
-        if (!pending.has(path)) pending.set(path, await save(shelf, join(top, path)))
+      for (const path of await filesOf(paths)) if (!pending.has(path)) pending.set(path, await saved(path))
     },
 
     async collect() {
