@@ -21,15 +21,15 @@ eachHost("In folders with spaces and Japanese", (host) => {
     const server = await app.serve({ PATH: join(app.home, "bin") + delimiter + app.env.PATH })
     const session = await server.session()
 
-    const report = await answerTo(session, spawnOrder([{ id: "apart", isolate: true, check: "ls 新*" }]))
+    const report = await answerTo(session, spawnOrder([{ id: "apart", check: "ls 新*" }]))
     expect(report).toMatch(/journal.sqlite cannot be used \(file is not a database\)[\s\S]*## apart: verified/)
-    expect([app.git("show", "main:新 file.txt"), app.git("status", "--short")]).toEqual(["new", ""])
+    expect([app.read("新 file.txt"), app.git("ls-files")]).toEqual(["new", "a.js"])
     expect(app.read(journal)).toBe("garbage ".repeat(999))
     expect(await answerTo(session, search)).toContain("greet(1)")
     expect(existsSync(`${sg}.ran`)).toBe(false)
   })
 
-  test("with no git and no data folder, the chat and shared tasks work, and isolate says what it lacks", async () => {
+  test("with no git and no data folder, the chat and tasks in place work, and isolate says what it lacks", async () => {
     const app = await host.sandbox(options)
     const bin = join(app.home, "bin")
     mkdirSync(bin)

@@ -1,6 +1,6 @@
 import { expect } from "bun:test"
-import { existsSync } from "node:fs"
-import { join } from "node:path"
+import { chmodSync, existsSync } from "node:fs"
+import { delimiter, dirname, join } from "node:path"
 import { allHosts, type Sandbox, until, write } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
@@ -13,9 +13,9 @@ function storedRuns(app: Sandbox) {
 }
 
 allHosts("resume", (host, { policy, real }) => {
-  real("after a kill mid-task and mid-merge, nothing is spent unasked, and nothing happens twice", async () => {
+  real("after a kill mid-task and mid-check, nothing is spent unasked, and nothing happens twice", async () => {
     const app = await host.sandbox()
-    const [merging, restarted] = [join(app.home, "merging"), join(app.home, "restarted")]
+    const [checking, restarted] = [join(app.home, "checking"), join(app.home, "restarted")]
     scriptTeam(app, {
       first: steps([write("first.txt", "1")], "First result"),
       merged: steps([write("merged.txt", "2")], "Merged result"),
@@ -24,22 +24,20 @@ allHosts("resume", (host, { policy, real }) => {
         return request.results.length > 0 ? { hang: true } : write("cut.txt", "3")
       },
     })
-    // The merge's workspace is the one that has the work and a detached HEAD.
-    const stall = `git symbolic-ref -q HEAD || test -e '${restarted}' || { touch '${merging}'; sleep 600; }`
-    const stallInMerge = `grep -q 2 merged.txt && { ${stall}; }`
+    const stall = `test -e '${restarted}' || { touch '${checking}'; sleep 600; }`
     const list = [
-      { id: "first", isolate: true },
-      { id: "merged", isolate: true, needs: ["first"], check: stallInMerge },
-      { id: "cut", isolate: true, check: "test -e cut.txt" },
+      { id: "first" },
+      { id: "merged", needs: ["first"], check: `grep -q 2 merged.txt && { ${stall}; }` },
+      { id: "cut", check: "test -e cut.txt" },
     ]
     const doomed = await app.serve()
     const session = await doomed.session()
     await session.send(spawnOrder(list))
-    await until(() => existsSync(merging) && requestsOf(app, "cut").length === 2)
+    await until(() => existsSync(checking) && requestsOf(app, "cut").length === 2)
 
     await doomed.kill()
     app.write({ [restarted]: "" })
-    expect(app.git("ls-files")).toBe("README.md\nfirst.txt")
+    expect(app.git("status", "--short")).toBe("")
     expect(storedRuns(app)[0]).toMatchObject({
       status: "interrupted",
       tasks: [{ status: "done" }, { status: "interrupted" }, { status: "interrupted" }],
@@ -52,17 +50,16 @@ allHosts("resume", (host, { policy, real }) => {
     await again.prompt("Hello")
     await until(async () => (await again.messages()).some(({ text }) => text.includes('Say "resume"')))
     expect(app.model.requests).toHaveLength(spent + 1)
-    expect(app.git("worktree", "list").split("\n")).toHaveLength(1)
+    expect(app.git("status", "--short")).toBe("")
 
     expect(await answerTo(again, resume)).toMatch(
       /First result[\s\S]*## merged: verified[\s\S]*Merged result[\s\S]*## cut: verified[\s\S]*Cut result/,
     )
     expect(["first", "merged", "cut"].map((name) => requestsOf(app, name).length)).toEqual([2, 2, 3])
     expect(JSON.stringify(requestsOf(app, "cut").at(-1).messages)).toContain("cut.txt")
-    for (const file of ["first.txt", "merged.txt", "cut.txt"])
-      expect(app.git("log", "--format=%h", "--", file).split("\n")).toHaveLength(1)
+    expect(["first.txt", "merged.txt", "cut.txt"].map(app.read)).toEqual(["1", "2", "3"])
     expect([app.git("status", "--short"), app.git("branch"), storedRuns(app)[0].status]).toEqual([
-      "",
+      "?? cut.txt\n?? first.txt\n?? merged.txt",
       "* main",
       "succeeded",
     ])
@@ -72,7 +69,7 @@ allHosts("resume", (host, { policy, real }) => {
     const app = await host.sandbox()
     scriptTeam(app, { endless: () => ({ hang: true }) })
     const [owner, rival] = [await app.serve(), await app.serve()]
-    await (await owner.session()).send(spawnOrder([{ id: "endless", isolate: true }]))
+    await (await owner.session()).send(spawnOrder([{ id: "endless" }]))
     await until(() => requestsOf(app, "endless").length > 0)
     const wanted = order("agent_runs", { action: "resume", run: storedRuns(app)[0].id })
     expect(await answerTo(rival.session(), wanted)).toContain("running already")
@@ -80,14 +77,15 @@ allHosts("resume", (host, { policy, real }) => {
   })
 
   policy("a kill just as the user's branch moves lands once", async () => {
-    const app = await host.sandbox({ files: { ".gitattributes": "fatal.txt filter=fatal\n" } })
+    const app = await host.sandbox()
     scriptTeam(app, { only: steps([write("fatal.txt", "1")], "Only result") })
-    const doomed = await app.serve()
-    // Git runs the filter while it writes the file into the user's checkout. Only a workspace borrows its objects.
-    app.git("config", "filter.fatal.smudge", `test -e .git/objects/info/alternates || kill -9 ${doomed.pid}; cat`)
-    await (await doomed.session()).send(spawnOrder([{ id: "only", isolate: true, check: "test -e fatal.txt" }]))
+    const git = join(app.home, "fatal", "git")
+    const fatal = `case "$*" in *"update-ref -m opencode-ultra"*) '${Bun.which("git")}' "$@"; kill -9 $PPID; exit ;; esac`
+    app.write({ [git]: `#!/bin/sh\n${fatal}\nexec '${Bun.which("git")}' "$@"\n` })
+    chmodSync(git, 0o755)
+    const doomed = await app.serve({ PATH: dirname(git) + delimiter + app.env.PATH })
+    await (await doomed.session()).send(spawnOrder([{ id: "only", check: "test -e fatal.txt" }], { land: "commits" }))
     await until(() => app.git("ls-tree", "HEAD", "fatal.txt") && storedRuns(app)[0].status === "interrupted")
-    app.git("config", "--unset", "filter.fatal.smudge")
 
     const head = app.git("rev-parse", "HEAD")
     expect((await app.run(resume)).stdout).toMatch(/## only: verified[\s\S]*Landed as[\s\S]*Only result/)
