@@ -1,12 +1,12 @@
-import type { Reply, Session } from "../harness/index.ts"
+import type { Reply } from "../harness/index.ts"
 import { dropSpareLog } from "./journal.ts"
 import { choose, type Fault, type Kind, type Scenario } from "./scenario.ts"
 import type { Stage } from "./stage.ts"
-import { addFile, COMMITTED_FILE, commit, EDITED_FILE, edit, switchBranch, takeLock, type User } from "./user.ts"
+import { clash, commitLine, stageFile, switchBranch, takeLock, type, type User } from "./user.ts"
 import type { Team } from "./writers.ts"
 
-/** How long a landing gets to move the user's branch on a full disk. One that rightly waits for space never will. */
-const LANDING_MS = 8000
+/** How long a hand-over gets to end on a full disk. */
+const MOVE_MS = 1500
 
 const soon = { "retry-after-ms": "1" }
 
@@ -21,8 +21,8 @@ const PROVIDER_ERRORS: Reply[] = [
 
 const REF_LOCKS = ["refs/heads/main.lock", "refs/heads/main.lock", "HEAD.lock", "packed-refs.lock"]
 
-/** One message to the orchestrator, which starts or resumes the run. */
-export type Turn = { session: Session; over: Promise<unknown>; cutBy?: "kill" | "abort" }
+/** One message to the orchestrator, which starts or resumes the run, or one command of the user's. */
+export type Turn = { over: Promise<unknown>; kill(): unknown; abort(): unknown; cutBy?: "kill" | "abort" }
 
 export type Target = { stage: Stage; scenario: Scenario; user: User; team: Team; turn: Turn }
 
@@ -30,13 +30,8 @@ export type Target = { stage: Stage; scenario: Scenario; user: User; team: Team;
 type Throw = (target: Target, fault: Fault) => boolean | Promise<boolean>
 
 export const THROWS: Record<Kind, Throw> = {
-  kill,
-
-  async abort({ turn }) {
-    turn.cutBy = "abort"
-    await turn.session.abort()
-    return true
-  },
+  kill: ({ turn }) => cut(turn, "kill"),
+  abort: ({ turn }) => cut(turn, "abort"),
 
   async provider({ team, turn }, { variant }) {
     const served = Promise.withResolvers<void>()
@@ -57,41 +52,42 @@ export const THROWS: Record<Kind, Throw> = {
     return await hold(fillJournal(stage), turn, holdMs)
   },
 
-  async "full-then-kill"(target) {
-    const { stage, turn } = target
+  "full-checkout": ({ stage, turn }, { holdMs }) => hold(stage.disks?.checkout.fill(), turn, holdMs),
+
+  async "full-then-kill"({ stage, turn }) {
     using full = fillJournal(stage)
     if (!full) return false
-    const tip = (): string => stage.app.git("rev-parse", "main")
-    const [before, deadline] = [tip(), Date.now() + LANDING_MS]
-    let waiting = true
-    while (waiting && tip() === before && Date.now() < deadline) waiting = await outlasts(turn, 100)
-    return await kill(target)
+    await outlasts(turn, MOVE_MS)
+    return await cut(turn, "kill")
   },
 
-  commit: (target) => editAndCommit(target, COMMITTED_FILE),
-  "commit-same-file": (target, fault) => editAndCommit(target, contestedFile(target, fault)),
-
-  edit({ stage, user }, { variant }) {
-    const how = choose(["tracked", "untracked", "staged"], variant)
-    if (how === "tracked") edit(stage.app, user, EDITED_FILE)
-    else addFile(stage.app, user, { staged: how === "staged" })
+  save(target, fault) {
+    type(target.stage.app, target.user, contestedFile(target, fault))
     return true
   },
 
-  "edit-same-file"(target, fault) {
-    edit(target.stage.app, target.user, contestedFile(target, fault))
-    return true
-  },
-
-  switch: ({ stage, user }) => switchBranch(stage.app, user),
-  "index-lock": ({ stage, user, turn }, { holdMs }) => hold(takeLock(stage.app, user, "index.lock"), turn, holdMs),
-  "ref-lock": ({ stage, user, turn }, { holdMs, variant }) =>
+  commit: withRoom(({ stage, user }) => commitLine(stage.app, user)),
+  stage: withRoom(({ stage, user }) => stageFile(stage.app, user)),
+  clash: withRoom((target, fault) =>
+    clash(target.stage.app, target.user, contestedFile(target, fault), fault.variant >= 30),
+  ),
+  switch: withRoom(({ stage, user }) => switchBranch(stage.app, user)),
+  "index-lock": withRoom(({ stage, user, turn }, { holdMs }) =>
+    hold(takeLock(stage.app, user, "index.lock"), turn, holdMs),
+  ),
+  "ref-lock": withRoom(({ stage, user, turn }, { holdMs, variant }) =>
     hold(takeLock(stage.app, user, choose(REF_LOCKS, variant)), turn, holdMs),
+  ),
 }
 
-async function kill({ stage, turn }: Target): Promise<boolean> {
-  turn.cutBy = "kill"
-  await stage.kill()
+/** What the user's own editor and git do on a full disk is not under test. */
+function withRoom(act: Throw): Throw {
+  return (target, fault) => !target.stage.disks?.checkout.isFull() && act(target, fault)
+}
+
+async function cut(turn: Turn, how: "kill" | "abort"): Promise<boolean> {
+  turn.cutBy = how
+  await turn[how]()
   return true
 }
 
@@ -111,12 +107,6 @@ function outlasts(turn: Turn, ms: number): Promise<boolean> {
   return Promise.race([turn.over.then(() => false), Bun.sleep(ms).then(() => true)])
 }
 
-function editAndCommit({ stage, user }: Target, file: string): boolean {
-  edit(stage.app, user, file)
-  return commit(stage.app, user, file)
-}
-
 function contestedFile({ scenario }: Target, { variant }: Fault): string {
-  const isolated = scenario.writers.filter(({ isolate }) => isolate)
-  return choose(isolated, variant).file
+  return choose(scenario.writers, variant).file
 }

@@ -1,27 +1,21 @@
-import { existsSync } from "node:fs"
-import { join } from "node:path"
-import { damageIn, succeeded, type TaskJson } from "./journal.ts"
-import { disturbancesIn, type Story } from "./play.ts"
+// The invariants of a run that has ended.
+import { command, damageIn, type Entry, succeeded, type TaskJson } from "./journal.ts"
+import type { Story } from "./play.ts"
+import { filesAt, OWN_BRANCH, shareOf, tryGit } from "./project.ts"
 import type { Writer } from "./scenario.ts"
 import type { Stage } from "./stage.ts"
-import { tryGit } from "./user.ts"
-import { copiesOf } from "./writers.ts"
 
 /** How long a process that has been told to end may take over it. */
 const EXIT_MS = 3000
 
-/** Git cannot keep a switch out of the instant of a merge, so a merge that is taken back at once is no violation. */
-const UNDONE_MERGE = /^undo a landing meant elsewhere\nmerge \w+: Fast-forward\n/gm
-
 type Invariant = (stage: Stage, story: Story) => Iterable<string> | AsyncIterable<string>
 
 const INVARIANTS: Record<string, Invariant> = {
-  once: arrivedOnceOrKept,
+  kept: arrivedOrKept,
   finished: resumedToTheEnd,
   asked: notAskedAgain,
-  user: usersWorkIntact,
   stray: nothingStray,
-  journal: journalAgreesWithGit,
+  journal: journalAgreesWithFiles,
 }
 
 /** Each starts with the name of the invariant that it breaks. */
@@ -33,61 +27,35 @@ export async function violationsOf(stage: Stage, story: Story): Promise<string[]
   return [...found]
 }
 
-function* arrivedOnceOrKept(stage: Stage, story: Story): Iterable<string> {
-  for (const task of tasksOf(story)) {
-    const { id, file, line, isolate, keptBranch } = task
-    const text = isolate ? contentAt(stage, "main", file) : stage.app.read(file)
-    const copies = copiesOf(line, text)
-    if (/^(<{7}|={7}|>{7})/m.test(text)) yield `${file} has conflict markers`
-    if (copies > 1) yield `${id} arrived ${copies} times`
-    if (copies > 0 || !story.asks.some((ask) => ask.task === id && ask.worked)) continue
-    const kept = keptBranch ? copiesOf(line, contentAt(stage, keptBranch, file)) : 0
-    if (!keptBranch || kept === 0) yield `${id} neither arrived nor is kept`
-    else if (kept > 1) yield `${id} is kept ${kept} times over`
-    else if (!story.reports.at(-1)?.text.includes(keptBranch)) yield `the report does not name ${keptBranch}`
+async function* arrivedOrKept(stage: Stage, story: Story): AsyncIterable<string> {
+  for (const { id, line, kept, hasArrived } of tasksOf(story)) {
+    if (hasArrived || !story.asks.some((ask) => ask.task === id && ask.worked)) continue
+    const diff = kept ? (await command(stage, "diff", story.run.id, "--task", id).ended).stdout : ""
+    if (!diff.includes(`+${line}`)) yield `${id} neither arrived nor is kept`
   }
 }
 
-/** The last turn had no fault, so only the user's edit to the same file excuses a task, and those that need it. */
+/** The last turn had no fault, so only a lasting flaw or a clash excuses a task, and those that need it. */
 function* resumedToTheEnd(_: Stage, story: Story): Iterable<string> {
-  if (story.hung) yield "the last turn never ended"
+  const { scenario, user } = story
   const unfinished = tasksOf(story).filter((task) => !succeeded(task))
-  for (const { id, file, needs, status, detail } of unfinished) {
-    const isBlocked = story.user.branch === "main" && story.user.uncommitted.some((edit) => edit.file === file)
+  for (const { id, file, needs, flaw, status, detail } of unfinished) {
+    const isInTheWay = scenario.land !== "branch" && user.clashes.some((clash) => clash.file === file)
     const lacksNeed = unfinished.some((other) => needs.includes(other.id))
-    if (!(isBlocked && status === "failed") && !lacksNeed) yield `${id} is ${status}: ${detail ?? "no reason given"}`
+    if (!((isInTheWay || flaw === "lasting") && status === "failed") && !lacksNeed)
+      yield `${id} is ${status}: ${detail ?? "no reason given"}`
   }
 }
 
-function* notAskedAgain(_: Stage, { asks, events, reports }: Story): Iterable<string> {
-  for (const { task, at, landed } of asks) {
-    const journaled = events.some((event) => event.task === task && succeeded(event.outcome) && event.at < at)
-    const success = new RegExp(`## ${task}: (verified|done)`)
-    const reported = reports.some((report) => report.at < at && success.test(report.text))
-    if (landed) yield `${task} was asked again after it had landed`
-    else if (journaled || reported) yield `${task} was asked again after it had finished`
+function* notAskedAgain(_: Stage, { asks, events }: Story): Iterable<string> {
+  for (const { task, at } of asks) {
+    const earlier = events.filter((event) => event.at < at)
+    const success = earlier.findLastIndex((event) => event.task === task && succeeded(event.outcome))
+    // Work that is taken off the line may have something to mend.
+    const isReopened = earlier.slice(success).some(({ type }) => type === "line")
+    if (earlier.some((event) => handsOver(event, task))) yield `${task} was asked again after it had arrived`
+    else if (success >= 0 && !isReopened) yield `${task} was asked again after it had finished`
   }
-}
-
-function* usersWorkIntact(stage: Stage, { user, disturbances }: Story): Iterable<string> {
-  const { app } = stage
-  if (app.git("branch", "--show-current") !== user.branch) yield `the checkout has left ${user.branch}`
-  for (const { id, branch, edits } of user.commits) {
-    const changed = edits.some(({ file, line }) => copiesOf(line, contentAt(stage, branch, file)) !== 1)
-    if (changed || !isOn(stage, branch, id)) yield `a commit on ${branch} is lost or undone`
-  }
-  for (const { file, line, status } of user.uncommitted) {
-    const text = existsSync(join(app.project, file)) ? app.read(file) : ""
-    if (copiesOf(line, text) !== 1) yield `an edit to ${file} is lost`
-    else if (!app.git("status", "--porcelain", "--", file).startsWith(status)) yield `${file} is no longer "${status}"`
-  }
-  for (const branch of user.sideBranches) {
-    const log = tryGit(app, "log", "--walk-reflogs", "--format=%gs", branch, "--") ?? "removed"
-    const moves = log.replace(UNDONE_MERGE, "").trim().split("\n")
-    for (const move of moves) if (!/^(branch: Created|commit: The user's)/.test(move)) yield `${branch}: ${move}`
-  }
-  for (const entry of [...disturbances, ...disturbancesIn(stage, user)]) yield `the checkout was left with "${entry}"`
-  for (const lock of user.brokenLocks) yield `${lock} was taken from the user`
 }
 
 async function* nothingStray(stage: Stage, { run, user }: Story): AsyncIterable<string> {
@@ -102,49 +70,43 @@ async function* nothingStray(stage: Stage, { run, user }: Story): AsyncIterable<
       .trim()}`
   }
 
-  const named = run.tasks.flatMap(({ keptBranch, notices }) => [keptBranch, ...branchesIn(notices)])
-  const known = ["main", ...user.sideBranches, ...named].map((branch) => `refs/heads/${branch}`)
+  const known = ["main", OWN_BRANCH, ...user.sideBranches].map((branch) => `refs/heads/${branch}`)
   for (const ref of app.git("for-each-ref", "--format=%(refname)").split("\n")) if (!known.includes(ref)) yield ref
 
   yield* filesIn(app.project, [".git/**/*.lock", ".git/MERGE_HEAD", ".git/worktrees/*/gitdir"])
-  yield* filesIn(data, ["workspaces/*/*.state/tenancy.json", "workspaces/*/*/.git/**/*.lock"])
+  yield* filesIn(data, [
+    "store/*/moves/pending.json",
+    "workspaces/*/*.state/tenancy.json",
+    "workspaces/*/*/.git/**/*.lock",
+  ])
 }
 
-function* journalAgreesWithGit(stage: Stage, story: Story): Iterable<string> {
-  const { run, events } = story
+function* journalAgreesWithFiles(stage: Stage, story: Story): Iterable<string> {
+  const { run, events, scenario } = story
   yield* damageIn(stage)
   if (events.some((event) => event.run !== run.id)) yield "it has events of another run"
   if (run.status === "succeeded" && !run.tasks.every(succeeded)) yield "the run succeeded, but a task did not"
   for (const task of tasksOf(story)) {
-    const { id, file, line, status, commit, keptBranch } = task
-    const successes = events.filter((event) => event.task === id && succeeded(event.outcome)).length
-    if (successes > 1) yield `${id} succeeded ${successes} times`
-    if (keptBranch && !contentAt(stage, keptBranch, file)) yield `${id} is kept on ${keptBranch}, which git lacks`
-    if (!task.isolate) continue
-    const holds = (revision: string): boolean => copiesOf(line, contentAt(stage, revision, file)) > 0
-    if (holds("main") !== succeeded(task))
-      yield `${id} is ${status}, but main ${holds("main") ? "has" : "lacks"} its line`
-    if (!succeeded(task)) continue
-    if (!commit) yield `${id} is ${status}, with no commit`
-    else if (!isOn(stage, "main", commit) || !holds(commit)) yield `${id} did not land as the commit that it names`
+    const { id, status, commit, hasArrived } = task
+    if (hasArrived !== succeeded(task)) yield `${id} is ${status}, but its work has ${hasArrived ? "" : "not "}arrived`
+    if (!hasArrived || scenario.land === "changes") continue
+    const branch = scenario.land === "branch" ? OWN_BRANCH : "main"
+    const isOnBranch = commit && tryGit(stage.app, "merge-base", "--is-ancestor", commit, branch) !== undefined
+    if (!isOnBranch || shareOf(task, filesAt(stage.app, commit)) !== "all")
+      yield `${id} did not land as the commit that it names`
   }
 }
 
-function tasksOf({ scenario, run }: Story): (Writer & TaskJson)[] {
-  const missing = { status: "missing", notices: [] }
-  return scenario.writers.map((writer) => ({ ...(run.tasks.find(({ id }) => id === writer.id) ?? missing), ...writer }))
+function tasksOf({ scenario, run, arrived }: Story): (Writer & TaskJson & { hasArrived: boolean })[] {
+  return scenario.writers.map((writer) => ({
+    ...(run.tasks.find(({ id }) => id === writer.id) ?? { status: "missing" }),
+    ...writer,
+    hasArrived: arrived.includes(writer),
+  }))
 }
 
-function branchesIn(notices: string[]): string[] {
-  return notices.flatMap((notice) => notice.match(/(?<=kept on branch )[\w/-]+/g) ?? [])
-}
-
-function contentAt({ app }: Stage, revision: string, file: string): string {
-  return tryGit(app, "show", `${revision}:${file}`) ?? ""
-}
-
-function isOn({ app }: Stage, branch: string, commit: string): boolean {
-  return tryGit(app, "merge-base", "--is-ancestor", commit, branch) !== undefined
+function handsOver({ type, landings }: Entry, task: string): boolean {
+  return type === "handed-over" && Boolean(landings?.some((landing) => landing.task === task))
 }
 
 function filesIn(cwd: string, patterns: string[]): string[] {

@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { startCli } from "../harness/cli.ts"
+import { type CliProcess, startCli } from "../harness/cli.ts"
 import { codeOf } from "../src/base/errors.ts"
 import { plugin, type Stage } from "./stage.ts"
 
@@ -13,7 +13,7 @@ export type Entry = {
   type: string
   task?: string
   phase?: string
-  workspace?: { directory?: string }
+  landings?: { task: string }[]
   outcome?: { status: string; detail?: string }
 }
 
@@ -22,8 +22,8 @@ export type TaskJson = {
   status: string
   detail?: string
   commit?: string
-  keptBranch?: string
-  notices: string[]
+  where?: string
+  kept?: boolean
 }
 export type RunJson = { id: string; status: string; tasks: TaskJson[] }
 
@@ -75,10 +75,14 @@ export function damageIn(stage: Stage): string[] {
   return (db.query("PRAGMA quick_check").values().flat() as string[]).filter((finding) => finding !== "ok")
 }
 
+/** Starts `opencode-ultra` with these arguments. */
+export function command({ app }: Stage, ...args: string[]): CliProcess {
+  return startCli(app, args, { entry: join(plugin, "src", "cli", "main.ts") })
+}
+
 /** The run as the command line shows it. */
-export async function storedRun({ app }: Stage, id: string): Promise<RunJson> {
-  const entry = join(plugin, "src", "cli", "main.ts")
-  const { code, stdout, stderr } = await startCli(app, ["runs", id, "--json"], { entry }).ended
+export async function storedRun(stage: Stage, id: string): Promise<RunJson> {
+  const { code, stdout, stderr } = await command(stage, "runs", id, "--json").ended
   if (code !== 0) throw new Error(`opencode-ultra runs failed: ${stderr}`)
   return JSON.parse(stdout)
 }

@@ -1,4 +1,4 @@
-import { watch } from "node:fs"
+import { existsSync, watch } from "node:fs"
 import { join } from "node:path"
 import { type Entry, followJournal } from "./journal.ts"
 import type { Phase } from "./scenario.ts"
@@ -9,9 +9,11 @@ const POLL_MS = 10
 export type Watch = Disposable & {
   /** The run's events, up to this instant. */
   events(): Entry[]
+  /** Whether a move of the user's files or branch has begun and not ended. */
+  isMoving(): boolean
 }
 
-/** Calls `enter` whenever a task of the next run enters a phase. */
+/** Calls `enter` whenever the next run, or a task of it, enters a phase. */
 export function watchPhases(stage: Stage, enter: (phase: Phase) => void): Watch {
   const journal = followJournal(stage)
   const entries: Entry[] = []
@@ -24,31 +26,30 @@ export function watchPhases(stage: Stage, enter: (phase: Phase) => void): Watch 
     return entries
   }
   const timer = setInterval(events, POLL_MS)
+  const isMoving = (): boolean => existsSync(join(stage.data, "store", entries[0]?.run ?? "", "moves", "pending.json"))
 
-  // Git's own files show the instant between a ref's change and the journal's word of it, which polling would miss.
-  let moves = 0
-  const refs = watch(join(stage.app.project, ".git", "refs", "heads"), (_, name) => {
-    if (name === "ultra") enter("branching")
-    if (name !== "main.lock") return
-    // The user's commits take this lock too.
-    const announced = events().filter(({ type }) => type === "advancing").length
-    if (announced > moves) enter("moved")
-    moves = announced
-  })
+  // The journal hears of a move only once it is over.
+  const watchers = [".", ".git/refs/heads"].map((folder) =>
+    watch(join(stage.app.project, folder), (_, name) => {
+      if (/^\.opencode-ultra|\.lock$/.test(name ?? "") && isMoving()) enter("moving")
+      else if (/^w\d/.test(name ?? "") && isMoving()) enter("replacing")
+    }),
+  )
 
   return {
     events,
+    isMoving,
     [Symbol.dispose]() {
       clearInterval(timer)
-      refs.close()
+      for (const watcher of watchers) watcher.close()
       journal[Symbol.dispose]()
     },
   }
 }
 
-function phaseOf({ type, phase, workspace }: Entry): Phase | undefined {
-  if (type === "workspace") return workspace?.directory ? undefined : "branching"
-  if (type === "advancing") return "moving"
+function phaseOf({ type, phase }: Entry): Phase | undefined {
+  if (type === "workspace") return "starting"
   if (type === "finished") return "finishing"
-  return phase === "working" || phase === "checking" || phase === "landing" ? phase : undefined
+  if (phase === "landing") return "merging"
+  return phase === "working" || phase === "checking" ? phase : undefined
 }

@@ -1,29 +1,34 @@
-/** `moving` is just before the user's branch moves, and `moved` the instant when git moves it. */
-export type Phase = "branching" | "working" | "checking" | "landing" | "moving" | "moved" | "finishing"
+import { LAND_MODES, type LandMode } from "../src/run/events.ts"
 
-const anyPhase: Phase[] = ["branching", "working", "checking", "landing", "moving", "moved", "finishing"]
+/** `moving` is when a move of the user's files or branch begins, and `replacing` when a file of theirs changes in it. */
+export type Phase = "starting" | "working" | "checking" | "merging" | "finishing" | "moving" | "replacing"
 
-/** Git itself loses what is saved into a file in the instant when it replaces that file. */
-const beforeMoving: Phase[] = ["branching", "working", "checking", "landing"]
+const beforeMoving: Phase[] = ["starting", "working", "checking", "merging", "finishing"]
+const inMove: Phase[] = ["moving", "replacing"]
+/** A hand-over is one moment of a run, and the one that matters most. */
+const anyPhase: Phase[] = [...beforeMoving, ...inMove, ...inMove]
 
 /** How often each kind is drawn, and what it is aimed at. A restart costs as much as ten other faults. */
 export const KINDS = {
-  kill: { weight: 7, phases: anyPhase },
-  abort: { weight: 10, phases: anyPhase },
-  provider: { weight: 18, phases: ["working"] },
+  kill: { weight: 10, phases: anyPhase },
+  abort: { weight: 8, phases: anyPhase },
+  provider: { weight: 12, phases: ["working"] },
   "full-journal": { weight: 4, phases: anyPhase },
-  "full-data": { weight: 4, phases: anyPhase },
-  "full-then-kill": { weight: 2, phases: ["landing"] },
+  "full-data": { weight: 5, phases: anyPhase },
+  "full-checkout": { weight: 6, phases: ["finishing", ...inMove] },
+  "full-then-kill": { weight: 2, phases: inMove },
   commit: { weight: 10, phases: anyPhase },
-  "commit-same-file": { weight: 6, phases: beforeMoving },
-  edit: { weight: 9, phases: anyPhase },
-  "edit-same-file": { weight: 5, phases: beforeMoving },
-  switch: { weight: 9, phases: anyPhase },
-  "index-lock": { weight: 8, phases: anyPhase },
-  "ref-lock": { weight: 8, phases: anyPhase },
+  stage: { weight: 8, phases: anyPhase },
+  save: { weight: 10, phases: inMove },
+  clash: { weight: 5, phases: beforeMoving },
+  switch: { weight: 8, phases: anyPhase },
+  "index-lock": { weight: 6, phases: anyPhase },
+  "ref-lock": { weight: 6, phases: anyPhase },
 } satisfies Record<string, { weight: number; phases: Phase[] }>
 
 export type Kind = keyof typeof KINDS
+
+const AT_COMMANDS: Kind[] = ["kill", "kill", "kill", "full-checkout", "full-data", "full-journal", "save", "index-lock"]
 
 export type Fault = {
   kind: Kind
@@ -37,19 +42,29 @@ export type Fault = {
   variant: number
 }
 
-/** A task that appends `line` to `file`. */
-export type Writer = { id: string; file: string; line: string; needs: string[]; isolate: boolean; daemon: boolean }
+/** A task that puts `line` at the top of `file`. With a `flaw`, its work passes its own check and breaks the gate. */
+export type Writer = {
+  id: string
+  file: string
+  line: string
+  needs: string[]
+  daemon: boolean
+  flaw?: "mended" | "lasting"
+}
+
+export type Command = "undo" | "apply"
 
 export type Scenario = {
   seed: number
+  land: LandMode
   writers: Writer[]
-  faults: Fault[]
-  /** Whether the user commits their edits to the writers' files before resuming, or leaves them in the way. */
+  /** For the run, and then for each command in turn. */
+  faults: Record<"run" | Command, Fault[]>
+  /** Whether the user takes back their uncommitted clashes with the writers before resuming, or leaves them in the way. */
   clearsTheWay: boolean
 }
 
-export const WRITERS_FILES = ["a.txt", "b.txt", "c.txt", "d.txt", "e.txt"]
-export const SHARED_FILE = "shared.txt"
+export const WRITERS_FILES = ["a.txt", "b.txt", "c.txt", "d.txt"]
 
 /** Gives a whole number below the bound. */
 type Dice = (bound: number) => number
@@ -57,9 +72,23 @@ type Dice = (bound: number) => number
 export function scenarioOf(seed: number): Scenario {
   let rolls = 0
   const dice: Dice = (bound) => Number(Bun.hash.wyhash(`${seed} ${rolls++}`) % BigInt(bound))
+  const land = choose([...LAND_MODES], seed)
   const writers = drawWriters(dice, seed)
-  const faults = Array.from({ length: 10 + dice(7) }, () => drawFault(dice, writers.length - 1))
-  return { seed, writers, faults, clearsTheWay: dice(2) === 0 }
+  const urn = Object.entries(KINDS).flatMap(([kind, { weight }]) => Array<Kind>(weight).fill(kind as Kind))
+  const draw = (count: number, kinds: Kind[], only?: Phase[]): Fault[] =>
+    Array.from({ length: count }, () => {
+      const kind = choose(kinds, dice(kinds.length))
+      const phases: Phase[] = only ?? KINDS[kind].phases
+      const phase = choose(phases, dice(phases.length))
+      // A run's own branch is all that moves.
+      return drawFault(dice, kind, land === "branch" && phase === "replacing" ? "moving" : phase, writers.length)
+    })
+  const faults = {
+    run: draw(8 + dice(6), urn),
+    undo: draw(3, AT_COMMANDS, inMove),
+    apply: draw(2, AT_COMMANDS, inMove),
+  }
+  return { seed, land, writers, faults, clearsTheWay: dice(3) > 0 }
 }
 
 export function choose<T>(options: T[], variant: number): T {
@@ -67,30 +96,26 @@ export function choose<T>(options: T[], variant: number): T {
 }
 
 function drawWriters(dice: Dice, seed: number): Writer[] {
-  const isolated = 3 + dice(3)
-  const files = [...WRITERS_FILES.slice(0, isolated), SHARED_FILE]
-  if (dice(2) === 0) files[1 + dice(isolated - 1)] = choose(files, 0)
-  const withDaemon = dice(files.length)
-  // The shared writer comes last, because a workspace would lack what it leaves uncommitted.
+  const files = WRITERS_FILES.slice(0, 3 + dice(2))
+  if (dice(3) === 0) files[1 + dice(files.length - 1)] = choose(files, 0)
+  const [withDaemon, flawed] = [dice(files.length), dice(2 * files.length)]
   return files.map((file, index) => ({
     id: `w${index}`,
     file,
     line: `w${index} of ${seed}`,
-    needs: index > 0 && dice(2) === 0 ? [`w${dice(index)}`] : [],
-    isolate: index < isolated,
+    needs: index > 0 && dice(3) === 0 ? [`w${dice(index)}`] : [],
     daemon: index === withDaemon,
+    flaw: index === flawed ? choose(["mended", "mended", "lasting"] as Writer["flaw"][], dice(3)) : undefined,
   }))
 }
 
-function drawFault(dice: Dice, isolated: number): Fault {
-  const urn = Object.entries(KINDS).flatMap(([kind, { weight }]) => Array<Kind>(weight).fill(kind as Kind))
-  const kind = choose(urn, dice(urn.length))
+function drawFault(dice: Dice, kind: Kind, phase: Phase, writers: number): Fault {
   return {
     kind,
-    phase: choose<Phase>(KINDS[kind].phases, dice(KINDS[kind].phases.length)),
-    nth: 1 + dice(isolated),
-    delayMs: dice(2) * dice(150),
-    holdMs: 100 + dice(2500),
+    phase,
+    nth: phase === "moving" ? 1 : 1 + dice(writers),
+    delayMs: dice(2) * dice(inMove.includes(phase) ? 30 : 150),
+    holdMs: 100 + dice(2000),
     variant: dice(60),
   }
 }

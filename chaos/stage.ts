@@ -1,11 +1,10 @@
-import { rmSync, symlinkSync } from "node:fs"
+import { cpSync, rmSync, symlinkSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
-import type { HostVersion } from "../harness/driver.ts"
+import type { HostName } from "../harness/driver.ts"
 import { createSandbox, type Sandbox, type Server } from "../harness/index.ts"
 import { root } from "../harness/paths.ts"
 import { type Disk, mountDisk } from "./disk.ts"
-import { SHARED_FILE, WRITERS_FILES } from "./scenario.ts"
-import { USERS_FILES } from "./user.ts"
+import { FIRST_FILES, GATE } from "./project.ts"
 
 const MARK = "ULTRA_CHAOS_STAGE"
 
@@ -21,11 +20,12 @@ export const plugin = resolve(process.env.ULTRA_CHAOS_PLUGIN ?? root)
 
 /** A project and a host that serve one scenario after another. */
 export type Stage = AsyncDisposable & {
+  host: HostName
   app: Sandbox
   /** The plugin's data folder. */
   data: string
-  /** One for the journal and one for the rest of the data folder. The repository is on neither. */
-  disks?: { journal: Disk; data: Disk }
+  /** One for the journal, one for the rest of the data folder, and one for the checkout with its repository. */
+  disks?: { journal: Disk; data: Disk; checkout: Disk }
   /** In the environment of the hosts, and so of all that they start. */
   mark: Record<string, string>
   /** The running host, started if need be. */
@@ -37,20 +37,21 @@ export type Stage = AsyncDisposable & {
   reset(): void
 }
 
-export async function openStage(host: HostVersion): Promise<Stage> {
+export async function openStage(host: HostName): Promise<Stage> {
   const id = crypto.randomUUID()
   const mark = { [MARK]: id }
   const app = await createSandbox(host, {
     prefix: "ultra-chaos-",
     plugins: [plugin],
-    files: Object.fromEntries([...WRITERS_FILES, SHARED_FILE, ...USERS_FILES].map((file) => [file, "start\n"])),
+    files: FIRST_FILES,
+    ultra: { verify: { gate: GATE } },
     models: { "a/main": { input: 3, output: 15 } },
     config: { snapshot: false },
     env: LEAN,
   })
   const start = app.git("rev-parse", "HEAD")
   const data = join(app.home, ".local", "share", "opencode-ultra")
-  const disks = mountDisks(data, join(app.home, "journal-disk"))
+  const disks = mountDisks(app, data)
   let server: Server | undefined
 
   const release = (): void => {
@@ -66,6 +67,7 @@ export async function openStage(host: HostVersion): Promise<Stage> {
   process.on("exit", discard)
 
   return {
+    host,
     app,
     data,
     disks,
@@ -82,9 +84,16 @@ export async function openStage(host: HostVersion): Promise<Stage> {
     offspring: () => processesWith(id).filter((pid) => pid !== server?.pid),
     reset() {
       app.git("checkout", "--force", "-B", "main", start)
-      app.git("clean", "--force")
+      app.git("clean", "--force", "-d", "-x")
+      // Git sees neither a private mode nor line ends.
+      for (const file of Object.keys(FIRST_FILES)) rmSync(join(app.project, file))
+      app.git("checkout", "--", ".")
       const others = app.git("for-each-ref", "--format=%(refname)").split("\n")
       for (const ref of others) if (ref !== "refs/heads/main") app.git("update-ref", "-d", ref)
+      app.git("reflog", "expire", "--expire=now", "--all")
+      app.git("prune")
+      // The disks are small.
+      for (const path of [join(data, "store"), join(app.home, "passed")]) rmSync(path, { recursive: true, force: true })
     },
     async [Symbol.asyncDispose]() {
       release()
@@ -93,12 +102,15 @@ export async function openStage(host: HostVersion): Promise<Stage> {
   }
 }
 
-function mountDisks(dataFolder: string, journalFolder: string): Stage["disks"] {
+function mountDisks({ home, project }: Sandbox, dataFolder: string): Stage["disks"] {
   const data = mountDisk(dataFolder)
-  const journal = data && mountDisk(journalFolder)
-  if (!data || !journal) return void data?.unmount()
+  if (!data) return undefined
+  const [journalFolder, copy] = [join(home, "journal-disk"), join(home, "project-copy")]
+  cpSync(project, copy, { recursive: true })
+  const [journal, checkout] = [mountDisk(journalFolder), mountDisk(project, ".git")] as [Disk, Disk]
+  cpSync(copy, project, { recursive: true })
   symlinkSync(join(journalFolder, "journal.sqlite"), join(dataFolder, "journal.sqlite"))
-  return { data, journal }
+  return { data, journal, checkout }
 }
 
 function processesWith(id: string): number[] {

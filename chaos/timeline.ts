@@ -6,9 +6,9 @@ const ROUTINE = ["spent", "routed", "briefed"]
 export function timelineOf({ scenario, thrown, events, asks, reports }: Story): string {
   const notable = events.filter(({ type }) => !ROUTINE.includes(type))
   const lines: [number, unknown[]][] = [
-    ...thrown.map(({ at, kind, phase, variant, holdMs }): [number, unknown[]] => [
+    ...thrown.map(({ at, act, kind, phase, variant, holdMs }): [number, unknown[]] => [
       at,
-      ["FAULT", kind, `at ${phase} (variant ${variant}, hold ${holdMs} ms)`],
+      ["FAULT", kind, `in the ${act}, at ${phase} (variant ${variant}, hold ${holdMs} ms)`],
     ]),
     ...notable.map(({ at, task, type, phase, outcome }): [number, unknown[]] => [
       at,
@@ -23,5 +23,5 @@ export function timelineOf({ scenario, thrown, events, asks, reports }: Story): 
     .map(
       ([at, words]) => `${String(at - start).padStart(7)} ms  ${words.filter(Boolean).join(" ").replace(/\s+/g, " ")}`,
     )
-  return [...scenario.writers.map((writer) => JSON.stringify(writer)), ...told].join("\n")
+  return [scenario.land, ...scenario.writers.map((writer) => JSON.stringify(writer)), ...told].join("\n")
 }

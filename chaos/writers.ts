@@ -1,17 +1,18 @@
 import { type ModelRequest, type Reply, type Sandbox, shell } from "../harness/index.ts"
 import { scriptTeam, spawnOrder } from "../test/host/team.ts"
-import type { Writer } from "./scenario.ts"
+import { BROKEN_FILE, OWN_BRANCH, oldFileOf, PARTS, partsOf } from "./project.ts"
+import type { Scenario, Writer } from "./scenario.ts"
 
-/** `detached` is setsid, which macOS has no command for. */
-const START_DAEMON = `node -e 'child_process.spawn("sleep", ["900"], { detached: true, stdio: "ignore" }).unref()'`
+/** macOS has no command for setsid. */
+const START_DAEMON = `perl -MPOSIX -e 'fork and exit; setsid; exec "sleep", 900' >/dev/null 2>&1`
 
 /** How a brief tells a new session that the files may hold work already. */
 const EARLIER_WORK = /interrupted|partly done|not finished/
 
 const MARKERS = "'^(<<<<<<<|=======|>>>>>>>)'"
 
-/** A request for a writer's next step, and whether it had run its command, or its line was on main, by then. */
-export type Ask = { task: string; at: number; worked: boolean; landed: boolean }
+/** A request for a writer's next step, and whether it had run its command by then. */
+export type Ask = { task: string; at: number; worked: boolean }
 
 export type Team = {
   asks: Ask[]
@@ -20,48 +21,57 @@ export type Team = {
 }
 
 /** The checks pass on a line that is there twice, so that they hide nothing. */
-export function orderFor(writers: Writer[]): string {
-  return spawnOrder(
-    writers.map(({ id, needs, isolate, file, line, daemon }) => {
-      const check = [...(daemon ? [START_DAEMON] : []), `grep -qx '${line}' ${file}`].join(" && ")
-      return { id, needs, isolate, check }
-    }),
-  )
+export function orderFor({ writers, land }: Scenario): string {
+  const tasks = writers.map(({ id, needs, file, line, daemon }) => {
+    const checks = [
+      `grep -q '^${line}' ${file}`,
+      `test $(grep -l '^${line}' ${id}/* | wc -l) -eq ${PARTS}`,
+      `test ! -e ${oldFileOf(id)} -a ! -e ${file}.new`,
+    ]
+    return { id, needs, check: [...(daemon ? [START_DAEMON] : []), ...checks].join(" && ") }
+  })
+  return spawnOrder(tasks, land === "branch" ? { branch: OWN_BRANCH } : { land })
 }
 
 export function scriptWriters(app: Sandbox, writers: Writer[]): Team {
   const team: Team = { asks: [], mishaps: new Set() }
-  const play = (writer: Writer, request: ModelRequest): Reply => {
-    const landed = copiesOf(writer.line, app.git("show", `main:${writer.file}`)) > 0
-    const worked = request.results.length > 0
-    team.asks.push({ task: writer.id, at: Date.now(), worked, landed })
+  const play = (writer: Writer, { results, firstUser, lastUser, messages }: ModelRequest): Reply => {
+    const worked = results.length > 0
+    team.asks.push({ task: writer.id, at: Date.now(), worked })
     const [mishap] = team.mishaps
     if (mishap) return mishap()
     if (worked) return `${writer.id} has added its line.`
-    const isWarned = request.lastUser !== request.firstUser || EARLIER_WORK.test(request.firstUser)
+    const isWarned =
+      lastUser !== firstUser || EARLIER_WORK.test(firstUser) || messages.some(({ role }) => role === "tool")
+    const isTold = messages.some(({ role, text }) => role === "user" && text.includes(BROKEN_FILE))
+    const flaw = writer.flaw === "mended" && isTold ? `rm -f ${BROKEN_FILE}` : `echo broken > ${BROKEN_FILE}`
     return shell(
-      isWarned || request.messages.some(({ role }) => role === "tool") ? lookAndMend(writer) : append(writer),
+      [isWarned ? lookAndMend(writer) : addLine(writer), otherFiles(writer), ...(writer.flaw ? [flaw] : [])].join("; "),
     )
   }
   scriptTeam(app, Object.fromEntries(writers.map((writer) => [writer.id, (request) => play(writer, request)])))
   return team
 }
 
-export function copiesOf(line: string, text: string): number {
-  return text.split("\n").filter((each) => each === line).length
+/**
+ * A child that is new to the task has no reason to look first, so a task that starts over shows as a second line.
+ * It goes by way of a second file, so that a full disk cannot empty the first.
+ */
+function addLine({ line, file }: Writer): string {
+  return `{ echo '${line}' && cat ${file}; } > ${file}.new && mv ${file}.new ${file}`
 }
 
-/** A child that is new to the task has no reason to look first, so a task that starts over shows as a second line. */
-function append({ line, file }: Writer): string {
-  return `echo '${line}' >> ${file}`
+function otherFiles(writer: Writer): string {
+  const { id, line } = writer
+  return `mkdir -p ${id}; echo '${line}' | tee ${partsOf(writer).join(" ")}; rm -f ${oldFileOf(id)}`
 }
 
-/** Keeps both sides of a conflict, by way of a second file so that a full disk cannot empty the first. */
+/** Keeps both sides of a conflict. */
 function lookAndMend(writer: Writer): string {
   const { line, file } = writer
   return [
     `grep -qE ${MARKERS} ${file} && grep -vE ${MARKERS} ${file} > ${file}.new && mv ${file}.new ${file}`,
     `rm -f ${file}.new`,
-    `grep -qx '${line}' ${file} || ${append(writer)}`,
+    `grep -q '^${line}' ${file} || { ${addLine(writer)}; }`,
   ].join("; ")
 }
