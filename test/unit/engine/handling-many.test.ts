@@ -1,13 +1,14 @@
 import { expect, test } from "bun:test"
-import { readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { readdirSync } from "node:fs"
 import { findProject } from "../../../src/base/project.ts"
 import { intend } from "../../../src/engine/handling/actions.ts"
+import { openStore } from "../../../src/git/store.ts"
 import { differencesBetween, differencesOfEach } from "../../../src/git/trees.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
 import { appendEvent, createRun, readRun } from "../../../src/journal/runs.ts"
 import { readWork } from "../../../src/viewer/task-diff.ts"
-import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
+import { scratchRepository, writeFiles } from "../../scratch.ts"
+import { gitCommandsIn } from "./user.ts"
 
 /** An ended run with a task for each path, which landed that file as a commit. */
 function landedRun(paths: string[]) {
@@ -35,13 +36,6 @@ function landedRun(paths: string[]) {
   return { folder, git, run: readRun(run.id) }
 }
 
-async function gitCommandsIn(work: () => Promise<unknown>): Promise<number> {
-  const trace = join(scratchFolder(), "trace")
-  process.env.GIT_TRACE = trace
-  await work().finally(() => delete process.env.GIT_TRACE)
-  return readFileSync(trace, "utf8").match(/built-in: git/g).length
-}
-
 test("the work of 1,000 tasks is reviewed and reverted with a few git commands", async () => {
   const { folder, git, run } = landedRun(Array.from({ length: 1000 }, (_, at) => `src/file${at % 998}.ts`))
   git("commit", "--allow-empty", "--message=Mine")
@@ -63,7 +57,7 @@ test("a conflict names only the task that has it", async () => {
 })
 
 test("pairs that are compared together give what each gives alone, and a lost one nothing", async () => {
-  const { folder, git } = landedRun(['"a b\\n:c d\\n"', "ü/x"])
+  const { folder, git, run } = landedRun(['"a b\\n:c d\\n"', "ü/x"])
   const [first, second, third] = git("rev-list", "--reverse", "main").split("\n")
   const pairs = [
     { from: first, to: second },
@@ -73,8 +67,7 @@ test("pairs that are compared together give what each gives alone, and a lost on
   ]
   const alone = await Promise.all(pairs.map(({ from, to }) => differencesBetween(folder, from, to)))
   expect(alone.map(({ length }) => length)).toEqual([1, 0, 2, 1])
-  expect(await differencesOfEach(folder, [{ from: first, to: "1".repeat(40) }, ...pairs])).toEqual([
-    undefined,
-    ...alone,
-  ])
+  expect(
+    await differencesOfEach(await openStore(folder, run.id), [{ from: first, to: "1".repeat(40) }, ...pairs]),
+  ).toEqual([undefined, ...alone])
 })

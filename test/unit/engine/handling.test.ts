@@ -1,21 +1,27 @@
 // Slow: it makes many workspaces.
 import { describe, expect, test } from "bun:test"
-import { existsSync } from "node:fs"
+import { chmodSync, existsSync } from "node:fs"
 import { join } from "node:path"
+import { memoryApp } from "../../../harness/memory-host.ts"
+import { offerCommand } from "../../../src/commands/command.ts"
+import { handlingCommands } from "../../../src/commands/handling.ts"
 import { hasWorkFor } from "../../../src/engine/handling/actions.ts"
 import { diffOf } from "../../../src/engine/handling/diff.ts"
+import { gitVersion } from "../../../src/git/git.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { FAILED_TURN, project } from "./careless.ts"
+import { drive } from "./drive.ts"
+import { LINES, onDisk } from "./user.ts"
 
-const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
+const hasReftable = Bun.semver.order(await gitVersion(), "2.46.0") >= 0
 
-/** `x` edits a line, deletes a file and adds one in a new folder. Then `y` adds another file. */
+/** `x` edits a line, adds a file in a new folder and, in a workspace, deletes one. Then `y` adds another file. */
 async function afterRun(form: string) {
+  const isolate = form !== "shared"
   const made = project({ "a.txt": LINES, "old.txt": "old\n" }, async ({ name, write, sh }) => {
     await write(name === "x" ? { "a.txt": LINES.replace("9", "nine"), "new/x.txt": "x\n" } : { "y.txt": "y\n" })
-    if (name === "x") await sh("rm old.txt")
+    if (name === "x" && isolate) await sh("rm old.txt")
   })
-  const isolate = form !== "shared"
   await made.spawn(
     [
       { id: "x", isolate },
@@ -32,6 +38,8 @@ describe.each(["shared", "changes", "commits"])("work that arrived as %s", (form
     const { does, read, has, folder, commit, runs } = await afterRun(form)
     writeFiles(folder, { "a.txt": read("a.txt").replace("1", "mine"), "notes.txt": "mine" })
     if (form === "commits") commit()
+    await expect(does("undo", "x")).rejects.toThrow("Nothing was changed yet. Warning: the work of y needs this")
+    expect(has("new")).toEqual([true])
     await does("undo", "x")
     expect([read("a.txt"), has("old.txt", "new", "y.txt", "notes.txt")]).toEqual([
       LINES.replace("1", "mine"),
@@ -41,7 +49,7 @@ describe.each(["shared", "changes", "commits"])("work that arrived as %s", (form
     await does("apply")
     expect([read("a.txt"), has("old.txt", "new/x.txt")]).toEqual([
       LINES.replace("1", "mine").replace("9", "nine"),
-      [false, true],
+      [form === "shared", true],
     ])
     await does("undo")
     expect([read("a.txt"), has("new", "y.txt")]).toEqual([LINES.replace("1", "mine"), [false, false]])
@@ -63,6 +71,132 @@ describe.each(["shared", "changes", "commits"])("work that arrived as %s", (form
     expect(git("diff", git("rev-list", "--max-parents=0", "HEAD"))).toBe("")
   })
 })
+
+describe("undo says what is left", () => {
+  test.each(["shared", "changes"])("which is nothing after git add -A of %s work", async (form) => {
+    const { does, git, sh } = await afterRun(form)
+    await sh("echo mine > staged.txt; sed s/1/mine/ a.txt > b; mv b a.txt; git add -A")
+    expect(await does("undo")).toMatch(/out of the index too[\s\S]*Undone\./)
+    expect([git("status", "--short"), `${git("show", ":a.txt")}\n`]).toEqual([
+      "M  a.txt\nA  staged.txt",
+      LINES.replace("1", "mine"),
+    ])
+  })
+
+  test.each([
+    ["changes", "git add -A; git commit -qm Mine", "main"],
+    ["branch", "git merge -q ultra/x-y", "main"],
+    ["commits", "git switch -qc side", "side"],
+  ])("of %s after %s", async (form, command, holder) => {
+    const { does, git, sh } = await afterRun(form)
+    await sh(command)
+    const tip = git("rev-parse", holder)
+    for (const said of [await does("undo"), await does("status")]) {
+      expect(said).toContain(`Taken out in part. Commits on ${holder} still hold it.`)
+      expect(said).not.toContain("Undone")
+    }
+    expect(git("rev-parse", holder)).toBe(tip)
+  })
+
+  test("and changes nothing on a branch that lacks the work", async () => {
+    const { does, sh, has, git } = await afterRun("changes")
+    await sh("git add -A; git commit -qm Mine; git switch -qc other HEAD~")
+    await expect(does("undo")).rejects.toThrow("do not have the work. Commits on main still hold it")
+    git("switch", "main")
+    await does("undo")
+    expect(has("y.txt")).toEqual([false])
+  })
+
+  test("of commits that the user has reset and staged", async () => {
+    const { does, git } = await afterRun("commits")
+    git("reset", "--soft", "HEAD~2")
+    expect([await does("undo"), git("status", "--short")]).toEqual([expect.stringContaining("Undone."), ""])
+  })
+
+  test("in the checkout, where a shell or the user may have made the change", async () => {
+    const made = project({ "a.txt": "old", "b.txt": "old\r\n" }, async ({ sh, write }) => {
+      await write({ "b.txt": "theirs" })
+      await sh("echo x > x")
+      writeFiles(made.folder, { "a.txt": "mine" })
+    })
+    chmodSync(join(made.folder, "b.txt"), 0o600)
+    await made.spawn([{ id: "x", isolate: false }])
+    for (const action of ["undo", "status"])
+      expect(await made.runs({ action })).toMatch(/Taken out in part.*may be the user's own: a.txt, x\./)
+    expect([made.git("status", "--short"), onDisk(made.folder)["b.txt"]]).toEqual([" M a.txt\n?? x", "600 old\r\n"])
+  })
+})
+
+test("work that lacks its need is applied only when that is asked twice", async () => {
+  const { does, has } = await afterRun("branch")
+  await expect(does("apply", "y")).rejects.toThrow("this needs the work of x, which is not in the checkout")
+  expect(has("y.txt")).toEqual([false])
+  await does("apply", "y")
+  expect(await does("discard")).toContain("Delete the branch ultra/x-y")
+  expect(has("y.txt", "new")).toEqual([true, false])
+})
+
+test("a resume builds nothing on work that was undone, until that is back", async () => {
+  const made = project({}, async ({ name, turn, sh }) => {
+    await sh(name === "x" ? "echo x > x" : "cp x y")
+    return name === "y" && turn === 0 && FAILED_TURN
+  })
+  await made.spawn([{ id: "x" }, { id: "y", needs: ["x"] }])
+  await made.runs({ action: "undo" })
+  expect(await made.runs({ action: "resume" })).toContain("y: skipped: it needs x (undone: apply it first)")
+  expect([made.latest().status, made.git("status", "--short")]).toEqual(["unfinished", ""])
+  await made.runs({ action: "apply", task: "x" })
+  await made.runs({ action: "resume" })
+  expect([made.latest().status, made.read("y")]).toEqual(["succeeded", "x\n"])
+})
+
+describe("a command that names no run", () => {
+  const type = async (
+    { app, call }: Pick<ReturnType<typeof memoryApp>, "app" | "call">,
+    name: string,
+    chat = call.sessionID,
+  ) => {
+    const command = handlingCommands.find((each) => each.name === name)
+    return ((await offerCommand(command, app).execute("", chat)) as any).show
+  }
+
+  test("finds none of another worktree's", async () => {
+    const { git, has } = await afterRun("commits")
+    const linked = join(scratchFolder(), "linked")
+    git("worktree", "add", linked)
+    const there = memoryApp(linked, {}, async () => "Done.")
+    expect(await type(there, "run-undo")).toContain("This checkout has no run that fits")
+    await expect(drive(there).runs({ action: "undo" })).rejects.toThrow("no run that fits")
+    expect(has("y.txt")).toEqual([true])
+  })
+
+  test("asks before it takes out another chat's work", async () => {
+    const made = await afterRun("commits")
+    expect(await type(made, "run-undo", "ses_new")).toMatch(/Nothing was changed yet.*not started in this chat/)
+    expect(made.has("y.txt")).toEqual([true])
+    expect(await type(made, "run-undo", "ses_new")).toContain("Undone.")
+  })
+
+  test("drops no commit that the user made on the run's branch", async () => {
+    const made = await afterRun("branch")
+    await made.sh("git switch -q ultra/x-y; echo mine > mine; git add mine; git commit -qm Mine; git switch -q main")
+    expect(await type(made, "run-discard")).toContain("holds commits that are not the run's")
+    await type(made, "run-undo")
+    expect(made.git("diff", "--name-only", "main", "ultra/x-y")).toBe("mine")
+  })
+})
+
+test.each(hasReftable ? ["files", "reftable"] : ["files"])(
+  "no branch in %s moves during a cherry-pick",
+  async (format) => {
+    const { does, git, sh } = await afterRun("commits")
+    if (format === "reftable") git("refs", "migrate", "--ref-format=reftable")
+    await sh("git switch -qc side HEAD~2; echo side > y.txt; git add y.txt; git commit -qm Side; git switch -q main")
+    await sh("git cherry-pick side; git add y.txt")
+    await expect(does("undo")).rejects.toThrow("A cherry-pick is under way")
+    expect(git("rev-list", "--count", "main")).toBe("3")
+  },
+)
 
 test("the last commits are removed, the user's staged work stays, and apply brings back the same commits", async () => {
   const { does, git, sh } = await afterRun("commits")
@@ -111,40 +245,28 @@ test("kept work is shown, applied and discarded, and landed work cannot be disca
   await expect(runs({ action: "discard", task: "fine" })).rejects.toThrow("undo it")
   await runs({ action: "apply" })
   await runs({ action: "discard" })
-  expect([read("lost"), git("branch"), git("status", "--short")]).toEqual(["1\n", "* main", "?? lost"])
+  expect([read("lost"), git("branch"), git("status", "--short")]).toEqual(["1\n", "* main", "?? fine\n?? lost"])
 })
 
-test("a discarded branch is no longer named or offered, and work applied from it can still be undone and applied", async () => {
+test("discarded work is no longer named or offered, and work applied from it can still be undone and applied", async () => {
   const { isolate, runs, read, git, latest } = project({}, async ({ write }) => {
     await write({ lost: "1\n" })
     return FAILED_TURN
   })
   await isolate({ id: "lost" })
+  expect(await runs({ action: "status" })).toContain("kept for apply")
   await runs({ action: "apply" })
-  expect(await runs({ action: "status" })).toContain("kept on branch")
   await runs({ action: "discard" })
   expect(hasWorkFor("discard", latest())).toBe(false)
   await runs({ action: "undo" })
   const status = await runs({ action: "status" })
-  expect([status.includes("Undone."), status.includes("kept on branch"), git("status", "--short")]).toEqual([
+  expect([status.includes("Undone."), status.includes("kept for apply"), git("status", "--short")]).toEqual([
     true,
     false,
     "",
   ])
   await runs({ action: "apply" })
   expect(read("lost")).toBe("1\n")
-})
-
-test("what the user saved while a shared child was thinking is not undone", async () => {
-  const made = project({ "a.txt": "old" }, async ({ sh, step }) => {
-    await sh("echo x > x")
-    await step()
-    await Bun.sleep(50)
-    writeFiles(made.folder, { "a.txt": "mine" })
-  })
-  await made.spawn([{ id: "x" }])
-  expect(await made.runs({ action: "undo" })).toContain("may be the user's own: a.txt")
-  expect(made.git("status", "--short")).toBe(" M a.txt")
 })
 
 test("an agent that may not edit may not undo, and a running run is refused", async () => {

@@ -1,16 +1,17 @@
 // Slow: it makes many workspaces, some in other processes.
 import { expect, test } from "bun:test"
-import { existsSync, readFileSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { until } from "../../../harness/until.ts"
-import { packagePath } from "../../../src/base/paths.ts"
 import { abandon, liveRuns } from "../../../src/engine/live.ts"
 import { journal } from "../../../src/journal/database.ts"
-import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { scratchFolder } from "../../scratch.ts"
 import { append } from "../journal/append.ts"
-import { FAILED_TURN, project } from "./careless.ts"
+import { inAnotherProcess } from "./another-process.ts"
+import { project } from "./careless.ts"
 import { drive } from "./drive.ts"
+import { barrier } from "./user.ts"
 
 const never = () => new Promise<string>(() => {})
 const items = (count: number) => Array.from({ length: count }, (_, index) => `i${index}`)
@@ -21,31 +22,23 @@ function team(child: Parameters<typeof memoryApp>[2], settings = {}) {
     prompts.push(turn.text)
     return child(turn)
   })
-  return { ...host, ...drive(host), prompts }
+  return { ...host, ...drive(host, "reader"), prompts }
 }
 
 /** Runs one isolated task in a process of its own, whose child appends a line. `script` may end that process. */
-async function inAnotherProcess(folder: string, script: string, task = {}, land = "commits"): Promise<void> {
-  const source = (path: string) => JSON.stringify(packagePath(path))
+function appendElsewhere(folder: string, script: string, task = {}, land = "commits"): Promise<string> {
   const whole = `
-    import { appendFileSync } from "node:fs"
-    import { memoryApp } from ${source("harness/memory-host.ts")}
-    import { journal } from ${source("src/journal/database.ts")}
-    import { drive } from ${source("test/unit/engine/drive.ts")}
     const fillDisk = () => journal().db.run("PRAGMA query_only = ON")
-    const die = () => process.kill(process.pid, "SIGKILL")
     const on = {}
     ${script}
-    const host = memoryApp(".", {}, async ({ session }) => {
-      appendFileSync(session.directory + "/log.txt", "line\\n")
+    const { spawn, runs } = team((directory) => {
+      fs.appendFileSync(directory + "/log.txt", "line\\n")
       on.turn?.()
-      return "Done."
     })
-    const running = drive(host).spawn([{ id: "x", isolate: true, ...${JSON.stringify(task)} }], { background: true, land: "${land}" })
-    await running.then(on.start)
-    await drive(host).runs({ action: "wait" })
+    await spawn([{ id: "x", isolate: true, ...${JSON.stringify(task)} }], { background: true, land: "${land}" }).then(on.start)
+    await runs({ action: "wait" })
     die()`
-  await Bun.spawn([process.execPath, "-e", whole], { cwd: folder, env: process.env }).exited
+  return inAnotherProcess(folder, whole)
 }
 
 test.each([
@@ -58,53 +51,30 @@ test.each([
   const { folder, runs, read, git, prompts, latest } = project({ "log.txt": "" }, ({ sh }) =>
     sh("echo line >> log.txt"),
   )
-  await inAnotherProcess(folder, script, {}, land)
+  await appendElsewhere(folder, script, {}, land)
   expect([read("log.txt"), latest().status]).toEqual(["line\n", "interrupted"])
   await runs({ action })
   expect([read("log.txt"), prompts, latest().status]).toEqual(["line\n", [], "succeeded"])
-  expect(git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main")
-})
-
-test("a run that ends on a full disk has its landing's markers removed once there is room", async () => {
-  const file = journal().db
-  const { isolate, git } = project({}, ({ write }) => {
-    file.run("PRAGMA query_only = ON")
-    return write({ "a.txt": "1" })
-  })
-  await isolate({ id: "x" })
-  const whileFull = git("for-each-ref")
-  file.run("PRAGMA query_only = OFF")
-  expect(whileFull).toContain("refs/ultra-landing")
-  await until(() => git("for-each-ref", "--format=%(refname)") === "refs/heads/main", 20_000)
+  await runs({ action: "undo", run: latest().id })
+  expect([read("log.txt"), git("rev-list", "--count", "--all")]).toEqual(["", "1"])
 })
 
 test.each([true, false])("a new child is told of a try that the journal lacks (isolate: %p)", async (isolate) => {
   const { folder, runs, prompts } = project({ "log.txt": "" }, () => {})
-  await inAnotherProcess(folder, "on.start = fillDisk; on.turn = die", { isolate })
+  await appendElsewhere(folder, "on.start = fillDisk; on.turn = die", { isolate })
   await runs({ action: "resume" })
   expect(prompts).toEqual([expect.stringContaining("An earlier try at this task may have been interrupted")])
 })
 
-test("the user's branch does not move for a run that another process has taken over", async () => {
-  const { isolate, git, latest } = project({}, ({ write }) => write({ "a.txt": "1" }))
-  const gate = join(scratchFolder(), "gate")
-  const check = `git symbolic-ref -q HEAD || { touch '${gate}.waiting'; until test -e '${gate}'; do sleep 0.02; done; }`
-  const running = isolate({ id: "x", check })
-  await until(() => existsSync(`${gate}.waiting`))
+test("nothing is handed over for a run that another process has taken over", async () => {
+  const { spawn, git, latest } = project({}, ({ write }) => write({ "a.txt": "1" }))
+  const check = barrier()
+  const running = spawn([{ id: "x" }], { check: `test ! -e a.txt || ${check.command}` })
+  await check.reached()
   journal().db.run("UPDATE runs SET owner = 'another' WHERE id = ?", [latest().id])
-  await Bun.write(gate, "")
+  check.open()
   await running
-  expect([git("ls-files"), latest().tasks.get("x").advancing]).toEqual(["", undefined])
-})
-
-test("a crash as the branch is made leaves none once the run is dropped", async () => {
-  const { folder, runs, git } = project({ "log.txt": "" }, never)
-  const script = `const spawn = Bun.spawn
-    Bun.spawn = (command, options) => command.includes("update-ref") ? (Bun.spawnSync(command, options), die()) : spawn(command, options)`
-  await inAnotherProcess(folder, script)
-  expect(git("branch")).toContain("ultra/")
-  await runs({ action: "cancel" })
-  expect(git("branch")).toBe("* main")
+  expect(git("status", "--short")).toBe("")
 })
 
 test.if(Boolean(Bun.which("setsid")))(
@@ -119,7 +89,7 @@ test.if(Boolean(Bun.which("setsid")))(
     expect(isAlive()).toBe(false)
 
     const script = `setInterval(() => require("node:fs").existsSync(${JSON.stringify(`${file}.up`)}) && die(), 20)`
-    await inAnotherProcess(folder, script, {
+    await appendElsewhere(folder, script, {
       check: `test -s log.txt || exit 1; ${daemon}; touch '${file}.up'; sleep 600`,
     })
     expect(isAlive()).toBe(true)
@@ -127,32 +97,6 @@ test.if(Boolean(Bun.which("setsid")))(
     expect(isAlive()).toBe(false)
   },
 )
-
-test("a lock that the user's git holds is waited for, and the checkout is unchanged meanwhile", async () => {
-  const { isolate, folder, git, latest, sh } = project({ "a.txt": "one" }, ({ write }) => write({ "a.txt": "two" }))
-  writeFiles(folder, { ".git/refs/heads/main.lock": "" })
-  const running = isolate({ id: "x" })
-  await until(() => latest()?.tasks.get("x").advancing)
-  expect(git("status", "--short")).toBe("")
-  await sh("rm .git/refs/heads/main.lock")
-  expect(await running).toContain("Landed as")
-})
-
-test("a resume does not move a kept branch that the user has checked out", async () => {
-  const { isolate, runs, git, outcome } = project({}, async ({ turn, write }) => {
-    await write({ [`${turn}.txt`]: "1" })
-    return turn === 0 && FAILED_TURN
-  })
-  await isolate({ id: "x" })
-  git("switch", "--quiet", outcome("x").changes.keptBranch)
-  const head = git("rev-parse", "HEAD")
-  await runs({ action: "resume" })
-  expect([git("rev-parse", "HEAD"), git("status", "--short"), git("ls-tree", "--name-only", "main")]).toEqual([
-    head,
-    "",
-    "0.txt\n1.txt",
-  ])
-})
 
 test("lists that would make too many tasks are refused up front", async () => {
   const { spawn, prompts } = team(async () => "ok")

@@ -1,17 +1,22 @@
 // Slow: it makes many workspaces.
 import { describe, expect, test } from "bun:test"
-import { chmodSync, existsSync } from "node:fs"
-import { join } from "node:path"
-import { until } from "../../../harness/until.ts"
+import { existsSync } from "node:fs"
+import { delimiter, join } from "node:path"
+import { gitVersion } from "../../../src/git/git.ts"
 import { subjectFor } from "../../../src/landing/messages.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { temporaryVariables } from "../workspace/environment-place.ts"
 import { meeting, project } from "./careless.ts"
+import { LINES, onDisk, writeScripts } from "./user.ts"
 
-const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
+const setVariables = temporaryVariables()
+const hasConfigHooks = Bun.semver.order(await gitVersion(), "2.54.0") >= 0
+
+const COMMITS = { land: "commits" }
 const FILES = { "a.txt": LINES, "b.txt": "b\n" }
 const saying = (text: string) => ({ outcome: "succeeded", text })
 const ownFile = ({ name, write }) => write({ [name]: "1" })
-const isolated = (...ids: string[]) => ids.map((id) => ({ id, isolate: true, check: `test -e ${id}` }))
+const isolated = (...ids: string[]) => ids.map((id) => ({ id, check: `test -e ${id}` }))
 
 describe("changes", () => {
   test("starts from the working tree, merges with what the user types meanwhile, and touches no git state", async () => {
@@ -26,36 +31,89 @@ describe("changes", () => {
       ["rev-parse HEAD", "ls-files -s", "stash list", "for-each-ref"].map((line) => made.git(...line.split(" ")))
     const before = state()
     const [x, y] = isolated("x", "y")
-    const report = await made.spawn([x, { ...y, needs: ["x"] }], { land: "changes" })
-    expect(report).toMatch(/2 verified[\s\S]*Landed as uncommitted changes/)
+    const report = await made.spawn([x, { ...y, needs: ["x"] }])
+    expect(report).toMatch(/2 verified[\s\S]*no part of the checks: a.txt\.[\s\S]*Landed as uncommitted changes/)
     expect(made.read("a.txt")).toBe(LINES.replace("1", "mine").replace("5", "typed").replace("9", "nine"))
     expect([made.read("y"), existsSync(join(made.folder, "b.txt")), state()]).toEqual(["x\ndraft\n", false, before])
   })
 
-  test("a conflict with what the user typed goes to the child, and never into the user's file", async () => {
+  test("a half-typed file of the user's is seen by no check, and no child hears of it", async () => {
+    const made = project(FILES, async (hands) => {
+      writeFiles(made.folder, { "b.txt": "half typ" })
+      await ownFile(hands)
+    })
+    const report = await made.spawn([{ id: "x", check: "test -e x && grep -x b b.txt" }], { check: "grep -x b b.txt" })
+    expect(report).toMatch(/no part of the checks: b.txt[\s\S]*x: verified/)
+    expect([made.read("b.txt"), made.read("x"), made.prompts.length]).toEqual(["half typ", "1", 1])
+  })
+
+  test("that conflict with what the user typed are kept, and no child settles that unasked", async () => {
     const made = project(FILES, async ({ turn, write, sh }) => {
       if (turn === 0) writeFiles(made.folder, { "b.txt": "typed\n" })
-      else expect([made.read("b.txt"), await sh("grep -c -e typed -e theirs b.txt")]).toEqual(["typed\n", "2"])
-      await write({ "b.txt": turn === 0 ? "theirs\n" : "both\n" })
+      await (turn === 0 ? write({ "b.txt": "theirs\n", x: "1" }) : sh("grep -v '^[<=>]' b.txt | sort > c; mv c b.txt"))
     })
-    writeFiles(made.folder, { "b.txt": "draft\n", "other.txt": "mine\n" })
-    expect(await made.spawn([{ id: "x", isolate: true }], { land: "changes" })).toContain("Files changed: b.txt\n")
-    expect(made.read("b.txt")).toBe("both\n")
+    writeFiles(made.folder, { "b.txt": "draft\n" })
+    expect(await made.spawn([{ id: "x" }])).toMatch(
+      /x: failed \(landing\).*in the way.*b.txt[\s\S]*kept for apply[\s\S]*resume or apply/,
+    )
+    const typed = onDisk(made.folder)
+    expect(await made.runs({ action: "resume" })).toContain("x: failed (landing)")
+    await expect(made.runs({ action: "apply" })).rejects.toThrow("conflicts with later changes to b.txt")
+    expect([onDisk(made.folder), made.read("b.txt"), typed.x, made.prompts.length]).toEqual([
+      typed,
+      "typed\n",
+      undefined,
+      1,
+    ])
+    await made.spawn([{ id: "both", session: made.latest().tasks.get("x").sessionID }])
+    expect([made.read("b.txt"), made.read("x")]).toEqual(["theirs\ntyped\n", "1"])
   })
 
-  test("an ignored file of the user's is not overwritten", async () => {
+  test("do not overwrite an ignored file of the user's, and arrive with no model call once it is gone", async () => {
     const made = project({ ".gitignore": "x\n" }, ({ write }) => write({ x: "theirs", ".gitignore": "" }))
     writeFiles(made.folder, { x: "mine" })
-    expect(await made.spawn([{ id: "x", isolate: true }], { land: "changes" })).toContain("is in the way")
+    expect(await made.spawn([{ id: "x" }])).toContain("in the way")
     expect([made.read("x"), made.git("status", "--short")]).toEqual(["mine", ""])
+    await made.sh("rm x")
+    await made.runs({ action: "resume" })
+    expect([made.read("x"), made.prompts.length]).toEqual(["theirs", 1])
   })
 
-  test("can be the default, and is refused for the fleet", async () => {
-    const { spawn, git } = project(FILES, ownFile, { landing: { default: "changes" } })
-    await spawn(isolated("x"))
-    expect(git("status", "--short")).toBe("?? x")
-    await expect(spawn([{ id: "r", remote: true }])).rejects.toThrow("never sent to the fleet")
+  test("leave what the user did too when they are undone", async () => {
+    const made = project(FILES, async ({ write }) => {
+      writeFiles(made.folder, { "a.txt": LINES.replace("1", "one") })
+      await write({ "a.txt": LINES.replace("1", "one").replace("9", "nine") })
+    })
+    await made.spawn([{ id: "x" }])
+    await made.runs({ action: "undo" })
+    expect(made.read("a.txt")).toBe(LINES.replace("1", "one"))
   })
+
+  test("are kept when the user has switched branch, until they are back", async () => {
+    const made = project(FILES, (hands) => ownFile(hands).then(() => made.git("switch", "-c", "other")))
+    expect(await made.spawn([{ id: "x" }])).toContain("The checkout has left main")
+    expect(made.git("status", "--short")).toBe("")
+    made.git("switch", "main")
+    await made.runs({ action: "resume" })
+    expect([made.git("status", "--short"), made.prompts.length]).toEqual(["?? x", 1])
+  })
+
+  test("give way to landing.default, and are refused for the fleet", async () => {
+    const { spawn, git } = project(FILES, ownFile, { landing: { default: "commits" } })
+    await spawn([{ id: "x" }])
+    expect([git("status", "--short"), git("rev-list", "--count", "HEAD")]).toEqual(["", "2"])
+    await expect(spawn([{ id: "r", remote: true }], { land: "changes" })).rejects.toThrow("never sent to the fleet")
+  })
+})
+
+test("a git that is too old is refused before any child is paid for", async () => {
+  const made = project(FILES, ownFile)
+  const folder = scratchFolder()
+  const script = `case "$*" in *" version") echo git version 2.30.2;; *) exec '${Bun.which("git")}' "$@";; esac`
+  writeScripts(folder, { git: script })
+  setVariables({ PATH: folder + delimiter + process.env.PATH })
+  await expect(made.spawn([{ id: "x" }])).rejects.toThrow(/need git 2.34.0 or later, and this is 2.30.2/)
+  expect(made.prompts).toEqual([])
 })
 
 describe("commits", () => {
@@ -68,7 +126,7 @@ describe("commits", () => {
     })
     for (const subject of ["fix: one", "chore: two"]) made.git("commit", "--allow-empty", "-m", subject)
     const [x, y] = isolated("x", "y")
-    await made.spawn([x, { ...y, description: "Add the y file" }])
+    await made.spawn([x, { ...y, description: "Add the y file" }], COMMITS)
     expect(made.git("log", "--format=%s by %an", "HEAD~2..").split("\n").sort()).toEqual([
       "feat(x): add x by Owner",
       "feat: add the y file by Owner",
@@ -96,7 +154,7 @@ describe("commits", () => {
     })
     writeFiles(made.folder, { "dropped.txt": "1" })
     made.commit()
-    expect(await made.spawn(isolated("x"))).toContain("x: verified")
+    expect(await made.spawn(isolated("x"), COMMITS)).toContain("x: verified")
     expect([made.git("ls-files"), made.git("rev-list", "--count", "HEAD")]).toEqual(["a.txt\nb.txt\nx", "2"])
   })
 
@@ -105,63 +163,100 @@ describe("commits", () => {
       await write({ "a.txt": `${LINES}10\n` })
       await made.sh("git mv a.txt moved.txt && git commit -qm Move")
     })
-    await made.spawn([{ id: "x", isolate: true }])
+    await made.spawn([{ id: "x" }], COMMITS)
     expect([made.read("moved.txt"), made.prompts.length]).toEqual([`${LINES}10\n`, 1])
   })
 
   test("overlap with uncommitted work is said before the work", async () => {
     const { spawn, runs, folder, prompts } = project(FILES, ownFile)
     writeFiles(folder, { "b.txt": "mine" })
-    await expect(spawn([{ id: "x", isolate: true, files: ["*.txt"] }])).rejects.toThrow(
+    await expect(spawn([{ id: "x", files: ["*.txt"] }], COMMITS)).rejects.toThrow(
       /Nothing was started.*b.txt.*"changes"/,
     )
     expect(prompts).toEqual([])
-    expect(await spawn(isolated("x"), { background: true })).toContain("start without the uncommitted work in b.txt")
+    expect(await spawn(isolated("x"), { ...COMMITS, background: true })).toContain(
+      "start without the uncommitted work in b.txt",
+    )
     await runs({ action: "wait" })
+  })
+
+  test("leave the user's staged and unstaged edits of the same file as they were", async () => {
+    const made = project(FILES, ({ write }) => write({ "a.txt": LINES.replace("9", "nine") }))
+    const staged = LINES.replace("1", "staged")
+    writeFiles(made.folder, { "a.txt": staged })
+    made.git("add", "a.txt")
+    writeFiles(made.folder, { "a.txt": staged.replace("5", "typed") })
+    const versions = () => [
+      `${made.git("show", "HEAD:a.txt")}\n`,
+      `${made.git("show", ":a.txt")}\n`,
+      made.read("a.txt"),
+    ]
+    const before = versions()
+    await made.spawn([{ id: "x" }], COMMITS)
+    expect(versions()).toEqual(before.map((text) => text.replace("9", "nine")))
+    await made.runs({ action: "undo" })
+    expect(versions()).toEqual(before)
   })
 
   function hooked(settings: object, child: Parameters<typeof project>[1]) {
     const made = project(FILES, child, settings)
-    const hooks = {
-      ".git/hooks/pre-commit": "#!/bin/sh\n! git diff --cached | grep TODO || exit 1\necho tidy >> x; git add x\n",
-      ".git/hooks/post-commit": '#!/bin/sh\ntouch "$0.ran"\n',
-      ".git/hooks/commit-msg": '#!/bin/sh\necho "Change-Id: 1" >> "$1"\n',
-    }
-    writeFiles(made.folder, hooks)
-    for (const hook of Object.keys(hooks)) chmodSync(join(made.folder, hook), 0o755)
+    writeScripts(join(made.folder, ".git"), {
+      "hooks/pre-commit": "! git diff --cached | grep TODO || exit 1\necho tidy >> x; git add x",
+      "hooks/post-commit": 'touch "$0.ran"',
+      "hooks/commit-msg": 'echo "Change-Id: 1" >> "$1"',
+      sign: 'cat >/dev/null; echo >> "$0.ran"; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo SIGNATURE',
+    })
+    made.git("config", "gpg.program", join(made.folder, ".git/sign"))
+    made.git("config", "commit.gpgSign", "true")
     return made
   }
 
-  test("say when they skipped hooks", async () => {
-    expect(await hooked({}, ownFile).spawn(isolated("x"))).toContain(
-      "skipped the repository's hooks (pre-commit, commit-msg)",
-    )
-  })
-
-  test("run hooks and are signed on request, and a hook's complaint goes back to the child", async () => {
-    const made = hooked({ landing: { hooks: true } }, ({ turn, write }) =>
-      write({ x: turn === 0 ? "TODO\n" : "done\n" }),
-    )
-    const signer = join(
-      scratchFolder({ sign: '#!/bin/sh\ncat >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo SIGNATURE\n' }),
-      "sign",
-    )
-    chmodSync(signer, 0o755)
-    made.git("config", "gpg.program", signer)
-    made.git("config", "commit.gpgSign", "true")
-    expect(await made.spawn(isolated("x"))).not.toContain("skipped")
+  test("run hooks and are signed once, and a hook's complaint goes back to the child", async () => {
+    const made = hooked({}, ({ turn, write }) => write({ x: turn === 0 ? "TODO\n" : "done\n" }))
+    expect(await made.spawn(isolated("x"), COMMITS)).not.toContain("skipped")
     expect(existsSync(join(made.folder, ".git/hooks/post-commit.ran"))).toBe(false)
     expect(made.prompts[1]).toMatch(/\+TODO[\s\S]*hooks refused/)
     expect(made.git("cat-file", "commit", "HEAD")).toMatch(/gpgsig SIGNATURE[\s\S]*Change-Id: 1/)
     expect([made.read("x"), made.git("status", "--short"), made.git("branch")]).toEqual(["done\ntidy\n", "", "* main"])
+    expect(made.read(".git/sign.ran")).toBe("\n")
+
+    made.git("tag", "--no-sign", "released")
+    for (const action of ["undo", "apply"]) {
+      await made.runs({ action })
+      expect(made.git("cat-file", "commit", "HEAD")).toContain("gpgsig SIGNATURE")
+    }
+    expect(made.git("rev-list", "--count", "released..")).toBe("2")
+  })
+
+  test("that a hook keeps refusing never reach the repository", async () => {
+    const made = hooked({}, ({ turn, write }) => write({ x: `TODO hunter2 ${turn}\n` }))
+    expect(await made.spawn([{ id: "x" }], COMMITS)).toMatch(/x: failed \(landing\)[\s\S]*kept for apply/)
+    expect(made.git("cat-file", "--batch-all-objects", "--batch")).not.toContain("hunter2")
+  })
+
+  test("say when the config had them skip hooks and signing", async () => {
+    const made = hooked({ landing: { hooks: false } }, ownFile)
+    expect(await made.spawn([{ id: "x" }], COMMITS)).toContain("hooks (pre-commit, commit-msg) and are not signed")
+    expect([made.read("x"), existsSync(join(made.folder, ".git/sign.ran"))]).toEqual(["1", false])
+  })
+
+  test.if(hasConfigHooks)("run a hook that git's config names, which changes do not", async () => {
+    const made = project(FILES, ({ name, turn, write }) => write({ [name]: turn === 0 ? "TODO\n" : "done\n" }))
+    made.git("config", "hook.lint.event", "pre-commit")
+    made.git("config", "hook.lint.command", "! git diff --cached | grep TODO")
+    await made.spawn([{ id: "x" }], COMMITS)
+    await made.spawn([{ id: "y" }])
+    expect([made.git("show", "HEAD:x"), made.read("y")]).toEqual(["done", "TODO\n"])
   })
 
   test("that cannot be signed are not held against the child", async () => {
-    const made = project(FILES, ownFile, { landing: { hooks: true } })
+    const made = project(FILES, ownFile)
     made.git("config", "gpg.program", "false")
     made.git("config", "commit.gpgSign", "true")
-    expect(await made.spawn(isolated("x"))).toMatch(/could not be signed[\s\S]*kept on branch/)
-    expect(made.prompts).toHaveLength(1)
+    expect(await made.spawn(isolated("x"), COMMITS)).toMatch(/could not be signed[\s\S]*kept for apply/)
+    made.git("config", "commit.gpgSign", "false")
+    await made.runs({ action: "resume" })
+    expect([made.git("show", "HEAD:x"), made.prompts.length]).toEqual(["1", 1])
   })
 })
 
@@ -191,78 +286,5 @@ describe("branch", () => {
     ["a..b", "cannot be the name"],
   ])("%s is refused", async (branch, why) => {
     await expect(project(FILES, ownFile).spawn([{ id: "x" }], { branch })).rejects.toThrow(why)
-  })
-})
-
-describe("the merge queue", () => {
-  const quick = { verify: { evidence: false } }
-  const ids = [..."abcdefgh"]
-
-  /** Eight candidates that are all ready at once, since the first to land is held until then. */
-  async function crowd(check: string, child: Parameters<typeof project>[1]) {
-    const gate = join(scratchFolder(), "open")
-    const made = project({}, child, quick)
-    const held = `git symbolic-ref -q HEAD || until test -e '${gate}'; do sleep 0.05; done; ${check}`
-    await made.spawn(
-      ids.map((id) => ({ id, isolate: true, maxIterations: 1, check: held })),
-      { background: true },
-    )
-    await until(() => [...made.latest().tasks.values()].every(({ spans }) => spans.at(-1)?.phase === "landing"))
-    await Bun.write(gate, "")
-    await made.runs({ action: "wait" })
-    return made
-  }
-
-  test("checks ready candidates together, and a shared check once", async () => {
-    const { latest, git } = await crowd("true", ownFile)
-    const finished = latest().batches.filter(({ tasks }) => tasks.length > 0)
-    expect([latest().status, git("rev-list", "--count", "--no-merges", "HEAD")]).toEqual(["succeeded", "9"])
-    expect(finished.every(({ checks }) => checks <= 1)).toBe(true)
-    expect(Math.max(...finished.map(({ tasks }) => tasks.length))).toBeGreaterThanOrEqual(4)
-  })
-
-  test("lands the innocent, and sends back only the culprit", async () => {
-    const meet = meeting(8)
-    const { latest, prompts, git } = await crowd("test ! -e c -o ! -e f -o -e glue", ({ name, turn, write }) =>
-      turn > 0 ? write({ glue: "1" }) : write({ [name]: "1" }).then(meet),
-    )
-    const sentBack = latest().batches.flatMap((batch) => batch.sentBack)
-    expect([latest().status, prompts.length, git("ls-files").split("\n").length]).toEqual(["succeeded", 9, 9])
-    expect([["c"], ["f"]]).toContainEqual(sentBack)
-  })
-
-  test("six writers on one file all get through, with one mending each", async () => {
-    const meet = meeting(6)
-    const { isolate, read, prompts } = project({ list: "" }, async ({ name, turn, sh }) => {
-      await (turn === 0 ? sh(`echo ${name} >> list`).then(meet) : sh("grep -v '^[<=>]' list > kept; mv kept list"))
-    })
-    expect(await isolate(...ids.slice(0, 6).map((id) => ({ id })))).toContain("6 done")
-    expect([read("list").split("\n").sort().join(""), prompts.length]).toEqual(["abcdef", 11])
-  })
-
-  test("a slow candidate holds up no other", async () => {
-    const gate = join(scratchFolder(), "open")
-    const made = project(
-      {},
-      async (hands) => {
-        if (hands.name === "quick") await until(() => existsSync(`${gate}.reached`))
-        await ownFile(hands)
-      },
-      quick,
-    )
-    const slow = `git symbolic-ref -q HEAD || { touch '${gate}.reached'; until test -e '${gate}'; do sleep 0.05; done; }`
-    await made.spawn([{ id: "slow", isolate: true, check: slow }, ...isolated("quick")], { background: true })
-    await until(() => made.latest().tasks.get("quick").outcome)
-    expect(made.git("ls-files")).toBe("quick")
-    await Bun.write(gate, "")
-    expect(await made.runs({ action: "wait" })).toContain("2 done")
-  })
-
-  test("a file of the user's holds back only the task that changes it", async () => {
-    const meet = meeting(3)
-    const made = project({}, (hands) => ownFile(hands).then(meet), quick)
-    writeFiles(made.folder, { y: "mine" })
-    await made.spawn(isolated("x", "y", "z"))
-    expect(["x", "y", "z"].map((id) => made.outcome(id).status)).toEqual(["done", "failed", "done"])
   })
 })

@@ -2,21 +2,20 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { until } from "../../../harness/until.ts"
-import { treesOf } from "../../../src/git/trees.ts"
-import { writeChanges } from "../../../src/landing/working-tree.ts"
-import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { writeFiles } from "../../scratch.ts"
 import { project } from "./careless.ts"
+import { barrier } from "./user.ts"
 
 const QUICK = { verify: { evidence: false } }
 const X = [{ id: "x", isolate: true }]
 const CHANGES = { land: "changes" }
+const COMMITS = { land: "commits" }
 
 describe("what git does not show of the user's", () => {
   test.each(["changes", "commits"])("survives when %s put a file in its folder's place", async (land) => {
     const made = project({ ".gitignore": "*.db\n", "data/a": "1" }, ({ sh }) => sh("rm -r data; echo 1 > data"))
     writeFiles(made.folder, { "data/mine.db": "mine" })
-    expect(await made.spawn(X, { land })).toContain("is in the way")
+    expect(await made.spawn(X, { land })).toContain("are in the way")
     await expect(made.runs({ action: "apply" })).rejects.toThrow("data/mine.db")
     expect([made.read("data/mine.db"), made.git("status", "--short")]).toEqual(["mine", ""])
   })
@@ -35,17 +34,16 @@ describe("what git does not show of the user's", () => {
     const made = project({ config: "old" }, ({ write }) => write({ config: "theirs" }))
     made.git("update-index", mark, "config")
     writeFiles(made.folder, { config: "mine" })
-    expect(await made.spawn(X, CHANGES)).toContain("is in the way")
+    expect(await made.spawn(X, CHANGES)).toContain("are in the way")
     expect(made.read("config")).toBe("mine")
   })
 
   test("survives in a nested repository where a file is to be", async () => {
-    const made = project({ a: "1" }, () => {})
-    await made.sh("git clone -q . lib; echo mine > lib/mine")
-    const trees = await treesOf(made.folder)
-    const from = await trees.snapshot()
-    const to = await trees.changed(from, [["lib", await trees.write("theirs", "100644")]])
-    expect((await writeChanges(trees, from, to)).inTheWay).toContain("lib/mine")
+    const made = project({ a: "1" }, async ({ write }) => {
+      await made.sh("git clone -q . lib; echo mine > lib/mine")
+      await write({ lib: "theirs" })
+    })
+    expect(await made.spawn(X)).toContain("are in the way")
     expect(made.read("lib/mine")).toBe("mine\n")
   })
 })
@@ -84,25 +82,19 @@ describe("changes", () => {
     const made = project({ ".gitignore": "*.log\n" }, child, QUICK)
     const report = await made.spawn([...X, { id: "y", isolate: true, needs: ["x"] }], CHANGES)
     expect(made.read("y")).toBe("1\n")
-    expect(report).toMatch(/git add --force.*a\.log/)
+    expect(report).toContain("git ignores them: a.log")
     await made.runs({ action: "undo" })
     expect(existsSync(join(made.folder, "a.log"))).toBe(false)
   })
 
-  test("can still be cancelled after the user's typing made them merge again", async () => {
-    const gate = join(scratchFolder(), "gate")
-    const made = project({ a: "1\n2\n3\n4\n" }, ({ sh }) => sh("echo 5 >> a"), QUICK)
-    const typed = "mine\n2\n3\n4\n"
-    const hold = `touch '${gate}.first'; until test -e '${gate}'; do sleep 0.05; done`
-    const check = `git symbolic-ref -q HEAD || if grep mine a; then touch '${gate}.second'; sleep 20; else ${hold}; fi`
-    await made.spawn([{ ...X[0], check }], { ...CHANGES, background: true })
-    await until(() => existsSync(`${gate}.first`))
-    writeFiles(made.folder, { a: typed })
-    await Bun.write(gate, "")
-    await until(() => existsSync(`${gate}.second`))
+  test("can still be cancelled while the run's check runs", async () => {
+    const check = barrier()
+    const made = project({ a: "1\n" }, ({ sh }) => sh("echo 2 >> a"), QUICK)
+    await made.spawn(X, { check: `! grep 2 a || ${check.command}`, background: true })
+    await check.reached()
     await made.runs({ action: "cancel" })
-    await made.runs({ action: "wait" })
-    expect([made.outcome("x").status, made.read("a")]).toEqual(["cancelled", typed])
+    expect(await made.runs({ action: "wait" })).toContain("not handed over")
+    expect(made.read("a")).toBe("1\n")
   })
 
   test("keep odd names, links and executable bits, and are undone", async () => {
@@ -117,17 +109,15 @@ describe("changes", () => {
 
   test("do not delete files that the child only made git ignore", async () => {
     const made = project({ a: "1", old: "1" }, ({ sh }) =>
-      sh(
-        "printf '.env\\nlogs/\\ndata.db\\ndist/\\nold\\n' > .gitignore; git rm -qr --cached .env logs data.db dist; rm old",
-      ),
+      sh("printf 'logs/\\ndata.db\\ndist/\\nold\\n' > .gitignore; git rm -qr --cached logs data.db dist; rm old"),
     )
-    const mine = { ".env": "mine", "logs/a.log": "mine", "data.db": "mine", "dist/a.js": "mine" }
+    const mine = { "logs/a.log": "mine", "data.db": "mine", "dist/a.js": "mine" }
     writeFiles(made.folder, mine)
     await made.spawn(X, CHANGES)
     expect(made.git("status", "--short")).toBe(" D old\n?? .gitignore")
     expect(Object.keys(mine).filter((path) => !existsSync(join(made.folder, path)))).toEqual([])
     await made.runs({ action: "undo" })
-    expect(made.git("status", "--short")).toBe("?? .env\n?? data.db\n?? dist/\n?? logs/")
+    expect(made.git("status", "--short")).toBe("?? data.db\n?? dist/\n?? logs/")
   })
 
   test("cannot move a submodule, so that work is kept", async () => {
@@ -135,17 +125,19 @@ describe("changes", () => {
     made.git("commit", "--allow-empty", "-m", "Second")
     await made.sh("git -c protocol.file.allow=always submodule add -q ./ lib")
     made.commit()
-    expect(await made.spawn(X, CHANGES)).toMatch(/submodule[\s\S]*kept on branch/)
+    expect(await made.spawn(X, CHANGES)).toMatch(/submodule[\s\S]*kept for apply/)
   })
 })
 
 test("a commit that a task caught up with, and that the user then dropped, does not come back", async () => {
   const made = project({ a: "old\n" }, async ({ turn, write }) => {
     await write({ a: turn === 1 ? "both\n" : "theirs\n" })
-    if (turn === 0) await made.sh("echo mine > a; echo key > secret; git add .; git commit -qm Mine")
+    if (turn === 0) await made.sh("echo mine > a; echo key > dropped; git add .; git commit -qm Mine")
     if (turn === 1) made.git("reset", "--hard", "HEAD~")
   })
-  await made.spawn(X)
+  for (const report of [await made.spawn(X, COMMITS), await made.runs({ action: "resume" })])
+    expect(report).toContain("x: failed (landing)")
+  await made.runs({ action: "resume" })
   expect([made.git("ls-files"), made.read("a")]).toEqual(["a", "theirs\n"])
 })
 
@@ -163,16 +155,9 @@ test.each([
 ])("undo moves no branch under the user's %s", async (what, command) => {
   const made = project({ a: "1" }, ({ write }) => write({ x: "1" }))
   await made.sh("git switch -qc side; git commit -q --allow-empty -m Side; git switch -q main")
-  await made.spawn(X)
+  await made.spawn(X, COMMITS)
   const tip = made.git("rev-parse", "main")
   await made.sh(command)
   await expect(made.runs({ action: "undo" })).rejects.toThrow(`A ${what} is under way`)
   expect(made.git("rev-parse", "main")).toBe(tip)
-})
-
-test("a folder that a child in the shared checkout replaced with a file comes back", async () => {
-  const made = project({ "data/a": "1" }, ({ sh }) => sh("rm -r data; echo 2 > data"))
-  await made.spawn([{ id: "x" }])
-  await made.runs({ action: "undo" })
-  expect([made.read("data/a"), made.git("status", "--short")]).toEqual(["1", ""])
 })

@@ -1,0 +1,198 @@
+// Slow: it makes many workspaces, some in other processes.
+import { describe, expect, test } from "bun:test"
+import { chmodSync, readdirSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { inAnotherProcess } from "./another-process.ts"
+import { project } from "./careless.ts"
+import { gitCommandsIn, LINES, onDisk } from "./user.ts"
+
+const X = [{ id: "x" }]
+const replace = (file: string, old: string, text: string) =>
+  `sed s/${old}/${text}/ ${file} > new; cat new > ${file}; rm new`
+
+describe.each(["changes", "commits"])("as %s", (land) => {
+  test("what a clean filter strips stays in the user's file, and comes back with a deleted one", async () => {
+    const made = project({ ".gitattributes": "*.nb filter=strip\n" }, ({ sh }) =>
+      sh(`${replace("a.nb", "9", "nine")}; rm b.nb; mv c.nb moved.nb`),
+    )
+    made.git("config", "filter.strip.clean", "grep -v ^output")
+    const notebook = LINES.replace("2", "2\noutput 42")
+    writeFiles(made.folder, { "a.nb": notebook, "b.nb": "b\noutput b\n", "c.nb": "c\noutput c\n" })
+    made.commit()
+    const before = onDisk(made.folder)
+    await made.spawn(X, { land })
+    expect([made.read("a.nb"), made.read("moved.nb")]).toEqual([notebook.replace("9", "nine"), "c\noutput c\n"])
+    await made.runs({ action: "undo" })
+    expect(onDisk(made.folder)).toEqual(before)
+  })
+
+  test("modes, line ends and bytes that are not UTF-8 are kept, and undo and apply restore them exactly", async () => {
+    const made = project({ ".gitattributes": "* text=auto\n" }, ({ sh }) =>
+      sh("echo more | tee -a own dos mixed latin tool; chmod +x tool; rm gone; mv old renamed"),
+    )
+    const texts = { dos: "1\r\n2\r\n", mixed: "1\r\n2\n3\r\n", gone: "1\r\n2\n", own: "own\n", old: "old\n", tool: "" }
+    writeFiles(made.folder, texts)
+    writeFileSync(join(made.folder, "latin"), "caf\xe9\r\n", "latin1")
+    for (const file of [...Object.keys(texts), "latin"]) chmodSync(join(made.folder, file), 0o600)
+    made.commit()
+    const before = onDisk(made.folder)
+    await made.spawn(X, { land })
+    const after = onDisk(made.folder)
+    expect(after).toEqual({
+      ".gitattributes": before[".gitattributes"],
+      dos: "600 1\r\n2\r\nmore\r\n",
+      mixed: "600 1\r\n2\n3\r\nmore\r\n",
+      latin: "600 caf\xe9\r\nmore\r\n",
+      own: "600 own\nmore\n",
+      renamed: "600 old\n",
+      tool: "700 more\n",
+    })
+    await made.runs({ action: "undo" })
+    expect([onDisk(made.folder), made.git("diff", "HEAD")]).toEqual([before, ""])
+    await made.runs({ action: "apply" })
+    expect(onDisk(made.folder)).toEqual(after)
+  })
+
+  test("core.autocrlf and core.safecrlf fail no task", async () => {
+    const made = project({}, ({ sh }) => sh("echo more >> a; echo new > b"))
+    writeFiles(made.folder, { a: "1\r\n" })
+    made.git("config", "core.autocrlf", "true")
+    made.commit()
+    made.git("config", "core.safecrlf", "true")
+    await made.spawn(X, { land })
+    expect([made.read("a"), made.read("b")]).toEqual(["1\r\nmore\r\n", "new\r\n"])
+  })
+
+  // Only a disk that ignores case makes this hard, such as macOS has.
+  test("a rename that changes only the case arrives, and is undone", async () => {
+    const made = project({ "readme.md": "1\n", "lib/a": "2\n" }, ({ sh }) =>
+      sh("mv readme.md t; mv t README.md; mv lib t; mv t Lib"),
+    )
+    const before = onDisk(made.folder)
+    await made.spawn(X, { land })
+    expect(Object.keys(onDisk(made.folder)).sort()).toEqual(["Lib", "Lib/a", "README.md"])
+    await made.runs({ action: "undo" })
+    expect([onDisk(made.folder), made.git("status", "--short")]).toEqual([before, ""])
+  })
+})
+
+describe("300 files", () => {
+  const names = Array.from({ length: 300 }, (_, index) => `f${1000 + index}`)
+  const all = (text: (name: string) => string) => Object.fromEntries(names.map((name) => [name, text(name)]))
+  const append = `(directory) => { for (const name of ${JSON.stringify(names)}) fs.appendFileSync(directory + "/" + name, "theirs\\n") }`
+  const dieOnce = (condition: string) => `const watch = () => (${condition} ? die() : setImmediate(watch)); watch()`
+  const hasArrived = 'fs.readFileSync("f1100", "utf8").includes("theirs")'
+  const arrived = (folder: string) => Object.values(onDisk(folder)).filter((text) => text.includes("theirs")).length
+
+  function expectHalfMoved(read: (name: string) => string) {
+    const moved = names.filter((name) => read(name).includes("theirs")).length
+    expect([moved > 0, moved < names.length]).toEqual([true, true])
+  }
+
+  test.each(["changes", "commits"])("all arrive as %s after a kill in mid-move, and all come back", async (land) => {
+    const made = project(land === "commits" ? all((name) => `${name}\n`) : {}, () => {})
+    writeFiles(
+      made.folder,
+      all((name) => `${name}\n`),
+    )
+    const before = onDisk(made.folder)
+    await inAnotherProcess(
+      made.folder,
+      `await team((directory) => { (${append})(directory); ${dieOnce(hasArrived)} }).spawn([{ id: "x" }], { land: "${land}" })`,
+    )
+    expectHalfMoved(made.read)
+    await made.runs({ action: "resume" })
+    expect(names.map(made.read)).toEqual(names.map((name) => `${name}\ntheirs\n`))
+    expect([arrived(made.folder), made.prompts]).toEqual([300, []])
+    await made.runs({ action: "undo" })
+    expect([onDisk(made.folder), made.git("diff", "--cached")]).toEqual([before, ""])
+  })
+
+  test("a killed undo is taken back around what the user has typed since, and can be made again", async () => {
+    const made = project(
+      all(() => LINES),
+      ({ sh }) => sh("for file in f*; do echo theirs >> $file; done"),
+    )
+    await made.spawn(X)
+    const undo = `await team(() => {}).runs({ action: "undo", run: "${made.latest().id}" })`
+    await inAnotherProcess(made.folder, `${dieOnce(`!${hasArrived}`)}; ${undo}`)
+    expectHalfMoved(made.read)
+    const typed = ["f1000", "f1299"]
+    for (const name of typed) writeFiles(made.folder, { [name]: made.read(name).replace("1", "mine") })
+    await made.runs({ action: "undo" })
+    expect(names.map(made.read)).toEqual(names.map((name) => LINES.replace("1", typed.includes(name) ? "mine" : "1")))
+    expect(readdirSync(made.folder)).toHaveLength(301)
+  })
+
+  test("that the user's formatter has touched are undone with a few git commands", async () => {
+    const made = project(
+      all((name) => `${LINES}${name}\n`),
+      ({ sh }) => sh("for file in f*; do echo theirs >> $file; done"),
+    )
+    await made.spawn(X)
+    writeFiles(
+      made.folder,
+      all((name) => `// header\n${made.read(name)}`),
+    )
+    expect(await gitCommandsIn(() => made.runs({ action: "undo" }))).toBeLessThan(150)
+    expect(names.map(made.read)).toEqual(names.map((name) => `// header\n${LINES}${name}\n`))
+  })
+})
+
+const onSmallDisk = (folder: string, ...command: string[]) => [
+  ...["unshare", "--map-root-user", "--mount", "sh", "-c"],
+  'mount -t tmpfs -o size=2m tmpfs "$0" && cp -a . "$0" && cd "$0" && exec "$@"',
+  folder,
+  ...command,
+]
+const canMount =
+  Boolean(Bun.which("unshare")) && Bun.spawnSync(onSmallDisk(scratchFolder(), "true"), { cwd: scratchFolder() }).success
+
+test.if(canMount).each(["changes", "commits"])(
+  "a disk that fills while %s arrive leaves each file whole, and a resume brings the work",
+  async (land) => {
+    const { folder } = project({ a: "mine\n", z: "mine\n" }, () => {})
+    const script = `
+      let turns = 0
+      const { spawn, runs } = team((directory) => {
+        turns++
+        fs.appendFileSync(directory + "/a", "small\\n")
+        fs.appendFileSync(directory + "/z", "large\\n".repeat(100_000))
+        fs.writeFileSync(".git/filler", Buffer.alloc(1_500_000))
+      })
+      const look = () => [fs.readdirSync(".").sort(), ...["a", "z"].map((file) => fs.statSync(file).size)]
+      const [report, full] = [await spawn([{ id: "x" }], { land: "${land}" }), look()]
+      fs.rmSync(".git/filler")
+      await runs({ action: "resume" })
+      console.log(JSON.stringify({ report, full, freed: look(), turns }))`
+    expect(JSON.parse(await inAnotherProcess(folder, script, onSmallDisk(scratchFolder())))).toEqual({
+      report: expect.stringMatching(/x: failed \(landing\).*no space[\s\S]*kept for apply/i),
+      full: [[".git", "a", "z"], 5, 5],
+      freed: [[".git", "a", "z"], 11, 600_005],
+      turns: 1,
+    })
+  },
+)
+
+test("a child's huge log is never held in memory", async () => {
+  const { folder, latest } = project({}, () => {})
+  const script = `
+    const megabytes = () => process.resourceUsage().maxRSS / 1024
+    const logOf = (bytes) => team((cwd) => Bun.spawn(["sh", "-c", "yes line | head -c " + bytes + " > log" + bytes], { cwd }).exited)
+    await logOf(1).spawn([{ id: "small" }])
+    const before = megabytes()
+    await logOf(100_000_000).spawn([{ id: "x" }])
+    console.log(megabytes() - before)`
+  expect(Number.parseFloat(await inAnotherProcess(folder, script))).toBeLessThan(80)
+  expect([latest().status, Bun.file(join(folder, "log100000000")).size]).toEqual(["succeeded", 100_000_000])
+})
+
+test("an ignored file that the child was asked for arrives, and is undone", async () => {
+  const made = project({ ".gitignore": ".env*\n" }, ({ sh }) => sh("echo PORT=1 > .env.local"))
+  const before = onDisk(made.folder)
+  const report = await made.spawn([{ id: "x", prompt: "Create .env.local." }])
+  expect([made.read(".env.local"), report.includes("git ignores them: .env.local")]).toEqual(["PORT=1\n", true])
+  await made.runs({ action: "undo" })
+  expect(onDisk(made.folder)).toEqual(before)
+})
