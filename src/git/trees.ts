@@ -166,7 +166,7 @@ export async function differencesOfEach(
   const known = lines.filter((line) => !line.includes("missing"))
   const stdout = await git(checkout, ["diff-tree", "-r", "-z", "--stdin"], { env, input: known.join("") })
   // Git repeats each line, and follows it with two fields for each file.
-  const sections = stdout.matchAll(/(\w+ \w+\n)((?::[^\0]+\0[^\0]+\0)*)/g)
+  const sections = `${stdout}\n`.matchAll(/(\w+ \w+\n)((?::[^\0]+\0[^\0]+\0)*)/g)
   const found = new Map(sections.map(([, line, output = ""]) => [line, readDifferences(output)]))
   return lines.map((line) => found.get(line))
 }

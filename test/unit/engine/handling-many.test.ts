@@ -64,9 +64,10 @@ test("pairs that are compared together give what each gives alone, and a lost on
     { from: second, to: second },
     { from: git("rev-parse", `${third}^{tree}`), to: first },
     { from: first, to: second },
+    { from: third, to: third },
   ]
   const alone = await Promise.all(pairs.map(({ from, to }) => differencesBetween(folder, from, to)))
-  expect(alone.map(({ length }) => length)).toEqual([1, 0, 2, 1])
+  expect(alone.map(({ length }) => length)).toEqual([1, 0, 2, 1, 0])
   expect(
     await differencesOfEach(await openStore(folder, run.id), [{ from: first, to: "1".repeat(40) }, ...pairs]),
   ).toEqual([undefined, ...alone])
