@@ -53,10 +53,10 @@ export const ownTools: OwnTool[] = [
     input: z.object({ command: z.string(), workdir: z.string().optional() }),
     async execute({ command, workdir = "." }, { sessionID, directory, signal, permit }, turn) {
       await permit({ permission: "bash", patterns: simpleCommands(command) })
-      const { env } = await offerOf(turn).dispatch("shell", { sessionID, directory, env: {} })
+      const { env, launcher = 'exec "$@"' } = await offerOf(turn).dispatch("shell", { sessionID, directory, env: {} })
       const cwd = resolve(directory, workdir)
       const options = { cwd, env: { ...process.env, PWD: cwd, ...env }, signal }
-      const shell = Bun.spawn(["sh", "-c", `exec 2>&1\n${command}`], options)
+      const shell = Bun.spawn(["sh", "-c", launcher, "sh", "sh", "-c", `exec 2>&1\n${command}`], options)
       const output = shell.stdout.text()
       await shell.exited
       signal.throwIfAborted()

@@ -21,6 +21,8 @@ export type ShellOptions = {
   timeoutMs?: number
   signal?: AbortSignal
   env?: Record<string, string>
+  /** A script for `sh` that runs its arguments in a sandbox. */
+  launcher?: string
   /** If the command passes, what it started with `&` runs on, for the caller to end. */
   leaveJobs?: boolean
   /** Hears the end of all that it has printed, whenever there is more. */
@@ -46,10 +48,11 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   const script = stoppingAtFailure(command)
   const common = { cwd: options.directory, env: environment(options.env) }
   const wrapper = options.leaveJobs ? UNTIED_ON_SUCCESS : TIED_TO_PARENT
+  const launcher = options.launcher ? ["sh", "-c", options.launcher, "sh"] : []
   const child =
     process.platform === "win32"
       ? spawn(gitBash(), ["-o", "pipefail", "-c", script], { ...common, windowsHide: true })
-      : spawn("sh", ["-c", wrapper, "sh", ...shell(), "-c", script], { ...common, detached: true })
+      : spawn("sh", ["-c", wrapper, "sh", ...launcher, ...shell(), "-c", script], { ...common, detached: true })
 
   let output = ""
   for (const stream of [child.stdout, child.stderr]) {

@@ -3,6 +3,7 @@ import type { CheckResult } from "../run/events.ts"
 import { type CommandOptions, type CommandResult, runCheckCommand } from "../verify/command.ts"
 import { topOf } from "./folders.ts"
 import type { Actor, LiveTask } from "./live.ts"
+import { launcherAt, refusalHints } from "./sandbox.ts"
 
 /** A failure counts only when it repeats alone. `between` removes what the first run left. */
 export async function runTwice(
@@ -38,7 +39,10 @@ export async function runCommand(
   const runID = live.run.id
   using shown = showCommand(runID, "state" in actor ? actor.state.task.id : undefined, command)
   const { printed } = shown
-  return await runCheckCommand(command, { ...options, runID, directory, timeoutMs, signal: stop.signal, printed })
+  const launcher = await launcherAt(live.app, directory, live)
+  const how = { ...options, runID, directory, timeoutMs, signal: stop.signal, printed, launcher }
+  const result = await runCheckCommand(command, how)
+  return withHints(result, launcher ? refusalHints(directory, result.output) : [])
 }
 
 export function withHints<T extends CheckResult>(result: T, hints: string[]): T {

@@ -1,12 +1,16 @@
 import outOfBoundsText from "../../rules/tasks/out-of-bounds.md" with { type: "text" }
 import type { App } from "../app.ts"
 import { NO_REPOSITORY } from "../base/environment.ts"
+import { messageOf } from "../base/errors.ts"
 import { isInside, realPathOf, workspacesFolder } from "../base/paths.ts"
+import { asShellText } from "../base/shell-syntax.ts"
 import { fill } from "../base/template.ts"
 import { parseRequest } from "../context/read-files.ts"
 import { ancestorsOf } from "../engine/access/caller.ts"
-import { taskOfSession } from "../engine/live.ts"
-import { leaseHolding } from "../workspace/leases.ts"
+import { engine, type LiveRun, taskOfSession } from "../engine/live.ts"
+import { boundsFor, isSandboxOn, launcherAt, refusalHints } from "../engine/sandbox.ts"
+import { type Lease, leaseHolding } from "../workspace/leases.ts"
+import { openFolders } from "../workspace/sandbox/bounds.ts"
 import type { Hook } from "./hook.ts"
 
 /** For a path in the checkout the host would ask about an outside folder, and `opencode run` ends a turn that asks. */
@@ -17,9 +21,19 @@ export const workspaceBounds: Hook = {
   name: "workspace-bounds",
   essential: true,
 
-  shell({ directory, env }) {
+  async shell({ directory, env }, app) {
     const lease = leaseHolding(directory)
-    return lease && { env: { ...env, ...NO_REPOSITORY, ...lease.variables } }
+    if (!lease) return undefined
+    // A host cannot be told to refuse a command here, and a fault must not leave it unconfined.
+    const launcher = await launcherAt(app, directory, runAt(lease)).catch(
+      (error) => `echo ${asShellText(`The sandbox could not start: ${messageOf(error)}`, "")} >&2; exit 126`,
+    )
+    return { env: { ...env, ...NO_REPOSITORY, ...lease.variables }, launcher }
+  },
+
+  async afterTool({ tool, directory, output }, app) {
+    const hints = tool === "bash" ? refusalHints(directory, output) : []
+    return hints.length > 0 && (await isSandboxOn(app)) ? { output: [output, ...hints].join("\n\n") } : undefined
   },
 
   async beforeTool({ sessionID, directory, tool, input, writes }, app) {
@@ -35,17 +49,25 @@ export const workspaceBounds: Hook = {
     }
 
     const { strayPath } = await import("../workspace/confinement.ts")
-    const { worktreesOf } = await import("../git/branches.ts")
-    const { root, checkout = root, repository } = app.project
+    const { checkouts, others } = await boundsFor(app, runAt(lease) ?? lease)
     const [[command], [workdir]] = [texts(input.command), texts(input.workdir)]
     const reads = named.map((path) => parseRequest(path, directory).name)
-    const forbidden = [checkout, repository, pools, ...(await worktreesOf(checkout))]
     const path = await strayPath(
       { command, workdir, reads, writes, directory },
-      { workspace: lease.directory, allowed: [lease.state], forbidden },
+      {
+        workspace: lease.directory,
+        allowed: await openFolders(lease),
+        forbidden: [...checkouts, pools],
+        readOnly: others,
+      },
     )
     return path ? { refusal: fill(outOfBoundsText, { path, copy: lease.directory }) } : undefined
   },
+}
+
+/** By the folder, since OpenCode 2 does not say whose command it starts. */
+function runAt({ directory }: Lease): LiveRun | undefined {
+  return engine.turns.values().find(({ site }) => isInside(directory, site.directory))?.task.live
 }
 
 /** A model's arguments have not been validated yet. */

@@ -67,6 +67,8 @@ export type Moments = {
     readonly directory: string
     /** Laid over the command's environment, `PATH` included. Undefined unsets a variable. */
     env: Record<string, string | undefined>
+    /** A script for `sh` that is given the shell and its arguments to run. Only in a workspace, and not on Windows. */
+    launcher?: string
   }
 
   /** A tool succeeded. */

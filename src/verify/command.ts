@@ -17,7 +17,7 @@ const RUN_MARK = "OPENCODE_ULTRA_RUN"
 /** No watch mode, and no result replayed from a cache. */
 const AS_IN_CI = { CI: "true", TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true", NX_DAEMON: "false" }
 
-export type CommandOptions = Pick<ShellOptions, "printed"> & {
+export type CommandOptions = Pick<ShellOptions, "printed" | "launcher"> & {
   runID: string
   directory: string
   timeoutMs: number
@@ -63,6 +63,7 @@ export async function runCheckCommand(command: string, options: CommandOptions):
       signal,
       printed,
       heard,
+      launcher: options.launcher,
       leaveJobs: isSetup,
       env: { ...env, ...(observe && AS_IN_CI), ...observer?.variables },
     })

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs"
 import { appendFile, cp, mkdir, readdir, symlink, writeFile } from "node:fs/promises"
 import { homedir, tmpdir } from "node:os"
-import { isAbsolute, join, resolve, sep } from "node:path"
+import { dirname, isAbsolute, join, resolve, sep } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
 import { git, gitList, type Identity, identityOf } from "../git/git.ts"
 
@@ -109,11 +109,13 @@ export function exactly(path: string): string {
 
 /** Writes a config that reads like the user's global one, and takes the writes of `git config --global` in its place. */
 export async function writeGlobalConfig(folder: string): Promise<string> {
-  const path = join(folder, "gitconfig")
+  // In a folder, since git writes a lock beside it and the sandbox lets commands write only in the state's folders.
+  const path = join(folder, "git", "config")
   const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env
   const usual = [join(XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "config"), join(homedir(), ".gitconfig")]
   // Of two rewrites for one prefix, git takes the one whose address it met first.
   const first = section("url", [["pushInsteadOf", NO_PUSH]], NO_PUSH)
+  await emptyFolder(dirname(path))
   await writeFile(path, `${first}\n${configText(GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : usual, {})}\n`)
   return path
 }

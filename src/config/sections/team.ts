@@ -12,6 +12,7 @@ import {
   noLooser,
   safeguard,
   secret,
+  userOnly,
 } from "../traits.ts"
 
 const limit = ceiling(z.number().int().min(0), 0)
@@ -155,6 +156,9 @@ export const team = {
       hooks: safeguard(true).describe("Commits run the repository's hooks, and are signed if git's config says so."),
     })
     .prefault({}),
+  sandbox: userOnly(z.boolean())
+    .optional()
+    .describe("Keeps commands in a workspace from writing to your files. Unset, on for Linux and off for macOS."),
   worktree: z
     .object({
       setup: z

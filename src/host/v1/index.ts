@@ -9,7 +9,7 @@ import { createHost } from "./host.ts"
 import { onTextEnd } from "./idle.ts"
 import { mcpServers } from "./mcp.ts"
 import { onMessage } from "./messages.ts"
-import { registerAgents, registerVirtualModels } from "./registration.ts"
+import { registerAgents, registerShell, registerVirtualModels } from "./registration.ts"
 import { requestHooks } from "./requests.ts"
 import { toolHooks } from "./tools.ts"
 import { wrapFetch } from "./transport.ts"
@@ -33,6 +33,7 @@ export function createServer(start: StartPlugin): Plugin {
         registerAgents(config, offer)
         commands.register(config)
         mcp.register(config)
+        await registerShell(config, directory)
         await registerVirtualModels(config, offer)
       },
       async "chat.message"(sender, draft) {

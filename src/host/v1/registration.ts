@@ -1,8 +1,11 @@
+import type { Config } from "@opencode-ai/plugin"
+import { isInWorkspace } from "../../base/project.ts"
 import { splitModel } from "../model-ref.ts"
 import type { Offer } from "../offer.ts"
 import type { Rule } from "../port.ts"
 import { layerRules } from "../rule-layers.ts"
 import { READ_GUARDS, toRules, withHome } from "../rules.ts"
+import { wrapperFor } from "../shell-wrapper.ts"
 import { earlierPicks, VIRTUAL_URL } from "./catalogue.ts"
 import { toConfig } from "./permissions.ts"
 
@@ -36,6 +39,14 @@ function inheritedGaps(agent: string, offer: Offer): Rule[] {
   if (agent !== "explore") return []
   const unruled = offer.tools.filter(({ name }) => !offer.defaultRules.some(({ permission }) => permission === name))
   return unruled.map(({ name }) => ({ permission: name, pattern: "*", action: "allow" }))
+}
+
+/** The host takes its shell from the config, once. The tool has no use for fish or nu, and takes the system's. */
+export async function registerShell(config: Config & { shell?: string }, directory: string): Promise<void> {
+  if (process.platform === "win32" || !isInWorkspace(directory)) return
+  const chosen = Bun.which(config.shell || process.env.SHELL || "")
+  const usual = process.platform === "darwin" ? "/bin/zsh" : (Bun.which("bash") ?? "/bin/sh")
+  config.shell = await wrapperFor(chosen && !/\/(fish|nu)$/.test(chosen) ? chosen : usual)
 }
 
 export async function registerVirtualModels(config: any, offer: Offer): Promise<void> {

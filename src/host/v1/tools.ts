@@ -4,6 +4,7 @@ import { meaning } from "../errors.ts"
 import type { Moments } from "../moments.ts"
 import type { ToolOffer } from "../offer.ts"
 import type { ToolCall } from "../port.ts"
+import { LAUNCHER } from "../shell-wrapper.ts"
 import { toolPaths } from "../tool-paths.ts"
 import { toolSchema } from "../tool-schema.ts"
 import { type Instance, logFailure } from "./api.ts"
@@ -45,7 +46,8 @@ export function toolHooks(instance: Instance): Hooks {
     },
 
     async "shell.env"({ sessionID = "" }, { env }) {
-      Object.assign(env, (await offer.dispatch("shell", { sessionID, directory: host.directory, env: {} })).env)
+      const shell = await offer.dispatch("shell", { sessionID, directory: host.directory, env: {} })
+      Object.assign(env, shell.env, shell.launcher && { [LAUNCHER]: shell.launcher })
     },
 
     async "tool.execute.after"(call, result: any) {

@@ -1,4 +1,5 @@
 import type { Moments } from "../moments.ts"
+import { LAUNCHER, wrapperFor } from "../shell-wrapper.ts"
 import { toolPaths } from "../tool-paths.ts"
 import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
@@ -19,9 +20,11 @@ export function registerToolHooks(instance: Instance): Promise<unknown> {
       stateOf(event.sessionID).turn?.runningTools.add(event.id)
       await flushBeforeTool(ctx, event.sessionID)
     }),
-    ctx.shell.hook("create.before", async ({ env }: any) => {
+    ctx.shell.hook("create.before", async (event: { shell: string; env: object }) => {
       const { directory } = ctx.location
-      Object.assign(env, (await offer.dispatch("shell", { sessionID: "", directory, env: {} })).env)
+      const { env, launcher } = await offer.dispatch("shell", { sessionID: "", directory, env: {} })
+      Object.assign(event.env, env, launcher && { [LAUNCHER]: launcher })
+      if (launcher) event.shell = await wrapperFor(event.shell)
     }),
     ctx.tool.hook("execute.after", async (event: any) => {
       if (event.status === "completed") await afterTool(instance, event).catch(logFailure("The after-tool hook"))

@@ -47,8 +47,8 @@ export function project(
       directory,
       async sh(command) {
         const refused = await refusal("bash", { command }, [])
-        const { env } = (await workspaceBounds.shell({ sessionID, directory, env: {} }, host.app)) ?? {}
-        return refused ?? shell(command, directory, env)
+        const { env, launcher } = (await workspaceBounds.shell({ sessionID, directory, env: {} }, host.app)) ?? {}
+        return refused ?? shell(command, directory, env, launcher)
       },
       async write(written) {
         const paths = Object.keys(written).map((path) => join(directory, path))
@@ -90,7 +90,10 @@ export function meeting(count: number) {
   }
 }
 
-async function shell(command: string, cwd: string, env = {}): Promise<string> {
-  const child = Bun.spawn(["sh", "-c", `exec 2>&1; ${command}`], { cwd, env: { ...process.env, PWD: cwd, ...env } })
+async function shell(command: string, cwd: string, env = {}, launcher = 'exec "$@"'): Promise<string> {
+  const child = Bun.spawn(["sh", "-c", launcher, "sh", "sh", "-c", `exec 2>&1; ${command}`], {
+    cwd,
+    env: { ...process.env, PWD: cwd, ...env },
+  })
   return (await child.stdout.text()).trim()
 }
