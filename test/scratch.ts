@@ -7,6 +7,7 @@ import { dirname, join } from "node:path"
 const base = realpathSync(mkdtempSync(join(tmpdir(), "ultra-test-")))
 process.env.XDG_DATA_HOME = join(base, "data")
 process.env.XDG_CONFIG_HOME = join(base, "config")
+delete process.env.OPENCODE_CONFIG_DIR
 afterAll(() => rmSync(base, { recursive: true, force: true, maxRetries: 3 }))
 
 /** A folder that goes when the test run ends. Its name has a space and Japanese, as users' folders do. */

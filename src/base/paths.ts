@@ -1,10 +1,16 @@
 import { realpath } from "node:fs/promises"
 import { homedir } from "node:os"
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path"
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
 
 /** OpenCode's own config folder. It uses this on Windows too, whatever APPDATA says. */
 export function configFolder(): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode")
+}
+
+/** Where the user's own config may be. A later folder wins. */
+export function usersFolders(): string[] {
+  const named = process.env.OPENCODE_CONFIG_DIR
+  return [...new Set([configFolder(), ...(named ? [resolve(named)] : [])])]
 }
 
 export function dataFolder(...parts: string[]): string {

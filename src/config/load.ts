@@ -1,9 +1,9 @@
 import { join } from "node:path"
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
-import { configFolder } from "../base/paths.ts"
+import { usersFolders } from "../base/paths.ts"
 import { type Project, readsProjectConfig } from "../base/project.ts"
-import { isTable, parseJsonc, readConfigText, type Table } from "./jsonc.ts"
+import { isTable, parseJoined, readConfigText, type Table } from "./jsonc.ts"
 import { applyLayer, type Findings, type Layer, noFindings } from "./layer.ts"
 import { type Config, configSchema } from "./schema.ts"
 
@@ -39,12 +39,13 @@ type Choice = { name: string; by: string; checkout?: string }
 type ConfigFile = { layer: Layer; activeProfile?: string; profiles: Table }
 
 export function configLayers(project: Project): Layer[] {
-  const user = configFolder()
   const checkout = project.checkout ?? project.root
   const names = ["opencode-ultra.json", "opencode-ultra.jsonc"]
   const inProject = readsProjectConfig() ? names : []
   return [
-    ...names.map((name) => ({ file: join(user, name), base: user, project: { root: project.root, checkout } })),
+    ...usersFolders().flatMap((base) =>
+      names.map((name) => ({ file: join(base, name), base, project: { root: project.root, checkout } })),
+    ),
     ...inProject.map((name) => ({ file: join(project.root, ".opencode", name), base: project.root, checkout })),
   ]
 }
@@ -104,7 +105,8 @@ function readValues(file: string, findings: Findings): Table | undefined {
   try {
     const text = readConfigText(file)
     if (text === undefined) return undefined
-    const { table, problem } = parseJsonc(text)
+    const { table, problem, repeated } = parseJoined(text)
+    for (const key of repeated) findings.warnings.push(`${file}: ${key} is given twice. The last one is used.`)
     if (problem) findings.warnings.push(`${file}: ${problem}. Only what could be read is used.`)
     return table
   } catch (error) {

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs"
 import { codeOf } from "../base/errors.ts"
+import { usersFolders } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
 import { configLayers, loadSettings, PROFILE_VARIABLE, type Settings } from "./load.ts"
 
@@ -29,8 +30,8 @@ export function switchProfile(project: Project, name: string): void {
 }
 
 function stampOf(project: Project, files: string[]): string {
-  const { [PROFILE_VARIABLE]: profile, XDG_CONFIG_HOME } = process.env
-  return `${switches.get(project.repository)} ${profile} ${XDG_CONFIG_HOME}${versionsOf(files)}`
+  const { [PROFILE_VARIABLE]: profile } = process.env
+  return `${switches.get(project.repository)} ${profile} ${usersFolders()}${versionsOf(files)}`
 }
 
 function versionsOf(files: string[]): string {

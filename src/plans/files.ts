@@ -4,9 +4,9 @@ import { dirname, extname, join, parse, resolve } from "node:path"
 import { z } from "zod"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { withPlainSpaces } from "../base/pasted.ts"
-import { configFolder, packagePath } from "../base/paths.ts"
+import { packagePath, usersFolders } from "../base/paths.ts"
 import { type Project, readsProjectConfig } from "../base/project.ts"
-import { parseJsonc, readConfigText } from "../config/jsonc.ts"
+import { parseJoined, readConfigText } from "../config/jsonc.ts"
 import { asMeant } from "./as-meant.ts"
 import { outOfFence } from "./pasted-plan.ts"
 import { type Plan, planSchema } from "./plan.ts"
@@ -26,7 +26,9 @@ export function findPlan(project: Project, directory: string, wanted: string): {
   if (isPlanFile(path) && statSync(path, { throwIfNoEntry: false })) return { path, named: false }
   const known = [
     ...(readsProjectConfig() ? [projectFolder(project)] : []),
-    join(configFolder(), "plans"),
+    ...usersFolders()
+      .map((folder) => join(folder, "plans"))
+      .reverse(),
     packagePath("plans"),
   ]
     .filter(existsSync)
@@ -45,7 +47,8 @@ export function findPlan(project: Project, directory: string, wanted: string): {
 
 export function readPlan(path: string): Plan {
   try {
-    const text = readConfigText(path) ?? ""
+    const text = (readConfigText(path) ?? "").replace(/\r(?!\n)/g, "\n")
+    if (!text.trim()) throw new Error("it is empty")
     try {
       return parsePlan(text, extname(path))
     } catch {
@@ -65,8 +68,9 @@ function parsePlan(text: string, extension: string): Plan {
 
 function parseText(text: string, extension: string): unknown {
   if (/^\.y/i.test(extension)) return parseYaml(text) ?? {}
-  const { table, problem } = parseJsonc(text)
+  const { table, problem, repeated } = parseJoined(text)
   if (problem) throw new Error(problem)
+  if (repeated.length > 0) throw new Error(`${repeated[0]} is given twice`)
   return table
 }
 

@@ -1,4 +1,5 @@
 import { isPair, isScalar, LineCounter, parseDocument, type Scalar, visit } from "yaml"
+import { MAX_TASKS } from "../run/graph.ts"
 
 const QUOTE_IT = "Put the value in quotes, or on the lines after a |."
 
@@ -19,12 +20,15 @@ export function parseYaml(text: string): unknown {
     )
   }
 
+  const anchors = new Set<string | undefined>()
   visit(document, {
+    Collection: (_, { anchor }) => void anchors.add(anchor),
     Alias(_, alias) {
-      if (alias.resolve(document)) return
+      if (anchors.has(alias.source)) return
       throw fault(alias.range?.[0] ?? 0, `YAML reads a leading * as a reference. ${QUOTE_IT}`)
     },
     Scalar(_, scalar, path) {
+      anchors.add(scalar.anchor)
       const keys = path.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined))
       const loss = lossIn(scalar, keys.at(-1))
       if (loss) throw fault(scalar.range?.[0] ?? 0, `${loss} ${QUOTE_IT}`)
@@ -34,11 +38,11 @@ export function parseYaml(text: string): unknown {
     },
   })
   // Through JSON, as the journal will take it: that refuses a value which contains itself.
-  return JSON.parse(JSON.stringify(document.toJS()))
+  return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_TASKS + 1 })))
 }
 
 function lossIn({ tag, type, comment }: Scalar, key: unknown): string | undefined {
   if (tag) return "YAML drops a leading !, which would reverse a check."
-  const isProse = type === "PLAIN" && (key === "prompt" || key === "description")
-  return isProse && /^\S/.test(comment ?? "") ? "YAML drops everything from the # on." : undefined
+  const isText = type === "PLAIN" && ["prompt", "description", "check"].includes(key as string)
+  return isText && /^\S/.test(comment ?? "") ? "YAML drops everything from the # on." : undefined
 }

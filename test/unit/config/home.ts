@@ -7,7 +7,12 @@ import { currentSettings } from "../../../src/config/settings.ts"
 
 /** A fresh config folder and git project for each test of the calling file. */
 export function useHome() {
-  const saved = { XDG_CONFIG_HOME: process.env.XDG_CONFIG_HOME, OPENCODE_ULTRA_PROFILE: undefined, SOME_KEY: undefined }
+  const saved = {
+    XDG_CONFIG_HOME: process.env.XDG_CONFIG_HOME,
+    OPENCODE_CONFIG_DIR: undefined,
+    OPENCODE_ULTRA_PROFILE: undefined,
+    SOME_KEY: undefined,
+  }
   let base = ""
   beforeEach(() => {
     base = realpathSync(mkdtempSync(join(tmpdir(), "ultra config 設定-")))

@@ -20,6 +20,21 @@ describe("layers", () => {
     expect(existsSync(home.path("config"))).toBe(false)
   })
 
+  test("a second block adds to the first, and a value that is given twice is named", () => {
+    home.user('{ "safety": { "budgetUsd": 2, "maxDepth": 3 }, "safety": { "maxDepth": 1 } }')
+    expect(home.settings()).toMatchObject({
+      config: { safety: { budgetUsd: 2, maxDepth: 1 } },
+      warnings: [expect.stringContaining("safety.maxDepth is given twice")],
+    })
+  })
+
+  test("a file in OPENCODE_CONFIG_DIR is the user's own, and wins over the usual one", () => {
+    home.user({ safety: { budgetUsd: 2, maxDepth: 1 } })
+    home.write("elsewhere/opencode-ultra.json", { safety: { budgetUsd: 50 } })
+    process.env.OPENCODE_CONFIG_DIR = home.path("elsewhere")
+    expect(home.settings().config.safety).toMatchObject({ budgetUsd: 50, maxDepth: 1 })
+  })
+
   test("the project merges over the user and the profile over both, and each value knows its origin", () => {
     const user = home.user({
       agents: { oracle: { model: "a/user", temperature: 0.2, variant: "high" } },

@@ -117,3 +117,25 @@ test("a fault in a fenced plan is named with the file's line, and so is a second
   expect(() => planFrom(`Plan:\n\`\`\`yaml\n${TASK}    prompt: again\n\`\`\``)).toThrow(/line 6: .*unique/)
   expect(() => planFrom(`\`\`\`\n${TASK}\`\`\`\n`.repeat(2))).toThrow("2 plans in code fences")
 })
+
+test.each([
+  [
+    "a check that YAML would cut at #",
+    `${TASK}    check: ./repro.sh --issue #12 && npm test`,
+    "a.yaml",
+    "from the # on",
+  ],
+  ["an empty file", "\n", "a.yaml", "it is empty"],
+  ["Windows-1252", Buffer.from(`${TASK}    description: café`, "latin1"), "a.yaml", "not UTF-8"],
+  ["UTF-16", Buffer.from(`\ufeff${TASK}`, "utf16le"), "a.yaml", "not UTF-8"],
+  ["a key given twice", '{"agents": [{"check": "a", "check": "b"}]}', "a.json", "agents.0.check is given twice"],
+])("%s is refused with its cause", (_name, text, file, cause) => {
+  expect(() => planFrom(text as string, file)).toThrow(cause)
+})
+
+test("CR line ends, and one check that 300 tasks share, are read as meant", () => {
+  expect(planFrom(TASK.replaceAll("\n", "\r"))).toEqual(planFrom(TASK))
+  const others = "  - { agent: a, prompt: p, check: *suite }\n".repeat(299)
+  const { agents } = planFrom(`${TASK}    check: &suite npm test\n${others}`)
+  expect(agents.map(({ check }) => check)).toEqual(Array(300).fill("npm test"))
+})
