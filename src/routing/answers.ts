@@ -5,7 +5,7 @@ import { allHealth, markHealthy } from "./health.ts"
 import { cancelParking } from "./parking.ts"
 import { healthReport, statusReport, tiersReport, whyReport } from "./reports.ts"
 import { updateChoices } from "./session-choices.ts"
-import { isAdaptive, usesTiers } from "./tiers.ts"
+import { isAdaptive } from "./tiers.ts"
 import { resumeNow } from "./waking.ts"
 
 /** Does what `/adaptive TEXT` asks, and gives the reply. Undefined when the text asks for nothing known. */
@@ -14,7 +14,7 @@ export async function answer(text: string, sessionID: string, app: App): Promise
   const verb = first?.toLowerCase() || "status"
   const rest = words.join(" ")
   if (verb === "health") return rest ? heal(rest) : healthReport()
-  if (verb === "observe") return observe(rest.toLowerCase(), sessionID, app)
+  if (verb === "observe") return observe(rest.toLowerCase(), sessionID)
 
   switch (rest ? undefined : verb) {
     case "status":
@@ -44,16 +44,10 @@ function heal(name: string): string {
   return `Marked healthy: ${chosen.join(", ")}.`
 }
 
-function observe(value: string, sessionID: string, app: App): string {
+function observe(value: string, sessionID: string): string {
   if (value !== "on" && value !== "off") throw new Error("Type /adaptive observe on, or /adaptive observe off.")
-  if (value === "on") {
-    const { selected } = updateChoices(sessionID, { observe: true })
-    const still = isAdaptive(selected) ? ` ${selected} is still routed, so pick a normal model too.` : ""
-    return `This session keeps its model; /adaptive why tells what routing would choose.${still}`
-  }
-  if (!usesTiers(app.config())) throw new Error("There are no tiers to route by: see /adaptive tiers and routing.mode.")
-  const { byHand, selected } = updateChoices(sessionID, { observe: false })
-  return byHand
-    ? `You picked ${selected}, so this session stays on it. Pick adaptive/auto to hand the choice to routing.`
-    : "Routing chooses this session's model from your next message, unless you pick one."
+  const { selected } = updateChoices(sessionID, { observe: value === "on" })
+  const what = value === "on" ? "/adaptive why tells what routing would choose" : "pick adaptive/auto to have it routed"
+  const still = isAdaptive(selected) ? ` ${selected} is still routed, so pick a normal model too.` : ""
+  return `This session keeps its model; ${what}.${still}`
 }

@@ -8,7 +8,7 @@ export type Level = (typeof LEVELS)[number]
 /** Variant names, from the least reasoning to the most. */
 const LADDER = ["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
-const MARKER = /^\[(?:codeops-)?effort: (low|medium|high|max)\]$/
+const MARKER = /^\[(?:codeops-)?effort: ?(low|medium|high|max)\]$/
 const THINKING_TOKENS: Record<string, number> = { low: 2048, medium: 8192, high: 16_000 }
 
 export type Effort = {

@@ -31,6 +31,10 @@ const CODES: [Failure["kind"], string[]][] = [
 /** Many providers give a used-up allowance the status and code of a bad request, a bad key or a short rate limit. */
 const USED_UP =
   /(?:reached|exceeded) (?:your|its) [\w ()-]{0,40}(?:usage|spending) limit|(?:key|budget) limit exceeded|out of credits|insufficient (?:balance|credits)|credit balance is too low|(?:tokens|requests|models)[ -]per[ -]day/i
+/** OpenCode Zen sends these with the status of a bad key. */
+const ZEN_USED_UP = ["creditserror", "monthlylimiterror"]
+/** Alibaba's limit for a minute has the code of a spent quota, and links to this. So does its spent free quota. */
+const ALIBABA_MINUTE = /^(?!free).*error-code#token-limit/is
 /** Most have no code for an overflow either. */
 const TOO_LONG =
   /(?:prompt|input) is too long|exceeds? the maximum number of tokens|token count .{0,20}exceeds|maximum prompt length|context (?:length|window|limit|size)/i
@@ -42,7 +46,8 @@ const LONGEST_BODY = 500_000
 export function classifyFailure(failure: RequestFailure, now: number): Failure {
   const error = errorIn(failure)
   const kind = kindOf(failure, error)
-  if (kind === "rate-limit" && /^Request too large/i.test(error.message)) return { kind: "too-large" }
+  const isOverMinute = kind === "rate-limit" || (kind === "overflow" && /per min/i.test(error.message))
+  if (isOverMinute && /^Request too large/i.test(error.message)) return { kind: "too-large" }
   if (!isSetback(kind)) return { kind }
   return { kind, resetAt: isDailyQuota(error) ? nextPacificMidnight(now) : resetTime(failure, error, now) }
 }
@@ -60,7 +65,8 @@ function kindOf(failure: RequestFailure, error: ProviderError): Failure["kind"] 
   const named = codes.flatMap((code) => (typeof code === "string" ? code.toLowerCase() : []))
   const coded = CODES.find(([, names]) => names.some((name) => named.includes(name)))?.[0]
 
-  if (status === 401) return "auth"
+  if (status === 401) return named.some((name) => ZEN_USED_UP.includes(name)) ? "quota" : "auth"
+  if (coded === "quota" && ALIBABA_MINUTE.test(message)) return "rate-limit"
   if ((status ?? 0) < 500 && USED_UP.test(message)) return "quota"
   if (coded === "overflow" || coded === "quota" || coded === "auth") return coded
   if (status === 402) return "quota"

@@ -17,7 +17,7 @@ type Message = Moments["message"]
 /** Whether tiers and the pin choose this session's model, or it is only told what they would choose. */
 export function isRouted({ selected, byHand, observe }: SessionChoices, { routing }: Config): boolean {
   if (routing.mode === "off") return false
-  return isAdaptive(selected) || (!byHand && !(observe ?? routing.mode === "observe"))
+  return isAdaptive(selected) || (!byHand && observe === undefined && routing.mode === "active")
 }
 
 /** Chooses the model for a turn of a user's own session. */
@@ -123,7 +123,7 @@ async function ownDemand(app: App, message: Message): Promise<Demand> {
     shippedTier: usualTier(facts.shippedTier ?? "standard", inherited !== undefined, config),
   }
   if (isRouted(choices, config)) return routed
-  if (usesTiers(config) && message.fromUser) {
+  if (usesTiers(config) && message.fromUser && choices.observe !== false) {
     keepReceipt(app, sessionID, receiptFor("observed", agent, route(routed, await currentWorld(app))))
   }
   return { ...plain, inherited, scope: choices.byHand ? "picked" : "agent" }

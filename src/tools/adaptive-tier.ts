@@ -21,6 +21,6 @@ export const adaptiveTier = defineTool({
     if (isRouted(choices, config)) return `The ${tier} tier applies from the user's next message.`
     return choices.byHand
       ? "Recorded, but the user picked this session's model, and it stays."
-      : "Recorded, but the user chooses this session's model. The tier applies only after /adaptive observe off."
+      : "Recorded, but the user chooses this session's model. The tier applies once they pick adaptive/auto."
   },
 })

@@ -145,8 +145,8 @@ allHosts("routing", (host, { policy, real }) => {
       expect(used()).toEqual(["a/big", "a/big", "a/small", "a/main"])
     })
 
-    test("observe off leaves a picked model alone, and routes a session that has none", async () => {
-      configure(app, { routing: { tiers } })
+    test("a picked model is left alone, and observe off ends the routing of a session that has none", async () => {
+      configure(app, { routing: { tiers, mode: "active" } })
       for (const [own, picked] of [
         [session, { model: "b/small" }],
         [await app.session(), {}],
@@ -155,7 +155,7 @@ allHosts("routing", (host, { policy, real }) => {
         await own.command("adaptive", "observe off")
         await own.prompt("two", picked)
       }
-      expect(used()).toEqual(["b/small", "b/small", "a/main", "a/big"])
+      expect(used()).toEqual(["b/small", "b/small", "a/big", "a/main"])
     })
 
     test("a model whose provider reports nothing left is passed over, and status shows what is left", async () => {

@@ -13,7 +13,7 @@ describe("markers", () => {
     ["[effort: huge]\n[effort: max]\n[effort: low]", "max"],
     ["```\n[effort: max]\n```\n[effort: low]", "low"],
     ["[Effort: High]", undefined],
-    ["[effort:high]", undefined],
+    ["[codeops-effort:high]", "high"],
     ["use [effort: high] here", undefined],
     ["> [effort: high]", undefined],
     ["[effort: xhigh]", undefined],
@@ -23,7 +23,7 @@ describe("markers", () => {
     const piece = fc.constantFrom("[", "]", "effort", "codeops-", ":", " ", "high", "HIGH", "x", "\n", "\u200b", "：")
     const noise = fc.array(piece, { maxLength: 30 }).map((pieces) => pieces.join(""))
     const property = fc.property(noise, noise, fc.constantFrom(...LEVELS), (before, after, level) => {
-      fc.pre(!/effort: high\]/.test(before + after))
+      fc.pre(!/effort: ?high\]/.test(before + after))
       expect(effortMarker(`${before}\n[effort: ${level}]\n${after}`)).toBe(level)
       expect(effortMarker(`${before}x[effort: ${level}]${after}`)).toBeUndefined()
     })

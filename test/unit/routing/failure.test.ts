@@ -184,3 +184,16 @@ describe("any provider", () => {
     fc.assert(property, { seed: 5, numRuns: 500 })
   })
 })
+
+describe("a status or a code that misleads", () => {
+  const error = (type: string, message = "…") => ({ error: { type, message } })
+  const groq = "Request too large for model `m` on tokens per minute (TPM): Limit 6000, Requested 9000"
+  const alibaba = "quota exceeded. For details, see: https://help.aliyun.com/zh/model-studio/error-code#token-limit"
+  rows([
+    ["Groq's limit for a minute", 413, error("tokens", groq), {}, "too-large"],
+    ["Zen with no credit", 401, error("CreditsError"), {}, "quota"],
+    ["Zen's limit for a month", 401, error("MonthlyLimitError"), {}, "quota"],
+    ["Alibaba's limit for a minute", 429, error("insufficient_quota", `Allocated ${alibaba}`), {}, "rate-limit"],
+    ["Alibaba's free quota", 429, error("insufficient_quota", `Free allocated ${alibaba}`), {}, "quota"],
+  ])
+})

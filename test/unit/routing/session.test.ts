@@ -40,31 +40,24 @@ describe("a user's own session", () => {
     expect(s.shown).toEqual([expect.stringContaining("x/gone is not available")])
   })
 
-  test("observe explains and changes nothing, until it is switched off", async () => {
+  test("observe explains and changes nothing, and switching it off starts no routing", async () => {
     const s = session({ routing: { tiers } })
     expect(await modelAfter(s.say("a secret plan"))).toBe("a/main")
     expect(await s.command("why")).toContain("sisyphus would use a/big: tier advanced")
     await s.command("observe off")
-    expect(await modelAfter(s.say("go"))).toBe("a/big")
+    expect(await modelAfter(s.say("go"))).toBe("a/main")
+    expect(await modelAfter(s.say("go", { model: "adaptive/auto" }))).toBe("a/big")
     expect(routingSummary(s.sessionID)).toEqual({ model: "a/big", tier: "advanced" })
     expect(await s.command("why")).not.toContain("secret")
   })
 
-  test("observe off never replaces a model that the user picked, before it or after", async () => {
-    const s = session({ routing: { tiers } })
-    await s.say("one", { model: "b/small" })
-    expect(await s.command("observe off")).toContain("You picked b/small, so this session stays on it")
-    const used = []
-    for (const model of ["b/small", "adaptive/auto", "a/main"]) used.push(await modelAfter(s.say("go", { model })))
-    expect(used).toEqual(["b/small", "a/big", "a/main"])
-  })
-
-  test("nor one that was picked before there were any tiers", async () => {
-    const s = session()
+  test("routing never replaces a model that the user picked, before there were any tiers or after", async () => {
+    const s = session({ routing: { mode: "active" } })
     for (const model of ["b/small", "a/main"]) await s.say("go", { model })
     s.app.config().routing.tiers.advanced = ["a/big"]
-    await s.command("observe off")
-    expect(await modelAfter(s.say("go", { model: "a/main" }))).toBe("a/main")
+    const used = []
+    for (const model of ["a/main", "adaptive/auto", "b/small"]) used.push(await modelAfter(s.say("go", { model })))
+    expect(used).toEqual(["a/main", "a/big", "b/small"])
   })
 
   test("with no tiers, a picker entry keeps the session's last model and brings one proposal", async () => {
