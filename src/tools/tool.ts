@@ -4,6 +4,7 @@ import { boundText } from "../base/overflow.ts"
 import type { Config } from "../config/schema.ts"
 import type { ToolOffer } from "../host/offer.ts"
 import type { ToolCall } from "../host/port.ts"
+import { matches } from "../host/rules.ts"
 import { readArguments } from "./arguments.ts"
 
 /** The last resort. Tools with several results share a smaller limit among them. */
@@ -15,6 +16,8 @@ export type Tool<Input extends z.ZodObject = z.ZodObject> = {
   input: Input
   /** Children see only tools marked for them, which keeps their requests small. */
   forChildren?: boolean
+  /** It asks for the permission of its name, once it knows for what. */
+  asksItself?: boolean
   /** The tool is left out when this says no. */
   when?(config: Config): boolean
   /** For a rarely used tool: whether a session in which the user said this should be told of it. */
@@ -37,7 +40,16 @@ export function offerTool(tool: Tool, app: App): ToolOffer {
     async execute(args, call) {
       if (app.config().disabled_tools.includes(tool.name))
         throw new Error(`${tool.name} is switched off in the config.`)
-      return boundText(await tool.run(readArguments(tool.input, args), call, app), MAX_OUTPUT)
+      const read = readArguments(tool.input, args)
+      if (!tool.asksItself) await askIfNamed(tool.name, call, app)
+      return boundText(await tool.run(read, call, app), MAX_OUTPUT)
     },
   }
+}
+
+/** The hosts never ask before a plugin's tool. A rule for everything is met by what the tool reads, edits and runs. */
+async function askIfNamed(name: string, call: ToolCall, { host }: App): Promise<void> {
+  const { rules = [] } = (await host.agents()).find((agent) => agent.name === call.agent) ?? {}
+  const rule = rules.findLast(({ permission }) => matches(permission, name))
+  if (rule?.action === "ask" && rule.permission !== "*") await call.permit({ permission: name, patterns: ["*"] })
 }

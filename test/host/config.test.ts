@@ -3,7 +3,7 @@ import { readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
 import { allHosts, type Session, until, write } from "../../harness/index.ts"
-import { answerTo, scriptTeam, spawnOrder, steps } from "./team.ts"
+import { answerTo, order, scriptTeam, spawnOrder, steps } from "./team.ts"
 
 const ultra = {
   disabled_mcps: ["context7"],
@@ -21,7 +21,10 @@ const shown = (session: Session, text: string) => until(async () => (await trans
 allHosts("the config", (host, { policy }) => {
   const app = host.shared({
     ultra,
-    config: { agent: { reviewer: { description: "The user's own", prompt: "Review." } } },
+    config: {
+      agent: { reviewer: { description: "The user's own", prompt: "Review." } },
+      permission: { agent_runs: "ask" },
+    },
     files: { ".opencode/opencode-ultra.jsonc": '// Ours\n{ "mcp_api_keys": { "context7": "sk-theirs" }, }' },
   })
 
@@ -40,6 +43,14 @@ allHosts("the config", (host, { policy }) => {
     expect(text).toContain('opencode-ultra.json: agents.orcale: there is no agent "orcale". Did you mean "oracle"?')
     expect(text).toContain("opencode-ultra.jsonc: mcp_api_keys.context7 is ignored")
     expect(text).not.toContain("sk-theirs")
+  })
+
+  test("a tool of ours that is set to ask waits for the user", async () => {
+    scriptTeam(app, {})
+    const answer = answerTo(app.session(), order("agent_runs", { action: "list" }))
+    const ask = await until(async () => (await app.permissions())[0])
+    await app.reply(ask, "once")
+    expect([ask.permission, await answer]).toEqual(["agent_runs", expect.stringContaining("no runs")])
   })
 
   test("start-up and a turn write to no config of the user's", async () => {
