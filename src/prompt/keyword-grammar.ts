@@ -75,7 +75,7 @@ export function unlessMentioned({ opening, before, after, inQuestion }: Use): bo
 
 /** What an order goes on with. After any other word, as in "search page" or "debug build", the keyword may be a noun. */
 const OBJECT = pattern`^ ${oneOf(
-  String.raw`${OBJECT_START}(?:_|[.,!?]?$) \ufffc @ \d{1,2}_[a-z] [\w.-]*\w[/.]\w[\w/.-]*(?:_for_|_and_|[,!?]?$)`,
+  String.raw`${OBJECT_START}(?:_|[.,:!?]?$) \ufffc @ \d{1,2}_[a-z] [\w.-]*\w[/.]\w[\w/.-]*(?:_for_|_and_|[,!?]?$)`,
   "(?:uses|usages|callers|references|files|code|logs|tests)_(?:of|to|for|that|which|where)_",
   String.raw`(?:function|class|method|file)_\S+$ (?:\w+_)?(?:failures?|tests)(?:_(?:on|in)_|[.!]?$)`,
 )}`
@@ -91,6 +91,11 @@ export function opensRequest({ before, after }: Use): boolean {
 
 export function standsAlone({ before, after }: Use): boolean {
   return LEAD_IN.test(before) && /^[.!。]?$/.test(after)
+}
+
+/** For a verb that is never a noun: alone, or before a few words such as "error handling". */
+export function namesFocus({ before, after }: Use): boolean {
+  return LEAD_IN.test(before) && /^(?: [\w-]+){0,3}[.!。]?$/.test(after) && !new RegExp(PREDICATE).test(after)
 }
 
 /** Japanese and Chinese share words such as 分析, and only Japanese has kana. */

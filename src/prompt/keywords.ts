@@ -2,6 +2,7 @@ import { mapMarkdown } from "./code-spans.ts"
 import {
   asksForThought,
   isCjkRequest,
+  namesFocus,
   opensRequest,
   standsAlone,
   type Use,
@@ -41,7 +42,8 @@ const TRIGGERS: Trigger[] = [
     isOrder: asksForThought,
   },
   { mode: "think", words: cjk("じっくり(?=と?(?:考え|検討))|熟考|深思"), isOrder: asksForThought },
-  { mode: "evolve", words: english("evolve|self-improve"), isOrder: (use) => opensRequest(use) || standsAlone(use) },
+  { mode: "think", words: cjk("じっくり"), isOrder: standsAlone },
+  { mode: "evolve", words: english("evolve|self-improve"), isOrder: (use) => opensRequest(use) || namesFocus(use) },
   { mode: "evolve", words: cjk("自己改善|自我改进|自我改進"), isOrder: isCjkRequest },
 ]
 

@@ -71,6 +71,7 @@ const ORDERS = {
     "analyze this trace",
     "Analyse src/a.ts",
     "ok, debug the crash",
+    "debug this:\nTypeError: x is undefined\n    at run (a.js:3)",
     "原因を調査して",
     "調査",
     "src/a.tsを分析してください",
@@ -92,11 +93,20 @@ const ORDERS = {
     "design it, and think hard first",
     "I need you to think hard",
     "じっくり考えて",
+    "じっくり",
     "熟考してください",
     "请深思这个问题",
     "Think really hard about this",
   ],
-  evolve: ["evolve", "Evolve the plugin", "self-improve", "自己改善して", "自己改善", "自我改进"],
+  evolve: [
+    "evolve",
+    "evolve error handling",
+    "Evolve the plugin",
+    "self-improve",
+    "自己改善して",
+    "自己改善",
+    "自我改进",
+  ],
 }
 
 const NOT_ORDERS = [
