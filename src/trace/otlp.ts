@@ -129,7 +129,7 @@ function chatSpan(
       "gen_ai.usage.input_tokens": usage?.input,
       "gen_ai.usage.output_tokens": usage?.output,
       "gen_ai.usage.cache_read.input_tokens": usage?.cacheRead,
-      "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWrite,
+      "gen_ai.usage.cache_write.input_tokens": usage?.cacheWrite,
     },
   }
 }
