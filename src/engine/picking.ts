@@ -1,6 +1,6 @@
 import pickText from "../../rules/tasks/pick.md" with { type: "text" }
 import againText from "../../rules/tasks/pick-again.md" with { type: "text" }
-import { headOf } from "../base/clip.ts"
+import { headOf, shortened } from "../base/clip.ts"
 import { oneLine } from "../base/format.ts"
 import { fill } from "../base/template.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
@@ -13,7 +13,7 @@ import { readingSite } from "./attempt/site.ts"
 import { type LiveTask, record } from "./live.ts"
 
 const MAX_DIFFS = 80_000
-const MAX_REASON = 300
+const MAX_REASON = 600
 
 /** Has a reviewer choose among the attempts that passed. It is told neither their models nor their own reports. */
 export async function pickBest(task: LiveTask): Promise<void> {
@@ -38,15 +38,9 @@ export async function pickBest(task: LiveTask): Promise<void> {
     const answer = await ask(fill(pickText, { goal: state.task.prompt, attempts: shown.join("\n\n") }))
     const chosen =
       chosenIn(answer) ?? chosenIn(await ask(fill(againText, { numbers: [...byNumber.keys()].join(", ") })))
-    const reason = oneLine(
-      answer
-        .trim()
-        .split("\n")
-        .slice(0, -1)
-        .findLast((line) => line.trim()) ?? "",
-    )
+    const reason = oneLine(answer.replace(/[*_`]*PICK:? *#?\d+[*_`.\s]*$/i, ""))
     const why = chosen
-      ? `${agent} chose it. ${headOf(reason, MAX_REASON)}`.trim()
+      ? `${agent} chose it. ${shortened(reason, MAX_REASON)}`.trim()
       : `the first to pass, as ${agent} chose none`
     pick(chosen, why)
   } catch (error) {

@@ -31,7 +31,7 @@ export function blockedReason(answer: string): string | undefined {
 
 /** The number that a choice ends in, as `PICK 2`. */
 export function pickOf(answer: string): number | undefined {
-  const [, number] = /^PICK:? *#?(\d+)\.?$/i.exec(lastLine(answer).replace(/[*_`]/g, "").trim()) ?? []
+  const [, number] = /(?:^|[.!] +)PICK:? *#?(\d+)\.?$/i.exec(lastLine(answer).replace(/[*_`]/g, "").trim()) ?? []
   return number ? Number(number) : undefined
 }
 

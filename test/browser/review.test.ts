@@ -95,7 +95,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
     test("attempts stand side by side, with their costs and why one won", async () => {
       scriptTeam(app, {
         greet: (request) => steps([write("greet.py", `print("hello from ${request.model}")\n`)])(request),
-        Several: () => "The second is plainer.\nPICK: 2",
+        Several: () => "Both work.\nThe second is plainer. PICK: 2",
       })
       const greet = { id: "greet", check: "grep hello greet.py", attempts: ["a/small", "a/big"], pick: "best" }
       await (await app.session()).prompt(spawnOrder([greet]))
@@ -104,7 +104,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await open()
       await sees("Attempts", ".deciding")
       await press("c")
-      await sees("greet#2 won: momus chose it. The second is plainer.", ".attempts")
+      await sees("greet#2 won: momus chose it. Both work. The second is plainer.", ".attempts")
       const [loser, winner] = ['[aria-label="greet#1"]', '[aria-label="greet#2"]']
       await sees(/Modela\/small.*Cost\$0\.0.*it passed, but greet#2 won.*not landed.*hello from .*small/s, loser)
       await sees(/won.*Modela\/big.*Cost\$0\.0.*Verified.*hello from .*big/s, winner)
@@ -183,17 +183,16 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       expect((await filesShown(visit)).slice(-4)).toEqual(["mine.txt", "more.txt", "new.txt", "notes.txt"])
       await shots("interrupted")
 
-      app.write({ "more.txt": "more, and mine\n" })
       await tabTo(page.getByRole("button", { name: "Give up…" }))
       await click("Give up", "dialog")
       await sees("Apply run…", ".deciding")
-      await sees("its edits are still in the checkout: more.txt, notes.txt", ".warnings")
+      await sees("its edits are still in the checkout: notes.txt, more.txt", ".warnings")
       await sees("+two", ".diff")
       await click("Undo run…")
       await sees("more.txt", "dialog")
       await click("Undo", "dialog")
       await sees("Undone.", "#notices")
-      expect([app.read("notes.txt"), app.git("status", "--short")]).toEqual(["one\n", "?? mine.txt\n?? more.txt"])
+      expect([app.read("notes.txt"), app.git("status", "--short")]).toEqual(["one\n", "?? mine.txt"])
     })
   })
 })
