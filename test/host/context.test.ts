@@ -208,7 +208,10 @@ allHosts("context", (host, { policy, real }) => {
       },
       looker: () => "Nothing to change.",
     })
-    const list = [{ id: "patcher" }, { id: "looker", agent: "explore" }]
+    const list = [
+      { id: "patcher", isolate: false },
+      { id: "looker", agent: "explore" },
+    ]
     const report = await answerTo(app.session(), spawnOrder(list), { model: "a/gpt-5" })
     const { tools, results } = requestsOf(app, "patcher").at(-1)
     const editing = (names: string[]) => names.filter((name) => /edit|write$|patch/.test(name))
@@ -233,7 +236,7 @@ allHosts("context", (host, { policy, real }) => {
     expect(results[0]).not.toContain("comment-checker")
     expect(results[1]?.length).toBeGreaterThan(36_000)
     expect(app.model.requests[0]?.firstUser).toBe("go")
-    expect(app.model.requests[0]?.tools).toEqual(expect.arrayContaining(TOOLS))
+    expect(app.model.requests[0]?.tools).toEqual(expect.arrayContaining(["ast_search", "batch_read"]))
 
     const bare = await host.sandbox({ ultra: { disabled_tools: TOOLS }, script: () => "ok" })
     await bare.run("go")

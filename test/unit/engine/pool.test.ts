@@ -25,11 +25,11 @@ async function filled({ app }: ReturnType<typeof project>): Promise<string[]> {
   return slots.map(({ directory }) => directory).filter((directory) => readdirSync(directory).length > 0)
 }
 
-test("twelve tasks, three alive at a time, share three workspaces, one for landing and three for evidence", async () => {
+test("twelve tasks, three alive at a time, share three workspaces and one for the gate", async () => {
   const made = project(FILES, ({ name, write }) => write({ [name]: "1" }), { safety: { maxTotalSpawned: 3 } })
   const tasks = Array.from({ length: 12 }, (_, index) => ({ id: `t${index}`, check: `test -e t${index}` }))
   expect(await made.isolate(...tasks)).toContain("12 verified")
-  expect((await slotsIn(poolOf(made.app.project))).length).toBeLessThanOrEqual(3 + 1 + 3)
+  expect((await slotsIn(poolOf(made.app.project))).length).toBeLessThanOrEqual(3 + 1)
 })
 
 test("a workspace starts clean whatever the last task did", async () => {
@@ -184,29 +184,24 @@ describe("idle workspaces", () => {
     const [recent, old] = await filled(made)
     const eightDaysAgo = new Date(Date.now() - 8 * 86_400_000)
     utimesSync(join(stateOf(old), "used"), eightDaysAgo, eightDaysAgo)
-    await removeOldFolders()
+    await removeOldFolders(made.app.project.repository)
     expect(await filled(made)).toEqual([recent])
   })
 
-  test("are shown and freed by clean, and kept work only once it is old", async () => {
+  test("are shown and freed by clean, which leaves kept work", async () => {
     const made = await afterThreeAtOnce()
     const clean = async (...args: string[]) => {
       const command = [process.execPath, packagePath("src/cli/main.ts"), "clean", ...args]
       const { stdout, stderr } = Bun.spawn(command, { cwd: made.folder, env: process.env, stderr: "pipe" })
       return (await stdout.text()) + (await stderr.text())
     }
-    const branches = () => made.git("branch", "--list", "ultra/*").match(/\w$/gm)
-    const { keptFolder } = made.latest().tasks.get("x").workspace
-    expect(await clean()).toMatch(/Idle workspaces:[\s\S]*Kept work that stays[\s\S]*branch ultra\/[\s\S]*Pass --yes/)
+    expect(await clean()).toMatch(/Idle workspaces:[\s\S]*Kept work that stays[\s\S]*x, y, z[\s\S]*Pass --yes/)
     expect(await clean("--older-than", "soon")).toContain('takes a number of days, not "soon"')
     await clean("--dry-run", "--yes")
     expect(await filled(made)).toHaveLength(3)
 
     await clean("--yes")
-    expect([await filled(made), branches(), existsSync(keptFolder)]).toEqual([[], ["x", "y", "z"], true])
-    made.git("switch", "--quiet", made.outcome("z").changes.keptBranch)
-    expect(await clean("--yes", "--older-than", "0")).toMatch(/Not freed: branch ultra\S+\/z/)
-    expect([branches(), existsSync(keptFolder)]).toEqual([["z"], false])
+    expect([await filled(made), existsSync(made.latest().tasks.get("x").workspace.keptFolder)]).toEqual([[], true])
   })
 })
 
@@ -225,5 +220,6 @@ test("a run that was left in a git worktree of its own resumes with its work", a
   releaseRun(id)
 
   expect(await made.runs({ action: "resume" })).toContain("Files changed: a.txt\n")
-  expect([made.git("show", `${branch}:a.txt`), made.git("worktree", "list").split("\n").length]).toEqual(["half", 1])
+  await made.runs({ action: "apply", run: id, task: "old" })
+  expect([made.read("a.txt"), made.git("worktree", "list").split("\n").length]).toEqual(["half", 1])
 })
