@@ -1,5 +1,7 @@
 import type { App } from "../src/app.ts"
+import { configSchema } from "../src/config/schema.ts"
 import type { Question, SessionInfo, ToolCall, Turn } from "../src/host/port.ts"
+import { loadAgents } from "../src/prompt/agents.ts"
 import { hostConfig } from "./config.ts"
 import { startInProcess } from "./memory/in-process.ts"
 import { toolCall } from "./memory/permissions.ts"
@@ -47,7 +49,10 @@ export function memoryApp(
     return typeof answer === "string" ? { outcome: "succeeded", text: answer } : answer
   }
 
-  const { app, world, session, sent } = startInProcess(directory, settings, { config: twoAgents, agents: [], play })
+  // Only a test that asks for the review has an agent to do it.
+  const isReviewed = (settings as { verify?: { review?: boolean } }).verify?.review
+  const agents = isReviewed ? loadAgents(configSchema.parse(settings)).filter(({ name }) => name === "momus") : []
+  const { app, world, session, sent } = startInProcess(directory, settings, { config: twoAgents, agents, play })
   const user = new AbortController()
   const call = toolCall({ world, session, agent: "worker", signal: user.signal, watch() {} })
   return { app, call, abort: () => user.abort(), sent }

@@ -96,11 +96,13 @@ export async function createSandbox(name: HostName, options: SandboxOptions = {}
   }
 
   const config = hostConfig(model.url, options.models ?? defaultModels, options.plugins ?? [root])
+  // A script that does not play the reviewer would meet a session that it did not expect.
+  const verify = { review: false, ...(options.ultra as { verify?: object })?.verify }
   writeAll(home, { ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n" })
   writeAll(configDir, {
     ...installedSdk,
     "opencode.json": JSON.stringify({ ...config, ...options.config }, null, 2),
-    "opencode-ultra.json": JSON.stringify({ disabled_mcps: ["context7"], ...options.ultra }, null, 2),
+    "opencode-ultra.json": JSON.stringify({ disabled_mcps: ["context7"], ...options.ultra, verify }, null, 2),
   })
   writeAll(project, options.files ?? { "README.md": "# Sample\n" })
   if (options.git !== false) {

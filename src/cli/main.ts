@@ -26,6 +26,7 @@ if (rawArgs.length === 0 || rawArgs.some((arg) => ["--help", "-h", "--version"].
 else {
   await runCommand(main, { rawArgs }).catch((error) => {
     console.error(`${name}: ${messageOf(error)}`)
-    process.exit(1)
+    // For `verify`, 1 is a verdict.
+    process.exit(rawArgs[0] === "verify" ? 2 : 1)
   })
 }

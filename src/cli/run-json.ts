@@ -46,6 +46,7 @@ export function runAsJson(run: StoredRun): object {
     mergedChecks: run.batches.reduce((total, { checks }) => total + checks, 0),
     finalTree: gateLines(run),
     notices: run.notices,
+    review: reviewAsJson(run),
     noVerdict: whyNoVerdict(run),
     gate: verdicts.map(({ command, outcome, tests }) => ({
       command,
@@ -71,6 +72,32 @@ export function runAsJson(run: StoredRun): object {
       tasks: tasks.map(({ task }) => ({ id: task.id, item: task.item })),
     })),
     tasks: countedTasks(run).map((state) => taskAsJson(run, state, now)),
+  }
+}
+
+function reviewAsJson({ reviewer, review: { readings, findings } }: StoredRun): object | undefined {
+  if (readings.length === 0) return undefined
+  return {
+    agent: reviewer,
+    reviewed: readings.every(({ verdict, again }) => verdict || again),
+    notReviewed: readings.find(({ failure }) => failure)?.failure,
+    unread: readings.flatMap(({ unread }) => unread),
+    remarks: readings.flatMap(({ remarks }) => remarks || []),
+    findings: findings.map(({ kind, status, claim, task, proof, dispute, why }) => ({
+      kind,
+      status,
+      claim,
+      task,
+      dispute,
+      droppedBecause: why,
+      proof: proof && {
+        command: proof.command,
+        files: proof.files,
+        patch: proof.patch,
+        tests: proof.tests,
+        ...proof.runs,
+      },
+    })),
   }
 }
 

@@ -35,6 +35,10 @@ export async function runTask(task: LiveTask): Promise<Outcome> {
 
 async function lifeOf(task: LiveTask): Promise<Life> {
   const { live, state } = task
+  if (state.task.isReview) {
+    const { reviewRun } = await import("./review/reviewer.ts")
+    return { work: () => reviewRun(task), changes: async () => undefined }
+  }
   if (!state.task.isolate && state.task.canEdit === false)
     return { work: () => read(task), changes: async () => undefined }
   writing ??= Promise.all([import("./isolated-task.ts"), import("./attempt/checkout-site.ts")])

@@ -13,6 +13,7 @@ import { claimRun, releaseRun } from "../journal/ownership.ts"
 import { appendEvent, createRun, newRunID, readRun } from "../journal/runs.ts"
 import type { LandingPlace, LandMode, RunEvent, RunPlan } from "../run/events.ts"
 import { type Run, unfinishedTasks } from "../run/state.ts"
+import { DEFAULT_REVIEWER } from "../run/task.ts"
 import { endProcessesOf } from "../verify/command.ts"
 import { type Allowance, allowanceFor } from "./access/allowance.ts"
 import { identifyCaller } from "./access/caller.ts"
@@ -24,11 +25,16 @@ import type { LandingWish } from "./landing/place.ts"
 import { type Caller, type LiveRun, type LiveTask, lineage, type Purse, taskOfSession } from "./live.ts"
 import { recoverMovesOf } from "./recovery.ts"
 import { reportLater } from "./report/background.ts"
+import type { VerifyWish } from "./review/verification.ts"
 import { schedule } from "./scheduler.ts"
+import { usersWordsIn } from "./users-words.ts"
 import { refuseNamedCheckouts, validateTasks } from "./validate.ts"
 
 export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks" | "check"> & {
   budgetUsd?: number
+  review?: boolean
+  /** Judges a change that is there already, in place of running tasks. */
+  verify?: VerifyWish
   land?: LandMode
   /** Names the branch to land on, and implies that mode. */
   branch?: string
@@ -44,7 +50,18 @@ export type ResumeRequest = { budgetUsd?: number; check?: string; task?: string 
 /** Validates the tasks, gets the shell permission for their commands, journals the run and starts it. */
 export async function startRun(app: App, request: RunRequest, call: ToolCall, byUser = false): Promise<LiveRun> {
   const { safety, worktree, landing: configured } = app.config()
-  const { relayed, branch } = request
+  const { relayed, branch, verify } = request
+  if (verify) {
+    const caller = await callerOf(app, call)
+    const { purse, usd = safety.budgetUsd } = await allowanceOf(app, caller, { ...request, byUser })
+    const terms = {
+      caller,
+      purse,
+      budget: { usd, tokens: safety.budgetTokens },
+      reviewer: await reviewerFor(app, request),
+    }
+    return (await import("./review/verification.ts")).startVerification(app, verify, call, terms)
+  }
   const parent = taskOfSession(call.sessionID)
   const land = landModeFor(request, parent, configured.default)
   const directory = relayed?.directory ?? realpathSync(call.directory)
@@ -70,6 +87,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
   const reopened = continued.flatMap(({ task, workspace }): RunEvent[] =>
     workspace ? [{ type: "workspace", task: task.id, workspace }] : [],
   )
+  const isReviewed = position.start && !parent && (request.kind === "spawn" || request.kind === "loop")
   const plan = {
     kind: request.kind,
     title: request.title,
@@ -80,6 +98,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     tasks,
     check: request.check,
     setup: worktree.setup,
+    ...(isReviewed && { reviewer: await reviewerFor(app, request), request: usersWordsIn(call.sessionID) }),
     ...isolation,
     ...position,
   }
@@ -136,7 +155,7 @@ export async function resumeRun(
   const corrections = correctionsFor(app, run, request)
   const landsEarlierWork = Boolean(run.line?.merges.length) || unfinishedTasks(run).some((state) => state.workspace)
   const setup = worktree.setup ?? ""
-  const hasWriter = Boolean(run.landing) || run.tasks.values().some(({ task }) => task.canEdit)
+  const hasWriter = Boolean(run.landing || run.subject) || run.tasks.values().some(({ task }) => task.canEdit)
   const consent = await obtainConsent(app, call, {
     ...run,
     ...commandsAfter(run, corrections),
@@ -179,6 +198,12 @@ export function landModeFor(
   }
   const usual = parent ? "changes" : configured
   return land ?? (branch ? "branch" : isRemote && usual === "changes" ? "commits" : usual)
+}
+
+async function reviewerFor({ config, host }: App, { review }: RunRequest): Promise<string | undefined> {
+  const { verify, disabled_agents } = config()
+  if (!verify.review || review === false || disabled_agents.includes(DEFAULT_REVIEWER)) return undefined
+  return (await host.agents()).find(({ name }) => name === DEFAULT_REVIEWER)?.name
 }
 
 function notStarted(error: unknown): never {

@@ -4,6 +4,7 @@ import { planCommand } from "../commands/plan.ts"
 import { ralphCommand } from "../commands/ralph.ts"
 import { runsCommand } from "../commands/runs.ts"
 import { stopCommand } from "../commands/stop.ts"
+import { verifyCommand } from "../commands/verify.ts"
 import { BUDGET_PERMISSION } from "../engine/access/allowance.ts"
 import { abandon, liveRuns } from "../engine/live.ts"
 import { backgroundResults } from "../hooks/background-results.ts"
@@ -11,6 +12,7 @@ import { cliOrders } from "../hooks/cli-orders.ts"
 import { commitsLeft } from "../hooks/commits-left.ts"
 import { interruptedRunsHook } from "../hooks/interrupted-runs.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
+import { usersWords } from "../hooks/users-words.ts"
 import { workspaceBounds } from "../hooks/workspace-bounds.ts"
 import { agentRuns } from "../tools/agent-runs.ts"
 import { cancelRalph } from "../tools/cancel-ralph.ts"
@@ -22,8 +24,8 @@ const closed = new WeakSet<App>()
 
 export const runs: Feature = {
   tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
-  hooks: [cliOrders, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults, commitsLeft],
-  commands: [planCommand, ralphCommand, runsCommand, stopCommand, ...handlingCommands],
+  hooks: [cliOrders, usersWords, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults, commitsLeft],
+  commands: [planCommand, ralphCommand, runsCommand, stopCommand, verifyCommand, ...handlingCommands],
   defaultRules: [{ permission: BUDGET_PERMISSION, pattern: "*", action: "ask" }],
   start: async (app) => (await import("../headless/listen.ts")).listenToViewer(app, () => closed.has(app)),
   stop(app) {

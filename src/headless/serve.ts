@@ -42,7 +42,7 @@ export async function resumeForViewer(app: App, order: ViewerOrder, agent = ""):
 }
 
 /** Nobody can be asked, so it is permitted only what the session's rules allow outright. */
-async function unattendedCall(app: App, sessionID: string, agent: string): Promise<ToolCall> {
+export async function unattendedCall(app: App, sessionID: string, agent: string): Promise<ToolCall> {
   const { permit } = await identifyCaller(app, sessionID, agent)
   const { signal } = new AbortController()
   return { sessionID, agent, directory: app.host.directory, signal, permit, progress() {} }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { isPrivateFile } from "../config/file-paths.ts"
+import { taskOfSession } from "../engine/live.ts"
 import type { Rule } from "../host/port.ts"
 import { HISTORY_COMMANDS, shippedAgents } from "../prompt/agents.ts"
 import type { Hook } from "./hook.ts"
@@ -21,6 +22,7 @@ export const readOnlyShell: Hook = {
   essential: true,
   async beforeTool({ sessionID, directory, tool, input }, { host }) {
     if (tool !== "bash" || onlyReadsHistory(String(input.command).trim(), directory)) return
+    if (taskOfSession(sessionID)?.state.task.isReview) return
     const { agent } = await host.session(sessionID)
     if (!shippedAgents().some(({ name, readsHistory }) => name === agent && readsHistory)) return
     // The host's rules, not the config: that can change, while the host keeps the agent as it was at start-up.

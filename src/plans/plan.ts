@@ -1,10 +1,11 @@
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
 import { asShellText } from "../base/shell-syntax.ts"
+import type { VerifyWish } from "../engine/review/verification.ts"
+import { mergeBaseWith } from "../git/merge-base.ts"
 import { fillTask, fillText, placeholdersIn, type Values } from "../run/placeholders.ts"
 import type { Task } from "../run/task.ts"
 import { commaList, flag } from "./as-meant.ts"
-import { mergeBaseWith } from "./merge-base.ts"
 import { arrival, budgetUsd, taskInput, toTasks } from "./task-input.ts"
 
 const input = z.strictObject(
@@ -34,17 +35,33 @@ const plannedTask = z
   })
 
 /** A plan file: the arguments of spawn_agent, and what its inputs mean. */
-export const planSchema = z.strictObject({
-  $schema: z.string().optional(),
-  version: z.literal(1, "this release reads version 1; upgrade opencode-ultra").optional(),
-  description: z.string().optional(),
-  inputs: z.record(z.string(), input.nullable()).optional(),
-  agents: z.array(plannedTask).min(1),
-  check: z.string().optional().describe("Shell command that must pass when all tasks have ended"),
-  ...arrival,
-  budgetUsd: budgetUsd.optional(),
-  background: z.boolean().optional(),
-})
+export const planSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(1, "this release reads version 1; upgrade opencode-ultra").optional(),
+    description: z.string().optional(),
+    inputs: z.record(z.string(), input.nullable()).optional(),
+    agents: z.array(plannedTask).default([]),
+    verify: z
+      .strictObject({
+        base: z.string().optional(),
+        request: z.string().optional(),
+        mustApprove: z.union([z.boolean(), z.string()]).optional(),
+      })
+      .optional()
+      .describe(
+        "In place of agents: does what `opencode-ultra verify` does. Only with mustApprove does a finding fail the run",
+      ),
+    review: z.boolean().optional().describe("false: the work arrives without a review"),
+    check: z.string().optional().describe("Shell command that must pass when all tasks have ended"),
+    ...arrival,
+    budgetUsd: budgetUsd.optional(),
+    background: z.boolean().optional(),
+  })
+  .refine(({ agents, verify }) => agents.length > 0 !== Boolean(verify), {
+    path: ["agents"],
+    error: "give at least one task, or verify in their place",
+  })
 
 export type Plan = z.output<typeof planSchema>
 
@@ -73,6 +90,18 @@ export function inputsOf(plan: Plan): string[] {
 
 export function checkOf(plan: Plan, given: Values): string | undefined {
   return plan.check?.trim() ? fillText(plan.check, valuesOf(plan, given), asShellText) : undefined
+}
+
+export function verifyWishOf({ verify, ...plan }: Plan, given: Values): VerifyWish | undefined {
+  const values = valuesOf(plan, given)
+  const filled = (text = ""): string | undefined => fillText(text, values) || undefined
+  return (
+    verify && {
+      base: filled(verify.base),
+      request: filled(verify.request),
+      isAdvisory: !isOn(verify.mustApprove, values),
+    }
+  )
 }
 
 export function tasksOf(plan: Plan, given: Values): Task[] {
@@ -106,14 +135,14 @@ export async function resolveInputs(plan: Plan, given: Values, directory: string
   return values
 }
 
-function withPlanKeys(
-  task: Task,
-  { atLeast, mustApprove = false }: z.output<typeof plannedTask>,
-  values: Values,
-): Task {
-  const isOn = flag(fillText(String(mustApprove), values))
-  if (typeof isOn !== "boolean") throw new Error(`${mustApprove} must be true or false, not "${isOn}".`)
-  return { ...task, atLeast, checks: isOn ? [{ kind: "approval" }, ...task.checks] : task.checks }
+function withPlanKeys(task: Task, { atLeast, mustApprove }: z.output<typeof plannedTask>, values: Values): Task {
+  return { ...task, atLeast, checks: isOn(mustApprove, values) ? [{ kind: "approval" }, ...task.checks] : task.checks }
+}
+
+function isOn(given: boolean | string = false, values: Values): boolean {
+  const value = flag(fillText(String(given), values))
+  if (typeof value !== "boolean") throw new Error(`${given} must be true or false, not "${value}".`)
+  return value
 }
 
 function valuesOf(plan: Plan, given: Values): Values {

@@ -7,7 +7,7 @@ import type { ToolCall } from "../host/port.ts"
 import { inDependencyOrder } from "../run/graph.ts"
 import type { Values } from "../run/placeholders.ts"
 import { findPlan, newPlanPath, readPlan, writePlan } from "./files.ts"
-import { checkOf, inputsOf, type Plan, resolveInputs, tasksOf } from "./plan.ts"
+import { checkOf, inputsOf, type Plan, resolveInputs, tasksOf, verifyWishOf } from "./plan.ts"
 import { toTasks } from "./task-input.ts"
 
 /** For `spawn_agent({ plan })`. A plan that the project or the model points to is read with the host's permission. */
@@ -27,6 +27,8 @@ export async function openPlan(
     title: parse(path).name,
     tasks: tasksOf(plan, inputs),
     check: checkOf(plan, inputs),
+    verify: verifyWishOf(plan, inputs),
+    review: plan.review,
     land,
     branch,
     budgetUsd,

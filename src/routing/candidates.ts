@@ -30,6 +30,8 @@ export type Demand = {
   escalated?: boolean
   /** The model the work is on, which it leaves only when it must. */
   keep?: string
+  /** Models that come after the other candidates, such as the writer's for a review. */
+  avoid?: string[]
   needs: Needs
   effort?: Effort
 }

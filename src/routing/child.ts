@@ -18,18 +18,20 @@ type Delegation = {
   model?: string
   category?: string
   effort?: string
+  avoid?: string[]
   runID?: string
   parentID: string
   parentModel?: ModelChoice
 }
 
 export async function childDemand(app: App, delegation: Delegation): Promise<Demand> {
-  const { agent, prompt, model, category, parentID, parentModel } = delegation
+  const { agent, prompt, model, category, avoid, parentID, parentModel } = delegation
   return {
     ...(await agentFacts(app, agent)),
     scope: "tiers",
     model,
     category,
+    avoid,
     inherited: inheritedFrom(parentID, parentModel),
     needs: needsOf(agent, prompt),
     effort: effortOf(delegation),

@@ -59,7 +59,10 @@ export function route(demand: Demand, world: World): Route {
   const backAt = (entry: ModelChoice): number => world.outages.get(entry.model)?.until ?? 0
   const healthy = entries.filter((entry) => backAt(entry) === 0)
   const refilledAt = (entry: ModelChoice): number => world.spent?.get(entry.model) ?? 0
-  const [soonest = favourite] = entries.toSorted((a, b) => backAt(a) - backAt(b) || refilledAt(a) - refilledAt(b))
+  const isAvoided = (entry: ModelChoice): number => Number(Boolean(all.tier && demand.avoid?.includes(entry.model)))
+  const [soonest = favourite] = entries.toSorted(
+    (a, b) => backAt(a) - backAt(b) || refilledAt(a) - refilledAt(b) || isAvoided(a) - isAvoided(b),
+  )
   const chosen = healthy.find((entry) => entry.model === demand.keep && refilledAt(entry) === 0) ?? soonest
   const out = entries
     .filter((entry) => !healthy.includes(entry) || (refilledAt(entry) > 0 && entry !== chosen))

@@ -1,8 +1,9 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
+import type { Finding, Reading, ReviewRequest } from "./review.ts"
 import type { Budget, Candidate, Evidence, Names, Outcome, Range, Task, Write } from "./task.ts"
 
 export type RunPlan = {
-  kind: "spawn" | "loop" | "evolve" | "fleet"
+  kind: "spawn" | "loop" | "evolve" | "fleet" | "verify"
   title: string
   /** The session that asked for the run, and its folder. */
   sessionID: string
@@ -18,6 +19,11 @@ export type RunPlan = {
   /** The project's gate. With a refusal, it was not permitted. */
   gateCommands?: string[]
   gateRefusal?: string
+  /** The agent that reviews its work, and the user's own words that it goes by. */
+  reviewer?: string
+  request?: string
+  /** For a run that only judges someone else's change. */
+  subject?: Subject
   /** The commit that the checkout was at, and where `directory` is in it. */
   start?: string
   folder?: string
@@ -34,6 +40,9 @@ export type RunPlan = {
   /** Says that a higher budget was wanted and not granted. */
   budgetNote?: string
 }
+
+/** Two commits, and the `base` as it was named. With `isAdvisory`, the run succeeds whatever it finds. */
+export type Subject = Range & { base: string; isAdvisory?: boolean }
 
 export const LAND_MODES = ["changes", "commits", "branch"] as const
 
@@ -207,6 +216,10 @@ export type RunEvent =
   | { type: "finished"; task: string; outcome: Outcome }
   | { type: "picked"; task: string; winner: string; why: string }
   | { type: "gated"; gate: Gate }
+  /** Adds the reviewer's task to the run, or opens it again. */
+  | { type: "review-requested"; reviewer: Task; request: ReviewRequest }
+  /** `findings` replace the review's, and a `reading` answers its request. */
+  | { type: "reviewed"; findings: Finding[]; reading?: Reading }
   | { type: "batch"; batch: Batch }
   /** The user applied, undid or discarded the work. `ranges` replace those that held it, and `left` says what still has it. */
   | { type: "moved"; task: string; to: Whereabouts; ranges?: Range[]; left?: string }

@@ -15,6 +15,7 @@ export function newRun(id: string, plan: RunPlan, at: number): Run {
     line: structuredClone(plan.line),
     notices: [],
     moves: 0,
+    review: { readings: [], findings: [] },
     largestSteps: {},
     gatedAt: [],
     pauses: [],
@@ -53,6 +54,8 @@ export function applyEvent(run: Run, event: Stamped): void {
   else if (event.type === "cancel-requested") cancel(run, event)
   else if (event.type === "batch") run.batches.push({ ...event.batch, until: event.at })
   else if (event.type === "gated") closeGate(run, event.gate)
+  else if (event.type === "review-requested") requestReview(run, event)
+  else if (event.type === "reviewed") takeReview(run, event)
   else if (event.type === "line") replaceLine(run, event)
   else if (event.type === "handed-over") handOver(run, event)
   else if (event.type === "move-recorded") run.moves = event.move
@@ -64,6 +67,18 @@ export function applyEvent(run: Run, event: Stamped): void {
   // A request may come long after the run's process died, and that time was not spent working.
   if (!REQUESTS.includes(event.type) && !DECISIONS.includes(event.type) && event.type !== "cut-off")
     run.updatedAt = event.at
+}
+
+function requestReview(run: Run, { reviewer, request }: Extract<Stamped, { type: "review-requested" }>): void {
+  const state = run.tasks.get(reviewer.id) ?? newTaskState(reviewer)
+  run.tasks.set(reviewer.id, Object.assign(state, { task: reviewer, cancelled: undefined }))
+  run.review.request = request
+  reopen(run, state)
+}
+
+function takeReview({ review }: Run, { findings, reading }: Extract<Stamped, { type: "reviewed" }>): void {
+  review.findings = structuredClone(findings)
+  if (reading) Object.assign(review, { readings: [...review.readings, reading], request: undefined })
 }
 
 /** Whatever tidies up afterwards, the work stopped here. */
@@ -103,6 +118,9 @@ function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
     check,
   })
   clearGate(run)
+  // A resume is the user's word to try again what the review had held.
+  for (const finding of run.review.findings)
+    Object.assign(finding, { rounds: 0, heardAt: finding.task ? finding.heardAt : undefined })
   for (const state of run.tasks.values()) {
     Object.assign(state, { heldBy: undefined, cancelled: undefined })
     if (state.halted && !parkedOnly) Object.assign(state, { halted: undefined, goesOn: true })

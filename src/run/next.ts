@@ -26,6 +26,7 @@ const TURNING_POINTS: RunEvent["type"][] = [
   "halted",
   "picked",
   "gated",
+  "review-requested",
   "sent-back",
   "line",
   "handed-over",
@@ -73,6 +74,7 @@ export function next(run: Run, now: number): Move[] {
   if (halts.length > 0) return halts
   const parked = states.flatMap((state) =>
     state.outcome?.status === "parked" &&
+    !state.task.isReview &&
     !reasonToStop(run, state) &&
     !run.tasks.get(state.task.attemptOf ?? "")?.outcome &&
     !isExcused(run, state)
@@ -119,7 +121,8 @@ function acrossEdges(run: Run, open: TaskState[], moves: Move[]): Move[] {
   const buildsOnLine = (state: TaskState | undefined): boolean =>
     Boolean(state?.task.isolate && [state, ...groupsOf(run, state)].some(({ task }) => task.needs.length > 0))
   const rest = moves.filter((move) => !waiting.has(starting(move)) && !buildsOnLine(starting(move)))
-  if (open.some((state) => state.merged || (isUnderWay(state) && buildsOnLine(state)))) return rest
+  if (open.some((state) => state.merged || state.task.isReview || (isUnderWay(state) && buildsOnLine(state))))
+    return rest
   return [...rest, { kind: [...waiting].some((state) => state?.task.isolate) ? "take-in" : "hand-over" }]
 }
 

@@ -11,6 +11,8 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   "cut-off": "run",
   "cancel-requested": "run",
   gated: "run",
+  "review-requested": "run",
+  reviewed: "run",
   batch: "run",
   line: "run",
   "handed-over": "run",

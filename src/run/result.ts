@@ -1,5 +1,6 @@
 // One reading of how a task or a run came out, for the model's report, the chat, the terminal, JSON and the viewer.
-import { listed } from "../base/format.ts"
+import { headOf } from "../base/clip.ts"
+import { listed, oneLine } from "../base/format.ts"
 import { matchesAny } from "../base/globs.ts"
 import type { LandingPlace, Whereabouts } from "./events.ts"
 import { countedTasks, isContender, itemsOf, type Run, type TaskState, whyNoVerdict, withItems } from "./state.ts"
@@ -30,6 +31,8 @@ export type TaskResult = {
   keptBranch?: string
 }
 
+const MAX_NOTES = 1000
+
 const PROOFS: Partial<Record<Evidence["kind"], string>> = {
   fixed: "Evidence: fixed. The check fails without the change.",
   covered: "Evidence: covered. Passing tests load the code that it changed.",
@@ -51,7 +54,7 @@ export function resultOf(run: Run, state: TaskState): TaskResult {
     proof: outcome?.status === "verified" && evidence ? PROOFS[evidence.kind] : undefined,
     approvedBy: approverOf(state),
     warnings: warningsOf(run, state),
-    notices,
+    notices: [...notices, ...reviewersNotes(state)],
     files,
     ranges,
     arrival: arrivalOf(run, state, ranges),
@@ -104,6 +107,14 @@ function approverOf({ task, outcome, checks, iterations }: TaskState): string | 
   const agent = reviewerOf(task)
   const review = checks.findLast(({ name }) => name === REVIEW_BY + agent)
   return succeeded(outcome) && review?.passed && review.iteration === iterations ? agent : undefined
+}
+
+/** What an approving review said beside its verdict. */
+function reviewersNotes(state: TaskState): string[] {
+  const agent = approverOf(state)
+  const { output = "" } = state.checks.findLast(({ name }) => agent && name === REVIEW_BY + agent) ?? {}
+  const notes = oneLine(output.trim().split("\n").slice(0, -1).join(" "))
+  return notes ? [`${agent} noted of ${state.task.id}: "${headOf(notes, MAX_NOTES)}"`] : []
 }
 
 function arrivalOf(run: Run, state: TaskState, ranges: Range[]): string | undefined {
@@ -180,7 +191,8 @@ function warningsOf(run: Run, state: TaskState): string[] {
   const failedOnCheck = outcome?.status === "failed" && ["check", "stalled", "blocked"].includes(outcome.cause)
   const hasMended = succeeded(outcome) && evidenceOf(outcome)?.kind !== "own-tests" && !run.gate?.breakages.length
   return [
-    alteredTests.length > 0 && `existing tests were changed or deleted; read them: ${listed(alteredTests)}`,
+    alteredTests.length > 0 &&
+      `existing tests were changed or deleted${evidenceOf(outcome)?.accepted ? ", as the review finds the request to ask" : "; read them"}: ${listed(alteredTests)}`,
     strays.length > 0 && `it changed files outside its scope: ${listed(strays)}`,
     unsure.length > 0 && `these changed by its shell or by the user's hand, so undo leaves them: ${listed(unsure)}`,
     flaky.length > 0 && flakyWarning(flaky),
@@ -188,7 +200,9 @@ function warningsOf(run: Run, state: TaskState): string[] {
       startedRed &&
       !startedRed.flaky &&
       `${quoted([startedRed.result.name])} fails without its work too`,
-    earlier && `it broke a check of the final tree, and was sent back${hasMended ? " and mended that" : ""}`,
+    earlier &&
+      !run.review.findings.some((finding) => finding.task === task.id && finding.sentAt) &&
+      `it broke a check of the final tree, and was sent back${hasMended ? " and mended that" : ""}`,
   ].filter((warning) => typeof warning === "string")
 }
 

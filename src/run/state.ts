@@ -1,5 +1,6 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
 import type { Batch, CheckResult, Gate, Line, Phase, RunPlan, TaskBranch, Whereabouts } from "./events.ts"
+import { openFindings, type Review } from "./review.ts"
 import {
   type Candidate,
   type Changes,
@@ -106,6 +107,7 @@ export type Run = Omit<RunPlan, "tasks"> & {
   wasResumed?: true
   /** Set once the final tree has been checked, until a task starts again. */
   gate?: Gate
+  review: Review
   /** When the final tree's checks came to a result, which is more than once if they sent a task back. */
   gatedAt: number[]
   /** When no process worked on it. The last has no end while the run is interrupted. */
@@ -165,7 +167,7 @@ export function countedMs({ spans, startedAt = 0 }: TaskState, now: number): num
 
 /** The tasks that count in a run's result. An attempt counts through the task that it competed for. */
 export function countedTasks(run: Run): TaskState[] {
-  return [...run.tasks.values()].filter(({ task }) => !task.attemptOf)
+  return [...run.tasks.values()].filter(({ task }) => !task.attemptOf && !task.isReview)
 }
 
 /** Those for a tally, in which a fan-out counts through its items and not once more for itself. */
@@ -238,7 +240,11 @@ export function unfinishedTasks(run: Run): TaskState[] {
   const hasLost = ({ task }: TaskState): boolean =>
     (run.tasks.get(task.attemptOf ?? "")?.picked?.winner ?? task.id) !== task.id
   return [...run.tasks.values()].filter(
-    (state) => !succeeded(state.outcome) && !hasLost(state) && !isExcused(run, state),
+    (state) =>
+      !succeeded(state.outcome) &&
+      !hasLost(state) &&
+      !isExcused(run, state) &&
+      (!state.task.isReview || run.review.request),
   )
 }
 
@@ -259,7 +265,14 @@ export function changedAt({ task, items, merged, landings, outcome, endedAt }: T
 export function needsGate(run: Run): boolean {
   if (run.gate) return false
   const hasChanges = Boolean(run.gateCommands?.length) && run.tasks.values().some(changedAt)
-  return Boolean(run.check || run.line?.merges.length || hasChanges || provenTasks(run).length > 0)
+  return Boolean(
+    run.check ||
+      run.subject ||
+      (run.reviewer && run.tasks.values().some(changedAt)) ||
+      run.line?.merges.length ||
+      hasChanges ||
+      provenTasks(run).length > 0,
+  )
 }
 
 /** All its tasks have ended, and their work is being judged. */
@@ -276,6 +289,9 @@ export function whyNoVerdict({ gate, gateRefusal, gateCommands }: Run): string |
 }
 
 export function allSucceeded(run: Run): boolean {
+  if (run.subject && (run.subject.isAdvisory || !run.gate || run.gate.skipped))
+    return Boolean(run.gate && !run.gate.skipped)
+  if (openFindings(run.review).length > 0) return false
   const isGatePassed = run.gate && !run.gate.skipped ? run.gate.breakages.length === 0 : !run.check
   const isSettled = (state: TaskState): boolean => succeeded(state.outcome) || isExcused(run, state)
   return isGatePassed && !run.line?.merges.length && countedTasks(run).every(isSettled)

@@ -27,6 +27,9 @@ export type Task = {
   inPlace?: true
   /** Whether its agent may edit files. */
   canEdit?: boolean
+  /** It is the run's review, which prefers other models than those to `avoid`. It counts in the cost, and not in the result. */
+  isReview?: true
+  avoid?: string[]
   /** Runs on a fleet worker, always isolated. */
   remote?: boolean
   /** Makes this a template for one task an item, with `${item}` and the plan's inputs still to be filled. */
@@ -114,13 +117,18 @@ export type Write = { path: string; from?: Content; to?: Content }
 export type Names = { count: number; names: string[] }
 
 /** What a passing check says about a piece of work. */
-export type Evidence =
+export type Evidence = Shown & {
+  /** It changed existing tests, and the reviewer found that the request asks for that. */
+  accepted?: true
+}
+
+type Shown =
   /** It fails without the change. `output` is how. */
   | { kind: "fixed"; output: string }
   /** Passing tests load the code that it changed. */
   | { kind: "covered" }
   /** It changed these tests, test scripts or configs of a runner or linter, or tests are `gone` with it. */
-  | { kind: "own-tests"; files: string[]; gone?: Names }
+  | { kind: "own-tests"; files: string[]; gone?: Names; otherwise?: Evidence }
   /** With `untried`, none could be gathered, which says nothing against the work. Tests that load the `unloaded` would cover it. */
   | { kind: "none"; why: string; untried?: true; unloaded?: string[] }
 

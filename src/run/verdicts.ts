@@ -1,6 +1,7 @@
 // Words what the gate found, for every view.
 import { formatDuration, listed, plural } from "../base/format.ts"
 import type { Breakage, Tally, Verdict } from "./events.ts"
+import { type Proof, reviewNotes } from "./review.ts"
 import type { Run } from "./state.ts"
 import type { Names } from "./task.ts"
 
@@ -44,17 +45,26 @@ export function namesText({ count, names }: Names): string {
   )
 }
 
-export type GateNote = { text: string; tone: (typeof TONES)[number]; verdict?: Verdict }
+export type GateNote = { text: string; tone: (typeof TONES)[number]; verdict?: Verdict; proof?: Proof }
 
 export function gateLines(run: Run): string[] {
   return gateNotes(run).map(({ text }) => text)
 }
 
 /** What the checks of the final tree found, and what else the user must hear of the run as a whole. Failures come first. */
-export function gateNotes({ gate, check, line, notices, gateCommands = [], gateRefusal }: Run): GateNote[] {
+export function gateNotes({
+  gate,
+  check,
+  line,
+  notices,
+  gateCommands = [],
+  gateRefusal,
+  reviewer = "",
+  review,
+}: Run): GateNote[] {
   const notes = (tone: GateNote["tone"], ...texts: unknown[]): GateNote[] =>
     texts.flatMap((text) => (typeof text === "string" && text ? { text, tone } : []))
-  if (!gate) return notes("warning", ...notices)
+  if (!gate) return [...reviewNotes(reviewer, review), ...notes("warning", ...notices)]
   const { breakages, verdicts = [], skipped, flaky = [] } = gate
   const own = verdicts.find(({ command }) => command === check)
   const isPassed = own ? own.outcome === "passed" : breakages.every(({ victims }) => victims.length > 0)
@@ -83,7 +93,9 @@ export function gateNotes({ gate, check, line, notices, gateCommands = [], gateR
         `The work was not handed over, since ${skipped ?? "it has not passed the gate"}. It is kept, for resume or apply.`,
       ...notices,
     ),
-  ].sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone))
+  ]
+    .sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone))
+    .concat(reviewNotes(reviewer, review))
 }
 
 function toneOf({ outcome, tests }: Verdict): GateNote["tone"] {
@@ -91,7 +103,7 @@ function toneOf({ outcome, tests }: Verdict): GateNote["tone"] {
   return outcome === "passed" && !tests?.gone.count ? "success" : "warning"
 }
 
-function verdictLine({ command, outcome, tests, startMs }: Verdict): string {
+export function verdictLine({ command, outcome, tests, startMs }: Verdict): string {
   const hang =
     startMs === undefined ? "" : ` It took ${formatDuration(startMs)} before this run, so the work may hang it.`
   const said = {

@@ -9,6 +9,7 @@ export const spawnAgent = defineTool({
   input: z.object({
     agents: z.array(spawnedTask).optional(),
     check: z.string().optional().describe("Extra command that must pass at the end"),
+    review: z.boolean().optional().describe("false only if the user wants no review"),
     ...arrival,
     plan: z.string().optional().describe("Run this saved plan instead, such as review, migrate or council"),
     inputs: z.looseObject({}).optional().describe("For the plan"),

@@ -4,7 +4,7 @@ import { listed } from "../base/format.ts"
 import { lineMarkerOf } from "../base/source-lines.ts"
 import { type Difference, pathsOf, type Trees } from "../git/trees.ts"
 import type { Evidence } from "../run/task.ts"
-import { readChange } from "./change.ts"
+import { type ChangeFacts, readChange } from "./change.ts"
 import type { CommandResult } from "./command.ts"
 import { compare, hasPassed, namesOf } from "./compare.ts"
 import type { Trial } from "./judge.ts"
@@ -17,14 +17,19 @@ export type Subject = { tree: string; differences: Difference[]; commands: strin
 
 /** Runs the check once more at most: without the work's code, but with its tests and config in place. */
 export async function gatherEvidence(trees: Trees, subject: Subject, trial: Trial): Promise<Evidence> {
-  const { tree, differences, commands, passed } = subject
+  const { differences, commands, passed } = subject
   if (differences.length === 0) return { kind: "none", why: "nothing changed" }
   const testFiles = passed?.tests?.flatMap(({ file }) => file ?? []) ?? []
-  const { altered, code, commentsOnly, addedTests, withoutCode } = await readChange(trees, differences, {
-    commands,
-    testFiles,
-  })
-  if (altered.length > 0) return { kind: "own-tests", files: altered }
+  const facts = await readChange(trees, differences, { commands, testFiles })
+  if (facts.altered.length === 0) return evidenceForCode(trees, subject, facts, trial)
+  // It counts if a review accepts the changes to the tests.
+  const otherwise = facts.code.length > 0 ? await evidenceForCode(trees, subject, facts, trial) : undefined
+  return { kind: "own-tests", files: facts.altered, otherwise }
+}
+
+async function evidenceForCode(trees: Trees, subject: Subject, facts: ChangeFacts, trial: Trial): Promise<Evidence> {
+  const { tree, differences, commands, passed } = subject
+  const { code, commentsOnly, addedTests, withoutCode } = facts
   const tested = code.length > 0 ? code : addedTests
   if (tested.length === 0 && commentsOnly.length > 0)
     return { kind: "none", why: `only comments changed, in ${listed(commentsOnly)}` }
@@ -53,6 +58,8 @@ export async function gatherEvidence(trees: Trees, subject: Subject, trial: Tria
 
 /** The evidence, once passing tests are known to load these files too. */
 export function coverage(evidence: Evidence, loaded: Set<string>): Evidence {
+  if (evidence.kind === "own-tests" && evidence.otherwise)
+    return { ...evidence, otherwise: coverage(evidence.otherwise, loaded) }
   if (evidence.kind !== "none" || !evidence.unloaded) return evidence
   const unloaded = evidence.unloaded.filter((path) => !loaded.has(path))
   if (unloaded.length === 0) return { kind: "covered" }

@@ -62,7 +62,7 @@ function byName(file: Difference, commands: string[], testFiles: Set<string>): S
     return { ...testing, role: before ? "test" : "added-test" }
   }
   if (isManifest(path)) return after ? { ...code, role: "manifest" } : { ...code, role: "runner" }
-  return { ...code, role: PROSE.test(path) && !lineMarkerOf(path) ? "prose" : "code" }
+  return { ...code, role: isProse(path) ? "prose" : "code" }
 }
 
 async function byContent(trees: Trees, file: Sides, lines: DiffLine[], commands: string[]): Promise<Sides> {
@@ -111,6 +111,10 @@ function rustTestsIn(text: string): string {
     .split(RUST_TESTS)
     .map((code, index) => code.replace(/[^\n]/g, "") + (tests[index] ?? ""))
     .join("")
+}
+
+export function isProse(path: string): boolean {
+  return PROSE.test(path) && !lineMarkerOf(path)
 }
 
 function isManifest(path: string): boolean {

@@ -51,15 +51,19 @@ export function saveUnfinished(work: Work): Promise<void> {
   })
 }
 
-/** Adds a commit that undoes the saved work's changes to these files, and gives those that had any. */
-export async function putBack(work: Work, isWanted: ((path: string) => boolean) | undefined): Promise<string[]> {
+/** Adds a commit that makes these files as they are in `source`, and gives those that were not. */
+export async function putBack(
+  work: Work,
+  isWanted: ((path: string) => boolean) | undefined,
+  source = work.base,
+): Promise<string[]> {
   const { directory, base, leaveOut } = work
-  const changed = isWanted ? await differencesBetween(directory, base, "HEAD") : []
+  const changed = isWanted ? await differencesBetween(directory, source, "HEAD") : []
   const paths = changed.map(({ path }) => path).filter((path) => isWanted?.(path))
   if (paths.length === 0) return []
   const restore = [
     "restore",
-    `--source=${base}`,
+    `--source=${source}`,
     "--staged",
     "--worktree",
     "--pathspec-from-file=-",

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util"
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { findPlan, readPlan } from "../../plans/files.ts"
-import { checkOf, resolveInputs, tasksOf } from "../../plans/plan.ts"
+import { checkOf, resolveInputs, tasksOf, verifyWishOf } from "../../plans/plan.ts"
 import { LAND_MODES } from "../../run/events.ts"
 import { inDependencyOrder, refuseTooMany } from "../../run/graph.ts"
 import { budgetFrom, driveFlags, driveRun } from "../drive-run.ts"
@@ -28,7 +28,17 @@ export default defineCommand({
     const { land, branch } = args.land || args.branch ? args : plan
     refuseTooMany(tasks)
     inDependencyOrder(tasks)
-    const request = { kind: "spawn" as const, title: parse(path).name, tasks, check, budgetUsd, land, branch }
+    const request = {
+      kind: "spawn" as const,
+      title: parse(path).name,
+      tasks,
+      check,
+      budgetUsd,
+      land,
+      branch,
+      review: plan.review,
+      verify: verifyWishOf(plan, inputs),
+    }
     if (args["dry-run"]) await (await import("../dry-run.ts")).preview(project, request, args.json)
     else await driveRun(project, { action: "start", request }, args)
   },

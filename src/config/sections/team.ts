@@ -138,6 +138,7 @@ export const team = {
       evidence: safeguard(true).describe(
         "Runs the gate that the project declares, and each check without the change. Without that no task is `verified`.",
       ),
+      review: safeguard(true).describe("Momus reviews each run before its work arrives, and must prove what it finds."),
       gate: gate
         .optional()
         .describe("The commands that all work must pass, or `false` for none. Unset, those that the project declares."),

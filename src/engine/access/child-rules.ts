@@ -22,6 +22,16 @@ export function mayDelegate(app: App, agent: { name: string; rules: Rule[] }): b
   return (app.config().agents[agent.name]?.permission?.spawn_agent ?? named?.action) === "allow"
 }
 
+/** A reviewer may run code and write tests as far as its parent may. What the user has set for it by name still holds. */
+export function withHands(own: Rule[], parent: Rule[]): Rule[] {
+  const hands = ["edit", "bash"]
+  const granted = hands.flatMap((permission) =>
+    parent.filter((rule) => coversPattern(rule.permission, permission)).map((rule) => ({ ...rule, permission })),
+  )
+  const catchAll = own.findLastIndex(({ permission, pattern }) => /^\*+$/.test(permission) && pattern === "*")
+  return [...own, ...granted, ...own.slice(catchAll + 1).filter(({ permission }) => hands.includes(permission))]
+}
+
 /** Rules that, put after `child`, make each decision the stricter of the two lists' decisions. */
 export function narrowingRules(parent: Rule[], child: Rule[]): Rule[] {
   let added: Rule[] = []

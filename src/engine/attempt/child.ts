@@ -87,7 +87,7 @@ export async function askChild(
     if (deadline?.aborted) return undefined
     endTask(task, { status: "cancelled", detail: "the child's session was stopped" })
   }
-  const hasChecks = !child.reviewer && state.task.checks.length > 0
+  const hasChecks = state.task.isReview || (!child.reviewer && state.task.checks.length > 0)
   if (!turn.text.trim() && !hasChecks) endTask(task, failure("empty", "the child ended its turn with no answer"))
   return turn.text
 }

@@ -18,6 +18,7 @@ import { beginGate } from "../evidence/starting-tree.ts"
 import { landsAsCommits } from "../landing/commits.ts"
 import { refuseUsersEdits } from "../landing/line.ts"
 import { endTask, isAbandoned, type LiveTask, notice, recordAhead } from "../live.ts"
+import { pinProofs } from "../review/pinning.ts"
 import { commitMessage, openWork, ownBranch } from "../task-work.ts"
 import { conflictFinding, finding } from "./checks.ts"
 import { describeSetbacks, refresherOf } from "./dependencies.ts"
@@ -100,7 +101,10 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     beforeChange,
     hints: () => [...describeSetbacks(setbacks), ...restoredHint(restored)],
     tidy: () => tidy(work),
-    beforeTurn: () => beginTurn(work),
+    async beforeTurn() {
+      if (conflicted.size === 0 && !work.unsaved) await pinProofs(live.run, state, work)
+      await beginTurn(work)
+    },
     fingerprint: () => store.treeOf(work.published),
 
     async collect() {
@@ -110,6 +114,7 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
       if (obstacle?.kind === "unresolved") return conflictFinding(task, obstacle.paths)
       restored = obstacle?.kind === "conflict" ? [] : await putBack(work, protectedIn(live.run, state.task))
       if (restored.length > 0) notice(task, restoredNotice(restored))
+      if (obstacle?.kind !== "conflict") await pinProofs(live.run, state, work, state.report)
       await endTurn(work)
       return obstacle && handBack(obstacle)
     },

@@ -7,9 +7,9 @@ import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
 import { takeTurn } from "../../base/turns.ts"
 import { destinationOf } from "../../landing/destination.ts"
-import type { Breakage, CheckResult, Gate, Line, Verdict } from "../../run/events.ts"
-import { changedAt, dependantsOf, notTakenIn, type Run, type TaskState } from "../../run/state.ts"
-import { type Evidence, evidenceOf, failure, succeeded } from "../../run/task.ts"
+import type { Breakage, CheckResult, Gate, Verdict } from "../../run/events.ts"
+import { changedAt, notTakenIn, type Run, type TaskState } from "../../run/state.ts"
+import { type Evidence, evidenceOf, succeeded } from "../../run/task.ts"
 import { tallyText } from "../../run/verdicts.ts"
 import { MAX_CHECK_OUTPUT } from "../../verify/command.ts"
 import { namesOf } from "../../verify/compare.ts"
@@ -17,19 +17,21 @@ import { coverage } from "../../verify/evidence.ts"
 import { type Failure, type Judgement, judge } from "../../verify/judge.ts"
 import { checkOutput } from "../../verify/results/output.ts"
 import { readKept } from "../../workspace/kept.ts"
-import { describeFailure } from "../attempt/checks.ts"
 import { runTwice } from "../commands.ts"
 import { taskFolder } from "../folders.ts"
 import { handOver } from "../landing/hand-over.ts"
-import { lineWithout, takeIn } from "../landing/line.ts"
+import { takeIn } from "../landing/line.ts"
+import { takeOff } from "../landing/sending-back.ts"
 import { type Actor, cancelRun, record } from "../live.ts"
+import { askForReview, evidenceAfterReview, followFindings } from "../review/rounds.ts"
+import { judgeSubject } from "../review/subject.ts"
 import { historyOf, type TaskStep } from "./history.ts"
 import { gateOfRun, gateWithinCheck, inGateWorkspace } from "./starting-tree.ts"
 import { failsInCopy } from "./task-evidence.ts"
 
 const MAX_SENT_BACK = 2
 
-type Found = Judgement<TaskStep> & { steps: TaskStep[]; notices: string[] }
+type Found = Judgement<TaskStep> & { start: string; steps: TaskStep[]; notices: string[] }
 
 /** Makes one of `next`'s moves on the line. Each may reopen tasks, so the scheduler then looks again. Never rejects. */
 export async function moveLine(actor: Actor, kind: "gate" | "hand-over" | "take-in"): Promise<void> {
@@ -41,7 +43,8 @@ export async function moveLine(actor: Actor, kind: "gate" | "hand-over" | "take-
     const lacksWork =
       run.line && run.landing && !destinationOf(run.landing).makesCommits && notTakenIn(run.tasks.values()).length > 0
     if (kind === "take-in" || lacksWork) return await takeIn(actor)
-    const gate = await judgeAndHandOver(actor, kind === "gate")
+    if (await followFindings(actor)) return
+    const gate = await (run.subject ? judgeSubject(actor, run.subject) : judgeAndHandOver(actor, kind === "gate"))
     stop.signal.throwIfAborted()
     if (gate && kind === "gate") record(live, { type: "gated", gate })
     else if (gate && run.line?.merges.length) throw new Error("the gate passed its time limit")
@@ -70,11 +73,15 @@ async function judgeAndHandOver(actor: Actor, isFinal: boolean): Promise<Gate | 
   const checks = trials.count - counted
   const sentBack = found ? await sendBack(actor, found) : []
   const isHeld = sentBack.length > 0 || found?.verdicts.some((verdict) => seemsToHang(actor, verdict))
+  const gate = gateFrom(run, found, own)
+  const passed = found && { ...found, evidence: gate.evidence ?? {} }
+  if (passed && !isHeld && (await askForReview(actor, passed))) return undefined
+  const evidence = { ...gate.evidence, ...(passed && (await evidenceAfterReview(await live.store(), run, passed))) }
   const hasArrived = !isHeld && (tasks.length === 0 || (await handOver(actor)))
   if (tasks.length > 0)
     record(live, { type: "batch", batch: { since, tasks, checks, sentBack, landed: hasArrived ? tasks : [] } })
   if (hasArrived && tasks.length > 0 && found?.notices.length) record(live, { type: "advised", notices: found.notices })
-  return sentBack.length > 0 || (!isHeld && !hasArrived) ? undefined : gateFrom(run, found, own)
+  return sentBack.length > 0 || (!isHeld && !hasArrived) ? undefined : { ...gate, evidence }
 }
 
 async function judged(actor: Actor, gate: string[]): Promise<Found> {
@@ -88,7 +95,7 @@ async function judged(actor: Actor, gate: string[]): Promise<Found> {
     const [last, ran] = [steps.at(-1), judgement.verdicts.find(({ outcome }) => outcome !== "timed-out")]
     const commands = ran ? [ran.command] : steps.find(({ checks }) => checks.length > 0)?.checks
     const notices = last && commands ? (await trial(await last.tree(), commands)).notices : []
-    return { ...judgement, steps, notices }
+    return { ...judgement, start, steps, notices }
   })
 }
 
@@ -98,8 +105,8 @@ function seemsToHang({ live }: Actor, { startMs = Infinity }: Verdict): boolean 
 }
 
 /** Takes the culprits off the line, with those that need them, and gives their ids. Each gets two tries to mend. */
-async function sendBack({ live, stop }: Actor, { failures, verdicts }: Found): Promise<string[]> {
-  const { run } = live
+async function sendBack(actor: Actor, { failures, verdicts }: Found): Promise<string[]> {
+  const { run } = actor.live
   const hasTries = ({ sentBackAt = [] }: TaskState): boolean =>
     sentBackAt.filter((at) => at >= (run.resumedAt.at(-1) ?? 0)).length < MAX_SENT_BACK
   const canMend = (found: Failure<TaskStep>): boolean => {
@@ -108,28 +115,13 @@ async function sendBack({ live, stop }: Actor, { failures, verdicts }: Found): P
     return isSure && !state.task.isolate && succeeded(state.outcome) && hasTries(state) && !isOwnCheck(found)
   }
   const culprits = Map.groupBy(failures.filter(canMend), ({ culprit }) => culprit.state)
-  const onLine = [...culprits.keys()].filter(({ merged }) => merged)
-  const waiting = new Set(dependantsOf(run, onLine))
-  const orders = await Promise.all(
-    [...culprits]
-      .filter(([state]) => !(state.merged && waiting.has(state)))
-      .map(async ([state, own]) => ({ state, own, result: await complaintOf(run, own, verdicts) })),
-  )
-  const line = onLine.length > 0 && (await lineWithout(await live.store(), run, run.line as Line, onLine))
-  stop.signal.throwIfAborted()
-
-  if (line) record(live, { type: "line", line })
-  for (const { state, own, result } of orders) {
-    const { id: task } = state.task
-    const protect = own.flatMap(({ owners }) => owners.flatMap((owner) => owner.state.task.protect ?? []))
-    if (hasTries(state)) record(live, { type: "sent-back", task, commands: [], protect, result })
-    else {
-      const ending = failure("landing", `it stays out, since ${summaryOf(own)}. ${describeFailure(result)}`)
-      record(live, { type: "checked", task, result })
-      record(live, { type: "finished", task, outcome: { ...ending, report: state.report, changes: state.changes } })
-    }
-  }
-  return orders.map(({ state }) => state.task.id)
+  const orders = [...culprits].map(async ([state, own]) => ({
+    state,
+    result: await complaintOf(run, own, verdicts),
+    protect: own.flatMap(({ owners }) => owners.flatMap((owner) => owner.state.task.protect ?? [])),
+    staysOut: hasTries(state) ? undefined : summaryOf(own),
+  }))
+  return takeOff(actor, await Promise.all(orders))
 }
 
 function isOwnCheck({ culprit, owners }: Failure<TaskStep>): boolean {
@@ -211,11 +203,13 @@ function gateFrom(run: Run, found: Found | undefined, own: CheckResult | undefin
 function evidenceFrom({ steps, gone, loaded }: Found): Record<string, Evidence> {
   const entries = [...Map.groupBy(steps, ({ state }) => state)].flatMap(
     ([{ task, outcome }, own]): [string, Evidence][] => {
-      const evidence = evidenceOf(outcome)
+      const before = evidenceOf(outcome)
+      const evidence = before && coverage(before, loaded)
       const tests = own.flatMap((step) => gone.get(step) ?? [])
       const files = evidence?.kind === "own-tests" ? evidence.files : []
-      if (tests.length > 0) return [[task.id, { kind: "own-tests", files, gone: namesOf(tests) }]]
-      return evidence?.kind === "none" && evidence.unloaded ? [[task.id, coverage(evidence, loaded)]] : []
+      const otherwise = evidence?.kind === "own-tests" ? evidence.otherwise : evidence
+      if (tests.length > 0) return [[task.id, { kind: "own-tests", files, gone: namesOf(tests), otherwise }]]
+      return evidence && evidence !== before ? [[task.id, evidence]] : []
     },
   )
   return Object.fromEntries(entries)

@@ -31,7 +31,7 @@ export function chatSummary(run: Run): { text: string; level: "info" | "warning"
     .filter(({ isWriter, commands, files, notices }) => isWriter || commands.length + files.length + notices.length > 0)
     .sort((a, b) => Number(a.isPlain) - Number(b.isPlain))
   const hasFailedItems = failureGroups(run).some(({ each }) => each)
-  if (rows.length === 0 && !run.check && !hasFailedItems) return undefined
+  if (rows.length === 0 && !run.check && !run.subject && !hasFailedItems) return undefined
   const notices = [...new Set(rows.flatMap((row) => row.notices))]
   const isInCheckout =
     run.landing?.land !== "branch" &&

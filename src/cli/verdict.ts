@@ -1,0 +1,79 @@
+// What `verify` prints.
+import { runningCommands } from "../journal/running-commands.ts"
+import type { StoredRun } from "../journal/runs.ts"
+import { openFindings } from "../run/review.ts"
+import { isUnderWay } from "../run/state.ts"
+import { gateLines } from "../run/verdicts.ts"
+import { printable } from "./live-progress.ts"
+import { runAsJson } from "./run-json.ts"
+
+const VERDICTS = ["passed", "failed", "not judged"] as const
+
+/** 1 for a regression or a standing finding. 2 when the gate gave no verdict, or there was neither a gate nor a review. */
+export function exitCodeOf({ gate, gateRefusal, review }: StoredRun): 0 | 1 | 2 {
+  if (gate?.breakages.length || openFindings(review).length > 0) return 1
+  if (!gate || gate.skipped || gateRefusal) return 2
+  if (!gate.verdicts) return 0
+  const outcomes = gate.verdicts.map(({ outcome }) => outcome)
+  const isJudged = outcomes.some((outcome) => outcome !== "unusable") || review.readings.some(({ verdict }) => verdict)
+  return isJudged && !outcomes.includes("timed-out") ? 0 : 2
+}
+
+export function verdictAsText(run: StoredRun): string {
+  return [headline(run), ...linesOf(run), ...outputsOf(run).map(([title, text]) => `\n## ${title}\n${text}`)].join("\n")
+}
+
+/** Tests' names and a model's words are text there, and never markup, a link or a mention. */
+export function verdictAsMarkdown(run: StoredRun): string {
+  const plain = (text: string): string =>
+    text.replace(/[\\`*_[\]<>|~&#@!:]/g, (sign) => `&#${sign.charCodeAt(0)};`).replace(/\s+/g, " ")
+  const fenced = (text: string): string => text.replace(/^/gm, "    ")
+  const outputs = outputsOf(run).map(([title, text]) => `### ${plain(title)}\n\n${fenced(text)}`)
+  return [
+    `## ${plain(headline(run))}`,
+    linesOf(run)
+      .map((line) => `- ${plain(line)}`)
+      .join("\n"),
+    ...outputs,
+  ].join("\n\n")
+}
+
+export function verdictAsJson(run: StoredRun): object {
+  const { base, from } = run.subject ?? {}
+  return { verdict: VERDICTS[exitCodeOf(run)], base, baseCommit: from, ...runAsJson(run) }
+}
+
+/** A line on standard error for each command that takes a while, and for the review. */
+export function verifyProgress(): (run: StoredRun) => void {
+  const shown = new Set<string>()
+  return (run) => {
+    const commands = runningCommands(run).map(({ command, since }) => [`${since}`, `Running ${command}`])
+    const review = run.tasks.values().some(isUnderWay) ? [["review", `${run.reviewer} is reviewing`]] : []
+    for (const [key = "", line = ""] of [["start", `Comparing with ${run.subject?.base}`], ...commands, ...review]) {
+      if (!shown.has(key)) console.error(printable(line))
+      shown.add(key)
+    }
+  }
+}
+
+function headline(run: StoredRun): string {
+  return `Against ${run.subject?.base} (${run.subject?.from.slice(0, 10)}): ${VERDICTS[exitCodeOf(run)]}`
+}
+
+function linesOf(run: StoredRun): string[] {
+  const why = run.gate ? run.gate.skipped : "it was interrupted"
+  return [...(why ? [`The gate did not run: ${why}.`] : []), ...gateLines(run)]
+}
+
+function outputsOf({ gate, review }: StoredRun): [title: string, text: string][] {
+  const broken = (gate?.breakages ?? []).map(({ commands, output }): [string, string] => [
+    `${commands.join(", ")} fails`,
+    output,
+  ])
+  const proofs = review.findings.flatMap(({ proof, status }, index): [string, string][] =>
+    proof && status === "open"
+      ? [[`The test of finding ${index + 1}`, `${proof.patch}\n\n${proof.runs.result?.output}`.trim()]]
+      : [],
+  )
+  return [...broken, ...proofs]
+}

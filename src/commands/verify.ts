@@ -1,0 +1,26 @@
+import type { Command } from "./command.ts"
+
+export const verifyCommand: Command = {
+  name: "verify",
+  description: "Test and review this branch's change: /verify [--base REF] [--no-review] [what was asked]",
+  async run(text, sessionID, app) {
+    const [{ startRun }, { unattendedCall }] = await Promise.all([
+      import("../engine/start.ts"),
+      import("../headless/serve.ts"),
+    ])
+    const [, base] = /(?:^|\s)--base[= ]+(\S+)/.exec(text) ?? []
+    const request = text.replace(/(^|\s)--(base[= ]+\S+|no-review)/g, "").trim() || undefined
+    const review = /(^|\s)--no-review\b/.test(text) ? false : undefined
+    const agent = (await app.host.session(sessionID)).agent ?? (await app.host.defaults()).agent
+    const call = await unattendedCall(app, sessionID, agent)
+    const live = await startRun(
+      app,
+      { kind: "verify", title: "", tasks: [], verify: { base, request }, review },
+      call,
+      true,
+    )
+    // The result is shown when the run ends, which `opencode run` would not wait for.
+    if (app.host.headless) await live.done
+    return { show: `${live.run.id} compares this checkout with ${live.run.subject?.base}, and changes nothing.` }
+  },
+}

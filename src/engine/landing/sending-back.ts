@@ -1,0 +1,33 @@
+import type { CheckResult, Line } from "../../run/events.ts"
+import { dependantsOf, type TaskState } from "../../run/state.ts"
+import { failure } from "../../run/task.ts"
+import { describeFailure } from "../attempt/checks.ts"
+import { type Actor, record } from "../live.ts"
+import { lineWithout } from "./line.ts"
+
+/** Its child is told the `result`: at once or, where `staysOut` gives a reason, when the run is resumed. */
+export type Order = { state: TaskState; result?: CheckResult; protect?: string[]; staysOut?: string }
+
+/** Takes these tasks off the line, with those that need them, which wait their turn. Gives the ids of those it acted on. */
+export async function takeOff({ live, stop }: Actor, orders: Order[]): Promise<string[]> {
+  const { run } = live
+  const onLine = orders.map(({ state }) => state).filter(({ merged }) => merged)
+  const waiting = new Set(dependantsOf(run, onLine))
+  const due = orders.filter(({ state }) => !(state.merged && waiting.has(state)))
+  const line = onLine.length > 0 && (await lineWithout(await live.store(), run, run.line as Line, onLine))
+  stop.signal.throwIfAborted()
+
+  if (line) record(live, { type: "line", line })
+  for (const { state, result, protect, staysOut } of due) {
+    const { id: task } = state.task
+    if (result)
+      record(
+        live,
+        staysOut ? { type: "checked", task, result } : { type: "sent-back", task, commands: [], protect, result },
+      )
+    if (!staysOut) continue
+    const ending = failure("landing", `it stays out, since ${staysOut}.${result ? ` ${describeFailure(result)}` : ""}`)
+    record(live, { type: "finished", task, outcome: { ...ending, report: state.report, changes: state.changes } })
+  }
+  return due.map(({ state }) => state.task.id)
+}

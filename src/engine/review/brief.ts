@@ -1,0 +1,100 @@
+// What the reviewer is told: the user's words, the tasks, the judge's facts and the diff, but no writer's account.
+import againText from "../../../rules/review/again.md" with { type: "text" }
+import briefText from "../../../rules/review/brief.md" with { type: "text" }
+import { headOf } from "../../base/clip.ts"
+import { listed } from "../../base/format.ts"
+import { isSecretFile } from "../../base/secrets.ts"
+import { fairShares } from "../../base/share.ts"
+import { fill } from "../../base/template.ts"
+import { filePatches, startOfPatch } from "../../git/changes.ts"
+import type { Store } from "../../git/store.ts"
+import { pathsOf } from "../../git/trees.ts"
+import { fenceOutput } from "../../prompt/sanitizer.ts"
+import { findingLine, type ReviewRequest } from "../../run/review.ts"
+import { countedTasks, type Run, type TaskState } from "../../run/state.ts"
+import type { Range } from "../../run/task.ts"
+
+const MAX_DIFF = 60_000
+const MAX_PROMPTS = 12_000
+const MAX_TASKS = 40
+
+/** `unread` are the changed files that did not fit. */
+export async function briefFor(
+  store: Store,
+  run: Run,
+  request: ReviewRequest,
+  directory: string,
+): Promise<{ text: string; unread: string[] }> {
+  const { range, tasks, facts } = request
+  const states = tasks.map((id) => run.tasks.get(id) as TaskState)
+  const files = new Set(states.flatMap(({ changes }) => changes?.files ?? []))
+  const { diff, unread } = await diffOf(store, range, (path) => tasks.length === 0 || files.has(path))
+  const text = fill(briefText, {
+    directory,
+    request: fenceOutput(
+      run.request ?? "(Not known. Go by the tasks or the commits' messages, and by what the change means to do.)",
+    ),
+    tasks: tasksText(run, states),
+    facts: fenceOutput(facts.join("\n") || "The project has no checks."),
+    diff,
+    attribute: tasks.length > 1 ? ' task="ID"' : "",
+  })
+  return { text: text.replace(/\n\n\n\n/, "\n\n"), unread }
+}
+
+export async function followUpFor(
+  store: Store,
+  { review }: Run,
+  { again = [], range }: ReviewRequest,
+  directory: string,
+): Promise<string> {
+  const findings = review.findings.flatMap((finding, index) =>
+    again.includes(index) ? findingLine(finding, index) : [],
+  )
+  const { diff } = await diffOf(store, { from: review.readings.at(-1)?.range.to ?? range.from, to: range.to })
+  return fill(againText, { directory, findings: fenceOutput(findings.join("\n")), diff })
+}
+
+function tasksText(run: Run, states: TaskState[]): string {
+  if (states.length === 0) return ""
+  const shown = states.slice(0, MAX_TASKS)
+  const shares = fairShares(
+    shown.map(({ task }) => task.prompt.length),
+    MAX_PROMPTS,
+  )
+  const briefs = shown.map(
+    ({ task, changes }, index) =>
+      `Task "${task.id}", which changed ${listed(changes?.files ?? [])}:\n${headOf(task.prompt, shares[index] ?? 0)}`,
+  )
+  const others = countedTasks(run).filter((state) => state.task.canEdit && !state.items && !states.includes(state))
+  const rest = others.map(({ task }) => `"${task.id}" (${headOf(task.description ?? task.prompt, 100)})`)
+  return [
+    `The tasks that made it. They may be only a part of the request; what no task was given is a remark, not a fault:\n${fenceOutput(briefs.join("\n\n"))}`,
+    ...(rest.length > 0 ? [`Not part of this review, and perhaps not in the files: ${listed(rest)}.`] : []),
+  ].join("\n")
+}
+
+async function diffOf(
+  store: Store,
+  range: Range,
+  isWanted = (_path: string): boolean => true,
+): Promise<{ diff: string; unread: string[] }> {
+  const differences = (await store.differences(range.from, range.to)).filter(({ path }) => isWanted(path))
+  let room = MAX_DIFF
+  const patches = filePatches(await startOfPatch(store, range, differences)).filter(({ length }) => {
+    room -= length
+    return room >= 0
+  })
+  const heads = patches.map((patch) => patch.slice(0, patch.indexOf("\n")))
+  const isShown = (path: string): boolean =>
+    heads.some((head) => head.endsWith(` b/${path}`) || head.endsWith(JSON.stringify(`b/${path}`)))
+  const { true: secret = [], false: unread = [] } = Object.groupBy(
+    pathsOf(differences).filter((path) => !isShown(path)),
+    (path) => `${isSecretFile(path)}`,
+  )
+  const notes = [
+    ...(unread.length > 0 ? [`Changed too, and not shown for lack of room: ${listed(unread)}.`] : []),
+    ...(secret.length > 0 ? [`Changed too, and not to be read, since they may hold keys: ${listed(secret)}.`] : []),
+  ]
+  return { diff: [fenceOutput(patches.join("\n") || "Nothing."), ...notes].join("\n"), unread }
+}

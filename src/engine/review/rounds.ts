@@ -1,0 +1,214 @@
+// The review's part in the gate: asks for it, and sees each finding through to its end.
+import mendText from "../../../rules/review/mend.md" with { type: "text" }
+import proofText from "../../../rules/review/proof.md" with { type: "text" }
+import { listed } from "../../base/format.ts"
+import { fill } from "../../base/template.ts"
+import type { Store } from "../../git/store.ts"
+import type { CheckResult, Verdict } from "../../run/events.ts"
+import { type Finding, openFindings, type ReviewRequest } from "../../run/review.ts"
+import type { Run, TaskState } from "../../run/state.ts"
+import { type Evidence, evidenceOf, REVIEW_BY, succeeded, type Task } from "../../run/task.ts"
+import { namesText, verdictLine } from "../../run/verdicts.ts"
+import { retryProof } from "../../verify/proofs.ts"
+import { disputeOf } from "../../verify/review-answers.ts"
+import { isProse } from "../../verify/sides.ts"
+import { historyOf, type TaskStep } from "../evidence/history.ts"
+import { inGateWorkspace } from "../evidence/starting-tree.ts"
+import { takeOff } from "../landing/sending-back.ts"
+import { type Actor, type LiveRun, record } from "../live.ts"
+
+const MAX_ROUNDS = 2
+
+/** What the judge has passed. `evidence` is what the gate showed beyond the tasks' own checks. */
+export type Judged = { start: string; steps: TaskStep[]; verdicts: Verdict[]; evidence: Record<string, Evidence> }
+
+/** Asks for a review of the work that has had none, and says whether it did. */
+export async function askForReview({ live, stop }: Actor, judged: Judged): Promise<boolean> {
+  const { run } = live
+  const read = new Set(run.review.readings.flatMap(({ tasks }) => tasks))
+  const steps = judged.steps.filter(({ state }) => !read.has(state.task.id) && succeeded(state.outcome))
+  if (!run.reviewer || steps.every(({ files }) => files.every(isProse))) return false
+  const states = [...new Set(steps.map(({ state }) => state))]
+  const request = await requestFor(await live.store(), judged, states)
+  stop.signal.throwIfAborted()
+  requestReview(live, request)
+  return true
+}
+
+export function requestReview(live: LiveRun, request: ReviewRequest): void {
+  const { run } = live
+  let id = run.tasks.values().find(({ task }) => task.isReview)?.task.id ?? "review"
+  while (run.tasks.has(id) && !run.tasks.get(id)?.task.isReview) id += "-run"
+  const routes = request.tasks.flatMap(
+    (task) => run.tasks.get(task)?.routes.findLast(({ reviewer }) => !reviewer) ?? [],
+  )
+  const task: Task = {
+    id,
+    agent: run.reviewer as string,
+    description: "Review the change",
+    prompt: "",
+    needs: [],
+    checks: [],
+    maxIterations: 1,
+    isReview: true,
+    avoid: [...new Set(routes.map(({ model }) => model.model))],
+  }
+  record(live, { type: "review-requested", reviewer: task, request })
+}
+
+/** A reviewer that ended with no verdict holds nothing back, but what a test has shown stands. */
+function noteFailedReview(live: LiveRun): void {
+  const { request, findings } = live.run.review
+  if (!request) return
+  const { outcome } = live.run.tasks.values().find(({ task }) => task.isReview) ?? {}
+  const failure = outcome && "detail" in outcome ? outcome.detail : "the reviewer gave no verdict"
+  const rest = findings.map(
+    (finding, index): Finding =>
+      request.again?.includes(index) && finding.kind === "opinion" ? { ...finding, status: "withdrawn" } : finding,
+  )
+  record(live, { type: "reviewed", reading: { ...request, failure, remarks: "", unread: [] }, findings: rest })
+}
+
+/** Takes the open findings one step on. Says whether that has reopened or ended a task, which must be waited for. */
+export async function followFindings(actor: Actor): Promise<boolean> {
+  const { live, stop } = actor
+  const { run } = live
+  noteFailedReview(live)
+  const targetsOf = ({ task }: Finding): TaskState[] =>
+    [...run.tasks.values()].filter((state) =>
+      task ? state.task.id === task && canBeSentBack(state) : state.merged && state.merged.from !== state.merged.to,
+    )
+  if (!openFindings(run.review).some((finding) => targetsOf(finding).length > 0)) return false
+
+  const store = await live.store()
+  const history = await historyOf(store, run)
+  const tree = (await history.steps.at(-1)?.tree()) ?? history.start
+  const findings = structuredClone(run.review.findings)
+  const again: number[] = []
+  const blocking = new Map<TaskState, number[]>()
+  for (const [index, finding] of findings.entries()) {
+    const targets = finding.status === "open" ? targetsOf(finding) : []
+    if (targets.length === 0) continue
+    const { iterations: turns = 0, report = "" } = (finding.task && targets[0]) || {}
+    const { proof, heardAt, sentAt } = finding
+    const isNews = heardAt !== turns && (!finding.task || sentAt !== turns)
+    if (isNews) finding.dispute = disputeOf(report, index + 1)
+    if (isNews && proof) {
+      const result = await inGateWorkspace(actor, (trial) => retryProof(store, trial, tree, proof))
+      if (result?.passed) finding.status = "mended"
+      else proof.runs.result = result
+    }
+    if (finding.status !== "open") continue
+    if (isNews && (finding.dispute || !proof)) {
+      finding.heardAt = turns
+      again.push(index)
+    } else if (finding.dispute && finding.kind === "missing") finding.status = "disputed"
+    else for (const state of targets) blocking.set(state, [...(blocking.get(state) ?? []), index])
+  }
+
+  const writers = again.flatMap((index) => targetsOf(findings[index] as Finding))
+  const request =
+    again.length > 0 && (await requestFor(store, { ...history, verdicts: [], evidence: {} }, [...new Set(writers)]))
+  const orders = (request ? [] : [...blocking]).flatMap(([state, indexes]) => {
+    const own = indexes.map((index) => findings[index] as Finding)
+    const isOut = own.some(({ task, rounds }) => !task || rounds >= MAX_ROUNDS)
+    // Work in place cannot stay out.
+    if (isOut && !state.merged) return []
+    for (const finding of own)
+      Object.assign(finding, { sentAt: state.iterations, rounds: finding.rounds + Number(!isOut) })
+    const result = own.some(({ task }) => task) ? complaintOf(run, findings, indexes) : undefined
+    const why = `the review blocks it (finding ${listed(indexes.map((index) => String(index + 1)))}). To take it all the same, apply this task`
+    return [{ state, result, staysOut: isOut ? why : undefined }]
+  })
+  stop.signal.throwIfAborted()
+  if (!Bun.deepEquals(findings, run.review.findings)) record(live, { type: "reviewed", findings })
+  if (request) requestReview(live, { ...request, again })
+  await takeOff(actor, orders)
+  return Boolean(request) || orders.length > 0
+}
+
+/** The evidence of the tasks whose changes to tests the reviewer has accepted, or whose work it holds against them. */
+export async function evidenceAfterReview(store: Store, run: Run, judged: Judged): Promise<Record<string, Evidence>> {
+  const { readings, findings } = run.review
+  const states = readings.length > 0 ? [...new Set(judged.steps.map(({ state }) => state))] : []
+  const changes = await testChangesOf(store, judged, states)
+  const entries = states.flatMap((state): [string, Evidence][] => {
+    const { id } = state.task
+    const index = findings.findIndex(
+      ({ task = id, status }) => task === id && (status === "open" || status === "disputed"),
+    )
+    if (index >= 0) return [[id, { kind: "none", why: `finding ${index + 1} of the review is not settled` }]]
+    const evidence = evidenceIn(judged, state)
+    if (evidence?.kind !== "own-tests" || !evidence.otherwise) return []
+    const isAccepted = readings.some(
+      ({ verdict, testChanges, unread }) =>
+        verdict && testChanges[id] === changes[id] && !evidence.files.some((file) => unread.includes(file)),
+    )
+    return isAccepted ? [[id, { ...evidence.otherwise, accepted: true }]] : []
+  })
+  return Object.fromEntries(entries)
+}
+
+function canBeSentBack({ merged, task, outcome, moved }: TaskState): boolean {
+  return Boolean(merged) || (!task.isolate && succeeded(outcome) && moved?.to !== "out")
+}
+
+function evidenceIn({ evidence }: Judged, { task, outcome }: TaskState): Evidence | undefined {
+  return Object.hasOwn(evidence, task.id) ? evidence[task.id] : evidenceOf(outcome)
+}
+
+async function requestFor(store: Store, judged: Judged, states: TaskState[]): Promise<ReviewRequest> {
+  const { start, steps, verdicts } = judged
+  const facts = states.flatMap((state) => {
+    const evidence = evidenceIn(judged, state)
+    const said = [
+      evidence?.kind === "own-tests" &&
+        evidence.files.length > 0 &&
+        `changed existing tests or their config: ${listed(evidence.files)}`,
+      evidence?.kind === "own-tests" && evidence.gone && `removed or skipped the tests ${namesText(evidence.gone)}`,
+      evidence?.kind === "none" && `is not shown by any test: ${evidence.why}`,
+    ]
+    return said.flatMap((fact) => (fact ? `Task "${state.task.id}" ${fact}.` : []))
+  })
+  return {
+    range: { from: start, to: (await steps.at(-1)?.tree()) ?? start },
+    tasks: states.map(({ task }) => task.id),
+    facts: [...verdicts.map(verdictLine), ...facts],
+    testChanges: await testChangesOf(store, judged, states),
+  }
+}
+
+/** So that a change to a test which came after the review is not taken as accepted. */
+async function testChangesOf(store: Store, judged: Judged, states: TaskState[]): Promise<Record<string, string>> {
+  const doubted = states.flatMap((state) => {
+    const evidence = evidenceIn(judged, state)
+    return evidence?.kind === "own-tests" ? [{ id: state.task.id, ...evidence }] : []
+  })
+  const last = judged.steps.at(-1)
+  const versions = doubted.length > 0 && last ? await store.files(await last.tree()) : undefined
+  const hashOf = ({ files, gone }: (typeof doubted)[number]): string =>
+    Bun.hash(JSON.stringify(files.length > 0 ? files.map((file) => [file, versions?.get(file)]) : gone)).toString(36)
+  return Object.fromEntries(doubted.map((each) => [each.id, hashOf(each)]))
+}
+
+function complaintOf({ reviewer }: Run, findings: Finding[], indexes: number[]): CheckResult {
+  const texts = indexes.map((index) => {
+    const { claim, proof, kind } = findings[index] as Finding
+    if (!proof) return `Finding ${index + 1}, the reviewer's opinion: ${claim}`
+    const how = kind === "regression" ? "passed before your work, and fails with it" : "fails"
+    return fill(proofText, {
+      number: index + 1,
+      claim,
+      how,
+      command: proof.command,
+      output: proof.runs.result?.output ?? "",
+      patch: proof.patch,
+    })
+  })
+  return {
+    name: `${REVIEW_BY}${reviewer}, of the run`,
+    passed: false,
+    output: texts.join("\n\n"),
+    advice: fill(mendText),
+  }
+}
