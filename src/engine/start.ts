@@ -111,7 +111,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
   const { purse, usd = safety.budgetUsd, note } = await allowanceOf(app, caller, { ...request, byUser })
   const id = newRunID()
   await using ifRefused = new AsyncDisposableStack()
-  ifRefused.defer(() => removeTree(storeFolder(id)))
+  ifRefused.defer(() => removeTree(storeFolder(id)).catch(() => undefined))
   const { line, events = [] } = isolation
     ? await (await import("./landing/line.ts")).firstLine(id, isolation.landing, relayed).catch(notStarted)
     : {}

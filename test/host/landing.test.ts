@@ -1,11 +1,13 @@
 import { expect, test } from "bun:test"
-import { existsSync } from "node:fs"
+import { chmodSync, existsSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
 import { eachHost, shell, until } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { collect } from "../../harness/process.ts"
-import { answerTo, order, scriptTeam, spawnOrder, steps } from "./team.ts"
+import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
+
+const COMMITS = { land: "commits" }
 
 eachHost("landing", (host) => {
   const app = host.shared({ files: { "a.txt": "old\n" }, config: { snapshot: true } })
@@ -14,7 +16,7 @@ eachHost("landing", (host) => {
       app,
       Object.fromEntries(ids.map((id) => [id, steps([shell(`cp a.txt ${id}.txt`)], `Done.\nCommit: Add ${id}`)])),
     )
-    return ids.map((id) => ({ id, isolate: true, check: `cmp a.txt ${id}.txt` }))
+    return ids.map((id) => ({ id, check: `cmp a.txt ${id}.txt` }))
   }
 
   async function undoLastTurn(id: string) {
@@ -41,7 +43,7 @@ eachHost("landing", (host) => {
   test("work starts from uncommitted edits and arrives as such, and slash commands take it out and back", async () => {
     app.write({ "a.txt": "mine\n", ".opencode/rules.md": "Be kind.\n" })
     const session = await app.session()
-    expect(await answerTo(session, spawnOrder(writers("x", "y"), { land: "changes" }))).toContain("2 verified")
+    expect(await answerTo(session, spawnOrder(writers("x", "y")))).toContain("2 verified")
     expect([app.read("x.txt"), app.git("rev-list", "--count", "HEAD"), app.git("diff", "--cached")]).toEqual([
       "mine\n",
       "1",
@@ -59,9 +61,61 @@ eachHost("landing", (host) => {
     app.git("commit", "--message=Mine")
   })
 
+  test("a draft that the user types is seen by no check, and the work arrives beside it byte for byte", async () => {
+    app.write({ "dos.txt": "1\r\n2\r\n3\r\n4\r\n", "draft.txt": "whole\n", ".env": "KEY=hunter2\n" })
+    chmodSync(join(app.project, "dos.txt"), 0o600)
+    const work = steps([shell("printf '5\\r\\n' >> dos.txt; git show")])
+    scriptTeam(app, {
+      typed(request) {
+        app.write({ "dos.txt": "mine\r\n2\r\n3\r\n4\r\n", "draft.txt": "half typ" })
+        return work(request)
+      },
+    })
+    const session = await app.session()
+    const report = await answerTo(
+      session,
+      spawnOrder([{ id: "typed", check: "grep 5 dos.txt && grep whole draft.txt" }]),
+    )
+    expect(report).toMatch(/no part of the checks: dos.txt, draft.txt[\s\S]*typed: verified/)
+    const files = () => [
+      app.read("dos.txt"),
+      statSync(join(app.project, "dos.txt")).mode & 0o777,
+      app.read("draft.txt"),
+    ]
+    expect(files()).toEqual(["mine\r\n2\r\n3\r\n4\r\n5\r\n", 0o600, "half typ"])
+    expect(JSON.stringify(app.model.requests)).not.toContain("hunter2")
+
+    app.git("add", "dos.txt")
+    expect(await answerTo(session, order("agent_runs", { action: "undo" }))).toContain("Undone.")
+    expect(files()).toEqual(["mine\r\n2\r\n3\r\n4\r\n", 0o600, "half typ"])
+    expect(app.git("show", ":dos.txt")).not.toContain("5")
+    app.git("rm", "--force", "dos.txt")
+    for (const file of ["draft.txt", ".env"]) rmSync(join(app.project, file))
+  })
+
+  test("Esc leaves the user's files as they were, and a resume brings the work", async () => {
+    const status = app.git("status", "--short")
+    let isStopped = false
+    scriptTeam(app, {
+      first: steps([shell("echo 1 > first.txt")]),
+      second: (request) => (isStopped ? steps([shell("cp first.txt second.txt")])(request) : new Promise(() => {})),
+    })
+    const session = await app.session()
+    const turn = session.prompt(spawnOrder([{ id: "first" }, { id: "second", needs: ["first"] }]))
+    await until(() => requestsOf(app, "second").length > 0)
+    await session.abort()
+    await turn
+    await until(async () => (await startCli(app, ["runs"]).ended).stdout.includes(" cancelled, started"))
+    expect(app.git("status", "--short")).toBe(status)
+
+    isStopped = true
+    expect(await answerTo(session, order("agent_runs", { action: "resume" }))).toContain("2 done")
+    expect([app.read("first.txt"), app.read("second.txt"), requestsOf(app, "first").length]).toEqual(["1\n", "1\n", 2])
+  })
+
   test("commits are one a task, and the command line asks before it undoes them", async () => {
     const start = app.git("rev-parse", "HEAD")
-    expect(await answerTo(app.session(), spawnOrder(writers("p", "q")))).toContain("2 verified")
+    expect(await answerTo(app.session(), spawnOrder(writers("p", "q"), COMMITS))).toContain("2 verified")
     expect(app.git("log", "--format=%s", `${start}..`).split("\n").sort()).toEqual(["Add p", "Add q"])
     const asked = await startCli(app, ["undo"]).ended
     expect([asked.code, asked.stdout.includes("Remove the 2 commits"), app.read("p.txt")]).toEqual([1, true, "mine\n"])
@@ -71,7 +125,7 @@ eachHost("landing", (host) => {
 
   test("after OpenCode's own undo the user hears of that turn's commits, and undoing the run leaves a clean tree", async () => {
     const session = await app.session()
-    const runOf = async (id: string) => /run_\w+/.exec(await answerTo(session, spawnOrder(writers(id))))[0]
+    const runOf = async (id: string) => /run_\w+/.exec(await answerTo(session, spawnOrder(writers(id), COMMITS)))[0]
     const earlier = await runOf("kept")
     const [start, status] = [app.git("rev-parse", "HEAD"), app.git("status", "--short")]
     const run = await runOf("gone")

@@ -1,6 +1,6 @@
 // Slow: it makes many workspaces.
 import { describe, expect, test } from "bun:test"
-import { existsSync } from "node:fs"
+import { existsSync, readdirSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { gitVersion } from "../../../src/git/git.ts"
 import { subjectFor } from "../../../src/landing/messages.ts"
@@ -199,26 +199,25 @@ describe("commits", () => {
   })
 
   function hooked(settings: object, child: Parameters<typeof project>[1]) {
-    const made = project(FILES, child, settings)
+    const [made, marks] = [project(FILES, child, settings), scratchFolder()]
     writeScripts(join(made.folder, ".git"), {
       "hooks/pre-commit": "! git diff --cached | grep TODO || exit 1\necho tidy >> x; git add x",
-      "hooks/post-commit": 'touch "$0.ran"',
+      "hooks/post-commit": `touch '${marks}/posted'`,
       "hooks/commit-msg": 'echo "Change-Id: 1" >> "$1"',
-      sign: 'cat >/dev/null; echo >> "$0.ran"; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo SIGNATURE',
+      sign: `cat >/dev/null; mktemp '${marks}/signed.XXX' >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo SIGNATURE`,
     })
     made.git("config", "gpg.program", join(made.folder, ".git/sign"))
     made.git("config", "commit.gpgSign", "true")
-    return made
+    return { ...made, ran: () => readdirSync(marks).map((name) => name.split(".")[0]) }
   }
 
   test("run hooks and are signed once, and a hook's complaint goes back to the child", async () => {
     const made = hooked({}, ({ turn, write }) => write({ x: turn === 0 ? "TODO\n" : "done\n" }))
     expect(await made.spawn(isolated("x"), COMMITS)).not.toContain("skipped")
-    expect(existsSync(join(made.folder, ".git/hooks/post-commit.ran"))).toBe(false)
     expect(made.prompts[1]).toMatch(/\+TODO[\s\S]*hooks refused/)
     expect(made.git("cat-file", "commit", "HEAD")).toMatch(/gpgsig SIGNATURE[\s\S]*Change-Id: 1/)
     expect([made.read("x"), made.git("status", "--short"), made.git("branch")]).toEqual(["done\ntidy\n", "", "* main"])
-    expect(made.read(".git/sign.ran")).toBe("\n")
+    expect(made.ran()).toEqual(["signed"])
 
     made.git("tag", "--no-sign", "released")
     for (const action of ["undo", "apply"]) {
@@ -237,7 +236,7 @@ describe("commits", () => {
   test("say when the config had them skip hooks and signing", async () => {
     const made = hooked({ landing: { hooks: false } }, ownFile)
     expect(await made.spawn([{ id: "x" }], COMMITS)).toContain("hooks (pre-commit, commit-msg) and are not signed")
-    expect([made.read("x"), existsSync(join(made.folder, ".git/sign.ran"))]).toEqual(["1", false])
+    expect([made.read("x"), made.ran()]).toEqual(["1", []])
   })
 
   test.if(hasConfigHooks)("run a hook that git's config names, which changes do not", async () => {

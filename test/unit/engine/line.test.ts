@@ -186,13 +186,17 @@ describe("between a workspace and the checkout", () => {
 describe("a nested run", () => {
   function nesting(ending?: object) {
     const seen: boolean[] = []
-    const made = project({ a: "1" }, async (hands) => {
-      await ownFile(hands)
-      if (hands.name !== "outer") return
-      await drive({ app: made.app, call: hands.call }).spawn([{ id: "inner" }], { land: "commits" })
-      seen.push(...[hands.directory, made.folder].map((top) => existsSync(join(top, "inner"))))
-      return ending
-    })
+    const made = project(
+      { a: "1" },
+      async (hands) => {
+        await ownFile(hands)
+        if (hands.name !== "outer") return
+        await drive({ app: made.app, call: hands.call }).spawn([{ id: "inner" }], { land: "commits" })
+        seen.push(...[hands.directory, made.folder].map((top) => existsSync(join(top, "inner"))))
+        return ending
+      },
+      { agents: { worker: { permission: { spawn_agent: "allow" } } } },
+    )
     const inner = () => listRuns(made.app.project.repository).find(({ parent }) => parent).id
     return { ...made, seen, inner }
   }

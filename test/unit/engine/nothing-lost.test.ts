@@ -3,13 +3,19 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { memoryApp } from "../../../harness/memory-host.ts"
+import { storeFolder } from "../../../src/base/paths.ts"
 import { workspaceBounds } from "../../../src/hooks/workspace-bounds.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
-import { FAILED_TURN, meeting, project } from "./careless.ts"
+import { FAILED_TURN, meeting, project as projectWith } from "./careless.ts"
 import { drive } from "./drive.ts"
 
 const FILES = { "a.txt": "one\n", "b.txt": "two\n" }
 const IDENTITY = "-c user.name=C -c user.email=c@example.com"
+
+/** It lands commits, which show all that is taken for work, and in which no ignored file can arrive. */
+function project(files: Record<string, string>, child: Parameters<typeof projectWith>[1]) {
+  return projectWith(files, child, { landing: { default: "commits" } })
+}
 
 function keptFile(report: string, path: string): string {
   return readFileSync(join(report.match(/kept in (.*?)(?: instead)?:/)[1], path), "utf8")
@@ -49,7 +55,7 @@ describe("files that git ignores", () => {
       if (turn === 0) return sh("mkdir dist; echo draft > dist/report.md; echo half > a.txt").then(() => FAILED_TURN)
       found = await sh("cat dist/report.md a.txt")
     })
-    expect(await isolate({ id: "x" })).toMatch(/kept on branch[\s\S]*dist\/report.md/)
+    expect(await isolate({ id: "x" })).toMatch(/kept for apply[\s\S]*dist\/report.md/)
     await runs({ action: "resume" })
     expect(found).toBe("draft\nhalf")
   })
@@ -128,16 +134,17 @@ describe("a child that uses git", () => {
   ])("has %s kept on a named branch", async (_what, command) => {
     const { isolate, git, read } = project(FILES, ({ sh }) => sh(`${command}; echo new > a.txt`))
     const report = await isolate({ id: "x" })
-    const names = report.match(/(?<=left behind are kept on branch )\S+(?=\.)/g)
-    expect([names.map((name) => git("show", `${name}:c.txt`)), read("a.txt")]).toEqual([["work"], "new\n"])
+    const kept = [...report.matchAll(/left behind are kept on branch (\S+) in (.*)\./g)]
+    const texts = kept.map(([, name, store]) => git("-C", store, "show", `${name}:c.txt`))
+    expect([texts, read("a.txt"), git("branch")]).toEqual([["work"], "new\n", "* main"])
   })
 
   test("leaves no branch behind for a commit that it amended", async () => {
-    const { isolate, git, read } = project(FILES, ({ sh }) =>
+    const { isolate, read } = project(FILES, ({ sh }) =>
       sh(`${commit}; echo better > c.txt; git commit -qa --amend -m Mine`),
     )
-    await isolate({ id: "x" })
-    expect([read("c.txt"), git("branch")]).toEqual(["better\n", "* main"])
+    expect(await isolate({ id: "x" })).not.toContain("left behind")
+    expect(read("c.txt")).toBe("better\n")
   })
 
   test("cannot land the markers of a conflict that it concluded with git commit -am, after a resume either", async () => {
@@ -196,14 +203,16 @@ describe("a child that uses git", () => {
     ["stashes it", "git reset -q HEAD~1; git stash -q --all; git stash apply -q", 2],
   ])("cannot put a listed secret on any branch when it %s", async (_how, command, leftBranches) => {
     const files = { ...FILES, ".gitignore": ".env\n", ".worktreeinclude": ".env\n" }
-    const { isolate, git, folder, read } = project(files, ({ sh }) =>
+    const { isolate, git, folder, read, latest } = project(files, ({ sh }) =>
       sh(`echo new > a.txt; git add -f .env a.txt; git commit -qm All; ${command}`),
     )
     writeFiles(folder, { ".env": "KEY=1" })
     const report = await isolate({ id: "x", check: "grep new a.txt" })
     expect(report).toContain("x: verified")
     expect(report.match(/left behind/g) ?? []).toHaveLength(leftBranches)
-    expect([git("rev-list", "--all", "--objects").includes(".env"), read("a.txt")]).toEqual([false, "new\n"])
+    for (const repository of [folder, storeFolder(latest().id)])
+      expect(git("-C", repository, "rev-list", "--all", "--objects")).not.toContain(".env")
+    expect(read("a.txt")).toBe("new\n")
   })
 
   test("has the whole folder kept when it breaks the repository", async () => {
@@ -297,7 +306,7 @@ describe("another repository inside the workspace", () => {
     writeFiles(library.folder, { "lib.txt": "v2\n" })
     library.git("commit", "--all", "--message=Two")
     expect(await isolate({ id: "x", check: "grep v2 vendor/lib/lib.txt" })).toMatch(
-      /x: verified[\s\S]*run: git submodule update/,
+      /run: git submodule update[\s\S]*x: verified/,
     )
     expect(git("rev-parse", "HEAD:vendor/lib")).toBe(library.git("rev-parse", "HEAD"))
   })
@@ -313,37 +322,6 @@ describe("another repository inside the workspace", () => {
       expect(await sh(`git -C '${copy}' log --format=%s`)).toBe("Inner")
     },
   )
-})
-
-describe("a task's branch that the user takes up", () => {
-  const branchIn = (made: ReturnType<typeof project>) =>
-    made.git("branch", "--list", "--format=%(refname:short)", "ultra/*")
-
-  test("is neither moved nor deleted while it is checked out, and the work is kept", async () => {
-    const worktree = join(scratchFolder(), "look")
-    const made = project(FILES, async ({ sh }) => {
-      made.git("worktree", "add", worktree, branchIn(made))
-      await sh("echo new > a.txt")
-    })
-    const left = (await made.isolate({ id: "x" })).match(/left behind are kept on branch (\S+)\./)[1]
-    expect(made.git("-C", worktree, "rev-parse", "HEAD")).toBe(made.git("rev-parse", "main"))
-    expect([made.outcome("x").status, made.git("show", `${left}:a.txt`)]).toEqual(["failed", "new"])
-  })
-
-  test.each([
-    ["ends", undefined],
-    ["fails", FAILED_TURN],
-  ])("keeps a commit that they add during a turn that %s", async (_how, ending) => {
-    let theirs: string
-    const made = project(FILES, async ({ sh }) => {
-      theirs = made.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "The user's")
-      made.git("branch", "--force", branchIn(made), theirs)
-      return sh("echo new > a.txt").then(() => ending)
-    })
-    await made.isolate({ id: "x" })
-    expect(made.git("branch", "--contains", theirs)).toMatch(ending ? /\/x$/ : /\/x-yours$/)
-    expect(made.git("log", "--all", "--format=", "--patch", "--", "a.txt")).toContain("+new")
-  })
 })
 
 test("a new file lands in a folder that was copied but is not ignored", async () => {
@@ -418,14 +396,5 @@ describe("the user's checkout", () => {
     await isolate({ id: "x" })
     expect([seen, read(".opencode/skills/mine/SKILL.md")]).toEqual(["mine\nSKILL.md", "mine\n"])
     expect(outcome("x").changes.files).toEqual([".opencode/skills/ours/SKILL.md"])
-  })
-
-  test("has its version saved and the report says so, when a command reaches it all the same", async () => {
-    const { isolate, folder } = project(FILES, ({ sh }) =>
-      sh('echo theirs > "$(cat .git/objects/info/alternates)/../../a.txt"'),
-    )
-    writeFiles(folder, { "a.txt": "mine" })
-    const saved = (await isolate({ id: "x" })).match(/checkout changed.*a.txt was changed \(before: (.*)\)/)[1]
-    expect(readFileSync(saved, "utf8")).toBe("mine")
   })
 })
