@@ -231,7 +231,10 @@ export async function positionOf(directory: string, hasWriter: boolean): Promise
 }
 
 async function callerOf(app: App, call: ToolCall): Promise<Caller> {
-  return { ...(await identifyCaller(app, call.sessionID, call.agent)), permit: call.permit }
+  const caller = await identifyCaller(app, call.sessionID, call.agent)
+  // A session whose first message is a command has had no turn yet.
+  const usual = caller.model ? undefined : (await app.host.defaults()).model
+  return { ...caller, ...(usual && { model: { model: usual } }), permit: call.permit }
 }
 
 /** A child's runs count against its own, which bounds them whatever it asks for. */

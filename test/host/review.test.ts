@@ -50,7 +50,8 @@ allHosts("review", (host, { real, policy }) => {
 
   const breakByHand = () => {
     app.git("rm", "--force", "--ignore-unmatch", "test/proof.test.js")
-    app.git("commit", "--allow-empty", "--message=No proof")
+    writeFiles(app.project, { "lib.js": RIGHT })
+    app.git("commit", "--all", "--allow-empty", "--message=Right")
     writeFiles(app.project, { "lib.js": HARD_CODED })
     scriptTeam(app, { Review })
   }
