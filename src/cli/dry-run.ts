@@ -4,8 +4,9 @@ import { HOST_AGENTS, suggestName } from "../config/names.ts"
 import { currentSettings } from "../config/settings.ts"
 import { listedItems } from "../engine/fan-out.ts"
 import { placed } from "../engine/landing/place.ts"
-import { landModeFor, positionOf, type RunRequest } from "../engine/start.ts"
+import { landModeFor, positionOf, type RunRequest, reviewerFor } from "../engine/start.ts"
 import { canEdit, findAgent } from "../engine/validate.ts"
+import { defaultBranch } from "../git/merge-base.ts"
 import { loadAgents } from "../prompt/agents.ts"
 import { itemTasks } from "../run/fan-out.ts"
 import { inDependencyOrder } from "../run/graph.ts"
@@ -24,7 +25,7 @@ export async function preview(project: Project, request: RunRequest, json: boole
     ...task,
     canEdit: canEdit(findAgent(agents, task.agent) ?? { rules: [] }),
   }))
-  const hasWriter = named.some((task) => task.canEdit || task.isolate)
+  const hasWriter = Boolean(request.verify) || named.some((task) => task.canEdit || task.isolate)
   const land = landModeFor(request, undefined, config.landing.default)
   const { start } = await positionOf(directory, hasWriter)
   const planned = start ? placed(named, land) : named
@@ -35,6 +36,8 @@ export async function preview(project: Project, request: RunRequest, json: boole
     branch: request.branch,
     gate: start ? await gateOf(config, directory, checkout) : [],
     check: request.check,
+    verify: request.verify && { ...request.verify, base: request.verify.base ?? (await defaultBranch(checkout)) },
+    review: start && reviewerFor(config, request, agents),
   }
   if (json) return console.log(JSON.stringify({ tasks, ...run }, null, 2))
   const lines = [
@@ -44,8 +47,10 @@ export async function preview(project: Project, request: RunRequest, json: boole
         .filter(([, value]) => value && String(value))
         .map(([name, value]) => `  ${name}: ${value}`),
     ]),
+    run.verify && `Verifies the change against ${run.verify.base}`,
     ...run.gate.map((command) => `Gate: ${command}`),
     run.check && `At the end: ${run.check}`,
+    run.review && `Review by: ${run.review}`,
     run.land && `Lands as: ${[run.land, run.branch].join(" ").trim()}`,
     `Budget: ${formatCost(run.budgetUsd)}`,
   ]

@@ -27,7 +27,9 @@ export function hasTask(id: string | undefined): (run: Run) => boolean {
   return (run) => !id || run.tasks.has(id)
 }
 
-export function isResumable({ status, kind }: StoredRun): boolean {
+export function isResumable({ status, kind, subject, gate }: StoredRun): boolean {
+  // It would judge the same change again, whatever has been mended since.
+  if (subject && gate && !gate.skipped) return false
   return kind !== "fleet" && status !== "running" && status !== "succeeded"
 }
 

@@ -6,6 +6,7 @@ import { removeTree } from "../base/folders.ts"
 import { formatCost } from "../base/format.ts"
 import { storeFolder } from "../base/paths.ts"
 import { checkoutOf } from "../base/project.ts"
+import type { Config } from "../config/schema.ts"
 import { commitOf, tryGit } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
 import { atomically } from "../journal/database.ts"
@@ -58,7 +59,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
       caller,
       purse,
       budget: { usd, tokens: safety.budgetTokens },
-      reviewer: await reviewerFor(app, request),
+      reviewer: reviewerFor(app.config(), request, await app.host.agents()),
     }
     return (await import("./review/verification.ts")).startVerification(app, verify, call, terms)
   }
@@ -98,7 +99,10 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     tasks,
     check: request.check,
     setup: worktree.setup,
-    ...(isReviewed && { reviewer: await reviewerFor(app, request), request: usersWordsIn(call.sessionID) }),
+    ...(isReviewed && {
+      reviewer: reviewerFor(app.config(), request, await app.host.agents()),
+      request: usersWordsIn(call.sessionID),
+    }),
     ...isolation,
     ...position,
   }
@@ -200,10 +204,13 @@ export function landModeFor(
   return land ?? (branch ? "branch" : isRemote && usual === "changes" ? "commits" : usual)
 }
 
-async function reviewerFor({ config, host }: App, { review }: RunRequest): Promise<string | undefined> {
-  const { verify, disabled_agents } = config()
+export function reviewerFor(
+  { verify, disabled_agents }: Config,
+  { review }: RunRequest,
+  agents: { name: string }[],
+): string | undefined {
   if (!verify.review || review === false || disabled_agents.includes(DEFAULT_REVIEWER)) return undefined
-  return (await host.agents()).find(({ name }) => name === DEFAULT_REVIEWER)?.name
+  return agents.find(({ name }) => name === DEFAULT_REVIEWER)?.name
 }
 
 function notStarted(error: unknown): never {

@@ -275,10 +275,11 @@ export function needsGate(run: Run): boolean {
   )
 }
 
-/** All its tasks have ended, and their work is being judged. */
+/** All its tasks have ended, and their work is being judged or reviewed. */
 export function isAtGate(run: Run): boolean {
   const isPaused = run.pauses.some(({ to }) => to === undefined)
-  return run.endedAt === undefined && !isPaused && run.tasks.values().every(({ outcome }) => outcome) && needsGate(run)
+  const haveEnded = run.tasks.values().every(({ outcome, task }) => outcome || task.isReview)
+  return run.endedAt === undefined && !isPaused && haveEnded && needsGate(run)
 }
 
 /** Why the project's gate says nothing of the final tree, if it does not. */

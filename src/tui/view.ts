@@ -197,7 +197,7 @@ function effort({ ms, state: { usage } }: TaskRow): string {
 function tally(runs: Run[]): string {
   const states = runs.flatMap(talliedTasks)
   const counts = [...Map.groupBy(states, taskStatus)].map(([status, { length }]) => `${length} ${status}`)
-  return counts.join(", ") + (runs.some(isAtGate) ? ` · ${AT_GATE}` : "")
+  return [counts.join(", "), runs.some(isAtGate) && AT_GATE].filter(Boolean).join(" · ")
 }
 
 /** Models with no price go against the token budget, so that is shown where they are in use. */

@@ -4,9 +4,11 @@ import { join } from "node:path"
 import { isSecretFile } from "../base/secrets.ts"
 import { awayLabel } from "../engine/handling/diff.ts"
 import { chosenTasks } from "../engine/handling/pieces.ts"
+import { storeOf } from "../engine/landing/moves.ts"
 import { filePatches, patchOf } from "../git/changes.ts"
-import { type Difference, isSame } from "../git/trees.ts"
+import { type Difference, isSame, pathsOf, type Trees } from "../git/trees.ts"
 import type { Run, TaskState } from "../run/state.ts"
+import type { Range } from "../run/task.ts"
 import { type FilePatch, readFilePatch, unshown, withinLimit } from "./file-patch.ts"
 import { type Part, type Source, workOf } from "./work.ts"
 
@@ -32,9 +34,10 @@ type Change = Difference & { parts: Part[] }
 
 /** What a run or one task changed: from git while git still has it, otherwise what the journal kept. */
 export async function readWork(run: Run, task?: string): Promise<Work> {
+  if (run.subject && !task) return { files: withinLimit(await subjectOf(run, run.subject)), places: {} }
   const store = await mkdtemp(join(tmpdir(), "opencode-ultra-"))
   try {
-    const states = chosenTasks(run, task)
+    const states = chosenTasks(run, task).filter((state) => !state.task.isReview)
     const parts = await workOf(run, states, store)
     const partsOf = Map.groupBy(parts, ({ state }) => state)
     const files = states.flatMap((state) => fromJournal(run, state, partsOf.get(state) ?? []))
@@ -79,16 +82,29 @@ function layersOf(parts: Part[]): Change[][] {
   return [...layers.values()].map((layer) => [...layer.values()])
 }
 
+/** The change that a run verified, which is no task's. */
+async function subjectOf(run: Run, { from, to }: Range): Promise<FileDiff[]> {
+  const files = await storeOf(run)
+    .then(async (store) => patchesOf(store, await store.differences(from, to)))
+    .catch(() => [])
+  return files.map((file) => ({ ...file, tasks: [], source: "checkout" }))
+}
+
+function patchesOf(trees: Trees, differences: Difference[]): Promise<FilePatch[]> {
+  const paths = pathsOf(differences)
+  return patchOf(trees, differences).then(
+    (patch) => [
+      ...filePatches(patch).map(readFilePatch),
+      ...paths.filter(isSecretFile).map((path) => unshown(path, KEYS)),
+    ],
+    () => paths.map((path) => unshown(path, "Git no longer has this change.")),
+  )
+}
+
 async function fromGit(layer: Change[]): Promise<FileDiff[]> {
   const byPath = new Map(layer.map(({ path, parts }) => [path, parts]))
   const { trees } = (layer[0] as Change).parts[0] as Part
-  const files = await patchOf(trees, layer).then(
-    (patch) => [
-      ...filePatches(patch).map(readFilePatch),
-      ...[...byPath.keys()].filter(isSecretFile).map((path) => unshown(path, KEYS)),
-    ],
-    () => layer.map(({ path }) => unshown(path, "Git no longer has this change.")),
-  )
+  const files = await patchesOf(trees, layer)
   return files.map((file) => {
     const parts = byPath.get(file.path) ?? []
     const { source = "journal", away } = parts[0] ?? {}

@@ -1,5 +1,6 @@
 // Slow: it starts Chromium.
 import { describe, expect, test } from "bun:test"
+import { startCli } from "../../harness/cli.ts"
 import { allHosts, inMemory, shell, until, write } from "../../harness/index.ts"
 import { requestsOf, scriptTeam, spawnOrder, steps } from "../host/team.ts"
 import { chromiumPath } from "./chromium.ts"
@@ -140,6 +141,35 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await visit.click("Undo", "dialog")
       await visit.page.locator(".warnings", { hasText: "still in the checkout" }).waitFor({ state: "detached" })
       expect(app.read("notes.txt")).toBe("one\n")
+    })
+  })
+
+  inMemory("that verified someone's change", (host) => {
+    test("a finding stands beside its test and both runs, and the change can be read but not undone", async () => {
+      const ultra = { verify: { review: true, gate: "true" } }
+      const app = await host.sandbox({ files: { "lib.js": "exports.sum = (a, b) => a + b\n" }, ultra })
+      app.write({ "lib.js": "exports.sum = (a, b) => a - b\n" })
+      const proof = 'require("node:test")("adds", () => require("assert").equal(require("./lib.js").sum(1, 2), 3))\n'
+      const answer = "It subtracts.\n<proof>node --test sum.test.js</proof>\nBLOCK"
+      scriptTeam(app, { Review: steps([write("sum.test.js", proof)], answer) })
+      await startCli(app, ["verify"]).ended
+      const visit = await view(app)
+      const { page, open, sees, press, get, shots } = visit
+      await open()
+      await page.locator(".verdict.failure summary", { hasText: "Finding 1 (a regression)" }).press("Enter")
+      await sees(/sum\.test\.js.*\+require\("node:test"\)/s, "[aria-label='The test']")
+      await sees(/✓.*pass 1/s, "[aria-label='At the start']")
+      await sees(/✕.*fail 1/s, "[aria-label='On the result']")
+      await shots("finding")
+      expect(await get(`/runs/${await newestRun(visit)}/choices`)).toEqual({ actions: [] })
+      await press("v")
+      expect(await filesShown(visit)).toEqual(["lib.js"])
+
+      await startCli(app, ["verify", "--no-review"]).ended
+      await open(`#/runs/${await newestRun(visit)}`)
+      await sees("succeeded", ".page-head")
+      await sees("Gate `true` passes.", ".banners")
+      await shots("verified")
     })
   })
 

@@ -246,6 +246,9 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     await open(`#/runs/${team.latest().id}`)
     await sees("Not verified: `true` passed, but there is no evidence", ".task-panel")
     await open(`#/runs/${team.latest().id}/honest`)
-    await sees(/Evidence: fixed.*How the check fails without the change.*Landed as \w+\.\.\w+/s as any, ".task-panel")
+    await sees(
+      /Evidence: fixed.*How the check fails without the change.*Landed as uncommitted changes/s as any,
+      ".task-panel",
+    )
   })
 })

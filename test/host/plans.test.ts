@@ -26,19 +26,6 @@ inMemory("plans", (host) => {
     expect(existsSync(join(app.project, "hacked"))).toBe(false)
   })
 
-  test("the review plan looks from four angles and verifies each finding", async () => {
-    scriptTeam(app, {
-      Review: () => "Found a fault.",
-      Merge: () => '[{"place": "a.js:1", "claim": "leaks"}, {"place": "a.js:2", "claim": "races"}]',
-      A: ({ firstUser }) => (firstUser.includes("leaks") ? "CONFIRMED leak" : "REFUTED race"),
-      Write: () => "One finding stands.",
-    })
-    expect(await answerTo(app.session(), order("spawn_agent", { plan: "review" }))).toMatch(
-      /: 8 done ·[\s\S]*One finding stands/,
-    )
-    expect(requestsOf(app, "Write")[0].firstUser).toMatch(/CONFIRMED leak[\s\S]*REFUTED race/)
-  })
-
   test("the council plan asks each model", async () => {
     scriptTeam(app, { Tabs: ({ model }) => `${model} says yes`, Several: () => "Yes." })
     await answerTo(
@@ -77,6 +64,21 @@ allHosts("opencode-ultra run", (host, { policy, real }) => {
     expect([code, JSON.parse(stdout).status, app.read("src/it's b.js")]).toEqual([0, "succeeded", "let\n"])
     expect(JSON.parse(stdout).budgetUsd).toBe(3)
     expect([app.model.requests.length, app.model.titles.length]).toEqual([4, 0])
+  })
+
+  policy("a review in CI refuses an unknown base, and fails on a regression only when told to", async () => {
+    const app = await host.sandbox({ files: { "a.txt": "good\n" }, ultra: { verify: { gate: "grep good a.txt" } } })
+    app.write({ "a.txt": "bad\n" })
+    const review = (input: string) => startCli(app, ["run", "review", `--input=${input}`]).ended
+    expect(await review("base=mian")).toMatchObject({ code: 1, stderr: expect.stringContaining('no commit "mian"') })
+    expect(await review("base=main")).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("This change broke it"),
+    })
+    expect(await review("failOnBlocking=true")).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("verify the change anew"),
+    })
   })
 
   policy("stops cleanly on Ctrl-C, fails when a task fails, and resume runs only what is left", async () => {

@@ -1,5 +1,6 @@
 import { listed } from "../../base/format.ts"
 import { journal } from "../../journal/database.ts"
+import { openFindings } from "../../run/review.ts"
 import {
   allSucceeded,
   changedAt,
@@ -67,6 +68,7 @@ export function resumingInShell(run: Run): Resuming {
 
 /** Only what can work: a resume alone mends neither a mistyped glob nor a missing program. */
 export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): string[] {
+  if (run.subject && run.gate && !run.gate.skipped) return ["Mend what it found, then verify the change anew."]
   const unlisted = failedBy(run, "error").filter(({ task, items }) => task.each && "glob" in task.each && !items)
   const halted = countedTasks(run).filter((state) => state.halted)
   const ofHalted = new Set(halted.flatMap((state) => withItems(run, state)))
@@ -74,10 +76,11 @@ export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): stri
     failedBy(run, cause).filter((state) => !ofHalted.has(state) && !isExcused(run, state))
   const [unrunnable, blocked] = [othersFailedBy("environment"), othersFailedBy("blocked")]
   const disapproving = othersFailedBy("verdict")
-  // Work that was only in the user's way still has an answer that no check has rejected.
-  const { rejected = [], inTheWay = [] } = Object.groupBy(othersFailedBy("landing"), (state) =>
-    (run.tasks.get(state.picked?.winner ?? "") ?? state).answerStands ? "inTheWay" : "rejected",
-  )
+  const findings = openFindings(run.review)
+  const { rejected = [], inTheWay = [] } = Object.groupBy(othersFailedBy("landing"), (state) => {
+    const { answerStands, task } = run.tasks.get(state.picked?.winner ?? "") ?? state
+    return answerStands && !findings.some((finding) => (finding.task ?? task.id) === task.id) ? "inTheWay" : "rejected"
+  })
   const special = new Set([
     ...unlisted,
     ...disapproving,
@@ -98,8 +101,8 @@ export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): stri
   const held = heldTasks(run)
   const hangs = run.gate?.verdicts?.some(({ outcome }) => outcome === "timed-out")
   const checked = halted.find(({ task }) => commandsOf(task).length > 0)
-  const isBroken = Boolean(run.gate?.breakages.length)
-  const wasRed = isBroken && run.gate?.breakages.every((breakage) => breakage.wasRed)
+  const isBroken = Boolean(run.gate?.breakages.length || findings.length)
+  const wasRed = isBroken && findings.length === 0 && run.gate?.breakages.every((breakage) => breakage.wasRed)
   return [
     unlisted.length > 0 &&
       `A resume cannot change the \`each\` of ${ids(unlisted)}: start that again with it corrected.`,
@@ -113,7 +116,7 @@ export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): stri
     blocked.length > 0 &&
       `${ids(blocked)} gave up, so settle the reason first. Then ${plain} goes on from the work so far; if the check was at fault: ${withCheck(blocked[0]?.task.id)}.`,
     rejected.length > 0 &&
-      `The work of ${ids(rejected)} stays out, since it fails a check of the project. ${plain} has it mended from where it is. Only if the user wants it in spite of that: ${apply(rejected[0]?.task.id)}.`,
+      `The work of ${ids(rejected)} stays out, since a check or the review stands against it. ${plain} has it mended from where it is. Only if the user wants it in spite of that: ${apply(rejected[0]?.task.id)}.`,
     inTheWay.length > 0 &&
       `The work of ${ids(inTheWay)} passed, but could not be handed over. Once the user has cleared what is in its way, ${plain} brings it with no model call.`,
     canResume && `${plain} runs only what did not succeed.`,

@@ -18,8 +18,8 @@ const OUTLINED: Extent & { tasks: number } = { lines: 8, values: 30, tasks: MANY
 
 /** For example "2 verified, 1 working · $0.12". */
 export function progressLine(run: Run | StoredRun): string {
-  const gate = isAtGate(run) && (!("status" in run) || run.status === "running") ? ` · ${AT_GATE}` : ""
-  return `${statusCounts(run, talliedTasks(run))}${gate} · ${formatCost(run.spent.cost)}`
+  const gate = isAtGate(run) && (!("status" in run) || run.status === "running") && AT_GATE
+  return [statusCounts(run, talliedTasks(run)), gate, formatCost(run.spent.cost)].filter(Boolean).join(" · ")
 }
 
 export function orchestratorLine({ orchestrator }: Run): string | undefined {

@@ -75,7 +75,10 @@ test("--dry-run shows who is isolated, the gate, the budget and how work lands, 
     JSON.parse(dryRun(cwd, "plan.json", "--json")).tasks.flatMap(({ id, isolate }) => (isolate ? id : []))
   const { folder } = scratchRepository(files)
   expect([isolated(folder), isolated(scratchFolder(files))]).toEqual([["edit", "review"], []])
-  expect(dryRun(folder, "plan.json")).toEndWith("Gate: npm run test\nLands as: changes\nBudget: $2.00\n")
+  expect(dryRun(folder, "plan.json")).toEndWith(
+    "Gate: npm run test\nReview by: momus\nLands as: changes\nBudget: $2.00\n",
+  )
+  expect(dryRun(folder, "review")).toStartWith("Verifies the change against HEAD\nGate: npm run test\nReview by")
   expect(dryRun(folder, "typo.json")).toContain('no agent "hephastus". Did you mean "hephaestus"?')
 })
 

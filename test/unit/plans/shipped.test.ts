@@ -1,8 +1,9 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: plans use this syntax for their inputs
 import { expect, test } from "bun:test"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { packagePath } from "../../../src/base/paths.ts"
 import { readPlan } from "../../../src/plans/files.ts"
-import { resolveInputs, tasksOf } from "../../../src/plans/plan.ts"
+import { type Plan, planSchema, resolveInputs, tasksOf } from "../../../src/plans/plan.ts"
 import { runTasks } from "../../../src/tools/run-tasks.ts"
 import { scratchFolder, scratchRepository } from "../../scratch.ts"
 import { FAILED_TURN } from "../engine/careless.ts"
@@ -10,23 +11,25 @@ import { drive } from "../engine/drive.ts"
 
 const shipped = (name: string) => readPlan(packagePath("plans", `${name}.yaml`))
 
-/** Runs a plan's tasks on the memory host's one agent. */
-async function runPlan(name: string, inputs: object, child: (text: string, model: string) => unknown) {
+const ownReview = planSchema.parse({
+  inputs: { base: { default: "HEAD", mergeBase: true }, failOnBlocking: { default: false } },
+  agents: [{ id: "report", agent: "momus", prompt: "Review", mustApprove: "${failOnBlocking}" }],
+})
+
+/** Runs a plan's tasks on the memory host's read-only agent. */
+async function runPlan(plan: Plan, inputs: object, child: (text: string, model: string) => unknown) {
   const prompts: string[] = []
   const host = memoryApp(scratchFolder(), {}, async ({ text, model }) => {
     prompts.push(text)
     return child(text, model.model) as any
   })
-  const tasks = tasksOf(shipped(name), { ...inputs }).map((task) => ({ ...task, agent: "worker" }))
-  const report = await runTasks({ kind: "spawn", title: name, tasks }, host.call, host.app)
+  const tasks = tasksOf(plan, { ...inputs }).map((task) => ({ ...task, agent: "reader" }))
+  const report = await runTasks({ kind: "spawn", title: "Plan", tasks }, host.call, host.app)
   return { ...drive(host), report, prompts }
 }
 
 function reviewers(...reports: string[]) {
-  return (text: string) => {
-    if (text.startsWith("Merge")) return '[{"place": "a.js:1", "claim": "leaks"}]'
-    return /^(Review|A reviewer)/.test(text) ? "CONFIRMED" : reports.shift()
-  }
+  return () => reports.shift()
 }
 
 test("a review's base becomes the merge base, and one that git cannot use is refused", async () => {
@@ -39,7 +42,7 @@ test("a review's base becomes the merge base, and one that git cannot use is ref
   commit("Other")
   git("switch", "--create", "topic", fork)
   commit("Ours")
-  const baseFor = async (base?: string) => (await resolveInputs(shipped("review"), base ? { base } : {}, folder)).base
+  const baseFor = async (base?: string) => (await resolveInputs(ownReview, base ? { base } : {}, folder)).base
   expect([await baseFor("trunk"), await baseFor(), await baseFor("trunk...")]).toEqual([
     fork,
     git("rev-parse", "HEAD").trim(),
@@ -58,29 +61,29 @@ test.each([
   ["yes", ["No verdict.", "Now one.\nAPPROVE"], "succeeded"],
   ["true", ["None.", "Still none.", "Never."], "unfinished"],
 ])("with failOnBlocking=%p, a review that says %p has %s", async (failOnBlocking, reports, status) => {
-  const { latest } = await runPlan("review", failOnBlocking ? { failOnBlocking } : {}, reviewers(...reports))
+  const { latest } = await runPlan(ownReview, failOnBlocking ? { failOnBlocking } : {}, reviewers(...reports))
   expect(latest().status).toBe(status)
 })
 
 test("a blocking verdict is shown, and a resume cannot wear it down", async () => {
   const { report, runs, prompts } = await runPlan(
-    "review",
+    ownReview,
     { failOnBlocking: true },
     reviewers("It leaks.\nBLOCK", "APPROVE"),
   )
   expect(report).toMatch(/report did not approve[\s\S]*## report: failed \(verdict\)[\s\S]*It leaks/)
   expect(report).not.toContain('"resume"')
   expect(await runs({ action: "resume" })).toContain("failed (verdict)")
-  expect(prompts).toHaveLength(7)
+  expect(prompts).toHaveLength(1)
 })
 
 test("a switch that is neither on nor off is refused", () => {
-  expect(() => tasksOf(shipped("review"), { failOnBlocking: "ture" })).toThrow('must be true or false, not "ture"')
+  expect(() => tasksOf(ownReview, { failOnBlocking: "ture" })).toThrow('must be true or false, not "ture"')
 })
 
 test("a council gives a verdict from the models that answered", async () => {
   const { latest, prompts, report } = await runPlan(
-    "council",
+    shipped("council"),
     { question: "Tabs?", models: "a/one, a/two, x/none" },
     (text, model) =>
       model === "a/two" && text.startsWith("Tabs") ? { ...FAILED_TURN, text: "Half a thought" } : "Yes.",
@@ -91,7 +94,11 @@ test("a council gives a verdict from the models that answered", async () => {
 })
 
 test("a council that nobody answered fails, and asks for no verdict", async () => {
-  const { latest, outcome } = await runPlan("council", { question: "Tabs?", models: "a/one, a/two" }, () => FAILED_TURN)
+  const { latest, outcome } = await runPlan(
+    shipped("council"),
+    { question: "Tabs?", models: "a/one, a/two" },
+    () => FAILED_TURN,
+  )
   expect([latest().status, outcome("answers").status, outcome("verdict").status]).toEqual([
     "unfinished",
     "failed",

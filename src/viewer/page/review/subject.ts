@@ -25,7 +25,9 @@ export function workersOf(run: RunView, id?: string): TaskView[] {
     const winner = byID.get(state.picked?.winner ?? "") ?? state
     return [...new Set([winner, ...state.items.flatMap((item) => byID.get(item) ?? []).filter(isApplied)])]
   }
-  return (id === undefined ? run.tasks.filter(({ itemOf }) => !itemOf) : [byID.get(id)]).flatMap(expand)
+  return (
+    id === undefined ? run.tasks.filter(({ itemOf, task }) => !itemOf && !task.isReview) : [byID.get(id)]
+  ).flatMap(expand)
 }
 
 export function isContest({ task, items }: TaskView): boolean {

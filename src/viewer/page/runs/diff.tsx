@@ -122,7 +122,7 @@ export function Counts({ files }: { files: FileDiff[] }): VNode {
   )
 }
 
-function Lines({ path, patch }: { path: string; patch: string }): VNode | null {
+export function Lines({ path, patch }: { path: string; patch: string }): VNode | null {
   return useMemo(() => {
     const lines = diffLines(path, patch).map(({ kind, sign, number, tokens }, index) => (
       <span key={index} class={kind} data-line={number}>

@@ -44,7 +44,7 @@ export function RunPage({ id, route }: { id: string; route: Route }): VNode {
       <Deciding run={run} route={route} now={now}>
         <div class="run-body" ref={body} aria-busy={whole?.abridged}>
           <div class="run-overview">
-            <Graph {...shared} />
+            {tasks.length > 0 && <Graph {...shared} />}
             {run.status === "running" && <FinalChecks run={run} now={now} />}
             <Timeline {...shared} />
             <Costs run={run} />
@@ -101,9 +101,11 @@ function RunHeader({ run, now }: { run: RunView; now: number }): VNode {
         )}
       </div>
       <dl class="stats">
-        <Stat label="Tasks">
-          {statuses.length - left.length} <small>of {statuses.length} done</small>
-        </Stat>
+        {statuses.length > 0 && (
+          <Stat label="Tasks">
+            {statuses.length - left.length} <small>of {statuses.length} done</small>
+          </Stat>
+        )}
         <Stat label="Time">
           {formatDuration(runMs(run, now))} {paused > 0 && <small>and {formatDuration(paused)} paused</small>}
         </Stat>
