@@ -6,13 +6,14 @@ export type Ecosystem = "node" | "python" | "composer" | "bundler" | "go"
 
 const DECLARING_FILES: [Ecosystem, RegExp][] = [
   ["node", /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/],
+  ["node", /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|patches\/[^/]+\.(patch|diff))$/],
   [
     "python",
     /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.lock|([\w-]*requirements[^/]*|requirements\/[^/]+)\.txt)$/,
   ],
   ["composer", /(^|\/)composer\.(json|lock)$/],
   ["bundler", /(^|\/)Gemfile(\.lock)?$/],
-  ["go", /(^|\/)go\.(mod|sum)$/],
+  ["go", /(^|\/)go\.(mod|sum|work|work\.sum)$/],
 ]
 
 /** For files that also hold what no install depends on, such as scripts and the project's own version. */

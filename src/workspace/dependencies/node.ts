@@ -6,9 +6,12 @@ import { findManager, MANAGERS, type Manager, NPM, YARN_BERRY_UPDATE } from "./m
 import { dependencyNames, readManifest, stringsIn, tableAt } from "./manifests.ts"
 import type { Change, Files, Install, Marker, Source } from "./types.ts"
 
+/** Patches belong to the package that holds their folder. */
+const PATCHES = /(^|\/)(\.yarn\/)?patches$/
+
 export async function nodeInstalls({ checkout }: Source, { paths, after }: Change): Promise<Install[]> {
   const roots = new Set<string>()
-  for (const folder of new Set(paths.map(folderOf))) {
+  for (const folder of new Set(paths.map((path) => folderOf(path).replace(PATCHES, "")))) {
     const root = await installRoot(after, folder)
     if ((await firstWith(after, [root], ["package.json"])) === undefined) continue
     const isInstalled = ["node_modules", ".pnp.cjs"].some((name) => existsSync(join(checkout, root, name)))

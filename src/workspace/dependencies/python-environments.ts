@@ -1,5 +1,6 @@
 import { isAbsolute, join, posix, resolve } from "node:path"
 import { asShellText } from "../../base/shell-syntax.ts"
+import { poetryEnvironment } from "../environment/tools.ts"
 import { folderOf, foldersUp, holds } from "../paths.ts"
 import { firstWith, onDisk } from "./files.ts"
 import { matches } from "./markers.ts"
@@ -38,7 +39,7 @@ export async function copiedEnvironment(
 
 /** What is installed in each of the user's environments that the project in this folder may use. */
 export async function environmentMarkers(checkout: string, folder: string): Promise<Marker[]> {
-  const environments = [process.env.VIRTUAL_ENV ?? []].flat()
+  const environments = [process.env.VIRTUAL_ENV ?? poetryEnvironment(checkout) ?? []].flat()
   for (const above of foldersUp(folder)) {
     for (const pattern of ["*/pyvenv.cfg", ".*/*/pyvenv.cfg"]) {
       const found = await matches({ path: join(checkout, above), pattern })

@@ -49,8 +49,7 @@ async function recipeFor(checkout: string, change: Change, folder: string): Prom
   ]
   const extras = additions(before, after, "project", "optional-dependencies")
   const groups = additions(before, after, "dependency-groups")
-  if (await uses("uv.lock"))
-    return uv([...flags("--extra", [...extras.keys()]), ...flags("--group", [...groups.keys()])])
+  if (await uses("uv.lock")) return uv(await uvOptions(change, tableAt(after, "tool", "uv")))
   if (await uses("poetry.lock")) return poetry(flags("--extras", [...extras.keys()]), names.includes("poetry.lock"))
   const required = additions(before, after, "project").get("dependencies") ?? []
   const added = [required, ...extras.values(), ...groups.values()].flat()
@@ -62,6 +61,20 @@ async function recipeFor(checkout: string, change: Change, folder: string): Prom
     ...added.filter((requirement) => /^\w/.test(requirement)).map((requirement) => asShellText(requirement, "")),
   ]
   return words.length > 0 ? pip(words.join(" ")) : undefined
+}
+
+/** Without `--all-packages`, uv installs only what the top of a workspace needs. */
+async function uvOptions({ paths, before, after }: Change, settings: Table): Promise<string[]> {
+  const options = settings.workspace ? ["--all-packages"] : []
+  for (const folder of paths.filter((path) => posix.basename(path) === "pyproject.toml").map(folderOf)) {
+    const [old, now] = [
+      await readManifest(before, folder, "pyproject.toml"),
+      await readManifest(after, folder, "pyproject.toml"),
+    ]
+    options.push(...flags("--extra", [...additions(old, now, "project", "optional-dependencies").keys()]))
+    options.push(...flags("--group", [...additions(old, now, "dependency-groups").keys()]))
+  }
+  return [...new Set(options)]
 }
 
 /** Without `--inexact`, uv would remove the extras and tools that the user added. */

@@ -9,6 +9,7 @@ import { relativePath, skipUnreachable, statsOf } from "./files.ts"
 import { listIgnored, listIncluded } from "./listing.ts"
 import * as names from "./names.ts"
 import { holdsHome } from "./place.ts"
+import { poetryEnvironment } from "./tools.ts"
 
 export type Kind = "packages" | "python" | "build" | "included" | "skill"
 export type Lack = { path: string; reason: "too large" | "secret" | "other" }
@@ -113,7 +114,8 @@ function overlap(left: string[], right: string[]): string[] {
 }
 
 async function activatedEnvironment(checkout: string, choices: Choice[]): Promise<Choice[]> {
-  const named = process.env.VIRTUAL_ENV && resolve(process.env.VIRTUAL_ENV)
+  const hasOwn = choices.some(({ kind, path }) => kind === "python" && path === ".venv")
+  const named = process.env.VIRTUAL_ENV ? resolve(process.env.VIRTUAL_ENV) : !hasOwn && poetryEnvironment(checkout)
   const source = named && (await realPathOf(named))
   if (!source || source === checkout || !names.isPythonEnvironment(source)) return []
   if (choices.some((choice) => isInside(choice.source, source))) return []

@@ -1,10 +1,11 @@
-import { delimiter } from "node:path"
+import { delimiter, isAbsolute } from "node:path"
 import { environment } from "../../base/environment.ts"
 import type { Choice } from "./choice.ts"
 import { editablePaths } from "./editable.ts"
-import { movePath, movesFor } from "./moves.ts"
+import { movePath, movesFor, outsideEnvironment } from "./moves.ts"
 import type { Place } from "./place.ts"
 import { rewriter } from "./rewrite.ts"
+import { toolVariables } from "./tools.ts"
 
 const USER_FOLDERS = /^(HOME|USERPROFILE|(LOCAL)?APPDATA|XDG_.*|TMPDIR|TE?MP)$/i
 const PYTHON_PROJECT = /(^|\/)(pyproject\.toml|setup\.py|setup\.cfg)$/
@@ -16,10 +17,15 @@ export async function variablesFor(
   tracked: Set<string>,
 ): Promise<Record<string, string>> {
   const rewrite = rewriter(await movesFor(place, parts))
-  const variables: Record<string, string> = {}
-  for (const [name, value] of Object.entries(environment())) {
+  const variables = toolVariables(place, tracked)
+  for (const [name, value] of Object.entries(environment(variables))) {
     const rewritten = value && !USER_FOLDERS.test(name) && rewrite(Buffer.from(value))
     if (rewritten) variables[name] = rewritten.toString()
+  }
+  // Poetry takes an activated environment in place of its own, unless conda's base environment is active too.
+  if (parts.some(({ path }) => isAbsolute(path))) {
+    variables.VIRTUAL_ENV ??= outsideEnvironment(place)
+    if (process.env.CONDA_DEFAULT_ENV === "base") variables.CONDA_DEFAULT_ENV = ""
   }
   if (!tracked.values().some((path) => PYTHON_PROJECT.test(path))) return variables
 

@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test"
 import { cpSync, existsSync, rmSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { runShell } from "../../../src/base/shell.ts"
+import { treesOf } from "../../../src/git/trees.ts"
 import { installSteps } from "../../../src/workspace/dependencies/install.ts"
 import { noteLanding } from "../../../src/workspace/dependencies/landing.ts"
 import { type Rebuild, rebuildSteps } from "../../../src/workspace/dependencies/rebuild.ts"
@@ -53,7 +54,7 @@ function project(tree: Tree, parts: Record<string, Copy["parts"][number]["kind"]
     async land(work: Tree) {
       const from = git("rev-parse", "HEAD")
       await commit(checkout, work)
-      return noteLanding(checkout, from, git("rev-parse", "HEAD"))
+      return noteLanding(await treesOf(checkout, scratchFolder()), from, git("rev-parse", "HEAD"))
     },
   }
 }
@@ -108,6 +109,9 @@ describe("installing packages", () => {
     ["a new member", { "packages/新 b/package.json": { name: "b" } }],
     ["an override", { "package.json": { workspaces: ["./packages/*/"], overrides: { x: "2" } } }],
     ["the lock file", { "package-lock.json": { packages: { "node_modules/x": { version: "2" } } } }],
+    ["Yarn's settings", { ".yarnrc.yml": "nodeLinker: pnp" }],
+    ["a patch", { "patches/x+1.0.0.patch": "+new" }],
+    ["a patch of Yarn's", { ".yarn/patches/x.patch": "+new" }],
     ["a broken manifest", { "packages/a/package.json": "{ nope" }],
   ])("%s is installed at the top of the monorepo", async (_, work) => {
     const members = { "package.json": { workspaces: ["./packages/*/"] }, "packages/a/package.json": { name: "a" } }
@@ -188,6 +192,12 @@ describe("installing packages", () => {
       ["composer install --no-interaction", ""],
     ])
   })
+
+  test("a Go workspace is vendored as a whole", async () => {
+    const { task } = project({ "go.work": "use ./a", "a/go.mod": "", "vendor/modules.txt": "" }, { vendor: "packages" })
+    for (const work of [{ "a/go.mod": "require x v1" }, { "go.work": "use ./a\nuse ./b" }])
+      expect(await planned(await task(work))).toEqual([["go work vendor", ""]])
+  })
 })
 
 describe("installing into Python environments", () => {
@@ -235,6 +245,15 @@ describe("installing into Python environments", () => {
     const withPoetry = project({ "pyproject.toml": pyproject("1"), "poetry.lock": "", ...ENVIRONMENT }, COPIED)
     expect(await planned(await withPoetry.task({ "poetry.lock": "x = 1" }))).toEqual([
       [`CONDA_DEFAULT_ENV= VIRTUAL_ENV="$PWD"/'my env' poetry install --no-interaction`, ""],
+    ])
+  })
+
+  test("what a member of a uv workspace gains is installed", async () => {
+    const top = `${pyproject("1")}[tool.uv.workspace]\nmembers = ["lib"]\n`
+    const tree = { "pyproject.toml": top, "lib/pyproject.toml": pyproject("1"), "uv.lock": "", ...ENVIRONMENT }
+    const work = { "lib/pyproject.toml": `${pyproject("1", ', "b"')}[dependency-groups]\nlint = ["c"]\n` }
+    expect(await planned(await project(tree, COPIED).task(work))).toEqual([
+      [expect.stringMatching(/ uv sync --all-packages --group lint --inexact$/), ""],
     ])
   })
 
