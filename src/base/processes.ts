@@ -1,17 +1,19 @@
+import { readdir, readFile } from "node:fs/promises"
 import { codeOf } from "./errors.ts"
 
 /** A supervisor may start another process between our look and our signal. */
 const MAX_ROUNDS = 5
 
+const IS_LINUX = process.platform === "linux"
 const WITH_ENVIRONMENT = process.platform === "darwin" ? ["-xEww"] : ["xeww"]
 
 type Row = { parent: number; text: string }
 
 /** Ends this user's processes, except ours and its ancestors, where this variable is one of these single words. */
 export async function endProcessesWith(name: string, ...values: string[]): Promise<void> {
-  if (!Bun.which("ps")) return
+  if (!IS_LINUX && !Bun.which("ps")) return
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const marked = await processesWith(values.map((value) => `${name}=${value}`))
+    const marked = await (IS_LINUX ? markedInProc : markedByPs)(values.map((value) => `${name}=${value}`))
     if (marked.length === 0) return
     for (const pid of marked) killProcess(pid)
   }
@@ -26,7 +28,41 @@ function killProcess(pid: number): void {
   }
 }
 
-async function processesWith(variables: string[]): Promise<number[]> {
+/**
+ * The command, so that `endProcessesWith` also finds a daemon of its that overwrites its own environment, as Redis,
+ * PostgreSQL and nginx do. The mark is the limit on file locks, which is inherited and which Linux does not enforce.
+ */
+export function withMark(command: string, name: string, value: string): string {
+  return IS_LINUX ? `ulimit -Sx ${limitFor(`${name}=${value}`)} 2>/dev/null; ${command}` : command
+}
+
+function limitFor(variable: string): string {
+  return String(2 ** 40 + Number(BigInt(Bun.hash(variable)) % 2n ** 40n))
+}
+
+async function markedInProc(variables: string[]): Promise<number[]> {
+  const read = (pid: number, name: string): Promise<string> =>
+    readFile(`/proc/${pid}/${name}`, "latin1").catch(() => "")
+  const limits = variables.map(limitFor)
+  const isMarked = async (pid: number): Promise<boolean> => {
+    const environment = `\0${await read(pid, "environ")}`
+    if (variables.some((variable) => environment.includes(`\0${variable}\0`))) return true
+    // What has ended, or is not this user's, shows no environment at all.
+    return (
+      environment.length > 1 && limits.includes(/^Max file locks +(\d+)/m.exec(await read(pid, "limits"))?.[1] ?? "")
+    )
+  }
+  const pids = (await readdir("/proc").catch(() => [])).map(Number).filter(Boolean)
+  const marked = await Promise.all(pids.map(isMarked))
+  const found = new Set(pids.filter((_, index) => marked[index]))
+  for (let pid = process.pid; pid > 0 && found.size > 0; ) {
+    found.delete(pid)
+    pid = Number(/^PPid:\s*(\d+)/m.exec(await read(pid, "status"))?.[1])
+  }
+  return [...found]
+}
+
+async function markedByPs(variables: string[]): Promise<number[]> {
   const holds = (text: string): boolean => variables.some((variable) => `${text} `.includes(` ${variable} `))
   const suspects = [...(await listProcesses(WITH_ENVIRONMENT))].filter(([, { text }]) => holds(text))
   if (suspects.length === 0) return []

@@ -1,5 +1,5 @@
 import { environment } from "../base/environment.ts"
-import { endProcessesWith } from "../base/processes.ts"
+import { endProcessesWith, withMark } from "../base/processes.ts"
 import { runShell, type ShellOptions, type ShellResult } from "../base/shell.ts"
 import type { CheckResult } from "../run/events.ts"
 import { leaseHolding } from "../workspace/leases.ts"
@@ -44,6 +44,8 @@ export async function runCheckCommand(command: string, options: CommandOptions):
   }
   const [lease, isSetup] = [leaseHolding(directory), setupFrom !== undefined]
   const env = { ...lease?.variables, ...(isSetup && lease?.setupVariables), ...own }
+  const owner =
+    Object.entries((isSetup && lease?.setupVariables) || {})[0] ?? ([COMMAND_MARK, mark] as [string, string])
   let [since, start, watching] = [0, "", observe]
   const run = async (): Promise<ShellResult & Observed> => {
     ;[since, start] = [Date.now(), ""]
@@ -57,7 +59,7 @@ export async function runCheckCommand(command: string, options: CommandOptions):
     }
     await using leftovers = new AsyncDisposableStack()
     leftovers.defer(() => endProcessesWith(COMMAND_MARK, mark))
-    const result = await runShell(command, {
+    const result = await runShell(withMark(command, ...owner), {
       directory,
       timeoutMs,
       signal,
