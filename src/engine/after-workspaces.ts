@@ -21,8 +21,7 @@ export async function afterWorkspaces(live: LiveRun): Promise<void> {
   const stillNeeded = liveRuns().some((other) => other !== live && other.app.project.root === app.project.root)
   if (stillNeeded || !existsSync(poolOf(app.project))) return
   const pool = await realpath(poolOf(app.project))
-  // Not awaited: removing folders can take seconds, and the results are ready.
-  trimPool(pool, app.config().worktree.keepIdle, (directory) => releaseInstance(app, directory)).catch(warn)
+  await trimPool(pool, app.config().worktree.keepIdle, (directory) => releaseInstance(app, directory)).catch(warn)
   clearTimeout(releaseTimers.get(pool))
   releaseTimers.set(pool, setTimeout(() => releaseInstances(app, pool).catch(warn), KEEP_INSTANCES_MS).unref())
 }

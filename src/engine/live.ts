@@ -9,6 +9,7 @@ import { applyEvent } from "../run/fold.ts"
 import { countedMs, type Run, type TaskState, taskStatus } from "../run/state.ts"
 import { type Budget, type Ending, failure, type Spending } from "../run/task.ts"
 import type { CommandResult } from "../verify/command.ts"
+import type { Findings } from "../workspace/findings.ts"
 import type { Site } from "./attempt/site.ts"
 import type { Watchdog } from "./attempt/watchdog.ts"
 import type { Trials } from "./evidence/trials.ts"
@@ -46,6 +47,8 @@ export type LiveRun = Readonly<{
   lineQueue: LimitFunction
   gateQueue: LimitFunction
   trials: Trials
+  /** Cleared whenever a task that may have changed the checkout ends. */
+  findings: Findings
   /** The tasks that are mending a conflict in these files. */
   menders: Set<{ files: string[]; done: Promise<void> }>
   /** Has the scheduler look at the run again. */

@@ -20,6 +20,7 @@ export async function runTask(task: LiveTask): Promise<Outcome> {
     .then(() => success(state))
     .catch((error) => endingFor(task, error))
   task.seat.release()
+  if (!state.task.isolate) live.findings.clear()
   if (state.sessionID) {
     endWrites(state.sessionID)
     forgetSession(state.sessionID)

@@ -53,6 +53,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     lineQueue: pLimit(1),
     gateQueue: pLimit(1),
     trials: { results: new Map(), count: 0 },
+    findings: new Map(),
     menders: new Set(),
     changed: (event) => bearsOnNext(event) && lookSoon(),
     done: over.promise

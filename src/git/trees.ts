@@ -58,8 +58,20 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
   await mkdir(objects, { recursive: true, mode: 0o700 })
   const alternates = [own, ...alsoIn].map((folder) => JSON.stringify(folder)).join(delimiter)
   const env = { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates }
-  const writeTree = (options: GitOptions): Promise<string> => git(checkout, ["write-tree"], options)
-  const treeOf = (name: string): Promise<string> => git(checkout, ["rev-parse", `${name}^{tree}`], { env })
+  const writeTree = (options: GitOptions): Promise<string> => git(checkout, ["write-tree"], options).then(noteTree)
+  /** By the hash of a commit or of the tree itself. A ref may move. */
+  const knownTrees = new Map<string, string>()
+
+  async function treeOf(name: string): Promise<string> {
+    const tree = knownTrees.get(name) ?? (await git(checkout, ["rev-parse", `${name}^{tree}`], { env }))
+    if (/^[0-9a-f]{40,}$/.test(name)) knownTrees.set(name, tree)
+    return noteTree(tree)
+  }
+
+  function noteTree(tree: string): string {
+    knownTrees.set(tree, tree)
+    return tree
+  }
 
   /** With no tree it starts as the real index, which spares hashing the files that have not changed. */
   async function withIndex<T>(tree: string | undefined, use: (options: GitOptions) => Promise<T>): Promise<T> {

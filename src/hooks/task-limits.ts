@@ -52,7 +52,7 @@ export const taskLimits: Hook = {
     return { response }
   },
 
-  async beforeTool({ sessionID, tool, input, writes }, app) {
+  async beforeTool({ sessionID, tool, input, reads, writes }, app) {
     if (tool === "task") {
       const refusal = depthRefusal(app, (await ancestorsOf(app.host, sessionID)).length)
       return refusal ? { refusal } : undefined
@@ -69,6 +69,7 @@ export const taskLimits: Hook = {
       if (refusal) return { refusal }
       if (command !== undefined || writes.length > 0) await site?.beforeChange(writes, command)
       else if (!READING_TOOLS.includes(tool)) await site?.beforeChange([], "")
+      else await site?.beforeRead?.(reads)
     }
     const refusal = staleWriteRefusal(task, sessionID, writes)
     return refusal ? { refusal } : undefined

@@ -15,7 +15,7 @@ export type LeftOut = {
  * commit always has the same counterpart, so one that was saved before is recognised.
  */
 export async function withoutLeftOut(directory: string, tip: string, leftOut: LeftOut): Promise<string> {
-  if (leftOut.leaveOut.length === 0) return tip
+  if (leftOut.leaveOut.length === 0 || tip === leftOut.base) return tip
   const own = ["--ignore-missing", tip, "--not", leftOut.base, "--alternate-refs", "--"]
   const listing = ["log", "-z", "-c", "--root", "--format=", "--name-only", "--no-renames", "--ignore-submodules=none"]
   if (among(await gitList(directory, [...listing, ...own]), leftOut).length === 0) return tip
@@ -38,7 +38,7 @@ export async function withoutLeftOut(directory: string, tip: string, leftOut: Le
 export async function unstage(directory: string, commit: string, leftOut: LeftOut, index?: GitOptions): Promise<void> {
   const { base, leaveOut } = leftOut
   if (leaveOut.length === 0) return
-  const start = (await tryGit(directory, ["merge-base", commit, base])).stdout.trim() || base
+  const start = (commit !== base && (await tryGit(directory, ["merge-base", commit, base])).stdout.trim()) || base
   const files = among(await stagedSince(directory, [start], index), leftOut)
   const args = ["--literal-pathspecs", "reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", start]
   if (files.length > 0) await git(directory, args, { ...index, ...pathInput(files) })

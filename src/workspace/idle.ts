@@ -1,6 +1,9 @@
-import { emptyFolder } from "../base/folders.ts"
+import { existsSync } from "node:fs"
+import { mkdir, readdir, rename } from "node:fs/promises"
+import { dirname, join } from "node:path"
+import { emptyFolder, removeTree } from "../base/folders.ts"
 import { evict, tryEvict } from "./leasing.ts"
-import { type Slot, slotsIn, trySlot } from "./pool.ts"
+import { type Slot, slotsIn, trashOf, trySlot } from "./pool.ts"
 
 const IDLE_DAYS = 7
 
@@ -23,8 +26,28 @@ export async function trimPool(
     if (Date.now() - slot.usedAt < IDLE_DAYS * 86_400_000 && ++kept <= keep) continue
     if (!(await tryEvict(slot))) continue
     await freeing?.(slot.directory)
+    await moveToTrash(slot)
     await freeWorkspace(slot)
   }
+  if (existsSync(trashOf(pool))) await removeInBackground(trashOf(pool))
+}
+
+/** It takes a moment, so that a process which is about to end leaves no workspace half removed. */
+async function moveToTrash({ directory, state }: Slot): Promise<void> {
+  const trash = trashOf(dirname(directory))
+  await mkdir(trash, { recursive: true })
+  for (const folder of [directory, state].filter((each) => existsSync(each))) {
+    // What cannot be moved is removed in place.
+    for (const name of await readdir(folder))
+      await rename(join(folder, name), join(trash, crypto.randomUUID())).catch(() => {})
+  }
+}
+
+/** This outlasts `opencode run`, and keeps no result waiting. */
+async function removeInBackground(folder: string): Promise<void> {
+  if (process.platform === "win32") return removeTree(folder)
+  const script = 'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }'
+  Bun.spawn(["sh", "-c", script, folder], { stdio: ["ignore", "ignore", "ignore"], detached: true }).unref()
 }
 
 /** The empty folder stays, because the hosts' sessions and OpenCode 2's file watchers are bound to it. */

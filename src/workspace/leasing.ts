@@ -1,9 +1,10 @@
+import { readFile } from "node:fs/promises"
 import { join } from "node:path"
 import { endProcessesWith } from "../base/processes.ts"
 import type { Project } from "../base/project.ts"
 import { tryGit } from "../git/git.ts"
 import { type Lease, leases } from "./leases.ts"
-import { allPools, markUsed, type Slot, slotsIn, stateOf, takeSlot, trySlot } from "./pool.ts"
+import { allPools, markUsed, removeStrays, type Slot, slotsIn, stateOf, takeSlot, trySlot } from "./pool.ts"
 import { freePort, releasePort } from "./ports.ts"
 import { endTenancy, tenancyAt } from "./tenancy.ts"
 
@@ -18,7 +19,7 @@ export async function leaseWorkspace(project: Project, preferred?: string): Prom
   const slot = undo.use(await takeVacantSlot(project, preferred))
   const { directory, state } = slot
   const touch = (): Promise<void> => markUsed(slot, project.checkout ?? project.root)
-  await touch()
+  await Promise.all([touch(), removeStrays(slot)])
   const port = undo.adopt(await freePort(), releasePort)
   undo.defer(async () => {
     leases.delete(lease)
@@ -94,7 +95,8 @@ function setupMarkOf(directory: string): string {
 }
 
 /** Should OpenCode 1 start in a folder whose `origin` a child changed, it would move the user's sessions to that project. */
-function forgetOrigin(directory: string): Promise<unknown> {
+async function forgetOrigin(directory: string): Promise<void> {
   const config = join(directory, ".git", "config")
-  return tryGit(join(directory, ".."), ["config", "--file", config, "--remove-section", "remote.origin"])
+  if (!/^\s*url\s*=/im.test(await readFile(config, "utf8").catch(() => ""))) return
+  await tryGit(join(directory, ".."), ["config", "--file", config, "--remove-section", "remote.origin"])
 }

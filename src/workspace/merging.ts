@@ -1,7 +1,9 @@
 import { join } from "node:path"
-import { commitOf, committingAs, gitList, type Identity, tryGit } from "../git/git.ts"
+import { committingAs, gitList, type Identity, tryGit } from "../git/git.ts"
+import { headOf, mergeHeadOf } from "./head.ts"
 
 const MARKER = "^(<{7}|>{7}) "
+const MERGED_FILES = ["log", "-z", "--merges", "-c", "--format=", "--name-only", "--ignore-missing"]
 
 export type Merge = { commit: string; message: string; identity: Identity; noFastForward?: boolean }
 
@@ -30,18 +32,8 @@ export async function unresolvedFiles(
 ): Promise<string[]> {
   const [unmerged, merging, concluded] = await Promise.all([
     differing(directory, "--diff-filter=U"),
-    commitOf(directory, "MERGE_HEAD"),
-    gitList(directory, [
-      "log",
-      "-z",
-      "--merges",
-      "-c",
-      "--format=",
-      "--name-only",
-      "--ignore-missing",
-      "HEAD",
-      `^${base}`,
-    ]),
+    mergeHeadOf(directory),
+    (await headOf(directory)) === base ? [] : gitList(directory, [...MERGED_FILES, "HEAD", `^${base}`]),
   ])
   const underWay = merging ? (await differing(directory, "HEAD")).intersection(await differing(directory, merging)) : []
   const combined = new Set([...unmerged, ...underWay, ...concluded])

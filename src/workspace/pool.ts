@@ -1,17 +1,21 @@
 import { existsSync } from "node:fs"
 import { mkdir, readdir, realpath, stat, writeFile } from "node:fs/promises"
-import { basename, join } from "node:path"
+import { basename, dirname, join } from "node:path"
+import { removeTree } from "../base/folders.ts"
 import { tryLock } from "../base/lock.ts"
 import { workspacesFolder } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
 
 const STATE = ".state"
+/** A pool's name is a CRC in base 36. */
+const POOL = /^[0-9a-z]{1,7}$/
+const TRASH = ".trash"
 
 /** A folder of the pool, held by one user at a time. `state` is a folder beside it that no child works in. */
 export type Slot = Disposable & { directory: string; state: string }
 
 export async function allPools(): Promise<string[]> {
-  const names = await readdir(workspacesFolder()).catch(() => [])
+  const names = (await readdir(workspacesFolder()).catch(() => [])).filter((name) => POOL.test(name))
   return Promise.all(names.map((name) => realpath(join(workspacesFolder(), name))))
 }
 
@@ -40,6 +44,27 @@ export async function takeSlot(project: Project, preferred?: string): Promise<Sl
     const slot = trySlot(directory)
     if (slot) return slot
   }
+}
+
+/** Removes what a task put above its workspace. Tools would find a `../node_modules` from there, and not from the checkout. */
+export async function removeStrays({ directory }: Slot): Promise<void> {
+  const pool = dirname(directory)
+  // The links there are to OpenCode's config, and are tended with it.
+  const entries = await readdir(pool, { withFileTypes: true })
+  const names = entries.flatMap((entry) => (entry.isSymbolicLink() ? [] : entry.name))
+  // A slot's state is made before anything else of it.
+  const isSlots = (name: string): boolean => existsSync(stateOf(join(pool, name.split(".")[0] as string)))
+  const strays = [
+    ...names.filter((name) => name !== TRASH && !isSlots(name)).map((name) => join(pool, name)),
+    // No more than this, since the user may have linked that folder to one that holds other things.
+    join(workspacesFolder(), "node_modules"),
+  ]
+  await Promise.all(strays.map(removeTree))
+}
+
+/** Holds the files of a pool's freed workspaces while they are being removed. */
+export function trashOf(pool: string): string {
+  return join(pool, TRASH)
 }
 
 /** Undefined while the folder is in use, or when it is none of a pool's. */

@@ -1,17 +1,22 @@
 import { existsSync, statSync } from "node:fs"
 import { cp, readFile, rm } from "node:fs/promises"
 import { join, posix, resolve } from "node:path"
+import pLimit from "p-limit"
 import writeFileAtomic from "write-file-atomic"
 import { emptyFolder, removeTree } from "../base/folders.ts"
 import { commitOf, git, gitList, type Identity } from "../git/git.ts"
 import { respelledFiles } from "../git/spelling.ts"
 import { copyObjects } from "../git/store.ts"
+import { type Findings, lately } from "./findings.ts"
 import { addPatterns, exactly, type Head, readSource, writeGitFolder } from "./git-folder.ts"
 
 const GITLINK = "160000"
 
 /** In a project that forgot to ignore them, these would be committed as a child's work. */
 const NEVER_WORK = ["node_modules", "__pycache__"]
+
+/** Each uses every core. In turn, the first child has its files in a fraction of the time that all take. */
+const wholeCheckouts = pLimit(1)
 
 /** One repository of a workspace: its top, with the path "", or a submodule. */
 export type Repository = { path: string; commit: string; identity: Identity }
@@ -20,15 +25,16 @@ export type Checkouts = {
   repositories: Repository[]
   /** Submodules that stay empty, because the user's copy lacks their commit. */
   missing: string[]
-  savedIndexes: string[]
+  /** Each repository's own, and the copy that is saved for the next use. */
+  indexes: string[]
 }
 
-type Folders = { checkout: string; directory: string; state: string }
+type Folders = { checkout: string; directory: string; state: string; findings?: Findings }
 
 /** Puts a workspace's tracked files at a commit, and its submodules at theirs. Only what differs is written. */
 export async function checkOut(folders: Folders, head: Head, path = ""): Promise<Checkouts> {
   const [source, directory] = [join(folders.checkout, path), join(folders.directory, path)]
-  const from = await readSource(source)
+  const from = await lately(folders.findings, source, () => readSource(source))
   const { identity, settings } = from
   await writeGitFolder(from, directory, head)
   // A copy that no child could reach, so that its record of the files' times can be trusted.
@@ -40,8 +46,10 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
   const [saved, index] = [savedIf(isSparse), join(directory, ".git", "index")]
   // Once a checkout is no longer sparse, git would never write the files that its old index skips.
   await rm(savedIf(!isSparse), { force: true })
-  if (existsSync(saved)) await cp(saved, index, { preserveTimestamps: true })
-  const [entries] = await Promise.all([foldersIn(directory, head.commit), git(directory, ["reset", "-q", "--hard"])])
+  const isUsed = existsSync(saved)
+  if (isUsed) await cp(saved, index, { preserveTimestamps: true })
+  const reset = (): Promise<string> => git(directory, ["reset", "-q", "--hard"], { settings: ["checkout.workers=0"] })
+  const [entries] = await Promise.all([foldersIn(directory, head.commit), isUsed ? reset() : wholeCheckouts(reset)])
   if ((await respelledFiles(directory)).length > 0) throw new Error("The last task changed the case of a name.")
   await cp(index, saved, { preserveTimestamps: true })
   const tracked = new Set(entries.map((entry) => posix.basename(entry.path)))
@@ -54,7 +62,7 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
   const result: Checkouts = {
     repositories: [{ path, commit: head.commit, identity }],
     missing: [],
-    savedIndexes: [saved],
+    indexes: [saved, index],
   }
   for (const { mode, hash, path: name } of entries) {
     const [theirs, ours, below] = [join(source, name), join(directory, name), posix.join(path, name)]
@@ -63,10 +71,10 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
     if (mode !== GITLINK || !existsSync(ours)) continue
     const isInitialised = existsSync(join(theirs, ".git"))
     if (isInitialised && (await commitOf(theirs, hash))) {
-      const { repositories, missing, savedIndexes } = await checkOut(folders, { commit: hash }, below)
+      const { repositories, missing, indexes } = await checkOut(folders, { commit: hash }, below)
       result.repositories.push(...repositories)
       result.missing.push(...missing)
-      result.savedIndexes.push(...savedIndexes)
+      result.indexes.push(...indexes)
     } else {
       await emptyFolder(ours)
       if (isInitialised) result.missing.push(below)
@@ -79,9 +87,9 @@ export async function checkOut(folders: Folders, head: Head, path = ""): Promise
  * Git reads a file again unless it is from an earlier second than the index, as much of a fresh checkout is not. Dating
  * the index now spares the next use that, and is true only until a command has run in the workspace.
  */
-export async function redateIndex(saved: string): Promise<void> {
+export async function redateIndex(index: string): Promise<void> {
   // Written anew, because the clock that dates files may lag behind ours.
-  await writeFileAtomic(saved, await readFile(saved), { fsync: false })
+  await writeFileAtomic(index, await readFile(index), { fsync: false })
 }
 
 /** The user's submodules, nested ones too, by whether they are checked out. */

@@ -2,8 +2,9 @@ import { join, posix } from "node:path"
 import { removeTree } from "../base/folders.ts"
 import { commitOf, currentRef, git, isAncestor, pathInput, tryGit } from "../git/git.ts"
 import { differencesBetween } from "../git/trees.ts"
-import { ignoredState, madeSince } from "./environment/made.ts"
+import { madeSince } from "./environment/made.ts"
 import { borrowsObjects, readSource, writeGitFolder } from "./git-folder.ts"
+import { headOf, mergeHeadOf } from "./head.ts"
 import { withoutLeftOut } from "./history.ts"
 import { type Kept, keptFiles, updateKept, writeWork } from "./kept.ts"
 import { keepLeftCommits } from "./left-commits.ts"
@@ -45,7 +46,7 @@ export function saveUnfinished(work: Work): Promise<void> {
   return updateKept(work.keptFolder, work.checkout, async (kept) => {
     await Promise.all(work.repositories.map(({ path }) => removeIndexLock(join(work.directory, path))))
     await restoreGitFolder(work)
-    const merging = await commitOf(work.directory, "MERGE_HEAD")
+    const merging = await mergeHeadOf(work.directory)
     await commitWork(work, `Unfinished: ${work.message.split("\n")[0]}`, kept)
     await publish(work, kept, !merging)
   })
@@ -112,7 +113,6 @@ async function commitWork(work: Work, message: string, kept: Kept): Promise<Obst
   const ignored = await wantedIgnoredFiles(work)
   await commitAll(directory, { base, message, leaveOut, ignored, identity: topOf(work).identity })
   await keepIgnoredFiles(work, kept)
-  work.ignored = await ignoredState(placeOf(work))
   if (submodules.length > 0) return { kind: "submodule", paths: submodules }
   return nested.length > 0 ? { kind: "nested", paths: nested } : undefined
 }
@@ -163,7 +163,7 @@ async function mergeIn(work: Work, commit: string): Promise<string[]> {
 
 async function saveHead(work: Work): Promise<void> {
   const { directory, checkout, store, branch, base, published } = work
-  const commit = await git(directory, ["rev-parse", "HEAD"])
+  const commit = (await headOf(directory)) as string
   if (commit !== published) await sendCommit(directory, work, commit, base)
   if (store) await writeWork(work.keptFolder, { base, commit })
   else await git(checkout, ["update-ref", `refs/heads/${branch}`, commit, published])

@@ -4,7 +4,7 @@ import { join, posix } from "node:path"
 import { createBranch } from "../git/branches.ts"
 import { commitOf, git, gitList, tryGit } from "../git/git.ts"
 import { statsOf } from "./environment/files.ts"
-import { madeSince } from "./environment/made.ts"
+import { lookAgain, madeSince } from "./environment/made.ts"
 import { DEPENDENCIES } from "./environment/names.ts"
 import { stagedSince } from "./history.ts"
 import { type Kept, keepCopies, keptFiles, readKept, restoreCopies } from "./kept.ts"
@@ -37,7 +37,8 @@ export async function wantedIgnoredFiles(work: Work): Promise<string[]> {
 /** Keeps the files that the child made and git ignores. Call it after the commit: those in it arrive instead. */
 export async function keepIgnoredFiles(work: Work, kept: Kept): Promise<void> {
   const made: string[] = []
-  for (const path of await untracked(work.directory, await madeSince(placeOf(work), work.ignored, work.named))) {
+  const now = await lookAgain(placeOf(work), work.ignored, work.named)
+  for (const path of await untracked(work.directory, now.made)) {
     const found = join(work.directory, path)
     // A folder is a repository, which a package manager may have cloned.
     if (!statsOf(found)?.isDirectory() || (await holdsOwnWork(found, ["--reflog"]))) made.push(path)
@@ -45,6 +46,7 @@ export async function keepIgnoredFiles(work: Work, kept: Kept): Promise<void> {
   await keepCopies(work.keptFolder, work.directory, topmost(made))
   kept.files = topmost([...(await untracked(work.directory, kept.files)), ...made]).sort()
   if (kept.files.length > 0) kept.named = work.named.filter((file) => kept.files.includes(file))
+  work.ignored = now.state
 }
 
 /** Keeps a copy of each repository that the child made or cloned, and gives their paths. */

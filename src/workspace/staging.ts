@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs"
 import { join, posix } from "node:path"
-import { commitOf, committingAs, git, gitList, type Identity, pathInput, tryGit } from "../git/git.ts"
+import { committingAs, git, gitList, type Identity, pathInput, tryGit } from "../git/git.ts"
 import { stageRespelled } from "../git/spelling.ts"
+import { headOf, mergeHeadOf } from "./head.ts"
 import { type LeftOut, unstage, withoutLeftOut } from "./history.ts"
 import { below, isCovered } from "./paths.ts"
 import { widenTo } from "./repository.ts"
@@ -30,7 +31,7 @@ export async function allNewFiles({ directory, repositories, leaveOut }: Tree): 
 export async function commitAll(directory: string, commit: Commit): Promise<void> {
   const { base, message, identity, leaveOut } = commit
   const leftOut = new Set(leaveOut)
-  const merging = await commitOf(directory, "MERGE_HEAD")
+  const merging = await mergeHeadOf(directory)
   await stageRespelled(directory)
   const added = [...(await newFiles(directory, leaveOut)), ...(commit.ignored ?? [])]
   const hidden = (await hiddenFromGit(directory)).filter((file) => !isCovered(file, leftOut))
@@ -41,7 +42,7 @@ export async function commitAll(directory: string, commit: Commit): Promise<void
   await updateIndex(directory, "--add", added)
 
   // The child may have used git itself, and staged or committed what must stay out.
-  await unstage(directory, merging ? base : "HEAD", commit)
+  await unstage(directory, merging ? base : ((await headOf(directory)) ?? "HEAD"), commit)
   if (!merging) await cleanHead(directory, commit)
   if (merging || !(await tryGit(directory, ["diff", "--cached", "--quiet", "--ignore-submodules=dirty"])).ok) {
     const options = { ...committingAs(identity), input: message }
@@ -52,8 +53,9 @@ export async function commitAll(directory: string, commit: Commit): Promise<void
 }
 
 async function cleanHead(directory: string, leftOut: LeftOut): Promise<void> {
-  const cleaned = await withoutLeftOut(directory, "HEAD", leftOut)
-  if (cleaned !== "HEAD") await git(directory, ["update-ref", "HEAD", cleaned])
+  const head = (await headOf(directory)) ?? "HEAD"
+  const cleaned = await withoutLeftOut(directory, head, leftOut)
+  if (cleaned !== head) await git(directory, ["update-ref", "HEAD", cleaned])
 }
 
 /** Without the host's files. A nested repository ends in a slash. */

@@ -3,8 +3,8 @@ import { mkdir, readdir, rename, rm } from "node:fs/promises"
 import { join, relative, sep } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { isInside } from "../base/paths.ts"
-import { git } from "../git/git.ts"
 import { ignoredState } from "./environment/made.ts"
+import { headOf } from "./head.ts"
 import { keptFiles, updateKept } from "./kept.ts"
 import { saveUnfinished } from "./saving.ts"
 import { bringBack } from "./set-aside.ts"
@@ -17,9 +17,9 @@ type Terms = Pick<Work, "store" | "branch" | "base" | "message" | "keptFolder" |
 export async function beginTenancy(workspace: Workspace, terms: Terms): Promise<Work> {
   const { checkout, directory, state, repositories, leaveOut } = workspace
   const place = { checkout, directory, state, repositories, leaveOut, ...terms }
-  const published = await git(directory, ["rev-parse", "HEAD"])
+  const published = (await headOf(directory)) as string
   const named = await bringBack(place)
-  return { version: 1, ...place, published, ignored: await ignoredState(placeOf(place)), named, unsaved: false }
+  return { version: 1, ...place, published, ignored: {}, named, unsaved: false }
 }
 
 /** From now on, nobody gets this folder before its files are saved. */

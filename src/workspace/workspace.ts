@@ -4,11 +4,12 @@ import { emptyFolder } from "../base/folders.ts"
 import { listed } from "../base/format.ts"
 import { type Project, projectPointer } from "../base/project.ts"
 import { git, gitCeiling } from "../git/git.ts"
-import { furnish } from "./environment/furnish.ts"
+import { beginEnvironment } from "./environment/furnish.ts"
 import { sortCopies } from "./environment/left-out.ts"
 import { linksToCheckout } from "./environment/links.ts"
 import type { Place } from "./environment/place.ts"
 import type { Part } from "./environment/survey.ts"
+import type { Findings } from "./findings.ts"
 import { addPatterns, exactly, type Head, writeGlobalConfig } from "./git-folder.ts"
 import { hostConfigLinks, linkHostConfig, uncommittedSkills } from "./host-config.ts"
 import type { Lease } from "./leases.ts"
@@ -30,6 +31,7 @@ export type Workspace = {
   lacks: { path: string; reason: "too large" | "submodule" }[]
   /** Files and folders that were put here for the work and are no part of it, so they are never committed. */
   leaveOut: string[]
+  findings?: Findings
 }
 
 export type Preparation = {
@@ -42,12 +44,15 @@ export type Preparation = {
   signal: AbortSignal
   /** Runs `worktree.setup`, and gives false when it failed. */
   setup?(): Promise<boolean>
+  findings?: Findings
+  /** Is handed a slow copy of what is installed and built, to make before any command runs or any file changes. */
+  later?(finish: () => Promise<void>): void
 }
 
 /** Makes a leased folder ready for commands and for the host. Undefined when setup failed. */
 export async function prepareWorkspace(lease: Lease, preparation: Preparation): Promise<Workspace | undefined> {
   const { project, setup } = preparation
-  const workspace = await resetWorkspace(lease, preparation)
+  const workspace = await resetWorkspace(lease, setup ? { ...preparation, later: undefined } : preparation)
   const { directory, parts, leaveOut } = workspace
   if (setup) {
     const skills = parts.flatMap(({ kind, path }) => (kind === "skill" ? [path] : []))
@@ -67,23 +72,29 @@ export async function prepareWorkspace(lease: Lease, preparation: Preparation): 
 
 /** Leaves just the commit and a copy of the environment in a leased folder, whatever its last user did to it. */
 export async function resetWorkspace(lease: Lease, preparation: Preparation): Promise<Workspace> {
-  const { project, checkout, maxBytes, signal } = preparation
+  const { project, checkout, maxBytes, signal, findings, later } = preparation
   const { directory, state } = lease
-  const { repositories, missing, savedIndexes } = await checkOutAnew(lease, preparation)
+  const { repositories, missing, indexes } = await checkOutAnew(lease, preparation)
   const folders = { checkout, directory, state, repositories }
   const spare = hostConfigLinks(project, directory)
   const skills = await uncommittedSkills(project, directory)
-  const { parts, lacks, variables } = await furnish(placeOf(folders), { maxBytes, spare, skills, signal })
-  Object.assign(lease.variables, variables, gitCeiling(), { GIT_CONFIG_GLOBAL: await writeGlobalConfig(state) })
+  const environment = await beginEnvironment(placeOf(folders), { maxBytes, spare, skills, signal, findings })
+  const { parts, lacks } = environment
+  Object.assign(lease.variables, gitCeiling(), { GIT_CONFIG_GLOBAL: await writeGlobalConfig(state) })
 
   const { leaveOut, unignored } = await sortCopies(placeOf(folders), parts)
   for (const { path } of repositories) {
     await addPatterns(join(directory, path), "exclude", below(path, [...leaveOut, ...unignored]).map(exactly))
   }
-  await Promise.all(savedIndexes.map(redateIndex))
+  async function finish(): Promise<void> {
+    Object.assign(lease.variables, await environment.finish(), { ...lease.variables })
+    await Promise.all(indexes.map(redateIndex))
+  }
+  if (later && environment.isSlow) later(finish)
+  else await finish()
   const tooLarge = lacks.flatMap(({ path, reason }) => (reason === "too large" ? [{ path, reason }] : []))
   const submodules = missing.map((path) => ({ path, reason: "submodule" }) as const)
-  return { ...folders, parts, leaveOut, lacks: [...tooLarge, ...submodules] }
+  return { ...folders, findings, parts, leaveOut, lacks: [...tooLarge, ...submodules] }
 }
 
 export function placeOf({ checkout, directory, state, repositories }: Pick<Workspace, keyof Place>): Place {
@@ -92,9 +103,9 @@ export function placeOf({ checkout, directory, state, repositories }: Pick<Works
 
 /** A folder that cannot be reset, through a broken index or a read-only subfolder, is emptied and filled again. */
 async function checkOutAnew({ directory, state }: Lease, preparation: Preparation): Promise<Checkouts> {
-  const { project, checkout, head, visible } = preparation
+  const { project, checkout, head, visible, findings } = preparation
   await writeFile(projectPointer(directory), JSON.stringify(project))
-  const attempt = (): Promise<Checkouts> => checkOut({ checkout, directory, state }, head)
+  const attempt = (): Promise<Checkouts> => checkOut({ checkout, directory, state, findings }, head)
   const checkouts = await attempt().catch(async () => {
     await Promise.all([emptyFolder(directory), emptyFolder(state, ["used"])])
     return attempt()

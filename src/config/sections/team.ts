@@ -170,7 +170,7 @@ export const team = {
         .default(2048)
         .describe("The largest installed or built folder that is copied."),
       keepIdle: ceiling(z.number().int().min(0))
-        .default(4)
+        .default(5)
         .describe("Idle workspaces that a checkout keeps, for 7 days, after its runs."),
     })
     .prefault({}),

@@ -66,6 +66,10 @@ export function refresherOf(actor: Actor | LiveTask, workspace: Workspace): () =
   }
 }
 
+export async function needsRefresh(workspace: Workspace): Promise<boolean> {
+  return (await installSteps(workspace)).length + (await rebuildSteps(workspace)).length > 0
+}
+
 function nameOf({ command = "no script", folder }: Omit<Planned, "key">): string {
   return folder ? `${command} (in ${folder})` : command
 }

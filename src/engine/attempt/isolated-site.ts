@@ -1,6 +1,8 @@
 import { join, resolve } from "node:path"
 import nestedText from "../../../rules/tasks/nested-repository.md" with { type: "text" }
 import submoduleText from "../../../rules/tasks/submodule.md" with { type: "text" }
+import { messageOf } from "../../base/errors.ts"
+import { isInside } from "../../base/paths.ts"
 import { fill } from "../../base/template.ts"
 import { isAncestor } from "../../git/git.ts"
 import { pathsOf } from "../../git/trees.ts"
@@ -10,6 +12,7 @@ import { tipOf } from "../../run/state.ts"
 import { type Candidate, commandsOf, failure } from "../../run/task.ts"
 import { changesIn } from "../../verify/change.ts"
 import { codeWrittenBy } from "../../workspace/environment/made.ts"
+import { readKept } from "../../workspace/kept.ts"
 import type { Lease } from "../../workspace/leases.ts"
 import { endProcessesIn, leaseWorkspace } from "../../workspace/leasing.ts"
 import { catchUp, type Obstacle, putBack, saveTurn, tidy } from "../../workspace/saving.ts"
@@ -17,16 +20,16 @@ import { beginTenancy, beginTurn, endTenancy, endTurn, noteNamed } from "../../w
 import { beginGate } from "../evidence/starting-tree.ts"
 import { landsAsCommits } from "../landing/commits.ts"
 import { refuseUsersEdits } from "../landing/line.ts"
-import { endTask, isAbandoned, type LiveTask, notice, recordAhead } from "../live.ts"
+import { endTask, isAbandoned, type LiveTask, notice, recordAhead, stopTask, turnOf } from "../live.ts"
 import { pinProofs } from "../review/pinning.ts"
 import { commitMessage, openWork, ownBranch } from "../task-work.ts"
 import { conflictFinding, finding } from "./checks.ts"
-import { describeSetbacks, refresherOf } from "./dependencies.ts"
+import { describeSetbacks, needsRefresh, refresherOf, type Setback } from "./dependencies.ts"
 import { versionOf } from "./file-versions.ts"
-import { admitWorker, workUntilPassed } from "./loop.ts"
+import { admitWorker, needsChild, workUntilPassed } from "./loop.ts"
 import { protectedIn, restoredHint, restoredNotice } from "./protected-files.ts"
 import type { Site } from "./site.ts"
-import { lackNotices, readyForCommands, sameFolderIn } from "./task-workspace.ts"
+import { lackNotices, readyForCommands, sameFolderIn, startsProjectCode } from "./task-workspace.ts"
 
 type IsolatedSite = Site & AsyncDisposable & { candidate(): Candidate; catchUp(): Promise<void> }
 
@@ -53,13 +56,28 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
   const store = await live.store()
   const own = sameFolderIn(directory, live.run)
   const visible = base === commit ? [] : pathsOf(await store.differences(base, commit))
-  const workspace = await readyForCommands(task, lease, { commit, branch }, visible)
+  // A child that starts afresh may read while the dependencies arrive. Whatever else it does waits for them.
+  const isFresh = commit === base && needsChild(state) && !(await readKept(keptFolder))
+  const mayStartEarly = isFresh && !startsProjectCode(live.app.project)
+  let finishCopy: (() => Promise<void>) | undefined
+  const later = (finish: () => Promise<void>): void => {
+    finishCopy = finish
+  }
+  const workspace = await readyForCommands(task, lease, { commit, branch }, visible, mayStartEarly ? later : undefined)
   if ("failed" in workspace) endTask(task, failure("setup", `worktree.setup failed:\n${workspace.failed.output}`))
   for (const lack of lackNotices(task, workspace)) notice(task, lack)
   const refresh = refresherOf(task, workspace)
-  let setbacks = await refresh()
-  // An install that fails before the child has changed anything is not the child's to mend.
-  const failedAtStart = new Set(commit === base ? setbacks.map(({ key }) => key) : [])
+  let setbacks: Setback[] = []
+  /** An install that fails before the child has changed anything is not the child's to mend. */
+  let failedAtStart = new Set<string>()
+  async function bringDependencies(): Promise<void> {
+    await finishCopy?.()
+    setbacks = await refresh()
+    if (commit === base) failedAtStart = new Set(setbacks.map(({ key }) => key))
+  }
+  const startsEarly = mayStartEarly && (finishCopy !== undefined || (await needsRefresh(workspace)))
+  if (!mayStartEarly) await bringDependencies()
+  let arrival: Promise<void> | undefined
   const makesCommits = landsAsCommits(live.run)
   const terms = { store: store.folder, branch, base, keptFolder, message: commitMessage(state.task) }
   // An ignored file can arrive as an edit, and never in a commit.
@@ -87,7 +105,23 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     return result
   }
 
+  async function beforeTurn(): Promise<void> {
+    const begin = async (): Promise<void> => {
+      if (conflicted.size === 0 && !work.unsaved) await pinProofs(live.run, state, work)
+      await beginTurn(work)
+    }
+    if (!startsEarly || arrival) return begin()
+    arrival = bringDependencies().then(begin)
+    arrival.catch((error) => stopTask(task, failure("error", messageOf(error))))
+  }
+
+  /** The wait is no silence of the child's. */
+  async function arrived(): Promise<void> {
+    await arrival?.finally(turnOf(task)?.watchdog.pause())
+  }
+
   async function beforeChange(paths: string[], command?: string): Promise<void> {
+    await arrived()
     const written = [...paths, ...codeWrittenBy(command ?? "")].map((path) => resolve(own, path))
     await noteNamed(work, written)
   }
@@ -101,13 +135,17 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     beforeChange,
     hints: () => [...describeSetbacks(setbacks), ...restoredHint(restored)],
     tidy: () => tidy(work),
-    async beforeTurn() {
-      if (conflicted.size === 0 && !work.unsaved) await pinProofs(live.run, state, work)
-      await beginTurn(work)
+    beforeTurn,
+    async beforeRead(paths) {
+      const isInPart = (path: string): boolean =>
+        workspace.parts.some((part) => isInside(resolve(directory, part.path), path))
+      if (paths.some(isInPart)) await arrived()
     },
     fingerprint: () => store.treeOf(work.published),
 
     async collect() {
+      await arrival
+      await beginTurn(work)
       await endProcessesIn(directory)
       const untouched = (file: string): boolean => conflicted.get(file) === versionOf(join(directory, file))
       const obstacle = await saveTurn(work, untouched)
@@ -128,7 +166,7 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
 
     async catchUp() {
       const tip = tipOf(live.run.line as Line)
-      if (tip === base) return
+      if (tip === base || isFresh) return
       // The line may have been rebuilt, and merging must bring in just what differs from the work's own base.
       const isAhead = await isAncestor(checkout, base, tip, store)
       const conflicts = await catchUp(work, isAhead ? tip : await store.asCommit(await store.treeOf(tip), base))
@@ -137,6 +175,7 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     },
 
     async [Symbol.asyncDispose]() {
+      await arrival?.catch(() => undefined)
       if (isAbandoned(live)) return
       await endProcessesIn(directory)
       await endTenancy(work)

@@ -7,6 +7,8 @@ export type Site = {
   /** The repository's latest commit subjects, where the work will be a commit that needs one. */
   subjects?: string[]
   beforeTurn?(): Promise<void>
+  /** Called before a tool reads these absolute paths. */
+  beforeRead?(paths: string[]): Promise<void>
   /** Called before a child uses a tool that may change files, with the paths that it names or its shell command. */
   beforeChange(paths: string[], command?: string): Promise<void>
   /** Called when a file tool has written these paths or, with none, when all the tools of a step have ended. */

@@ -1,5 +1,7 @@
 import { commitOf, type GitOptions, gitList } from "../../git/git.ts"
 import { records } from "../../journal/records.ts"
+import { lately } from "../findings.ts"
+import { headOf } from "../head.ts"
 import { atCommit, changedPaths, onDisk } from "./files.ts"
 import { signatureOf } from "./markers.ts"
 import type { Change, Copy, Marker, Outdated } from "./types.ts"
@@ -23,16 +25,22 @@ const STATUS_FIELDS = /^(1( \S+){7}|u( \S+){9}) /
  * as they are, unless a landing has moved those on since it was made.
  */
 export async function outdatedIn<T extends Outdated>(
-  { checkout, directory }: Copy,
+  { checkout, directory, findings }: Copy,
   kind: Kind,
   find: (change: Change) => Promise<T[]>,
 ): Promise<T[]> {
-  const [{ head, edited }, behind] = await Promise.all([checkoutState(checkout), leftBehind(checkout, kind)])
+  const [{ head, edited }, behind, own = "HEAD"] = await Promise.all([
+    lately(findings, "status", () => checkoutState(checkout)),
+    leftBehind(checkout, kind),
+    headOf(directory),
+  ])
   const found: T[] = []
   const sources = new Map(behind.values().map((source) => [source.commit, source]))
   for (const commit of [undefined, ...sources.keys()]) {
     const options = commit ? reading(sources.get(commit) as Source) : undefined
-    const paths = [...new Set([...(await changedPaths(directory, commit ?? head, "HEAD", options)), ...edited])]
+    const from = commit ?? head
+    const changed = from === own ? [] : lately(findings, from + own, () => changedPaths(directory, from, own, options))
+    const paths = [...new Set([...(await changed), ...edited])]
     const before = commit ? atCommit(checkout, commit, options) : onDisk(checkout)
     const outdated = await find({ paths, before, after: onDisk(directory) })
     found.push(...outdated.filter(({ id }) => behind.get(id)?.commit === commit))

@@ -1,7 +1,10 @@
+import type { Findings } from "../findings.ts"
+
 /** What a workspace holds of the checkout's installed and built files. */
 export type Copy = {
   checkout: string
   directory: string
+  findings?: Findings
   /** Paths are relative and use `/`, except an activated Python environment's. VIRTUAL_ENV names the copy of that. */
   parts: { path: string; kind: "packages" | "python" | "build" | "included" | "skill" }[]
 }

@@ -1,107 +1,99 @@
-import { constants, mkdirSync, type Stats } from "node:fs"
-import { access, chmod, copyFile, readFile, readlink, symlink, utimes, writeFile } from "node:fs/promises"
+// Copies files one by one, since a hard link would let a child write the user's. The calls are synchronous, which takes
+// far less processor time than promises do, so a large copy gets a thread of its own.
+import * as fs from "node:fs"
 import { dirname, isAbsolute, relative, resolve } from "node:path"
-import pLimit from "p-limit"
-import { realPathOf } from "../../base/paths.ts"
-import { statsOf } from "./files.ts"
+import { codeOf } from "../../base/errors.ts"
+import { signatureOf, statsOf } from "./files.ts"
 import { type Move, movePath } from "./moves.ts"
 import { type Rewrite, rewriter } from "./rewrite.ts"
-import type { Stock } from "./survey.ts"
 import { movedYarnMap } from "./yarn-map.ts"
 
-/** One file, link or folder to copy. `part` is where its part goes. */
-export type Original = { source: string; stats: Stats; isBuilt: boolean; part: Move }
+/** One file, link or folder to copy to `path`. `part` is where its part goes. */
+export type Item = { path: string; source: string; mode: number; size: number; modifiedMs: number; part: Move }
 
-/** Originals by the absolute path of their copies, folders before what they hold. */
-export type Plan = Map<string, Original>
+/** Folders come before what they hold. Whoever sets `stop[0]` ends the copy. */
+export type Order = { items: Item[]; moves: Move[]; stop: Int32Array }
 
 /** Older than any source, so that make and its like never take the user's objects for up to date. */
-const LONG_AGO = new Date("2001-01-01T00:00:00Z")
-const PARALLEL_COPIES = 16
+export const LONG_AGO_MS = Date.UTC(2001, 0, 1)
+
 const SMALL_FILE = 256 * 1024
 const LARGEST_TEXT = 64 * 1024 * 1024
 
-export function addToPlan(plan: Plan, stock: Stock, destination: string): void {
-  const part = { from: stock.source, to: destination }
-  for (const [source, stats] of stock.entries) {
-    const path = destination + source.slice(stock.source.length)
-    if (!plan.has(path)) plan.set(path, { source, stats, isBuilt: stock.kind === "build", part })
-  }
+export function folderMode({ mode }: { mode: number }): number {
+  return (mode & 0o777) | 0o700
 }
 
-export function folderMode(stats: Stats): number {
-  return (stats.mode & 0o777) | 0o700
-}
-
-/** Copies to the paths that are free, and gives those of the files and links. Nothing is written through a link. */
-export async function copyAll(plan: Plan, moves: Move[], signal?: AbortSignal): Promise<string[]> {
+/** Copies to the paths that are free, and gives the signature of each file or link made. It never writes through a link. */
+export function copyItems({ items, moves, stop }: Order): (string | undefined)[] {
   const rewrite = rewriter(moves)
   const usable = new Map<string, boolean>()
-  const ensureFolder = (folder: string): boolean => {
+  const ensureFolder = (folder: string, mode?: number): boolean => {
     if (!usable.has(folder)) {
-      const original = plan.get(folder)
       const canHold = dirname(folder) === folder || ensureFolder(dirname(folder))
       const existing = statsOf(folder)
-      if (canHold && !existing) mkdirSync(folder, { mode: original && folderMode(original.stats) })
+      if (canHold && !existing) fs.mkdirSync(folder, { mode })
       usable.set(folder, canHold && (existing?.isDirectory() ?? true))
     }
     return usable.get(folder) === true
   }
 
-  const copied: string[] = []
-  const failures: unknown[] = []
-  const copy = async (path: string, original: Original): Promise<void> => {
-    if (failures.length > 0) return
-    signal?.throwIfAborted()
-    if (original.stats.isDirectory()) return void ensureFolder(path)
-    if (!ensureFolder(dirname(path)) || statsOf(path)) return
+  return items.map((item) => {
+    const kind = item.mode & fs.constants.S_IFMT
+    if (Atomics.load(stop, 0)) return undefined
+    if (kind === fs.constants.S_IFDIR) return void ensureFolder(item.path, folderMode(item))
+    if (!ensureFolder(dirname(item.path))) return undefined
     try {
-      await (original.stats.isFile() ? copyContent(path, original, moves, rewrite) : copyLink(path, original, moves))
-      copied.push(path)
+      if (kind === fs.constants.S_IFREG) copyContent(item, moves, rewrite)
+      else copyLink(item, moves)
+      return signatureOf(fs.lstatSync(item.path))
     } catch (error) {
-      if (await canRead(original.source)) throw error
+      if (codeOf(error) !== "EEXIST" && canRead(item.source)) throw error
+      return undefined
     }
-  }
-  // A failure is thrown only when no copy is under way, since the caller may go on to empty the folder.
-  await pLimit(PARALLEL_COPIES).map(plan, ([path, original]) => copy(path, original).catch((e) => failures.push(e)))
-  if (failures.length > 0) throw failures[0]
-  return copied
+  })
 }
 
 /** A watcher may have removed it since the survey, or a container have written it as root. */
-function canRead(source: string): Promise<boolean> {
-  return access(source, constants.R_OK).then(
-    () => true,
-    () => false,
-  )
+function canRead(source: string): boolean {
+  try {
+    fs.accessSync(source, fs.constants.R_OK)
+    return true
+  } catch {
+    return false
+  }
 }
 
-async function copyContent(path: string, original: Original, moves: Move[], rewrite: Rewrite): Promise<void> {
-  const { source, stats, isBuilt } = original
-  const content = await readIfText(source, stats.size)
+function copyContent({ path, source, mode, size, modifiedMs }: Item, moves: Move[], rewrite: Rewrite): void {
+  const content = readIfText(source, size)
   const rewritten = movedYarnMap(content, { from: source, to: path }, moves) ?? rewrite(content, source)
   if (rewritten) {
-    await writeFile(path, rewritten, { flag: "wx", mode: stats.mode })
-    await chmod(path, stats.mode)
-  } else await copyFile(source, path, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL)
+    fs.writeFileSync(path, rewritten, { flag: "wx", mode })
+    fs.chmodSync(path, mode)
+  } else fs.copyFileSync(source, path, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL)
   // Python trusts a .pyc while its source's mtime stands, which must hold for all files but the rewritten ones.
-  const modified = isBuilt || rewritten ? LONG_AGO : stats.mtime
-  await utimes(path, modified, modified)
+  const modified = new Date(rewritten ? LONG_AGO_MS : modifiedMs)
+  fs.utimesSync(path, modified, modified)
 }
 
 /** Of a large binary file, gives no bytes. */
-async function readIfText(path: string, size: number): Promise<Buffer> {
-  if (size <= SMALL_FILE) return readFile(path)
-  const start = await Bun.file(path).slice(0, 8000).bytes()
-  return size > LARGEST_TEXT || start.includes(0) ? Buffer.alloc(0) : readFile(path)
+function readIfText(path: string, size: number): Buffer {
+  if (size <= SMALL_FILE) return fs.readFileSync(path)
+  const [start, file] = [Buffer.alloc(8000), fs.openSync(path, "r")]
+  try {
+    fs.readSync(file, start, 0, start.length, 0)
+    return size > LARGEST_TEXT || start.includes(0) ? Buffer.alloc(0) : fs.readFileSync(file)
+  } finally {
+    fs.closeSync(file)
+  }
 }
 
-async function copyLink(path: string, { source, part }: Original, moves: Move[]): Promise<void> {
-  const text = await readlink(source)
+function copyLink({ path, source, part }: Item, moves: Move[]): void {
+  const text = fs.readlinkSync(source)
   const target = resolve(dirname(source), text)
-  const ending = await realPathOf(target)
+  const ending = fs.existsSync(target) ? fs.realpathSync(target) : target
   // A link may come back by way of another, as those of `npm link` do.
   const moved = movePath([part, ...moves], target) ?? movePath(moves, ending)
   const link = moved && !isAbsolute(text) ? relative(dirname(path), moved) || "." : (moved ?? target)
-  await symlink(link, path, statsOf(ending)?.isDirectory() ? "junction" : "file")
+  fs.symlinkSync(link, path, statsOf(ending)?.isDirectory() ? "junction" : "file")
 }

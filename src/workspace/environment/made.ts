@@ -19,15 +19,25 @@ export async function ignoredState({ directory, repositories }: Place): Promise<
 
 /** `named` are paths that the agent's file tools wrote. Those are work whatever they look like. */
 export async function madeSince(place: Place, before: IgnoredState, named: string[]): Promise<string[]> {
+  return (await lookAgain(place, before, named)).made
+}
+
+/** The same, with the state as it is now. */
+export async function lookAgain(
+  place: Place,
+  before: IgnoredState,
+  named: string[],
+): Promise<{ made: string[]; state: IgnoredState }> {
   const { directory, repositories } = place
   const ignored = await listIgnored(directory, repositories)
-  const changed = Object.entries(await stateOf(directory, ignored)).filter(([path, now]) => now !== before[path])
+  const state = await stateOf(directory, ignored)
+  const changed = Object.entries(state).filter(([path, now]) => now !== before[path])
   const ignoredPaths = new Set(ignored)
   const written = (await Promise.all(named.map((path) => realPathOf(resolve(directory, path)))))
     .filter((path) => statsOf(path)?.isFile())
     .map((path) => relativePath(directory, path))
     .filter((path) => isCovered(path, ignoredPaths))
-  return [...new Set([...changed.map(([path]) => path), ...written])].sort()
+  return { made: [...new Set([...changed.map(([path]) => path), ...written])].sort(), state }
 }
 
 /** The source files that a command line writes itself, as with `cat > build/x.js`. No build made those. */

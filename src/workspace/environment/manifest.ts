@@ -1,10 +1,9 @@
 // What the last furnishing copied. An entry vouches only for the very files that it describes, so a manifest that is
 // stale, as after a kill, or missing or broken, costs time and nothing else.
-import type { Stats } from "node:fs"
 import { join } from "node:path"
-import type { Original } from "./copy.ts"
 import { signatureOf } from "./files.ts"
 import type { Move } from "./moves.ts"
+import type { Original } from "./plan.ts"
 
 /** Raise it when copies are made differently. */
 const VERSION = 2
@@ -12,8 +11,9 @@ const VERSION = 2
 /** Entries by the path of the copy. */
 export type Manifest = Record<string, string>
 
-export function manifestEntry(original: Original, copy: Stats): string {
-  return `${signatureOf(original.stats)} ${signatureOf(copy)}${original.isBuilt ? " built" : ""}`
+/** `copy` is the signature of the copy. */
+export function manifestEntry(original: Original, copy: string): string {
+  return `${signatureOf(original.stats)} ${copy}${original.kind === "build" ? " built" : ""}`
 }
 
 export async function readManifest(state: string, moves: Move[]): Promise<Manifest> {

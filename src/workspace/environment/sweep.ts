@@ -2,11 +2,12 @@ import { chmodSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { removeTree } from "../../base/folders.ts"
 import { folderOf, foldersUp, isCovered } from "../paths.ts"
-import { folderMode, type Plan } from "./copy.ts"
-import { walk } from "./files.ts"
+import { folderMode } from "./copy.ts"
+import { signatureOf, walk } from "./files.ts"
 import { type Manifest, manifestEntry } from "./manifest.ts"
 import { outsideEnvironment } from "./moves.ts"
 import type { Place } from "./place.ts"
+import type { Plan } from "./plan.ts"
 
 type Keep = { spare: string[]; plan: Plan; manifest: Manifest }
 
@@ -27,7 +28,7 @@ export async function sweep(place: Place, untracked: string[], { spare, plan, ma
       kept[path] = "folder"
       return "enter"
     }
-    const entry = original && manifestEntry(original, stats)
+    const entry = original && manifestEntry(original, signatureOf(stats))
     if (entry && entry === manifest[path]) kept[path] = entry
     else unwanted.push(path)
     return "pass"

@@ -1,6 +1,6 @@
 // Tools that keep a project's state outside it, or find it through a file that git ignores.
 import { createHash } from "node:crypto"
-import { existsSync, readFileSync, statSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { isAbsolute, join, resolve } from "node:path"
 import { isInside } from "../../base/paths.ts"
@@ -36,12 +36,15 @@ function cargoVariables({ checkout, state }: Place): Record<string, string> {
       return value !== undefined && (!isInside(checkout, path) || isAbsolute(value) || isShared(value))
     })
   const own = join(state, "cargo")
-  return {
+  const variables = {
     ...(([CARGO_TARGET_DIR, CARGO_BUILD_TARGET_DIR].some(isShared) || isSet("target-dir")) && {
       CARGO_TARGET_DIR: own,
     }),
     ...((isShared(CARGO_BUILD_BUILD_DIR) || isSet("build-dir")) && { CARGO_BUILD_BUILD_DIR: own }),
   }
+  // The sandbox opens only the folders that exist.
+  if (Object.keys(variables).length > 0) mkdirSync(own, { recursive: true })
+  return variables
 
   /** One in the checkout has its counterpart in the workspace. */
   function isShared(folder: string | undefined): boolean {

@@ -44,9 +44,9 @@ test("a conflict goes back to the agent, and markers left in place are never lan
   expect(leftovers()).toEqual([0, ""])
 })
 
-test("a conflict that stays keeps the branch and names it", async () => {
+test("a conflict that stays keeps the work and says so", async () => {
   const meet = meeting(2)
-  const { spawn, read, git } = setUp(async ({ text }) => {
+  const { spawn, read, latest } = setUp(async ({ text }) => {
     await meet()
     return text.includes("conflict") ? {} : { "a.txt": `${text[0]}\n` }
   })
@@ -54,16 +54,16 @@ test("a conflict that stays keeps the branch and names it", async () => {
     { id: "x", isolate: true },
     { id: "y", isolate: true },
   ])
-  expect(report).toContain("failed (landing)")
-  const kept = git("show", `${report.match(/kept on branch (\S+)\./)[1]}:a.txt`)
-  expect([kept, read("a.txt").trim()].sort()).toEqual(["x", "y"])
+  expect(report).toMatch(/failed \(landing\)[\s\S]*kept for apply/)
+  const { changes } = [...latest().tasks.values()].find(({ outcome }) => outcome.changes.kept).outcome
+  expect([changes.diff.match(/^\+(.)$/m)[1], read("a.txt").trim()].sort()).toEqual(["x", "y"])
 })
 
 test("work that passes alone but fails merged goes back to the agent", async () => {
   const meet = meeting(2)
   const { spawn, prompts, latest, git } = setUp(async ({ text }) => {
     await meet()
-    return { [text.includes("after the merge") ? "glue" : text[0]]: "1" }
+    return { [text.includes("This check failed") ? "glue" : text[0]]: "1" }
   })
   const check = "test ! -e x -o ! -e y -o -e glue"
   await spawn([
@@ -71,24 +71,23 @@ test("work that passes alone but fails merged goes back to the agent", async () 
     { id: "y", isolate: true, check },
   ])
   expect([latest().status, prompts.length]).toEqual(["succeeded", 3])
-  expect(git("ls-files", "x", "y", "glue")).toBe("glue\nx\ny")
+  expect(git("ls-files", "--others")).toBe("glue\nx\ny")
 })
 
 test.each([["a.txt"], ["untracked.txt"], ["ignored.txt"]])(
-  "uncommitted %s in the way is left alone, and a resume lands without the model",
+  "the user's %s in the way is left alone, and a resume lands without the model",
   async (file) => {
-    const { spawn, runs, folder, git, read, prompts, leftovers } = setUp(() => ({
-      [file]: "theirs\n",
-      ".gitignore": "",
-    }))
+    const { spawn, runs, folder, git, read, prompts, leftovers } = setUp(() => {
+      writeFiles(folder, { [file]: "mine\n", "b.txt": "also mine\n" })
+      return { [file]: "theirs\n", ".gitignore": "" }
+    })
     git("config", "merge.autoStash", "true")
     writeFiles(folder, { ".gitignore": "ignored.txt\n" })
     git("add", ".gitignore")
     git("commit", "--message=Ignore")
-    writeFiles(folder, { [file]: "mine\n", "b.txt": "also mine\n" })
     const head = git("rev-parse", "HEAD")
 
-    expect(await spawn([{ id: "x", isolate: true }])).toMatch(/uncommitted work is in the way[\s\S]*kept on branch/)
+    expect(await spawn([{ id: "x" }])).toMatch(/own changes are in the way[\s\S]*kept for apply/)
     expect([read(file), git("rev-parse", "HEAD"), git("stash", "list")]).toEqual(["mine\n", head, ""])
 
     file === "a.txt" ? git("checkout", file) : git("clean", "-fx", file)
@@ -98,12 +97,12 @@ test.each([["a.txt"], ["untracked.txt"], ["ignored.txt"]])(
   },
 )
 
-test("work lands on the branch it started from when the user has switched away", async () => {
+test("commits land on the branch they started from when the user has switched away", async () => {
   const { spawn, git, read } = setUp(() => {
     git("switch", "-c", "other")
     return { "a.txt": "new\n" }
   })
-  await spawn([{ id: "x", isolate: true }])
+  await spawn([{ id: "x" }], { land: "commits" })
   expect([git("show", "main:a.txt"), read("a.txt")]).toEqual(["new", "one\n"])
 })
 
@@ -116,9 +115,11 @@ test("what setup and checks leave behind is not committed, and any id or title s
     "pkg",
   )
   const [id, description] = ["../-x 日本語", "--amend $(touch hacked)"]
-  await spawn([{ id, description, isolate: true, check: "touch litter && test -e from-setup && grep -q 2 p.txt" }])
+  await spawn([{ id, description, isolate: true, check: "touch litter && test -e from-setup && grep -q 2 p.txt" }], {
+    land: "commits",
+  })
   expect(outcome(id)).toMatchObject({
-    status: "verified",
+    status: "done",
     changes: { files: ["pkg/p.txt", "test/a.js"], alteredTests: ["test/a.js"] },
   })
   expect(git("log", "-1", "--format=%s")).toBe(description)
@@ -156,9 +157,7 @@ test("a repository with no commits gets a clear error", async () => {
   Bun.spawnSync(["git", "init"], { cwd: folder })
   const { spawn } = drive(memoryApp(folder, {}, async () => "ok"))
   await expect(spawn([{ id: "x", isolate: true }])).rejects.toThrow("this repository has none")
-  expect(await spawn([{ id: "x", check: "true" }])).toContain(
-    "x: done, not verified: `true` passed, but there is no evidence: the repository has no commit yet",
-  )
+  expect(await spawn([{ id: "x", check: "true" }])).toContain("x: done")
 })
 
 test.each([
@@ -166,7 +165,7 @@ test.each([
   ["passes only thanks to an ignored file", () => "test -e ignored", /failed \(landing\)/],
   ["names the user's checkout", (folder) => `cd "${folder}" && true`, /Use relative paths/],
 ])("a check that %s verifies nothing", async (_how, check, expected) => {
-  const { spawn, folder } = setUp(() => ({ ignored: "1" }))
+  const { spawn, folder } = setUp(() => ({ ignored: "1", "a.txt": "new" }))
   writeFiles(folder, { ".git/info/exclude": "ignored" })
   expect(await spawn([{ id: "x", isolate: true, check: check(folder) }]).catch(String)).toMatch(expected)
 })
@@ -179,18 +178,17 @@ test("work lands although the child left its branch, staged setup's files, or ma
     return { "app/index.js": "1" }
   }, settings)
   await spawn([{ id: "x", isolate: true }])
-  expect([git("show", "--name-only", "--format="), read("b.txt")]).toEqual(["app/index.js", "two\n"])
+  expect([git("status", "--short", "-uall"), read("b.txt")]).toEqual(["?? app/index.js", "two\n"])
 })
 
-test("rejected work stays out when its child is continued, or its branch was deleted", async () => {
+test("rejected work stays out when its child is continued", async () => {
   let content = "bad"
-  const { spawn, runs, latest, read, git, outcome } = setUp(({ text }) =>
+  const { spawn, runs, latest, read, outcome } = setUp(({ text }) =>
     text.startsWith("why") ? {} : { "a.txt": content },
   )
   await spawn([{ id: "x", isolate: true, check: "grep -q good a.txt" }])
   await spawn([{ id: "why", session: latest().tasks.get("x").sessionID }])
   expect([outcome("why").status, read("a.txt")]).toEqual(["failed", "one\n"])
-  git("branch", "-D", outcome("why").changes.keptBranch)
   content = "good"
   await runs({ action: "resume" })
   expect(read("a.txt")).toBe("good")
@@ -215,28 +213,22 @@ test("a conflict in a binary file is not resolved by saying so", async () => {
   expect([...latest().tasks.values()].map(({ outcome }) => outcome.status).sort()).toEqual(["done", "failed"])
 })
 
-test("a task that waits to land can be cancelled, and one that is being checked can be steered", async () => {
-  // The checks block, and only a landing may have a detached HEAD.
-  const settings = { verify: { evidence: false } }
-  const { spawn, runs, latest, folder, prompts } = setUp(({ text }) => ({ [text[0]]: "1" }), settings)
+test("a task that is being checked can be cancelled or steered", async () => {
+  const { spawn, runs, latest, git, prompts } = setUp(({ text }) => ({ [text[0]]: "1" }), {
+    verify: { evidence: false },
+  })
   const gate = join(scratchFolder(), "open")
-  const waitForGate = `until test -e '${gate}'; do sleep 0.05; done`
-  const phase = (id: string) => latest().tasks.get(id).spans.at(-1)?.phase
-  const list = [
-    { id: "hog", isolate: true, check: `git symbolic-ref -q HEAD || { touch '${gate}.hog'; ${waitForGate}; }` },
-    { id: "queued", isolate: true, check: `until test -e '${gate}.hog'; do sleep 0.05; done` },
-    { id: "steered", check: waitForGate },
-  ]
-  await spawn(list, { background: true })
-  await until(() => phase("queued") === "landing" && phase("steered") === "checking")
+  const check = `until test -e '${gate}'; do sleep 0.05; done`
+  const ids = ["queued", "steered"]
+  await spawn(
+    ids.map((id) => ({ id, check })),
+    { background: true },
+  )
+  await until(() => ids.every((id) => latest().tasks.get(id).spans.at(-1)?.phase === "checking"))
   await runs({ action: "cancel", task: "queued" })
   await runs({ action: "steer", task: "steered", message: "Use tabs" })
   await until(() => latest().tasks.get("queued").outcome?.status === "cancelled")
   await Bun.write(gate, "")
   await runs({ action: "wait" })
-  expect([prompts.at(-1), existsSync(join(folder, "h")), existsSync(join(folder, "q"))]).toEqual([
-    "Use tabs",
-    true,
-    false,
-  ])
+  expect([prompts.at(-1), git("ls-files", "--others")]).toEqual([expect.stringContaining("Use tabs"), "U\ns"])
 })

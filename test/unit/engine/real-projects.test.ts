@@ -22,12 +22,16 @@ describe("with no config", () => {
     const { check } = shape
     const tasks = [{ id: "correct", check }, { id: "broken", check }, withOwnFile("other", check)]
     await made.isolate(...tasks.map((task) => ({ ...task, maxIterations: 1 })))
+    // The correct change passed before too, so it is verified only where the runner says what it loaded.
     expect(["correct", "broken", "other"].map((id) => made.outcome(id).status)).toEqual([
-      "verified",
+      expect.stringMatching(/^(verified|done)$/),
       "failed",
       "verified",
     ])
-    expect([made.read(shape.source), made.git("status", "--short")]).toEqual([shape.correct, ""])
+    expect([made.read(shape.source), made.git("status", "--short")]).toEqual([
+      shape.correct,
+      ` M ${shape.source}\n?? other.txt`,
+    ])
   })
 
   test("nothing in the environment of a check names the checkout", async () => {
@@ -37,7 +41,7 @@ describe("with no config", () => {
     const outputs = latest()
       .tasks.get("x")
       .checks.map(({ output }) => output)
-    expect(outputs).toEqual([expect.stringContaining("ULTRA_TEST_PATH"), expect.stringContaining("ULTRA_PORT=2")])
+    expect(outputs).toEqual([expect.stringMatching(/^(?=.*ULTRA_TEST_PATH)(?=.*ULTRA_PORT=2)/s)])
     expect(outputs.join()).not.toContain(folder)
   })
 
@@ -61,9 +65,9 @@ describe("what is installed and built", () => {
       "packages/numbers/src.js": "exports.two = 2\n",
     })
     made.commit()
-    expect(await made.isolate({ id: "4", check })).toMatch(/4: verified.*\n.*2 iterations/)
+    expect(await made.isolate({ id: "4", check })).toMatch(/4: done.*\n.*2 iterations/)
     await made.isolate({ id: "3", check, maxIterations: 1 }, { id: "1+1", check })
-    expect([made.outcome("3").cause, made.outcome("1+1").status]).toEqual(["check", "verified"])
+    expect([made.outcome("3").cause, made.outcome("1+1").status]).toEqual(["check", "done"])
     expect([made.read("packages/numbers/dist/index.js"), made.outcome("3").changes.notices]).toEqual([
       "exports.two = 2\n",
       undefined,
@@ -110,7 +114,7 @@ describe("what is installed and built", () => {
         ".worktreeinclude": "dist",
       })
       expect(await isolate({ id: "x", check: `${check} && test -e src/new.js` })).toMatch(
-        /x: verified[\s\S]*`npm run build` failed/,
+        /`npm run build` failed[\s\S]*x: verified/,
       )
     })
   })
@@ -134,9 +138,9 @@ describe("what is installed and built", () => {
 
   test("a new dependency is installed for its task and later ones, and the user is told", async () => {
     const { isolate, folder, git } = await needingPackage((tarball) => `file:${tarball}`)
-    expect(await isolate({ id: "add", check })).toMatch(/add: verified[\s\S]*In the checkout, run: npm install/)
+    expect(await isolate({ id: "add", check })).toMatch(/In the checkout, run: npm install[\s\S]*add: verified/)
     expect(await isolate(withOwnFile("later", check))).toContain("later: verified")
-    expect([existsSync(join(folder, "node_modules")), git("ls-files", "*lock*")]).toEqual([false, ""])
+    expect([existsSync(join(folder, "node_modules")), git("ls-files", "--others", "*lock*")]).toEqual([false, ""])
   })
 
   test("a dependency that cannot be installed goes back to the child", async () => {
@@ -188,7 +192,7 @@ describe("worktree.setup", () => {
     const { isolate, folder, latest } = project(FILES, writeOwnFile, { worktree })
     const check = 'test "$OPENCODE_ULTRA_PROJECT" = "$PWD" && cat told'
     await isolate({ id: "x", check })
-    expect(latest().tasks.get("x").checks).toMatchObject(Array(2).fill({ passed: true, output: folder }))
+    expect(latest().tasks.get("x").checks).toMatchObject([{ passed: true, output: folder }])
   })
 
   const SERVER = `require("node:http").createServer((_, response) => response.end("up"))
@@ -224,18 +228,15 @@ describe("worktree.setup", () => {
 })
 
 describe("git as people set it up", () => {
-  async function landsTwo({ isolate, git }: ReturnType<typeof project>, check = "true") {
-    expect(await isolate(...["x", "y"].map((id) => ({ id, check: `${check} && ls ${id}.*` })))).toContain("2 verified")
+  async function landsTwo({ spawn, git }: ReturnType<typeof project>, check = "true") {
+    const tasks = ["x", "y"].map((id) => ({ id, check: `${check} && ls ${id}.*` }))
+    expect(await spawn(tasks, { land: "commits" })).toContain("2 verified")
     expect([git("ls-files", "x.*", "y.*").split("\n").length, git("status", "--short")]).toEqual([2, ""])
   }
 
   test.each([
     ["merge.verifySignatures", "git config merge.verifySignatures true"],
     ["a branch named ultra", "git branch ultra"],
-    [
-      "signed commits and a hook that refuses",
-      "git config commit.gpgSign true; printf 'exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/*",
-    ],
     [
       "a shallow clone",
       "git commit -q --allow-empty -m Two; git rev-parse HEAD > .git/shallow; git reflog expire --expire=all --all; git gc -q --prune=now",
@@ -251,6 +252,12 @@ describe("git as people set it up", () => {
     const made = project(FILES, (hands) => meet().then(() => writeOwnFile(hands)))
     await made.sh(command)
     await landsTwo(made)
+  })
+
+  test("changes land with signed commits and a hook that refuses", async () => {
+    const { sh, isolate, read } = project(FILES, writeOwnFile)
+    await sh("git config commit.gpgSign true; printf 'exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/*")
+    expect([await isolate(withOwnFile("x")), read("x.txt")]).toEqual([expect.stringContaining("x: verified"), "x"])
   })
 
   test("a workspace is whole after the user ends a sparse checkout", async () => {

@@ -26,7 +26,7 @@ function fanOut(child: (index: number) => unknown, settings = {}) {
     asked.push(index)
     return (await child(index)) as any
   })
-  return { ...drive(host), asked }
+  return { ...drive(host, "reader"), asked }
 }
 
 test("a thousand items whose first fail alike are stopped, and a resume goes through all the same", async () => {
@@ -80,7 +80,7 @@ test("a corrected check is on trial again, and the right one lands every item", 
   expect(prompts.length).toBeLessThan(8)
   expect(await runs({ action: "resume", task: "fix", check: "grep 3 ${item}" })).toContain("Stopped early")
   expect(await runs({ action: "resume", task: "fix", check: "grep 1 ${item}" })).toContain("fix has 8 items: 8 done")
-  expect(git("ls-files").split("\n")).toHaveLength(9)
+  expect(git("ls-files", "--others").split("\n")).toHaveLength(8)
 })
 
 test("every view of a thousand items leads with the failures by cause, is bounded, and leads to the rest", async () => {

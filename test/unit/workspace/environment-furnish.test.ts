@@ -11,12 +11,11 @@ import {
 } from "node:fs"
 import { basename, join } from "node:path"
 import { pathToFileURL } from "node:url"
-import { furnish } from "../../../src/workspace/environment/furnish.ts"
 import { linksToCheckout } from "../../../src/workspace/environment/links.ts"
 import { rewriter } from "../../../src/workspace/environment/rewrite.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 import { npmWorkspaces, pythonProject } from "../../shapes.ts"
-import { LIMITS, project, projectOf, shell, temporaryVariables } from "./environment-place.ts"
+import { furnish, LIMITS, project, projectOf, shell, temporaryVariables } from "./environment-place.ts"
 
 const setVariables = temporaryVariables()
 const EQUAL = "node_modules/equal/index.js"
@@ -76,7 +75,7 @@ test.each(["", '{"version":1,"fil', "null"])("a manifest that reads %p costs onl
 })
 
 test("a furnishing that is stopped halfway is finished by the next", async () => {
-  const paths = Array.from({ length: 500 }, (_, index) => `node_modules/${index}.js`)
+  const paths = Array.from({ length: 3000 }, (_, index) => `node_modules/${index}.js`)
   const files = Object.fromEntries(paths.map((path) => [path, path]))
   const { place, directory, furnished, untracked } = projectOf({ ".gitignore": "node_modules", ...files })
   const stop = new AbortController()

@@ -1,11 +1,16 @@
 import { afterEach } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { furnish } from "../../../src/workspace/environment/furnish.ts"
+import { beginEnvironment } from "../../../src/workspace/environment/furnish.ts"
 import type { Place } from "../../../src/workspace/environment/place.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 
 export const LIMITS = { maxBytes: 10_000_000, spare: [] }
+
+export async function furnish(...args: Parameters<typeof beginEnvironment>) {
+  const { parts, lacks, finish } = await beginEnvironment(...args)
+  return { parts, lacks, variables: await finish() }
+}
 
 export function shell(cwd: string, command: string, variables: Record<string, string> = {}) {
   const { success, stdout, stderr } = Bun.spawnSync(["sh", "-c", command], {
