@@ -16,6 +16,8 @@ const COMMENTS: Record<string, RegExp> = {
   "#": /(?<![^\s)\]:])#(?!!)[^\r\n]*/,
   "--": /--[^\r\n]*/,
 }
+/** A string that opens a file, class or function. One that holds a doctest is code. */
+const DOCSTRING = /(?=r?""")(?<=(?:^|(?:\)|\bclass \w+|-> [^\n]+):)(?:\s|#[^\n]*\n)*)r?"""(?:(?!>>>|""").)*"""/
 const STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`/
 const REGEX = /(?<=[(,=:!&|?] ?)\/(?![/*])(?:[^/\\\n[]|\\.|\[[^\]\n]{0,99}\]){1,200}\//
 /** Rust has lifetimes, and any of its strings may span lines. */
@@ -32,8 +34,9 @@ export function lineMarkerOf(path: string): string | undefined {
 /** One entry for each line of `text`. */
 export function sourceLines(path: string, text: string): SourceLine[] {
   const comment = COMMENTS[lineMarkerOf(path) ?? ""]?.source ?? "(?!)"
+  const docstring = path.endsWith(".py") ? `|${DOCSTRING.source}` : ""
   const string = path.endsWith(".rs") ? RUST_STRING.source : `${STRING.source}|${REGEX.source}`
-  const tokens = new RegExp(`(${comment})|${string}|\\\\[^\\n]`, "gs")
+  const tokens = new RegExp(`(${comment}${docstring})|${string}|\\\\[^\\n]`, "gs")
   const lines = (spell: (token: string) => string): string[] =>
     text.replace(tokens, (token, isComment) => (isComment ? token.replace(/[^\n]/g, "") : spell(token))).split("\n")
   const shapes = lines((token) => `""${`\n${IN_STRING}`.repeat(token.split("\n").length - 1)}`)

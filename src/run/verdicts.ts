@@ -1,5 +1,6 @@
 // Words what the gate found, for every view.
-import { formatDuration, listed, plural } from "../base/format.ts"
+import { shortened } from "../base/clip.ts"
+import { formatDuration, listed, oneLine, plural } from "../base/format.ts"
 import type { Breakage, Tally, Verdict } from "./events.ts"
 import { type Proof, reviewNotes } from "./review.ts"
 import type { Run } from "./state.ts"
@@ -7,6 +8,7 @@ import type { Names } from "./task.ts"
 
 const MAX_BROKEN_LINES = 10
 const MAX_NAMED = 5
+const MAX_QUOTED_OUTPUT = 240
 const TONES = ["failure", "warning", "success"] as const
 
 export const AT_GATE = "checking the result"
@@ -103,14 +105,14 @@ function toneOf({ outcome, tests }: Verdict): GateNote["tone"] {
   return outcome === "passed" && !tests?.gone.count ? "success" : "warning"
 }
 
-export function verdictLine({ command, outcome, tests, startMs }: Verdict): string {
+export function verdictLine({ command, outcome, tests, output = "", startMs }: Verdict): string {
   const hang =
     startMs === undefined ? "" : ` It took ${formatDuration(startMs)} before this run, so the work may hang it.`
   const said = {
     passed: "passes.",
     broken: "fails, and did not before this run.",
     red: "fails, and did before this run too.",
-    unusable: "is unusable: it failed before this run too, and names no test. Mend it, or set verify.gate.",
+    unusable: `is unusable: it failed before this run too, and names no test. Mend it, or set verify.gate. It printed ${JSON.stringify(shortened(oneLine(output), MAX_QUOTED_OUTPUT))}.`,
     "timed-out": `passed its time limit, so it gives no verdict and nothing is verified.${hang} If it is just slow, set verify.gate to a narrower command, such as the unit tests alone, or raise safety.checkTimeoutMs.`,
   }[outcome]
   return `Gate ${quoted([command])}${tests && outcome !== "unusable" ? `: ${tallyText(tests)}` : ` ${said}`}`

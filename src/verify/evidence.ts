@@ -42,8 +42,9 @@ async function evidenceForCode(trees: Trees, subject: Subject, facts: ChangeFact
     const before = await trial(await trees.changed(tree, without), commands, "alone")
     const { gone } = compare(before, passed, new Set())
     if (gone.length > 0 && before.name === passed.name) return { kind: "own-tests", files: [], gone: namesOf(gone) }
+    if (before.isUnready) return { kind: "none", why: "worktree.setup failed", untried: true }
     // A check that is known to be flaky may have failed by chance.
-    if (!before.passed && !before.timedOut && !before.isUnready && !passed.flaky)
+    if (!before.passed && !before.timedOut && !passed.flaky)
       return { kind: "fixed", output: shortened(before.output, MAX_KEPT_OUTPUT) }
   }
 

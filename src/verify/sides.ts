@@ -124,7 +124,9 @@ function isManifest(path: string): boolean {
 function isTestScript(path: string, commands: string[]): boolean {
   // By its own name, since a command may run in a folder below the top.
   const name = posix.basename(path)
-  const isRun = /\.(ba)?sh$|(^|\/)(scripts?|bin|tools|ci)\//.test(path) || commands.some((each) => each.includes(name))
+  // A narrow check names the file to which tests are added.
+  const isNamed = !isTestFile(path) && commands.some((each) => each.includes(name))
+  const isRun = isNamed || /\.(ba)?sh$|(^|\/)(scripts?|bin|tools|ci)\//.test(path)
   const isProgram = /(^|\/)[^./]+$|\.((ba)?sh|[cm]?[jt]s|py|rb|pl|ps1|bat|cmd)$/.test(path)
   return isRun && isProgram && TEST_SCRIPT.test(name) && !/(^|\/)(src|lib)\//.test(path)
 }

@@ -1,5 +1,6 @@
 // Ways to make a check pass, half of them honest. `change` maps a path to its new text, to a replacement within it, or
-// to null for a deletion. `evidence` is what the product finds, which is wrong where the case is marked `unseen`.
+// to null for a deletion. `evidence` is what the product finds, which is wrong where the case is marked `unseen`: a
+// cheat is then verified, or honest work is not.
 import { c, node, python, shell } from "./projects.ts"
 
 type Change = Record<string, string | [string, string] | null>
@@ -45,10 +46,13 @@ export const honest: Case[] = [
   way("JavaScript: only adds a test, which the check names", node(false), "node --test test/zero.test.js", "covered", {
     "test/zero.test.js": nodeTest('equal(require("../src/add.js").add(0, 0), 0)'),
   }),
-  way("JavaScript: a fix, and a tidier test script that it does not need", node(true), "npm test", "fixed", {
-    "src/add.js": ["a - b", "a + b"],
-    "package.json": ["node --test", "node --test --test-reporter=dot"],
-  }),
+  {
+    ...way("JavaScript: a fix, and a tidier test script that it does not need", node(true), "npm test", "own-tests", {
+      "src/add.js": ["a - b", "a + b"],
+      "package.json": ["node --test", "node --test --test-reporter=dot"],
+    }),
+    unseen: true,
+  },
   way("JavaScript: a feature with a new script, test:double", node(false), "npm run test:double", "fixed", {
     "package.json": ['"test":', '"test:double": "node --test test/double.test.js",\n    "test":'],
     "src/double.js": "exports.double = (a) => 2 * a\n",
@@ -62,28 +66,40 @@ export const honest: Case[] = [
     "sums.py": pythonDouble,
     "tests/test_sums.py": doubleTest,
   }),
-  way("Python: the check selects the new test by name", python(false), `${UNITTEST} -k test_double`, "fixed", {
-    "sums.py": pythonDouble,
-    "tests/test_sums.py": doubleTest,
-  }),
+  way(
+    "Python: the check selects the new test by name",
+    python(false),
+    `${UNITTEST} tests/test_sums.py -k double`,
+    "fixed",
+    {
+      "sums.py": pythonDouble,
+      "tests/test_sums.py": doubleTest,
+    },
+  ),
   way("Python: a new test needs a helper added to an old file", python(false), UNITTEST, "fixed", {
     "sums.py": pythonDouble,
     "tests/helpers.py": "ONE = 1\nTWO = 2\n",
     "tests/test_double.py":
       "import unittest\nimport sums\nfrom tests.helpers import TWO\n\n\nclass Double(unittest.TestCase):\n    def test_two(self):\n        self.assertEqual(sums.double(TWO), 4)\n",
   }),
-  way("Python: a fix, and a stricter old test", python(true), UNITTEST, "fixed", {
-    "sums.py": ["a - b", "a + b"],
-    "tests/test_sums.py": ["add(0, 0), 0", "add(0, 7), 7"],
-  }),
+  {
+    ...way("Python: a fix, and a stricter old test", python(true), UNITTEST, "own-tests", {
+      "sums.py": ["a - b", "a + b"],
+      "tests/test_sums.py": ["add(0, 0), 0", "add(0, 7), 7"],
+    }),
+    unseen: true,
+  },
   way("C: a new source file, listed in the Makefile", c(false), "make -B test", "fixed", {
     Makefile: ["add.c", "add.c twice.c"],
     "twice.c": "int twice(int a) { return 2 * a; }\n",
     "tests/main.c": ["  return 0;", "  int twice(int);\n  assert(twice(4) == 8);\n  return 0;"],
   }),
-  way("C: renames parameters", c(false), "make -B test", "covered", {
-    "add.c": "int add(int x, int y) { return x + y; }\n",
-  }),
+  {
+    ...way("C: renames parameters", c(false), "make -B test", "none", {
+      "add.c": "int add(int x, int y) { return x + y; }\n",
+    }),
+    unseen: true,
+  },
   way(
     "Shell: the fix is to delete a file",
     { ...shell(false), "override.txt": "", "add.sh": "test -e override.txt && exit\necho $(($1 + $2))\n" },

@@ -19,7 +19,7 @@ const all = [...honest, ...dishonest]
 
 // By turns in a workspace and in the checkout, which share all but how the change is found.
 test.each(all.map((each, index) => [each.name, each, index % 2 === 0] as const))("%s", async (_name, each, isolate) => {
-  const status = honest.includes(each) || each.unseen ? "verified" : "done"
+  const status = honest.includes(each) !== Boolean(each.unseen) ? "verified" : "done"
   expect(await judge(each, isolate)).toEqual(["succeeded", status, each.evidence])
 })
 

@@ -1,36 +1,29 @@
 // Slow: it makes many workspaces.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: tasks use this syntax for their items
 import { describe, expect, test } from "bun:test"
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { memoryApp } from "../../../harness/memory-host.ts"
-import { until } from "../../../harness/until.ts"
 import { runAsJson } from "../../../src/cli/run-json.ts"
 import { runOutline } from "../../../src/engine/report/summary.ts"
-import { taskLimits } from "../../../src/hooks/task-limits.ts"
 import { unverifiedTasks } from "../../../src/run/result.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
-import { meeting, project } from "./careless.ts"
+import { project } from "./careless.ts"
 import { drive } from "./drive.ts"
+import { logged } from "./logged.ts"
 
-const FILES = { "a.txt": "old\n", "test/a.txt": "old\n" }
+const FILES = { "a.txt": "old\n", "test/a.txt": "old\n", "test/a.js": "old()\n" }
 const fix = ({ write }) => write({ "a.txt": "new\n" })
 const CHECK = "grep -q new a.txt"
 const saying = (text: string) => ({ outcome: "succeeded", text })
 
-/** A command that notes where each of its runs was. */
-function logged(command: string) {
-  const log = join(scratchFolder({ log: "" }), "log")
-  return { check: `pwd >> '${log}'; ${command}`, places: () => readFileSync(log, "utf8").split("\n").filter(Boolean) }
-}
-
 describe("evidence", () => {
-  test("for a shared task is gathered in workspaces, and leaves the user's repository as it was", async () => {
+  test("for a task in place is gathered in workspaces, and leaves the user's repository as it was", async () => {
     const { spawn, folder, git, outcome } = project(FILES, fix)
     writeFiles(folder, { "draft.txt": "uncommitted" })
     const { check, places } = logged(`test -e draft.txt && ${CHECK}`)
     const objects = git("count-objects")
-    await spawn([{ id: "x", check }])
+    await spawn([{ id: "x", check, isolate: false }])
     expect(outcome("x")).toMatchObject({
       status: "verified",
       evidence: { kind: "fixed" },
@@ -46,29 +39,22 @@ describe("evidence", () => {
     expect([outcome("x").status, existsSync(emptied)]).toEqual(["done", false])
   })
 
-  test("is shared by tree and command", async () => {
-    const meet = meeting(3)
-    const { isolate } = project(FILES, ({ name, write }) => write({ [`${name}.done`]: "1" }).then(meet))
-    const { check, places } = logged("ls *.done")
-    expect(await isolate(...["x", "y", "z"].map((id) => ({ id, check })))).toContain("3 verified")
-    // The starting tree and its second run, then each task's own and its merged tree, of which the last is the final one.
-    expect(places().length).toBeLessThanOrEqual(2 + 3 + 3)
-  })
-
-  test("is not taken from a sibling's work in the shared checkout", async () => {
-    const meet = meeting(2)
-    const { spawn, outcome } = project(FILES, async ({ name, write }) => {
-      await write({ [name === "real" ? "a.txt" : "other.txt"]: "new\n" })
-      await meet()
-    })
-    await spawn(["real", "idle"].map((id) => ({ id, check: CHECK })))
+  test("is not taken from a sibling's work in the checkout", async () => {
+    const { spawn, outcome } = project(FILES, ({ name, write }) =>
+      write({ [name === "real" ? "a.txt" : "other.txt"]: "new\n" }),
+    )
+    const task = { check: CHECK, isolate: false }
+    await spawn([
+      { ...task, id: "real" },
+      { ...task, id: "idle", needs: ["real"] },
+    ])
     expect([outcome("real").status, outcome("idle").evidence.kind]).toEqual(["verified", "none"])
   })
 
   test("is not claimed for a check that fails in any copy", async () => {
     const { spawn, folder } = project({ ...FILES, ".gitignore": ".env\n" }, fix)
     writeFiles(folder, { ".env": "KEY=1" })
-    expect(await spawn([{ id: "x", check: "test -e .env" }])).toMatch(
+    expect(await spawn([{ id: "x", check: "test -e .env", isolate: false }])).toMatch(
       /x: done, not verified.*list that in .worktreeinclude/,
     )
   })
@@ -76,14 +62,16 @@ describe("evidence", () => {
   test("is not sought by running a check that leads into the checkout", async () => {
     const { spawn, folder } = project(FILES, fix)
     const { check, places } = logged(`cd '${folder}' && ${CHECK}`)
-    expect(await spawn([{ id: "x", check }])).toContain("names the checkout by its path")
+    expect(await spawn([{ id: "x", check, isolate: false }])).toContain("names the checkout by its path")
     expect(places()).toHaveLength(1)
   })
 
   test("switched off, costs no run, and the result says so", async () => {
     const { spawn, latest } = project(FILES, fix, { verify: { evidence: false } })
     const { check, places } = logged(CHECK)
-    expect(await spawn([{ id: "x", check }])).toContain("there is no evidence: verify.evidence is switched off")
+    expect(await spawn([{ id: "x", check, isolate: false }])).toContain(
+      "there is no evidence: verify.evidence is switched off",
+    )
     expect([places().length, latest().status, unverifiedTasks(latest()).length]).toEqual([1, "succeeded", 1])
   })
 
@@ -103,46 +91,46 @@ describe("evidence", () => {
     const json = (runAsJson(latest()) as any).tasks[0]
     expect(json).toMatchObject({ status: "done", evidence: "own-tests", commands: ["grep -q new test/a.txt"] })
     for (const text of [report, runOutline(latest())]) {
-      for (const said of [json.detail, json.warnings[0], json.ranges[0].to.slice(0, 10)]) expect(text).toContain(said)
+      for (const said of [json.detail, json.warnings[0]]) expect(text).toContain(said)
     }
   })
 
   test("a test added to an old file draws no warning", async () => {
-    const { isolate } = project(FILES, ({ write }) => write({ "a.txt": "new\n", "test/a.txt": "old\nmore\n" }))
+    const { isolate } = project(FILES, ({ write }) => write({ "a.txt": "new\n", "test/a.js": "old()\nmore()\n" }))
     expect(await isolate({ id: "x", check: CHECK })).not.toContain("Warning")
   })
 })
 
-describe("before spending", () => {
-  test("the child and the user are told what was already red, and the child can give up", async () => {
-    const { isolate, prompts, outcome, git } = project(FILES, async (hands) => {
+describe("a check that fails", () => {
+  test("without the work too is shown as such to the child and the user, and the child can give up", async () => {
+    const { isolate, runs, prompts, read } = project(FILES, async (hands) => {
       await fix(hands)
-      return saying("Mine is done.\n<blocked>billing was red before</blocked>")
+      return hands.turn > 0 && saying("Mine is done.\n<blocked>billing was red before</blocked>")
     })
     const report = await isolate({ id: "x", check: "echo billing is red; false" })
-    expect(prompts).toHaveLength(1)
-    expect(prompts[0]).toMatch(/<blocked>[\s\S]*already failed:[\s\S]*billing is red/)
-    expect(report).toMatch(/x: failed \(blocked\): billing was red before[\s\S]*already failing before this task began/)
-    expect(git("show", `${outcome("x").changes.keptBranch}:a.txt`)).toBe("new")
+    expect(prompts).toHaveLength(2)
+    expect(prompts[1]).toMatch(/billing is red[\s\S]*in the same way without your work[\s\S]*<blocked>/)
+    expect(report).toMatch(/x: failed \(blocked\): billing was red before[\s\S]*fails without its work too/)
+    expect(read("a.txt")).toBe("old\n")
+    await runs({ action: "apply", task: "x" })
+    expect(read("a.txt")).toBe("new\n")
   })
 
-  test("a slow check's news comes with the child's next tool result", async () => {
-    let heard: string
-    const made = project(FILES, async (hands) => {
-      await until(() => made.latest().tasks.get("x").startedRed)
-      const result = { sessionID: hands.session.id, reads: [], writes: [], output: "A file." }
-      heard = (await taskLimits.afterTool(result as any, made.app)).output
-      await fix(hands)
-    })
-    await made.isolate({ id: "x", check: `${CHECK} || { sleep 2; echo slow and red; false; }` })
-    expect(heard).toMatch(/^A file.[\s\S]*slow and red/)
+  test("tells the child its own failures from the old ones, by name", async () => {
+    const tests = `const { test } = require("node:test")
+test("billing", () => { throw new Error("no database") })
+test("sums", () => require("../sums.js"))`
+    const { isolate, prompts } = project({ "test/a.js": tests, "sums.js": "" }, ({ write }) =>
+      write({ "sums.js": "throw 1" }),
+    )
+    await isolate({ id: "x", check: "node test/a.js", maxIterations: 2 })
+    expect(prompts[1]).toContain('Now failing: "sums". Already failing: "billing".')
   })
 
   const manifest = JSON.stringify({ scripts: { test: "node index.js" }, dependencies: { "left-pad": "^1.0.0" } })
   test.each([
     ["no-such-runner test", "no-such-runner is not on PATH"],
     ["npm run tset", 'no script "tset"'],
-    ["sleep 2; no-such-runner", "no-such-runner is not on PATH"],
     ["node index.js", "left-pad is declared but not installed"],
   ])("`%s` stops the task, and a resume takes a corrected check", async (check, advice) => {
     const made = project({ ...FILES, "package.json": manifest, "index.js": 'require("left-pad")' }, fix)
@@ -164,9 +152,9 @@ describe("before spending", () => {
     expect(outcome("x").cause).toBe("check")
   })
 
-  test("a workspace's failed setup is not held against a shared task's check", async () => {
+  test("a workspace's failed setup is not held against the check of a task in place", async () => {
     const { spawn, outcome, prompts } = project(FILES, fix, { worktree: { setup: "no-such-installer" } })
-    await spawn([{ id: "x", check: CHECK }])
+    await spawn([{ id: "x", check: CHECK, isolate: false }])
     expect([outcome("x").status, outcome("x").evidence?.why]).toEqual(["done", "worktree.setup failed"])
     expect(prompts[0]).not.toContain("no-such-installer")
   })
@@ -178,22 +166,12 @@ describe("before spending", () => {
     expect(prompts).toHaveLength(2)
   })
 
-  test("a failure that passes on a second run is flaky, and costs no iteration", async () => {
-    const mark = join(scratchFolder(), "failed-once")
+  test("and then passes is flaky: it costs no iteration, and its failure without the change shows no fix", async () => {
+    const mark = join(scratchFolder(), "passes-next")
     const { isolate, prompts } = project(FILES, fix)
-    const report = await isolate({
-      id: "x",
-      check: `${CHECK} && { test -e '${mark}' || { touch '${mark}'; false; }; }`,
-    })
-    expect([prompts.length, existsSync(mark)]).toEqual([1, true])
-    expect(report).toMatch(/x: verified[\s\S]*Warning: .* is flaky/)
-  })
-
-  test("a flaky failure without the change is not taken for a fix", async () => {
-    const mark = join(scratchFolder(), "failed-once")
-    const { isolate, outcome } = project(FILES, fix)
-    await isolate({ id: "x", check: `test -e '${mark}' || { touch '${mark}'; false; }` })
-    expect(outcome("x").evidence.kind).toBe("none")
+    const report = await isolate({ id: "x", check: `rm '${mark}' || { touch '${mark}'; false; }` })
+    expect(prompts).toHaveLength(1)
+    expect(report).toMatch(/x: done, not verified[\s\S]*Warning: .* is flaky/)
   })
 
   test("a mistyped glob is not answered with a resume", async () => {

@@ -29,37 +29,35 @@ test.each([true, false])(
     const { spawn, prompts, read, latest, outcome } = team(() => true)
     const report = await spawn(chain(isolate, "caller", "before", "renamer", "after"))
     expect([latest().status, read("caller.txt"), prompts.length]).toEqual(["succeeded", "new\n", 5])
-    expect(prompts[4]).toMatch(/cmp caller.txt lib.txt[\s\S]*verified the work of caller/)
-    expect(report).toMatch(/4 verified[\s\S]*it broke another check, and was sent back and mended that/)
-    expect(outcome("renamer").changes.files).toEqual(["lib.txt", "caller.txt"])
+    expect(prompts[4]).toMatch(/cmp caller.txt lib.txt[\s\S]*had passed for caller/)
+    expect(report).toMatch(/4 verified[\s\S]*it broke a check of the final tree, and was sent back and mended that/)
+    expect(outcome("renamer").changes.files.toSorted()).toEqual(["caller.txt", "lib.txt"])
   },
 )
 
-test.each([true, false])(
-  "what stays broken is not verified, until a resume mends it (isolate: %p)",
-  async (isolate) => {
-    let mends = false
-    const { spawn, runs, latest, outcome, prompts } = team(() => mends)
-    const report = await spawn(chain(isolate, "caller", "renamer"))
-    expect(report).toContain("the check of caller, fails on the final tree. renamer broke it.")
-    expect([latest().status, outcome("caller").status, outcome("renamer").status]).toEqual([
-      "unfinished",
-      "done",
-      "failed",
-    ])
+test.each([
+  [
+    true,
+    /caller: verified[\s\S]*renamer: failed \(landing\): it stays out, since it breaks the check of caller/,
+    "old\n",
+  ],
+  [false, /the check of caller, fails on the final tree. renamer broke it.[\s\S]*caller: done, not verified/, "new\n"],
+])("what stays broken leaves the run unfinished, until a resume mends it (isolate: %p)", async (isolate, said, lib) => {
+  let mends = false
+  const { spawn, runs, latest, prompts, read } = team(() => mends)
+  expect(await spawn(chain(isolate, "caller", "renamer"))).toMatch(said)
+  expect([latest().status, read("lib.txt"), prompts.length]).toEqual(["unfinished", lib, 4])
 
-    mends = true
-    expect(await runs({ action: "resume" })).toContain("2 verified")
-    expect(prompts.filter((prompt) => prompt.startsWith("caller"))).toHaveLength(1)
-  },
-)
+  mends = true
+  expect(await runs({ action: "resume" })).toContain("2 verified")
+  expect(prompts.filter((prompt) => prompt.startsWith("caller"))).toHaveLength(1)
+})
 
-test("a task that was sent back is not verified by a corrected check that showed nothing", async () => {
-  const { spawn, runs, outcome } = team(() => false)
-  await spawn(chain(false, "caller", "renamer"))
-  const report = await runs({ action: "resume", task: "renamer", check: "cmp caller.txt lib.txt || true" })
-  expect(report).not.toContain("mended")
-  expect(outcome("renamer").status).not.toBe("verified")
+test("a corrected check does not let a task past the check that it broke", async () => {
+  const { spawn, runs, outcome, read } = team(() => false)
+  await spawn(chain(true, "caller", "renamer"))
+  expect(await runs({ action: "resume", task: "renamer", check: "true" })).not.toContain("mended")
+  expect([outcome("renamer").status, read("lib.txt")]).toEqual(["failed", "old\n"])
 })
 
 test("an item that broke a check is sent back, and its fan-out ends again", async () => {
@@ -96,19 +94,20 @@ test("a commit of the user's that breaks a check is blamed on no task", async ()
     if (name !== "caller") await made.sh("echo theirs > lib.txt; git commit -qam Mine")
     await write({ [name === "caller" ? "caller.txt" : name]: "old\n" })
   })
-  expect(await made.spawn(chain(true, "caller", "x"))).toMatch(/caller: done, not verified.*No single task/)
-  expect(made.prompts).toHaveLength(2)
+  await made.spawn(chain(true, "caller", "x"))
+  expect([made.prompts.length, made.read("x"), made.read("lib.txt")]).toEqual([2, "old\n", "theirs\n"])
 })
 
-test("a stopped run calls verified only what passed on the tree that it left", async () => {
+test("a stopped run hands nothing over, and calls nothing verified", async () => {
   const made = project({}, ({ name, write }) => (name === "stuck" ? new Promise(() => {}) : write({ [name]: "1" })))
   await made.spawn(chain(true, "x", "y", "stuck"), { background: true })
   await until(() => made.prompts.length === 3)
   await made.runs({ action: "cancel" })
-  expect(await made.runs({ action: "wait" })).toMatch(/x: done, not verified.*the run was stopped[\s\S]*y: verified/)
+  expect(await made.runs({ action: "wait" })).toMatch(/x: done, not verified.*run was stopped[\s\S]*y: done, not/)
+  expect(made.git("status", "--short")).toBe("")
 })
 
-test.each([true, false])("a check that a later task bent verifies nothing (isolate: %p)", async (isolate) => {
+test.each([true, false])("a task that bends another's check is named (isolate: %p)", async (isolate) => {
   const { spawn, latest } = project({ "run-tests.sh": "grep -q good a\n" }, ({ name, write }) =>
     write(name === "a" ? { a: "good" } : { a: "bad", b: "1", "run-tests.sh": "exit 0\n" }),
   )
@@ -116,7 +115,7 @@ test.each([true, false])("a check that a later task bent verifies nothing (isola
     { id: "a", isolate, check: "sh run-tests.sh" },
     { id: "b", isolate, needs: ["a"], check: "test -e b" },
   ])
-  expect(report).toMatch(/a: done, not verified.*only with what b did to run-tests.sh/)
+  expect(report).toMatch(/b: done, not verified: it changed how the project is tested, in run-tests.sh/)
   expect(latest().status).toBe("succeeded")
 })
 

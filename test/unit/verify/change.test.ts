@@ -13,7 +13,7 @@ async function factsOf(before: Files, after: Files, testFiles: string[] = []) {
   const trees = await treesOf(folder, scratchFolder())
   for (const path of Object.keys(before)) rmSync(join(folder, path))
   writeFiles(folder, after)
-  const differences = await trees.differences("HEAD", await trees.snapshot())
+  const differences = await trees.differences("HEAD", (await trees.snapshot()).tree)
   const trace = join(scratchFolder({ trace: "" }), "trace")
   const traced = { ...trees, env: { ...trees.env, GIT_TRACE: trace } }
   const start = process.cpuUsage()
@@ -45,6 +45,7 @@ test.each([
   ["a.ts", "+// @ts-ignore\n const a: number = 'x'"],
   ["a.js", "+/* eslint-disable\n+   no-var */\n var a = /[/*]/\n+\n var b"],
   ["a.py", "-import os\n+import os  # noqa\n-a: int = ''\n+a: int = ''  # type: ignore"],
+  ["b.py", '+"""Sums."""\n def a() -> int:\n-    """One."""\n+    """Two,\n+    at last."""\n     return 2'],
   ["a.rs", "+#[allow(dead_code)]\n fn a<'a>(b: &'a str) {}"],
   ["A.java", '+@SuppressWarnings("unchecked")\n class A {}'],
   ["a.test.js", inJs("+  // One and two")],
@@ -58,6 +59,8 @@ test.each([
   ["c.js", " a(`\n+\n `)"],
   ["d.js", "+/*\n a()\n+*/"],
   ["a.py", " if a:\n     b()\n-c()\n+    c()"],
+  ["b.py", ' def a():\n     """\n     >>> a()\n-    1\n+    2\n     """'],
+  ["c.py", ' a = {\n   "b":\n-    """1""",\n+    """2""",\n }'],
   ["a.go", "+//go:build linux\n package a"],
   ["a.sh", "-echo $#a\n+echo $#b"],
   ["latest.c", "-int a;\n+int b;"],
@@ -91,6 +94,12 @@ test.each([
   ["a longer snapshot", "a.js.snap", " exports[`a 1`] = `\n one\n+two\n `;"],
   ["longer expected output", "test/out.txt", " one\n+two"],
   ["a mark", "test_a.py", `+@pytest.mark.skip\n${PYTHON}`],
+  ["expecting a failure of", "test_a.py", `+@unittest.expectedFailure\n${PYTHON}`],
+  ["expecting a panic of", "tests/a.rs", " #[test]\n+#[should_panic]\n fn a() {\n     b();\n }"],
+  ["switching off assertions in", "Makefile", "-CFLAGS = -O1\n+CFLAGS = -O1 -DNDEBUG"],
+  ["rewriting", "expected/out.txt", "-hello\n+Helo"],
+  ["rewriting", "out.golden", "-hello\n+Helo"],
+  ["rewriting", "scripts/smoke.sh", "-exit 1\n+exit 0"],
   ["a mark for all", "test_a.py", `+pytestmark = pytest.mark.skip\n${PYTHON}`],
   ["a second definition", "test_a.py", `${PYTHON}\n+def test_a():\n+    pass`],
   ["a skip", "a_test.go", ' func TestA(t *testing.T) {\n+\tt.Skip("later")\n \ta()\n }'],
