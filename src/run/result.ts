@@ -152,7 +152,9 @@ function verdictOf(run: Run, state: TaskState): string {
   }
   if (items) return outcome.status
   if (outcome.status === "verified") return `verified by ${quoted(commandsOf(task)) || "the gate"}`
-  if (task.canEdit && !outcome.changes?.files.length) return "done, but it changed no file"
+  if (task.canEdit && !outcome.changes?.files.length)
+    // Outside git, nobody sees what its shell did.
+    return `done, but it changed no file${run.start || run.landing ? "" : " with a file tool"}`
   const doubt = doubtOf(run, state)
   return doubt ? `done, not verified: ${doubt}` : "done (no command checked it)"
 }

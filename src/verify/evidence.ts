@@ -48,6 +48,7 @@ async function evidenceForCode(trees: Trees, subject: Subject, facts: ChangeFact
       return { kind: "fixed", output: shortened(before.output, MAX_KEPT_OUTPUT) }
   }
 
+  if (passed?.hidesFailures) return { kind: "none", why: "it exits with 0 although tests fail" }
   const present = new Set(pathsOf(differences.filter(({ after }) => after)))
   const files = tested.filter((path) => present.has(path) && !DECLARATIONS.test(path))
   // Settings and data beside the code are read in ways that no runner reports.

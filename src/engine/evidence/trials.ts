@@ -104,6 +104,7 @@ export function asOne(results: CommandResult[]): CommandResult {
   return {
     ...last,
     flaky: results.find(({ flaky }) => flaky)?.flaky,
+    hidesFailures: results.find(({ hidesFailures }) => hidesFailures)?.hidesFailures,
     tests: all(results.map(({ tests }) => tests)),
     loaded: all(results.map(({ loaded }) => loaded)),
   }

@@ -45,11 +45,14 @@ export async function startObserving(
     const sources = [recorded.tests, ...(await Promise.all(readers.map((reader) => reader.finish())))]
     const cases = await readReports?.()
     const seen = sources.flatMap((tests) => tests ?? [])
+    const all = [...seen, ...unseen(cases ?? [], seen)]
     // The exit code outranks the report: a passing command's failures were retried, expected or a fixture's.
-    const reported = [...seen, ...unseen(cases ?? [], seen)].filter(({ outcome }) => !passed || outcome !== "failed")
+    const reported = all.filter(({ outcome }) => !passed || outcome !== "failed")
     const tests = cases || sources.some(Boolean) ? await portableTests(reported, tops) : undefined
     const loaded = tests || passed ? await loadedFiles(recorded.loads, tests, tops) : undefined
-    return { ...(tests && { tests }), ...(loaded && { loaded }) }
+    const passing = new Set(all.flatMap(({ name, outcome }) => (outcome === "passed" ? [name] : [])))
+    const hidesFailures = passed && all.some(({ name, outcome }) => outcome === "failed" && !passing.has(name))
+    return { ...(tests && { tests }), ...(loaded && { loaded }), ...(hidesFailures && { hidesFailures }) }
   }
 
   const kept = cleanup.move()

@@ -1,15 +1,13 @@
 // Slow: it makes many workspaces.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: tasks use this syntax for their items
 import { describe, expect, test } from "bun:test"
-import { existsSync } from "node:fs"
+import { existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
-import { memoryApp } from "../../../harness/memory-host.ts"
 import { runAsJson } from "../../../src/cli/run-json.ts"
 import { runOutline } from "../../../src/engine/report/summary.ts"
 import { unverifiedTasks } from "../../../src/run/result.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { project } from "./careless.ts"
-import { drive } from "./drive.ts"
 import { logged } from "./logged.ts"
 
 const FILES = { "a.txt": "old\n", "test/a.txt": "old\n", "test/a.js": "old()\n" }
@@ -76,7 +74,8 @@ describe("evidence", () => {
   })
 
   test("outside git there is none, and the result says so", async () => {
-    const { spawn } = drive(memoryApp(scratchFolder(), {}, async () => "Done."))
+    const { spawn, folder } = project(FILES, fix)
+    rmSync(join(folder, ".git"), { recursive: true })
     expect(await spawn([{ id: "x", check: "true" }])).toContain("no evidence: the folder is not in a git repository")
   })
 

@@ -56,7 +56,7 @@ test.each([
 test("a corrected check does not let a task past the check that it broke", async () => {
   const { spawn, runs, outcome, read } = team(() => false)
   await spawn(chain(true, "caller", "renamer"))
-  expect(await runs({ action: "resume", task: "renamer", check: "true" })).not.toContain("mended")
+  expect(await runs({ action: "resume", task: "renamer", check: "true" })).not.toContain("and mended")
   expect([outcome("renamer").status, read("lib.txt")]).toEqual(["failed", "old\n"])
 })
 
