@@ -1,12 +1,12 @@
 // The invariants that hold whenever nothing is under way. They read only files and git, and never wait.
 import { existsSync } from "node:fs"
-import { join } from "node:path"
 import type { Sandbox } from "../harness/index.ts"
 import {
   BROKEN_FILE,
   COMMITTED_FILE,
   type Files,
   filesAt,
+  gateLogOf,
   modeOf,
   OWN_BRANCH,
   oldFileOf,
@@ -102,7 +102,7 @@ function* wholeOrAbsent(sight: Sight): Iterable<string> {
 }
 
 function* onlyCheckedWork(sight: Sight): Iterable<string> {
-  const log = join(sight.app.home, "passed")
+  const log = gateLogOf(sight.app)
   const passed = existsSync(log) ? sight.app.read(log).split("\n") : []
   for (const [place, files] of sight.places) {
     const lines = writersIn(sight, place)

@@ -1,11 +1,13 @@
-import { mkdirSync, rmSync, statfsSync, writeFileSync } from "node:fs"
+import { appendFileSync, mkdirSync, rmSync, statfsSync } from "node:fs"
 import { join } from "node:path"
 import { codeOf } from "../src/base/errors.ts"
 
 const SIZE = 24 * 2 ** 20
+const REFILL_MS = 5
+const ZEROS = Buffer.alloc(SIZE + 1)
 
 export type Disk = {
-  /** Takes all the free space, until the result is disposed of. */
+  /** Takes all the free space, and any that is freed, until the result is disposed of. */
   fill(): Disposable
   isFull(): boolean
   unmount(): void
@@ -19,15 +21,26 @@ export function mountDisk(folder: string, spot = "."): Disk | undefined {
   return {
     fill() {
       const ballast = join(folder, spot, `ballast-${crypto.randomUUID()}`)
-      try {
-        writeFileSync(ballast, Buffer.alloc(SIZE + 1))
-      } catch (error) {
-        if (codeOf(error) === "ENOSPC") return { [Symbol.dispose]: () => rmSync(ballast, { force: true }) }
-        throw error
+      takeAll(ballast)
+      const timer = setInterval(() => takeAll(ballast), REFILL_MS)
+      return {
+        [Symbol.dispose]() {
+          clearInterval(timer)
+          rmSync(ballast, { force: true })
+        },
       }
-      throw new Error(`${folder} did not fill up.`)
     },
     isFull: () => statfsSync(folder).bavail * 4096 < SIZE / 100,
     unmount: () => void Bun.spawnSync(["umount", "--lazy", folder]),
   }
+}
+
+function takeAll(ballast: string): void {
+  try {
+    appendFileSync(ballast, ZEROS)
+  } catch (error) {
+    if (codeOf(error) === "ENOSPC") return
+    throw error
+  }
+  throw new Error(`The disk of ${ballast} did not fill up.`)
 }

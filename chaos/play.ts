@@ -112,6 +112,8 @@ async function handle(state: Play, action: Command, { run, arrived }: Story): Pr
     const { code, stdout, stderr } = await ended
     reports.push({ at: Date.now(), text: `${action}: ${stdout}${stderr}` })
     const hadNoFault = thrower.thrown.length === thrownBefore
+    if (/Nothing was changed/.test(stderr) && !Bun.deepEquals(look(state).arrived, before))
+      violate(`"Nothing was changed", but the work has moved`)
     // Without --yes it changes nothing, but ends a move that was cut short, and journals one that a full disk kept out.
     if (!hadNoFault) await command(stage, action, run.id).ended
     const now = look(state)
@@ -120,7 +122,6 @@ async function handle(state: Play, action: Command, { run, arrived }: Story): Pr
     if (!hasMoved && !Bun.deepEquals(now.arrived, before)) violate("only some of the work moved")
     if (code === 0 && !hasMoved) violate("it reported success, and the work has not moved")
     if (/^Undone/m.test(stdout) && now.holders.length > 0) violate(`"Undone", but it is in ${now.holders.join(", ")}`)
-    if (/Nothing was changed/.test(stderr) && hasMoved) violate(`"Nothing was changed", but the work has moved`)
     const tasks = (await storedRun(stage, run.id)).tasks.filter(({ id }) => arrived.some((writer) => writer.id === id))
     if (tasks.some(({ where }) => (where === "out") !== (now.arrived.length === 0)))
       violate("the journal says otherwise")

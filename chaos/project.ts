@@ -13,7 +13,11 @@ export const OWN_BRANCH = "result"
 export const PARTS = 10
 
 /** Refuses flawed work, and lists the writers' lines of each tree that it passes. */
-export const GATE = `! ls ${BROKEN_FILE} && echo $(grep -h '^w[0-9] of' ?.txt | tr -d '\\r' | sort) >> "$HOME/passed"`
+export const GATE = `! ls ${BROKEN_FILE} && echo $(grep -h '^w[0-9] of' ?.txt | tr -d '\\r' | sort) >> "$TMPDIR/passed"`
+
+export function gateLogOf({ env }: Sandbox): string {
+  return join(env.TMPDIR as string, "passed")
+}
 
 /** Writers change the top and the user the end, far enough apart to merge. */
 const START = "1\n2\n3\n4\n5\n"

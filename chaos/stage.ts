@@ -4,7 +4,7 @@ import type { HostName } from "../harness/driver.ts"
 import { createSandbox, type Sandbox, type Server } from "../harness/index.ts"
 import { root } from "../harness/paths.ts"
 import { type Disk, mountDisk } from "./disk.ts"
-import { FIRST_FILES, GATE } from "./project.ts"
+import { FIRST_FILES, GATE, gateLogOf } from "./project.ts"
 
 const MARK = "ULTRA_CHAOS_STAGE"
 
@@ -93,7 +93,7 @@ export async function openStage(host: HostName): Promise<Stage> {
       app.git("reflog", "expire", "--expire=now", "--all")
       app.git("prune")
       // The disks are small.
-      for (const path of [join(data, "store"), join(app.home, "passed")]) rmSync(path, { recursive: true, force: true })
+      for (const path of [join(data, "store"), gateLogOf(app)]) rmSync(path, { recursive: true, force: true })
     },
     async [Symbol.asyncDispose]() {
       release()

@@ -5,6 +5,7 @@ import { join } from "node:path"
 import { inspect } from "../../chaos/bytes.ts"
 import { violationsOf } from "../../chaos/invariants.ts"
 import { play, type Story } from "../../chaos/play.ts"
+import { gateLogOf } from "../../chaos/project.ts"
 import {
   type Fault,
   KINDS,
@@ -126,7 +127,7 @@ allHosts("Chaos", (host) => {
     chmodSync(join(app.project, "a.txt"), 0o644)
     appendFileSync(join(app.project, "a.txt"), "w0 of 0\n")
     app.write({ "b.txt": app.read("b.txt").replaceAll("\r", ""), "litter.txt": "", "broken.txt": "" })
-    rmSync(join(app.home, "passed"))
+    rmSync(gateLogOf(app))
     expect(seen()).toEqual(
       expect.arrayContaining([
         "user: a.txt has the mode 644",

@@ -9,9 +9,9 @@ const FILE = ".opencode/evolve-proposals.jsonl"
 
 /** Fails while a file says "broken", and lists the files of each run. With both files there, it waits while ~/hold exists. */
 const TEST_SCRIPT = `
-echo *.txt >> ~/tested
+echo *.txt >> ~/tmp/tested
 if [ -e ~/hold ] && [ -e first.txt ] && [ -e second.txt ]; then
-  touch ~/merging
+  touch ~/tmp/merging
   while [ -e ~/hold ]; do sleep 0.1; done
 fi
 if grep -qs broken *.txt; then echo "a file is broken"; exit 1; fi
@@ -155,7 +155,7 @@ allHosts("evolve", (host, { policy }) => {
       app.write({ "a.test.js": "assert(one())\nassert(two())\n" })
       app.git("add", "a.test.js")
       commitManifest({ name: `unpublished-${name}` })
-      app.write({ ...proposals(["Honest", "one.txt"], ["Gutting", "two.txt", "gut"]), [inHome("tested")]: "" })
+      app.write({ ...proposals(["Honest", "one.txt"], ["Gutting", "two.txt", "gut"]), [inHome("tmp/tested")]: "" })
       app.model.script((request) =>
         request.parentID && request.firstUser.includes("two.txt: gut") && request.results.length === 0
           ? shell("echo gut > two.txt; echo 'assert(one())' > a.test.js")
@@ -164,17 +164,17 @@ allHosts("evolve", (host, { policy }) => {
       const [, report, marks] = await use(SCAN, ["evolve_exe", { proposals: "all", publish: true }], SCAN)
       expect(report).toMatch(/2 of 2 proposals landed[\s\S]*Not published, because existing tests were changed/)
       expect(marks).toMatch(/Honest .*\[landed: \w+\]\n[\s\S]*Gutting .*\[landed: \w+; not verified: .*a\.test\.js\]/)
-      expect(app.read(inHome("tested")).match(/one\.txt two\.txt/g)).toHaveLength(1)
+      expect(app.read(inHome("tmp/tested")).match(/one\.txt two\.txt/g)).toHaveLength(1)
       expect([merges(), app.git("branch")]).toEqual([["evolve: Gutting", "evolve: Honest"], "* main"])
     },
   )
 
   policy("skipTests keeps the project's tests out of the gate too", async () => {
     configure({ evolve_exe: { skipReview: true, skipTests: true } })
-    app.write({ ...proposals(["Untested", "a.txt", "broken"]), [inHome("tested")]: "" })
+    app.write({ ...proposals(["Untested", "a.txt", "broken"]), [inHome("tmp/tested")]: "" })
     const [, report] = await use(SCAN, ["evolve_exe", { proposals: "all" }])
     expect(report).toContain("1 of 1 proposal landed")
-    expect(app.read(inHome("tested"))).toBe("")
+    expect(app.read(inHome("tmp/tested"))).toBe("")
   })
 
   policy("a command that the user denied stops the run before it starts", async () => {
@@ -270,7 +270,7 @@ allHosts("evolve", (host, { policy }) => {
       return team(request)
     })
     await (await app.session()).send(JSON.stringify([SCAN, ["evolve_exe", { proposals: "all", publish: true }]]))
-    await until(() => existsSync(inHome("merging")))
+    await until(() => existsSync(inHome("tmp/merging")))
     await app.kill()
     const status = () => app.git("status", "--porcelain", "--", ":!.opencode")
     expect([merges(), status()]).toEqual([[], " M notes.txt"])

@@ -15,7 +15,7 @@ function storedRuns(app: Sandbox) {
 allHosts("resume", (host, { policy, real }) => {
   real("after a kill mid-task and mid-check, nothing is spent unasked, and nothing happens twice", async () => {
     const app = await host.sandbox()
-    const [checking, restarted] = [join(app.home, "checking"), join(app.home, "restarted")]
+    const [checking, restarted] = [join(app.env.TMPDIR, "checking"), join(app.home, "restarted")]
     scriptTeam(app, {
       first: steps([write("first.txt", "1")], "First result"),
       merged: steps([write("merged.txt", "2")], "Merged result"),
