@@ -1,4 +1,5 @@
 import type { Reply } from "../harness/index.ts"
+import { codeOf } from "../src/base/errors.ts"
 import { dropSpareLog } from "./journal.ts"
 import { choose, type Fault, type Kind, type Scenario } from "./scenario.ts"
 import type { Stage } from "./stage.ts"
@@ -22,7 +23,7 @@ const PROVIDER_ERRORS: Reply[] = [
 const REF_LOCKS = ["refs/heads/main.lock", "refs/heads/main.lock", "HEAD.lock", "packed-refs.lock"]
 
 /** One message to the orchestrator, which starts or resumes the run, or one command of the user's. */
-export type Turn = { over: Promise<unknown>; kill(): unknown; abort(): unknown; cutBy?: "kill" | "abort" }
+export type Turn = { pid: number; over: Promise<unknown>; kill(): unknown; abort(): unknown; cutBy?: "kill" | "abort" }
 
 export type Target = { stage: Stage; scenario: Scenario; user: User; team: Team; turn: Turn }
 
@@ -45,20 +46,15 @@ export const THROWS: Record<Kind, Throw> = {
     return !team.mishaps.delete(mishap)
   },
 
-  "full-journal": ({ stage, turn }, { holdMs }) => hold(fillJournal(stage), turn, holdMs),
+  "full-journal": (target, { holdMs }) => hold(fill(target, "journal"), target.turn, holdMs),
+  "full-data": (target, { holdMs }) => hold(fill(target, "journal", "data"), target.turn, holdMs),
+  "full-checkout": (target, { holdMs }) => hold(fill(target, "checkout"), target.turn, holdMs),
 
-  async "full-data"({ stage, turn }, { holdMs }) {
-    using _workspaces = stage.disks?.data.fill()
-    return await hold(fillJournal(stage), turn, holdMs)
-  },
-
-  "full-checkout": ({ stage, turn }, { holdMs }) => hold(stage.disks?.checkout.fill(), turn, holdMs),
-
-  async "full-then-kill"({ stage, turn }) {
-    using full = fillJournal(stage)
+  async "full-then-kill"(target) {
+    using full = fill(target, "journal")
     if (!full) return false
-    await outlasts(turn, MOVE_MS)
-    return await cut(turn, "kill")
+    await outlasts(target.turn, MOVE_MS)
+    return await cut(target.turn, "kill")
   },
 
   save(target, fault) {
@@ -91,9 +87,28 @@ async function cut(turn: Turn, how: "kill" | "abort"): Promise<boolean> {
   return true
 }
 
-function fillJournal(stage: Stage): Disposable | undefined {
-  if (stage.disks) dropSpareLog(stage)
-  return stage.disks?.journal.fill()
+/** Filling takes longer than a move does, so the process waits meanwhile. */
+function fill({ stage, turn }: Target, ...names: (keyof NonNullable<Stage["disks"]>)[]): Disposable | undefined {
+  if (!stage.disks) return undefined
+  if (names.includes("journal")) dropSpareLog(stage)
+  const full = new DisposableStack()
+  if (!signal(turn.pid, "SIGSTOP")) return undefined
+  try {
+    for (const name of names) full.use(stage.disks[name].fill())
+  } finally {
+    signal(turn.pid, "SIGCONT")
+  }
+  return full
+}
+
+/** False when the process has ended. */
+function signal(pid: number, name: "SIGSTOP" | "SIGCONT"): boolean {
+  try {
+    return process.kill(pid, name)
+  } catch (error) {
+    if (codeOf(error) === "ESRCH") return false
+    throw error
+  }
 }
 
 async function hold(obstacle: Disposable | undefined, turn: Turn, ms: number): Promise<boolean> {

@@ -72,7 +72,12 @@ async function runToTheEnd(state: Play): Promise<Pick<Story, "run" | "arrived">>
   for (;;) {
     const thrownBefore = thrower.thrown.length
     const answering = Promise.race([session.prompt(message), setTimeout(TURN_MS, "hung" as const, { ref: false })])
-    const turn: Turn = { over: Promise.allSettled([answering]), kill: stage.kill, abort: session.abort }
+    const turn: Turn = {
+      pid: (await stage.server()).pid,
+      over: Promise.allSettled([answering]),
+      kill: stage.kill,
+      abort: session.abort,
+    }
     await thrower.during("run", turn)
     const answer = turn.cutBy === "kill" ? undefined : await answering
     if (answer === "hung") violations.push("finished: a turn never ended")
@@ -107,7 +112,12 @@ async function handle(state: Play, action: Command, { run, arrived }: Story): Pr
   for (state.isCalm = false; ; ) {
     const thrownBefore = thrower.thrown.length
     const { process, ended } = command(stage, action, run.id, "--yes")
-    const turn: Turn = { over: ended, kill: () => process.kill("SIGKILL"), abort: () => process.kill("SIGINT") }
+    const turn: Turn = {
+      pid: process.pid,
+      over: ended,
+      kill: () => process.kill("SIGKILL"),
+      abort: () => process.kill("SIGINT"),
+    }
     await thrower.during(action, turn)
     const { code, stdout, stderr } = await ended
     reports.push({ at: Date.now(), text: `${action}: ${stdout}${stderr}` })
