@@ -45,10 +45,11 @@ export const sessionCompaction: Hook = {
   },
 }
 
-/** What the child was first told: its brief, the reports it needs, its workspace and its checks. */
+/** What the child was told: its brief, the reports it needs, its workspace, its checks and any later message. */
 async function briefOf(task: LiveTask, sessionID: string, app: App): Promise<string> {
   const parts = await wholeTask(task, (await app.host.session(sessionID)).directory)
-  return (await Promise.all(parts.map((part) => boundText(part, MAX_BRIEF)))).join("\n\n")
+  const corrections = task.state.steering.flatMap(({ heard, message }) => (heard ? [message] : []))
+  return (await Promise.all([...parts, ...corrections].map((part) => boundText(part, MAX_BRIEF)))).join("\n\n")
 }
 
 function describeRun(run: Run): string {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { until } from "../../../harness/until.ts"
+import { sessionCompaction } from "../../../src/hooks/session-compaction.ts"
 import { cancelRalph } from "../../../src/tools/cancel-ralph.ts"
 import { offerTool } from "../../../src/tools/tool.ts"
 import { scratchFolder } from "../../scratch.ts"
@@ -122,6 +123,19 @@ test("steering reaches a task that has not started", async () => {
   gate.resolve("ok")
   await runs({ action: "wait" })
   expect(prompts.map((prompt) => prompt.includes("Use tabs"))).toEqual([false, true])
+})
+
+test("a child that is compacted gets its steering back with its brief", async () => {
+  const gate = Promise.withResolvers<string>()
+  const host = setUp({}, async ({ text, session }) => {
+    if (text === "a") return gate.promise
+    return (await sessionCompaction.compacted({ sessionID: session.id, notes: [] } as any, host.app)).notes.join()
+  })
+  await host.spawn([{ id: "a" }, { id: "b", prompt: "Use spaces", needs: ["a"] }], { background: true })
+  await host.runs({ action: "steer", task: "b", message: "Use tabs" })
+  gate.resolve("ok")
+  await host.runs({ action: "wait" })
+  expect(host.outcome("b").report).toMatch(/Use spaces.*Use tabs/s)
 })
 
 test("a loop goes on after an iteration that ran out of time", async () => {
