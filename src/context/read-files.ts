@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs"
 import { stat } from "node:fs/promises"
+import { dirname, join, relative, sep } from "node:path"
 import { headOf } from "../base/clip.ts"
 import { codeOf, messageOf } from "../base/errors.ts"
 import { plural } from "../base/format.ts"
+import { isInside } from "../base/paths.ts"
+import { sessionState } from "../base/session-state.ts"
 import { fairShares } from "../base/share.ts"
 import { noteRead } from "../engine/attempt/file-versions.ts"
 import type { ToolCall } from "../host/port.ts"
@@ -16,6 +19,8 @@ const FRAME = 90
 /** `a.ts:10-40`, `a.ts:10-`, `a.ts:10`, a search result's `a.ts:10:5`, and a link's `a.ts#L10-L40`. */
 const RANGE = /^(.+?)(?::|#L)(\d+)(?::\d+|-L?(\d+)?)?$/s
 
+const instructionsGiven = sessionState(() => new Set<string>())
+
 type Request = { name: string; from: number; to: number }
 type Excerpt = { name: string; from: number; total: number; wanted: number; lines: string[]; note?: string }
 
@@ -23,7 +28,7 @@ type Excerpt = { name: string; from: number; total: number; wanted: number; line
 export async function readFiles(paths: string[], call: ToolCall, limit: number): Promise<string> {
   const access = accessFor(call)
   const excerpts = await Promise.all(
-    [...new Set(paths)].map((path) => {
+    [...new Set([...paths, ...newInstructions(paths, call)])].map((path) => {
       const request = parseRequest(path, call.directory)
       return readExcerpt(request, call, access, limit).catch((error) => unread(request, error))
     }),
@@ -32,6 +37,23 @@ export async function readFiles(paths: string[], call: ToolCall, limit: number):
   const needs = excerpts.map((excerpt) => numbered(excerpt).join("\n").length + 1)
   const shares = fairShares(needs, Math.max(0, limit - frames))
   return excerpts.map((excerpt, index) => render(excerpt, shares[index] ?? 0)).join("\n\n")
+}
+
+/** A subfolder's own AGENTS.md comes with the first file that is read there, as with the hosts' `read`. */
+function newInstructions(paths: string[], { directory, sessionID }: ToolCall): string[] {
+  const given = instructionsGiven(sessionID)
+  const found: string[] = []
+  for (const path of paths) {
+    let folder = dirname(resolvePath(directory, parseRequest(path, directory).name))
+    for (; folder !== directory && isInside(directory, folder); folder = dirname(folder)) {
+      const file = join(folder, "AGENTS.md")
+      const name = relative(directory, file).replaceAll(sep, "/")
+      if (given.has(file) || name.split("/").includes("node_modules") || !existsSync(file)) continue
+      given.add(file)
+      found.push(name)
+    }
+  }
+  return found
 }
 
 /** Splits a path from the line range that it may end in. */

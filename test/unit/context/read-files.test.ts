@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test"
 import { symlinkSync, truncateSync } from "node:fs"
 import { projectPointer } from "../../../src/base/project.ts"
+import { readFiles } from "../../../src/context/read-files.ts"
 import { batchRead } from "../../../src/tools/batch-read.ts"
+import { scratchFolder } from "../../scratch.ts"
 import { workspaces } from "./workspace.ts"
 
 const workspace = workspaces()
@@ -73,4 +75,11 @@ test("for a child in a worktree, the user's checkout is outside the project and 
   await Bun.write(projectPointer(worktree.directory), JSON.stringify(user.app.project))
   worktree.refuse = (permission) => permission === "external_directory"
   expect(await worktree.run(batchRead, { paths: ["a.txt", user.path("a.txt")] })).toMatch(/1: ours[\s\S]*refused\]$/)
+})
+
+test("a package's own AGENTS.md comes with the first file that is read there", async () => {
+  const directory = scratchFolder({ "AGENTS.md": "Top", "pkg/AGENTS.md": "Use tabs", "pkg/src/a.ts": "a" })
+  const call: any = { directory, sessionID: crypto.randomUUID(), permit: async () => {} }
+  const names = async () => (await readFiles(["pkg/src/a.ts:1"], call, 1000)).match(/(?<===> )\S+/g)
+  expect([await names(), await names()]).toEqual([["pkg/src/a.ts", "pkg/AGENTS.md"], ["pkg/src/a.ts"]])
 })
