@@ -38,6 +38,15 @@ export function takeAutoEffort(text: string, sessionID: string): { text: string;
   return { text: rest, notes: level ? [] : [fill(suggestions)] }
 }
 
+/** The same for a message with a keyword, whose text stays as it is. Gives the notes for the model. */
+export function autoEffortIn(message: string, sessionID: string): string[] {
+  if (!message.includes("--auto-effort")) return []
+  const { notes } = takeAutoEffort(message, sessionID)
+  const { current } = stateOf(sessionID)
+  if (current) current.awaited = message
+  return notes
+}
+
 /** Call with each message from the user. Gives an announcement while the flag holds, and ends it once its run is over. */
 export function announceAutoEffort(sessionID: string, message: string): string | undefined {
   const state = stateOf(sessionID)

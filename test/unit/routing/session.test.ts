@@ -51,6 +51,12 @@ describe("a user's own session", () => {
     expect(await s.command("why")).not.toContain("secret")
   })
 
+  test("--auto-effort counts after the keyword too", async () => {
+    const s = session()
+    await s.say("ultrawork --auto-effort=low fix it")
+    expect(s.shown).toContain("Auto-effort for this run: low.")
+  })
+
   test("routing never replaces a model that the user picked, before there were any tiers or after", async () => {
     const s = session({ routing: { mode: "active" } })
     for (const model of ["b/small", "a/main"]) await s.say("go", { model })
