@@ -270,6 +270,10 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       closeSpan(state, event.at)
       Object.assign(state, { outcome: event.outcome, endedAt: event.at, heldBy: undefined, isTakenIn: undefined })
       state.changes = event.outcome.changes
+      if (event.outcome.status === "failed") {
+        const { cause, detail = "" } = event.outcome
+        state.failures = [...(state.failures ?? []), { at: event.at, cause, reason: detail.split("\n", 1).join() }]
+      }
       // What the user does from now on is no part of a later try.
       if (state.changes?.seen) state.baseline = undefined
       break

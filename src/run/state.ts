@@ -3,6 +3,7 @@ import type { Batch, CheckResult, Gate, Line, Phase, RunPlan, TaskBranch, Wherea
 import { openFindings, type Review } from "./review.ts"
 import {
   type Candidate,
+  type Cause,
   type Changes,
   type Evidence,
   evidenceOf,
@@ -76,6 +77,8 @@ export type TaskState = {
   /** How it had ended before it was sent back for breaking another's check. */
   earlier?: Outcome
   sentBackAt?: number[]
+  /** Each time that it has failed, with the first line of why. */
+  failures?: { at: number; cause: Cause; reason: string }[]
   notices: string[]
   /** What it waits for that the user could mend, such as a permission. */
   heldBy?: string

@@ -88,7 +88,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       const run = await newestRun(visit)
       await visit.open(`#/runs/${run}/late?tab=diff`)
       expect(await filesShown(visit)).toEqual(["late.txt"])
-      await visit.press("v")
+      await visit.open(`#/runs/${run}?view=review`)
       await visit.sees(/first\.txt\+1 −0late\.txt\+1 −0not landed/, ".file-list")
       await visit.sees(`opencode-ultra apply ${run} --task 'late'`, ".evidence")
     })
@@ -121,7 +121,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await click("Apply", "dialog")
       await sees("Applied.", "#notices")
       expect(app.read("greet.py")).toContain("small")
-      await press("v")
+      await open(`#/runs/${await newestRun(visit)}?view=review`)
       await sees(/hello from \S*small/, ".review .diffs")
       expect(await filesShown(visit)).toEqual(["greet.py", "greet.py"])
       await sees("Undone: greet#2. Applied: greet#1. That ran no checks.", ".deciding")
@@ -190,7 +190,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await (await doomed.session()).send(spawnOrder([{ id: "apart" }, { id: "near", isolate: false }]))
       await until(() => ["apart", "near"].map((name) => requestsOf(app, name).length).join() === "3,3")
       const visit = await view(app)
-      const { page, open, sees, press, click, shots } = visit
+      const { page, open, sees, click, shots } = visit
       const run = await newestRun(visit)
 
       await open(`#/runs/${run}/near?tab=diff`)
@@ -207,7 +207,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await sees("near It did not finish, and its edits are still in the checkout: notes.txt, more.txt", ".warnings")
       await (await (await app.serve()).session()).prompt("Hello")
       app.write({ "mine.txt": "mine\n" })
-      await press("v")
+      await open(`#/runs/${run}?view=review`)
       await sees("Its work so far is saved, and not in your checkout.", ".evidence")
       await sees(/mine\.txt.*may be your change/, ".file")
       expect((await filesShown(visit)).slice(-4)).toEqual(["mine.txt", "more.txt", "new.txt", "notes.txt"])

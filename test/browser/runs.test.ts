@@ -177,6 +177,8 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
       await shots("item")
 
       await press("v")
+      await sees("No command checked it.", ".review .evidence")
+      await page.getByLabel("What to review").selectOption("")
       await sees("The file is too large", ".review section:first-child .evidence")
       await sees("Show more of the 200 tasks", ".review")
       await shots("items-review")

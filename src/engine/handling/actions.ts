@@ -217,12 +217,15 @@ function riskOf(action: "apply" | "undo", run: Run, states: TaskState[]): string
 
 /** Whoever brings work back should hear again why it was in doubt. */
 function doubtsAbout(run: Run, states: TaskState[]): string[] {
-  return states.flatMap((state) => {
-    const isDoubted = doubtOf(run, state) || !succeeded(state.outcome)
-    const verb = state.outcome?.status === "failed" ? "" : "was "
-    if (isDoubted) return [`${state.task.id} ${verb}${resultOf(run, state).verdict}`]
-    return state.merged ? [`${state.task.id} has not passed the gate`] : []
-  })
+  const altered = [...new Set(states.flatMap(({ changes }) => changes?.alteredTests ?? []))]
+  return states
+    .flatMap((state) => {
+      const isDoubted = doubtOf(run, state) || !succeeded(state.outcome)
+      const verb = state.outcome?.status === "failed" ? "" : "was "
+      if (isDoubted) return [`${state.task.id} ${verb}${resultOf(run, state).verdict}`]
+      return state.merged ? [`${state.task.id} has not passed the gate`] : []
+    })
+    .concat(altered.length > 0 ? [`it changes existing tests: ${listed(altered)}`] : [])
 }
 
 function isOnOwnBranch(run: Run, state: TaskState): boolean {

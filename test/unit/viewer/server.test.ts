@@ -4,7 +4,7 @@ import { request } from "node:http"
 import { join } from "node:path"
 import { requestsOf } from "../../../src/journal/runs.ts"
 import { MAX_ARCHIVE_BYTES } from "../../../src/trace/limits.ts"
-import { layOut } from "../../../src/viewer/page/runs/graph-layout.ts"
+import { freeRow, layOut } from "../../../src/viewer/page/runs/graph-layout.ts"
 import { startViewer, type Viewer } from "../../../src/viewer/server.ts"
 import { saveChat } from "../trace/fixtures.ts"
 import { buildScene } from "./scene.ts"
@@ -176,4 +176,9 @@ test("in the graph, a task is right of what it needs and on top of nothing", () 
       [...cells.values()].filter((cell) => cell.column === column && Math.abs(cell.row - row) < 0.999),
     ).toHaveLength(1)
   }
+})
+
+test("an edge that skips a column passes behind no task there, though rows are half a step apart", () => {
+  const between = [0.5, 1.5].map((row) => ({ column: 1, row }))
+  expect(freeRow({ column: 0, row: 1 }, { column: 2, row: 1.5 }, between)).toBe(1)
 })

@@ -23,7 +23,7 @@ export function Deciding({ run, route, now, children }: Props): VNode {
       name: "review",
       label: "Review",
       key: "v",
-      link: reviewLink(run),
+      link: reviewLink(run, named),
       body: <Review key={named} run={run} task={named} />,
     },
     contest && {

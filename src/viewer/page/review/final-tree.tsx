@@ -19,21 +19,23 @@ export function FinalTree({ run }: { run: RunView }): VNode {
     .map(({ label, tasks }) => `${label}: ${listed(tasks.map(({ task }) => task.id))}.`)
   return (
     <>
-      {run.notes.map(({ text, tone, verdict, proof }) => {
-        const look = `note ${tone === "success" && since.length > 0 ? "" : tone}`
-        const names = verdict && detailsOf(verdict)
-        const details = proof ? <ProofOf proof={proof} /> : names && <Text code text={names} />
-        return details ? (
-          <details key={text} class={`${look} verdict`}>
-            <summary>{text}</summary>
-            {details}
-          </details>
-        ) : (
-          <p key={text} class={look}>
-            {text}
-          </p>
-        )
-      })}
+      {run.notes
+        .toSorted((a, b) => Number(b.tone === "failure") - Number(a.tone === "failure"))
+        .map(({ text, tone, verdict, proof }) => {
+          const look = `note ${tone === "success" && since.length > 0 ? "" : tone}`
+          const names = verdict && detailsOf(verdict)
+          const details = proof ? <ProofOf proof={proof} /> : names && <Text code text={names} />
+          return details ? (
+            <details key={text} class={`${look} verdict`}>
+              <summary>{text}</summary>
+              {details}
+            </details>
+          ) : (
+            <p key={text} class={look}>
+              {text}
+            </p>
+          )
+        })}
       {since.length > 0 && <p class="note">{since.join(" ")} That ran no checks.</p>}
     </>
   )

@@ -1,4 +1,5 @@
 import type { VNode } from "preact"
+import { useState } from "preact/hooks"
 import { formatCost } from "../../../base/format.ts"
 import type { ResumeOffer } from "../../resume.ts"
 import type { RunView } from "../../run-view.ts"
@@ -33,8 +34,9 @@ export function Unfinished({ run, offer }: { run: RunView; offer: ResumeOffer })
   )
 }
 
-function resume(run: RunView, { advice, budgetUsd, command }: ResumeOffer): Promise<void> {
-  const content = (
+function Terms({ run, offer: { advice, budgetUsd, command } }: { run: RunView; offer: ResumeOffer }): VNode {
+  const [typed, setTyped] = useState<number>()
+  return (
     <>
       {advice.map((line) => (
         <p key={line}>{line}</p>
@@ -47,15 +49,19 @@ function resume(run: RunView, { advice, budgetUsd, command }: ResumeOffer): Prom
           step="any"
           min={0}
           defaultValue={`${budgetUsd ?? run.budget.usd}`}
+          onInput={({ currentTarget }) => setTyped(currentTarget.valueAsNumber)}
           required
           autofocus
         />
       </label>
       <p class="meta">An OpenCode that is open in {run.directory} takes it up. With none open, run this there:</p>
-      <Text code text={command} />
+      <Text code text={typed ? `opencode-ultra resume ${run.id} --budget ${typed}` : command} />
     </>
   )
-  return submitted("Resume this run?", content, "Resume", async (form) => {
+}
+
+function resume(run: RunView, offer: ResumeOffer): Promise<void> {
+  return submitted("Resume this run?", <Terms run={run} offer={offer} />, "Resume", async (form) => {
     await post(`${subjectPath(run)}/resume`, { budgetUsd: Number(form.get("budget")) })
     return "Resumed."
   })

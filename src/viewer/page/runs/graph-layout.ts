@@ -41,3 +41,14 @@ function layOutLinked(nodes: GraphNode[]): Map<string, Cell> {
   }
   return cells
 }
+
+/** The row nearest to an edge's ends along which it passes behind no task in the columns between them. */
+export function freeRow(from: Cell, to: Cell, cells: Cell[]): number {
+  const taken = cells.filter(({ column }) => from.column < column && column < to.column).map(({ row }) => row)
+  const detour = (row: number): number => Math.abs(row - from.row) + Math.abs(row - to.row)
+  const [nearest = from.row] = taken
+    .flatMap((row) => [row + 0.5, row - 0.5])
+    .filter((row) => taken.every((other) => Math.abs(row - other) > 0.49))
+    .sort((a, b) => detour(a) - detour(b))
+  return nearest
+}

@@ -7,7 +7,7 @@ import { Card, Sign } from "../widgets.tsx"
 import type { ChartProps } from "./chart.ts"
 import { Failures } from "./failures.tsx"
 import { Items, itemsOf } from "./fan-out.tsx"
-import { type Cell, layOut } from "./graph-layout.ts"
+import { type Cell, freeRow, layOut } from "./graph-layout.ts"
 import { Name } from "./name.tsx"
 
 /** Widths are in parts of a column, which stretches with the window; heights are in pixels. */
@@ -53,7 +53,7 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
               <path
                 key={`${from} ${to}`}
                 class={isCritical(from, to) ? "critical" : ""}
-                d={curve(cellOf(from), cellOf(to))}
+                d={curve(cellOf(from), cellOf(to), cells)}
               />
             ))}
           </svg>
@@ -102,13 +102,13 @@ function caption({ task, status, items, heldBy, outcome }: TaskView): string {
 }
 
 /** An edge that skips columns runs along the gap between two rows, so that it seems to join no task on its way. */
-function curve(from: Cell, to: Cell): string {
+function curve(from: Cell, to: Cell, cells: Map<string, Cell>): string {
   const [x1, y1] = [from.column * COLUMN + NODE_WIDTH, from.row * ROW + NODE_HEIGHT / 2]
   const [x2, y2] = [to.column * COLUMN, to.row * ROW + NODE_HEIGHT / 2]
   const gap = COLUMN - NODE_WIDTH
   const bend = (x: number, y: number, toY: number): string =>
     `C${x + gap / 2} ${y} ${x + gap / 2} ${toY} ${x + gap} ${toY}`
   if (to.column - from.column <= 1) return `M${x1} ${y1}${bend(x1, y1, y2)}`
-  const lane = y1 + (y2 < y1 ? -ROW : ROW) / 2
+  const lane = freeRow(from, to, [...cells.values()]) * ROW + NODE_HEIGHT / 2
   return `M${x1} ${y1}${bend(x1, y1, lane)}H${x2 - gap}${bend(x2 - gap, lane, y2)}`
 }

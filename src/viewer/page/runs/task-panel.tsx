@@ -24,6 +24,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
   const workers = withItems(run, state)
   const total = (measure: (worker: TaskView) => number): number =>
     workers.reduce((sum, worker) => sum + measure(worker), 0)
+  const [cost, tokens] = [total(({ usage }) => usage.cost), total(({ usage }) => usage.tokens)]
   const cancellable = run.status === "running" && !outcome
   useKeys({ x: () => cancellable && cancelTask(run, task.id) })
   const all = [
@@ -69,9 +70,11 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
           {task.remote && ", on a fleet worker"}
         </p>
         <dl class="stats">
-          <Stat label="Time">{formatDuration(total((worker) => activeMs(worker, now)))}</Stat>
-          <Stat label="Cost">{formatCost(total(({ usage }) => usage.cost))}</Stat>
-          <Stat label="Tokens">{formatCount(total(({ usage }) => usage.tokens))}</Stat>
+          <Stat label={items ? "Time, summed" : "Time"}>
+            {formatDuration(total((worker) => activeMs(worker, now)))}
+          </Stat>
+          <Stat label="Cost">{cost === 0 && tokens > 0 ? "no price" : formatCost(cost)}</Stat>
+          <Stat label="Tokens">{formatCount(tokens)}</Stat>
           {items ? (
             <Stat label={task.each ? "Items" : "Attempts"}>{items.length}</Stat>
           ) : (
@@ -103,7 +106,7 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
 }
 
 function Report({ run, state }: { run: RunView; state: TaskView }): VNode {
-  const { outcome, report, status, waitsFor, result, picked } = state
+  const { outcome, report, status, waitsFor, result, picked, failures = [] } = state
   const text = outcome?.report || report
   const waiting = status === "waiting" && waitsFor.length > 0
   return (
@@ -119,6 +122,11 @@ function Report({ run, state }: { run: RunView; state: TaskView }): VNode {
           {picked.winner} won: {picked.why}
         </p>
       )}
+      {(status === "failed" ? failures.slice(0, -1) : failures).map(({ at, cause, reason }) => (
+        <p key={at} class="note">
+          It failed earlier, at {formatClock(at)} ({cause}): {reason}
+        </p>
+      ))}
       <Messages state={state} />
       {text ? (
         <Text text={text} />
@@ -130,12 +138,11 @@ function Report({ run, state }: { run: RunView; state: TaskView }): VNode {
   )
 }
 
-function Checks({ state: { checks, task } }: { state: TaskView }): VNode {
+function Checks({ state: { checks, task, spans } }: { state: TaskView }): VNode {
   if (checks.length === 0) {
+    const none = spans.some(({ phase }) => phase === "checking") ? "Its check was cut off." : "No check has run yet."
     return (
-      <p class="meta">
-        {task.checks.length > 0 ? "No check has run yet." : "This task has no checks, so nothing verifies its report."}
-      </p>
+      <p class="meta">{task.checks.length > 0 ? none : "This task has no checks, so nothing verifies its report."}</p>
     )
   }
   const folds = checks.map(({ name, passed, output, iteration, at }, index) => (
