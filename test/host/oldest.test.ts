@@ -24,12 +24,12 @@ eachHost(
       })
       const session = await app.session()
       await session.command("trace", "on -s")
-      const task = { id: "w", category: "both", isolate: true, check: "test -s new.txt" }
+      const task = { id: "w", category: "both", check: "test -s new.txt" }
       const report = await answerTo(session, spawnOrder([task]))
 
       expect(report).toContain("## w: verified")
       expect(requestsOf(app, "w").map(({ model }) => model)).toEqual(["claude/m", "claude/m", "gemini/m", "gemini/m"])
-      expect(app.git("show", "HEAD:new.txt")).toBe("new")
+      expect(app.read("new.txt")).toBe("new")
       const folder = join(app.env.XDG_DATA_HOME, "opencode-ultra", "traces", sessionOf(report, "w"))
       expect(await until(() => readMetadata(folder))).toMatchObject({ parentID: session.id })
     })

@@ -15,7 +15,7 @@ export const shows = (session: Session, text: string) => until(async () => (awai
 
 /** Replaces the plugin's config, which applies from the next message. */
 export function configure(app: Sandbox, settings: object) {
-  const config = JSON.stringify({ disabled_mcps: ["context7"], ...settings })
+  const config = JSON.stringify({ disabled_mcps: ["context7"], verify: { review: false }, ...settings })
   writeFileSync(join(app.configDir, "opencode-ultra.json"), config)
 }
 

@@ -25,7 +25,7 @@ export function workspaces() {
     if (options.git !== false) git("init")
 
     const config = configSchema.parse(options.config ?? {})
-    const app: any = { project: findProject(directory), config: () => config }
+    const app: any = { project: findProject(directory), config: () => config, host: { agents: async () => [] } }
     const asked: string[] = []
     const space = {
       app,
