@@ -12,7 +12,7 @@ import type { Range } from "../run/task.ts"
 import { type BranchMove, hasMoved, moveBranch, moveIndex, refreshIndex } from "./branch.ts"
 import { contentOf, isSameContent, mergeContents, restore, save } from "./contents.ts"
 import { type Edit, reversedEdits, standingAt } from "./edits.ts"
-import { Outdated } from "./obstacles.ts"
+import { HalfMoved, Outdated } from "./obstacles.ts"
 
 const FILES_AT_ONCE = 16
 
@@ -22,7 +22,7 @@ export type Move = { edits: Edit[]; index?: Range; branch?: BranchMove }
 /** It holds its events, since the journal's disk may be full. */
 type Recorded = Move & { events: RunEvent[] }
 
-/** Call it with the checkout's lock. When it throws, all is as it was, or will be once `settle` can make it so. */
+/** Call it with the checkout's lock. When it throws, all is as it was or, with `HalfMoved`, will be once `settle` can make it so. */
 export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Promise<void> {
   const { edits, index, branch } = move
   await settle(shelf)
@@ -31,14 +31,17 @@ export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Pr
   try {
     await using staged = await stage(shelf, edits)
     const change = async (): Promise<void> => {
-      await staged.replace()
+      // The index needs room on the disk, and so would taking the files back.
       if (index) await moveIndex(shelf.checkout, index)
+      await staged.replace()
     }
     await (branch ? moveBranch(shelf.checkout, branch, change) : change())
     await finish(shelf)
   } catch (error) {
-    // The first error says why. If this fails too, the record stays for the next try.
-    if (!(await settle(shelf).catch(() => false))) throw error
+    const stands = await settle(shelf).catch(() => {
+      throw new HalfMoved(error)
+    })
+    if (!stands) throw error
   }
   if (index) await refreshIndex(shelf.checkout)
 }

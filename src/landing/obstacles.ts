@@ -1,3 +1,4 @@
+import { messageOf } from "../base/errors.ts"
 import { listed } from "../base/format.ts"
 
 const MAX_TRIES = 5
@@ -14,6 +15,15 @@ export class InTheWay extends Error {
 
 /** The user changed something between a plan and its carrying out. */
 export class Outdated extends Error {}
+
+/** A move failed, and so did taking it back. */
+export class HalfMoved extends Error {
+  constructor(cause: unknown) {
+    super(
+      `${messageOf(cause)}\nFiles may be changed in part. The next resume, apply or undo of this run puts them back first.`,
+    )
+  }
+}
 
 export async function retrying<T>(planAndCarryOut: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {

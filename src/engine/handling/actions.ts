@@ -7,7 +7,7 @@ import { shelfOf } from "../../git/store.ts"
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
 import { appendEvent, readRun, runsSince, type StoredRun } from "../../journal/runs.ts"
 import { carryOut } from "../../landing/move.ts"
-import { InTheWay, retrying } from "../../landing/obstacles.ts"
+import { HalfMoved, InTheWay, retrying } from "../../landing/obstacles.ts"
 import type { RunEvent } from "../../run/events.ts"
 import { doubtOf, hasKeptWork, placeOf, resultOf, whereIs, whereLeft } from "../../run/result.ts"
 import { dependantsOf, isContender, predecessorsOf, type Run, type TaskState, taskStatus } from "../../run/state.ts"
@@ -242,6 +242,7 @@ function isWithUser(run: Run, state: TaskState): boolean {
 
 /** `done` is what was carried out before it failed. */
 function refuse(error: unknown, done: string[] = []): never {
+  if (error instanceof HalfMoved) throw error
   const whose = error instanceof InTheWay && error.tasks.length > 0 ? ` of ${listed(error.tasks)}` : ""
   const why =
     error instanceof InTheWay
