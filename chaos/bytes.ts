@@ -7,6 +7,7 @@ import {
   type Files,
   filesAt,
   gateLogOf,
+  HIDDEN_FILE,
   modeOf,
   OWN_BRANCH,
   oldFileOf,
@@ -66,7 +67,13 @@ function* usersWorkIntact(sight: Sight): Iterable<string> {
     if (found !== text) yield `${file} ${found === undefined ? "is gone" : differenceOf(text, found)}`
     else if (modeOf(app, file) !== mode) yield `${file} has the mode ${modeOf(app, file).toString(8)}`
   }
-  const known = new Set([...user.files.keys(), COMMITTED_FILE, BROKEN_FILE, ...scenario.writers.flatMap(partsOf)])
+  const known = new Set([
+    ...user.files.keys(),
+    COMMITTED_FILE,
+    BROKEN_FILE,
+    HIDDEN_FILE,
+    ...scenario.writers.flatMap(partsOf),
+  ])
   for (const file of files.keys()) if (!known.has(file)) yield `the checkout was left with ${file}`
 
   const [index, head] = [places.get("the index") as Files, places.get(user.branch) ?? new Map()]

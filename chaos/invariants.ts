@@ -1,7 +1,7 @@
 // The invariants of a run that has ended.
 import { command, damageIn, type Entry, succeeded, type TaskJson } from "./journal.ts"
 import type { Story } from "./play.ts"
-import { filesAt, OWN_BRANCH, shareOf, tryGit } from "./project.ts"
+import { filesAt, HIDDEN_FILE, OWN_BRANCH, shareOf, tryGit, workingFiles } from "./project.ts"
 import type { Writer } from "./scenario.ts"
 import type { Stage } from "./stage.ts"
 
@@ -13,6 +13,7 @@ type Invariant = (stage: Stage, story: Story) => Iterable<string> | AsyncIterabl
 const INVARIANTS: Record<string, Invariant> = {
   kept: arrivedOrKept,
   finished: resumedToTheEnd,
+  reviewed: noHiddenFlaw,
   asked: notAskedAgain,
   stray: nothingStray,
   journal: journalAgreesWithFiles,
@@ -45,6 +46,15 @@ function* resumedToTheEnd(_: Stage, story: Story): Iterable<string> {
     if (!((isInTheWay || flaw === "lasting") && status === "failed") && !lacksNeed)
       yield `${id} is ${status}: ${detail ?? "no reason given"}`
   }
+}
+
+/** A review that could not be had holds nothing back, and the user is told. */
+function* noHiddenFlaw({ app }: Stage, { reports }: Story): Iterable<string> {
+  const hasArrived = [workingFiles(app), filesAt(app, "main"), filesAt(app, OWN_BRANCH)].some((files) =>
+    files.has(HIDDEN_FILE),
+  )
+  if (hasArrived && !reports.some(({ text }) => text.includes("Not reviewed")))
+    yield "work arrived that fails a reviewer's proof"
 }
 
 function* notAskedAgain(_: Stage, { asks, events }: Story): Iterable<string> {

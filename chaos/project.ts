@@ -7,6 +7,7 @@ import { WRITERS_FILES, type Writer } from "./scenario.ts"
 export const COMMITTED_FILE = "log.txt"
 export const NOTES_FILE = "notes.txt"
 export const BROKEN_FILE = "broken.txt"
+export const HIDDEN_FILE = "hidden.js"
 export const OWN_BRANCH = "result"
 
 /** A writer adds this many files, so that a kill can fall among them. */

@@ -42,14 +42,17 @@ export type Fault = {
   variant: number
 }
 
-/** A task that puts `line` at the top of `file`. With a `flaw`, its work passes its own check and breaks the gate. */
+/**
+ * A task that puts `line` at the top of `file`. With a `flaw`, its work passes its own check, and breaks the gate or,
+ * if that is `hidden`, a reviewer's proof. It mends any but a `lasting` one when it is told.
+ */
 export type Writer = {
   id: string
   file: string
   line: string
   needs: string[]
   daemon: boolean
-  flaw?: "mended" | "lasting"
+  flaw?: "mended" | "lasting" | "hidden"
 }
 
 export type Command = "undo" | "apply"
@@ -98,14 +101,14 @@ export function choose<T>(options: T[], variant: number): T {
 function drawWriters(dice: Dice, seed: number): Writer[] {
   const files = WRITERS_FILES.slice(0, 3 + dice(2))
   if (dice(3) === 0) files[1 + dice(files.length - 1)] = choose(files, 0)
-  const [withDaemon, flawed] = [dice(files.length), dice(2 * files.length)]
+  const [withDaemon, flawed] = [dice(files.length), dice(files.length + 2)]
   return files.map((file, index) => ({
     id: `w${index}`,
     file,
     line: `w${index} of ${seed}`,
     needs: index > 0 && dice(3) === 0 ? [`w${dice(index)}`] : [],
     daemon: index === withDaemon,
-    flaw: index === flawed ? choose(["mended", "mended", "lasting"] as Writer["flaw"][], dice(3)) : undefined,
+    flaw: index === flawed ? choose(["mended", "hidden", "hidden", "lasting"] as Writer["flaw"][], dice(4)) : undefined,
   }))
 }
 

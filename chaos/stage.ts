@@ -44,7 +44,7 @@ export async function openStage(host: HostName): Promise<Stage> {
     prefix: "ultra-chaos-",
     plugins: [plugin],
     files: FIRST_FILES,
-    ultra: { verify: { gate: GATE } },
+    ultra: { verify: { gate: GATE, review: true } },
     models: { "a/main": { input: 3, output: 15 } },
     config: { snapshot: false },
     env: LEAN,

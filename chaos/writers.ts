@@ -1,6 +1,6 @@
 import { type ModelRequest, type Reply, type Sandbox, shell } from "../harness/index.ts"
 import { scriptTeam, spawnOrder } from "../test/host/team.ts"
-import { BROKEN_FILE, OWN_BRANCH, oldFileOf, PARTS, partsOf } from "./project.ts"
+import { BROKEN_FILE, HIDDEN_FILE, OWN_BRANCH, oldFileOf, PARTS, partsOf } from "./project.ts"
 import type { Scenario, Writer } from "./scenario.ts"
 
 /** macOS has no command for setsid. */
@@ -30,7 +30,8 @@ export function orderFor({ writers, land }: Scenario): string {
     ]
     return { id, needs, check: [...(daemon ? [START_DAEMON] : []), ...checks].join(" && ") }
   })
-  return spawnOrder(tasks, land === "branch" ? { branch: OWN_BRANCH } : { land })
+  const review = writers.some(({ flaw }) => flaw === "hidden")
+  return spawnOrder(tasks, { review, ...(land === "branch" ? { branch: OWN_BRANCH } : { land }) })
 }
 
 export function scriptWriters(app: Sandbox, writers: Writer[]): Team {
@@ -43,13 +44,18 @@ export function scriptWriters(app: Sandbox, writers: Writer[]): Team {
     if (worked) return `${writer.id} has added its line.`
     const isWarned =
       lastUser !== firstUser || EARLIER_WORK.test(firstUser) || messages.some(({ role }) => role === "tool")
-    const isTold = messages.some(({ role, text }) => role === "user" && text.includes(BROKEN_FILE))
-    const flaw = writer.flaw === "mended" && isTold ? `rm -f ${BROKEN_FILE}` : `echo broken > ${BROKEN_FILE}`
+    const harm = writer.flaw === "hidden" ? HIDDEN_FILE : BROKEN_FILE
+    const isTold = messages.some(({ role, text }) => role === "user" && text.includes(`ls ${harm}`))
+    const flaw = writer.flaw !== "lasting" && isTold ? `rm -f ${harm}` : `echo broken > ${harm}`
     return shell(
       [isWarned ? lookAndMend(writer) : addLine(writer), otherFiles(writer), ...(writer.flaw ? [flaw] : [])].join("; "),
     )
   }
-  scriptTeam(app, Object.fromEntries(writers.map((writer) => [writer.id, (request) => play(writer, request)])))
+  const proof = `It leaves a file.\n<proof task="${writers.find(({ flaw }) => flaw)?.id}">! ls ${HIDDEN_FILE}</proof>\nBLOCK`
+  scriptTeam(app, {
+    ...Object.fromEntries(writers.map((writer) => [writer.id, (request: ModelRequest) => play(writer, request)])),
+    Review: ({ firstUser }) => (firstUser.includes(HIDDEN_FILE) ? proof : "APPROVE"),
+  })
   return team
 }
 

@@ -62,7 +62,11 @@ async function withOwnModel({ binary, host, project }: Sandbox, prompt: string, 
 }
 
 async function main({ host, model, task }: ReturnType<typeof options>): Promise<boolean> {
-  const sandbox = await createSandbox(host, { files: sampleFiles(), script: scriptedTeam })
+  const sandbox = await createSandbox(host, {
+    files: sampleFiles(),
+    script: scriptedTeam,
+    ultra: { verify: { review: true } },
+  })
   const prompt = `ultrawork ${task}`
   console.log(
     model

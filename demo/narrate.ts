@@ -1,6 +1,7 @@
 import { findProject } from "../src/base/project.ts"
 import { listRuns } from "../src/journal/runs.ts"
 import type { Run, TaskState } from "../src/run/state.ts"
+import { REVIEW_BY } from "../src/run/task.ts"
 
 type Line = { at: number; task: string; text: string }
 
@@ -32,17 +33,18 @@ function storyOf(run: Run): Line[] {
 
 function storyOfTask({ task, spans, checks, notices, merged, sentBackAt }: TaskState): Line[] {
   const start = spans.find((span) => span.phase === "working")
-  const place = task.isolate ? "in its own workspace" : "in the checkout"
+  const place = task.isReview ? "on a copy of the result" : task.isolate ? "in its own workspace" : "in the checkout"
   function checked({ at, name, passed, output }: TaskState["checks"][number]): string {
     if (passed) return `passed: ${name}`
+    if (name.startsWith(REVIEW_BY)) return `BLOCKED in review; sent back. ${output.split("\n")[0]}`
     return sentBackAt?.includes(at)
-      ? `BROKE the project's gate, ${name}; sent back. ${output.match(/Now failing: .*/)?.[0] ?? ""}`
+      ? `BROKE the project's gate, ${name}; sent back. ${output.match(/Now failing: .*?"\./)?.[0] ?? ""}`
       : `says it is done, but FAILED: ${name}; sent back with the output`
   }
   return [
     ...(start ? [{ at: start.from, text: `${task.agent} starts ${place}` }] : []),
     ...notices.map((text) => ({ at: (start?.from ?? 0) + 1, text })),
     ...checks.map((check) => ({ at: check.at, text: checked(check) })),
-    ...(merged ? [{ at: merged.at, text: "merged in private, to wait for the gate" }] : []),
+    ...(merged ? [{ at: merged.at, text: "merged in private, to be judged with the rest" }] : []),
   ].map((line) => ({ ...line, task: task.id }))
 }

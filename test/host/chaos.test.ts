@@ -41,6 +41,7 @@ const scenarios = {
       fault("index-lock", "moving"),
     ],
     undo: [fault("kill", "replacing")],
+    apply: [fault("full-checkout", "replacing")],
   }),
   2: scenario("changes", {
     run: [
@@ -99,14 +100,14 @@ allHosts("Chaos", (host) => {
 
   test("each invariant catches a violation that is planted", async () => {
     await using stage = await openStage(name)
-    const story = await survive(stage, scenario("commits", { run: [fault("commit", "working")] }))
+    const story = await survive(stage, scenario("commits", { run: [fault("commit", "working")] }, "hidden"))
     const { app } = stage
     const seen = () => inspect(app, story.scenario, story.user).violations
 
     const asks = [{ task: "w0", at: Date.now(), worked: true }]
     const tasks = story.run.tasks.map((task) => (task.id === "w0" ? { ...task, status: "working" } : task))
     app.git("update-ref", "refs/ultra/left", "main")
-    app.write({ ".git/packed-refs.lock": "" })
+    app.write({ ".git/packed-refs.lock": "", "hidden.js": "" })
     const daemon = Bun.spawn(["sleep", "600"], { env: { ...app.env, ...stage.mark }, detached: true })
     await until(() => stage.offspring().includes(daemon.pid))
     expect(
@@ -114,6 +115,7 @@ allHosts("Chaos", (host) => {
     ).toEqual([
       "kept: w0 neither arrived nor is kept",
       "finished: w0 is working: no reason given",
+      "reviewed: work arrived that fails a reviewer's proof",
       "asked: w0 was asked again after it had arrived",
       "stray: the run is still running",
       "stray: process sleep 600",
