@@ -151,6 +151,8 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
       const obstacle = await saveTurn(work, untouched)
       if (obstacle?.kind === "unresolved") return conflictFinding(task, obstacle.paths)
       restored = obstacle?.kind === "conflict" ? [] : await putBack(work, protectedIn(live.run, state.task))
+      // A reviewer's test is no change of the child's, and is pinned again below.
+      restored = restored.filter((path) => !live.run.review.findings.some(({ proof }) => proof?.files.includes(path)))
       if (restored.length > 0) notice(task, restoredNotice(restored))
       if (obstacle?.kind !== "conflict") await pinProofs(live.run, state, work, state.report)
       await endTurn(work)
