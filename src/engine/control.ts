@@ -2,7 +2,7 @@ import { listed } from "../base/format.ts"
 import { checkoutOf, type Project } from "../base/project.ts"
 import { appendEvent, listRuns, readRun, requestCancel, type StoredRun } from "../journal/runs.ts"
 import { cancelParking } from "../routing/parking.ts"
-import { type Run, type TaskState, taskStatus } from "../run/state.ts"
+import { type Run, type TaskState, waitsToArrive, withItems } from "../run/state.ts"
 import { cancelRun, engine, record } from "./live.ts"
 import { cleanUpAfter } from "./recovery.ts"
 
@@ -39,11 +39,15 @@ export function findTask(run: Run, id: string): TaskState {
   return state
 }
 
+function isWithinReach(run: Run, state: TaskState): boolean {
+  return !state.outcome || withItems(run, state).some(waitsToArrive)
+}
+
 /** Cancels a run, or one task of it, whichever process has it. Gives a sentence on what happened. */
 export async function cancel(run: StoredRun, taskID?: string): Promise<string> {
   const subject = taskID ? `Task ${taskID} of ${run.id}` : run.id
   if (!taskID && cancelParking(run.sessionID, run.id) > 0 && run.endedAt) return `${run.id} will not wake by itself.`
-  if (run.endedAt || (taskID && findTask(run, taskID).outcome)) return `${subject} has ended already.`
+  if (run.endedAt || (taskID && !isWithinReach(run, findTask(run, taskID)))) return `${subject} has ended already.`
   const live = engine.runs.get(run.id)
   if (live) cancelRun(live, "cancelled on request", taskID)
   else if (run.status === "running") requestCancel(run.id, taskID)
@@ -53,26 +57,23 @@ export async function cancel(run: StoredRun, taskID?: string): Promise<string> {
 }
 
 /**
- * Gets a message to a task, or to all unfinished ones: at its next step if it is working, else with its next turn.
+ * Gets a message to a task, or to all whose work has not arrived: at its next step if it is working, else with its next turn.
  * Whichever process has the run passes it on, or the one that resumes it.
  */
 export function steer(stored: StoredRun, message: string, taskID?: string): string {
   const live = engine.runs.get(stored.id)
   const run = live?.run ?? stored
   const states = taskID ? [findTask(run, taskID)] : [...run.tasks.values()]
-  const listens = (state: TaskState): boolean =>
-    !state.outcome &&
-    !state.task.remote &&
-    taskStatus(state) !== "landing" &&
-    (state.items?.some((item) => listens(findTask(run, item))) ?? true)
+  const listens = (state: TaskState): boolean => !state.task.remote && !state.task.isReview && isWithinReach(run, state)
   const tasks = run.endedAt ? [] : states.filter(listens).map(({ task }) => task.id)
   if (tasks.length === 0)
-    throw new Error("Nothing was sent: a task that is remote, landing or ended cannot be steered.")
+    throw new Error("Nothing was sent: a task that is remote, or has ended and has no work waiting, cannot be steered.")
   const id = crypto.randomUUID()
   for (const task of tasks) {
     const event = { type: "steered", task, id, message } as const
     if (live) record(live, event)
     else appendEvent(run, event)
   }
-  return `Sent to ${listed(tasks)}${stored.status === "interrupted" ? ", for when the run is resumed" : ""}.`
+  const when = stored.status === "interrupted" ? "for when the run is resumed" : "to be read at the next step"
+  return `Queued for ${listed(tasks)}, ${when}. The result warns of a message that was never read.`
 }

@@ -53,6 +53,8 @@ export type LiveRun = Readonly<{
   menders: Set<{ files: string[]; done: Promise<void> }>
   /** Has the scheduler look at the run again. */
   changed(event: RunEvent): void
+  /** Takes in what other processes have asked for. */
+  takeRequests(): void
   /** Resolves when every task has ended. Never rejects. */
   done: Promise<void>
 }>
@@ -67,6 +69,8 @@ export type LiveTask = Readonly<{
   priority: number
   /** The latest run of each of its commands, with the tests, which are too many for the journal. */
   results: Map<string, CommandResult>
+  /** The ids of the messages that its child was sent in this turn, and that no request has held yet. */
+  told: Set<string>
 }>
 
 /** Whoever runs commands for a run: a task, or the run itself. */

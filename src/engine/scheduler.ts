@@ -10,7 +10,6 @@ import { chainLengths, inDependencyOrder, MAX_TASKS } from "../run/graph.ts"
 import { bearsOnNext, type Move, next } from "../run/next.ts"
 import { groupsOf, type Run, type TaskState } from "../run/state.ts"
 import type { Outcome } from "../run/task.ts"
-import { tellChild } from "./attempt/child.ts"
 import { conclude } from "./conclusion.ts"
 import { expand } from "./fan-out.ts"
 import {
@@ -56,6 +55,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     findings: new Map(),
     menders: new Set(),
     changed: (event) => bearsOnNext(event) && lookSoon(),
+    takeRequests,
     done: over.promise
       .catch((error) => app.host.log("error", `Could not close ${run.id}: ${messageOf(error)}`))
       .finally(() => {
@@ -90,7 +90,6 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     else if (move.kind === "finish") record(live, { type: "finished", task: move.task, outcome: move.outcome })
     else if (move.kind === "wake") wake(move.task)
     else if (move.kind === "stop" && task) stopTask(task, { status: "cancelled", detail: move.detail })
-    else if (move.kind === "tell" && task) tellChild(task)
     else if (move.kind === "sleep") sleepsUntil = move.until
     else if (move.kind === "end") {
       // A hand-over that has begun to write must be in the journal first.
@@ -131,6 +130,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
       stop: new AbortController(),
       seat: engine.pool.seat(),
       results: new Map(),
+      told: new Set(),
     }
     underWay.set(id, task)
     enterPhase(task, "queued")
@@ -163,16 +163,21 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     else abandon(live)
   }
 
-  /** Shows other processes that this one is alive, and takes in what they asked for. */
-  let seen = 0
+  /** Shows other processes that this one is alive. */
   function beat(): void {
     if (run.endedAt !== undefined || isAbandoned(live)) return
     if (!renewClaim(run.id)) abandon(live)
+    takeRequests()
+    if (sleepsUntil <= Date.now()) lookSoon()
+  }
+
+  let seen = 0
+  function takeRequests(): void {
     const latest = latestSequence()
     const requests = latest === seen ? [] : requestsOf(run.id)
     seen = latest
     for (const request of requests) applyEvent(run, request)
-    if (requests.length > 0 || sleepsUntil <= Date.now()) lookSoon()
+    if (requests.length > 0) lookSoon()
   }
 
   const heartbeat = setInterval(() => guarded(beat), POLL_MS)

@@ -11,7 +11,7 @@ import { commitOf, tryGit } from "../git/git.ts"
 import type { ToolCall } from "../host/port.ts"
 import { atomically } from "../journal/database.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
-import { appendEvent, createRun, newRunID, readRun } from "../journal/runs.ts"
+import { appendEvent, createRun, latestSequence, newRunID, readRun, requestsOf } from "../journal/runs.ts"
 import type { LandingPlace, LandMode, RunEvent, RunPlan } from "../run/events.ts"
 import { type Run, unfinishedTasks } from "../run/state.ts"
 import { DEFAULT_REVIEWER } from "../run/task.ts"
@@ -252,6 +252,7 @@ async function allowanceOf(app: App, caller: Caller, { budgetUsd, byUser }: Term
 type Resumption = Omit<Extract<RunEvent, { type: "resumed" }>, "type" | "sessionID">
 
 async function takeUp(app: App, id: string, caller: Caller, terms: Resumption, purse?: Purse): Promise<LiveRun> {
+  const claimedAt = latestSequence()
   if (!claimRun(id)) throw new Error(`${id} is running already, in this or another OpenCode process.`)
   try {
     // Read after the claim: another process may have finished tasks up to that moment.
@@ -267,8 +268,12 @@ async function takeUp(app: App, id: string, caller: Caller, terms: Resumption, p
     const isStale =
       (run.endedAt !== undefined && !run.cancelled && !terms.parkedOnly) || run.isLineOutdated || !run.line
     const renewal = run.landing && isStale ? await (await import("./landing/line.ts")).renewLine(run) : []
-    appendEvent(run, { type: "resumed", sessionID: caller.sessionID, ...terms })
-    for (const event of renewal) appendEvent(run, event)
+    atomically(() => {
+      // To others it has been running since the claim, and a resume wipes out what was asked before it.
+      const asked = requestsOf(id, claimedAt).map(({ at, ...request }) => request)
+      appendEvent(run, { type: "resumed", sessionID: caller.sessionID, ...terms })
+      for (const event of [...renewal, ...asked]) appendEvent(run, event)
+    })
     return schedule(app, run, caller, purse)
   } catch (error) {
     releaseRun(id)

@@ -6,6 +6,7 @@ import { ancestorsOf, depthRefusal } from "../engine/access/caller.ts"
 import { admitStep } from "../engine/attempt/admission.ts"
 import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/attempt/file-versions.ts"
 import { protectionRefusal } from "../engine/attempt/protected-files.ts"
+import { noteHeard, tellChild } from "../engine/attempt/steering.ts"
 import { noteAccepted, spendUnreported } from "../engine/attempt/unreported.ts"
 import { type LiveTask, lineage, taskOfSession, turnOf } from "../engine/live.ts"
 import type { Usage } from "../host/port.ts"
@@ -32,7 +33,7 @@ export const taskLimits: Hook = {
     return (
       task &&
       admitStep(task, model.model).then(
-        () => undefined,
+        () => void noteHeard(task),
         (error) => ({ refusal: error instanceof Error ? error.message : "This task was stopped." }),
       )
     )
@@ -59,6 +60,7 @@ export const taskLimits: Hook = {
     }
     const task = taskOfSession(sessionID)
     if (!task) return undefined
+    await tellChild(task, sessionID)
     const command = tool === "bash" ? String(input.command) : undefined
     if (command && pushes(command)) return { refusal: noPushText.trim() }
     // What a child's own children change is that child's work too.
@@ -78,6 +80,7 @@ export const taskLimits: Hook = {
   async afterTool({ sessionID, reads, writes }) {
     const task = taskOfSession(sessionID)
     if (!task) return undefined
+    await tellChild(task, sessionID)
     noteWritten(sessionID, writes)
     noteRead(sessionID, reads)
     for (const owner of writes.length > 0 ? lineage(task) : []) await turnOf(owner)?.site.afterChange?.(writes)

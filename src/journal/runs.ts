@@ -66,11 +66,11 @@ export function requestCancel(id: string, task?: string): void {
   if (isWaitingForDisk()) throw new Error(`The request cannot reach the run yet. ${journal().problem}`)
 }
 
-/** What has been asked of a run since it last started. */
-export function requestsOf(id: string): Stamped[] {
+/** What has been asked of a run since it last started, and after that point of `latestSequence`. */
+export function requestsOf(id: string, after = 0): Stamped[] {
   const sql = `SELECT at, body FROM events WHERE run = ?1 AND type IN (SELECT value FROM json_each(?2))
-    AND seq > (SELECT coalesce(max(seq), 0) FROM events WHERE run = ?1 AND type = 'resumed') ORDER BY seq`
-  return rows<EventRow>(sql, id, JSON.stringify(REQUESTS)).map(stamped)
+    AND seq > (SELECT coalesce(max(seq), 0) FROM events WHERE run = ?1 AND type = 'resumed') AND seq > ?3 ORDER BY seq`
+  return rows<EventRow>(sql, id, JSON.stringify(REQUESTS), after).map(stamped)
 }
 
 export function readRun(id: string): StoredRun | undefined {

@@ -1,7 +1,7 @@
 import { DECISIONS, REQUESTS, type RunPlan, type Stamped } from "./events.ts"
 import { handOver, merge, moveWork, replaceLine } from "./line.ts"
 import { clearGate, closeGate, correctCheck, pickWinner, reopen, sendBack } from "./reopening.ts"
-import { needsGate, type Run, type TaskState, unfinishedTasks, withItems } from "./state.ts"
+import { groupsOf, needsGate, type Run, type TaskState, unfinishedTasks, withItems } from "./state.ts"
 import { addSpending, type Task } from "./task.ts"
 
 export function newRun(id: string, plan: RunPlan, at: number): Run {
@@ -244,7 +244,8 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       }
       break
     case "heard":
-      for (const steer of state.steering) if (event.ids.includes(steer.id)) steer.heard = true
+      for (const { steering } of [state, ...groupsOf(run, state)])
+        for (const steer of steering) if (event.ids.includes(steer.id)) steer.heard = true
       break
     case "woken":
       state.wakes += 1

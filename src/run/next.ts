@@ -31,16 +31,12 @@ const TURNING_POINTS: RunEvent["type"][] = [
   "line",
   "handed-over",
   "woken",
-  "steered",
   "cancel-requested",
 ]
 
 export type Move =
-  /**
-   * `expand` lists a task's items or attempts, and `judge` has a reviewer choose among its attempts. `tell` passes on
-   * steering to a task that is under way.
-   */
-  | { kind: "start" | "expand" | "judge" | "tell" | "wake"; task: string }
+  /** `expand` lists a task's items or attempts, and `judge` has a reviewer choose among its attempts. */
+  | { kind: "start" | "expand" | "judge" | "wake"; task: string }
   | ({ kind: "pick"; task: string } & Choice)
   /** `halt` gives up the rest of a fan-out. */
   | { kind: "stop" | "halt"; task: string; detail: string }
@@ -154,10 +150,7 @@ function moveOf(run: Run, state: TaskState, waitsForParked: boolean): Move | und
   const { task, items, report } = state
   const cancelled = reasonToStop(run, state)
   const { id } = task
-  if (isUnderWay(state)) {
-    if (cancelled) return { kind: "stop", task: id, detail: cancelled }
-    return state.steering.some(({ heard }) => !heard) ? { kind: "tell", task: id } : undefined
-  }
+  if (isUnderWay(state)) return cancelled ? { kind: "stop", task: id, detail: cancelled } : undefined
   const stateOf = (other: string): TaskState => run.tasks.get(other) as TaskState
   const hasEnded = (other: string): boolean => stateOf(other).outcome !== undefined
   const isSettled = (other: string): boolean =>

@@ -34,7 +34,7 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   workspace: "open task",
   baseline: "open task",
   wrote: "open task",
-  steered: "open task",
+  steered: "task",
   heard: "open task",
   answered: "open task",
   interrupted: "open task",

@@ -3,7 +3,16 @@ import { headOf } from "../base/clip.ts"
 import { listed, oneLine } from "../base/format.ts"
 import { matchesAny } from "../base/globs.ts"
 import type { LandingPlace, Whereabouts } from "./events.ts"
-import { countedTasks, isContender, itemsOf, type Run, type TaskState, whyNoVerdict, withItems } from "./state.ts"
+import {
+  countedTasks,
+  isContender,
+  itemsOf,
+  type Run,
+  type TaskState,
+  unheardBy,
+  whyNoVerdict,
+  withItems,
+} from "./state.ts"
 import { commandsOf, type Evidence, evidenceOf, type Range, REVIEW_BY, reviewerOf, succeeded } from "./task.ts"
 import { blameFor, flakyWarning, namesText, quoted } from "./verdicts.ts"
 
@@ -195,6 +204,9 @@ function warningsOf(run: Run, state: TaskState): string[] {
   return [
     alteredTests.length > 0 &&
       `existing tests were changed or deleted${evidenceOf(outcome)?.accepted ? ", as the review finds the request to ask" : "; read them"}: ${listed(alteredTests)}`,
+    ...(outcome ? unheardBy(state) : []).map(
+      ({ message }) => `it never got the message: ${headOf(oneLine(message), 200)}`,
+    ),
     strays.length > 0 && `it changed files outside its scope: ${listed(strays)}`,
     unsure.length > 0 && `these changed by its shell or by the user's hand, so undo leaves them: ${listed(unsure)}`,
     flaky.length > 0 && flakyWarning(flaky),

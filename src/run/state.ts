@@ -224,6 +224,24 @@ export function notTakenIn(states: Iterable<TaskState>): TaskState[] {
   return [...states].filter((state) => !state.task.isolate && !state.items && !state.isTakenIn && changedAt(state))
 }
 
+export function unheardBy({ steering }: Pick<TaskState, "steering">): TaskState["steering"] {
+  return steering.filter(({ heard }) => !heard)
+}
+
+/** Its work is on the line and not yet with the user, so it can still be cancelled or steered. */
+export function waitsToArrive({ merged }: TaskState): boolean {
+  return merged !== undefined && merged.from !== merged.to
+}
+
+/** The tasks that were cancelled or steered after they had merged, and must come off the line for that. */
+export function recalledTasks(run: Run): TaskState[] {
+  const isCancelled = (state: TaskState): boolean =>
+    Boolean(state.cancelled) && !groupsOf(run, state).some(({ halted }) => halted)
+  return [...run.tasks.values()].filter(
+    (state) => waitsToArrive(state) && (isCancelled(state) || unheardBy(state).length > 0),
+  )
+}
+
 export function tipOf({ base, merges }: Line): string {
   return merges.at(-1)?.to ?? base
 }

@@ -23,7 +23,8 @@ import { fenceOutput } from "../../prompt/sanitizer.ts"
 import type { CheckResult } from "../../run/events.ts"
 import type { Check } from "../../run/task.ts"
 import { topOf } from "../folders.ts"
-import { type LiveTask, record } from "../live.ts"
+import type { LiveTask } from "../live.ts"
+import { takeSteering } from "./steering.ts"
 
 const MAX_NEEDS_TEXT = 40_000
 const MAX_NOTES = 6000
@@ -61,13 +62,6 @@ export async function nextMessage(
 
 export function retryMessage({ name, output, advice = fill(mendText) }: CheckResult): string {
   return fill(retryText, { name, output: fenceOutput(output), advice, wayOut: fill(blockedText) })
-}
-
-/** The messages from `steer` that the child has not had. The caller must pass them on. */
-export function takeSteering({ live, state }: LiveTask): string[] {
-  const unheard = state.steering.filter(({ heard }) => !heard)
-  if (unheard.length > 0) record(live, { type: "heard", task: state.task.id, ids: unheard.map(({ id }) => id) })
-  return unheard.map(({ message }) => message)
 }
 
 export async function wholeTask(task: LiveTask, directory: string): Promise<string[]> {

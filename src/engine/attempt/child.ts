@@ -6,11 +6,11 @@ import type { ChildEvent, ModelChoice, Turn } from "../../host/port.ts"
 import { failure, type Task } from "../../run/task.ts"
 import { noteAsking } from "../access/asking.ts"
 import { settle } from "../budget.ts"
-import { endTask, engine, holdUp, type LiveTask, record, stopTask, turnOf } from "../live.ts"
+import { endTask, engine, holdUp, type LiveTask, record, stopTask } from "../live.ts"
 import { admit, admitWithoutModel } from "./admission.ts"
-import { takeSteering } from "./briefs.ts"
 import { openSession } from "./sessions.ts"
 import type { Site } from "./site.ts"
+import { noteHeard } from "./steering.ts"
 import { followRoute, mayStartTurn, outageEnd, type ReadyRoute, type RouteRequest, routeTask } from "./task-route.ts"
 import { spendReported, spendUnreported } from "./unreported.ts"
 import { startWatchdog } from "./watchdog.ts"
@@ -70,6 +70,8 @@ export async function askChild(
 
   const deadline = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined
   const turn = await takeWholeTurn(task, site, child as Required<Child>, await message(), deadline)
+  if (turn.outcome === "succeeded") noteHeard(task)
+  task.told.clear()
   const isCutShort = turn.outcome !== "succeeded" || task.stop.signal.aborted
   if (isCutShort && turn.text && !child.reviewer)
     record(live, { type: "interrupted", task: state.task.id, text: turn.text })
@@ -90,18 +92,6 @@ export async function askChild(
   const hasChecks = state.task.isReview || (!child.reviewer && state.task.checks.length > 0)
   if (!turn.text.trim() && !hasChecks) endTask(task, failure("empty", "the child ended its turn with no answer"))
   return turn.text
-}
-
-/** Passes steering on to a worker that is in a turn. Any other gets it with its next one. */
-export function tellChild(task: LiveTask): void {
-  const { host } = task.live.app
-  const sessionID = turnOf(task)?.sessionID
-  if (!sessionID || sessionID !== task.state.briefed) return
-  const messages = takeSteering(task)
-  if (messages.length === 0) return
-  host
-    .send(sessionID, messages.join("\n\n"))
-    .catch((error) => host.log("error", `Could not steer: ${messageOf(error)}`))
 }
 
 async function chooseRoute(task: LiveTask, child: Child): Promise<ReadyRoute> {
@@ -189,10 +179,8 @@ async function takeTurn(
 
 function noteEvent(task: LiveTask, { sessionID, reviewer }: Required<Child>, event: ChildEvent): void {
   const { live, state } = task
-  if (!reviewer && state.briefed !== sessionID && !state.outcome) {
+  if (!reviewer && state.briefed !== sessionID && !state.outcome)
     record(live, { type: "briefed", task: state.task.id, sessionID })
-    tellChild(task)
-  }
   if (event.kind === "step") spendReported(task, event.model, event.usage)
   if (event.kind === "asking")
     noteAsking(task, sessionID, event.what).catch((error) => live.app.host.log("warn", messageOf(error)))

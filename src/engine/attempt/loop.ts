@@ -63,6 +63,9 @@ async function askWorker(task: LiveTask, site: Site, worker: Child): Promise<voi
   const { id, fresh, iterationTimeoutMs } = state.task
   const failed = state.answerStands ? undefined : state.checks.findLast((check) => !check.passed)
   if (fresh && failed) worker.sessionID = undefined
+  // A reply to a message says only what is new. An answer of a set form is checked, and so comes again whole.
+  const isFreeText = state.task.checks.every(({ kind }) => kind === "command" || kind === "review")
+  const earlier = state.answerStands && isFreeText ? state.report : ""
   const knowsTask = worker.sessionID !== undefined && state.briefed === worker.sessionID
   const movedFrom = await followSite(task, worker.sessionID, site.directory)
   const maybeBegun = !knowsTask && (await mayHoldWork(task, site))
@@ -74,7 +77,7 @@ async function askWorker(task: LiveTask, site: Site, worker: Child): Promise<voi
   record(live, {
     type: "answered",
     task: id,
-    report: report ?? state.partial ?? "",
+    report: [earlier, report ?? state.partial].filter(Boolean).join("\n\n"),
     rejected: blocked ? true : undefined,
   })
   if (blocked) endTask(task, failure("blocked", headOf(oneLine(blocked), MAX_REASON)))

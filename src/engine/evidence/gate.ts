@@ -21,7 +21,7 @@ import { runTwice } from "../commands.ts"
 import { taskFolder } from "../folders.ts"
 import { handOver } from "../landing/hand-over.ts"
 import { takeIn } from "../landing/line.ts"
-import { takeOff } from "../landing/sending-back.ts"
+import { recall, takeOff } from "../landing/sending-back.ts"
 import { type Actor, cancelRun, record } from "../live.ts"
 import { askForReview, evidenceAfterReview, followFindings } from "../review/rounds.ts"
 import { judgeSubject } from "../review/subject.ts"
@@ -40,6 +40,7 @@ export async function moveLine(actor: Actor, kind: "gate" | "hand-over" | "take-
   try {
     using _turn = await takeTurn(live.lineQueue, stop.signal)
     if (run.tasks.values().some(({ merged, outcome }) => merged && !outcome)) return
+    if (await recall(actor)) return
     const lacksWork =
       run.line && run.landing && !destinationOf(run.landing).makesCommits && notTakenIn(run.tasks.values()).length > 0
     if (kind === "take-in" || lacksWork) return await takeIn(actor)

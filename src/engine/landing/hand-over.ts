@@ -10,7 +10,7 @@ import { commitRulesOf, skippedNotice } from "../../landing/hooks.ts"
 import { carryOut } from "../../landing/move.ts"
 import { InTheWay, retrying } from "../../landing/obstacles.ts"
 import type { LandingPlace, Line } from "../../run/events.ts"
-import { type Run, type TaskState, tipOf } from "../../run/state.ts"
+import { type Run, recalledTasks, type TaskState, tipOf } from "../../run/state.ts"
 import { noteLanding } from "../../workspace/dependencies/landing.ts"
 import { holds } from "../../workspace/paths.ts"
 import { type Actor, abandon, record } from "../live.ts"
@@ -36,7 +36,8 @@ export async function handOver(actor: Actor): Promise<boolean> {
     const { move, landings } = planned
     await keepRanges(store, landings)
     if (!renewClaim(run.id)) abandon(live)
-    if (run.cancelled) stop.abort()
+    live.takeRequests()
+    if (run.cancelled || recalledTasks(run).length > 0) stop.abort()
     stop.signal.throwIfAborted()
     await carryOut(store, move, [{ type: "handed-over", tip: tipOf(line), landings }])
     return planned

@@ -1,5 +1,5 @@
 import type { CheckResult, Line } from "../../run/events.ts"
-import { dependantsOf, type TaskState } from "../../run/state.ts"
+import { dependantsOf, recalledTasks, type TaskState } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
 import { describeFailure } from "../attempt/checks.ts"
 import { type Actor, record } from "../live.ts"
@@ -7,6 +7,17 @@ import { lineWithout } from "./line.ts"
 
 /** Its child is told the `result`: at once or, where `staysOut` gives a reason, when the run is resumed. */
 export type Order = { state: TaskState; result?: CheckResult; protect?: string[]; staysOut?: string }
+
+/** Opens the recalled tasks again, to stop or to hear their message. Says whether there were any. */
+export async function recall({ live, stop }: Actor): Promise<boolean> {
+  const { run } = live
+  const states = recalledTasks(run)
+  if (states.length === 0) return false
+  const line = await lineWithout(await live.store(), run, run.line as Line, states)
+  stop.signal.throwIfAborted()
+  record(live, { type: "line", line })
+  return true
+}
 
 /** Takes these tasks off the line, with those that need them, which wait their turn. Gives the ids of those it acted on. */
 export async function takeOff({ live, stop }: Actor, orders: Order[]): Promise<string[]> {

@@ -125,7 +125,7 @@ test("items found on the way never take a run past the limit, and it resumes", a
 
 test("steering an each reaches every item, working or queued, and after a restart", async () => {
   let restarted = false
-  const { spawn, runs, prompts, sent, latest } = team(async () => (restarted ? "ok" : never()), {
+  const { spawn, runs, prompts, latest } = team(async () => (restarted ? "ok" : never()), {
     background_task: { defaultConcurrency: 1 },
   })
   await spawn(
@@ -137,7 +137,6 @@ test("steering an each reaches every item, working or queued, and after a restar
   )
   await until(() => prompts.length === 1)
   for (const task of ["all", "later"]) await runs({ action: "steer", task, message: "Use tabs" })
-  await until(() => sent.includes("Use tabs"))
   const [live] = liveRuns(latest().sessionID)
   abandon(live)
   await live.done
@@ -148,18 +147,17 @@ test("steering an each reaches every item, working or queued, and after a restar
       .slice(1)
       .map((prompt) => prompt.includes("Use tabs"))
       .sort(),
-  ).toEqual([false, true, true, true])
+  ).toEqual([true, true, true, true])
 })
 
 test("a request from another process is acted on", async () => {
-  const { spawn, prompts, sent, latest, runs } = team(never)
+  const { spawn, prompts, latest, runs, call } = team(never)
   await spawn([{ id: "a" }], { background: true })
   await until(() => prompts.length === 1)
   append(latest().id, { type: "steered", task: "a", id: "1", message: "Use tabs" })
-  await until(() => sent.length > 0)
+  await until(() => liveRuns(call.sessionID)[0].run.tasks.get("a").steering.length > 0)
   append(latest().id, { type: "cancel-requested" })
   expect(await runs({ action: "wait" })).toContain("a: cancelled")
-  expect(sent).toEqual(["Use tabs"])
 })
 
 test("a task that waits for its needs is cancelled at once", async () => {
