@@ -46,6 +46,7 @@ export function runAsJson(run: StoredRun): object {
     mergedChecks: run.batches.reduce((total, { checks }) => total + checks, 0),
     finalTree: gateLines(run),
     notices: run.notices,
+    tree: run.gate?.tree,
     review: reviewAsJson(run),
     noVerdict: whyNoVerdict(run),
     gate: verdicts.map(({ command, outcome, tests }) => ({
@@ -84,7 +85,7 @@ function reviewAsJson({ reviewer, review: { readings, findings } }: StoredRun): 
     unread: readings.flatMap(({ unread }) => unread),
     remarks: readings.flatMap(({ remarks }) => remarks || []),
     findings: findings.map(({ kind, status, claim, task, proof, dispute, why }) => ({
-      kind,
+      kind: status === "dropped" ? undefined : kind,
       status,
       claim,
       task,
@@ -123,6 +124,7 @@ function taskAsJson(run: StoredRun, state: TaskState, now: number): object {
     stoppedEarly: state.halted,
     commands,
     evidence: evidence?.kind,
+    outdatedBy: worker.outdatedBy,
     approvedBy,
     warnings,
     session: worker.sessionID,

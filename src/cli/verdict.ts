@@ -1,4 +1,5 @@
 // What `verify` prints.
+import { plainMarkdown } from "../base/markdown.ts"
 import { runningCommands } from "../journal/running-commands.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import { openFindings } from "../run/review.ts"
@@ -25,14 +26,12 @@ export function verdictAsText(run: StoredRun): string {
 
 /** Tests' names and a model's words are text there, and never markup, a link or a mention. */
 export function verdictAsMarkdown(run: StoredRun): string {
-  const plain = (text: string): string =>
-    text.replace(/[\\`*_[\]<>|~&#@!:]/g, (sign) => `&#${sign.charCodeAt(0)};`).replace(/\s+/g, " ")
   const fenced = (text: string): string => text.replace(/^/gm, "    ")
-  const outputs = outputsOf(run).map(([title, text]) => `### ${plain(title)}\n\n${fenced(text)}`)
+  const outputs = outputsOf(run).map(([title, text]) => `### ${plainMarkdown(title)}\n\n${fenced(text)}`)
   return [
-    `## ${plain(headline(run))}`,
+    `## ${plainMarkdown(headline(run))}`,
     linesOf(run)
-      .map((line) => `- ${plain(line)}`)
+      .map((line) => `- ${plainMarkdown(line)}`)
       .join("\n"),
     ...outputs,
   ].join("\n\n")

@@ -1,28 +1,30 @@
+import type { App } from "../app.ts"
 import type { Project } from "../base/project.ts"
 import { currentSettings } from "../config/settings.ts"
-import { startVerification, type VerifyWish } from "../engine/review/verification.ts"
-import type { Host } from "../host/port.ts"
+import type { Caller, LiveRun } from "../engine/live.ts"
+import type { Host, ToolCall } from "../host/port.ts"
 import { readRun, type StoredRun } from "../journal/runs.ts"
 
 const POLL_MS = 200
 
-/** Runs the gate in this process. The user typed the command, so the project's own checks need no further permission. */
-export async function verifyWithoutHost(
-  project: Project,
-  wish: VerifyWish,
-  watch: (run: StoredRun) => void,
-): Promise<StoredRun> {
+/** For a run in this process that needs no model. The user typed the command, so the project's own checks need no further permission. */
+export function withoutHost(project: Project): { app: App; call: ToolCall; caller: Caller } {
   const { config } = currentSettings(project)
   const { directory } = project
-  const app = { host: noHost(directory), project, config: () => config, primaryTools: [] }
   const session = { sessionID: "", permit: async (): Promise<void> => {} }
-  const call = { ...session, agent: "", directory, signal: new AbortController().signal, progress() {} }
-  const caller = { ...session, rootID: "", depth: 0, rules: [] }
-  const { run, done } = await startVerification(app, wish, call, { caller, budget: { usd: 0, tokens: 0 } })
-  watch(readRun(run.id) as StoredRun)
-  const timer = setInterval(() => watch(readRun(run.id) as StoredRun), POLL_MS)
+  return {
+    app: { host: noHost(directory), project, config: () => config, primaryTools: [] },
+    call: { ...session, agent: "", directory, signal: new AbortController().signal, progress() {} },
+    caller: { ...session, rootID: "", depth: 0, rules: [] },
+  }
+}
+
+export async function follow({ run, done }: LiveRun, watch: (run: StoredRun) => void): Promise<StoredRun> {
+  const latest = (): StoredRun => readRun(run.id) as StoredRun
+  watch(latest())
+  const timer = setInterval(() => watch(latest()), POLL_MS)
   await done.finally(() => clearInterval(timer))
-  return readRun(run.id) as StoredRun
+  return latest()
 }
 
 function noHost(directory: string): Host {

@@ -1,31 +1,51 @@
 import { headOf } from "../base/clip.ts"
+import type { Project } from "../base/project.ts"
 import { findRun, hasTask } from "../engine/control.ts"
 import type { Action } from "../engine/handling/actions.ts"
 import { confirmByRepeating } from "../engine/handling/confirming.ts"
+import type { StoredRun } from "../journal/runs.ts"
 import type { Command } from "./command.ts"
 
 const MAX_SHOWN_DIFF = 20_000
 
 const DESCRIPTIONS: Record<Action, string> = {
   apply: "Bring kept or undone work, or a run's branch, into the checkout",
-  undo: "Take a run's work out again",
+  undo: "Take out the work of this chat's last message, or of a run",
   discard: "Delete a run's kept work, or its branch",
 }
 
-/** `[run] [task]`, where a task's id may have spaces. */
-function subjectOf(text: string): { id?: string; task?: string } {
+/** `[run] [task]`, where a task's id may have spaces, or `--job`. */
+function subjectOf(text: string): { id?: string; task?: string; isJob?: boolean } {
   const [, id, task] = /^(run_\w+)?\s*(.*)$/s.exec(text) ?? []
-  return { id, task: task || undefined }
+  return text === "--job" ? { isJob: true } : { id, task: task || undefined }
+}
+
+/** With no id, never another chat's. */
+function runFor(
+  project: Project,
+  sessionID: string,
+  id: string | undefined,
+  fits: (run: StoredRun) => boolean,
+): StoredRun {
+  try {
+    return findRun(project, id, (run) => run.sessionID === sessionID && fits(run))
+  } catch (error) {
+    throw id ? error : new Error("This chat has no work that fits. For another's, give the id that /runs shows.")
+  }
 }
 
 const diffCommand: Command = {
   name: "run-diff",
-  description: "Show what a run changed: /run-diff [id] [task]",
-  async run(text, _sessionID, { project }) {
+  description: "Show what this chat, or one run, has changed: /run-diff [id] [task]",
+  async run(text, sessionID, { project }) {
     const { id, task } = subjectOf(text)
-    const run = findRun(project, id, hasTask(task))
-    const diff = await (await import("../engine/handling/diff.ts")).diffOf(run, task)
-    const rest = diff.length > MAX_SHOWN_DIFF ? `\n\nThe rest: opencode-ultra diff ${run.id}` : ""
+    const run = id || task ? runFor(project, sessionID, id, hasTask(task)) : undefined
+    const diff = run
+      ? await (await import("../engine/handling/diff.ts")).diffOf(run, task)
+      : await (await import("../engine/job/handling.ts")).diffOfJob(
+          (await import("../engine/job/job.ts")).jobOf(project, sessionID),
+        )
+    const rest = diff.length > MAX_SHOWN_DIFF ? `\n\nThe rest: opencode-ultra diff ${run?.id ?? "--job"}` : ""
     return { show: headOf(diff, MAX_SHOWN_DIFF) + rest }
   },
 }
@@ -33,15 +53,24 @@ const diffCommand: Command = {
 function actionCommand(action: Action): Command {
   return {
     name: `run-${action}`,
-    description: `${DESCRIPTIONS[action]}: /run-${action} [id] [task]`,
+    description: `${DESCRIPTIONS[action]}: /run-${action} [id] [task]${action === "discard" ? "" : ", or --job"}`,
     async run(text, sessionID, { project }) {
-      const { id, task } = subjectOf(text)
-      const { canBeHandled, intend } = await import("../engine/handling/actions.ts")
-      const run = findRun(project, id, (stored) => canBeHandled(action, stored, task))
-      const intent = await intend(action, run, task)
-      const isOthers = !id && run.sessionID !== sessionID
-      const risk = isOthers ? `${run.id} was not started in this chat. ${intent.says}` : intent.risk
-      confirmByRepeating(sessionID, { ...intent, risk })
+      const { id, task, isJob = false } = subjectOf(text)
+      const [{ canBeHandled, intend }, { intendForAll, runsToMove }, { jobOf }] = await Promise.all([
+        import("../engine/handling/actions.ts"),
+        import("../engine/job/handling.ts"),
+        import("../engine/job/job.ts"),
+      ])
+      const runs = id || task || action === "discard" ? [] : runsToMove(action, jobOf(project, sessionID), isJob)
+      const intent =
+        action !== "discard" && (isJob || runs.length > 0)
+          ? await intendForAll(action, runs)
+          : await intend(
+              action,
+              runFor(project, sessionID, id, (run) => canBeHandled(action, run, task)),
+              task,
+            )
+      confirmByRepeating(sessionID, intent)
       return { show: `${intent.says}\n${await intent.carryOut()}` }
     },
   }

@@ -20,8 +20,13 @@ export async function conclude(live: LiveRun, wakeAt: number | undefined): Promi
   }
   const orchestrator = await orchestratorsSpending(live).catch(warn)
   record(live, { type: "ended", orchestrator })
+  if (run.start && run.kind !== "turn" && !isAbandoned(live))
+    await import("./job/outdating.ts").then(({ markOutdated }) => markOutdated(app.project.repository, run)).catch(warn)
   // A model may not pass on what the user must hear.
-  const summary = parent || isAbandoned(live) ? undefined : chatSummary(run)
+  const summary =
+    parent || isAbandoned(live) || run.kind === "turn" || run.subject?.isForPublishing !== undefined
+      ? undefined
+      : chatSummary(run)
   if (summary) await app.host.show(run.sessionID, summary.text, summary.level)
   if (wakeAt && !parent && !run.cancelled) parkRun(app, { runID: run.id, sessionID: run.sessionID, until: wakeAt })
 }

@@ -30,7 +30,7 @@ export function hasTask(id: string | undefined): (run: Run) => boolean {
 export function isResumable({ status, kind, subject, gate }: StoredRun): boolean {
   // It would judge the same change again, whatever has been mended since.
   if (subject && gate && !gate.skipped) return false
-  return kind !== "fleet" && status !== "running" && status !== "succeeded"
+  return kind !== "fleet" && kind !== "turn" && status !== "running" && status !== "succeeded"
 }
 
 export function findTask(run: Run, id: string): TaskState {

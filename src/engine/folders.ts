@@ -8,7 +8,7 @@ export function taskFolder({ id }: Pick<Run, "id">, task: string): string {
 }
 
 /** The top of the checkout or workspace in which `directory` is the run's folder. */
-export function topOf({ folder = "" }: Run, directory: string): string {
+export function topOf({ folder = "" }: Pick<Run, "folder">, directory: string): string {
   return resolve(directory, folder.replace(/[^/]+/g, ".."))
 }
 

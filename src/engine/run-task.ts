@@ -1,12 +1,14 @@
 import { messageOf } from "../base/errors.ts"
 import { forgetSession } from "../base/session-state.ts"
+import type { CheckResult } from "../run/events.ts"
 import type { TaskState } from "../run/state.ts"
 import { type Changes, commandsOf, type Ending, failure, isProof, type Outcome } from "../run/task.ts"
 import { jsonOf } from "../verify/answers.ts"
+import { describeFailure } from "./attempt/checks.ts"
 import { endWrites } from "./attempt/file-versions.ts"
 import { admitWorker, workUntilPassed } from "./attempt/loop.ts"
 import { type Life, readingSite } from "./attempt/site.ts"
-import { isAbandoned, type LiveTask, record } from "./live.ts"
+import { endTask, isAbandoned, type LiveTask, record } from "./live.ts"
 
 /** Imported once, since tasks that each wait for an import of their own reach the queue in reverse. */
 let writing: Promise<[typeof import("./isolated-task.ts"), typeof import("./attempt/checkout-site.ts")]> | undefined
@@ -36,6 +38,12 @@ export async function runTask(task: LiveTask): Promise<Outcome> {
 
 async function lifeOf(task: LiveTask): Promise<Life> {
   const { live, state } = task
+  // It starts only when it is sent back, which the chat then tells its agent.
+  if (live.run.kind === "turn" && !state.task.isReview) {
+    const work = async (): Promise<void> =>
+      endTask(task, failure("check", describeFailure(state.checks.at(-1) as CheckResult)))
+    return { work, changes: async () => state.changes }
+  }
   if (state.task.isReview) {
     const { reviewRun } = await import("./review/reviewer.ts")
     return { work: () => reviewRun(task), changes: async () => undefined }

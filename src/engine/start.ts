@@ -28,7 +28,7 @@ import { recoverMovesOf } from "./recovery.ts"
 import { reportLater } from "./report/background.ts"
 import type { VerifyWish } from "./review/verification.ts"
 import { schedule } from "./scheduler.ts"
-import { usersWordsIn } from "./users-words.ts"
+import { latestMessageIn, usersWordsIn } from "./users-words.ts"
 import { refuseNamedCheckouts, validateTasks } from "./validate.ts"
 
 export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks" | "check"> & {
@@ -99,6 +99,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     tasks,
     check: request.check,
     setup: worktree.setup,
+    message: latestMessageIn(call.sessionID),
     ...(isReviewed && {
       reviewer: reviewerFor(app.config(), request, await app.host.agents()),
       request: usersWordsIn(call.sessionID),
@@ -187,6 +188,23 @@ export async function wakeRun(app: App, runID: string): Promise<void> {
   reportLater(await takeUp(app, runID, caller, { budget: run.budget, parkedOnly: true }))
 }
 
+/** Puts what a chat's own agent has changed before the judge. No tool call is under way, so nobody can be asked. */
+export async function judgeOwnEdits(app: App, run: Run): Promise<LiveRun> {
+  const { sessionID, directory, budget } = run
+  const caller = await identifyCaller(app, sessionID)
+  const call = {
+    sessionID,
+    directory,
+    agent: "",
+    permit: caller.permit,
+    signal: new AbortController().signal,
+    progress() {},
+  }
+  const setup = app.config().worktree.setup ?? ""
+  const consent = await obtainConsent(app, call, { ...run, tasks: [], hasWriter: true, landsEarlierWork: false })
+  return takeUp(app, run.id, caller, { budget, setup, ...consent }, (await allowanceOf(app, caller, {})).purse)
+}
+
 /** A child's own runs arrive where that child works. Evolve's marks are its merge commits. */
 export function landModeFor(
   { kind, land, branch, tasks }: RunRequest,
@@ -206,7 +224,7 @@ export function landModeFor(
 
 export function reviewerFor(
   { verify, disabled_agents }: Config,
-  { review }: RunRequest,
+  { review }: Pick<RunRequest, "review">,
   agents: { name: string }[],
 ): string | undefined {
   if (!verify.review || review === false || disabled_agents.includes(DEFAULT_REVIEWER)) return undefined

@@ -4,15 +4,23 @@ import { sessionState } from "../base/session-state.ts"
 /** "Go ahead" means nothing without the messages before it. */
 const KEPT = { messages: 4, characters: 6000 }
 
-const written = sessionState<string[]>(() => [])
+const written = sessionState<{ at: number; text: string }[]>(() => [])
 
 export function noteUsersWords(sessionID: string, text: string): void {
   const messages = written(sessionID)
-  if (text.trim()) messages.push(headOf(text.trim(), KEPT.characters))
+  if (text.trim()) messages.push({ at: Date.now(), text: headOf(text.trim(), KEPT.characters) })
   messages.splice(0, Math.max(0, messages.length - KEPT.messages))
+}
+
+export function latestMessageIn(sessionID: string): { at: number; text: string } | undefined {
+  return written(sessionID).at(-1)
 }
 
 /** The user's latest messages in this process, oldest first. */
 export function usersWordsIn(sessionID: string): string | undefined {
-  return written(sessionID).join("\n\n---\n\n") || undefined
+  return (
+    written(sessionID)
+      .map(({ text }) => text)
+      .join("\n\n---\n\n") || undefined
+  )
 }

@@ -1,6 +1,7 @@
 import type { App } from "../app.ts"
 import { handlingCommands } from "../commands/handling.ts"
 import { planCommand } from "../commands/plan.ts"
+import { prCommand } from "../commands/pr.ts"
 import { ralphCommand } from "../commands/ralph.ts"
 import { runsCommand } from "../commands/runs.ts"
 import { stopCommand } from "../commands/stop.ts"
@@ -11,6 +12,7 @@ import { backgroundResults } from "../hooks/background-results.ts"
 import { cliOrders } from "../hooks/cli-orders.ts"
 import { commitsLeft } from "../hooks/commits-left.ts"
 import { interruptedRunsHook } from "../hooks/interrupted-runs.ts"
+import { ownEdits } from "../hooks/own-edits.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
 import { usersWords } from "../hooks/users-words.ts"
 import { workspaceBounds } from "../hooks/workspace-bounds.ts"
@@ -24,8 +26,17 @@ const closed = new WeakSet<App>()
 
 export const runs: Feature = {
   tools: [spawnAgent, ralphLoop, cancelRalph, agentRuns],
-  hooks: [cliOrders, usersWords, interruptedRunsHook, workspaceBounds, taskLimits, backgroundResults, commitsLeft],
-  commands: [planCommand, ralphCommand, runsCommand, stopCommand, verifyCommand, ...handlingCommands],
+  hooks: [
+    cliOrders,
+    usersWords,
+    interruptedRunsHook,
+    workspaceBounds,
+    taskLimits,
+    backgroundResults,
+    ownEdits,
+    commitsLeft,
+  ],
+  commands: [planCommand, ralphCommand, runsCommand, stopCommand, verifyCommand, prCommand, ...handlingCommands],
   defaultRules: [{ permission: BUDGET_PERMISSION, pattern: "*", action: "ask" }],
   start: async (app) => (await import("../headless/listen.ts")).listenToViewer(app, () => closed.has(app)),
   stop(app) {

@@ -19,9 +19,12 @@ export function shelfOf(checkout: string, runID: string): Shelf {
   return { checkout, folder: storeFolder(runID) }
 }
 
-export async function openStore(checkout: string, runID: string): Promise<Store> {
+export async function openStore(checkout: string, runID: string, alsoIn: string[] = []): Promise<Store> {
   const folder = storeFolder(runID)
-  const trees = await treesOf(checkout, join(folder, "objects"), olderObjects(runID))
+  const trees = await treesOf(checkout, join(folder, "objects"), [
+    ...olderObjects(runID),
+    ...alsoIn.filter((path) => existsSync(path)),
+  ])
   if (!existsSync(join(folder, "HEAD"))) {
     const args = ["rev-parse", "--show-object-format", "--git-path", "objects"]
     const [format, objects = ""] = (await git(checkout, args)).split("\n")

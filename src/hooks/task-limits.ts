@@ -14,7 +14,7 @@ import { tapResponse } from "../trace/tap.ts"
 import type { Hook } from "./hook.ts"
 
 /** Any other tool, such as an MCP server's, may write files without naming them. */
-const READING_TOOLS = ["read", "batch_read", "glob", "grep", "list", "todowrite", "webfetch", "websearch"]
+export const READING_TOOLS = ["read", "batch_read", "glob", "grep", "list", "todowrite", "webfetch", "websearch"]
 
 /** Holds children to their budget, their slots, their depth and their own files, and keeps them from pushing. */
 export const taskLimits: Hook = {

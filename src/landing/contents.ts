@@ -6,7 +6,7 @@ import { tryGit } from "../git/git.ts"
 import { type Shelf, scratchIn } from "../git/store.ts"
 import type { Content } from "../run/task.ts"
 
-const LINK = 0o120000
+export const LINK = 0o120000
 const EXECUTABLE = 0o111
 /** Merging a file holds it in memory three times over. */
 const MAX_MERGED_BYTES = 32 * 2 ** 20
@@ -104,6 +104,6 @@ function withLineEndsOf(real: string, text: string): string {
   return [...merged.map((line) => earlier.get(line)?.pop() ?? line + usual), last].join("\n")
 }
 
-function savedFile({ folder }: Shelf, hash: string): string {
+export function savedFile({ folder }: Shelf, hash: string): string {
   return join(folder, "saved", hash)
 }

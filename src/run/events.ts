@@ -3,7 +3,7 @@ import type { Finding, Reading, ReviewRequest } from "./review.ts"
 import type { Budget, Candidate, Evidence, Names, Outcome, Range, Task, Write } from "./task.ts"
 
 export type RunPlan = {
-  kind: "spawn" | "loop" | "evolve" | "fleet" | "verify"
+  kind: "spawn" | "loop" | "evolve" | "fleet" | "verify" | "turn"
   title: string
   /** The session that asked for the run, and its folder. */
   sessionID: string
@@ -22,6 +22,8 @@ export type RunPlan = {
   /** The agent that reviews its work, and the user's own words that it goes by. */
   reviewer?: string
   request?: string
+  /** The user's message that led to it. A `turn` holds what the chat's own agent changed for that. */
+  message?: { at: number; text: string }
   /** For a run that only judges someone else's change. */
   subject?: Subject
   /** The commit that the checkout was at, and where `directory` is in it. */
@@ -42,7 +44,12 @@ export type RunPlan = {
 }
 
 /** Two commits, and the `base` as it was named. With `isAdvisory`, the run succeeds whatever it finds. */
-export type Subject = Range & { base: string; isAdvisory?: boolean }
+export type Subject = Range & {
+  base: string
+  isAdvisory?: boolean
+  /** Its commits are to be the user's, and have yet to go through their hooks and signing. */
+  isForPublishing?: boolean
+}
 
 export const LAND_MODES = ["changes", "commits", "branch"] as const
 
@@ -141,6 +148,8 @@ export type Bend = { task: string; by: string[]; files: string[] }
 export type Gate = {
   breakages: Breakage[]
   verdicts?: Verdict[]
+  /** The tree that was judged. */
+  tree?: string
   /** By task, where the gate showed more than the task's own check. */
   evidence?: Record<string, Evidence>
   bends?: Bend[]
@@ -216,6 +225,11 @@ export type RunEvent =
   | { type: "finished"; task: string; outcome: Outcome }
   | { type: "picked"; task: string; winner: string; why: string }
   | { type: "gated"; gate: Gate }
+  /** A later run has changed the files that these tasks were judged on. */
+  | { type: "outdated"; by: string; tasks: string[] }
+  | { type: "subject"; subject: Subject }
+  /** The chat's own agent has answered, or was stopped. */
+  | { type: "turn-ended"; task: string; outcome: Outcome }
   /** Adds the reviewer's task to the run, or opens it again. */
   | { type: "review-requested"; reviewer: Task; request: ReviewRequest }
   /** `findings` replace the review's, and a `reading` answers its request. */
@@ -242,6 +256,6 @@ export type Request =
 export const REQUESTS: string[] = ["cancel-requested", "steered"] satisfies Request["type"][]
 
 /** What the user did with the work once the run had ended. */
-export const DECISIONS: string[] = ["moved", "branch-deleted", "move-recorded"] satisfies RunEvent["type"][]
+export const DECISIONS: string[] = ["moved", "branch-deleted", "move-recorded", "outdated"] satisfies RunEvent["type"][]
 
 export type Stamped = RunEvent & { at: number }

@@ -56,6 +56,9 @@ export function applyEvent(run: Run, event: Stamped): void {
   else if (event.type === "gated") closeGate(run, event.gate)
   else if (event.type === "review-requested") requestReview(run, event)
   else if (event.type === "reviewed") takeReview(run, event)
+  else if (event.type === "subject") run.subject = event.subject
+  else if (event.type === "outdated")
+    for (const id of event.tasks) Object.assign(run.tasks.get(id) ?? {}, { outdatedBy: event.by })
   else if (event.type === "line") replaceLine(run, event)
   else if (event.type === "handed-over") handOver(run, event)
   else if (event.type === "move-recorded") run.moves = event.move
@@ -122,7 +125,7 @@ function resume(run: Run, event: Extract<Stamped, { type: "resumed" }>): void {
   for (const finding of run.review.findings)
     Object.assign(finding, { rounds: 0, heardAt: finding.task ? finding.heardAt : undefined })
   for (const state of run.tasks.values()) {
-    Object.assign(state, { heldBy: undefined, cancelled: undefined })
+    Object.assign(state, { heldBy: undefined, cancelled: undefined, outdatedBy: undefined })
     if (state.halted && !parkedOnly) Object.assign(state, { halted: undefined, goesOn: true })
   }
   for (const state of unfinishedTasks(run)) {
@@ -266,6 +269,17 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       break
     case "job":
       state.job = event.id ? { id: event.id, usageBefore: structuredClone(state.usageByModel) } : undefined
+      break
+    case "turn-ended":
+      clearGate(run)
+      Object.assign(state, {
+        outcome: event.outcome,
+        changes: event.outcome.changes,
+        report: event.outcome.report,
+        endedAt: event.at,
+      })
+      state.iterations += 1
+      run.endedAt = event.at
       break
     case "finished":
       closeSpan(state, event.at)

@@ -11,6 +11,9 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   "cut-off": "run",
   "cancel-requested": "run",
   gated: "run",
+  outdated: "run",
+  subject: "run",
+  "turn-ended": "task",
   "review-requested": "run",
   reviewed: "run",
   batch: "run",
@@ -56,6 +59,7 @@ export function objectionTo(run: Run, event: RunEvent): string | undefined {
   const subject = SUBJECTS[event.type]
   if (!subject) return "there is no such event"
   if (event.type === "created") return "the run exists already"
+  if (run.kind === "turn" && (event.type === "wrote" || event.type === "turn-ended")) return undefined
   if (run.endedAt !== undefined && event.type !== "resumed" && !DECISIONS.includes(event.type))
     return "the run has ended"
   const id = "task" in event ? event.task : undefined

@@ -57,7 +57,8 @@ export function resultOf(run: Run, state: TaskState): TaskResult {
   const landings = state.moved?.ranges ?? (state.landings.length > 0 || !landed ? state.landings : [landed])
   const ranges = where === "commits" ? landings.map(({ from, to }) => ({ from, to })) : []
   return {
-    verdict: verdictOf(run, state),
+    verdict:
+      verdictOf(run, state) + (state.outdatedBy ? ` (outdated: ${state.outdatedBy} has changed its files since)` : ""),
     commands: commandsOf(task),
     evidence,
     proof: outcome?.status === "verified" && evidence ? PROOFS[evidence.kind] : undefined,

@@ -66,7 +66,7 @@ export function reviewNotes(agent: string, review: Review): Note[] {
   const failed = readings.filter(({ verdict, again }) => !verdict && !again)
   const counted = findings.filter(({ status }) => status !== "dropped").length
   const open = openFindings(review).length
-  const outcome = counted === 0 ? "nothing blocks" : `${plural(counted, "finding")}, ${open || "none"} standing`
+  const outcome = counted === 0 ? "nothing blocks" : `${plural(findings.length, "finding")}, ${open || "none"} standing`
   const unread = [...new Set(readings.flatMap(({ unread }) => unread))]
   const tones = {
     open: "failure",

@@ -72,6 +72,8 @@ export type TaskState = {
   landings: (Range & { at: number })[]
   moved?: { to: Whereabouts; ranges?: Range[]; left?: string }
   isDiscarded?: boolean
+  /** The later run that changed its files after it was judged. */
+  outdatedBy?: string
   /** Those of its last outcome, which stand if it is skipped after it was opened again. */
   changes?: Changes
   /** How it had ended before it was sent back for breaking another's check. */

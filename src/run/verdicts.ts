@@ -55,6 +55,8 @@ export function gateLines(run: Run): string[] {
 
 /** What the checks of the final tree found, and what else the user must hear of the run as a whole. Failures come first. */
 export function gateNotes({
+  tasks,
+  isLineOutdated,
   gate,
   check,
   line,
@@ -70,6 +72,8 @@ export function gateNotes({
   const { breakages, verdicts = [], skipped, flaky = [] } = gate
   const own = verdicts.find(({ command }) => command === check)
   const isPassed = own ? own.outcome === "passed" : breakages.every(({ victims }) => victims.length > 0)
+  const by = tasks.values().find(({ outdatedBy }) => outdatedBy)?.outdatedBy
+  const outdating = isLineOutdated ? "work has been undone or applied" : by && `${by} has changed its files`
   const more = breakages.length - MAX_BROKEN_LINES
   const broken = breakages.slice(0, MAX_BROKEN_LINES).map((breakage) => {
     const { victims, commands } = breakage
@@ -78,13 +82,21 @@ export function gateNotes({
     return `Broken: ${quoted(commands)}, ${whose}, fails on the final tree. ${blameFor(breakage)}`
   })
   return [
+    ...notes(
+      "warning",
+      outdating &&
+        `Outdated: this verdict is for ${gate.tree ? `the tree ${gate.tree.slice(0, 10)}` : "the files as they were"}, and ${outdating} since.`,
+    ),
     ...notes("failure", ...broken, more > 0 && `Broken: ${plural(more, "more check")}.`),
     ...verdicts
       .filter((verdict) => verdict !== own || own.tests || own.outcome === "timed-out")
       .map((verdict) => ({ text: verdictLine(verdict), tone: toneOf(verdict), verdict })),
     ...notes(
       "success",
-      check && isPassed && !skipped && `The run's check ${quoted([check])} passes on the final tree.`,
+      check &&
+        isPassed &&
+        !skipped &&
+        `The run's check ${quoted([check])} ${outdating ? "passed" : "passes"} on the final tree.`,
     ),
     ...notes(
       "warning",

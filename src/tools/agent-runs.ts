@@ -6,6 +6,7 @@ import { boundText } from "../base/overflow.ts"
 import { cancel, findRun, hasTask, isResumable, steer } from "../engine/control.ts"
 import type { Action } from "../engine/handling/actions.ts"
 import { confirmByRepeating } from "../engine/handling/confirming.ts"
+import { takeNewsOfMoves } from "../engine/job/news.ts"
 import { engine, taskOfSession } from "../engine/live.ts"
 import { reportLater, takeOver } from "../engine/report/background.ts"
 import { reportOf } from "../engine/report/report.ts"
@@ -36,12 +37,12 @@ export const agentRuns = defineTool({
       case "list":
         return runList(listRuns(repository))
       case "status": {
-        const run = findRun(app.project, id)
+        const run = findRun(app.project, id, ({ kind }) => kind !== "turn")
         return run.status === "running" ? runOutline(run) : reportOf(run, app.config())
       }
       case "wait":
         return wait(
-          findRun(app.project, id, (run) => run.sessionID === call.sessionID),
+          findRun(app.project, id, (run) => run.sessionID === call.sessionID && run.kind !== "turn"),
           call,
           app,
         )
@@ -93,7 +94,9 @@ async function handle(
   confirmByRepeating(call.sessionID, intent)
   await call.permit({ permission: "edit", patterns: paths.length > 0 ? paths : [join(run.directory, "*")] })
   if (movesBranch) await call.permit({ permission: "bash", patterns: ["git update-ref"], metadata: { command: says } })
-  return `${says}\n${await carryOut()}`
+  const said = await carryOut()
+  takeNewsOfMoves(call.sessionID)
+  return `${says}\n${said}`
 }
 
 /** Aborting a wait ends the wait, not the run. */

@@ -1,5 +1,6 @@
 import { z } from "zod"
 import type { App } from "../app.ts"
+import { ownEdits } from "../hooks/own-edits.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
 import { workspaceBounds } from "../hooks/workspace-bounds.ts"
 import type { ToolCall } from "../host/port.ts"
@@ -44,4 +45,5 @@ async function guardAsEdit(writes: string[], { sessionID, directory }: ToolCall,
   const edit = { sessionID, directory, callID: "", tool: "edit", input: {}, reads: [], writes }
   const verdict = (await workspaceBounds.beforeTool?.(edit, app)) ?? (await taskLimits.beforeTool?.(edit, app))
   if (verdict?.refusal) throw new Error(`${verdict.refusal} Nothing was written.`)
+  await ownEdits.beforeTool?.(edit, app)
 }

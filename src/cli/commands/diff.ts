@@ -2,14 +2,18 @@ import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 import { findRun, hasTask } from "../../engine/control.ts"
 import { diffOf } from "../../engine/handling/diff.ts"
-import { subjectArgs } from "../handling.ts"
+import { diffOfJob } from "../../engine/job/handling.ts"
+import { jobFrom, subjectArgs } from "../handling.ts"
 import { printable } from "../live-progress.ts"
 
 export default defineCommand({
   meta: { name: "diff", description: "Show what a run changed, as a patch" },
   args: subjectArgs,
   async run({ args }) {
-    const diff = await diffOf(findRun(findProject(process.cwd()), args.run, hasTask(args.task)), args.task)
+    const job = jobFrom(args)
+    const diff = job
+      ? await diffOfJob(job)
+      : await diffOf(findRun(findProject(process.cwd()), args.run, hasTask(args.task)), args.task)
     console.log(process.stdout.isTTY ? printable(diff) : diff)
   },
 })

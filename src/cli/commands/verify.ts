@@ -2,13 +2,13 @@ import { defineCommand } from "citty"
 import { messageOf } from "../../base/errors.ts"
 import { findProject, type Project } from "../../base/project.ts"
 import { currentSettings } from "../../config/settings.ts"
-import type { VerifyWish } from "../../engine/review/verification.ts"
+import { startVerification, type VerifyWish } from "../../engine/review/verification.ts"
 import { requestCancel, type StoredRun } from "../../journal/runs.ts"
 import { budgetFrom, driveFlags } from "../drive-run.ts"
 import { printable } from "../live-progress.ts"
 import { startOpenCode } from "../own-opencode.ts"
 import { exitCodeOf, verdictAsJson, verdictAsMarkdown, verdictAsText, verifyProgress } from "../verdict.ts"
-import { verifyWithoutHost } from "../without-host.ts"
+import { follow, withoutHost } from "../without-host.ts"
 
 export default defineCommand({
   meta: { name: "verify", description: "Test and review the change in the working tree, whoever made it" },
@@ -35,9 +35,7 @@ export default defineCommand({
     const project = findProject(process.cwd())
     const wish = { base: args.base, request: args.request }
     const isReviewed = args.review && currentSettings(project).config.verify.review
-    const run = isReviewed
-      ? await inOpenCode(project, wish, args)
-      : await verifyWithoutHost(project, wish, stoppable(verifyProgress()))
+    const run = isReviewed ? await inOpenCode(project, wish, args) : await here(project, wish)
     console.log(
       args.json
         ? JSON.stringify(verdictAsJson(run), null, 2)
@@ -46,6 +44,14 @@ export default defineCommand({
     process.exitCode = exitCodeOf(run)
   },
 })
+
+async function here(project: Project, wish: VerifyWish): Promise<StoredRun> {
+  const { app, call, caller } = withoutHost(project)
+  return follow(
+    await startVerification(app, wish, call, { caller, budget: { usd: 0, tokens: 0 } }),
+    stoppable(verifyProgress()),
+  )
+}
 
 async function inOpenCode(
   project: Project,

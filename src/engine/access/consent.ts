@@ -10,7 +10,7 @@ import type { ToolCall } from "../../host/port.ts"
 import type { RunPlan } from "../../run/events.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
 
-type Intent = Pick<RunPlan, "kind" | "parent" | "directory" | "start" | "setup" | "landing" | "check"> & {
+type Intent = Pick<RunPlan, "kind" | "parent" | "directory" | "start" | "setup" | "landing" | "check" | "subject"> & {
   tasks: Task[]
   hasWriter: boolean
   /** True when work that was written earlier would land. */
@@ -51,11 +51,12 @@ export async function obtainConsent(app: App, call: ToolCall, intent: Intent): P
 }
 
 /** Undefined where there are none to run. */
-async function runsHooks({ config }: App, { landing, kind }: Intent): Promise<boolean | undefined> {
-  if (!landing || landing.land === "changes" || kind === "fleet") return undefined
+async function runsHooks({ config }: App, { landing, kind, subject, directory }: Intent): Promise<boolean | undefined> {
+  const makesCommits = subject?.isForPublishing || (landing && landing.land !== "changes" && kind !== "fleet")
+  if (!makesCommits) return undefined
   if (!config().landing.hooks) return false
   const { commitRulesOf, hooksOf } = await import("../../landing/hooks.ts")
-  return hooksOf(await commitRulesOf(landing.checkout)).length > 0 || undefined
+  return hooksOf(await commitRulesOf(landing?.checkout ?? (checkoutOf(directory) as string))).length > 0 || undefined
 }
 
 /** A nested run's work, or a worker's, meets the gate of the run that it is for. */

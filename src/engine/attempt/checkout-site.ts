@@ -1,19 +1,19 @@
 // Work in place, in the user's own files. A file tool's write is recorded as it happens, and nothing else is known.
-import { join, relative, sep } from "node:path"
+import { join } from "node:path"
 import pLimit, { type LimitFunction } from "p-limit"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
-import { isInside, realPathOf } from "../../base/paths.ts"
 import { takeTurn } from "../../base/turns.ts"
 import { listFiles } from "../../git/files.ts"
 import { keepRanges, shelfOf } from "../../git/store.ts"
-import { contentOf, isSameContent, save } from "../../landing/contents.ts"
+import { contentOf, isSameContent } from "../../landing/contents.ts"
 import { type Changes, type Content, failure, type Range } from "../../run/task.ts"
 import { changesIn } from "../../verify/change.ts"
 import { beginGate } from "../evidence/starting-tree.ts"
 import { recordEvidence } from "../evidence/task-evidence.ts"
 import { topOf } from "../folders.ts"
 import { endTask, type LiveTask, notice, record } from "../live.ts"
+import { writeRecorder } from "../writes.ts"
 import { admitWorker, workUntilPassed } from "./loop.ts"
 import { protectedIn } from "./protected-files.ts"
 import type { Life, Site } from "./site.ts"
@@ -29,8 +29,6 @@ export function inPlace(task: LiveTask): Life {
   const { run } = live
   const top = topOf(run, run.directory)
   const held = new DisposableStack()
-  /** What the files held that a tool is about to write. */
-  const pending = new Map<string, Content | undefined>()
   const [shelf, writesBefore] = [shelfOf(top, run.id), state.writes?.length ?? 0]
   /** An earlier process may have used the shell too. */
   let usedShell = state.baseline !== undefined
@@ -41,29 +39,16 @@ export function inPlace(task: LiveTask): Life {
   const warn = (error: unknown): undefined =>
     void live.app.host.log("warn", `Could not compare ${top}: ${messageOf(error)}`)
 
-  async function filesOf(paths: string[]): Promise<string[]> {
-    const real = await Promise.all(paths.map(realPathOf))
-    return real.filter((path) => isInside(top, path)).map((path) => relative(top, path).replaceAll(sep, "/"))
-  }
-
-  /** A data folder that cannot be written must neither stop the work nor hide it. */
-  function saved(path: string): Promise<Content | undefined> {
-    return save(shelf, join(top, path)).catch((error) => {
+  const recorder = writeRecorder(
+    shelf,
+    (write) =>
+      !state.outcome && record(live, { type: "wrote", task: state.task.id, files: [write.path], writes: [write] }),
+    (path, error) => {
       warn(error)
       notice(task, `No copy of ${path} could be saved, so undo and apply may not work.`)
-      return contentOf(join(top, path))
-    })
-  }
-
-  async function afterChange(paths?: string[]): Promise<void> {
-    for (const path of paths ? await filesOf(paths) : [...pending.keys()]) {
-      const from = pending.get(path)
-      if (!pending.delete(path)) continue
-      const to = await saved(path)
-      if (!isSameContent(from, to) && !state.outcome)
-        record(live, { type: "wrote", task: state.task.id, files: [path], writes: [{ path, from, to }] })
-    }
-  }
+    },
+  )
+  const afterChange = recorder.after
 
   /** The checkout before this try, and that with the files which the task may have changed. */
   async function look(): Promise<Range | undefined> {
@@ -141,7 +126,7 @@ export function inPlace(task: LiveTask): Life {
 
     async beforeChange(paths, command) {
       if (command !== undefined) usedShell = true
-      for (const path of await filesOf(paths)) if (!pending.has(path)) pending.set(path, await saved(path))
+      await recorder.before(paths)
     },
 
     async collect() {

@@ -82,7 +82,14 @@ async function judgeAndHandOver(actor: Actor, isFinal: boolean): Promise<Gate | 
   if (tasks.length > 0)
     record(live, { type: "batch", batch: { since, tasks, checks, sentBack, landed: hasArrived ? tasks : [] } })
   if (hasArrived && tasks.length > 0 && found?.notices.length) record(live, { type: "advised", notices: found.notices })
-  return sentBack.length > 0 || (!isHeld && !hasArrived) ? undefined : { ...gate, evidence }
+  return sentBack.length > 0 || (!isHeld && !hasArrived)
+    ? undefined
+    : { ...gate, evidence, tree: await treeOf(actor, found) }
+}
+
+async function treeOf({ live }: Actor, found: Found | undefined): Promise<string | undefined> {
+  const last = found?.steps.at(-1)
+  return last && (await live.store()).treeOf(await last.tree())
 }
 
 async function judged(actor: Actor, gate: string[]): Promise<Found> {

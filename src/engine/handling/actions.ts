@@ -13,6 +13,7 @@ import { doubtOf, hasKeptWork, placeOf, resultOf, whereIs, whereLeft } from "../
 import { dependantsOf, isContender, predecessorsOf, type Run, type TaskState, taskStatus } from "../../run/state.ts"
 import { succeeded } from "../../run/task.ts"
 import { topOf } from "../folders.ts"
+import { noteMove } from "../job/news.ts"
 import { recordMoves, storeOf } from "../landing/moves.ts"
 import { cleanUpAfter, recoverMovesOf } from "../recovery.ts"
 import { deletionsFor, hasOwnBranch } from "./discard.ts"
@@ -118,6 +119,7 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
       )
       await recordMoves(shelf, current, (event) => appendEvent(current, event))
     }
+    noteMove(run.sessionID, `${run.id}: ${made.map(({ says }) => says).join(" ")}`)
     if (action === "apply") return "Applied. Its checks were not run again; undo takes it out."
     const left = [...new Set(made.flatMap(({ left }) => left ?? [])), ...unsure]
     return left.length > 0 ? `Taken out in part. ${left.join(" ")}` : "Undone. Apply brings it back."

@@ -13,7 +13,7 @@ import { type Commit, makeCommit } from "../../landing/commits.ts"
 import { destinationOf } from "../../landing/destination.ts"
 import { type CommitRules, commitRulesOf, forwardHooks, hooksOf } from "../../landing/hooks.ts"
 import { recentSubjects, subjectFor } from "../../landing/messages.ts"
-import type { CheckResult, LandingPlace } from "../../run/events.ts"
+import type { CheckResult } from "../../run/events.ts"
 import { branchName } from "../../run/result.ts"
 import type { Run } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
@@ -22,7 +22,7 @@ import { sendCommit } from "../../workspace/repository.ts"
 import { refresherOf } from "../attempt/dependencies.ts"
 import { readyForCommands } from "../attempt/task-workspace.ts"
 import { runCommand } from "../commands.ts"
-import { endTask, type LiveTask } from "../live.ts"
+import { type Actor, endTask, type LiveTask } from "../live.ts"
 
 /** False where the work will be edits, or goes back to a coordinator. */
 export function landsAsCommits({ landing, kind }: Run): boolean {
@@ -56,14 +56,14 @@ export async function commitFor(
 }
 
 /** In a workspace, with the checkout's own hooks, so that a child cannot have changed them. They may edit the commit. */
-async function throughHooks(
-  task: LiveTask,
+export async function throughHooks(
+  task: Actor | LiveTask,
   rules: CommitRules,
   commit: Commit,
   files: string[],
 ): Promise<Commit | CheckResult> {
-  const { live, state } = task
-  const { target } = live.run.landing as LandingPlace
+  const { live } = task
+  const { target = "refs/heads/ultra/work" } = live.run.landing ?? {}
   const store = await live.store()
   const { tree, parent, message } = commit
   const head = {
@@ -86,7 +86,7 @@ async function throughHooks(
     directory,
   )
   if (!passed) {
-    const said = output.replaceAll(directory, state.workspace?.directory ?? ".")
+    const said = output.replaceAll(directory, ("state" in task && task.state.workspace?.directory) || ".")
     return { name: "git commit", passed, output: said, advice: fill(hooksText, { message }) }
   }
   const [made = "", edited = ""] = (await git(directory, ["log", "-1", "--format=%H%x00%B"])).split("\0")

@@ -81,7 +81,7 @@ export async function uncommittedNote(
 }
 
 /** An existing branch is carried on. */
-async function usable(checkout: string, branch: string): Promise<string> {
+export async function usable(checkout: string, branch: string): Promise<string> {
   const isValid = !/^-|^HEAD$/.test(branch) && (await tryGit(checkout, ["check-ref-format", `refs/heads/${branch}`])).ok
   if (!isValid) throw new Error(`"${branch}" cannot be the name of a branch.`)
   if (await isCheckedOut(checkout, branch))
@@ -91,7 +91,7 @@ async function usable(checkout: string, branch: string): Promise<string> {
   throw new Error(`Git cannot hold a branch ${branch} beside those that exist. Name another.`)
 }
 
-function nameFor(title: string): string {
+export function nameFor(title: string): string {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["work"]
   return `ultra/${[...words.join("-")].slice(0, MAX_SLUG).join("").replace(/-$/, "")}`
 }

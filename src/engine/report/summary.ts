@@ -1,6 +1,7 @@
 import { formatCost, formatDuration, listed, plural } from "../../base/format.ts"
 import { clockOf, type StoredRun } from "../../journal/runs.ts"
 import { attemptLines, keptAs, resultOf, type TaskResult, usageOf } from "../../run/result.ts"
+import { openFindings } from "../../run/review.ts"
 import {
   activeMs,
   countedTasks,
@@ -19,7 +20,9 @@ const OUTLINED: Extent & { tasks: number } = { lines: 8, values: 30, tasks: MANY
 /** For example "2 verified, 1 working · $0.12". */
 export function progressLine(run: Run | StoredRun): string {
   const gate = isAtGate(run) && (!("status" in run) || run.status === "running") && AT_GATE
-  return [statusCounts(run, talliedTasks(run)), gate, formatCost(run.spent.cost)].filter(Boolean).join(" · ")
+  const faults = run.gate && run.gate.breakages.length + openFindings(run.review).length
+  const verdict = run.subject && run.gate && (faults ? plural(faults, "fault") : "no fault found")
+  return [verdict || statusCounts(run, talliedTasks(run)), gate, formatCost(run.spent.cost)].filter(Boolean).join(" · ")
 }
 
 export function orchestratorLine({ orchestrator }: Run): string | undefined {

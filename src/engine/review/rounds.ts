@@ -26,7 +26,9 @@ export type Judged = { start: string; steps: TaskStep[]; verdicts: Verdict[]; ev
 export async function askForReview({ live, stop }: Actor, judged: Judged): Promise<boolean> {
   const { run } = live
   const read = new Set(run.review.readings.flatMap(({ tasks }) => tasks))
-  const steps = judged.steps.filter(({ state }) => !read.has(state.task.id) && succeeded(state.outcome))
+  const steps = judged.steps.filter(
+    ({ state, isSure }) => isSure && !read.has(state.task.id) && succeeded(state.outcome),
+  )
   if (!run.reviewer || steps.every(({ files }) => files.every(isProse))) return false
   const states = [...new Set(steps.map(({ state }) => state))]
   const request = await requestFor(await live.store(), judged, states)
@@ -170,8 +172,12 @@ async function requestFor(store: Store, judged: Judged, states: TaskState[]): Pr
     ]
     return said.flatMap((fact) => (fact ? `Task "${state.task.id}" ${fact}.` : []))
   })
+  const to = (await steps.at(-1)?.tree()) ?? start
+  // What may be the user's own is on both sides, so that no finding is about it.
+  const unsure = new Set(states.flatMap(({ changes }) => changes?.unsure ?? []))
+  const others = unsure.size > 0 ? (await store.differences(start, to)).filter(({ path }) => unsure.has(path)) : []
   return {
-    range: { from: start, to: (await steps.at(-1)?.tree()) ?? start },
+    range: { from: others.length > 0 ? await store.withSide(start, others, "after") : start, to },
     tasks: states.map(({ task }) => task.id),
     facts: [...verdicts.map(verdictLine), ...facts],
     testChanges: await testChangesOf(store, judged, states),

@@ -1,17 +1,30 @@
 import { listed } from "../../base/format.ts"
+import { git } from "../../git/git.ts"
 import { pathsOf } from "../../git/trees.ts"
+import { makeCommit } from "../../landing/commits.ts"
+import { commitRulesOf } from "../../landing/hooks.ts"
+import { mergeAll } from "../../landing/plans.ts"
 import type { Gate, Subject } from "../../run/events.ts"
 import { verdictLine } from "../../run/verdicts.ts"
 import { readChange } from "../../verify/change.ts"
 import { judge } from "../../verify/judge.ts"
 import { gateOfRun, inGateWorkspace } from "../evidence/starting-tree.ts"
+import { throughHooks } from "../landing/commits.ts"
 import { type Actor, record } from "../live.ts"
 import { requestReview } from "./rounds.ts"
 
 /** The gate of a run that verifies someone else's change. Gives nothing while the review is still to come. */
-export async function judgeSubject(actor: Actor, { from, to }: Subject): Promise<Gate | undefined> {
+export async function judgeSubject(actor: Actor, subject: Subject): Promise<Gate | undefined> {
   const { live, stop } = actor
   const { run } = live
+  const { from, to } = subject
+  if (subject.isForPublishing) {
+    record(live, {
+      type: "subject",
+      subject: { ...subject, to: await asUsersCommits(actor, subject), isForPublishing: false },
+    })
+    return undefined
+  }
   const store = await live.store()
   const differences = await store.differences(from, to)
   const files = pathsOf(differences)
@@ -43,5 +56,28 @@ export async function judgeSubject(actor: Actor, { from, to }: Subject): Promise
       ? [{ commands: [command], output, victims: [], culprit: "This change", isRegression: true as const }]
       : [],
   )
-  return { breakages, verdicts, flaky }
+  return { breakages, verdicts, flaky, tree: await store.treeOf(to) }
+}
+
+/** Makes each commit again through the repository's hooks, which may edit it, and signs it. Gives the last. */
+async function asUsersCommits(actor: Actor, { from, to }: Subject): Promise<string> {
+  const { run } = actor.live
+  const store = await actor.live.store()
+  const rules = await commitRulesOf(store.checkout)
+  let parent = from
+  for (const old of (await git(store.checkout, ["rev-list", "--reverse", `${from}..${to}`], store)).split("\n")) {
+    const differences = await store.differences(`${old}^`, old)
+    const message = await git(store.checkout, ["log", "-1", "--format=%B", old], store)
+    // A formatter in a hook may have rewritten the lines that a later commit changes. That commit's file then stands.
+    const tree = await mergeAll(store, parent, [{ differences }]).catch(() =>
+      store.withSide(parent, differences, "after"),
+    )
+    const commit = run.hooks
+      ? await throughHooks(actor, rules, { tree, parent, message }, pathsOf(differences))
+      : { tree, parent, message }
+    if ("passed" in commit)
+      throw new Error(`the repository's hooks refuse "${message.split("\n")[0]}".\n${commit.output}`)
+    parent = await makeCommit(store, { ...commit, signs: run.hooks !== false && rules.signs })
+  }
+  return parent
 }

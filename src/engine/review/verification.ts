@@ -9,6 +9,8 @@ import { openStore } from "../../git/store.ts"
 import type { ToolCall } from "../../host/port.ts"
 import { createRun, newRunID } from "../../journal/runs.ts"
 import { destinationOf } from "../../landing/destination.ts"
+import type { Subject } from "../../run/events.ts"
+import type { Run } from "../../run/state.ts"
 import type { Budget } from "../../run/task.ts"
 import { obtainConsent } from "../access/consent.ts"
 import type { Caller, LiveRun, Purse } from "../live.ts"
@@ -27,25 +29,39 @@ export async function startVerification(app: App, wish: VerifyWish, call: ToolCa
     throw new Error(`There is nothing to compare: ${directory} is not in a git repository with a commit.`)
   const base = wish.base ?? (await defaultBranch(checkout))
   const { from, to } = await sidesAgainst(checkout, base)
-  const folder = relative(checkout, directory).replaceAll(sep, "/")
-  const plan = { kind: "verify", directory, folder, start, tasks: [], setup: app.config().worktree.setup } as const
-  const consent = await obtainConsent(app, call, { ...plan, tasks: [], hasWriter: true, landsEarlierWork: false })
-
   const id = newRunID()
-  const store = await openStore(checkout, id)
-  const now = to ?? (await destinationOf({ checkout, target: "HEAD", land: "changes" }).start(store)).base
-  const { caller, budget, reviewer, purse } = terms
-  const subject = { from, to: now, base, isAdvisory: wish.isAdvisory }
-  const own = {
-    title: `Verify against ${base}`,
-    sessionID: call.sessionID,
-    depth: caller.depth + 1,
-    request: wish.request,
-  }
-  const run = createRun(
-    app.project.repository,
-    { ...plan, ...consent, ...own, tasks: [], subject, reviewer, budget },
-    id,
+  const now =
+    to ?? (await destinationOf({ checkout, target: "HEAD", land: "changes" }).start(await openStore(checkout, id))).base
+  return startOn(
+    app,
+    { id, subject: { from, to: now, base, isAdvisory: wish.isAdvisory }, request: wish.request },
+    call,
+    terms,
   )
-  return schedule(app, run, caller, purse)
+}
+
+/** The store of the run `id` holds the subject's commits already. */
+export async function startOn(
+  app: App,
+  { id, ...about }: Pick<Run, "id" | "request"> & { subject: Subject },
+  call: ToolCall,
+  terms: Terms,
+): Promise<LiveRun> {
+  const { caller, budget, reviewer, purse } = terms
+  const directory = realpathSync(call.directory)
+  const checkout = checkoutOf(directory) as string
+  const plan = {
+    ...about,
+    kind: "verify" as const,
+    title: about.subject.isForPublishing ? "Commits for a pull request" : `Verify against ${about.subject.base}`,
+    sessionID: call.sessionID,
+    directory,
+    folder: relative(checkout, directory).replaceAll(sep, "/"),
+    start: await commitOf(checkout, "HEAD"),
+    depth: caller.depth + 1,
+    tasks: [],
+    setup: app.config().worktree.setup,
+  }
+  const consent = await obtainConsent(app, call, { ...plan, hasWriter: true, landsEarlierWork: false })
+  return schedule(app, createRun(app.project.repository, { ...plan, ...consent, reviewer, budget }, id), caller, purse)
 }

@@ -1,0 +1,68 @@
+import { parseArgs } from "node:util"
+import type { App } from "../app.ts"
+import { sessionState } from "../base/session-state.ts"
+import type { Proposal } from "../engine/job/publishing.ts"
+import type { Caller } from "../engine/live.ts"
+import type { ToolCall } from "../host/port.ts"
+import { actionFor } from "../host/rules.ts"
+import type { Command } from "./command.ts"
+
+const flag = { type: "boolean" } as const
+const options = { branch: { type: "string" }, "no-push": flag, others: flag, yes: flag } as const
+
+/** What the user was last shown, and for which state of the job. */
+const shown = sessionState<{ key?: string; proposal?: Proposal }>(() => ({}))
+
+export const prCommand: Command = {
+  name: "pr",
+  description:
+    "Turn this chat's work into a branch and a pull request: /pr [--branch NAME] [--no-push] [--others] [--yes]",
+  async run(text, sessionID, app) {
+    const { yes, ...wish } = parseArgs({ args: text.split(/\s+/).filter(Boolean), options }).values
+    const job = (await import("../engine/job/job.ts")).jobOf(app.project, sessionID)
+    const { call, caller } = await typedByUser(app, sessionID)
+    const key = JSON.stringify(job.map(({ id, updatedAt, moves }) => [id, updatedAt, moves]))
+    const last = shown(sessionID)
+    const isAnswer = yes && Object.keys(wish).length === 0 && last.key === key
+    let proposal = isAnswer ? last.proposal : undefined
+    if (!proposal) {
+      const { commitJob } = await import("../engine/job/pull-request.ts")
+      const { live, leftOut } = await commitJob(
+        app,
+        job,
+        { withOthers: async () => Boolean(wish.others) },
+        call,
+        caller,
+      )
+      await live.done
+      const { proposalFor } = await import("../engine/job/publishing.ts")
+      const hints = leftOut.map((line) => (line.includes("by a shell") ? `${line} /pr --others includes them.` : line))
+      proposal = await proposalFor(job, live.run, { branch: wish.branch, push: !wish["no-push"], leftOut: hints })
+    }
+    Object.assign(last, { key, proposal: yes ? undefined : proposal })
+    if (!yes) return { show: `${proposal.says}\n\nNothing has been done yet. /pr --yes goes ahead.` }
+    await call.permit({ permission: "bash", patterns: proposal.commands })
+    return { show: [...(isAnswer ? [] : [proposal.says]), await proposal.carryOut()].join("\n\n") }
+  },
+}
+
+/** The user's own command answers what OpenCode's rules would ask them. What those deny stays denied. */
+async function typedByUser(app: App, sessionID: string): Promise<{ call: ToolCall; caller: Caller }> {
+  const { unattendedCall } = await import("../headless/serve.ts")
+  const { identifyCaller } = await import("../engine/access/caller.ts")
+  const agent = (await app.host.session(sessionID)).agent ?? (await app.host.defaults()).agent
+  const [call, caller] = await Promise.all([
+    unattendedCall(app, sessionID, agent),
+    identifyCaller(app, sessionID, agent),
+  ])
+  const permit: ToolCall["permit"] = ({ permission, patterns }) =>
+    call.permit({
+      permission,
+      patterns: patterns.filter(
+        (pattern) =>
+          !/^(git (commit|push)|gh pr create)\b/.test(pattern) ||
+          actionFor(caller.rules, permission, pattern) === "deny",
+      ),
+    })
+  return { call: { ...call, permit }, caller }
+}

@@ -1,0 +1,147 @@
+// What the agent of a chat changes itself. It is journalled as a run that has always ended, so it can be undone at any time.
+import { realpathSync } from "node:fs"
+import type { App } from "../../app.ts"
+import { headOf } from "../../base/clip.ts"
+import { messageOf } from "../../base/errors.ts"
+import { removeTree } from "../../base/folders.ts"
+import { oneLine } from "../../base/format.ts"
+import { keepRanges, openStore, shelfOf } from "../../git/store.ts"
+import { atomically } from "../../journal/database.ts"
+import { claimRun, releaseRun } from "../../journal/ownership.ts"
+import { appendEvent, createRun, newRunID, readRun, runsSince } from "../../journal/runs.ts"
+import type { RunEvent, RunPlan } from "../../run/events.ts"
+import type { Run, TaskState } from "../../run/state.ts"
+import type { Changes, Outcome, Task } from "../../run/task.ts"
+import { changesIn } from "../../verify/change.ts"
+import { gatherEvidence } from "../../verify/evidence.ts"
+import { topOf } from "../folders.ts"
+import { closeStore } from "../retention.ts"
+import { positionOf, reviewerFor } from "../start.ts"
+import { latestMessageIn, usersWordsIn } from "../users-words.ts"
+import { writeRecorder } from "../writes.ts"
+import { markOutdated } from "./outdating.ts"
+
+const MAX_TITLE = 60
+
+export type OwnEdits = {
+  id: string
+  /** Before a tool that may change files, with the paths that it names. */
+  before(paths: string[]): Promise<void>
+  after(paths?: string[]): Promise<void>
+  /** Records what has changed since the last pause, and gives the run if anything ever did. More edits may follow. */
+  pause(answer?: string): Promise<Run | undefined>
+}
+
+/** With `isJudged`, the run gets the reviewer that its judge will need. */
+export async function beginOwnEdits(app: App, sessionID: string, agent: string, isJudged: boolean): Promise<OwnEdits> {
+  const { host, project, config } = app
+  const [id, directory] = [newRunID(), realpathSync(host.directory)]
+  const position = await positionOf(directory, true)
+  const message = latestMessageIn(sessionID)
+  const task: Task = {
+    id: agent,
+    agent,
+    prompt: message?.text ?? "",
+    needs: [],
+    checks: [],
+    maxIterations: 1,
+    inPlace: true,
+    canEdit: true,
+  }
+  const plan: RunPlan = {
+    kind: "turn",
+    title: `Own edits: ${headOf(oneLine(task.prompt), MAX_TITLE)}`,
+    sessionID,
+    directory,
+    depth: 1,
+    tasks: [task],
+    budget: { usd: config().safety.budgetUsd, tokens: config().safety.budgetTokens },
+    message,
+    ...position,
+    ...(isJudged &&
+      position.start && { reviewer: reviewerFor(config(), {}, await host.agents()), request: usersWordsIn(sessionID) }),
+  }
+  const shelf = shelfOf(topOf(plan, directory), id)
+  const warn = (error: unknown): undefined => void host.log("warn", `Could not record an edit: ${messageOf(error)}`)
+  const store = position.start ? await openStore(shelf.checkout, id).catch(warn) : undefined
+  let baseline: Promise<{ tree: string; large: string[]; at: number } | undefined> | undefined
+
+  function append(...events: RunEvent[]): Run {
+    return atomically(() => {
+      if (readRun(id) && !claimRun(id)) throw new Error(`${id} is being undone.`)
+      const run = readRun(id) ?? begin()
+      for (const event of events) appendEvent(run, event)
+      releaseRun(id)
+      return run
+    })
+  }
+
+  function begin(): Run {
+    const run = createRun(project.repository, plan, id)
+    appendEvent(run, { type: "finished", task: agent, outcome: { status: "done", report: "" } })
+    appendEvent(run, { type: "ended" })
+    return run
+  }
+
+  const recorder = writeRecorder(
+    shelf,
+    (write) => append({ type: "wrote", task: agent, files: [write.path], writes: [write] }),
+    (_, error) => warn(error),
+  )
+
+  async function outcomeNow(earlier: TaskState | undefined, report: string): Promise<Outcome> {
+    const before = await baseline
+    const { written = [], changes: known } = earlier ?? {}
+    const seen = [...(known?.seen ?? [])]
+    if (!store || !before)
+      return {
+        status: "done",
+        report,
+        changes: { alteredTests: [], ...known, files: [...new Set([...(known?.files ?? []), ...written])] },
+      }
+    const now = await store.snapshot()
+    // Another run may have handed its work over meanwhile.
+    const others = runsSince(project.repository, before.at).filter((run) => run.id !== id)
+    const landed = others.flatMap((run) => [...run.tasks.values()]).filter(({ landings }) => landings.length > 0)
+    const unseen = new Set([...before.large, ...now.large, ...landed.flatMap(({ changes }) => changes?.files ?? [])])
+    const changed = (await store.differences(before.tree, now.tree)).filter(
+      ({ path }) => written.includes(path) || !unseen.has(path),
+    )
+    const to = await store.withSide(before.tree, changed, "after")
+    const tries = await Promise.all(seen.toReversed().map((range) => store.differences(range.from, range.to)))
+    const from = await store.withSide(before.tree, tries.flat(), "before")
+    if (changed.length > 0) seen.push({ from: before.tree, to })
+    await keepRanges(store, seen)
+    const found = await changesIn(store, { from, to })
+    const unsure = found.files.filter((file) => !written.includes(file))
+    const changes: Changes = { ...found, files: [...new Set([...found.files, ...written])], unsure, seen }
+    const subject = { tree: to, differences: await store.differences(from, to), commands: [] }
+    const evidence = isJudged ? await gatherEvidence(store, subject, () => Promise.reject()) : undefined
+    return { status: "done", report, changes, evidence }
+  }
+
+  return {
+    id,
+    after: recorder.after,
+    async before(paths) {
+      baseline ??= store?.snapshot().then((snapshot) => ({ ...snapshot, at: Date.now() }), warn)
+      await baseline
+      await recorder.before(paths)
+    },
+    async pause(answer = "") {
+      await recorder.after()
+      const earlier = readRun(id)?.tasks.get(agent)
+      const outcome = await outcomeNow(earlier, answer)
+      baseline = undefined
+      if (!earlier && !outcome.changes?.files.length) return void (await removeTree(shelf.folder))
+      const run = append({
+        type: "turn-ended",
+        task: agent,
+        outcome: { ...outcome, ...(!("evidence" in outcome) && { evidence: earlier?.evidence }) } as Outcome,
+      })
+      await closeStore(run)
+      markOutdated(project.repository, run)
+      return run
+    },
+  }
+}
