@@ -42,7 +42,7 @@ describe("files that git ignores", () => {
 
   test("arrive when the check needs them: the child is told why the merged tree fails", async () => {
     const { isolate, git, prompts } = project(ignoring, ({ turn, sh, write }) =>
-      turn === 0 ? write({ "src/types/x.ts": "type X" }) : sh("git add --force src/types/x.ts"),
+      turn === 0 ? write({ "src/types/x.ts": "type X", "a.txt": "new" }) : sh("git add --force src/types/x.ts"),
     )
     const report = await isolate({ id: "x", check: "test -e src/types/x.ts" })
     expect(prompts[1]).toMatch(/Git ignores these files of yours.*\nsrc\/types\/x.ts/)
