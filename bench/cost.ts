@@ -26,6 +26,12 @@ const stepsOn = (name: string): ToolCall[] => [
   edit(name, "limit = 10", "limit = 20"),
   shell(checkOf(name)),
 ]
+const REVIEW_STEPS: ToolCall[] = [
+  call("grep", { pattern: "const limit" }),
+  read(PARTS[0]),
+  shell(checkOf(PARTS[0])),
+  shell(checkOf(PARTS[7])),
+]
 
 export async function run(): Promise<Figure[]> {
   const figures: Figure[] = []
@@ -34,39 +40,40 @@ export async function run(): Promise<Figure[]> {
     const jobs = await withSides(host, options, (sides) =>
       Promise.all(sides.map((side) => job(side, side.delegate(PARTS.map(briefOf))))),
     )
-    await using side = await openSide(host, "ours", options)
-    const agents = PARTS.map((name) => ({
-      agent: "hephaestus",
-      prompt: briefOf(name),
-      check: checkOf(name),
-      isolate: true,
-    }))
-    const verified = await job(side, [call("spawn_agent", { agents })])
+    const agents = PARTS.map((name) => ({ agent: "hephaestus", prompt: briefOf(name), check: checkOf(name) }))
+    for (const review of [false, true]) {
+      await using side = await openSide(host, "ours", { ...options, ultra: { ...UNLIMITED, verify: { review } } })
+      jobs.push(await job(side, [call("spawn_agent", { agents })], review))
+    }
     for (const [cache, isShared] of CACHES) {
-      const [reference, slim, ours, ourVerified] = [...jobs, verified].map(
-        (requests) => cost(requests, isShared) / 1000,
-      )
+      const [reference, slim, ours, checked, reviewed] = jobs.map((requests) => cost(requests, isShared) / 1000)
       const figure = `Cost of 8 children of 5 steps, ${cache}, OpenCode ${host}`
       figures.push(
         { figure, reference, slim, ours, unit: "kB", target: 0.7 },
-        { figure: "The same, ours with a workspace and a check for each", reference, ours: ourVerified, unit: "kB" },
+        { figure: "The same, ours with a check for each", reference, ours: checked, unit: "kB" },
+        { figure: "The same, ours also with a review of 5 steps", reference, ours: reviewed, unit: "kB", target: 0.9 },
       )
     }
   }
   return figures
 }
 
-async function job(side: Side, delegation: ToolCall[]): Promise<ModelRequest[]> {
+async function job(side: Side, delegation: ToolCall[], hasReview = false): Promise<ModelRequest[]> {
   side.model.script((request) => {
     if (!request.parentID) return hasUsedTool(request) ? REPORT : delegation
+    const step = request.messages.filter(({ role }) => role === "tool").length
+    if (request.firstUser.trim().startsWith("Review")) return REVIEW_STEPS[step] ?? "Every limit is 20 now.\nAPPROVE"
     const name = PARTS.find((part) => request.firstUser.includes(part)) as string
-    return stepsOn(name)[request.messages.filter(({ role }) => role === "tool").length] ?? REPORT
+    return stepsOn(name)[step] ?? REPORT
   })
   await (await (await side.serve()).session()).prompt("Raise every limit to 20.")
   const { requests } = side.model
   const raised = await Promise.all(PARTS.map((name) => Bun.file(`${side.project}/${name}`).text()))
-  if (requests.length !== 2 + PARTS.length * 5 || !raised.every((text) => text.includes("limit = 20")))
-    throw new Error(`${side.name} did not do the job in 42 requests on OpenCode ${side.host}: ${requests.length}`)
+  const expected = 2 + (PARTS.length + Number(hasReview)) * 5
+  if (requests.length !== expected || !raised.every((text) => text.includes("limit = 20")))
+    throw new Error(
+      `${side.name} did not do the job in ${expected} requests on OpenCode ${side.host}: ${requests.length}`,
+    )
   return requests
 }
 

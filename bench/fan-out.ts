@@ -35,7 +35,7 @@ async function fanOut(side: Side, server: Server, children: number): Promise<Sam
   const prompts = Array.from({ length: children }, (_, index) => `Look at part ${index}.`)
   side.model.script((request) => {
     const isLast = hasUsedTool(request)
-    if (!request.parentID) return isLast ? "Finished." : { delayMs: MODEL_MS, calls: side.delegate(prompts) }
+    if (!request.parentID) return isLast ? "Finished." : { delayMs: MODEL_MS, calls: side.askReaders(prompts) }
     return { delayMs: MODEL_MS, ...(isLast ? { text: "Part seen." } : { calls: [read("README.md")] }) }
   })
   const session = await server.session()

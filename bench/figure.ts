@@ -5,6 +5,8 @@ export type Figure = {
   reference: number
   /** The same measure for oh-my-opencode-slim. */
   slim?: number
+  /** The same measure for the last release. */
+  release?: number
   /** Where the ratio lies, with 95% confidence, for a figure that was measured in pairs. */
   interval?: [number, number]
   unit: string

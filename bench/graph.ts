@@ -23,7 +23,7 @@ export async function run(): Promise<Figure[]> {
   for (const host of HOSTS) {
     await using side = await openSide(host, "ours")
     const server = await side.serve()
-    const agents = Object.entries(GRAPH).map(([id, { needs }]) => ({ id, needs, agent: "hephaestus", prompt: id }))
+    const agents = Object.entries(GRAPH).map(([id, { needs }]) => ({ id, needs, agent: "explore", prompt: id }))
     const round = async (pace: number): Promise<number> => {
       side.model.script(({ parentID, firstUser, results }) => {
         if (parentID) return { delayMs: GRAPH[firstUser.trim().slice(0, 2)].ms * pace, text: "Finished." }

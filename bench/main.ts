@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { root, toolchain } from "../harness/paths.ts"
 import type { Figure } from "./figure.ts"
 import { installedVersion, SLIM } from "./packages.ts"
-import { failureRow, figureRow, type Rows, table, withRows } from "./table.ts"
+import { failureRow, figureRow, type Rows, table, verdicts, withRows } from "./table.ts"
 
 const GROUPS = [
   "size",
@@ -17,8 +17,7 @@ const GROUPS = [
   "scheduling",
   "memory",
   "workspaces",
-  "evidence",
-  "landing",
+  "jobs",
   "fleet",
   "search",
   "traces",
@@ -27,7 +26,7 @@ const GROUPS = [
 /** These take too long to run unless they are named. */
 const OPT_IN = ["thousand"]
 const PAGE = join(root, "docs", "benchmarks.md")
-const TIMEOUT_MS = { usual: 1_200_000, optIn: 7_200_000 }
+const TIMEOUT_MS = { usual: 1_800_000, optIn: 7_200_000 }
 
 const args = process.argv.slice(2)
 const names = args.filter((arg) => arg !== "--write")
@@ -52,6 +51,7 @@ for (const group of GROUPS.filter((group) => (names.length === 0 ? !OPT_IN.inclu
   if (!figures) process.exitCode = 1
   rows.set(group, figures?.map((figure) => figureRow(group, figure)) ?? [failureRow(group)])
   console.error(`${group}: ${figures ? "measured" : "failed"} in ${Math.round((performance.now() - since) / 1000)} s`)
+  for (const line of verdicts(figures ?? [])) console.error(line)
   // After each group, so that a run that is cut short keeps what it has measured.
   if (args.includes("--write")) writeFileSync(PAGE, withRows(readFileSync(PAGE, "utf8"), GROUPS, rows, setting()))
 }

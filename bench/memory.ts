@@ -29,7 +29,7 @@ async function growth(host: HostVersion): Promise<Figure[]> {
   const heapAfter = async (tasks: number): Promise<Heap> => {
     for (let done = 0; done < tasks; done += RUN_SIZE) {
       side.model.script(({ parentID, results }) =>
-        parentID ? "Finished." : (results[0]?.text ?? side.delegate(prompts)),
+        parentID ? "Finished." : (results[0]?.text ?? side.askReaders(prompts)),
       )
       const { text } = await (await server.session()).prompt("Go")
       if (!text.includes(`${RUN_SIZE} done`)) throw new Error(`A run did not finish: ${text.slice(0, 300)}`)

@@ -4,6 +4,7 @@ import { root } from "../harness/paths.ts"
 
 export type Installed = { plugin: string; modules: string }
 
+const RELEASE = "1bc7f16"
 export const SLIM = "oh-my-opencode-slim"
 
 /** `main.ts` names one folder for all groups, so that each package is installed once. */
@@ -22,14 +23,14 @@ export function installOurs(): Promise<Installed> {
   })
 }
 
-/** An earlier commit of this repository, in the same way. */
-export function installRelease(commit: string): Promise<Installed> {
+/** The last release, from this repository's history, in the same way. */
+export function installRelease(): Promise<Installed> {
   const packed = async (folder: string): Promise<string> => {
     const tarball = join(folder, "release.tgz")
-    await Bun.$`git archive --prefix=package/ --output=${tarball} ${commit}`.cwd(root)
+    await Bun.$`git archive --prefix=package/ --output=${tarball} ${RELEASE}`.cwd(root)
     return tarball
   }
-  return install("opencode-ultra", packed, join(scratch, commit))
+  return install("opencode-ultra", packed, join(scratch, RELEASE))
 }
 
 async function install(

@@ -23,7 +23,7 @@ async function costOfTask(directory: string, size: number): Promise<number> {
   const { app, call } = memoryApp(directory, {}, async ({ step }) => ((await step()) ? "Finished." : ""))
   const agents = Array.from({ length: size }, (_, index) => ({
     id: `t${index}`,
-    agent: "worker",
+    agent: "reader",
     prompt: "Look.",
     needs: [index - 20, index - 31].filter((need) => need >= 0).map((need) => `t${need}`),
   }))

@@ -4,30 +4,38 @@ import type { HostVersion } from "../harness/driver.ts"
 import type { ModelRequest } from "../harness/request.ts"
 import { createSandbox, type Sandbox, type SandboxOptions } from "../harness/sandbox.ts"
 import { type Figure, median, pairedInterval } from "./figure.ts"
-import { installOurs, installSlim, SLIM } from "./packages.ts"
+import { installOurs, installRelease, installSlim, SLIM } from "./packages.ts"
 
 export const HOSTS: HostVersion[] = [1, 2]
 
-type Name = "bare" | "slim" | "ours"
+/** For the groups that take too long to run on both. */
+export const HOST: HostVersion = process.env.ULTRA_HOST === "1" ? 1 : 2
 
-/** A real OpenCode with no plugin, with the rival or with this one. */
+type Name = "bare" | "slim" | "release" | "ours"
+
+/** A real OpenCode with no plugin, with the rival, or with this one as last released or as it is. */
 export type Side = Sandbox & {
   name: Name
   /** The calls with which one step hands each prompt to that side's implementer. */
   delegate(prompts: string[]): ToolCall[]
+  /** The same for its agent that only reads. */
+  askReaders(prompts: string[]): ToolCall[]
   [Symbol.asyncDispose](): Promise<void>
 }
 
-const DELEGATE: Record<Name, Side["delegate"]> = {
-  bare: (prompts) => prompts.map((prompt) => task("general", prompt)),
-  slim: (prompts) => prompts.map((prompt) => task("fixer", prompt)),
-  ours: (prompts) => [call("spawn_agent", { agents: prompts.map((prompt) => ({ agent: "hephaestus", prompt })) })],
+const AGENTS: Record<Name, [implementer: string, reader: string]> = {
+  bare: ["general", "explore"],
+  slim: ["fixer", "explorer"],
+  release: ["hephaestus", "explore"],
+  ours: ["hephaestus", "explore"],
 }
+
+const INSTALL = { slim: installSlim, release: installRelease, ours: installOurs }
 
 const SLIM_CONFIG = { autoUpdate: false, companion: { enabled: false }, disabled_mcps: ["context7", "gh_grep"] }
 
 export async function openSide(host: HostVersion, name: Name, options: SandboxOptions = {}): Promise<Side> {
-  const installed = name === "bare" ? [] : [await (name === "slim" ? installSlim() : installOurs())]
+  const installed = name === "bare" ? [] : [await INSTALL[name]()]
   // Whatever a plugin might still fetch goes to a proxy that refuses it, and not to the network.
   const proxy = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(null, { status: 403 }) })
   const sandbox = await createSandbox(host, {
@@ -42,7 +50,12 @@ export async function openSide(host: HostVersion, name: Name, options: SandboxOp
   })
   sandbox.write({ [join(sandbox.configDir, `${SLIM}.json`)]: JSON.stringify(SLIM_CONFIG) })
   const dispose = (): Promise<void> => sandbox.dispose().finally(() => proxy.stop(true))
-  return { ...sandbox, name, delegate: DELEGATE[name], [Symbol.asyncDispose]: dispose }
+  const handTo = (agent: string) => (prompts: string[]) =>
+    name === "bare" || name === "slim"
+      ? prompts.map((prompt) => task(agent, prompt))
+      : [call("spawn_agent", { agents: prompts.map((prompt) => ({ agent, prompt })) })]
+  const [delegate, askReaders] = AGENTS[name].map(handTo)
+  return { ...sandbox, name, delegate, askReaders, [Symbol.asyncDispose]: dispose }
 }
 
 /** Does some work with bare OpenCode, the rival and ours, in that order. */

@@ -1,24 +1,34 @@
 import type { Figure } from "./figure.ts"
 
-const HEAD = ["| Group | Figure | Reference | Slim | Ours | Target | Result |", "|---|---|--:|--:|--:|--:|---|"]
+const HEAD = ["| Group | Figure | Reference | Beside it | Ours |", "|---|---|--:|--:|--:|"]
 const MARKED = /(?<=<!-- figures -->\n)[\s\S]*(?=<!-- end of figures -->)/
 
 /** The table's rows, by group. */
 export type Rows = Map<string, string[]>
 
-export function figureRow(group: string, { figure, ours, reference, slim, interval, unit, target }: Figure): string {
+export function figureRow(group: string, measured: Figure): string {
+  const { figure, ours, reference, slim, release, interval, unit } = measured
   const amount = (value: number): string =>
     `${value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 })} ${unit}`.trim()
-  // Three places, so that a narrow miss does not read as its own target.
-  const ratio = (value: number): string => `${(value / reference).toFixed(3)}×`
-  const verdict = target === undefined ? ["", ""] : [`≤ ${target}×`, ours / reference <= target ? "met" : "**missed**"]
-  const rival = slim === undefined ? "" : `${ratio(slim)} (${amount(slim)})`
+  const ratio = (value: number): string => `${(value / reference).toFixed(2)}×`
+  const [who, other] = slim === undefined ? ["release", release] : ["slim", slim]
+  const rival = other === undefined ? "" : `${who} ${ratio(other)} (${amount(other)})`
   const range = interval ? `, ${interval.map((end) => end.toFixed(2)).join(" to ")}` : ""
-  return row([group, figure, amount(reference), rival, `**${ratio(ours)}** (${amount(ours)})${range}`, ...verdict])
+  return row([group, figure, amount(reference), rival, `**${ratio(ours)}** (${amount(ours)})${range}`])
+}
+
+/** A line for each figure that has a target. */
+export function verdicts(figures: Figure[]): string[] {
+  return figures.flatMap(({ figure, ours, reference, target }) => {
+    const verdict = ours / reference <= target ? "met" : "MISSED"
+    return target === undefined
+      ? []
+      : `  ${verdict}: ${(ours / reference).toFixed(3)}× for at most ${target}×. ${figure}`
+  })
 }
 
 export function failureRow(group: string): string {
-  return row([group, "Not measured", "", "", "", "", "**failed**"])
+  return row([group, "Not measured", "", "", "**failed**"])
 }
 
 export function table(rows: Rows, setting: string): string {

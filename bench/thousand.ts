@@ -1,19 +1,33 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is the placeholder of a fan-out
 import { join } from "node:path"
 import { call, write } from "../harness/calls.ts"
-import { startCli } from "../harness/cli.ts"
 import type { Figure } from "./figure.ts"
-import { hasUsedTool, openSide } from "./sides.ts"
+import { HOST, hasUsedTool, openSide } from "./sides.ts"
 
 const TASKS = Number(process.env.ULTRA_BENCH_TASKS ?? 1000)
-const HOST = process.env.ULTRA_HOST === "1" ? 1 : 2
 const SAMPLE_MS = 500
 const TASKS_A_LINE = 100
 
-/** One fan-out of isolated tasks with the default limits. Each adds a file, and has a check of its own that needs it. */
+type Sample = { seconds: number; megabytes: number; checks: number }
+
 export async function run(): Promise<Figure[]> {
-  await using side = await openSide(HOST, "ours")
-  const tally = join(side.home, "checks")
+  const [ours, release] = [await fanOut("ours"), await fanOut("release")]
+  const against = (key: keyof Sample): Pick<Figure, "ours" | "reference"> => ({
+    ours: ours[key],
+    reference: release[key],
+  })
+  const tasks = `${TASKS.toLocaleString("en")} writers on OpenCode ${HOST}`
+  return [
+    { figure: `Wall time of ${tasks}, against the release`, ...against("seconds"), unit: "s", target: 0.5 },
+    { figure: "The host's peak resident memory, against the release", ...against("megabytes"), unit: "MB" },
+    { figure: "Runs of their checks, against the release", ...against("checks"), unit: "" },
+  ]
+}
+
+/** One fan-out of isolated tasks with the default limits. Each adds a file, and has a check of its own that needs it. */
+async function fanOut(name: "ours" | "release"): Promise<Sample> {
+  await using side = await openSide(HOST, name)
+  const tally = join(side.env.TMPDIR, "checks")
   side.write({ "check.sh": `echo >> '${tally}'\ngrep -qs '^1$' "$1"\n`, [tally]: "" })
   side.git("add", "check.sh")
   side.git("commit", "--message=Add the check")
@@ -45,24 +59,7 @@ export async function run(): Promise<Figure[]> {
   const wallTime = seconds()
   if (!report.includes(`: ${TASKS} verified.`)) throw new Error(`Not all were verified:\n${report.slice(0, 4000)}`)
 
-  const [{ mergedChecks }] = JSON.parse((await startCli(side, ["runs", "--json"]).ended).stdout)
-  const count = TASKS.toLocaleString("en")
-  return [
-    {
-      figure: `Wall time of ${count} isolated tasks on OpenCode ${HOST}, against a second a task`,
-      ours: wallTime,
-      reference: TASKS,
-      unit: "s",
-    },
-    {
-      figure: "The host's peak resident memory, against that before the message",
-      ours: Math.max(...memory),
-      reference: memory[0] as number,
-      unit: "MB",
-    },
-    { figure: "Checks of merged trees, against one a task", ours: mergedChecks, reference: TASKS, unit: "" },
-    { figure: "All runs of the check, against one a task", ours: side.read(tally).length, reference: TASKS, unit: "" },
-  ]
+  return { seconds: wallTime, megabytes: Math.max(...memory), checks: side.read(tally).length }
 }
 
 async function residentMegabytes(pid: number): Promise<number> {

@@ -1,97 +1,86 @@
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs"
+// What writers take of the disk, of git and of the host's memory.
+import { lstatSync, readFileSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
-import { dirname, join } from "node:path"
+import { delimiter, join } from "node:path"
 import { call, shell } from "../harness/calls.ts"
-import { findProject, type Project } from "../src/base/project.ts"
-import { git } from "../src/git/git.ts"
-import { trimPool } from "../src/workspace/idle.ts"
-import { leaseWorkspace } from "../src/workspace/leasing.ts"
-import { poolOf } from "../src/workspace/pool.ts"
-import { prepareWorkspace } from "../src/workspace/workspace.ts"
-import { type Figure, interleave, median } from "./figure.ts"
+import type { Sandbox } from "../harness/sandbox.ts"
+import type { Figure } from "./figure.ts"
 import type { Heap } from "./heap-probe/index.ts"
-import { openSide } from "./sides.ts"
+import { fillProject, LARGE, SMALL } from "./projects.ts"
+import { HOST, openSide } from "./sides.ts"
+import { runJob } from "./writers.ts"
 
-const TRACKED = Array.from({ length: 20_000 }, (_, n) => `src/part${n % 40}/module${n % 1000}/file${n}.js`)
-const INSTALLED = Array.from({ length: 9000 }, (_, n) => `node_modules/package${n % 450}/lib${n % 1350}/file${n}.js`)
-const CHANGED = [...TRACKED.slice(0, 20), ...INSTALLED.slice(0, 20)]
-const FILE_BYTES = 4000
-const ROUNDS = 5
 const RUN_SIZE = 4
+const MORE_TASKS = 8
+
+type Name = "ours" | "release"
 
 export async function run(): Promise<Figure[]> {
-  return [await readiness(), ...(await memory())]
-}
-
-async function readiness(): Promise<Figure> {
-  const checkout = await generateProject()
-  const project = findProject(checkout)
-  const commit = await git(checkout, ["rev-parse", "HEAD"])
-  // In this order, so that the one that is reused has just been filled and worked in.
-  const [rounds] = await interleave([project], ROUNDS, async () => {
-    const [fresh, reused] = [await timeTask(project, commit), await timeTask(project, commit)]
-    await trimPool(realpathSync(poolOf(project)), 0)
-    return { fresh, reused }
+  const [disk, oldDisk] = [await diskUse("ours"), await diskUse("release")]
+  const [git, oldGit] = [await gitProcesses("ours"), await gitProcesses("release")]
+  const count = (figure: string, reference: number, ours: number, release: number): Figure => ({
+    figure: `${figure}, against ${reference}`,
+    reference,
+    ours,
+    release,
+    unit: "",
+    target: 1,
   })
-  rmSync(checkout, { recursive: true })
-  return {
-    figure: "Readying a reused workspace of 29,000 files, against a fresh one",
-    ours: median(rounds.map(({ reused }) => reused)),
-    reference: median(rounds.map(({ fresh }) => fresh)),
-    unit: "ms",
-    target: 0.25,
+  return [
+    count("Workspaces for four writers", 5, disk.workspaces, oldDisk.workspaces),
+    {
+      figure: "Written to workspaces by a second job, against the first, large project",
+      reference: disk.firstMb,
+      release: oldDisk.secondMb,
+      ours: disk.secondMb,
+      unit: "MB",
+      target: 0.01,
+    },
+    count("Git processes for each further task", 60, git.each, oldGit.each),
+    count("Git processes for a whole run of one task", 60, git.one, oldGit.one),
+    ...(await memory()),
+  ]
+}
+
+async function diskUse(name: Name): Promise<{ workspaces: number; firstMb: number; secondMb: number }> {
+  await using side = await openSide(HOST, name)
+  fillProject(side, LARGE, 0)
+  const server = await side.serve()
+  const written = async (): Promise<number> => {
+    const since = Date.now()
+    await runJob(side, server, { writers: 4, check: "own test" })
+    const files = inPools(side, "*/*/**").filter((path) => !/\.state\/|\/\.git\/|\/\.trash\//.test(path))
+    const fresh = files
+      .map((path) => lstatSync(path, { throwIfNoEntry: false }))
+      .filter((stats) => stats?.ctimeMs > since)
+    return fresh.reduce((sum, { size }) => sum + size, 0) / 1e6
   }
+  // The release frees its idle workspaces after a run, in the background.
+  const [firstMb, workspaces] = [await written(), inPools(side, "*/*.lock").length]
+  await Bun.sleep(10_000)
+  return { workspaces, firstMb, secondMb: await written() }
 }
 
-/** Gives the time until a workspace is ready, and leaves it as a task would. */
-async function timeTask(project: Project, commit: string): Promise<number> {
-  const { checkout } = project
-  const { signal } = new AbortController()
-  const since = performance.now()
-  await using lease = await leaseWorkspace(project)
-  const head = { commit, branch: "task" }
-  await prepareWorkspace(lease, { project, checkout, head, visible: [], maxBytes: 2 ** 30, signal })
-  const ms = performance.now() - since
-
-  const { directory } = lease
-  const isClean = CHANGED.every((path) => readFileSync(join(directory, path), "utf8") === contentOf(path))
-  if (!isClean || existsSync(join(directory, "added.js"))) throw new Error("The workspace did not start clean.")
-  for (const path of [...CHANGED, "added.js"]) appendFileSync(join(directory, path), "changed()\n")
-  await commitAll(directory)
-  return ms
+function inPools({ env }: Sandbox, pattern: string): string[] {
+  const cwd = join(env.XDG_DATA_HOME, "opencode-ultra", "workspaces")
+  return [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot: true })]
 }
 
-async function generateProject(): Promise<string> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "ultra-bench-")))
-  for (const path of [...TRACKED, ...INSTALLED]) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true })
-    writeFileSync(join(folder, path), contentOf(path))
+/** A script before git on PATH counts the plugin's calls, which differ from the host's in turning hooks off first. */
+async function gitProcesses(name: Name): Promise<{ one: number; each: number }> {
+  await using side = await openSide(HOST, name)
+  fillProject(side, SMALL, 0)
+  const [shim, tally] = [join(side.env.TMPDIR, "git"), join(side.env.TMPDIR, "tally")]
+  const script = `#!/bin/sh\ncase $2 in core.hooksPath=*) echo >> '${tally}' ;; esac\nexec '${Bun.which("git")}' "$@"\n`
+  writeFileSync(shim, script, { mode: 0o755 })
+  const server = await side.serve({ PATH: side.env.TMPDIR + delimiter + side.env.PATH })
+  const counted = async (writers: number): Promise<number> => {
+    writeFileSync(tally, "")
+    await runJob(side, server, { writers, check: "own test" })
+    return readFileSync(tally).length
   }
-  writeFileSync(join(folder, ".gitignore"), "node_modules\n")
-  await git(folder, ["init"])
-  await commitAll(folder)
-  // A clone's objects are packed, and a checkout from loose ones would flatter the ratio.
-  await git(folder, ["repack", "-a", "-d"])
-  return folder
-}
-
-function contentOf(path: string): string {
-  return "".padEnd(FILE_BYTES, `// ${path}\n`)
-}
-
-async function commitAll(folder: string): Promise<void> {
-  const settings = ["user.name=Bench", "user.email=bench@example.com", "gc.auto=0"].flatMap((each) => ["-c", each])
-  await git(folder, ["add", "--all"])
-  await git(folder, [...settings, "commit", "--quiet", "--message=Work"])
+  const one = await counted(1)
+  return { one, each: ((await counted(1 + MORE_TASKS)) - one) / MORE_TASKS }
 }
 
 async function memory(): Promise<Figure[]> {
