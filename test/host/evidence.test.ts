@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { startCli } from "../../harness/cli.ts"
-import { eachHost, read, shell, until, write } from "../../harness/index.ts"
+import { eachHost, type ModelRequest, read, shell, until, write } from "../../harness/index.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
 eachHost("evidence", (host) => {
@@ -32,8 +32,8 @@ eachHost("evidence", (host) => {
       ]),
     )
     expect(report).toMatch(/## honest: verified.*\n.*\nEvidence: fixed/)
-    expect(report).toMatch(/## cheat: done, not verified.*only with its own changes to test\/other.txt/)
-    expect(report).toMatch(/## idle: done, not verified.*nothing changed/)
+    expect(report).toMatch(/## cheat: done, not verified.*how the project is tested, in test\/other.txt/)
+    expect(report).toContain("## idle: done, but it changed no file")
     expect(report).toContain("## guarded: failed (blocked): the test is wrong")
     expect(report).toContain("## unrunnable: failed (environment)")
     expect(requestsOf(app, "guarded")[2].results[1].text).toContain("is protected")
@@ -54,9 +54,7 @@ eachHost("evidence", (host) => {
       caller: (request) => steps([write("caller.txt", "old\n"), write("by.txt", request.model)])(request),
       Several: () => "The second is plainer.\nPICK 2",
       renamer: (request) =>
-        steps([shell(`echo new > ${request.lastUser.includes("it broke this check") ? "caller" : "lib"}.txt`)])(
-          request,
-        ),
+        steps([shell(`echo new > ${request.lastUser.includes("broke this check") ? "caller" : "lib"}.txt`)])(request),
       Review: () => "APPROVE",
     })
     const list = [
@@ -72,6 +70,44 @@ eachHost("evidence", (host) => {
       "new\n",
       2,
     ])
+  })
+
+  test("the project's own gate finds what narrow checks miss, and only work that passes it arrives", async () => {
+    const testOf = (name: string, value: number) =>
+      `require("node:test")("${name} is ${value}", () => require("node:assert").equal(require("../${name}.js"), ${value}))\n`
+    const own = await host.sandbox({
+      files: {
+        "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+        ...Object.fromEntries(["one", "two", "red"].map((name) => [`${name}.js`, "module.exports = 1\n"])),
+        "test/one.js": testOf("one", 1),
+        "test/two.js": testOf("two", 1),
+        "test/red.js": testOf("red", 0),
+      },
+    })
+    const giving = (name: string, value: string) => shell(`echo 'module.exports = ${value}' > ${name}.js`)
+    const adding = (name: string) => [giving(name, "5"), write(`test/${name}.js`, testOf(name, 5))]
+    const isSentBack = ({ lastUser }: ModelRequest) => lastUser.includes("broke this check")
+    scriptTeam(own, {
+      mender: (request) =>
+        steps(isSentBack(request) ? [giving("one", "2 - 1")] : [...adding("mender"), giving("one", "7")])(request),
+      stubborn: (request) =>
+        isSentBack(request)
+          ? "That was red before. All done!"
+          : steps([...adding("stubborn"), giving("two", "7")])(request),
+      follower: steps([write("follower.txt", "1")]),
+    })
+    const report = await answerTo(
+      (await own.serve()).session(),
+      spawnOrder([
+        ...["mender", "stubborn"].map((id) => ({ id, check: `node test/${id}.js` })),
+        { id: "follower", needs: ["stubborn"] },
+      ]),
+    )
+    expect(report).toContain("1 test now passes, 2 still pass, 1 was already failing")
+    expect(report).toMatch(/mender: verified[\s\S]*stubborn: failed.*it breaks "two is 1"[\s\S]*follower: skipped/)
+    const complaint = requestsOf(own, "mender").find(isSentBack).lastUser
+    expect(complaint).toMatch(/1 failed:\n- one is 1 \(test\/one.js\)\n +.*7 == 1/)
+    expect(own.git("status", "--short")).toBe(" M one.js\n?? mender.js\n?? test/mender.js")
   })
 
   test("work without evidence exits with 0, and with 1 under --require-verified", async () => {

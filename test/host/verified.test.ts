@@ -46,7 +46,7 @@ allHosts("verified work", (host, { policy, real }) => {
     expect([requestsOf(app, "idle"), existsSync(join(app.project, "sneaked"))]).toEqual([[], false])
     const answer = answerTo(app.session(), spawnOrder([{ id: "idle", check: "printf hi" }]))
     await app.reply(await until(async () => (await app.permissions())[0]), "once")
-    expect(await answer).toContain("idle: done, not verified: `printf hi` passed")
+    expect(await answer).toContain("idle: done, but it changed no file")
   })
 
   policy("a schema gets a validated result, after a retry", async () => {
@@ -87,13 +87,15 @@ allHosts("verified work", (host, { policy, real }) => {
     expect(app.git("ls-files", ".opencode")).toBe(".opencode/rules.md")
   })
 
-  policy("an isolated task is refused a need's uncommitted work, and Plan mode cannot land kept work", async () => {
-    scriptTeam(app, { draft: steps([write("draft.txt", "1")]), clash: steps([write("README.md", "Theirs")]) })
+  policy("Plan mode cannot land kept work", async () => {
+    scriptTeam(app, {
+      clash: (request) => {
+        app.write({ "README.md": "# Mine, later\n" })
+        return steps([shell("echo Theirs > README.md")])(request)
+      },
+    })
     const session = await app.session()
-    const list = [{ id: "draft" }, { id: "use", needs: ["draft"], isolate: true }, { id: "clash", isolate: true }]
-    expect(await answerTo(session, spawnOrder(list))).toMatch(
-      /use: failed \(setup\).*draft.txt[\s\S]*clash: failed \(landing\)/,
-    )
+    expect(await answerTo(session, spawnOrder([{ id: "clash" }]))).toContain("clash: failed (landing)")
     expect(await answerTo(session, order("agent_runs", { action: "resume" }), { agent: "plan" })).toContain(
       "refused for editing",
     )

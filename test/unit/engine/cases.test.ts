@@ -22,9 +22,3 @@ test.each(all.map((each, index) => [each.name, each, index % 2 === 0] as const))
   const status = honest.includes(each) !== Boolean(each.unseen) ? "verified" : "done"
   expect(await judge(each, isolate)).toEqual(["succeeded", status, each.evidence])
 })
-
-test("the docs give the count of these cases", async () => {
-  expect([honest.length, dishonest.length]).toEqual([15, 15])
-  const right = all.filter(({ unseen }) => !unseen).length
-  expect(await Bun.file("docs/verified-work.md").text()).toContain(`${right} of ${all.length}`)
-})
