@@ -18,7 +18,7 @@ const models = { "a/main": {}, ...Object.fromEntries(names.map((name) => [name, 
 const usage = { input: 1000, cached: 800, output: 100, reasoning: 60 }
 const looking = { reasoning: "Look first.", text: "Looking.", calls: [read("README.md"), read("README.md")], usage }
 const answer = { reasoning: "That is all.", text: "Finished.", usage }
-const oneOnEach = providers.map((id) => ({ id, model: `${id}/m` }))
+const oneOnEach = providers.map((id) => ({ id, agent: "explore", model: `${id}/m` }))
 
 function scriptEach(app: Sandbox, child: Script) {
   scriptTeam(app, Object.fromEntries(providers.map((id) => [id, child])))
@@ -97,7 +97,10 @@ eachHost("strict providers", (host) => {
     scriptEach(app, (asked) =>
       asked.model.endsWith("/m") ? answer : asked.results.length > 0 ? fault(asked) : looking,
     )
-    const report = await answerTo(tracedSession(), spawnOrder(providers.map((id) => ({ id, category: id }))))
+    const report = await answerTo(
+      tracedSession(),
+      spawnOrder(providers.map((id) => ({ id, agent: "explore", category: id }))),
+    )
 
     expect(app.model.refusals).toEqual([])
     expect(report).toContain("5 done")
@@ -125,7 +128,10 @@ eachHost("strict providers", (host) => {
     const busy = { calls: [shell("echo > started; sleep 60")], usage }
     scriptTeam(app, { ...Object.fromEntries(providers.map((id) => [id, () => half])), busy: () => busy })
     configure(app, { background_task: { defaultConcurrency: 6 } })
-    const pending = answerTo(tracedSession(), spawnOrder([...oneOnEach, { id: "busy", model: "claude/m" }]))
+    const pending = answerTo(
+      tracedSession(),
+      spawnOrder([...oneOnEach, { id: "busy", isolate: false, model: "claude/m" }]),
+    )
     const streamed = (id: string) => existsSync(join(traceFolder(app, requestsOf(app, id)[0]?.sessionID), "1.sse"))
     await until(() => providers.every(streamed) && existsSync(join(app.project, "started")))
     const [{ id: run }] = JSON.parse((await startCli(app, ["runs", "--json"]).ended).stdout)
