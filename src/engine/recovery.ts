@@ -47,10 +47,30 @@ async function cleanUpTask(run: Run, state: TaskState, giveUp: boolean): Promise
   const { storeOf } = await import("./landing/moves.ts")
   const isApart = isolate && !each && !attempts
   if (!giveUp) return isApart ? rescueWork({ ...run, wasResumed: true }, state) : undefined
-  const written: Changes | undefined = state.written && { alteredTests: [], ...state.changes, files: state.written }
-  const changes = isApart ? await closeWork(await storeOf(run), { ...run, wasResumed: true }, state) : written
+  const changes = isApart
+    ? await closeWork(await storeOf(run), { ...run, wasResumed: true }, state)
+    : await writtenInPlace(run, state)
   const ending: Ending = state.landed || state.merged ? success(state) : { status: "cancelled", detail: GIVEN_UP }
   appendEvent(run, { type: "finished", task, outcome: outcomeOf(state, ending, changes) })
+}
+
+/** What its file tools wrote, as the files are now. Undo goes by each write, so this only gives it a diff. */
+async function writtenInPlace(run: Run, { written, baseline: from, changes }: TaskState): Promise<Changes | undefined> {
+  const known = written && { alteredTests: [], ...changes, files: written }
+  if (!known || !from) return known
+  try {
+    const store = await (await import("./landing/moves.ts")).storeOf(run)
+    const differences = await store.differences(from, (await store.snapshot()).tree)
+    const to = await store.withSide(
+      from,
+      differences.filter(({ path }) => written.includes(path)),
+      "after",
+    )
+    await (await import("../git/store.ts")).keepRanges(store, [{ from, to }])
+    return { ...known, seen: [...(known.seen ?? []), { from, to }] }
+  } catch {
+    return known
+  }
 }
 
 /** Those of every project, since the user may never open one of them again. An undo or apply that was killed is ended too. */

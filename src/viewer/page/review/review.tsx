@@ -83,9 +83,10 @@ export function SubjectMenu({ run, task }: { run: RunView; task?: string }): VNo
   )
 }
 
-/** Failures come first, then warnings, then whatever changed files. */
+/** Failures come first, then warnings, then notices, then whatever changed files. */
 function concern(state: TaskView): number {
-  if (state.status === "failed") return 3
+  if (state.status === "failed") return 4
+  if (state.doubt || state.result.warnings.length > 0) return 3
   return warningsOf(state).length > 0 ? 2 : Math.sign(state.result.files.length)
 }
 
