@@ -2,6 +2,7 @@
 import { describe, expect, test } from "bun:test"
 import { chmodSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { removeOldFolders } from "../../../src/engine/recovery.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { inAnotherProcess } from "./another-process.ts"
 import { project } from "./careless.ts"
@@ -102,6 +103,11 @@ describe("300 files", () => {
       `await team((directory) => { (${append})(directory); ${dieOnce(hasArrived)} }).spawn([{ id: "x" }], { land: "${land}" })`,
     )
     expectHalfMoved(made.read)
+    // Whichever comes first takes the move back: OpenCode's start, or the resume.
+    if (land === "commits") {
+      await removeOldFolders(made.app.project.repository)
+      expect([onDisk(made.folder), made.git("status", "--short")]).toEqual([before, ""])
+    }
     await made.runs({ action: "resume" })
     expect(names.map(made.read)).toEqual(names.map((name) => `${name}\ntheirs\n`))
     expect([arrived(made.folder), made.prompts]).toEqual([300, []])

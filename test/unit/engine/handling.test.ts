@@ -161,20 +161,19 @@ describe("a command that names no run", () => {
   }
 
   test("finds none of another worktree's", async () => {
-    const { git, has } = await afterRun("commits")
+    const { git, has, call } = await afterRun("commits")
     const linked = join(scratchFolder(), "linked")
     git("worktree", "add", linked)
     const there = memoryApp(linked, {}, async () => "Done.")
-    expect(await type(there, "run-undo")).toContain("This checkout has no run that fits")
+    expect(await type(there, "run-undo", call.sessionID)).toContain("no work that fits")
     await expect(drive(there).runs({ action: "undo" })).rejects.toThrow("no run that fits")
     expect(has("y.txt")).toEqual([true])
   })
 
-  test("asks before it takes out another chat's work", async () => {
+  test("finds none of another chat's", async () => {
     const made = await afterRun("commits")
-    expect(await type(made, "run-undo", "ses_new")).toMatch(/Nothing was changed yet.*not started in this chat/)
+    expect(await type(made, "run-undo", "ses_new")).toContain("This chat has no work that fits")
     expect(made.has("y.txt")).toEqual([true])
-    expect(await type(made, "run-undo", "ses_new")).toContain("Undone.")
   })
 
   test("drops no commit that the user made on the run's branch", async () => {
