@@ -33,7 +33,7 @@ export async function unresolvedFiles(
   const [unmerged, merging, concluded] = await Promise.all([
     differing(directory, "--diff-filter=U"),
     mergeHeadOf(directory),
-    (await headOf(directory)) === base ? [] : gitList(directory, [...MERGED_FILES, "HEAD", `^${base}`]),
+    headOf(directory).then((head) => (head === base ? [] : gitList(directory, [...MERGED_FILES, "HEAD", `^${base}`]))),
   ])
   const underWay = merging ? (await differing(directory, "HEAD")).intersection(await differing(directory, merging)) : []
   const combined = new Set([...unmerged, ...underWay, ...concluded])
