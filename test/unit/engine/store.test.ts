@@ -2,6 +2,7 @@
 import { beforeEach, describe, expect, test } from "bun:test"
 import { existsSync, readdirSync, statSync, truncateSync, utimesSync } from "node:fs"
 import { join } from "node:path"
+import { until } from "../../../harness/until.ts"
 import { sizeOf } from "../../../src/base/folders.ts"
 import { dataFolder, packagePath, storeFolder } from "../../../src/base/paths.ts"
 import { trimStore } from "../../../src/engine/retention.ts"
@@ -179,8 +180,7 @@ describe("the store", () => {
       ids.push(id)
     }
     await made.spawn(X)
-    await trimStore()
-    expect(ids.map((id) => existsSync(storeFolder(id)))).toEqual([true, false])
+    await until(() => !existsSync(storeFolder(ids[1])))
     await made.runs({ action: "undo", run: ids[0] })
     expect(made.git("status", "--short")).toBe("?? x\n?? x31")
   })

@@ -72,9 +72,8 @@ test("work goes on when the data folder cannot be made", async () => {
 test("without a data folder, an isolated task names the cause and leaves no branch", async () => {
   process.env.XDG_DATA_HOME = join(scratchFolder({ file: "" }), "file")
   const { folder, git } = scratchRepository({})
-  const report = await drive(memoryApp(folder, {}, async () => "the answer")).spawn([{ id: "a", isolate: true }])
-  expect(report).toMatch(/## a: failed.*not a directory/)
-  expect(report).not.toContain("agent_runs")
+  const { spawn } = drive(memoryApp(folder, {}, async () => "the answer"))
+  await expect(spawn([{ id: "a" }])).rejects.toThrow(/Nothing was started.*not a directory/)
   expect(git("branch")).toBe("* main")
 })
 
