@@ -7,14 +7,28 @@ export const turnModes: Hook = {
   message({ sessionID, isRoot, fromUser, notes }, app) {
     if (!isRoot || !fromUser) return
     const state = modeState(sessionID)
-    state.active = MODES.filter((mode) => state.requested.includes(mode))
+    const asked = MODES.filter((mode) => state.requested.includes(mode))
+    // A message in the middle of a turn corrects that turn's work, and does not end its modes.
+    state.active = MODES.filter((mode) => asked.includes(mode) || (state.isMidTurn && state.active.includes(mode)))
     state.requested = []
-    if (state.active.length === 0) return
+    if (asked.length === 0) return
     void app.host.show(sessionID, `Mode for this turn: ${state.active.join(", ")}`)
-    return { notes: [...notes, ...state.active.map((mode) => explainMode(sessionID, mode))] }
+    return { notes: [...notes, ...asked.map((mode) => explainMode(sessionID, mode))] }
   },
+  request({ sessionID, refusal }) {
+    modeState(sessionID).isMidTurn = !refusal
+    return undefined
+  },
+  idle: endTurn,
+  aborted: endTurn,
+  // If the turn goes on after all, its next request says so.
+  failure: endTurn,
   compacted: forgetExplanations,
   undone: forgetExplanations,
+}
+
+function endTurn({ sessionID }: { sessionID: string }): undefined {
+  modeState(sessionID).isMidTurn = false
 }
 
 function forgetExplanations({ sessionID }: { sessionID: string }): undefined {

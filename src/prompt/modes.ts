@@ -17,13 +17,14 @@ type ModeState = {
   /** Asked for by a keyword or a command, for the message that is on its way. */
   requested: Mode[]
   active: Mode[]
+  isMidTurn?: boolean
   /** Modes whose full text is in the history that the model still sees. */
   explained: Set<Mode>
 }
 
 export const modeState = sessionState<ModeState>(() => ({ requested: [], active: [], explained: new Set() }))
 
-/** The modes of the current turn. They last until the user's next message. */
+/** The modes of the current turn. They last until the message that starts the next. */
 export function activeModes(sessionID: string): Mode[] {
   return modeState(sessionID).active
 }

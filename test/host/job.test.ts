@@ -85,6 +85,24 @@ allHosts("a job", (host, { policy }) => {
     expect(followUps()).toBe(2)
   })
 
+  test("a correction before the first edit keeps the turn under ultrawork, and the next message does not", async () => {
+    const corrected = Promise.withResolvers()
+    const { app, session, texts } = await chat({
+      "add two": () => corrected.promise.then(() => read("lib.js")),
+      "no, three": steps(addThree),
+    })
+    await session.send("ultrawork add two")
+    await until(() => app.model.requests.length > 0)
+    await session.send("no, three")
+    if (app.host === 1) await until(async () => (await texts()).includes("no, three"))
+    corrected.resolve()
+    await until(async () => (await texts()).includes("sisyphus: verified"))
+    await session.idle()
+    expect(app.model.requests.at(-1).effort).toBe("max")
+    await session.prompt("thanks")
+    expect(app.model.requests.at(-1).effort).not.toBe("max")
+  })
+
   policy("without ultrawork nothing runs, and a small job takes no extra request", async () => {
     const log = join(scratchFolder(), "runs")
     const { app, session, texts } = await chat(
