@@ -1,5 +1,5 @@
 import { sessionState } from "../base/session-state.ts"
-import { takeNewsOfMoves } from "../engine/job/news.ts"
+import { takeNewsOfMoves, takeNewsOfVerdict } from "../engine/job/news.ts"
 import type { Turn } from "../engine/job/turns.ts"
 import { activeModes } from "../prompt/modes.ts"
 import type { Hook } from "./hook.ts"
@@ -23,7 +23,7 @@ export const ownEdits: Hook = {
     // A message in the middle of a turn corrects that turn's work, and does not take it from the judge.
     if (!turn || !chat.isJudged)
       Object.assign(chat, { isJudged, turn: undefined, agent: isJudged || agent === "sisyphus" ? agent : undefined })
-    return { notes: [...notes, ...takeNewsOfMoves(sessionID)] }
+    return { notes: [...notes, ...takeNewsOfMoves(sessionID), ...takeNewsOfVerdict(sessionID)] }
   },
 
   async beforeTool({ sessionID, tool, writes, refusal }, app) {

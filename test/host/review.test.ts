@@ -69,6 +69,9 @@ allHosts("review", (host, { real, policy }) => {
       60_000,
     )
     expect(app.git("status", "--porcelain").trim()).toBe("M lib.js")
+    app.model.script(() => "ok")
+    await session.prompt("fix that")
+    expect(app.model.requests.at(-1).lastUser).toMatch(/Finding 1[\s\S]*not in the checkout[\s\S]*proof.test.js/)
   })
 
   policy("the review plan is the same judgement", async () => {

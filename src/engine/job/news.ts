@@ -1,4 +1,6 @@
 import movedText from "../../../rules/work-moved.md" with { type: "text" }
+import verifiedText from "../../../rules/work-verified.md" with { type: "text" }
+import { sessionState } from "../../base/session-state.ts"
 import { fill } from "../../base/template.ts"
 import { records } from "../../journal/records.ts"
 
@@ -14,4 +16,17 @@ export function takeNewsOfMoves(sessionID: string): string[] {
   const moves = untold.get(sessionID)
   if (moves) untold.delete(sessionID)
   return moves ? [fill(movedText, { moves: moves.join("\n") })] : []
+}
+
+const verdicts = sessionState<{ report?: string }>(() => ({}))
+
+/** What a command shows reaches no model, yet the user's next message is likely to be "fix that". */
+export function noteVerdict(sessionID: string, report: string): void {
+  verdicts(sessionID).report = report
+}
+
+export function takeNewsOfVerdict(sessionID: string): string[] {
+  const { report } = verdicts(sessionID)
+  verdicts(sessionID).report = undefined
+  return report ? [fill(verifiedText, { report })] : []
 }

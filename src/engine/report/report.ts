@@ -1,11 +1,12 @@
 import { shortened } from "../../base/clip.ts"
-import { formatDuration, plural } from "../../base/format.ts"
+import { formatDuration, oneLine, plural } from "../../base/format.ts"
 import { boundText, keepWhole } from "../../base/overflow.ts"
 import { fairShares } from "../../base/share.ts"
 import type { Config } from "../../config/schema.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import { labelOf } from "../../run/failures.ts"
 import { resultOf } from "../../run/result.ts"
+import { openFindings } from "../../run/review.ts"
 import { countedTasks, type Run, runMs, type TaskState } from "../../run/state.ts"
 import type { Outcome } from "../../run/task.ts"
 import { gateLines } from "../../run/verdicts.ts"
@@ -53,8 +54,16 @@ function leadOf(run: Run, extent: Extent, common: string[]): string {
       ({ commands, output }) =>
         `Output of \`${commands.join("`, `")}\`:\n${fenceOutput(shortened(output, MAX_BROKEN_OUTPUT))}`,
     )
+  // No writer is sent these, and the proof's command is of no use without its files.
+  const proofs = (run.subject ? openFindings(run.review) : [])
+    .flatMap(({ proof }) => proof ?? [])
+    .slice(0, MAX_BREAKAGES)
+    .map(
+      ({ command, patch }) =>
+        `The reviewer's test for \`${oneLine(command)}\`, which is not in the checkout:\n${fenceOutput(shortened(patch, MAX_BROKEN_OUTPUT))}`,
+    )
   const lines = [title, ...overviewLines(run, extent), ...gateLines(run), ...advice(run), ...common]
-  return [lines.join("\n"), ...broken].join("\n\n")
+  return [lines.join("\n"), ...broken, ...proofs].join("\n\n")
 }
 
 /** How many of the first sections fit, with their reports at the shortest. */
