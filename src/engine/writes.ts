@@ -1,5 +1,6 @@
 // Records what file tools write in the user's own files, byte for byte, as it happens.
 import { join, relative, sep } from "node:path"
+import pLimit from "p-limit"
 import { isInside, realPathOf } from "../base/paths.ts"
 import type { Shelf } from "../git/store.ts"
 import { contentOf, isSameContent, save } from "../landing/contents.ts"
@@ -18,7 +19,9 @@ export function writeRecorder(
   unsaved: (path: string, error: unknown) => void,
 ): WriteRecorder {
   const { checkout: top } = shelf
-  const pending = new Map<string, Content | undefined>()
+  /** The hosts run one step's calls side by side, so several may be at work on one file. */
+  const pending = new Map<string, { from: Content | undefined; calls: number }>()
+  const inOrder = pLimit(1)
 
   async function filesOf(paths: string[]): Promise<string[]> {
     const real = await Promise.all(paths.map(realPathOf))
@@ -32,17 +35,23 @@ export function writeRecorder(
     })
   }
 
-  return {
-    async before(paths) {
-      for (const path of await filesOf(paths)) if (!pending.has(path)) pending.set(path, await saved(path))
-    },
-    async after(paths) {
-      for (const path of paths ? await filesOf(paths) : [...pending.keys()]) {
-        const from = pending.get(path)
-        if (!pending.delete(path)) continue
-        const to = await saved(path)
-        if (!isSameContent(from, to)) wrote({ path, from, to })
-      }
-    },
+  async function before(paths: string[]): Promise<void> {
+    for (const path of await filesOf(paths)) {
+      const { from, calls } = pending.get(path) ?? { from: await saved(path), calls: 0 }
+      pending.set(path, { from, calls: calls + 1 })
+    }
   }
+
+  async function after(paths?: string[]): Promise<void> {
+    for (const path of paths ? await filesOf(paths) : [...pending.keys()]) {
+      const open = pending.get(path)
+      if (!open) continue
+      const to = await saved(path)
+      if (paths && open.calls > 1) pending.set(path, { from: to, calls: open.calls - 1 })
+      else pending.delete(path)
+      if (!isSameContent(open.from, to)) wrote({ path, from: open.from, to })
+    }
+  }
+
+  return { before: (paths) => inOrder(before, paths), after: (paths) => inOrder(after, paths) }
 }
