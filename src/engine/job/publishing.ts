@@ -34,12 +34,13 @@ export async function proposalFor(job: Run[], judged: Run, options: Options): Pr
   if (!gate || gate.skipped) throw new Error(`No branch was made: ${gate?.skipped ?? "it was interrupted"}`)
   if (gate.breakages.length > 0) {
     const outputs = gate.breakages.map(({ output }) => output)
+    // A long output would push whatever came before it off the screen.
     throw new Error(
       [
+        ...outputs,
         "No branch was made, since the job's work fails by itself.",
         ...options.leftOut,
         ...gateLines(judged),
-        ...outputs,
       ].join("\n"),
     )
   }
