@@ -109,8 +109,10 @@ function nameOf({ task: { id, description = "", each } }: TaskState): string {
   return (each && description.includes("${") ? "" : printable(description)) || printable(id)
 }
 
+/** The agent's own edits are left out, unless they were judged. */
 function ownRuns({ runs, sessionID }: Snapshot): FollowedRun[] {
-  return runs.filter(({ run }) => run.sessionID === sessionID && !run.parent)
+  const isNews = ({ run, isRunning }: FollowedRun): boolean => run.kind !== "turn" || isRunning || Boolean(run.gate)
+  return runs.filter((each) => each.run.sessionID === sessionID && !each.run.parent && isNews(each))
 }
 
 function elsewhere({ runs, sessionID }: Snapshot): string[] {

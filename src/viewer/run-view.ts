@@ -10,7 +10,7 @@ import { type TaskView, viewTasks } from "./task-view.ts"
 
 export type { TaskView }
 
-export type RunSummary = Pick<Run, "id" | "title" | "kind" | "parent" | "createdAt"> & {
+export type RunSummary = Pick<Run, "id" | "title" | "kind" | "parent" | "createdAt" | "sessionID"> & {
   status: RunStatus
   project: string
   projectPath: string
@@ -25,7 +25,7 @@ export type RunSummary = Pick<Run, "id" | "title" | "kind" | "parent" | "created
 export type NestedTask = { under: string; run: string; id: string; agent: string; status: ShownStatus; spans: Span[] }
 
 export type RunView = RunSummary &
-  Pick<Run, "sessionID" | "directory" | "budget" | "pauses" | "resumedAt" | "batches"> & {
+  Pick<Run, "directory" | "budget" | "pauses" | "resumedAt" | "batches"> & {
     /** The moment that times are counted up to. */
     asOf: number
     tasks: TaskView[]
@@ -45,12 +45,13 @@ export type RunView = RunSummary &
 type Surroundings = { project: ProjectName; nestedRuns(run: StoredRun): StoredRun[]; abridge: boolean }
 
 export function summarizeRun(run: StoredRun, project: ProjectName): RunSummary {
-  const { id, title, kind, parent, status, createdAt, spent } = run
+  const { id, title, kind, parent, status, createdAt, spent, sessionID } = run
   return {
     id,
     title,
     kind,
     parent,
+    sessionID,
     status,
     project: project.name,
     projectPath: project.path,
@@ -62,13 +63,13 @@ export function summarizeRun(run: StoredRun, project: ProjectName): RunSummary {
 }
 
 export function viewRun(run: StoredRun, { project, nestedRuns, abridge }: Surroundings): RunView {
-  const { sessionID, directory, budget, pauses, resumedAt, batches } = run
+  const { directory, budget, pauses, resumedAt, batches } = run
   const asOf = clockOf(run)
   const path = criticalPath(run, asOf)
   const within = (inner: StoredRun): StoredRun[] => [inner, ...nestedRuns(inner).flatMap(within)]
   return {
     ...summarizeRun(run, project),
-    ...{ sessionID, directory, budget, pauses, resumedAt, batches, asOf },
+    ...{ directory, budget, pauses, resumedAt, batches, asOf },
     tasks: viewTasks(run, abridge),
     nested: nestedRuns(run).flatMap((child) =>
       within(child).flatMap((inner) => nestedTasks(inner, child.parent?.task ?? "")),

@@ -90,7 +90,7 @@ async function subjectOf(run: Run, { from, to }: Range): Promise<FileDiff[]> {
   return files.map((file) => ({ ...file, tasks: [], source: "checkout" }))
 }
 
-function patchesOf(trees: Trees, differences: Difference[]): Promise<FilePatch[]> {
+export function patchesOf(trees: Trees, differences: Difference[]): Promise<FilePatch[]> {
   const paths = pathsOf(differences)
   return patchOf(trees, differences).then(
     (patch) => [

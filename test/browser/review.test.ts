@@ -173,6 +173,28 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
     })
   })
 
+  inMemory("as part of a job", (host) => {
+    test("a chat's runs stand together, with one net diff, outdated verdicts and one undo", async () => {
+      const app = await host.sandbox({ files: { "notes.txt": "one\n" }, ultra: { verify: { gate: "true" } } })
+      scriptTeam(app, { two: steps(rewrite("notes.txt", "two\n")), three: steps(rewrite("notes.txt", "three\n")) })
+      const session = await (await app.serve()).session()
+      for (const id of ["two", "three"]) await session.prompt(spawnOrder([{ id }]))
+      const { page, open, sees, click, shots } = await view(app)
+      await open()
+      await page.getByRole("link", { name: "One chat, 2 runs" }).click()
+      await sees(/-one\n\+three/, ".diff")
+      await sees("Outdated: this verdict", ".review [aria-label=two]")
+      await shots("job")
+      await click("Undo job…")
+      await click("Undo", "dialog")
+      await sees("None of this chat's work is in the checkout.", ".diffs")
+      expect(app.read("notes.txt")).toBe("one\n")
+      await click("Apply job…")
+      await click("Apply", "dialog")
+      await sees("+three", ".diff")
+    })
+  })
+
   inMemory("that has not ended", (host) => {
     test("each task has its own diff and says where the work is, while it runs and after a crash", async () => {
       const app = await host.sandbox({ files })

@@ -17,7 +17,10 @@ import { chosenTasks, type Piece, piecesOf } from "../handling/pieces.ts"
 export type JobPiece = Piece & { run: Run }
 
 /** A chat's runs in this checkout, oldest first. With no chat, those of the latest that changed anything. */
-export function jobOf({ repository, checkout, root }: Project, sessionID?: string): StoredRun[] {
+export function jobOf(
+  { repository, checkout, root }: Pick<Project, "repository" | "checkout" | "root">,
+  sessionID?: string,
+): StoredRun[] {
   const changed = (run: StoredRun): boolean => run.tasks.values().some((state) => whereIs(run, state))
   const runs = listRuns(repository)
     .filter((run) => !run.parent && topOf(run, run.directory) === (checkout ?? root) && changed(run))

@@ -12,7 +12,7 @@ const KEYS = [
   ["]  [", "Ten requests down, up"],
   ["f  o", "Follow the newest request, go to the oldest"],
   ["f", "Filter the runs"],
-  ["o  v  c", "Overview, review, compare attempts"],
+  ["o  v  w  c", "Overview, review, whole job, compare attempts"],
   ["n  N", "Next, previous task that needs a look, or file in a review"],
   ["a  u  d", "Apply, undo, discard"],
   ["R", "Resume the run"],

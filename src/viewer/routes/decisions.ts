@@ -1,8 +1,11 @@
 import { z } from "zod"
 import { messageOf } from "../../base/errors.ts"
 import { cancel, steer } from "../../engine/control.ts"
-import { type Action, hasWorkFor, intend } from "../../engine/handling/actions.ts"
+import { type Action, hasWorkFor, type Intent, intend } from "../../engine/handling/actions.ts"
+import { intendForAll, runsToMove } from "../../engine/job/handling.ts"
 import { isWaitingForDisk, journal } from "../../journal/database.ts"
+import type { StoredRun } from "../../journal/runs.ts"
+import { JOB_ACTIONS, jobAround, viewJob } from "../job-view.ts"
 import { Refusal } from "../refusal.ts"
 import { type ResumeOffer, resume, resumeOffer } from "../resume.ts"
 import { currentRun } from "../run-index.ts"
@@ -31,6 +34,13 @@ const resumeBody = z.strictObject({ budgetUsd: z.number().positive("The budget m
 export const decisionRoutes: Routes = {
   ...routesOf("/api/runs/:run", () => undefined),
   ...routesOf("/api/runs/:run/tasks/:task", (call) => taskOf(call, currentRun).task.id),
+  "GET /api/runs/:run/job": (call) => viewJob(jobAround(runOf(call))),
+  ...Object.fromEntries(
+    JOB_ACTIONS.map((action) => [
+      `POST /api/runs/:run/job/${action}`,
+      (call: Call) => handle(call, (run) => intendForAll(action, runsToMove(action, jobAround(run), true))),
+    ]),
+  ),
   "GET /api/runs/:run/tasks/:task/diff": (call) => taskDiff(runOf(call), taskOf(call)),
   "POST /api/runs/:run/tasks/:task/message": async (call) => {
     const { message } = await bodyOf(call, messageBody)
@@ -60,16 +70,22 @@ function routesOf(path: string, taskIn: (call: Call) => string | undefined): Rou
       return { actions, resume: task ? undefined : resumeOffer(run) }
     },
     ...Object.fromEntries(
-      ACTIONS.map((action) => [`POST ${path}/${action}`, (call: Call) => handle(action, call, taskIn(call))]),
+      ACTIONS.map((action) => [
+        `POST ${path}/${action}`,
+        (call: Call) => {
+          const task = taskIn(call)
+          return handle(call, (run) => intend(action, run, task))
+        },
+      ]),
     ),
   }
 }
 
 /** Changes nothing unless the caller repeats what it says, so nothing is done that was not shown first. */
-async function handle(action: Action, call: Call, task: string | undefined): Promise<Handled> {
+async function handle(call: Call, intentFor: (run: StoredRun) => Promise<Intent>): Promise<Handled> {
   const { confirm } = await bodyOf(call, actionBody)
   const run = runOf(call)
-  const { says, paths, carryOut } = await orConflict(() => intend(action, run, task))
+  const { says, paths, carryOut } = await orConflict(() => intentFor(run))
   if (confirm === undefined) return { says, paths }
   if (confirm !== says)
     throw new Refusal(409, "Nothing was changed: it would no longer do what you were shown. Ask again.")

@@ -233,3 +233,12 @@ test("a finished task shows its evidence, files and commits, and one that proved
     "it changed how the project is tested, in t.js",
   ])
 })
+
+test("the agent's own edits take no room unless they were judged", () => {
+  const { start, sidebar } = project()
+  const id = start(["sisyphus"], { kind: "turn" })
+  append(id, { type: "finished", task: "sisyphus", outcome: done })
+  append(id, { type: "ended" })
+  releaseRun(id)
+  expect(sidebar()).toEqual([])
+})

@@ -25,34 +25,44 @@ export function useChoices(run: RunView, task?: string): Choices {
 /** The buttons for what can be done with a run's or a task's work. One set on a page may have the keys. */
 export function Actions({ run, task, hasKeys }: { run: RunView; task?: string; hasKeys?: boolean }): VNode {
   const { actions } = useChoices(run, task)
+  const kind = task === undefined ? "run" : "task"
+  return <Buttons {...{ actions, kind, hasKeys }} path={subjectPath(run, task)} name={task} />
+}
+
+type ButtonsProps = { actions: Action[]; path: string; kind: string; name?: string; hasKeys?: boolean; after?(): void }
+
+/** `path` is that of the run, task or job in the API. */
+export function Buttons({ actions, path, kind, name = `this ${kind}`, hasKeys, after }: ButtonsProps): VNode {
   const [busy, setBusy] = useState<Action>()
   const shown = useRef<string>(undefined)
   useLayoutEffect(() => {
-    shown.current = subjectPath(run, task)
+    shown.current = path
     return () => {
       shown.current = undefined
     }
-  }, [run.id, task])
+  }, [path])
   const start = (action: Action): void => {
     if (busy) return
     setBusy(action)
-    void act(action, run, task, () => shown.current === subjectPath(run, task)).finally(() => setBusy(undefined))
+    void act(action, `${path}/${action}`, name, () => shown.current === path).finally(() => {
+      setBusy(undefined)
+      after?.()
+    })
   }
   useKeys(Object.fromEntries(hasKeys ? actions.map((action) => [BUTTONS[action].key, () => start(action)]) : []))
   return (
     <>
       {actions.map((action) => (
         <button key={action} type="button" aria-busy={action === busy} onClick={() => start(action)}>
-          {BUTTONS[action].label} {task === undefined ? "run" : "task"}…
+          {BUTTONS[action].label} {kind}…
         </button>
       ))}
     </>
   )
 }
 
-function act(action: Action, run: RunView, task: string | undefined, isStillShown: () => boolean): Promise<void> {
+function act(action: Action, path: string, name: string, isStillShown: () => boolean): Promise<void> {
   return attempt(async () => {
-    const path = `${subjectPath(run, task)}/${action}`
     const { says, paths } = await post<Handled>(path)
     // Git takes a while, and over another run's page the question would seem to be about that one.
     if (!isStillShown()) return undefined
@@ -71,7 +81,7 @@ function act(action: Action, run: RunView, task: string | undefined, isStillShow
         )}
       </>
     )
-    const question = `${label} ${task ?? "this run"}?`
+    const question = `${label} ${name}?`
     if (!(await agreed(question, content, label, { isDangerous: action !== "apply" }))) return undefined
     return (await post<Handled>(path, { confirm: says })).done
   })

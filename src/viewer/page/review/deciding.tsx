@@ -5,8 +5,9 @@ import { go, href, type Route } from "../route.ts"
 import { Actions, useChoices } from "./actions.tsx"
 import { Attempts, contestFor } from "./attempts.tsx"
 import { FinalTree } from "./final-tree.tsx"
+import { Job } from "./job.tsx"
 import { Review, SubjectMenu } from "./review.tsx"
-import { attemptsLink, reviewLink } from "./subject.ts"
+import { attemptsLink, jobLink, reviewLink } from "./subject.ts"
 import { Unfinished } from "./unfinished.tsx"
 import { WarningBanner } from "./warnings.tsx"
 
@@ -26,6 +27,9 @@ export function Deciding({ run, route, now, children }: Props): VNode {
       link: reviewLink(run, named),
       body: <Review key={named} run={run} task={named} />,
     },
+    run.parent || run.kind === "verify"
+      ? undefined
+      : { name: "job", label: "Job", key: "w", link: jobLink(run), body: <Job run={run} /> },
     contest && {
       name: "attempts",
       label: "Attempts",
@@ -55,7 +59,7 @@ export function Deciding({ run, route, now, children }: Props): VNode {
           </nav>
           {isReview && <SubjectMenu run={run} task={named} />}
           <span class="grow" />
-          <Actions run={run} task={isReview ? named : undefined} hasKeys />
+          {current?.name !== "job" && <Actions run={run} task={isReview ? named : undefined} hasKeys />}
         </div>
       </div>
       {current?.body}

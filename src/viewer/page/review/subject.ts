@@ -12,6 +12,10 @@ export function reviewLink(run: RunView, task?: string): string {
   return href(["runs", run.id, task], { view: "review" })
 }
 
+export function jobLink({ id }: { id: string }): string {
+  return href(["runs", id], { view: "job" })
+}
+
 export function attemptsLink(run: RunView, task?: string): string {
   return href(["runs", run.id, task], { view: "attempts" })
 }

@@ -9,6 +9,7 @@ const IN_BANNER = 3
 export function warningsOf(state: TaskView): string[] {
   const left = leftEdits(state)
   return [
+    ...(state.outdatedBy ? [`Outdated: ${state.outdatedBy} has changed its files since.`] : []),
     ...(state.doubt ? [`Not verified: ${state.doubt}`] : []),
     ...state.result.warnings.map((warning) => `Warning: ${warning}`),
     ...(left.length > 0 ? [`It did not finish, and its edits are still in the checkout: ${listed(left, 5)}`] : []),

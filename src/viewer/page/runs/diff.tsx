@@ -36,10 +36,10 @@ export function Diff({ run, task }: { run: RunView; task: string }): VNode {
   )
 }
 
-type FilesProps = { run: RunView; task?: string; files: FileDiff[]; reach?: number }
+type FilesProps = { run: RunView; task?: string; files: FileDiff[]; reach?: number; isJob?: boolean }
 
 /** `reach` is the index of a file that must be on the page. */
-export function Files({ run, task, files, reach = 0 }: FilesProps): VNode {
+export function Files({ run, task, files, reach = 0, isJob }: FilesProps): VNode {
   const [limit, setLimit] = useState(FILES_AT_ONCE)
   const workers = workersOf(run, task)
   const hasEnded = workers.every(({ outcome }) => outcome)
@@ -54,7 +54,7 @@ export function Files({ run, task, files, reach = 0 }: FilesProps): VNode {
   if (files.length === 0)
     return <p class="meta">{hasEnded ? "No files were changed." : "No files have been changed so far."}</p>
   const altered = alteredTestsOf(workers)
-  const command = `opencode-ultra diff ${run.id}${task ? ` --task '${task}'` : ""}`
+  const command = `opencode-ultra diff ${run.id}${task ? ` --task '${task}'` : isJob ? " --job" : ""}`
   const shown = files.slice(0, Math.max(limit, reach + 1))
   let lines = 0
   return (
@@ -64,7 +64,10 @@ export function Files({ run, task, files, reach = 0 }: FilesProps): VNode {
         if (size <= OPEN_LINES.file) lines += size
         const open = size <= OPEN_LINES.file && lines <= OPEN_LINES.page
         const label = <FileLabel file={file} isAlteredTest={altered.has(file.path)} />
-        const hint = [file.change, workers.length > 1 && !file.isUnsure && `by ${listed(file.tasks, 3)}`]
+        const hint = [
+          file.change,
+          workers.length > 1 && file.tasks.length > 0 && !file.isUnsure && `by ${listed(file.tasks, 3)}`,
+        ]
           .filter(Boolean)
           .join(" · ")
         return (
@@ -80,7 +83,7 @@ export function Files({ run, task, files, reach = 0 }: FilesProps): VNode {
             {file.cutLines > 0 && (
               <p class="note warning">
                 The last {plural(file.cutLines, "line")} are not shown.
-                {hasEnded && file.source !== "journal" && (
+                {hasEnded && run.kind !== "verify" && file.source !== "journal" && (
                   <>
                     {" "}
                     <code>{command}</code> prints them all.

@@ -5,6 +5,7 @@ import type { RunSummary } from "../../run-view.ts"
 import { api, useApi } from "../client.ts"
 import { formatAge } from "../format.ts"
 import { useCurrentInView, useNow, useStepKeys } from "../hooks.ts"
+import { jobLink } from "../review/subject.ts"
 import { go, href, type Route } from "../route.ts"
 import { Empty, Pending, Sign } from "../widgets.tsx"
 import { NO_FILTER, RunFilter, useFilter } from "./run-filter.tsx"
@@ -21,7 +22,8 @@ export function Runs({ route }: { route: Route }): VNode {
   const path = api`/runs?limit=${limit}&nested=0&project=${project}&status=${status}&q=${text}`
   const loaded = useApi<RunSummary[]>(path, "runs", { keep: true })
   const runs = loaded.data ?? []
-  const ids = runs.map(({ id }) => id)
+  const chats = [...Map.groupBy(runs, ({ sessionID, projectPath }) => `${sessionID} ${projectPath}`)]
+  const ids = chats.flatMap(([, own]) => own.map(({ id }) => id))
   const now = useNow(30_000)
   const list = useCurrentInView<HTMLElement>(ids.find((id) => id === route.id))
   useStepKeys(["K", "J"], ids, route.id, (id) => go(href(["runs", id]), true))
@@ -57,8 +59,21 @@ export function Runs({ route }: { route: Route }): VNode {
             No run fits. Show all
           </button>
         )}
-        {runs.map((run) => (
-          <RunRow key={run.id} run={run} current={run.id === route.id} now={now} />
+        {chats.map(([key, own]) => (
+          <div key={key} class={own.length > 1 ? "chat" : undefined}>
+            {own.length > 1 && (
+              <a
+                class="meta"
+                href={jobLink(own.find(({ kind }) => kind !== "verify") ?? (own[0] as RunSummary))}
+                tabIndex={-1}
+              >
+                One chat, {own.length} runs
+              </a>
+            )}
+            {own.map((run) => (
+              <RunRow key={run.id} run={run} current={run.id === route.id} now={now} />
+            ))}
+          </div>
         ))}
         {runs.length === limit && (
           <button type="button" class="more" onClick={() => setLimit(limit + PAGE)}>
