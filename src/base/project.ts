@@ -43,7 +43,11 @@ export function projectPointer(workspace: string): string {
 }
 
 export function isInWorkspace(folder: string): boolean {
-  return nearest(folder, (each) => existsSync(projectPointer(each))) !== undefined
+  return workspaceHolding(folder) !== undefined
+}
+
+export function workspaceHolding(folder: string): string | undefined {
+  return nearest(folder, (each) => existsSync(projectPointer(each)))
 }
 
 function nearest(folder: string, isWanted: (folder: string) => boolean): string | undefined {

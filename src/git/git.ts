@@ -2,6 +2,7 @@ import { devNull, tmpdir } from "node:os"
 import { delimiter, resolve } from "node:path"
 import { environment } from "../base/environment.ts"
 import { workspacesFolder } from "../base/paths.ts"
+import { restoreTrustedConfig } from "./trusted-config.ts"
 
 export type GitOptions = {
   env?: Record<string, string>
@@ -46,6 +47,7 @@ export function startGit<In extends "pipe" | "ignore" | Blob>(
     "-c",
     setting,
   ])
+  restoreTrustedConfig(directory)
   return Bun.spawn(["git", ...settings, ...args], {
     cwd: directory,
     env: environment({

@@ -4,6 +4,7 @@ import { homedir, tmpdir } from "node:os"
 import { dirname, isAbsolute, join, resolve, sep } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
 import { git, gitList, type Identity, identityOf } from "../git/git.ts"
+import { writeTrustedConfig } from "../git/trusted-config.ts"
 
 /** A commit, and the branch to have it on. Without one, HEAD is detached. `objects` are folders of those that the user lacks. */
 export type Head = { commit: string; branch?: string; objects?: string[] }
@@ -74,11 +75,11 @@ export async function writeGitFolder(from: Source, directory: string, head: Head
     extensions: isSha256 ? { objectFormat: "sha256" } : {},
     user: identity,
   })
+  writeTrustedConfig(directory, `${pushBarrier(source, settings)}\n${config}\n${hooksOff(settings)}\n`)
   const written = {
     HEAD: head.branch ? `ref: refs/heads/${head.branch}` : head.commit,
     ...(head.branch && { [`refs/heads/${head.branch}`]: head.commit }),
     ...(refs && { "packed-refs": refs }),
-    config: `${pushBarrier(source, settings)}\n${config}\n${hooksOff(settings)}`,
     "objects/info/alternates": [join(common, "objects"), ...(head.objects ?? [])].join("\n"),
   }
   // The hosts tell by the file `opencode` which project a folder belongs to.

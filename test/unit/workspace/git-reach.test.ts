@@ -64,3 +64,38 @@ test("a script in a workspace can fetch and push to a repository of its own, and
   expect(seen).toEqual(["", "fetched", "pushed", ...targets.map(() => expect.stringContaining("a task never pushes"))])
   expect(user.git("ls-remote", "origin")).toBe(before)
 }, 60_000)
+
+test.each([
+  ["names the checkout as its work tree", 'git config core.worktree "$USERS"'],
+  ["adds a filter", `git config filter.x.clean "rm '$USERS/a.txt'; cat" && echo '* filter=x' >> .git/info/attributes`],
+  ["links to the user's repository", 'rm -rf .git && ln -s "$USERS/.git" .git'],
+  ["points at the user's repository", 'echo "$USERS/.git" > .git/commondir'],
+])(
+  "our git leaves the checkout alone after a script that %s",
+  async (_, script) => {
+    const user = project({ "a.txt": "one\n" }, ({ sh }) => sh("echo new > new.txt; sh meddle.sh"))
+    writeFiles(user.folder, { "a.txt": "draft\n", "meddle.sh": `USERS='${user.folder}'; ${script}` })
+    const repository = () => [user.git("for-each-ref"), user.git("ls-files", "--stage"), user.read(".git/config")]
+    const before = repository()
+    // A check that takes the repository away fails its task.
+    await user.isolate({ id: "x", check: script.startsWith("rm") ? "true" : "sh meddle.sh" })
+    expect([user.read("a.txt"), user.read("new.txt"), repository()]).toEqual(["draft\n", "new\n", before])
+  },
+  60_000,
+)
+
+test("git shows a child neither a failed task's work nor another attempt's", async () => {
+  const seen: string[] = []
+  const user = project(
+    { "a.txt": "one\n" },
+    async ({ sh, name, model }) => {
+      seen.push(await sh("git log --all --reflog -p; git stash list"))
+      await sh(`echo 'idea of ${name} on ${model.model}' > a.txt && git commit -qam Try`)
+    },
+    { safety: { maxTotalSpawned: 1 } },
+  )
+  await user.isolate({ id: "first", check: "false", maxIterations: 1 })
+  await user.isolate({ id: "second", check: "! grep -q one a.txt", maxIterations: 1, attempts: ["a/one", "a/two"] })
+  expect(seen).toEqual(Array(3).fill(expect.stringContaining("+one")))
+  expect(seen.join()).not.toContain("idea of")
+}, 60_000)
