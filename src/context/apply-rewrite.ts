@@ -6,7 +6,6 @@ import writeAtomically from "write-file-atomic"
 import { headOf } from "../base/clip.ts"
 import { messageOf } from "../base/errors.ts"
 import { plural } from "../base/format.ts"
-import { noteWritten } from "../engine/attempt/file-versions.ts"
 import type { ToolCall } from "../host/port.ts"
 import { shownPath } from "./access.ts"
 import { loadParsers } from "./grammars.ts"
@@ -18,8 +17,8 @@ import { caveatsOf, countOf } from "./search-report.ts"
 const DIFF_TIMEOUT_MS = 200
 const MAX_NAMED = 5
 
-/** Told which files are about to be written. It rejects to stop them all. */
-type WriteGuard = (paths: string[]) => Promise<void>
+/** Is told which files are about to be written, and rejects to stop them all. Then it is told of each that was. */
+export type WriteGuard = { before(paths: string[]): Promise<void>; after(path: string): Promise<void> }
 
 /** `breaks` is true when a file that parsed would no longer do so. */
 type Change = Rewritten & { path: string; name: string; source: string; diff: string; breaks: boolean }
@@ -102,7 +101,7 @@ function diffOf(name: string, before: string, after: string): string {
 async function write(changes: Change[], diff: string, call: ToolCall, guard: WriteGuard): Promise<void> {
   const patterns = changes.map(({ path }) => path)
   await call.permit({ permission: "edit", patterns, metadata: { filepath: patterns.join(", "), diff } })
-  await guard(patterns)
+  await guard.before(patterns)
   for (const { path, name, source } of changes) {
     if ((await readFile(path, "utf8")) !== source) {
       throw new Error(`${name} changed after it was searched. Nothing was written; call again.`)
@@ -118,6 +117,6 @@ async function write(changes: Change[], diff: string, call: ToolCall, guard: Wri
       const done = changes.slice(0, written).map((change) => change.name)
       throw new Error(`Could not write ${name}: ${messageOf(error)}. Already written: ${done.join(", ") || "none"}.`)
     })
-    noteWritten(call.sessionID, [path])
+    await guard.after(path)
   }
 }

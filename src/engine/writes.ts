@@ -8,8 +8,13 @@ import type { Content, Write } from "../run/task.ts"
 
 export type WriteRecorder = {
   before(paths: string[]): Promise<void>
-  /** With no paths, all that are pending: a tool that fails is never reported, and may have written some. */
+  /**
+   * With no paths, a step has ended. A call that was refused, failed or was stopped is never reported, and is not
+   * recorded: the user may be who changed its file, while the prompt was open.
+   */
   after(paths?: string[]): Promise<void>
+  /** Whether some call has not been reported. */
+  isWaiting(): boolean
 }
 
 /** A data folder that cannot be written must neither stop the work nor hide it, so `unsaved` only hears of that. */
@@ -43,15 +48,20 @@ export function writeRecorder(
   }
 
   async function after(paths?: string[]): Promise<void> {
-    for (const path of paths ? await filesOf(paths) : [...pending.keys()]) {
+    if (!paths) return pending.clear()
+    for (const path of await filesOf(paths)) {
       const open = pending.get(path)
       if (!open) continue
       const to = await saved(path)
-      if (paths && open.calls > 1) pending.set(path, { from: to, calls: open.calls - 1 })
+      if (open.calls > 1) pending.set(path, { from: to, calls: open.calls - 1 })
       else pending.delete(path)
       if (!isSameContent(open.from, to)) wrote({ path, from: open.from, to })
     }
   }
 
-  return { before: (paths) => inOrder(before, paths), after: (paths) => inOrder(after, paths) }
+  return {
+    before: (paths) => inOrder(before, paths),
+    after: (paths) => inOrder(after, paths),
+    isWaiting: () => pending.size > 0,
+  }
 }

@@ -1,5 +1,6 @@
 import { z } from "zod"
 import type { App } from "../app.ts"
+import type { WriteGuard } from "../context/apply-rewrite.ts"
 import { ownEdits } from "../hooks/own-edits.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
 import { workspaceBounds } from "../hooks/workspace-bounds.ts"
@@ -31,9 +32,7 @@ export const astSearch = defineTool({
     // Some models fill every optional argument, so an empty rewrite alone is a plain search.
     if (rewrite || apply) {
       const { rewriteMatches } = await import("../context/apply-rewrite.ts")
-      return rewriteMatches({ ...query, rewrite: rewrite ?? "", apply }, call, limit, (paths) =>
-        guardAsEdit(paths, call, app),
-      )
+      return rewriteMatches({ ...query, rewrite: rewrite ?? "", apply }, call, limit, guardAsEdit(call, app))
     }
     const { listMatches } = await import("../context/search-report.ts")
     return listMatches(query, call, limit)
@@ -41,9 +40,17 @@ export const astSearch = defineTool({
 })
 
 /** The files are known only after the search, too late for the hooks that keep a child to its own files. */
-async function guardAsEdit(writes: string[], { sessionID, directory }: ToolCall, app: App): Promise<void> {
-  const edit = { sessionID, directory, callID: "", tool: "edit", input: {}, reads: [], writes }
-  const verdict = (await workspaceBounds.beforeTool?.(edit, app)) ?? (await taskLimits.beforeTool?.(edit, app))
-  if (verdict?.refusal) throw new Error(`${verdict.refusal} Nothing was written.`)
-  await ownEdits.beforeTool?.(edit, app)
+function guardAsEdit({ sessionID, directory }: ToolCall, app: App): WriteGuard {
+  const edit = { sessionID, directory, callID: "", tool: "edit", input: {}, reads: [] }
+  return {
+    async before(writes) {
+      const use = { ...edit, writes }
+      const verdict = (await workspaceBounds.beforeTool?.(use, app)) ?? (await taskLimits.beforeTool?.(use, app))
+      if (verdict?.refusal) throw new Error(`${verdict.refusal} Nothing was written.`)
+      await ownEdits.beforeTool?.(use, app)
+    },
+    async after(path) {
+      for (const hook of [taskLimits, ownEdits]) await hook.afterTool?.({ ...edit, writes: [path], output: "" }, app)
+    },
+  }
 }

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { allHosts, shell } from "../../harness/index.ts"
+import { allHosts, call, edit, read, shell, write } from "../../harness/index.ts"
 import { sandboxProblem } from "../../src/workspace/sandbox/launcher.ts"
-import { answerTo, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
+import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
 const hasNone = process.platform !== "linux" || (await sandboxProblem()) !== undefined
 
@@ -28,5 +28,33 @@ allHosts("a writer, with no options", (host) => {
     expect(seenBy("tidy")[0]).toMatch(/Permission denied.*Write in your own copy of the project, \S+workspaces/s)
     expect([".env", "a.txt", "b.txt"].map(app.read)).toEqual(["KEY=1", "draft\n", "new\n"])
     expect(existsSync(join(app.project, "denied.txt"))).toBe(false)
+  })
+
+  test("works on a copy, where its `git reset --hard` wipes nothing of the user's", async () => {
+    app.write({ "a.txt": "second draft\n", "notes.txt": "mine\n" })
+    scriptTeam(app, { resets: steps([shell("git reset -q --hard; git clean -qfdx; pwd"), write("c.txt", "new")]) })
+    await answerTo(app.session(), spawnOrder([{ id: "resets" }]))
+    expect(seenBy("resets")[0]).toContain("workspaces")
+    expect(["a.txt", "notes.txt", "c.txt"].map(app.read)).toEqual(["second draft\n", "mine\n", "new"])
+  })
+})
+
+allHosts("a writer in place", (host) => {
+  const app = host.shared({ files: { ".gitignore": "*.local\n", "a.txt": "one\n", "code.js": "old(1)\n" } })
+
+  test("has its file tools' writes undone, an ignored file's too, and no more", async () => {
+    app.write({ "settings.local": "mine\r\n" })
+    const rewrite = call("ast_search", { pattern: "old($A)", rewrite: "fresh($A)", apply: true })
+    const own = [read("settings.local"), write("settings.local", "theirs"), read("a.txt"), edit("a.txt", "one", "two")]
+    scriptTeam(app, { here: steps([...own, rewrite, write("new.txt", "new"), shell("echo made > shell.txt")]) })
+    const session = await app.session()
+    await answerTo(session, spawnOrder([{ id: "here", isolate: false }]))
+    const files = ["settings.local", "a.txt", "code.js"]
+    expect(files.map(app.read)).toEqual(["theirs", "two\n", "fresh(1)\n"])
+
+    const said = await answerTo(session, order("agent_runs", { action: "undo" }))
+    expect(said).toMatch(/what its file tools wrote, and no more.*shell\.txt/s)
+    expect(files.map(app.read)).toEqual(["mine\r\n", "one\n", "old(1)\n"])
+    expect(app.git("status", "--short")).toBe("?? shell.txt")
   })
 })

@@ -21,7 +21,7 @@ inMemory("a write from an old read", (host) => {
   test("is refused when the user saved while the child's shell ran", async () => {
     const wait = shell("touch running; until test -e saved; do sleep 0.1; done")
     scriptTeam(app, { shell: steps([read("shell.txt"), wait, ...staleThenFresh("shell.txt")]) })
-    const answer = answerTo(app.session(), spawnOrder([{ id: "shell" }]))
+    const answer = answerTo(app.session(), spawnOrder([{ id: "shell", isolate: false }]))
     await until(() => existsSync(join(app.project, "running")))
     app.write({ "shell.txt": SAVED, saved: "" })
     await answer
@@ -31,7 +31,7 @@ inMemory("a write from an old read", (host) => {
   test("is refused when the user saved between Esc and resume", async () => {
     scriptTeam(app, { resumed: steps([read("resumed.txt"), { hang: true }]) })
     const session = await app.session()
-    await session.send(spawnOrder([{ id: "resumed" }]))
+    await session.send(spawnOrder([{ id: "resumed", isolate: false }]))
     await until(() => requestsOf(app, "resumed").length === 2)
     await session.abort()
     await until(async () => (await answerTo(session, order("agent_runs", { action: "status" }))).includes("cancelled"))
@@ -44,10 +44,10 @@ inMemory("a write from an old read", (host) => {
   test("is refused when the user saved before the child was continued", async () => {
     scriptTeam(app, { continued: steps([read("continued.txt")]) })
     const session = await app.session()
-    const child = sessionOf(await answerTo(session, spawnOrder([{ id: "continued" }])), "continued")
+    const child = sessionOf(await answerTo(session, spawnOrder([{ id: "continued", isolate: false }])), "continued")
     app.write({ "continued.txt": SAVED })
     scriptTeam(app, { continued: steps(staleThenFresh("continued.txt")) })
-    await answerTo(session, spawnOrder([{ id: "again", session: child }]))
+    await answerTo(session, spawnOrder([{ id: "again", session: child, isolate: false }]))
     expectRefusedOnce("continued")
   })
 })

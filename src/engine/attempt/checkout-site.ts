@@ -48,7 +48,12 @@ export function inPlace(task: LiveTask): Life {
       notice(task, `No copy of ${path} could be saved, so undo and apply may not work.`)
     },
   )
-  const afterChange = recorder.after
+
+  function afterChange(paths?: string[]): Promise<void> {
+    // What an unreported call may have written is as unsure as the shell's work.
+    if (!paths && recorder.isWaiting()) usedShell = true
+    return recorder.after(paths)
+  }
 
   /** The checkout before this try, and that with the files which the task may have changed. */
   async function look(): Promise<Range | undefined> {

@@ -28,7 +28,6 @@ export function restoredHint(files: string[]): string[] {
   return files.length > 0 ? [fill(restoredText, { files: listed(files) })] : []
 }
 
-export function restoredNotice(files: string[], rescued?: string): string {
-  const copies = rescued ? ` What they held is in ${rescued}.` : ""
-  return `Protected files were changed while it worked, and were put back: ${listed(files)}.${copies}`
+export function restoredNotice(files: string[]): string {
+  return `Protected files were changed while it worked, and were put back: ${listed(files)}.`
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { type ChildTurn, memoryApp } from "../../../harness/memory-host.ts"
-import { noteRead, noteWritten } from "../../../src/engine/attempt/file-versions.ts"
+import { noteRead } from "../../../src/engine/attempt/file-versions.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
 import { workspaceBounds } from "../../../src/hooks/workspace-bounds.ts"
 import { scratchRepository, writeFiles } from "../../scratch.ts"
@@ -56,7 +56,7 @@ export function project(
         const refused = await refusal("write", {}, paths)
         if (refused) return refused
         writeFiles(directory, written)
-        noteWritten(sessionID, paths)
+        await taskLimits.afterTool({ sessionID, reads: [], writes: paths } as any, host.app)
       },
     })
     return (answer as any)?.outcome ? (answer as any) : "Done."

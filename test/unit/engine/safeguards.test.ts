@@ -1,6 +1,6 @@
 // Slow: it makes many workspaces.
 import { describe, expect, test } from "bun:test"
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { runAsJson } from "../../../src/cli/run-json.ts"
@@ -15,72 +15,56 @@ const FILES = { "a.txt": "old\n", "test/want.txt": "new\n", "test/more.txt": "mo
 const check = "cmp a.txt test/want.txt"
 const saying = (text: string) => ({ outcome: "succeeded", text })
 
-describe.each([true, false])("protect (isolate: %p)", (isolate) => {
-  test("refuses a file tool, and undoes the shell before the check", async () => {
+describe("protect", () => {
+  test("refuses a file tool, and in a workspace undoes the shell before the check", async () => {
     let refusal: string
     const made = project(FILES, async ({ turn, write, sh }) => {
       if (turn > 0) return write({ "a.txt": "new\n" })
       refusal = await write({ "test/want.txt": "old\n" })
       await sh("cp a.txt test/want.txt; rm test/more.txt; touch test/conftest.py")
     })
-    const report = await made.spawn([{ id: "x", isolate, check, protect: ["test/**"] }])
+    const report = await made.spawn([{ id: "x", check, protect: ["test/**"] }])
     expect(refusal).toContain("test/want.txt is protected")
     expect(made.prompts[1]).toContain("they were put back")
     expect(report).toMatch(/x: verified[\s\S]*Files changed: a.txt\n[\s\S]*were put back/)
     expect([made.read("test/want.txt"), made.git("status", "--short", "test")]).toEqual(["new\n", ""])
   })
 
-  test("holds above a session's subfolder", async () => {
-    let refusal: string
-    const meddle = async ({ write, sh }) => {
-      refusal = await write({ "../test/want.txt": "old\n" })
-      await sh("echo old > ../test/want.txt; echo new > p.txt")
-    }
-    const made = project({ ...FILES, "pkg/p.txt": "old\n" }, meddle, {}, "pkg")
-    await made.spawn([{ id: "x", isolate, protect: ["../test"] }])
-    expect(refusal).toContain("../test/want.txt is protected")
-    expect(["test/want.txt", "pkg/p.txt"].map(made.read)).toEqual(["new\n", "new\n"])
-  })
-
-  test("holds against a tool that names no file", async () => {
-    const made = project(FILES, async ({ session, directory }) => {
-      await taskLimits.beforeTool({ sessionID: session.id, tool: "mcp_files", input: {}, writes: [] } as any, made.app)
-      writeFiles(directory, { "test/want.txt": "old\n" })
+  describe.each([
+    [true, "new\n", "x: done"],
+    [false, "old\n", "left as they are: test/want.txt"],
+  ])("with isolate: %p", (isolate, left, said) => {
+    test("holds above a session's subfolder", async () => {
+      let refusal: string
+      const meddle = async ({ write, sh }) => {
+        refusal = await write({ "../test/want.txt": "old\n" })
+        await sh("echo old > ../test/want.txt; echo new > p.txt")
+      }
+      const made = project({ ...FILES, "pkg/p.txt": "old\n" }, meddle, {}, "pkg")
+      expect(await made.spawn([{ id: "x", isolate, protect: ["../test"] }])).toContain(said)
+      expect(refusal).toContain("../test/want.txt is protected")
+      expect(["test/want.txt", "pkg/p.txt"].map(made.read)).toEqual([left, "new\n"])
     })
-    await made.spawn([{ id: "x", isolate, protect: [join(made.folder, "test")] }])
-    expect(made.read("test/want.txt")).toBe("new\n")
-  })
-})
 
-test("protect brings back the user's uncommitted version, and keeps what it replaces", async () => {
-  const { spawn, folder, read } = project(FILES, ({ sh }) => sh("echo theirs > test/want.txt"))
-  writeFiles(folder, { "test/want.txt": "mine\n" })
-  const [, rescued] = (await spawn([{ id: "x", protect: ["test"] }])).match(/What they held is in (.*)\.\n/)
-  expect([read("test/want.txt"), readFileSync(join(rescued, "test/want.txt"), "utf8")]).toEqual(["mine\n", "theirs\n"])
-})
-
-test("protect leaves alone what the user edits between the child's commands", async () => {
-  const { spawn, folder, read } = project(FILES, async ({ sh, step }) => {
-    await sh("true")
-    await step()
-    writeFiles(folder, { "test/want.txt": "mine\n" })
-    await sh("true")
+    test("holds against a tool that names no file", async () => {
+      const made = project(FILES, async ({ session, directory }) => {
+        const use = { sessionID: session.id, tool: "mcp_files", input: {}, writes: [] }
+        await taskLimits.beforeTool(use as any, made.app)
+        writeFiles(directory, { "test/want.txt": "old\n" })
+      })
+      expect(await made.spawn([{ id: "x", isolate, protect: [join(made.folder, "test")] }])).toContain(said)
+      expect(made.read("test/want.txt")).toBe(left)
+    })
   })
-  await spawn([{ id: "x", protect: ["test"] }])
-  expect(read("test/want.txt")).toBe("mine\n")
-})
 
-test.each([
-  ["someone else's commit", "true", "landed\n"],
-  ["the child's own commit", "git status && git commit --allow-empty -m Mine", "new\n"],
-])("protect and %s during its command", async (_whose, command, left) => {
-  const made = project(FILES, async ({ sh }) => {
-    await sh(command)
-    writeFiles(made.folder, { "test/want.txt": "landed\n" })
-    made.commit()
+  test.each([true, false])("leaves what the user saves while a command runs (isolate: %p)", async (isolate) => {
+    const made = project(FILES, async ({ sh }) => {
+      await sh("true")
+      writeFiles(made.folder, { "test/want.txt": "mine\n", "test/new.txt": "mine\n" })
+    })
+    await made.spawn([{ id: "x", isolate, protect: ["test"] }])
+    expect(["test/want.txt", "test/new.txt"].map(made.read)).toEqual(["mine\n", "mine\n"])
   })
-  await made.spawn([{ id: "x", protect: ["test"] }])
-  expect(made.read("test/want.txt")).toBe(left)
 })
 
 test("tasks whose scopes overlap take turns, others do not, and strays are named", async () => {
@@ -123,10 +107,8 @@ describe("attempts", () => {
     })
     const report = await made.spawn([{ id: "x", check, attempts: ["a/one", "a/two", "b/one"] }])
     expect(statuses(made.latest())).toEqual(["x#1 cancelled", "x#2 verified", "x#3 cancelled", "x verified"])
-    expect([made.latest().status, made.git("diff", "--name-only", "HEAD~")]).toEqual(["succeeded", "a.txt"])
-    expect(report).toMatch(
-      /: 1 verified · \$0.75[\s\S]*x#1 cancelled.*\$0.25 · kept on branch.*\n.*x#2 won.*a\/two.*\$0.25/,
-    )
+    expect([made.latest().status, made.git("diff", "--name-only")]).toEqual(["succeeded", "a.txt"])
+    expect(report).toMatch(/: 1 verified · \$0.75[\s\S]*x#1 cancelled.*\$0.25 · kept.*\n.*x#2 won.*a\/two.*\$0.25/)
     const [task] = (runAsJson(made.latest()) as any).tasks
     expect([task.winner, task.costUsd, task.attempts.map(({ costUsd }) => costUsd)]).toEqual([
       "x#2",
@@ -176,7 +158,7 @@ describe("attempts", () => {
   test("a winner that cannot land yet is the only one that a resume takes up", async () => {
     const made = project(FILES, ({ write }) => write({ "a.txt": "new\n" }))
     writeFiles(made.folder, { "a.txt": "mine\n" })
-    expect(await made.spawn([{ id: "x", check, attempts: 2 }])).toContain("x: failed (landing)")
+    expect(await made.spawn([{ id: "x", check, attempts: 2 }], { land: "commits" })).toContain("x: failed (landing)")
     const asked = made.prompts.length
     made.git("checkout", "a.txt")
     expect(await made.runs({ action: "resume" })).toContain("x: verified")
