@@ -14,7 +14,7 @@ const CACHES: Record<string, string[]> = {
   bun: [".bun"],
   uv: ["$/uv"],
   pipenv: ["$/virtualenvs"],
-  go: ["go"],
+  go: ["go/pkg", "go/bin"],
   cargo: [".cargo"],
   rustup: [".rustup"],
   java: [".m2", ".gradle"],
