@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path"
 import outOfBoundsText from "../../rules/tasks/out-of-bounds.md" with { type: "text" }
 import type { App } from "../app.ts"
 import { NO_REPOSITORY } from "../base/environment.ts"
@@ -15,6 +16,8 @@ import type { Hook } from "./hook.ts"
 
 /** For a path in the checkout the host would ask about an outside folder, and `opencode run` ends a turn that asks. */
 const READERS = ["read", "glob", "grep", "list", "lsp", "batch_read", "ast_search"]
+
+const PLACE = /path|file|dir|folder|root|cwd|source|destination/i
 
 /** Gives whoever works in a workspace its environment, and keeps them out of the user's checkouts. */
 export const workspaceBounds: Hook = {
@@ -38,7 +41,7 @@ export const workspaceBounds: Hook = {
 
   async beforeTool({ sessionID, directory, tool, input, writes }, app) {
     const mayChange = tool === "bash" || writes.length > 0
-    const named = READERS.includes(tool) ? texts(input.filePath, input.path, input.paths) : []
+    const named = READERS.includes(tool) ? texts(input.filePath, input.path, input.paths) : namedForServer(tool, input)
     if (!mayChange && named.length === 0) return undefined
     const pools = await realPathOf(workspacesFolder())
     if (!isInside(pools, directory)) return undefined
@@ -68,6 +71,12 @@ export const workspaceBounds: Hook = {
 /** By the folder, since OpenCode 2 does not say whose command it starts. */
 function runAt({ directory }: Lease): LiveRun | undefined {
   return engine.turns.values().find(({ site }) => isInside(directory, site.directory))?.task.live
+}
+
+/** The hosts name an MCP server's tool `server_tool`. The server runs outside the sandbox. */
+function namedForServer(tool: string, input: Record<string, unknown>): string[] {
+  const places = Object.keys(input).filter((key) => tool.includes("_") && PLACE.test(key))
+  return texts(...places.map((key) => input[key])).filter(isAbsolute)
 }
 
 /** A model's arguments have not been validated yet. */

@@ -38,7 +38,7 @@ export async function onEvent(instance: Instance, { type, properties: event }: a
     case "permission.asked":
       return onPermissionAsked(instance, event)
     case "permission.replied":
-      return onPermissionReplied(event)
+      return onPermissionReplied(instance, event)
   }
 }
 

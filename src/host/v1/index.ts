@@ -2,6 +2,7 @@ import type { Plugin } from "@opencode-ai/plugin"
 import { noteLoaded } from "../instances.ts"
 import type { StartPlugin } from "../offer.ts"
 import { createApi, logFailure } from "./api.ts"
+import { forgetGrants } from "./asks.ts"
 import { slashCommands } from "./commands.ts"
 import { onCompacting } from "./compaction.ts"
 import { onEvent } from "./events.ts"
@@ -49,6 +50,7 @@ export function createServer(start: StartPlugin): Plugin {
         onTextEnd(instance, sessionID, text).catch(logFailure(host, "continue the turn")),
       dispose() {
         noteUnloaded()
+        forgetGrants(directory)
         return offer.dispose()
       },
     }

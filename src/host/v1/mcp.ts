@@ -1,4 +1,5 @@
 import { actionFor } from "../rules.ts"
+import { type McpServer, pointAtWorkspace } from "../workspace-mcp.ts"
 import { type Instance, logFailure } from "./api.ts"
 
 const CONNECT_WAIT_MS = 5000
@@ -19,6 +20,7 @@ export function mcpServers({ api, host, offer }: Instance): McpServers {
 
   return {
     register(config) {
+      for (const server of Object.values<McpServer>(config.mcp ?? {})) pointAtWorkspace(server, host.directory)
       for (const [name, server] of Object.entries(offer.mcp)) {
         if (config.mcp?.[name]) continue
         config.mcp = { ...config.mcp, [name]: { type: "remote", ...server, oauth: false, enabled: false } }

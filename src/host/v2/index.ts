@@ -6,7 +6,7 @@ import type { Context, Instance } from "./context.ts"
 import { followEvents } from "./events.ts"
 import { createHost } from "./host.ts"
 import { logFailure } from "./log.ts"
-import { mcpConnector } from "./mcp.ts"
+import { mcpConnector, moveServersToWorkspace } from "./mcp.ts"
 import { registerMessages } from "./messages.ts"
 import { explainPrompts } from "./permit.ts"
 import { registerRareTools } from "./rare-tools.ts"
@@ -43,6 +43,7 @@ export function createSetup(start: StartPlugin): (ctx: Context) => Promise<() =>
       registerSockets,
       registerIdle,
       registerVirtualModels,
+      moveServersToWorkspace,
     ]
     await Promise.all(registrations.map((register) => register(instance)))
     await registerRareTools(instance)

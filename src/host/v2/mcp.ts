@@ -1,6 +1,8 @@
+import { isInWorkspace } from "../../base/project.ts"
 import type { Offer } from "../offer.ts"
 import { actionFor } from "../rules.ts"
-import type { Context } from "./context.ts"
+import { type McpServer, pointAtWorkspace } from "../workspace-mcp.ts"
+import type { Context, Instance } from "./context.ts"
 import { logFailure } from "./log.ts"
 import { portRule } from "./names.ts"
 
@@ -24,6 +26,15 @@ export function mcpConnector(ctx: Context, offer: Offer): (agent: string) => Pro
       await connections.get(name)
     }
   }
+}
+
+export async function moveServersToWorkspace({ ctx }: Instance): Promise<void> {
+  const { directory } = ctx.location
+  if (!isInWorkspace(directory)) return
+  await ctx.mcp.transform((servers: any) => {
+    for (const [name] of servers.list())
+      servers.update(name, (server: McpServer) => pointAtWorkspace(server, directory))
+  })
 }
 
 async function connect(ctx: Context, name: string, { url, headers }: Offer["mcp"][string]): Promise<void> {

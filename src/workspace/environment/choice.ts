@@ -69,6 +69,7 @@ async function judge(checkout: string, path: string, isHome: boolean): Promise<V
   }
   if ([...above, name].some((each) => names.CACHE.test(each) || names.TOOL_FOLDERS.test(each))) return []
   if (isHome && above.some((folder) => folder.startsWith("."))) return []
+  if (names.INSTRUCTIONS.includes(name)) return [{ path, kind: "skill" }]
   if (names.DEPENDENCIES.test(name)) return [{ path, kind: "packages" }]
   if (names.isPythonEnvironment(absolute)) return [{ path, kind: "python" }]
   if (names.isPrivate(name)) return [{ path, reason: "secret" }]

@@ -9,6 +9,9 @@ export const DEPENDENCIES = anyOf(
   "__pypackages__ .eggs .dart_tool lua_modules elm-stuff vcpkg_installed",
 )
 
+/** OpenCode gives these to a model that works in their folder. */
+export const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
+
 export const PYTHON_MARKERS = ["pyvenv.cfg", "conda-meta"]
 
 /** Holds only output, even where git tracks a placeholder in it. */
