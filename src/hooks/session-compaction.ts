@@ -48,7 +48,7 @@ export const sessionCompaction: Hook = {
 /** What the child was told: its brief, the reports it needs, its workspace, its checks and any later message. */
 async function briefOf(task: LiveTask, sessionID: string, app: App): Promise<string> {
   const parts = await wholeTask(task, (await app.host.session(sessionID)).directory)
-  const corrections = task.state.steering.flatMap(({ heard, message }) => (heard ? [message] : []))
+  const corrections = task.state.steering.map(({ message }) => message)
   return (await Promise.all([...parts, ...corrections].map((part) => boundText(part, MAX_BRIEF)))).join("\n\n")
 }
 

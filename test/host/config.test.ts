@@ -13,6 +13,7 @@ const ultra = {
     local: { agents: { sisyphus: { model: "b/small", prompt_append: "Sign as LOCAL." } } },
     strict: { agents: { sisyphus: { permission: { bash: "deny" } } } },
   },
+  verify: { review: false },
 }
 
 const transcript = async (session: Session) => (await session.messages()).map(({ text }) => text).join("\n")
