@@ -91,6 +91,8 @@ test("its fragments stay inside the repository", () => {
     "folder/private.md",
     "notes.md",
     ".git/config",
+    "id_rsa",
+    "certs/tls.pem",
   ]
   home.repository({ fragments: { oracle: ["ok.md", ...refused] } })
   expect(home.settings().config.fragments).toEqual({ oracle: [inside] })
