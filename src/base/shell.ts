@@ -114,12 +114,13 @@ function shell(): string[] {
 
 /** Commands are read as POSIX for their permission, which `cmd.exe` is not. The `bash` on Windows' PATH may be WSL's. */
 function gitBash(): string {
-  const programs = Bun.spawnSync(["git", "--exec-path"]).stdout.toString().trim()
+  const programs = Bun.spawnSync(["git", "--exec-path"], { windowsHide: true }).stdout.toString().trim()
   return join(programs, "..", "..", "..", "bin", "bash.exe")
 }
 
 function killTree(pid: number): void {
-  if (process.platform === "win32") return void Bun.spawnSync(["taskkill", "/pid", String(pid), "/t", "/f"])
+  if (process.platform === "win32")
+    return void Bun.spawnSync(["taskkill", "/pid", String(pid), "/t", "/f"], { windowsHide: true })
   for (const target of [...descendants(pid), -pid]) {
     try {
       process.kill(target, "SIGKILL")

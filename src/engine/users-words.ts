@@ -1,4 +1,5 @@
 import { headOf } from "../base/clip.ts"
+import { replaceKeys } from "../base/keys.ts"
 import { sessionState } from "../base/session-state.ts"
 
 /** "Go ahead" means nothing without the messages before it. */
@@ -8,7 +9,12 @@ const written = sessionState<{ at: number; text: string }[]>(() => [])
 
 export function noteUsersWords(sessionID: string, text: string): void {
   const messages = written(sessionID)
-  if (text.trim()) messages.push({ at: Date.now(), text: headOf(text.trim(), KEPT.characters) })
+  // These words go on to the journal, to another provider and into a pull request.
+  const withoutKeys = headOf(
+    replaceKeys(text.trim().slice(0, 2 * KEPT.characters), () => "[redacted]"),
+    KEPT.characters,
+  )
+  if (withoutKeys) messages.push({ at: Date.now(), text: withoutKeys })
   messages.splice(0, Math.max(0, messages.length - KEPT.messages))
 }
 

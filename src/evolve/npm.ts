@@ -15,6 +15,7 @@ async function npm(args: string[], { directory, signal }: NpmPlace): Promise<str
   const child = Bun.spawn([program, "--no-update-notifier", "--fetch-retries=0", ...args], {
     cwd: directory,
     env: environment(),
+    windowsHide: true,
     stderr: "pipe",
     timeout: TIMEOUT_MS,
     signal,

@@ -1,4 +1,4 @@
-import { keysOf, MIN_SECRET_LENGTH, replaceKeys } from "./secrets.ts"
+import { keysOf, MIN_SECRET_LENGTH, replaceKeys } from "../base/keys.ts"
 
 const REDACTED = "[redacted]"
 

@@ -47,7 +47,7 @@ describe("a proof", () => {
       if (hands.turn > 0) await hands.sh(`echo > ${PROOF}`)
       return says("MY OWN ACCOUNT")
     }, doublesThree)
-    noteUsersWords(made.call.sessionID, "please add double()")
+    noteUsersWords(made.call.sessionID, "please add double(), and try it with sk-abcdefghij0123456789ABCD")
     const report = await made.spawn([TASK])
     expect(report).toMatch(
       /Review by momus: 1 finding, none standing.\nFinding 1 \(asked for and not done, in api\).*It was mended/,
@@ -60,7 +60,7 @@ describe("a proof", () => {
     ])
     const [, brief, complaint, ...more] = made.prompts
     expect(brief).toMatch(/please add double\(\)[\s\S]*1 test now passes[\s\S]*\+exports.double = \(\) => 4/)
-    expect(brief).not.toContain("MY OWN ACCOUNT")
+    expect(brief).not.toMatch(/MY OWN ACCOUNT|sk-abc/)
     expect([complaint.includes("It is wrong for 3."), more]).toEqual([true, []])
   })
 
