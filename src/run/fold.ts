@@ -47,7 +47,7 @@ function newTaskState(task: Task): TaskState {
 /** One step of the fold. It changes `run` in place, so that a live run pays the same for each event. */
 export function applyEvent(run: Run, event: Stamped): void {
   if (event.type === "created") return
-  if (event.type === "gated" || event.type === "sent-back") run.gatedAt.push(event.at)
+  if (["gated", "sent-back", "review-requested"].includes(event.type)) run.gatedAt.push(event.at)
   if (event.type === "ended") end(run, event)
   else if (event.type === "cut-off") pause(run, event.at)
   else if (event.type === "resumed") resume(run, event)

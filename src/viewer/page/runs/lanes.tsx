@@ -43,7 +43,7 @@ export function lanesOf(run: RunView): Lane[] {
     const { id, item, description = id } = task
     const sentBack = [
       ...((!run.hasLine && refusals.get(id)) || []),
-      ...sentBackAt.map((at) => ({ at, why: "it broke a check of the final tree" })),
+      ...sentBackAt.map((at) => ({ at, why: "the gate or the review found a fault" })),
     ].map(({ at, why }): Mark => ({ kind: "sent-back", at, title: `Sent back: ${why}` }))
     const name = item === undefined ? id : `${id.slice(id.lastIndexOf("["))} ${labelOf(state)}`
     const marks = [...resumes, ...sentBack, ...switchesOf(state)]
