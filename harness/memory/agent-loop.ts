@@ -4,7 +4,7 @@ import type { Turn } from "../../src/host/port.ts"
 import type { Message } from "../driver.ts"
 import { modelEntry } from "./catalogue.ts"
 import { type Completion, complete } from "./provider.ts"
-import { agentOf, type LiveTurn, offerOf } from "./state.ts"
+import { agentOf, isBehind, type LiveTurn, offerOf } from "./state.ts"
 import { compact, entitle } from "./summaries.ts"
 import { runTool, toolDefinitions } from "./tools.ts"
 
@@ -59,7 +59,12 @@ async function request(turn: LiveTurn): Promise<Completion> {
   const facts = { sessionID: session.info.id, agent }
   const text = `${agentOf(turn).prompt}\nWorking directory: ${session.info.directory}`
   const system = await offer.dispatch("system", { ...facts, model: model.model, text, sections: [] })
-  const { refusal, temperature, maxTokens, options } = await offer.dispatch("request", { ...facts, model, options: {} })
+  const { refusal, temperature, maxTokens, options } = await offer.dispatch("request", {
+    ...facts,
+    model,
+    isBehind: () => isBehind(session),
+    options: {},
+  })
   if (refusal) throw new Error(refusal)
 
   const variant = modelEntry(world.config, model.model).variants?.[model.variant ?? ""]

@@ -34,6 +34,8 @@ export type Session = {
   /** Messages that join the history before the next step. */
   inbox: object[]
   hasMessages: boolean
+  /** A message of the user's is in the hooks, and not yet in the inbox. */
+  isAccepting?: boolean
   spent: Usage
   turn?: LiveTurn
   /** Settles when the latest turn has ended. */
@@ -76,6 +78,10 @@ export function sessionOf(world: World, id: string): Session {
   const session = world.sessions.get(id)
   if (!session) throw meaning("NO_SUCH_SESSION", new Error(`No session ${id}`))
   return session
+}
+
+export function isBehind({ isAccepting, inbox }: Session): boolean {
+  return Boolean(isAccepting) || inbox.length > 0
 }
 
 export function offerOf({ world, session }: Pick<LiveTurn, "world" | "session">): Offer {

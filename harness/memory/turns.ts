@@ -1,7 +1,7 @@
 import type { Moments } from "../../src/host/moments.ts"
 import type { Question, Turn } from "../../src/host/port.ts"
 import { defaultsOf } from "./catalogue.ts"
-import { agentOf, type Choices, type LiveTurn, offerOf, type Session, type World } from "./state.ts"
+import { agentOf, type Choices, isBehind, type LiveTurn, offerOf, type Session, type World } from "./state.ts"
 
 type Incoming = Partial<Choices> &
   Partial<Pick<Question, "signal" | "watch">> & { text: string; fromUser?: boolean; notes?: string[] }
@@ -14,6 +14,7 @@ export async function accept(world: World, session: Session, message: Incoming):
   const { agent = defaults.agent } = session.selected
   const model = session.selected.model ?? agentOf({ world, session, agent }).model ?? { model: defaults.model }
   session.hasMessages = true
+  session.isAccepting = message.fromUser
   const moment = await offer.dispatch("message", {
     sessionID: info.id,
     isRoot: !info.parentID,
@@ -29,6 +30,7 @@ export async function accept(world: World, session: Session, message: Incoming):
     onlyTools: message.onlyTools,
   })
   const text = [message.text, ...(message.notes ?? []), ...moment.notes].join("\n")
+  session.isAccepting = false
   session.transcript.push({ role: "user", text, tools: [] })
   session.inbox.push({ role: "user", content: text })
   const chosen = { agent: moment.agent, model: moment.model ?? model }
@@ -84,6 +86,11 @@ async function run(turn: LiveTurn): Promise<Turn> {
 async function offerIdle(turn: LiveTurn, answer: string): Promise<void> {
   const { world, session, agent, model, hiddenTools, onlyTools } = turn
   if (session.info.parentID || session.inbox.length > 0) return
-  const { continuation: text } = await offerOf(turn).dispatch("idle", { sessionID: session.info.id, agent, answer })
+  const { continuation: text } = await offerOf(turn).dispatch("idle", {
+    sessionID: session.info.id,
+    agent,
+    answer,
+    isBehind: () => isBehind(session),
+  })
   if (text && !turn.signal.aborted) await post(world, session, { text, agent, model, hiddenTools, onlyTools })
 }

@@ -58,6 +58,12 @@ export async function execute(request: Request, runTasks: RunTasks, call: ToolCa
   const title = `Evolve ${due.map(({ number }) => `#${number}`).join(", ")}${caveat}`
   const report = await runTasks({ kind: "evolve", title, tasks, started: (run) => rememberStart(project, due, run.id) })
   const after = await readMarks(project, due)
+  // The user wrote, and the run goes on in the background.
+  if (after.values().some(({ state }) => state === "running"))
+    return paragraphs([
+      [report],
+      request.publish ? ["Nothing is published: call evolve_publish once it has ended."] : [],
+    ])
   const landed = due.filter(({ id }) => after.get(id)?.state === "landed")
   const summary = [`${landed.length} of ${plural(due.length, "proposal")} landed.`]
   const release = request.publish

@@ -14,6 +14,7 @@ import { commitsLeft } from "../hooks/commits-left.ts"
 import { interruptedRunsHook } from "../hooks/interrupted-runs.ts"
 import { ownEdits } from "../hooks/own-edits.ts"
 import { taskLimits } from "../hooks/task-limits.ts"
+import { userSpeaks } from "../hooks/user-speaks.ts"
 import { usersWords } from "../hooks/users-words.ts"
 import { workspaceBounds } from "../hooks/workspace-bounds.ts"
 import { agentRuns } from "../tools/agent-runs.ts"
@@ -32,6 +33,7 @@ export const runs: Feature = {
     interruptedRunsHook,
     workspaceBounds,
     taskLimits,
+    userSpeaks,
     backgroundResults,
     ownEdits,
     commitsLeft,

@@ -5,7 +5,8 @@ import type { Hook } from "./hook.ts"
 export const backgroundResults: Hook = {
   name: "background-results",
   essential: true,
-  async idle({ sessionID, continuation }, app) {
-    return app.host.headless && !continuation ? { continuation: await collectPending(sessionID) } : undefined
+  async idle({ sessionID, continuation, isBehind }, app) {
+    if (continuation || isBehind?.()) return undefined
+    return { continuation: await collectPending(sessionID, app.host.headless) }
   },
 }

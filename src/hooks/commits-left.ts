@@ -15,12 +15,13 @@ const takenBack = sessionState((): { messageID?: string; since?: number } => ({}
 export const commitsLeft: Hook = {
   name: "commits-left",
 
-  async undone({ sessionID, messageID, sentAt }, app) {
+  async undone({ sessionID, messageID, sentAt, toast }, app) {
     const state = takenBack(sessionID)
     if (state.messageID === messageID) return undefined
     state.messageID = messageID
     state.since = await sentAt()
-    return { toast: noticeFor(app.project.repository, sessionID, state.since) }
+    const notice = noticeFor(app.project.repository, sessionID, state.since)
+    return notice ? { toast: toast ? `${toast}\n${notice}` : notice } : undefined
   },
 
   message({ sessionID, fromUser }, app) {
@@ -44,7 +45,7 @@ function noticeFor(repository: string, sessionID: string, since: number | undefi
     const committed = [...run.tasks.values()].filter((state) => whereIs(run, state) === "commits")
     const count = committed.flatMap(({ landings }) => landings.filter(({ at }) => at >= since)).length
     if (count === 0 || !run.landing) return []
-    const stop = run.endedAt === undefined ? `/stop ${run.id}, then ` : ""
+    const stop = run.endedAt === undefined && !run.cancelled ? `/stop ${run.id}, then ` : ""
     const left = `${run.id} left ${plural(count, "commit")} on ${branchName(run.landing.target)}`
     return `${left}. To take that run's work out: ${stop}/run-undo ${run.id}`
   })

@@ -12,6 +12,8 @@ export type Moments = {
     /** False for what `Host.ask`, `Host.send`, an idle continuation or the host itself wrote. */
     readonly fromUser: boolean
     readonly isFirst: boolean
+    /** The user chose to have it wait for the end of the turn. */
+    readonly isQueued?: boolean
     /** What was typed, without the text of attached files. */
     readonly text: string
     /** Media types of the attachments. */
@@ -45,6 +47,8 @@ export type Moments = {
     readonly sessionID: string
     readonly agent: string
     readonly model: ModelChoice
+    /** Whether the user has by now written a message that this request does not hold. */
+    readonly isBehind?: () => boolean
     temperature?: number
     /** The most tokens that the answer may have. */
     maxTokens?: number
@@ -86,6 +90,8 @@ export type Moments = {
     readonly agent: string
     /** The turn's last text. */
     readonly answer: string
+    /** Whether the user has by now written a message that this does not answer. */
+    readonly isBehind?: () => boolean
     /** Carries the turn on with this message, on the same agent, model and variant. */
     continuation?: string
   }

@@ -80,6 +80,8 @@ export type SessionInfo = {
   /** The agent and model of the current or latest turn. */
   agent?: string
   model?: ModelChoice
+  /** The user has taken messages back, and can redo that until any message is added. */
+  canRedo?: true
   /** Rules on the session itself, which come after its agent's. */
   rules: Rule[]
 }

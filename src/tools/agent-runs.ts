@@ -11,6 +11,7 @@ import { engine, taskOfSession } from "../engine/live.ts"
 import { reportLater, takeOver } from "../engine/report/background.ts"
 import { reportOf } from "../engine/report/report.ts"
 import { progressLine, runList, runOutline } from "../engine/report/summary.ts"
+import { noteWanted, unlessUserWrites } from "../engine/speaking.ts"
 import type { ToolCall } from "../host/port.ts"
 import { followRun } from "../journal/follow.ts"
 import { listRuns, type StoredRun } from "../journal/runs.ts"
@@ -99,7 +100,7 @@ async function handle(
   return `${says}\n${said}`
 }
 
-/** Aborting a wait ends the wait, not the run. */
+/** An abort, or a message of the user's, ends the wait and not the run. */
 async function wait(waitedFor: StoredRun, call: ToolCall, app: App): Promise<string> {
   const live = engine.runs.get(waitedFor.id)
   const taken = takeOver(waitedFor.id, call.sessionID)
@@ -107,7 +108,11 @@ async function wait(waitedFor: StoredRun, call: ToolCall, app: App): Promise<str
   try {
     for (let run = latest(); run?.status === "running"; run = latest()) {
       call.progress(progressLine(run))
-      await Promise.race([sleep(1000, undefined, { signal: call.signal }), ...(live ? [live.done] : [])])
+      if (live?.run.sessionID === call.sessionID) noteWanted(live)
+      const pause = Promise.race([sleep(1000, undefined, { signal: call.signal }), ...(live ? [live.done] : [])])
+      if (await unlessUserWrites(call.sessionID, pause)) continue
+      if (taken) reportLater(taken)
+      return `The user has written, so the wait is over. Act on that first.\n${runOutline(run)}`
     }
   } catch (error) {
     if (taken) reportLater(taken)

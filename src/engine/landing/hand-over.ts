@@ -14,6 +14,7 @@ import { type Run, recalledTasks, type TaskState, tipOf } from "../../run/state.
 import { noteLanding } from "../../workspace/dependencies/landing.ts"
 import { holds } from "../../workspace/paths.ts"
 import { type Actor, abandon, record } from "../live.ts"
+import { awaitedAnswer, untilAnswered } from "../speaking.ts"
 import { lineWithout, notHandedOver } from "./line.ts"
 import { recordMoves } from "./moves.ts"
 
@@ -37,12 +38,13 @@ export async function handOver(actor: Actor): Promise<boolean> {
     await keepRanges(store, landings)
     if (!renewClaim(run.id)) abandon(live)
     live.takeRequests()
-    if (run.cancelled || recalledTasks(run).length > 0) stop.abort()
+    if (run.cancelled || recalledTasks(run).length > 0 || awaitedAnswer(live)) stop.abort()
     stop.signal.throwIfAborted()
     await carryOut(store, move, [{ type: "handed-over", tip: tipOf(line), landings }])
     return planned
   }
 
+  await untilAnswered(actor)
   let planned: HandOver
   try {
     planned = await withLock(place.checkout, () => retrying(move), stop.signal)

@@ -2,6 +2,7 @@ import finishedText from "../../../rules/tasks/finished.md" with { type: "text" 
 import { messageOf } from "../../base/errors.ts"
 import { fill } from "../../base/template.ts"
 import { isAbandoned, type LiveRun } from "../live.ts"
+import { unlessUserWrites } from "../speaking.ts"
 import { reportOf } from "./report.ts"
 import { progressLine } from "./summary.ts"
 
@@ -22,27 +23,34 @@ export function takeOver(runID: string, sessionID: string): LiveRun | undefined 
   return live
 }
 
-/** One message will bring the results. Under `opencode run` that is left to `collectPending`. */
+/** The message that asked for the run was taken back. */
+export function dropResults(runID: string): void {
+  for (const live of unreported) if (live.run.id === runID) unreported.delete(live)
+}
+
+/** One message will bring the results. Where that would come too late, or end the user's /redo, `collectPending` does. */
 export function reportLater(live: LiveRun): void {
   const { host } = live.app
   unreported.add(live)
-  if (host.headless) return
   live.done
     .then(async () => {
-      if (!unreported.has(live)) return
+      const { sessionID } = live.run
+      const { canRedo } = isAbandoned(live) ? {} : await host.session(sessionID)
+      if (host.headless || canRedo || !unreported.has(live)) return
       const report = await collect(live)
       if (isAbandoned(live)) return
       // After the user stopped a run, a model turn about it is the last thing they want.
-      if (live.run.cancelled)
-        await host.show(live.run.sessionID, `${live.run.id} was stopped: ${progressLine(live.run)}`)
-      else await host.send(live.run.sessionID, fill(finishedText, { report }))
+      if (live.run.cancelled) await host.show(sessionID, `${live.run.id} was stopped: ${progressLine(live.run)}`)
+      else await host.send(sessionID, fill(finishedText, { report }))
     })
     .catch((error) => host.log("error", `Could not send the results of ${live.run.id}: ${messageOf(error)}`))
 }
 
-/** Waits for all of a session's background runs, and gives the message that brings their results. */
-export async function collectPending(sessionID: string): Promise<string | undefined> {
-  const pending = [...unreported].filter((live) => live.run.sessionID === sessionID)
-  if (pending.length === 0) return undefined
-  return fill(finishedText, { report: (await Promise.all(pending.map(collect))).join("\n\n") })
+/** Gives the message that brings the results of a session's background runs: of those that have ended, unless it `waits`. */
+export async function collectPending(sessionID: string, waits: boolean): Promise<string | undefined> {
+  const pending = (): LiveRun[] => [...unreported].filter(({ run }) => run.sessionID === sessionID)
+  if (waits && !(await unlessUserWrites(sessionID, Promise.all(pending().map(({ done }) => done))))) return undefined
+  const ended = pending().filter(({ run }) => waits || (run.endedAt !== undefined && !run.cancelled))
+  if (ended.length === 0) return undefined
+  return fill(finishedText, { report: (await Promise.all(ended.map(collect))).join("\n\n") })
 }

@@ -1,7 +1,7 @@
 import type { Instance } from "./api.ts"
 import { textOf } from "./parts.ts"
 import { continuation, modelSwitch, queue, startTurn } from "./posts.ts"
-import { latestMessages, memoryOf, type Step } from "./sessions.ts"
+import { hasTypedSince, latestMessages, memoryOf, type Step } from "./sessions.ts"
 
 /**
  * `opencode run` exits at the first idle event, and the end of a text is the last thing the host waits for. It is the
@@ -41,5 +41,6 @@ async function offerIdle(
 ): Promise<string | undefined> {
   if (step.idleOffered) return undefined
   step.idleOffered = true
-  return (await offer.dispatch("idle", { sessionID, agent: step.agent, answer })).continuation
+  const isBehind = (): boolean => hasTypedSince(sessionID, step.askedAt)
+  return (await offer.dispatch("idle", { sessionID, agent: step.agent, answer, isBehind })).continuation
 }

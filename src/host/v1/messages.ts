@@ -55,6 +55,7 @@ async function runHooks(
   await compactionSettled(sessionID)
   const isTyped = origin ? origin.kind === "command" : parts.some((part) => !part.synthetic && !part.ignored)
   const fromUser = isTyped && !parentID
+  if (fromUser) memoryOf(sessionID).typedAt = message.time.created
   const named = selectionOf(message)
   if (
     !started &&

@@ -54,14 +54,14 @@ export function toast(api: Api, message: string, variant: string): Promise<void>
 
 /**
  * An idle session gets a message of its own. During a turn the TUI shows a toast, and other clients find the text
- * in the turn's message.
+ * in the turn's message. After an /undo there is only the toast, since a message would make that final.
  */
 export async function show(api: Api, sessionID: string, text: string, level: string): Promise<void> {
-  const { status, turn } = memoryOf(sessionID)
+  const { status, turn, info } = memoryOf(sessionID)
   const held = heldNotices(sessionID).parts
   const record = { ...forUser(text), synthetic: true }
   if (held) held.push(record)
   else if (status !== "idle" && turn) await savePart(api, placed(record, sessionID, turn.messageID))
-  else return queue(api, sessionID, notice(text))
+  else if (!info?.canRedo) return queue(api, sessionID, notice(text))
   await toast(api, text, level)
 }

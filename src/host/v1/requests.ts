@@ -8,7 +8,7 @@ import { cancelCompaction, compactionSettled, moveCompaction } from "./compactio
 import { originOf } from "./parts.ts"
 import { refusal } from "./refusal.ts"
 import { chooseTools } from "./sent-tools.ts"
-import { memoryOf, type Purpose, type TurnState } from "./sessions.ts"
+import { hasTypedSince, memoryOf, type Purpose, type TurnState } from "./sessions.ts"
 import { PURPOSE_HEADER, SESSION_HEADER } from "./transport.ts"
 
 type History = { info: any; parts: any[] }[]
@@ -66,7 +66,8 @@ export function requestHooks(instance: Instance): Hooks {
       if (purpose !== "agent") return
       if (turn && message.time.created >= turn.createdAt) memory.unanswered = false
 
-      const moment = await offer.dispatch("request", { sessionID, agent, model, options: {} })
+      const isBehind = (): boolean => hasTypedSince(sessionID, message.time.created)
+      const moment = await offer.dispatch("request", { sessionID, agent, model, isBehind, options: {} })
       if (moment.refusal) {
         const error = refusal(moment.refusal)
         if (turn) turn.refusal = error

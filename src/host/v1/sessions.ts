@@ -40,6 +40,8 @@ export type SessionMemory = {
   /** Aborts when the session goes idle. */
   working: AbortController
   turn?: TurnState
+  /** When the user's latest message was made, which is before it is stored. */
+  typedAt?: number
   /** A message that we added to a running turn has not reached a model yet. */
   unanswered?: boolean
   steps: Partial<Record<Purpose, Step>>
@@ -60,9 +62,21 @@ export const memoryOf = sessionState<SessionMemory>(() => ({
   steps: {},
 }))
 
-export function rememberInfo({ id, parentID, directory, permission, agent, model }: any): SessionInfo {
+export function hasTypedSince(sessionID: string, time: number): boolean {
+  return (memoryOf(sessionID).typedAt ?? 0) > time
+}
+
+export function rememberInfo({ id, parentID, directory, permission, agent, model, revert }: any): SessionInfo {
   const choice = model && toChoice({ ...model, modelID: model.id })
-  const info = { id, parentID, directory, rules: permission ?? [], agent, model: choice }
+  const info = {
+    id,
+    parentID,
+    directory,
+    rules: permission ?? [],
+    agent,
+    model: choice,
+    ...(revert && { canRedo: true }),
+  }
   memoryOf(id).info = info
   return info
 }

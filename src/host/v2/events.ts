@@ -12,6 +12,8 @@ const SESSION_EVENTS = [
   "session.execution.failed",
   "session.execution.interrupted",
   "session.compaction.ended",
+  "session.inbox.delivered",
+  "session.inbox.cancelled",
   "session.revert.staged",
   "session.deleted",
 ]
@@ -32,6 +34,8 @@ async function onSessionEvent(instance: Instance, type: string, data: any): Prom
   const { sessionID } = data
   askedChildren.get(sessionID)?.hear(type, data)
   if (type === "session.compaction.ended") onCompacted(instance, sessionID)
+  // The user may withdraw a message, and a summary may replace one before any request has held it.
+  if (type.startsWith("session.inbox.")) stateOf(sessionID).turn?.typed.delete(data.inboxID)
   if (type === "session.revert.staged") await onUndone(instance, sessionID, data.revert.messageID)
   if (type === "session.deleted") {
     forgetSession(sessionID)

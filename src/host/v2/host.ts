@@ -82,6 +82,7 @@ async function describeSession(ctx: Context, sessionID: string): Promise<Session
     parentID: session.parentID,
     directory: session.location.directory,
     ...(stateOf(sessionID).latest ?? (await currentSelection(ctx, session))),
+    ...(session.revert && { canRedo: true }),
     rules: (session.permissions ?? []).map(portRule),
   }
 }

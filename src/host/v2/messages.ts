@@ -19,7 +19,14 @@ export type Stamp = {
   answered?: boolean
 }
 
-type Incoming = { text: string; files?: Prompt["files"]; stamp?: Stamp; fromRun?: boolean }
+type Incoming = {
+  id?: string
+  isQueued?: boolean
+  text: string
+  files?: Prompt["files"]
+  stamp?: Stamp
+  fromRun?: boolean
+}
 
 export function registerMessages(instance: Instance): Promise<unknown> {
   const { ctx, offer } = instance
@@ -47,7 +54,13 @@ async function runCommand(instance: Instance, command: CommandOffer, call: any):
 async function onPrompt(instance: Instance, event: any): Promise<void> {
   const { ctx, offer } = instance
   const { sessionID, prompt } = event
-  const incoming: Incoming = { text: prompt.text, files: prompt.files, stamp: event.metadata?.[STAMP] }
+  const incoming: Incoming = {
+    id: event.messageID,
+    isQueued: event.delivery === "queue",
+    text: prompt.text,
+    files: prompt.files,
+    stamp: event.metadata?.[STAMP],
+  }
 
   if (isFromRun(ctx, prompt, event.metadata)) {
     instance.headless = true
@@ -84,6 +97,7 @@ export function receive(instance: Instance, sessionID: string, incoming: Incomin
     turn.hasInput = true
     const fromUser = !session.parentID && !incoming.stamp?.fromPlugin
     if (fromUser) instance.headless = incoming.fromRun ?? false
+    if (fromUser && incoming.id && !incoming.isQueued) turn.typed.add(incoming.id)
     state.hasHistory ??= await hasHistory(ctx, sessionID)
 
     const { agent, model, notes, hiddenTools, onlyTools, refusal } = await offer.dispatch("message", {
@@ -91,6 +105,7 @@ export function receive(instance: Instance, sessionID: string, incoming: Incomin
       isRoot: !session.parentID,
       fromUser,
       isFirst: !state.hasHistory,
+      isQueued: incoming.isQueued,
       text: incoming.text,
       attachments: incoming.files?.map(mediaType) ?? [],
       selected,

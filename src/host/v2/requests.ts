@@ -40,6 +40,7 @@ async function prepareAgentRequest(instance: Instance, request: any): Promise<st
   const turn = turnOf(ctx, sessionID)
   Object.assign(turn, { hasInput: false, isCompacting: false, headers: undefined })
   turn.runningTools.clear()
+  for (const { id } of request.messages) turn.typed.delete(id)
   if (turn.refusal !== undefined || isVirtual(offer, request.model)) return turn.refusal
   const state = stateOf(sessionID)
   askedChildren.get(sessionID)?.reportUsage(await ctx.session.get({ sessionID }), state.latest?.model?.model)
@@ -52,6 +53,7 @@ async function prepareAgentRequest(instance: Instance, request: any): Promise<st
     sessionID,
     agent,
     model,
+    isBehind: () => turn.typed.size > 0,
     temperature: request.options.temperature,
     options: {},
   })

@@ -32,6 +32,8 @@ export type TurnState = {
   refusal?: string
   /** A message has been accepted that no request has carried yet. */
   hasInput?: boolean
+  /** The ids of the user's messages that are on their way to the next request. */
+  typed: Set<string>
   isCompacting?: boolean
   /** The texts of our own messages. The host drops their metadata. */
   sent: Set<string>
@@ -49,7 +51,7 @@ export const stateOf = sessionState<SessionState>(() => ({ queue: Promise.resolv
 export function turnOf(ctx: Context, sessionID: string): TurnState {
   const state = stateOf(sessionID)
   state.owner = ctx
-  state.turn ??= { sent: new Set(), runningTools: new Set(), ended: new AbortController() }
+  state.turn ??= { sent: new Set(), typed: new Set(), runningTools: new Set(), ended: new AbortController() }
   return state.turn
 }
 

@@ -21,7 +21,8 @@ async function onIdle(instance: Instance, sessionID: string): Promise<void> {
     const entries: any[] = await ctx.session.context({ sessionID })
     const last = entries.findLast(({ type }) => type === "assistant")
     const agent = last?.agent ?? stateOf(sessionID).latest?.agent
-    const { continuation } = await offer.dispatch("idle", { sessionID, agent, answer: textOf(last?.content) })
+    const isBehind = (): boolean => Boolean(stateOf(sessionID).turn?.typed.size)
+    const { continuation } = await offer.dispatch("idle", { sessionID, agent, isBehind, answer: textOf(last?.content) })
     if (continuation !== undefined) return send(instance, sessionID, continuation)
   }
   // Done here as well as at the closing event, which `opencode run` does not wait for.
