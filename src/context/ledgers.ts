@@ -2,12 +2,15 @@ import { existsSync, lstatSync } from "node:fs"
 import { copyFile, mkdir, readdir, rm, stat, writeFile } from "node:fs/promises"
 import { basename, join } from "node:path"
 import pLimit from "p-limit"
+import { headOf } from "../base/clip.ts"
 import { plural } from "../base/format.ts"
 import type { Project } from "../base/project.ts"
+import { records } from "../journal/records.ts"
 import { cleanName, fileForName, nameOfFile } from "./ledger-names.ts"
 
 const VERSIONS_KEPT = 20
 const MAX_NAMED = 50
+const MAX_EXCERPT = 2000
 
 export type LedgerEntry = { name: string; path: string; modifiedAt: number }
 export type Ledger = LedgerEntry & { content: string }
@@ -35,9 +38,11 @@ export async function readLedger(entry: LedgerEntry): Promise<Ledger> {
   return { ...entry, content: await Bun.file(entry.path).text() }
 }
 
-export async function latestLedger(project: Project): Promise<Ledger | undefined> {
-  const [latest] = await listLedgers(project)
-  return latest && readLedger(latest)
+/** Another chat may save a newer ledger, or replace this one, so a chat keeps the start of what it knew. */
+export const ledgersOfChats = records<{ name: string; path: string; excerpt: string }>("ledger-of-chat/1")
+
+export function noteLedgerOf(sessionID: string, { name, path, content }: Omit<Ledger, "modifiedAt">): void {
+  ledgersOfChats.put(sessionID, { name: cleanName(name), path, excerpt: headOf(content, MAX_EXCERPT) })
 }
 
 export function findLedger(entries: LedgerEntry[], name: string): LedgerEntry | undefined {

@@ -2,10 +2,9 @@ import carriedOver from "../../rules/carried-over.md" with { type: "text" }
 import brief from "../../rules/compaction.md" with { type: "text" }
 import type { App } from "../app.ts"
 import { headOf } from "../base/clip.ts"
-import { messageOf } from "../base/errors.ts"
 import { boundText } from "../base/overflow.ts"
 import { fill } from "../base/template.ts"
-import { latestLedger } from "../context/ledgers.ts"
+import { ledgersOfChats } from "../context/ledgers.ts"
 import { wholeTask } from "../engine/attempt/briefs.ts"
 import { type LiveTask, liveRuns, taskOfSession } from "../engine/live.ts"
 import { activeModes, explainMode } from "../prompt/modes.ts"
@@ -38,7 +37,7 @@ export const sessionCompaction: Hook = {
           .map((mode) => explainMode(sessionID, mode))
           .join("\n"),
       },
-      { title: "Latest ledger", body: task ? "" : await ledgerExcerpt(app) },
+      { title: "The ledger that you last saved or loaded", body: task ? "" : ledgerExcerpt(sessionID) },
     ].filter(({ body }) => body)
     if (sections.length === 0) return
     return { notes: [...notes, appendSections(fill(carriedOver), sections, "markdown")] }
@@ -65,10 +64,7 @@ function describeTask(state: TaskState): string {
   return `- task ${state.task.id} (${state.task.agent}): ${taskStatus(state)}${session}`
 }
 
-/** An unreadable ledger must not cost the rest of the state. */
-function ledgerExcerpt(app: App): Promise<string> {
-  return latestLedger(app.project).then(
-    (ledger) => (ledger ? `"${ledger.name}", whole in ${ledger.path}:\n${headOf(ledger.content, MAX_EXCERPT)}` : ""),
-    (error) => `It could not be read: ${messageOf(error)}`,
-  )
+function ledgerExcerpt(sessionID: string): string {
+  const ledger = ledgersOfChats.get(sessionID)
+  return ledger ? `"${ledger.name}", from ${ledger.path}:\n${ledger.excerpt}` : ""
 }

@@ -1,5 +1,13 @@
 import { z } from "zod"
-import { ageOf, findLedger, listLedgers, namesOf, readLedger } from "../context/ledgers.ts"
+import {
+  ageOf,
+  findLedger,
+  ledgersOfChats,
+  listLedgers,
+  namesOf,
+  noteLedgerOf,
+  readLedger,
+} from "../context/ledgers.ts"
 import { taskOfSession } from "../engine/live.ts"
 import { defineTool } from "./tool.ts"
 
@@ -13,15 +21,18 @@ export const ledgerLoad = defineTool({
   forChildren: true,
   // Every task has it, so that the tools of siblings do not differ with their briefs.
   wanted: (said, _app, sessionID) => taskOfSession(sessionID) !== undefined || TOPICS.test(said),
-  async run({ name = "" }, _call, app) {
+  async run({ name = "" }, call, app) {
     const entries = await listLedgers(app.project)
     const wanted = name.trim()
     const entry = wanted
       ? (findLedger(entries, wanted) ?? findLedger(entries, wanted.replace(/\.md$/, "")))
-      : entries[0]
+      : (findLedger(entries, ledgersOfChats.get(call.sessionID)?.name ?? "") ?? entries[0])
     if (!entry && !wanted) return "No ledger has been saved in this project."
     if (!entry) throw new Error(`There is no ledger ${JSON.stringify(wanted)}. Ledgers: ${namesOf(entries)}.`)
-    const others = !wanted && entries.length > 1 ? ` Others: ${namesOf(entries.slice(1))}.` : ""
-    return `Ledger ${JSON.stringify(entry.name)}, saved ${ageOf(entry)}.${others}\n\n${(await readLedger(entry)).content}`
+    const others =
+      !wanted && entries.length > 1 ? ` Others: ${namesOf(entries.filter((other) => other !== entry))}.` : ""
+    const ledger = await readLedger(entry)
+    noteLedgerOf(call.sessionID, ledger)
+    return `Ledger ${JSON.stringify(entry.name)}, saved ${ageOf(entry)}.${others}\n\n${ledger.content}`
   },
 })

@@ -7,7 +7,7 @@ import { join } from "node:path"
 import { configFolder, dataFolder, packagePath } from "../../src/base/paths.ts"
 import { findProject } from "../../src/base/project.ts"
 import { loadSettings } from "../../src/config/load.ts"
-import { latestLedger } from "../../src/context/ledgers.ts"
+import { listLedgers, readLedger } from "../../src/context/ledgers.ts"
 import { runOutline } from "../../src/engine/report/summary.ts"
 import { features } from "../../src/features/all.ts"
 import { configWarnings } from "../../src/features/config-warnings.ts"
@@ -113,7 +113,7 @@ test("a version 1 config, with every key, gets no warning", async () => {
 test("a version 1 ledger gives back its name and text", async () => {
   const folder = scratchFolder()
   cpSync(sample("ledgers-v1"), join(folder, ".opencode", "ledgers"), { recursive: true })
-  expect(await latestLedger(findProject(folder))).toMatchObject({
+  expect(await readLedger((await listLedgers(findProject(folder)))[0])).toMatchObject({
     name: "auth/設計: v2",
     content: "# Auth\n\nTokens expire after 一時間.\n",
   })

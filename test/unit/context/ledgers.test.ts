@@ -4,7 +4,7 @@ import { dirname } from "node:path"
 import fc from "fast-check"
 import { handoff } from "../../../src/commands/handoff.ts"
 import { cleanName, fileForName, nameOfFile } from "../../../src/context/ledger-names.ts"
-import { latestLedger, saveLedger } from "../../../src/context/ledgers.ts"
+import { listLedgers, readLedger, saveLedger } from "../../../src/context/ledgers.ts"
 import { ledgerNotice } from "../../../src/hooks/ledger-notice.ts"
 import { ledgerLoad } from "../../../src/tools/ledger-load.ts"
 import { ledgerSave } from "../../../src/tools/ledger-save.ts"
@@ -58,7 +58,7 @@ test("the last twenty replaced versions stay recoverable, out of git's sight", a
   const previous = saves.at(-1)?.previous as string
   expect(readFileSync(previous, "utf8")).toBe("version 23")
   expect(readdirSync(dirname(previous))).toHaveLength(20)
-  expect((await latestLedger(space.app.project))?.content).toBe("version 24")
+  expect((await readLedger((await listLedgers(space.app.project))[0])).content).toBe("version 24")
   expect(space.git("status", "--porcelain", "-uall").stdout.toString()).toBe(`?? ${FOLDER}/plan.md\n`)
 })
 
