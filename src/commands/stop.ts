@@ -1,5 +1,6 @@
 import { cancel, findRun } from "../engine/control.ts"
 import { cancelRun, liveRuns } from "../engine/live.ts"
+import { rememberTodos } from "../prompt/todos.ts"
 import { cancelParking, waitingWork } from "../routing/parking.ts"
 import type { Command } from "./command.ts"
 
@@ -7,11 +8,16 @@ export const stopCommand: Command = {
   name: "stop",
   description: "Stop all agents and loops, or one run: /stop [id]",
   async run(id, sessionID, { project, host }) {
-    if (id) return { show: await cancel(findRun(project, id)) }
+    if (id) {
+      const run = findRun(project, id)
+      if (!run.endedAt) rememberTodos(run.sessionID, [])
+      return { show: await cancel(run) }
+    }
     const running = liveRuns().filter(({ app }) => app.project.repository === project.repository)
     // The sessions go first, or their models would get the cancelled results and carry on.
     const sessions = new Set([sessionID, ...running.filter((live) => !live.parent).map(({ run }) => run.sessionID)])
     await Promise.allSettled([...sessions].map((session) => host.abort(session)))
+    for (const session of sessions) rememberTodos(session, [])
     for (const live of running) cancelRun(live, "stopped by the user")
     const parked = waitingWork().filter(({ directory }) => directory === project.directory)
     for (const work of parked) cancelParking(work.sessionID)

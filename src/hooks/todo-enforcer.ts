@@ -12,27 +12,23 @@ import type { Hook } from "./hook.ts"
 const PLANNERS = ["plan", "spec"]
 
 /** Since the user last wrote. */
-const progress = sessionState(() => ({ reminders: 0, stopped: false }))
+const progress = sessionState(() => ({ reminders: 0 }))
 
 export const todoEnforcer: Hook = {
   name: "todo-enforcer",
   message({ sessionID, fromUser }) {
-    if (fromUser) Object.assign(progress(sessionID), { reminders: 0, stopped: false })
-    return undefined
-  },
-  aborted({ sessionID }) {
-    progress(sessionID).stopped = true
+    if (fromUser) progress(sessionID).reminders = 0
     return undefined
   },
   async idle({ sessionID, agent, answer, continuation }, app) {
     const state = progress(sessionID)
     const limit = app.config().todo_enforcer.maxEnforcements
-    if (state.stopped || state.reminders >= limit || PLANNERS.includes(agent)) return
+    if (state.reminders >= limit || PLANNERS.includes(agent)) return
     if (continuation !== undefined || liveRuns(sessionID).length > 0 || isParked(sessionID)) return
     const todos = openTodos(sessionID)
     if (!todos) return
     const { awaitsUser } = await import("../prompt/awaits-user.ts")
-    if (awaitsUser(answer) || !(await mayEdit(app.host, sessionID, agent)) || state.stopped) return
+    if (awaitsUser(answer) || !(await mayEdit(app.host, sessionID, agent)) || !openTodos(sessionID)) return
     state.reminders += 1
     return { continuation: fill(reminder, { todos, count: state.reminders, limit }) }
   },

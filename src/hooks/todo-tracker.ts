@@ -8,9 +8,11 @@ export const todoTracker: Hook = {
     if (tool === "todowrite") rememberTodos(sessionID, input.todos)
     return undefined
   },
-  // A reminder would have the agent redo what the user took back.
-  undone({ sessionID }) {
-    rememberTodos(sessionID, [])
-    return undefined
-  },
+  aborted: forgetTodos,
+  undone: forgetTodos,
+}
+
+/** A reminder would have the agent go on with what the user stopped or took back. */
+function forgetTodos({ sessionID }: { sessionID: string }): undefined {
+  rememberTodos(sessionID, [])
 }

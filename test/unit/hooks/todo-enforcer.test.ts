@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
 import { startInProcess } from "../../../harness/memory/in-process.ts"
+import { stopCommand } from "../../../src/commands/stop.ts"
 import { rememberTodos } from "../../../src/prompt/todos.ts"
 import { cancelParking, parkedWork, parkingKey } from "../../../src/routing/parking.ts"
 import { scratchFolder } from "../../scratch.ts"
@@ -95,11 +96,14 @@ test("leaves another hook's continuation alone", async () => {
   expect(await continuation({ continuation: "Results" })).toBe("Results")
 })
 
-test("after an abort, a message from the plugin does not start the reminders again", async () => {
+test.each(["Esc", "/stop"])("after %s the todos get no reminder until the agent writes them again", async (how) => {
   const session = sessionWithTodos()
-  await session.at("aborted")
+  await (how === "Esc" ? session.at("aborted") : stopCommand.run("", session.sessionID, session.app))
   await session.say("Results", { fromUser: false })
   expect(await continuation({}, session)).toBeUndefined()
-  await session.say("Go on")
-  expect(await continuation({}, session)).toContain("1 of 5")
+  await session.say("Forget that job")
+  expect(await continuation({}, session)).toBeUndefined()
+  const input = { todos: [{ content: "Other work", status: "pending" }] }
+  await session.at("afterTool", { tool: "todowrite", input, reads: [], writes: [], output: "" })
+  expect(await continuation({}, session)).toContain("Other work")
 })
