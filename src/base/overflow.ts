@@ -8,7 +8,7 @@ const KEEP_MS = 7 * 24 * 60 * 60 * 1000
 
 let pruned: Promise<void> | undefined
 
-/** Holds the whole of outputs that were cut. Agents may read it without a permission prompt. */
+/** Holds the whole of outputs that were cut, and copies of attachments. Agents may read it without a permission prompt. */
 export function overflowFolder(): string {
   return dataFolder("output")
 }
@@ -22,19 +22,19 @@ export async function boundText(text: string, limit: number): Promise<string> {
 
 /** Saves a text that is too long to show, and says where. */
 export function keepWhole(text: string): Promise<string> {
-  return saveWhole(text).then(
+  return keepFile(text, "txt").then(
     (path) => `The whole text is in ${path}`,
     (error) => `The whole text could not be saved: ${messageOf(error)}`,
   )
 }
 
-async function saveWhole(text: string): Promise<string> {
+export async function keepFile(content: string | Uint8Array, ending: string): Promise<string> {
   const folder = overflowFolder()
   await mkdir(folder, { recursive: true, mode: 0o700 })
   pruned ??= prune(folder)
   await pruned
-  const path = join(folder, `${Bun.hash(text).toString(36)}.txt`)
-  await writeFile(path, text, { mode: 0o600 })
+  const path = join(folder, `${Bun.hash(content).toString(36)}.${ending}`)
+  await writeFile(path, content, { mode: 0o600 })
   return path
 }
 

@@ -1,4 +1,5 @@
 import { handoff } from "../commands/handoff.ts"
+import { attachmentPaths } from "../hooks/attachment-paths.ts"
 import { commentChecker } from "../hooks/comment-checker.ts"
 import { ledgerNotice } from "../hooks/ledger-notice.ts"
 import { tokenTruncation } from "../hooks/token-truncation.ts"
@@ -10,6 +11,6 @@ import type { Feature } from "./feature.ts"
 
 export const context: Feature = {
   tools: [ledgerSave, ledgerLoad, batchRead, astSearch],
-  hooks: [ledgerNotice, tokenTruncation, commentChecker],
+  hooks: [ledgerNotice, attachmentPaths, tokenTruncation, commentChecker],
   commands: [handoff],
 }

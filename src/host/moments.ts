@@ -16,8 +16,7 @@ export type Moments = {
     readonly isQueued?: boolean
     /** What was typed, without the text of attached files. */
     readonly text: string
-    /** Media types of the attachments. */
-    readonly attachments: string[]
+    readonly attachments: Attachment[]
     /** The session's own choice, before any hook changed it. */
     readonly selected: { agent: string; model?: ModelChoice }
     agent: string
@@ -147,6 +146,9 @@ export type Moments = {
     toast?: string
   }
 }
+
+/** `type` is a media type. */
+export type Attachment = { type: string; url: string }
 
 export type Section = { title: string; body: string }
 

@@ -93,7 +93,11 @@ async function ownDemand(app: App, message: Message): Promise<Demand> {
   const config = app.config()
   const slot = slotOf(sessionID)
   const facts = await agentFacts(app, agent)
-  const fresh = needsOf(agent, text, attachments)
+  const fresh = needsOf(
+    agent,
+    text,
+    attachments.map(({ type }) => type),
+  )
   const needs = {
     ...fresh,
     tokens: fresh.tokens + ((await slot.tokens) ?? 0),

@@ -164,6 +164,45 @@ allHosts("prompts", (host, { policy, real }) => {
     expect(fullTexts(last())).toBe(1)
   })
 
+  real("a pasted image reaches multimodal-looker by a path that it may read", async () => {
+    const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+    const pathIn = (text: string) => /\S+\.png/.exec(text)?.[0]
+    const eyes = await host.sandbox({
+      models: {
+        "a/main": { ...defaultModels["a/main"], extra: { modalities: { input: ["text", "image"], output: ["text"] } } },
+      },
+    })
+    eyes.model.script(({ parentID, firstUser }) =>
+      eyes.model.requests.length > 2 ? "Red." : parentID ? read(pathIn(firstUser)) : spawn("multimodal-looker"),
+    )
+    const server = await eyes.serve()
+    const session = await server.session()
+    const [text, url] = ["What is this?", `data:image/png;base64,${png}`]
+    const parts = [
+      { type: "text", text },
+      { type: "file", mime: "image/png", url },
+    ]
+    if (host.version === 1) await server.api("POST", `/session/${session.id}/message`, { parts })
+    else await server.api("POST", `/api/session/${session.id}/prompt`, { text, files: [{ uri: url }], agents: [] })
+    await session.idle()
+    const [own, looker, seeing] = eyes.model.requests
+    expect(pathIn(looker.firstUser)).toBe(pathIn(own.firstUser))
+    expect(JSON.stringify(seeing.body)).toContain(png)
+  })
+
+  if (host.version === 1)
+    real("@oracle names the tool that the agent has", async () => {
+      app.model.script(() => "ok")
+      const parts = [
+        { type: "text", text: "@oracle why?" },
+        { type: "agent", name: "oracle" },
+      ]
+      for (const agent of ["sisyphus", "build"])
+        await app.api("POST", `/session/${(await app.session()).id}/message`, { agent, parts })
+      const orders = app.model.requests.map(({ lastUser }) => lastUser.match(/spawn_agent|task tool/g))
+      expect(orders).toEqual([["spawn_agent"], ["task tool"]])
+    })
+
   real("a keyword in an attached file starts no mode", async () => {
     app.model.script(() => "ok")
     app.write({ "notes.txt": "ulw attached\n" })
@@ -220,8 +259,8 @@ allHosts("prompts", (host, { policy, real }) => {
     await session.idle()
     await session.prompt("look", { agent: "plan" })
     expect(app.model.requests.map(isReminder)).toEqual([false, false, false])
-    await session.prompt("go on", { agent: "sisyphus" })
-    expect(isReminder(last())).toBe(true)
+    await session.prompt("forget that job", { agent: "sisyphus" })
+    expect(isReminder(last())).toBe(false)
   })
 
   test("no reminder answers a request for leave, or follows an agent that plans or cannot edit", async () => {
@@ -245,7 +284,11 @@ allHosts("prompts", (host, { policy, real }) => {
   })
 
   policy("a summary of one word loses no todo, mode, loop or ledger, and a live loop gets no reminder", async () => {
-    const steps = [todos("pending"), call("ralph_loop", { prompt: "Sand the door", background: true })]
+    const steps = [
+      todos("pending"),
+      call("ralph_loop", { prompt: "Sand the door", background: true }),
+      call("ledger_load"),
+    ]
     app.model.script(({ parentID, lastUser, results }) =>
       parentID ? { hang: true } : (lastUser.includes("ulw start") && steps[results.length]) || "Waiting.",
     )

@@ -1,4 +1,5 @@
 import approvalText from "../../../rules/tasks/approval.md" with { type: "text" }
+import attachedText from "../../../rules/tasks/attached.md" with { type: "text" }
 import blockedText from "../../../rules/tasks/blocked.md" with { type: "text" }
 import checkText from "../../../rules/tasks/check.md" with { type: "text" }
 import continueText from "../../../rules/tasks/continue.md" with { type: "text" }
@@ -19,6 +20,7 @@ import { headOf, tailOf } from "../../base/clip.ts"
 import { boundText } from "../../base/overflow.ts"
 import { fairShares } from "../../base/share.ts"
 import { fill } from "../../base/template.ts"
+import { latestAttachments } from "../../prompt/attachments.ts"
 import { fenceOutput } from "../../prompt/sanitizer.ts"
 import type { CheckResult } from "../../run/events.ts"
 import type { Check } from "../../run/task.ts"
@@ -77,7 +79,9 @@ export async function wholeTask(task: LiveTask, directory: string): Promise<stri
   ]
   const wayOut =
     bounds.length > 0 || checks.some(({ kind }) => kind !== "schema" && kind !== "approval") ? [fill(blockedText)] : []
-  return [await promptWithNeeds(task), ...place, ...bounds, ...checks.flatMap(describeCheck), ...wayOut]
+  const paths = task.state.task.agent === "multimodal-looker" ? latestAttachments(task.live.caller.rootID) : []
+  const attached = paths.length > 0 ? [fill(attachedText, { paths: paths.join(", ") })] : []
+  return [await promptWithNeeds(task), ...attached, ...place, ...bounds, ...checks.flatMap(describeCheck), ...wayOut]
 }
 
 export async function promptWithNeeds({ live, state }: LiveTask): Promise<string> {

@@ -1,6 +1,7 @@
 import { preventAdoption, storedModel, withoutAdopted } from "./adoption.ts"
 import { type Instance, logFailure, toChoice, toHostModel } from "./api.ts"
 import { compactionSettled } from "./compaction.ts"
+import { redirectMentions } from "./mentions.ts"
 import { forModel, originOf, placed, type TextPart, textOf } from "./parts.ts"
 import { heldNotices, notice, promptBody, toast } from "./posts.ts"
 import { refusal } from "./refusal.ts"
@@ -45,10 +46,11 @@ function backdate({ message, parts }: Draft, turn: TurnState): void {
 }
 
 async function runHooks(
-  { api, host, offer }: Instance,
+  instance: Instance,
   sender: Sender,
   { message, parts }: Draft,
 ): Promise<Omit<TurnState, "messageID" | "createdAt">> {
+  const { api, host, offer } = instance
   const { sessionID } = sender
   const origin = originOf(parts)
   const [{ parentID }, started] = await Promise.all([host.session(sessionID), hasStarted(api, sessionID)])
@@ -77,7 +79,7 @@ async function runHooks(
     fromUser,
     isFirst: !started,
     text: origin && !isTyped ? parts[0].text : textOf(parts),
-    attachments: parts.flatMap((part) => (part.type === "file" ? part.mime : [])),
+    attachments: parts.flatMap((part) => (part.type === "file" ? { type: part.mime, url: part.url } : [])),
     selected,
     agent: (origin?.kind === "command" && origin.agent) || (carried ?? selected).agent,
     model: (carried ?? selected).model,
@@ -89,6 +91,7 @@ async function runHooks(
   parts.push(...[...moment.notes.map(forModel), ...notices].map((part) => placed(part, sessionID, message.id)))
 
   const { agent, model = selected.model, hiddenTools, onlyTools } = moment
+  await redirectMentions(instance, agent, parts).catch(logFailure(host, "redirect a mention"))
   if (fromUser && !started) {
     const stored = { agent, model: storedModel(selected.model, model) }
     await preventAdoption(api, sessionID, selected, stored).catch(logFailure(host, "keep the TUI's choice"))

@@ -107,7 +107,7 @@ export function receive(instance: Instance, sessionID: string, incoming: Incomin
       isFirst: !state.hasHistory,
       isQueued: incoming.isQueued,
       text: incoming.text,
-      attachments: incoming.files?.map(mediaType) ?? [],
+      attachments: incoming.files?.map((file) => ({ type: mediaType(file), url: file.uri })) ?? [],
       selected,
       agent: incoming.stamp?.agent ?? selected.agent,
       model: selected.model,
