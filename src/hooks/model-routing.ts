@@ -68,12 +68,12 @@ export const modelRouting: Hook = {
   },
 
   /** Only a refused request makes `opencode run` exit with a failure, so one more step is asked for and refused. */
-  async idle({ sessionID, continuation }, app) {
+  async idle({ sessionID, continuation, isBehind }, app) {
     if (!app.host.headless || continuation) return undefined
     const parked = waitingWork(sessionID).find(({ runID }) => runID)
     if (!parked) return undefined
-    const results = await collectPending(sessionID)
-    if (results) return { continuation: results }
+    const results = await collectPending(sessionID, true)
+    if (results || isBehind?.()) return { continuation: results }
     const error = `Tasks of ${parked.runID} are parked and unfinished. The limit resets at ${describeTime(parked.until)}.`
     slotOf(sessionID).closingError = error
     return { continuation: error }

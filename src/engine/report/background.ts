@@ -2,7 +2,7 @@ import finishedText from "../../../rules/tasks/finished.md" with { type: "text" 
 import { messageOf } from "../../base/errors.ts"
 import { fill } from "../../base/template.ts"
 import { isAbandoned, type LiveRun } from "../live.ts"
-import { unlessUserWrites } from "../speaking.ts"
+import { noteWanted, unlessUserWrites } from "../speaking.ts"
 import { reportOf } from "./report.ts"
 import { progressLine } from "./summary.ts"
 
@@ -49,6 +49,7 @@ export function reportLater(live: LiveRun): void {
 /** Gives the message that brings the results of a session's background runs: of those that have ended, unless it `waits`. */
 export async function collectPending(sessionID: string, waits: boolean): Promise<string | undefined> {
   const pending = (): LiveRun[] => [...unreported].filter(({ run }) => run.sessionID === sessionID)
+  if (waits) for (const live of pending()) noteWanted(live)
   if (waits && !(await unlessUserWrites(sessionID, Promise.all(pending().map(({ done }) => done))))) return undefined
   const ended = pending().filter(({ run }) => waits || (run.endedAt !== undefined && !run.cancelled))
   if (ended.length === 0) return undefined
