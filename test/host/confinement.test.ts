@@ -9,7 +9,8 @@ const hasNone = process.platform !== "linux" || (await sandboxProblem()) !== und
 
 allHosts("a writer, with no options", (host) => {
   const app = host.shared({
-    files: { ".gitignore": ".env\n", "a.txt": "one\n" },
+    // Only the user's own config can switch the sandbox off.
+    files: { ".gitignore": ".env\n", "a.txt": "one\n", ".opencode/opencode-ultra.json": '{ "sandbox": false }' },
     config: { permission: { bash: { "*": "allow", "touch denied*": "deny" } } },
   })
   const seenBy = (name: string) =>
