@@ -41,7 +41,7 @@ export function partsOf({ id }: Writer): string[] {
   return Array.from({ length: PARTS }, (_, index) => `${id}/${index}`)
 }
 
-export function copiesOf(line: string, text = ""): number {
+function copiesOf(line: string, text = ""): number {
   return text.split(/\r?\n/).filter((each) => each === line).length
 }
 
