@@ -19,6 +19,8 @@ export function watchPhases(stage: Stage, enter: (phase: Phase) => void): Watch 
   const entries: Entry[] = []
   const events = (): Entry[] => {
     for (const entry of journal.read()) {
+      // A hand-over notes in earlier runs that their work is outdated.
+      if (entry.type === "outdated") continue
       entries.push(entry)
       const phase = phaseOf(entry)
       if (phase) queueMicrotask(() => enter(phase))

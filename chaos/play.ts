@@ -91,6 +91,8 @@ async function runToTheEnd(state: Play): Promise<Pick<Story, "run" | "arrived">>
     const id = thrower.events()[0]?.run
     if (!id) throw new Error(`No run started: ${reports.at(-1)?.text}`)
     const run = await atRest(stage, id)
+    // A full disk kept a move from being taken back, and the user was told. Without --yes, this only ends that move.
+    if (run.tasks.some(({ detail }) => detail?.includes("changed in part"))) await command(stage, "undo", id).ended
     const { arrived } = run.status === "running" ? { arrived: [] } : look(state)
     const hadNoFault = thrower.thrown.length === thrownBefore
     const isDone = (hadNoFault && state.isCalm) || (run.status === "succeeded" && !turn.cutBy)
