@@ -28,16 +28,27 @@ export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Pr
   await settle(shelf)
   await mkdir(dirname(pendingFile(shelf.folder)), { recursive: true })
   await writeFileAtomic(pendingFile(shelf.folder), JSON.stringify({ ...move, events }))
-  try {
+  let hasBegun = false
+  async function make(): Promise<void> {
     await using staged = await stage(shelf, edits)
     const change = async (): Promise<void> => {
+      // A save since the plan is best found while there is nothing to take back.
+      for (const { path, from } of edits)
+        if (from && !isSameContent(await contentOf(join(shelf.checkout, path)), from))
+          throw new Outdated(`${path} keeps changing.`)
+      hasBegun = true
       // The index needs room on the disk, and so would taking the files back.
       if (index) await moveIndex(shelf.checkout, index)
       await staged.replace()
     }
     await (branch ? moveBranch(shelf.checkout, branch, change) : change())
+  }
+  try {
+    // The record outlasts the staging folder, so that a kill cannot leave that behind.
+    await make()
     await finish(shelf)
   } catch (error) {
+    if (!hasBegun) await rm(pendingFile(shelf.folder))
     const stands = await settle(shelf).catch(() => {
       throw new HalfMoved(error)
     })
