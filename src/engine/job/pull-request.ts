@@ -65,7 +65,8 @@ export async function commitJob(
 async function commitsOf(store: Store, from: string, pieces: JobPiece[]): Promise<string> {
   const [merger, recent] = await Promise.all([mergerOn(store, from), recentSubjects(store.checkout)])
   let tip = from
-  for (const [{ task, report }, own] of Map.groupBy(pieces, ({ state }) => state)) {
+  const groups = [...Map.groupBy(pieces, ({ state }) => state)]
+  for (const [index, [{ task, report }, own]] of groups.entries()) {
     for (const { differences } of own) {
       const { conflicts } = await merger.add({ differences })
       if (conflicts.length > 0)
@@ -73,6 +74,8 @@ async function commitsOf(store: Store, from: string, pieces: JobPiece[]): Promis
           `The work of ${task.id} builds on changes in ${listed(conflicts)} that are no part of the job, so it cannot be committed without them.`,
         )
     }
+    // Edits that the user corrected before the agent had answered belong with that correction.
+    if (!report && [own, groups[index + 1]?.[1]].every((each) => each?.[0]?.run.kind === "turn")) continue
     const tree = await merger.tree()
     const files = pathsOf(await store.differences(tip, tree))
     const authorship = { answer: report, description: task.description, prompt: withoutKeyword(task.prompt), files }
