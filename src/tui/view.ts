@@ -125,7 +125,9 @@ function runBlock(followed: FollowedRun, snapshot: Snapshot): Line[] {
   const shown = mostPressing(rows, SIDEBAR_TASKS)
   const isInterrupted = !followed.isRunning && followed.run.endedAt === undefined
   return [
-    ...(followed.run.subject?.isForPublishing ? [] : [wrapped(`Spent ${spending([followed.run])}`, "muted")]),
+    ...(followed.run.subject && followed.run.budget.usd === 0
+      ? []
+      : [wrapped(`Spent ${spending([followed.run])}`, "muted")]),
     wrapped(isInterrupted ? 'Interrupted: say "resume"' : tally([followed.run]), "muted"),
     ...gateNotes(followed.run).map(({ text, tone }) => wrapped(cut(text, NOTE_COLUMNS), NOTE_TONES[tone])),
     ...shown.flatMap((row) => taskBlock(row, rows)),
