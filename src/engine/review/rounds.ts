@@ -1,6 +1,8 @@
 // The review's part in the gate: asks for it, and sees each finding through to its end.
 import mendText from "../../../rules/review/mend.md" with { type: "text" }
 import proofText from "../../../rules/review/proof.md" with { type: "text" }
+import testArrivesText from "../../../rules/review/test-arrives.md" with { type: "text" }
+import testElsewhereText from "../../../rules/review/test-elsewhere.md" with { type: "text" }
 import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
 import type { Store } from "../../git/store.ts"
@@ -197,7 +199,7 @@ async function testChangesOf(store: Store, judged: Judged, states: TaskState[]):
   return Object.fromEntries(doubted.map((each) => [each.id, hashOf(each)]))
 }
 
-function complaintOf({ reviewer }: Run, findings: Finding[], indexes: number[]): CheckResult {
+function complaintOf({ reviewer, tasks }: Run, findings: Finding[], indexes: number[]): CheckResult {
   const texts = indexes.map((index) => {
     const { claim, proof, kind } = findings[index] as Finding
     if (!proof) return `Finding ${index + 1}, the reviewer's opinion: ${claim}`
@@ -211,10 +213,14 @@ function complaintOf({ reviewer }: Run, findings: Finding[], indexes: number[]):
       patch: proof.patch,
     })
   })
+  const isInPlace = indexes.some((index) => {
+    const { proof, task = "" } = findings[index] as Finding
+    return proof && tasks.get(task)?.task.inPlace
+  })
   return {
     name: `${REVIEW_BY}${reviewer}, of the run`,
     passed: false,
     output: texts.join("\n\n"),
-    advice: fill(mendText),
+    advice: fill(mendText, { test: fill(isInPlace ? testElsewhereText : testArrivesText) }),
   }
 }
