@@ -61,6 +61,8 @@ allHosts("a job", (host, { policy }) => {
     expect(app.read("lib.js")).toBe(LIB.replace("// end", "exports.three = 3"))
     const complaint = app.model.requests.find(({ lastUser }) => lastUser.includes("are not finished"))
     expect(complaint.lastUser).toContain("one === 1")
+    const finding = app.model.requests.find(({ lastUser }) => lastUser.includes("Finding 1"))
+    expect(finding.lastUser).toContain("The reviewer's test is not in your files")
   })
 
   policy("it goes back twice at most, and never for what only the user changed", async () => {
@@ -87,7 +89,7 @@ allHosts("a job", (host, { policy }) => {
 
   test("a correction before the first edit keeps the turn under ultrawork, and the next message does not", async () => {
     const corrected = Promise.withResolvers()
-    const { app, session, texts } = await chat({
+    const { app, session, texts, command } = await chat({
       "add two": () => corrected.promise.then(() => read("lib.js")),
       "no, three": steps(addThree),
     })
@@ -101,6 +103,7 @@ allHosts("a job", (host, { policy }) => {
     expect(app.model.requests.at(-1).effort).toBe("max")
     await session.prompt("thanks")
     expect(app.model.requests.at(-1).effort).not.toBe("max")
+    expect(await command("pr", "--no-push")).toContain("- add two Then: no, three")
   })
 
   policy("without ultrawork nothing runs, and a small job takes no extra request", async () => {

@@ -2,7 +2,7 @@ import { expect } from "bun:test"
 import { startCli } from "../../harness/cli.ts"
 import { allHosts, shell, until, write } from "../../harness/index.ts"
 import { writeFiles } from "../scratch.ts"
-import { answerTo, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
+import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
 const testOf = (body: string) =>
   `require("node:test")("${body}", () => require("assert")(require("../lib.js").${body}))\n`
@@ -46,6 +46,24 @@ allHosts("review", (host, { real, policy }) => {
     )
     app.git("add", "--all")
     app.git("commit", "--message=Double")
+  })
+
+  policy("the reviewer hears what the user and the task were told during the run", async () => {
+    const steered = Promise.withResolvers()
+    scriptTeam(app, {
+      Review: () => "APPROVE",
+      api: (request) => steered.promise.then(() => steps([write("triple.js", "3\n")])(request)),
+    })
+    const session = await app.session()
+    await answerTo(session, `Add thrice(). ${spawnOrder([{ id: "api" }], { background: true })}`)
+    const steer = order("agent_runs", { action: "steer", task: "api", message: "Call it triple." })
+    await answerTo(session, `No, triple(). ${steer}`)
+    steered.resolve()
+    const { firstUser } = await until(() => requestsOf(app, "Review")[0])
+    expect(firstUser).toMatch(/Add thrice\(\)[\s\S]*No, triple\(\)[\s\S]*later told: Call it triple/)
+    await until(() => app.model.requests.some(({ lastUser }) => lastUser.includes("Review by momus")))
+    app.git("add", "--all")
+    app.git("commit", "--message=Triple")
   })
 
   const breakByHand = () => {

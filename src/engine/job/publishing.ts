@@ -108,7 +108,10 @@ async function targetOf(checkout: string, from: string): Promise<{ remote: strin
 
 function descriptionOf(job: Run[], judged: Run): string {
   const present = job.filter((run) => presentIn(run).length > 0)
-  const requests = new Set(present.map(({ message, title }) => withoutKeyword(message?.text ?? title)))
+  const requests = [...new Set(present.map(({ message, title }) => withoutKeyword(message?.text ?? title)))].filter(
+    // A correction repeats the message that it corrects.
+    (text, index, all) => !all[index + 1]?.startsWith(`${text}\n`),
+  )
   const reviews = present.flatMap(({ reviewer = "", review }) => reviewNotes(reviewer, review).map(({ text }) => text))
   const unreviewed = present.filter(({ review }) => !review.readings.some(({ verdict }) => verdict))
   const files = new Set(
@@ -118,7 +121,7 @@ function descriptionOf(job: Run[], judged: Run): string {
   )
   const rest = files.size > 0 ? [`Changed without a review: ${[...files].join(", ")}.`] : []
   const list = (lines: string[]): string => lines.map((line) => `- ${plainMarkdown(oneLine(line))}`).join("\n")
-  const sections = { Request: [...requests], Tests: gateLines(judged), Review: [...reviews, ...rest] }
+  const sections = { Request: requests, Tests: gateLines(judged), Review: [...reviews, ...rest] }
   return headOf(
     Object.entries(sections)
       .map(([name, lines]) => `## ${name}\n\n${list(lines)}`)

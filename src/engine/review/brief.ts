@@ -13,9 +13,11 @@ import { fenceOutput } from "../../prompt/sanitizer.ts"
 import { findingLine, type ReviewRequest } from "../../run/review.ts"
 import { countedTasks, type Run, type TaskState } from "../../run/state.ts"
 import type { Range } from "../../run/task.ts"
+import { usersWordsIn } from "../users-words.ts"
 
 const MAX_DIFF = 60_000
 const MAX_PROMPTS = 12_000
+const MAX_STEERING = 1000
 const MAX_TASKS = 40
 
 /** `unread` are the changed files that did not fit. */
@@ -31,9 +33,7 @@ export async function briefFor(
   const { diff, unread } = await diffOf(store, range, (path) => tasks.length === 0 || files.has(path))
   const text = fill(briefText, {
     directory,
-    request: fenceOutput(
-      run.request ?? "(Not known. Go by the tasks or the commits' messages, and by what the change means to do.)",
-    ),
+    request: fenceOutput(requestOf(run)),
     tasks: tasksText(run, states),
     facts: fenceOutput(facts.join("\n") || "The project has no checks."),
     diff,
@@ -55,6 +55,18 @@ export async function followUpFor(
   return fill(againText, { directory, findings: fenceOutput(findings.join("\n")), diff })
 }
 
+/** With what the user wrote while the run went on, or a correction would be held against the work that followed it. */
+function requestOf({ request, message, sessionID }: Run): string {
+  if (!request) return "(Not known. Go by the tasks or the commits' messages, and by what the change means to do.)"
+  const later = message && usersWordsIn(sessionID, message.at)
+  return later ? `${request}\n\n---\n\n${later}` : request
+}
+
+function promptOf({ task, steering }: TaskState, room: number): string {
+  const later = steering.map(({ message }) => `It was later told: ${headOf(message, MAX_STEERING)}`)
+  return [headOf(task.prompt, room), ...later].join("\n")
+}
+
 function tasksText(run: Run, states: TaskState[]): string {
   if (states.length === 0) return ""
   const shown = states.slice(0, MAX_TASKS)
@@ -63,8 +75,8 @@ function tasksText(run: Run, states: TaskState[]): string {
     MAX_PROMPTS,
   )
   const briefs = shown.map(
-    ({ task, changes }, index) =>
-      `Task "${task.id}", which changed ${listed(changes?.files ?? [])}:\n${headOf(task.prompt, shares[index] ?? 0)}`,
+    (state, index) =>
+      `Task "${state.task.id}", which changed ${listed(state.changes?.files ?? [])}:\n${promptOf(state, shares[index] ?? 0)}`,
   )
   const others = countedTasks(run).filter((state) => state.task.canEdit && !state.items && !states.includes(state))
   const rest = others.map(({ task }) => `"${task.id}" (${headOf(task.description ?? task.prompt, 100)})`)
