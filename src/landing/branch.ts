@@ -40,7 +40,10 @@ export async function moveBranch(checkout: string, move: BranchMove, change: () 
   if (isCheckedOut || !from) return
   // A switch to the branch that was under way has left its old files, which the user's next commit would bring back.
   await awaitIndex(checkout).catch(() => undefined)
-  if ((await currentRef(checkout)) === ref) await tryGit(checkout, ["read-tree", "-m", "-u", from, to])
+  if ((await currentRef(checkout)) !== ref || (await tryGit(checkout, ["read-tree", "-m", "-u", from, to])).ok) return
+  // Their edits are in git's way. A move that is planned with the branch checked out merges those.
+  if ((await tryGit(checkout, ["update-ref", "-m", "opencode-ultra", ref, from, to], PATIENT)).ok)
+    throw new Outdated("The checkout keeps switching branch.")
 }
 
 export async function hasMoved(checkout: string, { ref, from, to }: BranchMove): Promise<boolean> {
