@@ -3,8 +3,10 @@ import { existsSync } from "node:fs"
 import { cp } from "node:fs/promises"
 import { basename, join } from "node:path"
 import pLimit from "p-limit"
+import { matchesAny } from "../base/globs.ts"
 import { uncommittedFiles } from "../git/changes.ts"
 import { copyObjects, openStore, type Store } from "../git/store.ts"
+import { restack } from "../landing/commits.ts"
 import type { LandingPlace, Line, TaskBranch } from "../run/events.ts"
 import { whereIs, whereLeft } from "../run/result.ts"
 import { predecessorsOf, type Run, type TaskState, tipOf } from "../run/state.ts"
@@ -37,7 +39,7 @@ export async function workIn(workspace: TaskBranch): Promise<Candidate | undefin
   return workspace.base ? workOnBranch(workspace) : workspace.keptFolder ? readWork(workspace.keptFolder) : undefined
 }
 
-/** Gives the work that a task goes on from: its own so far, that of the child which it continues, or none on the line's tip. */
+/** Gives the work that a task goes on from: its own so far, that of the child which it continues, or none on what it needs. */
 export function openWork(task: LiveTask): Promise<Candidate> {
   const { live, state } = task
   const own = ownBranch(live.run, state)
@@ -54,10 +56,27 @@ export function openWork(task: LiveTask): Promise<Candidate> {
     if (found && found.base !== found.commit) return found
     if (!found && state.answerStands && state.candidate?.commit !== state.candidate?.base)
       finding(task, "work", "The earlier work is gone. Do the task again.")
-    const tip = tipOf(live.run.line as Line)
-    await writeWork(own.keptFolder, { base: tip, commit: tip })
-    return { base: tip, commit: tip }
+    const base = await baseFor(task)
+    await writeWork(own.keptFolder, { base, commit: base })
+    return { base, commit: base }
   })
+}
+
+/** The line with only the work that the task waited for. One that has merged before gets all of it, to mend what met there. */
+async function baseFor({ live, state }: LiveTask): Promise<string> {
+  const { run } = live
+  const line = run.line as Line
+  if (state.candidate || state.sentBackAt || line.merges.length === 0) return tipOf(line)
+  const { files } = state.task
+  const inScope = files && matchesAny(files, run.folder)
+  const writers = line.merges.map(({ task }) => run.tasks.get(task) as TaskState)
+  const sharing = inScope ? writers.filter(({ changes }) => changes?.files.some(inScope)) : []
+  const needed = new Set([...sharing, ...[state, ...sharing].flatMap((each) => predecessorsOf(run, each))])
+  const wanted = line.merges.filter((_, index) => needed.has(writers[index] as TaskState))
+  if (wanted.length === 0 || wanted.length === writers.length) return wanted.length === 0 ? line.base : tipOf(line)
+  const { merges, conflicts } = await restack(await live.store(), line.base, wanted)
+  // What it needs was built on other work.
+  return tipOf(conflicts.size > 0 ? line : { ...line, merges })
 }
 
 /** Says what a task changed and where that is, once nothing works on it. */

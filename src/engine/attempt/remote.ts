@@ -74,7 +74,7 @@ async function runJob(task: LiveTask, fleet: Fleet, work: Candidate): Promise<vo
 async function prepareJob(task: LiveTask, fleet: Fleet, id: string, earlier: Candidate): Promise<Job> {
   const { live, state } = task
   const refs = `refs/ultra/${id}`
-  const tip = tipOf(live.run.line as Line)
+  const tip = earlier.commit === earlier.base ? earlier.base : tipOf(live.run.line as Line)
   const work = earlier.commit === earlier.base ? undefined : earlier
   // After a resume the line may have moved, while the job that is queued already needs its own commits.
   const commits = [tip, ...(work ? [work.commit] : [])]

@@ -224,3 +224,15 @@ describe("a nested run", () => {
     expect([git("status", "--short"), git("ls-files")]).toEqual(["", "a"])
   })
 })
+
+test("a task that starts late sees the work that it needs, and no other's", async () => {
+  let seen: string
+  const made = project({ "a.txt": "1" }, async ({ name, write, sh }) => {
+    if (name === "need") await until(() => made.latest().tasks.get("other").merged)
+    if (name === "late") seen = await sh("ls; git log --all --name-only --format=")
+    await write({ [`${name}.js`]: "1" })
+  })
+  await made.spawn([{ id: "other" }, { id: "need" }, { id: "late", needs: ["need"] }])
+  expect([seen.includes("need.js"), seen.includes("other.js")]).toEqual([true, false])
+  expect(["other", "need", "late"].map((name) => made.read(`${name}.js`))).toEqual(["1", "1", "1"])
+})
