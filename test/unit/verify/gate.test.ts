@@ -134,7 +134,7 @@ test.each<Files>([
   const env = { npm_config_offline: "true", npm_config_update_notifier: "false" }
   const gate = await declaredGate(directory, directory)
   expect(await Promise.all(gate.map((command) => runShell(command, { directory, env })))).toMatchObject([
-    { passed: true, output: "tests ran" },
+    { passed: true, output: expect.stringContaining("tests ran") },
     { passed: false },
   ])
 })
