@@ -27,12 +27,17 @@ export function compare(before: CommandResult, after: CommandResult, changed: Se
   const reported = new Set(before.tests?.filter(({ name, file }) => name !== file).map(({ file }) => file))
   const isCommand = ({ name, file }: TestResult): boolean => name === after.name && !file
 
+  // Work that mends the failure at which a runner stopped has to answer for the tests behind it.
+  const isPastItsStop =
+    Boolean(before.tests?.some(hasPassed)) &&
+    [...was].every(([key, test]) => !hasFailed(test) || now.get(key)?.outcome === "passed")
+
   /** A run that is red may have stopped before it came to a test. */
   function wasOutOfReach(test: TestResult): boolean {
     if (before.passed) return false
     if (isCommand(test)) return Boolean(after.tests?.length) || !before.tests?.some(hasPassed)
     const didNotLoad = was.has(keyOf({ ...test, name: test.file ?? "" }))
-    return didNotLoad || (!reported.has(test.file) && !changed.has(test.file ?? ""))
+    return didNotLoad || (!isPastItsStop && !reported.has(test.file) && !changed.has(test.file ?? ""))
   }
 
   function kindOf(test: TestResult): keyof Comparison | "skipped" {

@@ -48,10 +48,16 @@ async function judged(trees: Runs[], filesOf = (_step: number): string[] => []) 
 
 const LOAD_FAILURE = "-t"
 
+/** A test of another file fails too. */
+const withOther = (text: string): TrialResult =>
+  ran(text, { passed: false, tests: [...ran(text).tests, { name: "c", file: "other", outcome: "failed" }] })
+
 test.each<[string, Runs[], string]>([
   ["an old failure blocks nothing", ["-a,+b", "-a,+b"], "red"],
   ["and hides nothing", ["-a,+b", "-a,+b", "-a,-b"], "broken; 2 broke b"],
   ["nor does it hide a crash", ["-a,+b", ""], "broken; 1 broke suite"],
+  ["nor a failure that its runner had stopped before", ["+a,-b", [withOther("+a,+b")]], "broken; 1 broke c"],
+  ["but while it stands, a test that had not run is no news", ["+a,-b", [withOther("+a,-b")]], "red"],
   ["each failure has its own culprit", ["+a,+b", "-a,+b", "-a,+b", "-a,-b"], "broken; 1 broke a; 3 broke b"],
   ["a new test must pass", ["+a", "+a,-b"], "broken; 1 broke b"],
   ["a file that did not load for a while is no cause", ["+a", LOAD_FAILURE, "+a", "-a"], "broken; 3 broke a"],
