@@ -1,4 +1,4 @@
-// Runs each test file in a process of its own. Arguments filter the files by path, and `quick` is in docs/testing.md.
+// Runs each test file in a process of its own. Arguments filter the files by path, and `quick` is in CONTRIBUTING.md.
 import { readFileSync } from "node:fs"
 import { availableParallelism } from "node:os"
 import { join, normalize } from "node:path"

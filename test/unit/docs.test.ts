@@ -14,7 +14,7 @@ const anchorsOf = (file: string) =>
   )
 
 test("every link in the docs leads to a file, and to a heading in it", () => {
-  const broken = ["README.md", "ARCHITECTURE.md", ...manual].flatMap((page) =>
+  const broken = ["README.md", "ARCHITECTURE.md", "CONTRIBUTING.md", ...manual].flatMap((page) =>
     [...prose(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)]
       .filter(([, path, anchor]) => {
         const file = path ? join(root, dirname(page), path) : join(root, page)
