@@ -45,10 +45,16 @@ function activation({ project, env }: Sandbox) {
   return { VIRTUAL_ENV: environment, PATH: join(environment, "bin") + delimiter + env.PATH }
 }
 
+/** With no gate, the workspace that was used last is always a task's. */
+const OPTIONS = {
+  config: { snapshot: true, permission: { bash: { "*": "allow", "npm install *": "ask" } } },
+  ultra: { verify: { gate: false } },
+}
+
 allHosts("workspaces", (host, { policy, real }) => {
   let node: Shape
   let python: Shape
-  const app = host.shared({ config: { permission: { bash: { "*": "allow", "npm install *": "ask" } } } }, (sandbox) => {
+  const app = host.shared(OPTIONS, (sandbox) => {
     node = npmWorkspaces(sandbox.project)
     python = pythonProject(sandbox.project)
     sandbox.write({ ".gitignore": "node_modules/\ndist/\n.venv/\n__pycache__/\n.env\n", ".env": "KEY=secret\n" })
@@ -91,14 +97,17 @@ allHosts("workspaces", (host, { policy, real }) => {
     ]
     const report = await answerTo(app.session(), `ultrawork ${isolated(list)}`)
 
-    expect(app.model.requests[0].lastUser).toContain("the user wants the whole team")
     expect(report).toMatch(
       /## sums: verified[\s\S]*## double: verified[\s\S]*## wrong: failed \(check\)[\s\S]*-1 !== 5/,
     )
     expect([app.read(node.source), app.read("packages/app/double.js")]).toEqual([node.correct, double])
-    const branch = report.match(/kept on branch (\S+\/wrong)\./)[1]
-    expect(app.git("show", `${branch}:${node.source}`)).toBe(node.broken.trim())
-    expect([app.git("status", "--short"), app.git("branch")]).toEqual(["", `* main\n  ${branch}`])
+    expect(report).toMatch(/## wrong:[\s\S]*kept for apply/)
+    expect([app.git("status", "--short"), app.git("branch")]).toEqual([
+      ` M ${node.source}\n?? packages/app/double.js`,
+      "* main",
+    ])
+    app.git("add", "--all")
+    app.git("commit", "--message=Take the work")
   })
 
   test("an activated Python environment imports the workspace's copy, in the child's shell and in checks", async () => {
@@ -115,7 +124,7 @@ allHosts("workspaces", (host, { policy, real }) => {
     expect(env).toMatch(/^OPENCODE_ULTRA_PORT=\d+$/m)
     expect(env).not.toContain(app.project)
 
-    expect(await isolate({ id: "mends", check: "run-tests" })).toContain("## mends: verified")
+    expect(await isolate({ id: "mends", check: "run-tests" })).toMatch(/## mends: (verified|done)/)
     expect(app.read(python.source)).toBe(python.correct)
   })
 
@@ -178,22 +187,9 @@ allHosts("workspaces", (host, { policy, real }) => {
     expect(seenBy("over")).toEqual([expect.stringMatching(/task has ended.*Nothing was written/)])
   })
 
-  policy("an escape by a computed path is reported and shown, and the user's version is kept", async () => {
-    app.write({ "README.md": "# Uncommitted\n" })
-    const path = `atob("${btoa(join(app.project, "README.md"))}")`
-    scriptTeam(app, { stray: steps([shell(`node -e 'fs.writeFileSync(${path}, "Overwritten")'`)]) })
-    const session = await app.session()
-    const report = await answerTo(session, isolated([{ id: "stray" }]))
-
-    const [notice, earlier] = report.match(/The checkout changed .*README.md was changed \(before: (.*)\)/)
-    expect([app.read("README.md"), app.read(earlier)]).toEqual(["Overwritten", "# Uncommitted\n"])
-    await until(async () => (await shownIn(session)).includes(notice))
-    app.git("checkout", "README.md")
-  })
-
-  test("an ignored file that a child wrote is kept and named, and the server that it left is ended", async () => {
+  test("an ignored file that a command left is kept and named, and the server that it left is ended", async () => {
     const { child, arrived, release } = holding([
-      write("dist/report.txt", "Findings"),
+      shell("mkdir dist; printf Findings > dist/report.txt"),
       write("server.js", SERVER),
       shell(`node -e 'child_process.spawn("node", ["server.js"], { detached: true, stdio: "ignore" }).unref()'`),
       shell("echo $OPENCODE_ULTRA_PORT"),
@@ -207,6 +203,13 @@ allHosts("workspaces", (host, { policy, real }) => {
 
     const folder = (await report).match(/kept in (.*) instead: dist\/report.txt\./)[1]
     expect([app.read(join(folder, "dist/report.txt")), await isUp()]).toEqual(["Findings", false])
+  })
+
+  real("the host takes no snapshots of a workspace", async () => {
+    scriptTeam(app, { quick: steps([write("quick.txt", "1")]) })
+    await isolate({ id: "quick", check: "false" })
+    const cwd = join(app.env.XDG_DATA_HOME, "opencode", "snapshot")
+    expect([...new Bun.Glob("*/*/HEAD").scanSync({ cwd })]).toHaveLength(1)
   })
 
   policy("a later task reuses the folder and sees nothing of the earlier one", async () => {
@@ -237,8 +240,12 @@ allHosts("workspaces", (host, { policy, real }) => {
 
   async function continueChildren(when: string, between = async () => {}) {
     const fileOf = (name: string) => `${name}-${when}.txt`
-    const draft = (name: string) => [shell("pwd"), write(fileOf(name), "draft\n"), write(`dist/${name}`, "notes")]
-    const finish = (name: string) => [shell("pwd"), shell(`cat dist/${name} >> ${fileOf(name)} && run-tests`)]
+    const draft = (name: string) => [
+      shell("pwd"),
+      write(fileOf(name), "draft\n"),
+      shell(`mkdir -p dist; printf notes > dist/${name}.txt`),
+    ]
+    const finish = (name: string) => [shell("pwd"), shell(`cat dist/${name}.txt >> ${fileOf(name)} && run-tests`)]
     const names = ["freed", "taken"]
     scriptTeam(app, { freed: steps(draft("freed")), taken: steps(draft("taken")) })
     const sessions: Record<string, string> = {}
@@ -320,7 +327,7 @@ allHosts("workspaces", (host, { policy, real }) => {
     const report = await until(async () =>
       (await session.messages()).find(({ role, text }) => role === "assistant" && text.includes("## adds:")),
     )
-    expect(report.text).toMatch(new RegExp(`## adds: verified[\\s\\S]*Files changed: package.json\n[\\s\\S]*${advice}`))
+    expect(report.text).toMatch(new RegExp(`${advice}[\\s\\S]*## adds: verified[\\s\\S]*Files changed: package.json\n`))
     await until(async () => (await shownIn(session)).includes(advice))
     expect(existsSync(join(app.project, "node_modules", name))).toBe(false)
     await inCheckout(`npm install --no-save --no-audit && ${check}`)

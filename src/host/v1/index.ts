@@ -1,4 +1,5 @@
 import type { Plugin } from "@opencode-ai/plugin"
+import { isInWorkspace } from "../../base/project.ts"
 import { noteLoaded } from "../instances.ts"
 import type { StartPlugin } from "../offer.ts"
 import { createApi, logFailure } from "./api.ts"
@@ -34,6 +35,8 @@ export function createServer(start: StartPlugin): Plugin {
         registerAgents(config, offer)
         commands.register(config)
         mcp.register(config)
+        // Its undo would cost many git processes a step, and other tasks use the folder later.
+        if (isInWorkspace(directory)) Object.assign(config, { snapshot: false })
         await registerShell(config, directory)
         await registerVirtualModels(config, offer)
       },

@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs"
 import { rm } from "node:fs/promises"
 import { join } from "node:path"
+import writeFileAtomic from "write-file-atomic"
 import { dataFolder } from "../../base/paths.ts"
 import { isLoadedIn, waitForPlugin } from "../instances.ts"
 import type { Context } from "./context.ts"
@@ -10,9 +12,20 @@ import type { Context } from "./context.ts"
  */
 export async function openInstance(ctx: Context, directory: string): Promise<void> {
   if (isLoadedIn(directory)) return
+  await switchOffSnapshots()
   await ctx.agent.list({ location: { directory } })
+  if (isLoadedIn(directory)) return
   await haveConfigReread()
   await waitForPlugin(directory, () => isLoadedIn(directory))
+}
+
+/**
+ * They would cost many git processes a step, and to undo a child's step in a folder that others use by then would do
+ * harm. The host reads the config of every folder above a workspace.
+ */
+async function switchOffSnapshots(): Promise<void> {
+  const path = dataFolder("opencode.json")
+  if (!existsSync(path)) await writeFileAtomic(path, '{ "snapshot": false }\n', { fsync: false })
 }
 
 /**
