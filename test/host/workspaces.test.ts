@@ -58,6 +58,8 @@ allHosts("workspaces", (host, { policy, real }) => {
     node = npmWorkspaces(sandbox.project)
     python = pythonProject(sandbox.project)
     sandbox.write({ ".gitignore": "node_modules/\ndist/\n.venv/\n__pycache__/\n.env\n", ".env": "KEY=secret\n" })
+    // Enough to be copied by a thread, while the child is asked.
+    sandbox.write(Object.fromEntries(Array.from({ length: 1100 }, (_, n) => [`node_modules/many/${n}.js`, ""])))
     sandbox.git("add", "--all")
     sandbox.git("commit", "--message=Add the packages")
     return activation(sandbox)
