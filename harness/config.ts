@@ -58,6 +58,7 @@ export const offline = {
   OPENCODE_DISABLE_FREE_MODELS: "1",
   // Should a host try to install something all the same, it fails at once.
   npm_config_offline: "true",
+  npm_config_update_notifier: "false",
 }
 
 const dependencies = { "@opencode-ai/plugin": "*" }

@@ -7,6 +7,7 @@ import { dirname, join } from "node:path"
 const base = realpathSync(mkdtempSync(join(tmpdir(), "ultra-test-")))
 process.env.XDG_DATA_HOME = join(base, "data")
 process.env.XDG_CONFIG_HOME = join(base, "config")
+process.env.npm_config_update_notifier = "false"
 delete process.env.OPENCODE_CONFIG_DIR
 afterAll(() => rmSync(base, { recursive: true, force: true, maxRetries: 3 }))
 
