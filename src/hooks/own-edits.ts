@@ -45,15 +45,15 @@ export const ownEdits: Hook = {
     return undefined
   },
 
-  async idle({ sessionID, answer, continuation }) {
+  async idle({ sessionID, answer, continuation, isBehind }) {
     const chat = chats(sessionID)
-    if (!chat.turn || continuation !== undefined) return undefined
+    if (!chat.turn || continuation !== undefined || isBehind?.()) return undefined
     const { turn } = chat
     let followUp: string | undefined
     try {
       followUp = await (await turn).end(answer)
     } finally {
-      if (!followUp && chat.turn === turn) chat.turn = undefined
+      if (!followUp && !isBehind?.() && chat.turn === turn) chat.turn = undefined
     }
     return { continuation: followUp }
   },

@@ -229,7 +229,7 @@ export type RunEvent =
   | { type: "outdated"; by: string; tasks: string[] }
   | { type: "subject"; subject: Subject }
   /** The chat's own agent has answered, or was stopped. */
-  | { type: "turn-ended"; task: string; outcome: Outcome }
+  | { type: "turn-ended"; task: string; outcome: Outcome; request?: string }
   /** Adds the reviewer's task to the run, or opens it again. */
   | { type: "review-requested"; reviewer: Task; request: ReviewRequest }
   /** `findings` replace the review's, and a `reading` answers its request. */

@@ -272,6 +272,9 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       break
     case "turn-ended":
       clearGate(run)
+      // A review that was put off was of the earlier tree.
+      run.review.request = undefined
+      run.request = event.request ?? run.request
       Object.assign(state, {
         outcome: event.outcome,
         changes: event.outcome.changes,

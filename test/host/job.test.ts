@@ -87,6 +87,24 @@ allHosts("a job", (host, { policy }) => {
     expect(followUps()).toBe(2)
   })
 
+  test("a message during the review is heard at once, and the work is judged after its answer", async () => {
+    let reviews = 0
+    const { app, session, texts } = await chat(
+      {
+        "Review a change": () => (++reviews === 1 ? { hang: true } : "APPROVE"),
+        "call it drei": steps([edit("lib.js", "three = 3", "three = exports.drei = 3")]),
+        "add three": steps(addThree),
+      },
+      { review: true },
+    )
+    await session.send("ultrawork add three")
+    await until(() => reviews === 1)
+    await session.send("call it drei too")
+    await until(async () => (await texts()).includes("sisyphus: verified"))
+    const review = app.model.requests.findLast(({ lastUser }) => lastUser.includes("Review a change"))
+    expect([reviews, review.lastUser]).toEqual([2, expect.stringMatching(/call it drei too.*exports\.drei/s)])
+  })
+
   test("a correction before the first edit keeps the turn under ultrawork, and the next message does not", async () => {
     const corrected = Promise.withResolvers()
     const { app, session, texts, command } = await chat({

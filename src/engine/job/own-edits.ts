@@ -137,6 +137,7 @@ export async function beginOwnEdits(app: App, sessionID: string, agent: string, 
       const run = append({
         type: "turn-ended",
         task: agent,
+        request: plan.request && usersWordsIn(sessionID),
         outcome: { ...outcome, ...(!("evidence" in outcome) && { evidence: earlier?.evidence }) } as Outcome,
       })
       await closeStore(run)

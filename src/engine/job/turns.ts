@@ -8,6 +8,7 @@ import type { CheckResult } from "../../run/events.ts"
 import type { Run } from "../../run/state.ts"
 import { cancelRun, type LiveRun } from "../live.ts"
 import { chatSummary } from "../report/chat.ts"
+import { unlessUserWrites } from "../speaking.ts"
 import { judgeOwnEdits } from "../start.ts"
 import { beginOwnEdits, type OwnEdits } from "./own-edits.ts"
 
@@ -36,11 +37,15 @@ export function turnIn(app: App, sessionID: string, agent: string, isJudged: boo
     if (edits && (await edits.pause(answer)) && isJudged) unjudged.push(edits)
   }
 
-  async function complaintAbout({ id }: OwnEdits): Promise<CheckResult | undefined> {
+  async function complaintAbout({ id }: OwnEdits): Promise<CheckResult | "put off" | undefined> {
     if (!readRun(id)?.start) return undefined
     judging = await judgeOwnEdits(app, readRun(id) as Run)
     if (isStopped) cancelRun(judging, "the turn was stopped")
-    await judging.done
+    if (!(await unlessUserWrites(sessionID, judging.done))) {
+      cancelRun(judging, "the user wrote")
+      await judging.done
+      return "put off"
+    }
     const { run } = judging
     const state = run.tasks.get(agent)
     if (!isStopped && state?.outcome?.status === "failed" && followUps < MAX_FOLLOW_UPS) return state.checks.at(-1)
@@ -61,10 +66,11 @@ export function turnIn(app: App, sessionID: string, agent: string, isJudged: boo
       for (let edits = unjudged.shift(); edits && !isStopped; edits = unjudged.shift()) {
         const complaint = await complaintAbout(edits)
         if (!complaint) continue
-        followUps += 1
-        // The mend belongs to the same work, and is judged with it.
+        // The mend, or what the user now asks for, belongs to the same work, and is judged with it.
         current = Promise.resolve(edits)
         await edits.before([])
+        if (complaint === "put off") return undefined
+        followUps += 1
         return fill(followUpText, {
           name: complaint.name,
           output: fenceOutput(complaint.output),
