@@ -45,7 +45,7 @@ export async function diffOfJob(job: Run[]): Promise<string> {
     const notes = [
       `# The job: ${listed(present.map(({ id }) => id))}`,
       ...(hidden.length > 0 ? [`# Without ${listed(hidden)}, which may hold keys`] : []),
-      ...(unsure.length > 0 ? [`# Not shown, since they changed by a shell or by your hand: ${listed(unsure)}`] : []),
+      ...(unsure.length > 0 ? [`# Not shown is what changed by a shell or by your hand: ${listed(unsure)}`] : []),
     ]
     return [...notes, await patchOf(store, differences)].join("\n")
   } catch (error) {

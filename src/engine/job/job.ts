@@ -4,7 +4,7 @@ import { storeFolder } from "../../base/paths.ts"
 import type { Project } from "../../base/project.ts"
 import { git } from "../../git/git.ts"
 import { olderObjects, openStore, type Store } from "../../git/store.ts"
-import { type Difference, isSame, type Version } from "../../git/trees.ts"
+import type { Difference, Version } from "../../git/trees.ts"
 import { ignoredAmong } from "../../git/untracked.ts"
 import { listRuns, type StoredRun } from "../../journal/runs.ts"
 import { isSameContent, LINK, savedFile } from "../../landing/contents.ts"
@@ -46,20 +46,25 @@ export function storeOfJob(checkout: string, runs: Run[], id: string): Promise<S
   )
 }
 
-/** The job's work, oldest first. What file tools wrote is exactly that, whatever else changed in the same files. */
+/** The job's work, oldest first. What file tools wrote is exactly that, and what else changed in those files is apart. */
 export async function piecesOfJob(store: Store, runs: Run[]): Promise<JobPiece[]> {
   const pieces: JobPiece[] = []
   for (const run of runs) {
     const states = presentIn(run)
-    const known = (await piecesOf(store, run, states)).filter(({ by }) => by !== "tools")
-    const written = await Promise.all(states.map((state) => writtenBy(store, run, state)))
+    const { tools = [], known = [] } = Object.groupBy(await piecesOf(store, run, states), ({ by }) =>
+      by === "tools" ? by : "known",
+    )
+    const seenOf = (state: TaskState): Difference[] =>
+      tools.flatMap((piece) => (piece.state === state ? piece.differences : []))
+    const written = await Promise.all(states.map((state) => writtenBy(store, run, state, seenOf(state))))
     pieces.push(...[...known, ...written.flat()].sort((a, b) => a.at - b.at).map((piece) => ({ ...piece, run })))
   }
   return pieces
 }
 
-async function writtenBy(store: Store, run: Run, state: TaskState): Promise<Piece[]> {
-  const { writes = [], endedAt: at = run.updatedAt } = state
+/** `seen` is how the written files differ between the snapshots around the work. */
+async function writtenBy(store: Store, run: Run, state: TaskState, seen: Difference[]): Promise<Piece[]> {
+  const { writes = [], changes, endedAt: at = run.updatedAt } = state
   const ignored = new Set(
     writes.length > 0
       ? await ignoredAmong(
@@ -79,7 +84,7 @@ async function writtenBy(store: Store, run: Run, state: TaskState): Promise<Piec
     )
     return { hash, mode: isLink ? "120000" : content.mode & 0o100 ? "100755" : "100644" }
   }
-  // A write that does not start from the last one's result has someone else's edit before it.
+  // A write that does not start from the last one's result has someone else's edit before it, so the layers alternate.
   const layers: Difference[][] = []
   for (const [path, own] of Map.groupBy(
     writes.filter(({ path }) => !ignored.has(path)),
@@ -91,12 +96,20 @@ async function writtenBy(store: Store, run: Run, state: TaskState): Promise<Piec
       if (last && isSameContent(last.to, write.from)) last.to = write.to
       else chains.push({ ...write })
     }
-    for (const [index, { from, to }] of chains.entries()) {
-      const [before, after] = await Promise.all([versionOf(path, from), versionOf(path, to)])
-      layers[index] = (layers[index] ?? []).concat(isSame(before, after) ? [] : { path, before, after })
+    const versions = await Promise.all(chains.flatMap(({ from, to }) => [versionOf(path, from), versionOf(path, to)]))
+    const snapshots = seen.filter((difference) => difference.path === path)
+    const wasSeen = changes?.seen && changes.files.includes(path)
+    // Such as a scratch file that the shell removed again.
+    if (wasSeen && snapshots.length === 0) continue
+    const stages = wasSeen
+      ? [snapshots[0]?.before, ...versions, snapshots.at(-1)?.after]
+      : [versions[0], ...versions, versions.at(-1)]
+    for (const [index, after] of stages.slice(1).entries()) {
+      const before = stages[index]
+      layers[index] = (layers[index] ?? []).concat(before?.hash === after?.hash ? [] : { path, before, after })
     }
   }
-  return layers.flatMap((differences) =>
-    differences.length > 0 ? { state, at, differences, by: "tools" as const } : [],
+  return layers.flatMap((differences, index): Piece[] =>
+    differences.length > 0 ? [{ state, at, differences, by: index % 2 === 0 ? "unknown" : "tools" }] : [],
   )
 }

@@ -1,5 +1,6 @@
 // Makes a job's work into commits of its own, without the user's edits, and has that tree judged.
 import type { App } from "../../app.ts"
+import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { isSecretFile } from "../../base/secrets.ts"
 import { commitOf } from "../../git/git.ts"
@@ -48,13 +49,16 @@ export async function commitJob(
     store,
     from,
     pieces.map((piece) => ({ ...piece, differences: piece.differences.filter(({ path }) => !local.includes(path)) })),
-  )
+  ).catch((error) => {
+    if (takesOthers || unsure.length === 0) throw error
+    throw new Error(`${messageOf(error)} --others includes what changed by a shell or by your hand: ${listed(unsure)}.`)
+  })
   if (to === from) throw new Error("The job has no work in the checkout that could be committed.")
   await keepSnapshot(store, to, from)
 
   const leftOut = [
     ...(unsure.length > 0 && !takesOthers
-      ? [`Left out, since they changed by a shell or by your hand: ${listed(unsure)}.`]
+      ? [`Left out is what changed by a shell or by your hand: ${listed(unsure)}.`]
       : []),
     ...(local.length > 0 ? [`Left out, since git ignores them or they may hold keys: ${listed(local)}.`] : []),
   ]

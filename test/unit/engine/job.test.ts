@@ -1,0 +1,41 @@
+import { expect, test } from "bun:test"
+import { join } from "node:path"
+import { prCommand } from "../../../src/commands/pr.ts"
+import { beginOwnEdits } from "../../../src/engine/job/own-edits.ts"
+import { writeFiles } from "../../scratch.ts"
+import { project } from "./careless.ts"
+
+/** A chat whose turn is these steps: a file tool's write, or a shell command. */
+function chat(settings = {}) {
+  const made = project({ "lib.js": "1\n" }, () => {}, settings)
+  const { sessionID } = made.call
+  async function turn(...steps: (Record<string, string> | string)[]) {
+    const edits = await beginOwnEdits(made.app, sessionID, "sisyphus", false)
+    for (const step of steps) {
+      const paths = typeof step === "string" ? [] : Object.keys(step).map((path) => join(made.folder, path))
+      await edits.before(paths)
+      await (typeof step === "string" ? made.sh(step) : writeFiles(made.folder, step))
+      await edits.after(paths)
+    }
+    await edits.pause()
+  }
+  const pr = async (text: string): Promise<string> => ((await prCommand.run(text, sessionID, made.app)) as any).show
+  return { ...made, turn, pr }
+}
+
+test("a scratch file that the shell removed again is not published", async () => {
+  const { turn, pr, git } = chat()
+  await turn({ "lib.js": "2\n", "debug.js": "scratch\n" }, "rm debug.js")
+  await pr("--no-push --branch work --yes")
+  expect(git("ls-tree", "--name-only", "work").trim()).toBe("lib.js")
+})
+
+test("what a formatter did to a written file is listed apart, and comes with --others", async () => {
+  const { turn, pr, git } = chat()
+  await turn({ "lib.js": "2\n" }, "echo '2;' > lib.js")
+  expect(await pr("--no-push")).toContain("by a shell or by your hand: lib.js")
+  await turn("echo '2 ;' > lib.js", { "lib.js": "3 ;\n" }, "echo '3;' > lib.js")
+  await expect(pr("--no-push")).rejects.toThrow("--others includes")
+  await pr("--no-push --branch work --others --yes")
+  expect(git("show", "work:lib.js").trim()).toBe("3;")
+})
