@@ -10,21 +10,27 @@ import type { Command } from "./command.ts"
 const flag = { type: "boolean" } as const
 const options = { branch: { type: "string" }, "no-push": flag, others: flag, yes: flag } as const
 
-/** What the user was last shown, and for which state of the job. */
-const shown = sessionState<{ key?: string; proposal?: Proposal }>(() => ({}))
+type Wish = { branch?: string; "no-push"?: boolean; others?: boolean }
+
+/** What the user last asked for and was shown, and for which state of the job. */
+const shown = sessionState<{ wish?: Wish; key?: string; proposal?: Proposal }>(() => ({}))
 
 export const prCommand: Command = {
   name: "pr",
   description:
     "Turn this chat's work into a branch and a pull request: /pr [--branch NAME] [--no-push] [--others] [--yes]",
   async run(text, sessionID, app) {
-    const { yes, ...wish } = parseArgs({ args: text.split(/\s+/).filter(Boolean), options }).values
+    const { yes, ...given } = parseArgs({ args: text.split(/\s+/).filter(Boolean), options }).values
     const job = (await import("../engine/job/job.ts")).jobOf(app.project, sessionID)
     const { call, caller } = await typedByUser(app, sessionID)
     const key = JSON.stringify(job.map(({ id, updatedAt, moves }) => [id, updatedAt, moves]))
     const last = shown(sessionID)
-    const isAnswer = yes && Object.keys(wish).length === 0 && last.key === key
-    let proposal = isAnswer ? last.proposal : undefined
+    const isAnswer = yes && last.wish && (Object.keys(given).length === 0 || Bun.deepEquals(given, last.wish))
+    const wish: Wish = (isAnswer && last.wish) || given
+    let proposal = isAnswer && last.key === key ? last.proposal : undefined
+    // A yes is for what was shown, so a job that has changed since is shown again.
+    const goesAhead = yes && (!isAnswer || proposal)
+    Object.assign(last, { wish, proposal: undefined })
     if (!proposal) {
       const { commitJob } = await import("../engine/job/pull-request.ts")
       const { live, leftOut } = await commitJob(
@@ -39,8 +45,14 @@ export const prCommand: Command = {
       const hints = leftOut.map((line) => (line.includes("by a shell") ? `${line} /pr --others includes them.` : line))
       proposal = await proposalFor(job, live.run, { branch: wish.branch, push: !wish["no-push"], leftOut: hints })
     }
-    Object.assign(last, { key, proposal: yes ? undefined : proposal })
-    if (!yes) return { show: `${proposal.says}\n\nNothing has been done yet. /pr --yes goes ahead.` }
+    if (!goesAhead) {
+      Object.assign(last, { key, proposal })
+      // A restart forgets the wish, and must not turn --no-push into a push.
+      const answer = `/pr ${Object.entries(wish)
+        .map(([name, value]) => `--${name} ${value === true ? "" : `${value} `}`)
+        .join("")}--yes`
+      return { show: `${proposal.says}\n\nNothing has been done yet. ${answer} goes ahead.` }
+    }
     await call.permit({ permission: "bash", patterns: proposal.commands })
     return { show: [...(isAnswer ? [] : [proposal.says]), await proposal.carryOut()].join("\n\n") }
   },

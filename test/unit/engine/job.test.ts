@@ -39,3 +39,13 @@ test("what a formatter did to a written file is listed apart, and comes with --o
   await pr("--no-push --branch work --others --yes")
   expect(git("show", "work:lib.js").trim()).toBe("3;")
 })
+
+test("a yes is only for what was shown, and keeps its options", async () => {
+  const { turn, pr, git } = chat()
+  await turn({ "lib.js": "2\n" })
+  expect(await pr("--no-push --branch work")).toContain("/pr --no-push --branch work --yes goes ahead")
+  await turn({ "more.js": "3\n" })
+  expect(await pr("--yes")).toMatch(/more.js[\s\S]*Nothing has been done yet/)
+  expect(git("branch", "--list", "work").trim()).toBe("")
+  expect(await pr("--yes")).toBe("Made the branch work.")
+})
