@@ -22,7 +22,7 @@ export const prCommand: Command = {
   async run(text, sessionID, app) {
     const { yes, ...given } = parseArgs({ args: text.split(/\s+/).filter(Boolean), options }).values
     const job = (await import("../engine/job/job.ts")).jobOf(app.project, sessionID)
-    const { call, caller } = await typedByUser(app, sessionID)
+    const { typed, caller } = await typedByUser(app, sessionID)
     const key = JSON.stringify(job.map(({ id, updatedAt, moves }) => [id, updatedAt, moves]))
     const last = shown(sessionID)
     const isAnswer = yes && last.wish && (Object.keys(given).length === 0 || Bun.deepEquals(given, last.wish))
@@ -37,7 +37,7 @@ export const prCommand: Command = {
         app,
         job,
         { withOthers: async () => Boolean(wish.others) },
-        call,
+        typed(["git commit"]),
         caller,
       )
       await live.done
@@ -53,13 +53,16 @@ export const prCommand: Command = {
         .join("")}--yes`
       return { show: `${proposal.says}\n\nNothing has been done yet. ${answer} goes ahead.` }
     }
-    await call.permit({ permission: "bash", patterns: proposal.commands })
+    await typed(proposal.commands).permit({ permission: "bash", patterns: proposal.commands })
     return { show: [...(isAnswer ? [] : [proposal.says]), await proposal.carryOut()].join("\n\n") }
   },
 }
 
-/** The user's own command answers what OpenCode's rules would ask them. What those deny stays denied. */
-async function typedByUser(app: App, sessionID: string): Promise<{ call: ToolCall; caller: Caller }> {
+/** The user's own command answers what OpenCode's rules would ask of its `commands`. What those deny stays denied. */
+async function typedByUser(
+  app: App,
+  sessionID: string,
+): Promise<{ typed(commands: string[]): ToolCall; caller: Caller }> {
   const { unattendedCall } = await import("../headless/serve.ts")
   const { identifyCaller } = await import("../engine/access/caller.ts")
   const agent = (await app.host.session(sessionID)).agent ?? (await app.host.defaults()).agent
@@ -67,14 +70,15 @@ async function typedByUser(app: App, sessionID: string): Promise<{ call: ToolCal
     unattendedCall(app, sessionID, agent),
     identifyCaller(app, sessionID, agent),
   ])
-  const permit: ToolCall["permit"] = ({ permission, patterns }) =>
-    call.permit({
-      permission,
-      patterns: patterns.filter(
-        (pattern) =>
-          !/^(git (commit|push)|gh pr create)\b/.test(pattern) ||
-          actionFor(caller.rules, permission, pattern) === "deny",
-      ),
-    })
-  return { call: { ...call, permit }, caller }
+  const typed = (commands: string[]): ToolCall => ({
+    ...call,
+    permit: ({ permission, patterns }) =>
+      call.permit({
+        permission,
+        patterns: patterns.filter(
+          (pattern) => !commands.includes(pattern) || actionFor(caller.rules, permission, pattern) === "deny",
+        ),
+      }),
+  })
+  return { typed, caller }
 }
