@@ -54,6 +54,9 @@ export async function proposalFor(job: Run[], judged: Run, options: Options): Pr
   if (await commitOf(checkout, `refs/heads/${branch}`))
     throw new Error(`The branch ${branch} exists already. Name another.`)
   const target = options.push ? await targetOf(checkout, from) : undefined
+  // The push would add the commits to it, with no pull request between.
+  if (target && (await commitOf(checkout, `refs/remotes/${target.remote}/${branch}`)))
+    throw new Error(`${target.remote} has a branch ${branch} already. Name another.`)
   const body = descriptionOf(job, judged)
   const words = (...args: string[]): string => args.map((arg) => asShellText(arg, "")).join(" ")
   const push = target && `git push ${words("--no-follow-tags", "--set-upstream", "--", target.remote, branch)}`

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import { join } from "node:path"
 import { prCommand } from "../../../src/commands/pr.ts"
 import { beginOwnEdits } from "../../../src/engine/job/own-edits.ts"
-import { writeFiles } from "../../scratch.ts"
+import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { project } from "./careless.ts"
 
 /** A chat whose turn is these steps: a file tool's write, or a shell command. */
@@ -48,4 +48,14 @@ test("a yes is only for what was shown, and keeps its options", async () => {
   expect(await pr("--yes")).toMatch(/more.js[\s\S]*Nothing has been done yet/)
   expect(git("branch", "--list", "work").trim()).toBe("")
   expect(await pr("--yes")).toBe("Made the branch work.")
+})
+
+test("it never pushes onto a branch that the remote has", async () => {
+  const { turn, pr, git } = chat()
+  const remote = scratchFolder()
+  git("init", "--bare", remote)
+  git("remote", "add", "origin", remote)
+  git("push", "origin", "main", "main:release")
+  await turn({ "lib.js": "2\n" })
+  await expect(pr("--branch release")).rejects.toThrow("origin has a branch release already")
 })
