@@ -205,8 +205,9 @@ describe("the review", () => {
   const quick = { gate: false }
 
   test("holds all the work for a block that names no task, until a resume has it approved", async () => {
-    const made = reviewed(plain, ({ turn }) => says(turn === 0 ? "A key has leaked.\nBLOCK" : "APPROVE"), {}, quick)
-    await made.spawn([{ id: "x1" }, { id: "x2" }])
+    const block = "The key sk-abcdefghij0123456789ABCD has leaked.\nBLOCK"
+    const made = reviewed(plain, ({ turn }) => says(turn === 0 ? block : "APPROVE"), {}, quick)
+    expect(await made.spawn([{ id: "x1" }, { id: "x2" }])).toContain('"The key [redacted] has leaked."')
     expect([made.has("x1"), made.has("x2"), made.latest().status]).toEqual([false, false, "unfinished"])
     await made.runs({ action: "resume" })
     expect([made.has("x1"), made.has("x2"), made.prompts.length]).toEqual([true, true, 4])
