@@ -105,7 +105,9 @@ export function findingLine({ kind, status, claim, task, proof, why, dispute }: 
     open: "It stands.",
     mended: "It was mended.",
     withdrawn: "The reviewer no longer holds to it.",
-    disputed: "The two disagree, so the work arrives without that test.",
+    disputed: proof
+      ? "The two disagree, so the work arrives without that test."
+      : "The reviewer gave no verdict on the answer, so the work arrives unverified.",
     dropped: `It was dropped, since ${why}.`,
   }[status]
   const labels = [status === "dropped" ? "not shown" : what, task && `in ${task}`].filter(Boolean).join(", ")

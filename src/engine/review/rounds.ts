@@ -68,7 +68,7 @@ function noteFailedReview(live: LiveRun): void {
   const failure = outcome && "detail" in outcome ? outcome.detail : "the reviewer gave no verdict"
   const rest = findings.map(
     (finding, index): Finding =>
-      request.again?.includes(index) && finding.kind === "opinion" ? { ...finding, status: "withdrawn" } : finding,
+      request.again?.includes(index) && finding.kind === "opinion" ? { ...finding, status: "disputed" } : finding,
   )
   record(live, { type: "reviewed", reading: { ...request, failure, remarks: "", unread: [] }, findings: rest })
 }

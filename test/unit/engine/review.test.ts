@@ -184,6 +184,15 @@ describe("a changed test", () => {
     expect([made.read("lib.js"), made.read("test/half.test.js")]).toEqual([RIGHT, FILES["test/half.test.js"]])
   })
 
+  test("that was called bent is not verified because the reviewer then fails", async () => {
+    const made = reviewed(
+      ({ turn, write }) => (turn === 0 ? write(changes) : says("<dispute>It is fine</dispute>")),
+      ({ turn }) => (turn === 0 ? says("The expected value became the bug's.\nBLOCK") : FAILED_TURN),
+    )
+    expect(await made.spawn([task])).toContain("so the work arrives unverified")
+    expect([made.outcome("api").status, made.read("lib.js")]).toEqual(["done", changes["lib.js"]])
+  })
+
   test("is not verified without a review, or when it was changed after it", async () => {
     const unreviewed = reviewed(
       ({ write }) => write(changes),
