@@ -45,14 +45,14 @@ export async function briefFor(
 export async function followUpFor(
   store: Store,
   { review }: Run,
-  { again = [], range }: ReviewRequest,
+  { again = [], range, facts }: ReviewRequest,
   directory: string,
 ): Promise<string> {
   const findings = review.findings.flatMap((finding, index) =>
     again.includes(index) ? findingLine(finding, index) : [],
   )
   const { diff } = await diffOf(store, { from: review.readings.at(-1)?.range.to ?? range.from, to: range.to })
-  return fill(againText, { directory, findings: fenceOutput(findings.join("\n")), diff })
+  return fill(againText, { directory, findings: fenceOutput([...findings, ...facts].join("\n")), diff })
 }
 
 /** With what the user wrote while the run went on, or a correction would be held against the work that followed it. */

@@ -145,8 +145,11 @@ export async function evidenceAfterReview(store: Store, run: Run, judged: Judged
     const evidence = evidenceIn(judged, state)
     if (evidence?.kind !== "own-tests" || !evidence.otherwise) return []
     const isAccepted = readings.some(
-      ({ verdict, testChanges, unread }) =>
-        verdict && testChanges[id] === changes[id] && !evidence.files.some((file) => unread.includes(file)),
+      ({ verdict, again, testChanges, unread }) =>
+        // A second reading makes no new finding, so its verdict is its only way to object.
+        (again ? verdict === "APPROVE" : verdict) &&
+        testChanges[id] === changes[id] &&
+        !evidence.files.some((file) => unread.includes(file)),
     )
     return isAccepted ? [[id, { ...evidence.otherwise, accepted: true }]] : []
   })

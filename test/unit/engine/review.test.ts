@@ -193,6 +193,16 @@ describe("a changed test", () => {
     expect([made.outcome("api").status, made.read("lib.js")]).toEqual(["done", changes["lib.js"]])
   })
 
+  test("that was bent while mending something else is put to the reviewer", async () => {
+    const made = reviewed(
+      (hands) => hands.write(hands.turn === 0 ? { "new.js": "1\n" } : changes),
+      ({ turn }) => says(turn === 0 ? "A key has leaked.\nBLOCK" : "<withdraw>1</withdraw>\nBLOCK"),
+    )
+    await made.spawn([task])
+    expect(made.prompts[3]).toContain("changed existing tests or their config: test/half.test.js")
+    expect(made.outcome("api").status).toBe("done")
+  })
+
   test("is not verified without a review, or when it was changed after it", async () => {
     const unreviewed = reviewed(
       ({ write }) => write(changes),
