@@ -7,7 +7,7 @@ import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
 import type { Store } from "../../git/store.ts"
 import type { CheckResult, Verdict } from "../../run/events.ts"
-import { type Finding, openFindings, type ReviewRequest } from "../../run/review.ts"
+import type { Finding, ReviewRequest } from "../../run/review.ts"
 import type { Run, TaskState } from "../../run/state.ts"
 import { type Evidence, evidenceOf, REVIEW_BY, succeeded, type Task } from "../../run/task.ts"
 import { namesText, verdictLine } from "../../run/verdicts.ts"
@@ -82,7 +82,10 @@ export async function followFindings(actor: Actor): Promise<boolean> {
     [...run.tasks.values()].filter((state) =>
       task ? state.task.id === task && canBeSentBack(state) : state.merged && state.merged.from !== state.merged.to,
     )
-  if (!openFindings(run.review).some((finding) => targetsOf(finding).length > 0)) return false
+  // A mend may be lost in the writer's next turn.
+  const isWatched = ({ status, proof, task, heardAt }: Finding): boolean =>
+    status === "open" || Boolean(status === "mended" && proof && task && heardAt !== run.tasks.get(task)?.iterations)
+  if (!run.review.findings.some((finding) => isWatched(finding) && targetsOf(finding).length > 0)) return false
 
   const store = await live.store()
   const history = await historyOf(store, run)
@@ -91,7 +94,7 @@ export async function followFindings(actor: Actor): Promise<boolean> {
   const again: number[] = []
   const blocking = new Map<TaskState, number[]>()
   for (const [index, finding] of findings.entries()) {
-    const targets = finding.status === "open" ? targetsOf(finding) : []
+    const targets = isWatched(finding) ? targetsOf(finding) : []
     if (targets.length === 0) continue
     const { iterations: turns = 0, report = "" } = (finding.task && targets[0]) || {}
     const { proof, heardAt, sentAt } = finding
@@ -99,7 +102,8 @@ export async function followFindings(actor: Actor): Promise<boolean> {
     if (isNews) finding.dispute = disputeOf(report, index + 1)
     if (isNews && proof) {
       const result = await inGateWorkspace(actor, (trial) => retryProof(store, trial, tree, proof))
-      if (result?.passed) finding.status = "mended"
+      finding.status = result?.passed ? "mended" : "open"
+      if (result?.passed) finding.heardAt = turns
       else proof.runs.result = result
     }
     if (finding.status !== "open") continue

@@ -144,6 +144,20 @@ describe("a proof", () => {
     ])
   })
 
+  test.each([
+    ["costs no mended work", honest, "mended", RIGHT],
+    ["still holds the writer to it", hardCodes, "open", OLD],
+  ])("that the linter objects to %s", async (_, later, status, lib) => {
+    const made = reviewed(
+      (hands) => (hands.turn < 2 ? mends(hardCodes)(hands) : later(hands)),
+      proving("assert.equal(lib.double(3), 6) // untidy"),
+      { "lint.sh": "! grep -r untidy test\n" },
+      { gate: ["node --test", "sh lint.sh"] },
+    )
+    await made.spawn([TASK])
+    expect([made.findings()[0].status, made.read("lib.js"), made.has(PROOF)]).toEqual([status, lib, false])
+  })
+
   test("goes to the writer that it names, in place too", async () => {
     const made = reviewed(
       (hands) => (hands.name === "api" ? mends(hardCodes)(hands) : hands.write({ "other.js": "1\n" })),
