@@ -60,6 +60,8 @@ export function objectionTo(run: Run, event: RunEvent): string | undefined {
   if (!subject) return "there is no such event"
   if (event.type === "created") return "the run exists already"
   if (run.kind === "turn" && (event.type === "wrote" || event.type === "turn-ended")) return undefined
+  // The branch may have moved when the store could not say so, and the journal then hears of it late.
+  if (event.type === "handed-over") return undefined
   if (run.endedAt !== undefined && event.type !== "resumed" && !DECISIONS.includes(event.type))
     return "the run has ended"
   const id = "task" in event ? event.task : undefined

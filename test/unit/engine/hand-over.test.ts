@@ -1,7 +1,8 @@
 // Slow: it makes many workspaces, some in other processes.
 import { describe, expect, test } from "bun:test"
-import { chmodSync, readdirSync, writeFileSync } from "node:fs"
+import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { storeFolder } from "../../../src/base/paths.ts"
 import { removeOldFolders } from "../../../src/engine/recovery.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { inAnotherProcess } from "./another-process.ts"
@@ -201,4 +202,18 @@ test("an ignored file that the child was asked for arrives, and is undone", asyn
   expect([made.read(".env.local"), report.includes("git ignores them: .env.local")]).toEqual(["PORT=1\n", true])
   await made.runs({ action: "undo" })
   expect(onDisk(made.folder)).toEqual(before)
+})
+
+test("commits that reached the branch while the store could not record that are found later, and undone", async () => {
+  const made = project({ a: "1\n" }, ({ write }) => write({ a: "2\n" }))
+  const inMoves = (name: string) => storeFolder(made.latest().id, "moves", name)
+  // A folder takes the name that the record of the move will need.
+  const timer = setInterval(() => {
+    if (made.prompts.length > 0 && existsSync(inMoves("pending.json"))) writeFiles(inMoves("2.json"), { file: "" })
+  }, 1)
+  await made.spawn(X, { land: "commits" }).finally(() => clearInterval(timer))
+  expect([made.outcome("x").status, made.git("show", "HEAD:a").trim()]).toEqual(["failed", "2"])
+  rmSync(inMoves("2.json"), { recursive: true })
+  await made.runs({ action: "undo", run: made.latest().id })
+  expect([made.read("a"), made.git("show", "HEAD:a").trim()]).toEqual(["1\n", "1"])
 })
