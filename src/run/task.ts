@@ -96,6 +96,7 @@ export type Cause =
   | "environment" // the check cannot run here, whatever the child does
   | "stalled" // several iterations changed nothing
   | "landing"
+  | "submodule" // it moved one, in a run that makes no commits
   | "setup"
   | "budget"
   | "item" // one of a fan-out's items failed

@@ -41,7 +41,7 @@ export async function commitFor(
     const moved = pathsOf(change.filter(({ after }) => after?.mode === SUBMODULE))
     const way = 'Continue the session with land: "commits".'
     if (moved.length > 0)
-      endTask(task, failure("landing", `only a commit can move the submodule ${listed(moved)}. ${way}`))
+      endTask(task, failure("submodule", `only a commit can move the submodule ${listed(moved)}. ${way}`))
     const spared = await onlyIgnored(store, change)
     return store.asCommit(await store.withSide(tree, spared, "before"), parent)
   }

@@ -76,6 +76,7 @@ export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): stri
     failedBy(run, cause).filter((state) => !ofHalted.has(state) && !isExcused(run, state))
   const [unrunnable, blocked] = [othersFailedBy("environment"), othersFailedBy("blocked")]
   const disapproving = othersFailedBy("verdict")
+  const needCommits = othersFailedBy("submodule")
   const findings = openFindings(run.review)
   const { rejected = [], inTheWay = [] } = Object.groupBy(othersFailedBy("landing"), (state) => {
     const { answerStands, task } = run.tasks.get(state.picked?.winner ?? "") ?? state
@@ -84,6 +85,7 @@ export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): stri
   const special = new Set([
     ...unlisted,
     ...disapproving,
+    ...needCommits,
     ...ofHalted,
     ...unrunnable,
     ...blocked,
@@ -119,6 +121,8 @@ export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): stri
       `The work of ${ids(rejected)} stays out, since a check or the review stands against it. ${plain} has it mended from where it is. Only if the user wants it in spite of that: ${apply(rejected[0]?.task.id)}.`,
     inTheWay.length > 0 &&
       `The work of ${ids(inTheWay)} passed, but could not be handed over. Once the user has cleared what is in its way, ${plain} brings it with no model call.`,
+    needCommits.length > 0 &&
+      `Neither a resume nor apply can bring the work of ${ids(needCommits)}. If the user wants commits, continue it in a new run with land: "commits".`,
     canResume && `${plain} runs only what did not succeed.`,
     held.length > 0 &&
       `The work of ${ids(held)} is held back${hangs ? ", and may hang a test, so read its diff first" : ""}. ${plain} checks it and hands it over. Only if the user wants it unchecked: ${apply()}.`,

@@ -125,7 +125,9 @@ describe("changes", () => {
     made.git("commit", "--allow-empty", "-m", "Second")
     await made.sh("git -c protocol.file.allow=always submodule add -q ./ lib")
     made.commit()
-    expect(await made.spawn(X, CHANGES)).toMatch(/submodule[\s\S]*kept for apply/)
+    const report = await made.spawn(X, CHANGES)
+    expect(report).toMatch(/Neither a resume nor apply[\s\S]*submodule[\s\S]*work is kept/)
+    expect(report).not.toContain('action: "resume"')
   })
 })
 
