@@ -5,15 +5,14 @@ import type { App } from "../../app.ts"
 import { checkoutOf } from "../../base/project.ts"
 import { commitOf } from "../../git/git.ts"
 import { defaultBranch, sidesAgainst } from "../../git/merge-base.ts"
-import { openStore } from "../../git/store.ts"
 import type { ToolCall } from "../../host/port.ts"
 import { createRun, newRunID } from "../../journal/runs.ts"
-import { destinationOf } from "../../landing/destination.ts"
-import type { Subject } from "../../run/events.ts"
+import type { Line, Subject } from "../../run/events.ts"
 import type { Run } from "../../run/state.ts"
 import type { Budget } from "../../run/task.ts"
 import { obtainConsent } from "../access/consent.ts"
-import type { Caller, LiveRun, Purse } from "../live.ts"
+import { firstLine } from "../landing/line.ts"
+import { type Caller, type LiveRun, type Purse, record } from "../live.ts"
 import { schedule } from "../scheduler.ts"
 
 /** With `isAdvisory`, the run succeeds whatever it finds. */
@@ -30,14 +29,11 @@ export async function startVerification(app: App, wish: VerifyWish, call: ToolCa
   const base = wish.base ?? (await defaultBranch(checkout))
   const { from, to } = await sidesAgainst(checkout, base)
   const id = newRunID()
-  const now =
-    to ?? (await destinationOf({ checkout, target: "HEAD", land: "changes" }).start(await openStore(checkout, id))).base
-  return startOn(
-    app,
-    { id, subject: { from, to: now, base, isAdvisory: wish.isAdvisory }, request: wish.request },
-    call,
-    terms,
-  )
+  const { line, events = [] } = to ? {} : await firstLine(id, { checkout, target: "HEAD", land: "changes" })
+  const subject = { from, to: to ?? (line as Line).base, base, isAdvisory: wish.isAdvisory }
+  const live = await startOn(app, { id, subject, request: wish.request }, call, terms)
+  for (const event of events) record(live, event)
+  return live
 }
 
 /** The store of the run `id` holds the subject's commits already. */

@@ -64,3 +64,9 @@ test("it exits with 0 when nothing differs, and with 2 when it cannot judge", as
   })
   expect((await verify(folder, "--bsae", "main")).code).toBe(2)
 })
+
+test("it names the uncommitted files that it went without", async () => {
+  const { folder } = scratchRepository({ "credentials.json": "1" })
+  writeFiles(folder, { "credentials.json": "2" })
+  expect((await verify(folder)).out).toContain("went without the uncommitted content of credentials.json")
+})
