@@ -5,7 +5,7 @@ import { startOfPatch } from "../git/changes.ts"
 import { pathsOf, type Trees, type Version } from "../git/trees.ts"
 import type { Finding, Proof } from "../run/review.ts"
 import type { Range } from "../run/task.ts"
-import { compare, hasFailed } from "./compare.ts"
+import { compare, hasFailed, hasPassed } from "./compare.ts"
 import type { Trial, TrialResult } from "./judge.ts"
 import type { TestResult } from "./results/observed.ts"
 
@@ -95,7 +95,14 @@ export async function retryProof(
   )
   const result = await trial(withFiles, [proof.command], "alone")
   const passing = new Set(result.tests?.flatMap(({ name, outcome }) => (outcome === "passed" ? name : [])))
-  const passed = proof.tests.length > 0 ? proof.tests.every((name) => passing.has(name)) : result.passed
+  // A file that did not load named no test, and the command may run others that were red all along.
+  const { true: own = [], false: others = [] } = Object.groupBy(
+    result.tests ?? [],
+    ({ file = "" }) => `${proof.files.includes(file)}`,
+  )
+  const passesAmongRed = own.length > 0 && own.every(hasPassed) && others.some(hasFailed)
+  const passed =
+    proof.tests.length > 0 ? proof.tests.every((name) => passing.has(name)) : result.passed || passesAmongRed
   return { ...summaryOf(result), passed }
 }
 

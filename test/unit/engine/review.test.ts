@@ -158,6 +158,22 @@ describe("a proof", () => {
     expect([made.findings()[0].status, made.read("lib.js"), made.has(PROOF)]).toEqual([status, lib, false])
   })
 
+  test("that did not load is mended although its command runs an old failure too", async () => {
+    const made = reviewed(
+      ({ turn, write }) => write({ "new.mjs": `export const ${turn === 0 ? "tree" : "three"} = 3\n` }),
+      async ({ write }) => {
+        await write({
+          "test/new.test.mjs":
+            'import { three } from "../new.mjs"\nimport test from "node:test"\ntest("three", () => three)\n',
+        })
+        return says("It is misnamed.\n<proof>node --test</proof>\nBLOCK")
+      },
+      { "test/red.test.js": testOf("red", "assert(false)") },
+    )
+    await made.spawn([{ id: "api" }])
+    expect([made.findings()[0].status, made.has("new.mjs")]).toEqual(["mended", true])
+  })
+
   test("goes to the writer that it names, in place too", async () => {
     const made = reviewed(
       (hands) => (hands.name === "api" ? mends(hardCodes)(hands) : hands.write({ "other.js": "1\n" })),
