@@ -59,3 +59,10 @@ test("it never pushes onto a branch that the remote has", async () => {
   await turn({ "lib.js": "2\n" })
   await expect(pr("--branch release")).rejects.toThrow("origin has a branch release already")
 })
+
+test("a turn is undone although its shell removed a file that it wrote", async () => {
+  const { turn, runs, latest, git } = chat()
+  await turn({ "lib.js": "2\n", "debug.js": "scratch\n" }, "rm debug.js")
+  expect(await runs({ action: "undo", run: latest().id })).toContain("Undone")
+  expect(git("status", "--short").trim()).toBe("")
+})
