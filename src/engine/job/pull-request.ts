@@ -2,6 +2,7 @@
 import type { App } from "../../app.ts"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
+import { replaceKeys } from "../../base/keys.ts"
 import { isSecretFile } from "../../base/secrets.ts"
 import { commitOf } from "../../git/git.ts"
 import { keepSnapshot, type Store } from "../../git/store.ts"
@@ -44,7 +45,10 @@ export async function commitJob(
   const takesOthers = unsure.length > 0 && (await wish.withOthers(unsure))
   const pieces = all.filter(({ by }) => by !== "unknown" || takesOthers)
   const [tracked, ignored] = await Promise.all([store.files(from), ignoredAmong(checkout, filesOf(pieces))])
-  const local = filesOf(pieces).filter((path) => !tracked.has(path) && (isSecretFile(path) || ignored.includes(path)))
+  const keyed = await secretFilesWithNewKeys(store, pieces)
+  const local = filesOf(pieces).filter((path) =>
+    tracked.has(path) ? keyed.has(path) : isSecretFile(path) || ignored.includes(path),
+  )
   const to = await commitsOf(
     store,
     from,
@@ -64,6 +68,17 @@ export async function commitJob(
   ]
   const subject = { from, to, base: from.slice(0, 10), isForPublishing: true }
   return { live: await startOn(app, { id, subject }, call, { caller, budget: { usd: 0, tokens: 0 } }), leftOut }
+}
+
+/** No diff shows these files, so the user would publish a key unseen. One that a later commit removes counts too. */
+async function secretFilesWithNewKeys(store: Store, pieces: JobPiece[]): Promise<Set<string>> {
+  const keyed = new Set<string>()
+  for (const { path, before, after } of pieces.flatMap(({ differences }) => differences)) {
+    if (!after || !isSecretFile(path)) continue
+    const [old, text] = await Promise.all([before ? store.read(before) : "", store.read(after)])
+    if (replaceKeys(text, (key) => (old.includes(key) ? key : "")) !== text) keyed.add(path)
+  }
+  return keyed
 }
 
 async function commitsOf(store: Store, from: string, pieces: JobPiece[]): Promise<string> {

@@ -66,3 +66,12 @@ test("a turn is undone although its shell removed a file that it wrote", async (
   expect(await runs({ action: "undo", run: latest().id })).toContain("Undone")
   expect(git("status", "--short").trim()).toBe("")
 })
+
+test("a tracked secret file is published, unless the job put a key into it", async () => {
+  const { turn, pr, git, folder, commit } = chat()
+  writeFiles(folder, { ".env": "KEY=\n", ".npmrc": "fund=true\n" })
+  commit()
+  await turn({ ".env": "KEY=sk-abcdefghij0123456789ABCD\n", ".npmrc": "fund=false\n" })
+  expect(await pr("--no-push --branch work --yes")).toContain("may hold keys: .env.")
+  expect(git("diff", "--name-only", "main", "work").trim()).toBe(".npmrc")
+})
