@@ -10,6 +10,7 @@ import { commitOf, gitList } from "../../git/git.ts"
 import type { Store } from "../../git/store.ts"
 import { pathsOf } from "../../git/trees.ts"
 import type { Finding, ReviewRequest } from "../../run/review.ts"
+import type { Run } from "../../run/state.ts"
 import { failure, type Range } from "../../run/task.ts"
 import { verdictOf } from "../../verify/answers.ts"
 import { readChange } from "../../verify/change.ts"
@@ -135,7 +136,8 @@ async function findingsOf(
   await using trier = trierFor(task, workspace)
   const findings: Finding[] = []
   if (commands.length > 0) enterPhase(task, "checking")
-  for (const { text, task: writer, command: given } of claims) {
+  for (const { text, task: named, command: given } of claims) {
+    const writer = named ?? (given && writerOfFilesIn(text, request, live.run))
     const heardAt = live.run.tasks.get(writer ?? "")?.iterations ?? 0
     const finding = { claim: headOf(text, MAX_KEPT_TEXT), task: writer, rounds: 0, heardAt }
     const command = given?.replaceAll(workspace, top)
@@ -154,4 +156,10 @@ async function findingsOf(
       })
   }
   return findings
+}
+
+/** A proof that is nobody's would hold all the work, and nobody would be asked to mend it. */
+function writerOfFilesIn(text: string, { tasks }: ReviewRequest, run: Run): string | undefined {
+  const writers = tasks.filter((id) => run.tasks.get(id)?.changes?.files.some((file) => text.includes(file)))
+  return writers.length === 1 ? writers[0] : undefined
 }

@@ -174,6 +174,17 @@ describe("a proof", () => {
     expect([made.findings()[0].status, made.has("new.mjs")]).toEqual(["mended", true])
   })
 
+  test("that names no task goes to the writer of the file that it names", async () => {
+    const made = reviewed(
+      (hands) => (hands.name === "api" ? mends(hardCodes)(hands) : hands.write({ "more.js": "1\n" })),
+      async (hands) => says((await doublesThree(hands)).text.replace("It is", "lib.js is")),
+      {},
+      { gate: false },
+    )
+    await made.spawn([{ id: "api" }, { id: "other" }])
+    expect([made.findings()[0].status, made.read("lib.js"), made.has("more.js")]).toEqual(["mended", RIGHT, true])
+  })
+
   test("goes to the writer that it names, in place too", async () => {
     const made = reviewed(
       (hands) => (hands.name === "api" ? mends(hardCodes)(hands) : hands.write({ "other.js": "1\n" })),
