@@ -56,12 +56,14 @@ function actionCommand(action: Action): Command {
     description: `${DESCRIPTIONS[action]}: /run-${action} [id] [task]${action === "discard" ? "" : ", or --job"}`,
     async run(text, sessionID, { project }) {
       const { id, task, isJob = false } = subjectOf(text)
-      const [{ canBeHandled, intend }, { intendForAll, runsToMove }, { jobOf }] = await Promise.all([
+      const [{ canBeHandled, intend }, { intendForAll, runsToMove }, { jobOf, presentIn }] = await Promise.all([
         import("../engine/handling/actions.ts"),
         import("../engine/job/handling.ts"),
         import("../engine/job/job.ts"),
       ])
-      const runs = id || task || action === "discard" ? [] : runsToMove(action, jobOf(project, sessionID), isJob)
+      if (isJob && action === "discard") throw new Error("It takes one run at a time.")
+      const job = id || task ? [] : jobOf(project, sessionID)
+      const runs = action === "discard" ? [] : runsToMove(action, job, isJob)
       const intent =
         action !== "discard" && (isJob || runs.length > 0)
           ? await intendForAll(action, runs)
@@ -70,7 +72,14 @@ function actionCommand(action: Action): Command {
               runFor(project, sessionID, id, (run) => canBeHandled(action, run, task)),
               task,
             )
-      confirmByRepeating(sessionID, intent)
+      const passedOver =
+        action === "undo" &&
+        !isJob &&
+        job.slice(job.indexOf(runs[0] as StoredRun) + 1).findLast((run) => presentIn(run).length > 0)
+      const risk =
+        passedOver &&
+        `${passedOver.id} changed files only by a shell, which no undo covers, so this takes out the work before it.`
+      confirmByRepeating(sessionID, { ...intent, risk: intent.risk ?? (risk || undefined) })
       return { show: `${intent.says}\n${await intent.carryOut()}` }
     },
   }

@@ -29,6 +29,13 @@ function withoutSecrets(differences: Difference[]): Difference[] {
   return differences.filter(({ path, after }) => !isSecretFile(path) && !(after && secret.has(after.hash)))
 }
 
+/** The tree with each secret file as it is in the user's HEAD. */
+export async function withoutUncommittedSecrets(trees: Trees, treeOrCommit: string): Promise<string> {
+  const tree = await trees.treeOf(treeOrCommit)
+  const secrets = (await trees.differences("HEAD", tree)).filter(({ path }) => isSecretFile(path))
+  return trees.withSide(tree, secrets, "before")
+}
+
 /** A patch of these changes, which `git apply` takes, without the secret files. */
 export async function patchOf(trees: Trees, differences: Difference[]): Promise<string> {
   const { checkout, env } = trees

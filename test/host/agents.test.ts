@@ -15,8 +15,9 @@ const CHILDREN = [
 ]
 
 const size = ({ system, body }: ModelRequest) => Buffer.byteLength(system + JSON.stringify(body.tools))
+// OpenCode 2 evaluates this test's own plugin anew in each folder, so no child may leave this one.
 const spawn = (agents: string[]) =>
-  call("spawn_agent", { agents: agents.map((agent) => ({ agent, prompt: `Be ${agent}.` })) })
+  call("spawn_agent", { agents: agents.map((agent) => ({ agent, prompt: `Be ${agent}.`, isolate: false })) })
 
 /** An MCP server with one tool. It answers nothing until it is opened. */
 function docsServer() {

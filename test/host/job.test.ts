@@ -140,6 +140,19 @@ allHosts("a job", (host, { policy }) => {
     ]).toEqual(["\n\n", 2])
   })
 
+  policy("an undo asks before it passes over a message that used only the shell", async () => {
+    const { session, command, has } = await chat({
+      first: steps([write("a.js", "1")]),
+      second: steps([shell("echo > b.js")]),
+    })
+    await session.prompt("first")
+    await session.prompt("second")
+    await until(async () => (await command("run-diff")).includes("b.js"))
+    expect([await command("run-undo"), has("a.js")]).toEqual([expect.stringContaining("only by a shell"), true])
+    await command("run-undo")
+    expect([has("a.js"), has("b.js")]).toEqual([false, true])
+  })
+
   const followedUp = {
     "add three": steps([
       call("spawn_agent", tasks([{ id: "child", prompt: "CHILD", check: "node --test test/three.test.js" }])),

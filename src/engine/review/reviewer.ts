@@ -3,9 +3,11 @@ import { lstat } from "node:fs/promises"
 import { join, relative } from "node:path"
 import verdictText from "../../../rules/tasks/verdict.md" with { type: "text" }
 import { headOf } from "../../base/clip.ts"
+import { replaceKeys } from "../../base/keys.ts"
 import { isSecretFile } from "../../base/secrets.ts"
 import { fill } from "../../base/template.ts"
 import { isTestFile } from "../../base/test-files.ts"
+import { withoutUncommittedSecrets } from "../../git/changes.ts"
 import { commitOf, gitList } from "../../git/git.ts"
 import type { Store } from "../../git/store.ts"
 import { pathsOf } from "../../git/trees.ts"
@@ -73,7 +75,7 @@ async function ask(task: LiveTask, request: ReviewRequest): Promise<Answer> {
   const say = async (message: string): Promise<string> => (await askChild(task, site, reviewer, () => message)) ?? ""
   let text = await say([brief?.text, again].filter(Boolean).join("\n\n"))
   if (!verdictOf(text)) text += `\n\n${await say(fill(verdictText))}`
-  record(live, { type: "answered", task: state.task.id, report: text, rejected: true })
+  record(live, { type: "answered", task: state.task.id, report: replaceKeys(text, () => "[redacted]"), rejected: true })
   return {
     text,
     added: await addedTests(store, workspace, commit),
@@ -85,17 +87,8 @@ async function ask(task: LiveTask, request: ReviewRequest): Promise<Answer> {
 /** The change as one commit, so that `git show` prints it. No secret file differs from the user's HEAD on either side. */
 async function asOneCommit(store: Store, { from, to }: Range): Promise<string> {
   const head = await commitOf(store.checkout, "HEAD")
-  async function commitOn(parent: string | undefined, name: string): Promise<string> {
-    const tree = await store.treeOf(name)
-    const secrets = (await store.differences(head ?? tree, tree)).filter(({ path }) => isSecretFile(path))
-    return store.asCommit(
-      await store.changed(
-        tree,
-        secrets.map(({ path, before }) => [path, before]),
-      ),
-      parent,
-    )
-  }
+  const commitOn = async (parent: string | undefined, name: string): Promise<string> =>
+    store.asCommit(await withoutUncommittedSecrets(store, name), parent)
   return commitOn(await commitOn(head, from), to)
 }
 

@@ -5,6 +5,7 @@ import testArrivesText from "../../../rules/review/test-arrives.md" with { type:
 import testElsewhereText from "../../../rules/review/test-elsewhere.md" with { type: "text" }
 import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
+import { withoutUncommittedSecrets } from "../../git/changes.ts"
 import type { Store } from "../../git/store.ts"
 import type { CheckResult, Verdict } from "../../run/events.ts"
 import type { Finding, ReviewRequest } from "../../run/review.ts"
@@ -89,7 +90,7 @@ export async function followFindings(actor: Actor): Promise<boolean> {
 
   const store = await live.store()
   const history = await historyOf(store, run)
-  const tree = (await history.steps.at(-1)?.tree()) ?? history.start
+  const tree = await forProofs(store, history.steps, (await history.steps.at(-1)?.tree()) ?? history.start)
   const findings = structuredClone(run.review.findings)
   const again: number[] = []
   const blocking = new Map<TaskState, number[]>()
@@ -160,6 +161,11 @@ export async function evidenceAfterReview(store: Store, run: Run, judged: Judged
   return Object.fromEntries(entries)
 }
 
+/** A snapshot of work in place has the user's untracked keys, which a model's test could print. */
+async function forProofs(store: Store, steps: TaskStep[], tree: string): Promise<string> {
+  return steps.some(({ state }) => !state.task.isolate) ? withoutUncommittedSecrets(store, tree) : tree
+}
+
 function canBeSentBack({ merged, task, outcome, moved }: TaskState): boolean {
   return Boolean(merged) || (!task.isolate && succeeded(outcome) && moved?.to !== "out")
 }
@@ -186,7 +192,10 @@ async function requestFor(store: Store, judged: Judged, states: TaskState[]): Pr
   const unsure = new Set(states.flatMap(({ changes }) => changes?.unsure ?? []))
   const others = unsure.size > 0 ? (await store.differences(start, to)).filter(({ path }) => unsure.has(path)) : []
   return {
-    range: { from: others.length > 0 ? await store.withSide(start, others, "after") : start, to },
+    range: {
+      from: await forProofs(store, steps, await store.withSide(start, others, "after")),
+      to: await forProofs(store, steps, to),
+    },
     tasks: states.map(({ task }) => task.id),
     facts: [...verdicts.map(verdictLine), ...facts],
     testChanges: await testChangesOf(store, judged, states),

@@ -196,6 +196,14 @@ describe("a proof", () => {
   })
 })
 
+test("a proof on work in place cannot print the user's untracked keys", async () => {
+  const made = reviewed(honest, () => says("Look.\n<proof>cat .env; false</proof>\nBLOCK"), {}, { gate: false })
+  await made.sh("echo KEY=hunter2 > .env")
+  await made.spawn([{ id: "api", isolate: false }])
+  expect(made.findings()[0].proof.runs.result.output).toContain("No such file")
+  expect(JSON.stringify([made.findings(), made.prompts])).not.toContain("hunter2")
+})
+
 describe("a changed test", () => {
   const changes = {
     "lib.js": "exports.half = (n) => n / 4\n",
