@@ -107,7 +107,7 @@ eachHost("A child's folder", (host) => {
       expect(await projectFolders(app)).toEqual([app.project])
     })
 
-    test("is reused by one instance, which sees the new files and keeps taking snapshots", async () => {
+    test("is reused by one instance, which sees the new files and takes no snapshots", async () => {
       const directory = fill(app, "one")
       await work(app, { directory }, write("first.txt", "here"))
       const changed = { "AGENTS.md": "Use spaces.\n", ".opencode/notes.md": "Some.\n", "opencode.json": "{}" }
@@ -123,7 +123,7 @@ eachHost("A child's folder", (host) => {
         host.version === 1
           ? (await app.api("GET", `/session/${id}/message`)).flatMap(({ parts }: any) => parts)
           : (await app.api("GET", `/api/session/${id}/context`)).data.map(({ snapshot }: any) => snapshot)
-      expect(snapshots.flatMap((entry: any) => entry?.files ?? [])).toEqual([expect.stringMatching(/second\.txt$/)])
+      expect(snapshots.flatMap((entry: any) => entry?.files ?? [])).toEqual([])
       expect(eventsIn(app, directory)).toEqual(["started"])
     })
 
