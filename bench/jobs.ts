@@ -1,11 +1,11 @@
-// What writers wait for, in a small project and a large one.
+// What writers wait for, in a small project.
 import { join } from "node:path"
 import type { Api } from "../harness/driver.ts"
 import type { Sandbox, Server } from "../harness/sandbox.ts"
 import { v1 } from "../harness/v1.ts"
 import { v2 } from "../harness/v2.ts"
 import type { Figure } from "./figure.ts"
-import { fillProject, LARGE, type Size, SMALL } from "./projects.ts"
+import { fillProject, type Size, SMALL } from "./projects.ts"
 import { HOST, openSide } from "./sides.ts"
 import { type Job, runJob, type Times } from "./writers.ts"
 
@@ -13,40 +13,38 @@ const SUITE_MS = 10_000
 
 type Sample = { suiteMs: number; waitMs: number; cold: Times; warm: Times }
 
-export async function run(): Promise<Figure[]> {
+export async function run(size = SMALL): Promise<Figure[]> {
   const figures: Figure[] = []
-  for (const size of [SMALL, LARGE]) {
-    const own = await measure("ours", size, "own test")
-    const suite = await measure("ours", size, "suite")
-    // It has no gate, so only the suite as each writer's check catches the wrong one.
-    const release = await measure("release", size, "suite")
-    const [where, reference, unit] = [`${size.name} project`, own.suiteMs / 1000, "s"]
-    const seconds = (sample: Sample, when: "cold" | "warm"): number => sample[when].ms / 1000
-    figures.push({
-      figure: `First child's request beyond the host's own start, cold, against 2 s, ${where}`,
-      reference: 2,
-      release: release.waitMs / 1000,
-      ours: Math.max(own.waitMs, suite.waitMs) / 1000,
-      unit,
-      target: 1,
-    })
-    for (const [when, how, target] of [
-      ["cold", "cold, one wrong", 6],
-      ["warm", "warm, all right", 3],
-    ] as const) {
-      const figure = `Three writers checked by their own tests, ${how}, against the suite, ${where}`
-      figures.push(
-        { figure, reference, ours: seconds(own, when), unit, target },
-        {
-          figure: "The same, each checked by the whole suite",
-          reference,
-          release: seconds(release, when),
-          ours: seconds(suite, when),
-          unit,
-          target,
-        },
-      )
-    }
+  const own = await measure("ours", size, "own test")
+  const suite = await measure("ours", size, "suite")
+  // It has no gate, so only the suite as each writer's check catches the wrong one.
+  const release = await measure("release", size, "suite")
+  const [where, reference, unit] = [`${size.name} project`, own.suiteMs / 1000, "s"]
+  const seconds = (sample: Sample, when: "cold" | "warm"): number => sample[when].ms / 1000
+  figures.push({
+    figure: `First child's request beyond the host's own start, cold, against 2 s, ${where}`,
+    reference: 2,
+    release: release.waitMs / 1000,
+    ours: Math.max(own.waitMs, suite.waitMs) / 1000,
+    unit,
+    target: 1,
+  })
+  for (const [when, how, target] of [
+    ["cold", "cold, one wrong", 6],
+    ["warm", "warm, all right", 3],
+  ] as const) {
+    const figure = `Three writers checked by their own tests, ${how}, against the suite, ${where}`
+    figures.push(
+      { figure, reference, ours: seconds(own, when), unit, target },
+      {
+        figure: "The same, each checked by the whole suite",
+        reference,
+        release: seconds(release, when),
+        ours: seconds(suite, when),
+        unit,
+        target,
+      },
+    )
   }
   return figures
 }

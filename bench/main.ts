@@ -18,6 +18,7 @@ const GROUPS = [
   "memory",
   "workspaces",
   "jobs",
+  "large-jobs",
   "fleet",
   "search",
   "traces",
