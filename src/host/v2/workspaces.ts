@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs"
-import { rm } from "node:fs/promises"
+import { mkdir, rm } from "node:fs/promises"
 import { join } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { dataFolder } from "../../base/paths.ts"
@@ -25,7 +25,9 @@ export async function openInstance(ctx: Context, directory: string): Promise<voi
  */
 async function switchOffSnapshots(): Promise<void> {
   const path = dataFolder("opencode.json")
-  if (!existsSync(path)) await writeFileAtomic(path, '{ "snapshot": false }\n', { fsync: false })
+  if (existsSync(path)) return
+  await mkdir(dataFolder(), { recursive: true, mode: 0o700 })
+  await writeFileAtomic(path, '{ "snapshot": false }\n', { fsync: false })
 }
 
 /**
