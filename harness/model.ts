@@ -90,6 +90,8 @@ export async function startModel(host: HostVersion, first: Script = () => "ok"):
   const server = createServer((incoming, response) =>
     serve(incoming, bodyOf(incoming), httpLine(response, serviceAt(incoming))),
   )
+  // By default an idle connection is closed after about five seconds, perhaps just as the next request is sent on it.
+  server.keepAliveTimeout = 600_000
   const sockets = new WebSocketServer({ server })
   sockets.on("connection", (socket, incoming) => serveSocket(socket, (body, line) => serve(incoming, body, line)))
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening))
