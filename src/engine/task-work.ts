@@ -3,7 +3,7 @@ import { existsSync } from "node:fs"
 import { cp } from "node:fs/promises"
 import { basename, join } from "node:path"
 import pLimit from "p-limit"
-import { matchesAny } from "../base/globs.ts"
+import { overlap, scopeOf } from "../base/globs.ts"
 import { uncommittedFiles } from "../git/changes.ts"
 import { copyObjects, openStore, type Store } from "../git/store.ts"
 import { restack } from "../landing/commits.ts"
@@ -68,9 +68,9 @@ async function baseFor({ live, state }: LiveTask): Promise<string> {
   const line = run.line as Line
   if (state.candidate || state.sentBackAt || line.merges.length === 0) return tipOf(line)
   const { files } = state.task
-  const inScope = files && matchesAny(files, run.folder)
+  const scope = files && scopeOf(files, run.folder)
   const writers = line.merges.map(({ task }) => run.tasks.get(task) as TaskState)
-  const sharing = inScope ? writers.filter(({ changes }) => changes?.files.some(inScope)) : []
+  const sharing = writers.filter(({ task }) => scope && task.files && overlap(scope, scopeOf(task.files, run.folder)))
   const needed = new Set([...sharing, ...[state, ...sharing].flatMap((each) => predecessorsOf(run, each))])
   const wanted = line.merges.filter((_, index) => needed.has(writers[index] as TaskState))
   if (wanted.length === 0 || wanted.length === writers.length) return wanted.length === 0 ? line.base : tipOf(line)

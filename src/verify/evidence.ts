@@ -9,6 +9,8 @@ import type { CommandResult } from "./command.ts"
 import { compare, hasPassed, namesOf } from "./compare.ts"
 import type { Trial } from "./judge.ts"
 
+/** The run without the change stops all other checks, and for covered work could only make that `fixed`. */
+const SLOW_CHECK_MS = 9000
 const MAX_KEPT_OUTPUT = 2000
 const DECLARATIONS = /\.d\.[cm]?ts$/
 
@@ -35,6 +37,9 @@ async function evidenceForCode(trees: Trees, subject: Subject, facts: ChangeFact
     return { kind: "none", why: `only comments changed, in ${listed(commentsOnly)}` }
   if (passed?.tests && !passed.tests.some(hasPassed)) return { kind: "none", why: "it ran no test" }
 
+  const loading = evidenceByLoading(subject, tested)
+  if (loading.kind === "covered" && (passed?.ms ?? 0) > SLOW_CHECK_MS) return loading
+
   // Where the work is prose alone, that is what a check can be about.
   const without =
     tested.length > 0 ? withoutCode : differences.map(({ path, before }): (typeof withoutCode)[0] => [path, before])
@@ -48,6 +53,11 @@ async function evidenceForCode(trees: Trees, subject: Subject, facts: ChangeFact
       return { kind: "fixed", output: shortened(before.output, MAX_KEPT_OUTPUT) }
   }
 
+  return loading
+}
+
+/** What the check shows by the files that its passing tests load. */
+function evidenceByLoading({ differences, passed }: Subject, tested: string[]): Evidence {
   if (passed?.hidesFailures) return { kind: "none", why: "it exits with 0 although tests fail" }
   const present = new Set(pathsOf(differences.filter(({ after }) => after)))
   const files = tested.filter((path) => present.has(path) && !DECLARATIONS.test(path))
