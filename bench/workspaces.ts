@@ -7,7 +7,7 @@ import type { Sandbox } from "../harness/sandbox.ts"
 import type { Figure } from "./figure.ts"
 import type { Heap } from "./heap-probe/index.ts"
 import { fillProject, LARGE, SMALL } from "./projects.ts"
-import { HOST, openSide } from "./sides.ts"
+import { HOST, openSide, type Side } from "./sides.ts"
 import { runJob } from "./writers.ts"
 
 const RUN_SIZE = 4
@@ -49,16 +49,21 @@ async function diskUse(name: Name): Promise<{ workspaces: number; firstMb: numbe
   const written = async (): Promise<number> => {
     const since = Date.now()
     await runJob(side, server, { writers: 4, check: "own test" })
+    await untilFreed(side)
     const files = inPools(side, "*/*/**").filter((path) => !/\.state\/|\/\.git\/|\/\.trash\//.test(path))
     const fresh = files
       .map((path) => lstatSync(path, { throwIfNoEntry: false }))
       .filter((stats) => stats?.ctimeMs > since)
     return fresh.reduce((sum, { size }) => sum + size, 0) / 1e6
   }
-  // The release frees its idle workspaces after a run, in the background.
   const [firstMb, workspaces] = [await written(), inPools(side, "*/*.lock").length]
-  await Bun.sleep(10_000)
   return { workspaces, firstMb, secondMb: await written() }
+}
+
+/** The release frees its spare workspaces after a run, in the background, and keeps four. Each loses this file last. */
+async function untilFreed(side: Side): Promise<void> {
+  const count = (): number => inPools(side, "*/*.state/used").length
+  while (count() > (side.name === "release" ? 4 : 5)) await Bun.sleep(1000)
 }
 
 function inPools({ env }: Sandbox, pattern: string): string[] {
