@@ -110,9 +110,12 @@ def watch_pytest(module):
 def describe_case(case):
     kind = type(case)
     if kind.__module__ == "unittest.loader":  # It stands for a module that failed to load, or skipped itself.
-        stem = case._testMethodName.replace(".", os.sep)
-        paths = [os.path.abspath(os.path.join(folder, stem + ".py")) for folder in sys.path]
-        return next(({"file": path} for path in paths if os.path.exists(path)), {"name": case._testMethodName})
+        # For a module that the command names, it has only the last part of that name.
+        name = case._testMethodName
+        named = [arg.replace(os.sep, ".").partition(name)[0] + name for arg in sys.argv[1:] if name in arg]
+        stems = [each.replace(".", os.sep) for each in named + [name]]
+        paths = [os.path.abspath(os.path.join(folder, stem + ".py")) for stem in stems for folder in sys.path]
+        return next(({"file": path} for path in paths if os.path.exists(path)), {"name": name})
     module = kind.__module__
     if kind.__name__ == "_ErrorHolder":  # Such as "setUpClass (module.Class)".
         owner = case.id().partition("(")[2].rstrip(")")

@@ -84,3 +84,13 @@ test.skipIf(!Bun.which("python3"))("a plain Python script has unknown tests, and
   const result = await check("python3 script.py", project({ ...green, "script.py": "import sums" }))
   expect([result.output, result.tests, result.loaded]).toEqual(["", undefined, ["script.py", "sums.py"]])
 })
+
+test.skipIf(!Bun.which("python3")).each(["tests.test_bad", "tests/test_bad.py", "tests.test_bad.Case.test_one"])(
+  "unittest's stand-in for %s, which fails to load, is that file and no test of its own",
+  async (name) => {
+    const folder = project({ "tests/__init__.py": "", "tests/test_bad.py": "import missing" })
+    expect(listed(await check(`python3 -m unittest ${name}`, folder))).toEqual([
+      "failed tests/test_bad.py: tests/test_bad.py",
+    ])
+  },
+)
