@@ -12,6 +12,8 @@ import { startOpenCode } from "./own-opencode.ts"
 import { runAsJson } from "./run-json.ts"
 
 const STOPPED = 130
+/** A run begins a moment before this process hears its id, and should be stopped cleanly even then. */
+const ID_WAIT_MS = 2000
 
 type Options = { json?: boolean; "require-verified"?: boolean }
 
@@ -43,13 +45,15 @@ export async function driveRun(project: Project, order: Order, options: Options 
   let runID: string | undefined
   let stopping = false
   const stop = (): void => {
-    if (stopping || !runID) process.exit(STOPPED)
+    if (stopping) process.exit(STOPPED)
     stopping = true
-    requestCancel(runID)
+    if (runID) requestCancel(runID)
+    else setTimeout(() => runID || process.exit(STOPPED), ID_WAIT_MS).unref()
   }
   process.on("SIGINT", stop).on("SIGTERM", stop)
   try {
     runID = await opencode.order(order)
+    if (stopping) requestCancel(runID)
     const run = await opencode.follow(runID, liveProgress())
     conclude(run, options)
     if (stopping && run.status !== "succeeded") process.exitCode = STOPPED
