@@ -1,6 +1,8 @@
 /** Shorter values are placeholders such as "none", and removing them would damage ordinary text. */
 export const MIN_SECRET_LENGTH = 10
 
+export const REDACTED = "[redacted]"
+
 /** How the keys of model providers, and the tokens that stand in for them, begin. */
 const PREFIXES = [
   "sk-", // OpenAI, Anthropic, OpenRouter, DeepSeek, Moonshot and others
@@ -30,6 +32,10 @@ const KEY_VARIABLE = /(API_?KEY|ACCESS_KEY|TOKEN|SECRET)$/i
 export function replaceKeys(text: string, by: (key: string) => string): string {
   const inMatch = (match: string, key: string): string => (isKeyLike(key) ? match.replace(key, by) : match)
   return KEY_PATTERNS.reduce((clean, pattern) => clean.replace(pattern, inMatch), text)
+}
+
+export function redactKeys(text: string): string {
+  return replaceKeys(text, () => REDACTED)
 }
 
 export function keysOf(environment: Record<string, string | undefined>): string[] {

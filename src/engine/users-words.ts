@@ -1,5 +1,5 @@
 import { headOf } from "../base/clip.ts"
-import { replaceKeys } from "../base/keys.ts"
+import { redactKeys } from "../base/keys.ts"
 import { sessionState } from "../base/session-state.ts"
 
 /** "Go ahead" means nothing without the messages before it. */
@@ -10,10 +10,7 @@ const written = sessionState<{ at: number; text: string; isMidTurn?: boolean }[]
 export function noteUsersWords(sessionID: string, text: string, isMidTurn?: boolean): void {
   const messages = written(sessionID)
   // These words go on to the journal, to another provider and into a pull request.
-  const withoutKeys = headOf(
-    replaceKeys(text.trim().slice(0, 2 * KEPT.characters), () => "[redacted]"),
-    KEPT.characters,
-  )
+  const withoutKeys = headOf(redactKeys(text.trim().slice(0, 2 * KEPT.characters)), KEPT.characters)
   if (withoutKeys) messages.push({ at: Date.now(), text: withoutKeys, isMidTurn })
   messages.splice(0, Math.max(0, messages.length - KEPT.messages))
 }

@@ -1,6 +1,4 @@
-import { keysOf, MIN_SECRET_LENGTH, replaceKeys } from "../base/keys.ts"
-
-const REDACTED = "[redacted]"
+import { keysOf, MIN_SECRET_LENGTH, REDACTED, replaceKeys } from "../base/keys.ts"
 
 /** A gateway may carry its key under any name, so a value is kept only where its name is known to be harmless. */
 const HARMLESS_HEADER = new RegExp(

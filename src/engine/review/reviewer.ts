@@ -3,7 +3,7 @@ import { lstat } from "node:fs/promises"
 import { join, relative } from "node:path"
 import verdictText from "../../../rules/tasks/verdict.md" with { type: "text" }
 import { headOf } from "../../base/clip.ts"
-import { replaceKeys } from "../../base/keys.ts"
+import { redactKeys } from "../../base/keys.ts"
 import { isSecretFile } from "../../base/secrets.ts"
 import { fill } from "../../base/template.ts"
 import { isTestFile } from "../../base/test-files.ts"
@@ -75,7 +75,7 @@ async function ask(task: LiveTask, request: ReviewRequest): Promise<Answer> {
   const say = async (message: string): Promise<string> => (await askChild(task, site, reviewer, () => message)) ?? ""
   let text = await say([brief?.text, again].filter(Boolean).join("\n\n"))
   if (!verdictOf(text)) text += `\n\n${await say(fill(verdictText))}`
-  record(live, { type: "answered", task: state.task.id, report: replaceKeys(text, () => "[redacted]"), rejected: true })
+  record(live, { type: "answered", task: state.task.id, report: redactKeys(text), rejected: true })
   return {
     text,
     added: await addedTests(store, workspace, commit),
