@@ -26,7 +26,7 @@ const GROUPS = [
 ]
 /** These take too long to run unless they are named. */
 const OPT_IN = ["thousand"]
-const PAGE = join(root, "docs", "benchmarks.md")
+const PAGE = join(root, "bench", "README.md")
 const TIMEOUT_MS = { usual: 1_800_000, optIn: 7_200_000 }
 
 const args = process.argv.slice(2)

@@ -1,4 +1,4 @@
-// Throws faults at graphs of writers and at their undo. See docs/chaos.md.
+// Throws faults at graphs of writers and at their undo. See README.md in this folder.
 import { mkdtempSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
