@@ -1,5 +1,6 @@
 import { readdir, readFile } from "node:fs/promises"
 import { codeOf } from "./errors.ts"
+import { startProcess } from "./spawn.ts"
 
 /** A supervisor may start another process between our look and our signal. */
 const MAX_ROUNDS = 5
@@ -79,7 +80,7 @@ async function markedByPs(variables: string[]): Promise<number[]> {
 }
 
 async function listProcesses(flags: string[]): Promise<Map<number, Row>> {
-  const ps = Bun.spawn(["ps", ...flags, "-o", "pid=", "-o", "ppid=", "-o", "command="], { stderr: "ignore" })
+  const ps = startProcess(["ps", ...flags, "-o", "pid=", "-o", "ppid=", "-o", "command="], { stderr: "ignore" })
   const rows = (await new Response(ps.stdout).text()).matchAll(/^ *(\d+) +(\d+) (.*)$/gm)
   return new Map(rows.map(([, pid, parent, text = ""]) => [Number(pid), { parent: Number(parent), text }]))
 }

@@ -7,6 +7,7 @@ import { environment } from "./environment.ts"
 import { codeOf } from "./errors.ts"
 import { formatDuration } from "./format.ts"
 import { simpleCommands } from "./shell-syntax.ts"
+import { runBriefly } from "./spawn.ts"
 
 const KEPT_OUTPUT = 64_000
 
@@ -43,16 +44,23 @@ export async function permitShell(call: Pick<ToolCall, "permit">, commands: stri
 }
 
 /** Runs a command line that `permitShell` passed. Its process group ends with it. */
-export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
+export async function runShell(
+  command: string,
+  options: ShellOptions,
+  platform = process.platform,
+): Promise<ShellResult> {
   options.signal?.throwIfAborted()
-  const script = stoppingAtFailure(command)
-  const common = { cwd: options.directory, env: environment(options.env) }
+  const shell = shellOn(platform)
+  const args = [...shell.slice(1), "-c", stoppingAtFailure(command, shell)]
+  const common = { cwd: options.directory, env: environment(options.env), windowsHide: true }
   const wrapper = options.leaveJobs ? UNTIED_ON_SUCCESS : TIED_TO_PARENT
   const launcher = options.launcher ? ["sh", "-c", options.launcher, "sh"] : []
   const child =
-    process.platform === "win32"
-      ? spawn(gitBash(), ["-o", "pipefail", "-c", script], { ...common, windowsHide: true })
-      : spawn("sh", ["-c", wrapper, "sh", ...launcher, ...shell(), "-c", script], { ...common, detached: true })
+    platform === "win32"
+      ? spawn(shell[0], args, common)
+      : spawn("sh", ["-c", wrapper, "sh", ...launcher, shell[0], ...args], { ...common, detached: true })
+  // No wrapper keeps our input from the command there, and one that reads it would wait for ever.
+  if (platform === "win32") child.stdin.end()
 
   let output = ""
   for (const stream of [child.stdout, child.stderr]) {
@@ -94,13 +102,12 @@ export async function runShell(command: string, options: ShellOptions): Promise<
  * Makes a command of several lines end with the first that fails. `set -e` would let `build && test` fail unnoticed.
  * The shell itself says where a line is complete: inside braces, an open `if`, quote or here-document is an error.
  */
-function stoppingAtFailure(command: string): string {
+function stoppingAtFailure(command: string, shell: string[]): string {
   const lines = command.trimEnd().split("\n")
   let [script, open] = ["", ""]
   for (const line of lines.slice(0, -1)) {
     open += `${line}\n`
-    const parser = process.platform === "win32" ? [gitBash()] : shell()
-    if (!Bun.spawnSync([...parser, "-n", "-c", `{ ${open}}`], { windowsHide: true }).success) continue
+    if (!runBriefly(...shell, "-n", "-c", `{ ${open}}`).ok) continue
     script += `${open}case $? in 0) ;; *) exit ;; esac\n`
     open = ""
   }
@@ -108,19 +115,18 @@ function stoppingAtFailure(command: string): string {
 }
 
 /** Without pipefail, `npm test | tail` would pass whatever the tests said. */
-function shell(): string[] {
+function shellOn(platform: string): [string, ...string[]] {
+  if (platform === "win32") return [gitBash(), "-o", "pipefail"]
   return Bun.which("bash") ? ["bash", "-o", "pipefail"] : ["sh"]
 }
 
 /** Commands are read as POSIX for their permission, which `cmd.exe` is not. The `bash` on Windows' PATH may be WSL's. */
 function gitBash(): string {
-  const programs = Bun.spawnSync(["git", "--exec-path"], { windowsHide: true }).stdout.toString().trim()
-  return join(programs, "..", "..", "..", "bin", "bash.exe")
+  return join(runBriefly("git", "--exec-path").stdout, "..", "..", "..", "bin", "bash.exe")
 }
 
 function killTree(pid: number): void {
-  if (process.platform === "win32")
-    return void Bun.spawnSync(["taskkill", "/pid", String(pid), "/t", "/f"], { windowsHide: true })
+  if (process.platform === "win32") return void runBriefly("taskkill", "/pid", String(pid), "/t", "/f")
   for (const target of [...descendants(pid), -pid]) {
     try {
       process.kill(target, "SIGKILL")
@@ -133,7 +139,7 @@ function killTree(pid: number): void {
 /** Test runners often put their workers in a group of their own, which a signal to ours would miss. */
 function descendants(pid: number): number[] {
   if (!Bun.which("ps")) return []
-  const lines = Bun.spawnSync(["ps", "-A", "-o", "pid=", "-o", "ppid="]).stdout.toString().trim().split("\n")
+  const lines = runBriefly("ps", "-A", "-o", "pid=", "-o", "ppid=").stdout.split("\n")
   const children = Map.groupBy(
     lines.map((line) => line.trim().split(/\s+/).map(Number) as [number, number]),
     ([, parent]) => parent,

@@ -1,6 +1,6 @@
 import { sep } from "node:path"
 import { z } from "zod"
-import { environment } from "../base/environment.ts"
+import { startProcess } from "../base/spawn.ts"
 
 const TIMEOUT_MS = 60_000
 
@@ -12,10 +12,8 @@ const failure = z.object({ error: z.object({ code: z.string().optional(), summar
 async function npm(args: string[], { directory, signal }: NpmPlace): Promise<string> {
   const program = Bun.which("npm", { PATH: process.env.PATH })
   if (!program) throw new Error("npm is not on the PATH. Install Node.js, which brings it.")
-  const child = Bun.spawn([program, "--no-update-notifier", "--fetch-retries=0", ...args], {
+  const child = startProcess([program, "--no-update-notifier", "--fetch-retries=0", ...args], {
     cwd: directory,
-    env: environment(),
-    windowsHide: true,
     stderr: "pipe",
     timeout: TIMEOUT_MS,
     signal,

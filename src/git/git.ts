@@ -1,7 +1,7 @@
 import { devNull, tmpdir } from "node:os"
 import { delimiter, resolve } from "node:path"
-import { environment } from "../base/environment.ts"
 import { workspacesFolder } from "../base/paths.ts"
+import { startProcess } from "../base/spawn.ts"
 import { restoreTrustedConfig } from "./trusted-config.ts"
 
 export type GitOptions = {
@@ -48,20 +48,19 @@ export function startGit<In extends "pipe" | "ignore" | Blob>(
     setting,
   ])
   restoreTrustedConfig(directory)
-  return Bun.spawn(["git", ...settings, ...args], {
+  return startProcess(["git", ...settings, ...args], {
     cwd: directory,
-    env: environment({
+    env: {
       GIT_TERMINAL_PROMPT: "0",
       GIT_OPTIONAL_LOCKS: "0",
       LC_ALL: "C",
       ...gitCeiling(),
       ...options.env,
-    }),
+    },
     stdin,
     stderr: "pipe",
     timeout: options.timeoutMs,
     maxBuffer: options.maxBytes,
-    windowsHide: true,
     // In a group of its own, git finishes moving the user's branch even when the host's group is killed.
     detached: process.platform !== "win32",
   })

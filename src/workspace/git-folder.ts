@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs"
-import { appendFile, cp, mkdir, readdir, symlink, writeFile } from "node:fs/promises"
+import { appendFile, cp, mkdir, readdir, writeFile } from "node:fs/promises"
 import { homedir, tmpdir } from "node:os"
 import { dirname, isAbsolute, join, resolve, sep } from "node:path"
 import { emptyFolder } from "../base/folders.ts"
+import { linkOrCopy } from "../base/links.ts"
 import { git, gitList, type Identity, identityOf } from "../git/git.ts"
 import { writeTrustedConfig } from "../git/trusted-config.ts"
 
@@ -164,5 +165,5 @@ async function linkKeys(sources: string[], folder: string): Promise<void> {
   if (!keys) return
   const links = join(folder, "git-crypt", "keys")
   await mkdir(links, { recursive: true })
-  await Promise.all((await readdir(keys)).map((name) => symlink(join(keys, name), join(links, name))))
+  for (const name of await readdir(keys)) linkOrCopy(join(keys, name), join(links, name))
 }

@@ -1,10 +1,10 @@
 // OpenCode reads its config and instructions again in a workspace, where it would miss what git does not have.
-import { copyFileSync, existsSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs"
+import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync } from "node:fs"
 import { mkdir } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
 import { parse } from "jsonc-parser"
-import { codeOf } from "../base/errors.ts"
+import { linkOrCopy } from "../base/links.ts"
 import { configFolder, isInside, realPathOf } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
 import { pluginSpecs } from "../config/host-config.ts"
@@ -154,11 +154,9 @@ function place({ target, link }: Shared): void {
   if (isLinked(link, target)) return
   rmSync(link, { force: true })
   try {
-    symlinkSync(target, link, statSync(target).isDirectory() ? "junction" : "file")
+    linkOrCopy(target, link)
   } catch (error) {
-    // Windows links a file only in Developer Mode.
-    if (codeOf(error) === "EPERM") copyFileSync(target, link)
-    else if (!isLinked(link, target)) throw error
+    if (!isLinked(link, target)) throw error
   }
 }
 

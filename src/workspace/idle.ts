@@ -2,6 +2,7 @@ import { existsSync } from "node:fs"
 import { mkdir, readdir, rename } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { emptyFolder, removeTree } from "../base/folders.ts"
+import { startProcess } from "../base/spawn.ts"
 import { evict, tryEvict } from "./leasing.ts"
 import { type Slot, slotsIn, trashOf, trySlot } from "./pool.ts"
 
@@ -47,7 +48,7 @@ async function moveToTrash({ directory, state }: Slot): Promise<void> {
 async function removeInBackground(folder: string): Promise<void> {
   if (process.platform === "win32") return removeTree(folder)
   const script = 'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }'
-  Bun.spawn(["sh", "-c", script, folder], { stdio: ["ignore", "ignore", "ignore"], detached: true }).unref()
+  startProcess(["sh", "-c", script, folder], { stdio: ["ignore", "ignore", "ignore"], detached: true }).unref()
 }
 
 /** The empty folder stays, because the hosts' sessions and OpenCode 2's file watchers are bound to it. */

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs"
-import { mkdir, readdir, realpath, rm, symlink, writeFile } from "node:fs/promises"
+import { mkdir, readdir, realpath, rm, writeFile } from "node:fs/promises"
 import { join, relative, resolve } from "node:path"
 import { NO_REPOSITORY } from "../../base/environment.ts"
+import { linkOrCopy } from "../../base/links.ts"
 import { checkoutOf, findProject, projectPointer } from "../../base/project.ts"
 import { isLoadedIn, waitForPlugin } from "../instances.ts"
 import type { Api } from "./api.ts"
@@ -63,7 +64,7 @@ async function linkPackages(installed: string, folder: string): Promise<void> {
   await mkdir(folder)
   await writeFile(join(folder, ".gitignore"), "*")
   const names = existsSync(installed) ? (await readdir(installed)).filter((name) => !name.startsWith(".")) : []
-  await Promise.all(names.map((name) => symlink(join(installed, name), join(folder, name), "junction")))
+  for (const name of names) linkOrCopy(join(installed, name), join(folder, name))
 }
 
 /** The host installs nothing when the lock file names its SDK and every declared package. */

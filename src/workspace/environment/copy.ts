@@ -3,6 +3,7 @@
 import * as fs from "node:fs"
 import { dirname, isAbsolute, relative, resolve } from "node:path"
 import { codeOf } from "../../base/errors.ts"
+import { linkOrCopy } from "../../base/links.ts"
 import { signatureOf, statsOf } from "./files.ts"
 import { type Move, movePath } from "./moves.ts"
 import { type Rewrite, rewriter } from "./rewrite.ts"
@@ -95,5 +96,5 @@ function copyLink({ path, source, part }: Item, moves: Move[]): void {
   // A link may come back by way of another, as those of `npm link` do.
   const moved = movePath([part, ...moves], target) ?? movePath(moves, ending)
   const link = moved && !isAbsolute(text) ? relative(dirname(path), moved) || "." : (moved ?? target)
-  fs.symlinkSync(link, path, statsOf(ending)?.isDirectory() ? "junction" : "file")
+  linkOrCopy(link, path, { source: ending })
 }

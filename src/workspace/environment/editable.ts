@@ -2,6 +2,7 @@ import { existsSync } from "node:fs"
 import { readFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
 import { isInside, realPathOf } from "../../base/paths.ts"
+import { startProcess } from "../../base/spawn.ts"
 import { namesIn, skipUnreachable } from "./files.ts"
 import type { Place } from "./place.ts"
 
@@ -32,7 +33,7 @@ export async function editablePaths(place: Place, env: NodeJS.ProcessEnv): Promi
 }
 
 async function siteFolders(python: string, cwd: string, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const child = Bun.spawn([python, "-B", "-c", PRINT_SITES], {
+  const child = startProcess([python, "-B", "-c", PRINT_SITES], {
     cwd,
     env: { ...env, PYTHONIOENCODING: "utf-8" },
     stderr: "ignore",

@@ -18,6 +18,8 @@ const PROGRAM = /\.([cm]?[jt]s|map|py)$/
 const MAX_SHEBANG = 127
 const PYTHON_SHEBANG = /^#!(\/.*\/(?:python|pypy)[\w.]*)( -.*)?\r?\n/
 const UNQUOTED_LAUNCHER = /^(#!\/bin\/sh\n'''exec' )(\/.*)( "\$0" "\$@"\n)/
+/** On Windows, pip's `pytest.exe` is a program, a `#!` line and a zip archive, which it finds from its own end. */
+const EXE_SHEBANG = /#!("[^"\0\r\n]+"|[^\s\0]+)(?=[^\0\n]*\n(?:\r\n)?PK\cC\cD)/
 
 export function rewriter(moves: Move[]): Rewrite {
   const spelled = new Map<string, Move & { replacement: string }>()
@@ -30,8 +32,9 @@ export function rewriter(moves: Move[]): Rewrite {
   const spellings = [...spelled.keys()]
   const pattern = new RegExp(`${START}(?:${spellings.map(RegExp.escape).join("|")})${END}`, "g")
 
-  return (content, fileName = "") => {
-    if (!spellings.some((spelling) => content.includes(spelling, 0, "latin1")) || content.includes(0)) return undefined
+  const rewrite: Rewrite = (content, fileName = "") => {
+    if (!spellings.some((spelling) => content.includes(spelling, 0, "latin1"))) return undefined
+    if (content.includes(0)) return fileName.endsWith(".exe") ? movedLauncher(content, rewrite) : undefined
     const before = content.toString("latin1")
     const after = before.replace(pattern, (spelling: string, index: number) => {
       const { from, replacement } = spelled.get(spelling) as Move & { replacement: string }
@@ -40,6 +43,16 @@ export function rewriter(moves: Move[]): Rewrite {
     })
     return after === before ? undefined : Buffer.from(mendShebang(after), "latin1")
   }
+  return rewrite
+}
+
+function movedLauncher(content: Buffer, rewrite: Rewrite): Buffer | undefined {
+  const before = content.toString("latin1")
+  const after = before.replace(EXE_SHEBANG, (line: string, python: string) => {
+    const moved = rewrite(Buffer.from(python.replaceAll('"', ""), "latin1"))?.toString("latin1")
+    return moved ? `#!"${moved}"` : line
+  })
+  return after === before ? undefined : Buffer.from(after, "latin1")
 }
 
 function spellingsOf(path: string): string[] {
