@@ -1,9 +1,10 @@
 // What writers take of the disk, of git and of the host's memory.
-import { lstatSync, readFileSync, writeFileSync } from "node:fs"
+import { existsSync, lstatSync, readFileSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { delimiter, join } from "node:path"
 import { call, shell } from "../harness/calls.ts"
 import type { Sandbox } from "../harness/sandbox.ts"
+import { workspacesUnder } from "../src/base/paths.ts"
 import type { Figure } from "./figure.ts"
 import type { Heap } from "./heap-probe/index.ts"
 import { fillProject, LARGE, SMALL } from "./projects.ts"
@@ -66,9 +67,9 @@ async function untilFreed(side: Side): Promise<void> {
   while (count() > (side.name === "release" ? 4 : 5)) await Bun.sleep(1000)
 }
 
-function inPools({ env }: Sandbox, pattern: string): string[] {
-  const cwd = join(env.XDG_DATA_HOME, "opencode-ultra", "workspaces")
-  return [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot: true })]
+function inPools({ env, home }: Sandbox, pattern: string): string[] {
+  const cwd = [workspacesUnder(home), join(env.XDG_DATA_HOME, "opencode-ultra", "workspaces")].find(existsSync)
+  return cwd ? [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true, dot: true })] : []
 }
 
 /** A script before git on PATH counts the plugin's calls, which differ from the host's in turning hooks off first. */

@@ -1,8 +1,9 @@
-import { cpSync, rmSync, symlinkSync } from "node:fs"
+import { cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import type { HostName } from "../harness/driver.ts"
 import { createSandbox, type Sandbox, type Server } from "../harness/index.ts"
 import { root } from "../harness/paths.ts"
+import { workspacesUnder } from "../src/base/paths.ts"
 import { type Disk, mountDisk } from "./disk.ts"
 import { FIRST_FILES, GATE, gateLogOf } from "./project.ts"
 
@@ -52,6 +53,10 @@ export async function openStage(host: HostName): Promise<Stage> {
   const start = app.git("rev-parse", "HEAD")
   const data = join(app.home, ".local", "share", "opencode-ultra")
   const disks = mountDisks(app, data)
+  // So that a full disk meets the workspaces too.
+  for (const folder of [join(data, "workspaces"), dirname(workspacesUnder(app.home))])
+    mkdirSync(folder, { recursive: true })
+  symlinkSync(join(data, "workspaces"), workspacesUnder(app.home))
   let server: Server | undefined
 
   const release = (): void => {

@@ -1,3 +1,4 @@
+import { accessSync, constants, existsSync, realpathSync } from "node:fs"
 import { realpath } from "node:fs/promises"
 import { homedir } from "node:os"
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
@@ -17,9 +18,45 @@ export function dataFolder(...parts: string[]): string {
   return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode-ultra", ...parts)
 }
 
-/** Holds a pool of workspaces for each checkout. */
+/**
+ * Holds a pool of workspaces for each checkout. Its path has no hidden folder, since file servers, globs and watchers
+ * pass over all that lies in one. Nor is it a shared one such as /var/tmp, where anyone could put the `node_modules`
+ * or the OpenCode config that is found from a workspace.
+ */
 export function workspacesFolder(): string {
-  return dataFolder("workspaces")
+  const [usual, home] = [dataFolder("workspaces"), process.env.HOME || homedir()]
+  return isHidden(usual) && !isHidden(home) && isWritable(home) ? workspacesUnder(home) : usual
+}
+
+export function workspacesUnder(home: string, platform = process.platform): string {
+  if (platform === "darwin") return join(home, "Library", "opencode-ultra", "workspaces")
+  if (platform === "win32") return join(home, "AppData", "Local", "opencode-ultra", "workspaces")
+  return join(home, "opencode-ultra-workspaces")
+}
+
+/** With the one in the data folder, where earlier releases left theirs, perhaps with unsaved work. */
+export function allWorkspacesFolders(): string[] {
+  return [...new Set([workspacesFolder(), dataFolder("workspaces")])]
+}
+
+/** All that the plugin keeps lies in these. */
+export function ownFolders(): string[] {
+  return [dataFolder(), ...allWorkspacesFolders()]
+}
+
+/** Goes by the real path, which is the one that a workspace's programs see. */
+function isHidden(path: string): boolean {
+  if (existsSync(path)) return realpathSync(path).includes(`${sep}.`)
+  return basename(path).startsWith(".") || (dirname(path) !== path && isHidden(dirname(path)))
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
 }
 
 /** The private store. Each run has a folder in it, for its snapshots, its work and the user's saved files. */

@@ -1,6 +1,6 @@
 // Every start of the host loads this file, so git and the workspaces are imported only when there is work for them.
 import { existsSync } from "node:fs"
-import { storeFolder, workspacesFolder } from "../base/paths.ts"
+import { allWorkspacesFolders, storeFolder } from "../base/paths.ts"
 import { claimRun, releaseRun } from "../journal/ownership.ts"
 import { appendEvent, openRuns, readRun, type StoredRun } from "../journal/runs.ts"
 import type { Run, TaskState } from "../run/state.ts"
@@ -78,7 +78,7 @@ export async function removeOldFolders(repository: string): Promise<void> {
   const { trimStore, runsMidMove } = await import("./retention.ts")
   for (const id of await runsMidMove()) if (readRun(id)?.repository === repository) await cleanUpAfter({ id })
   await trimStore()
-  if (!existsSync(workspacesFolder())) return
+  if (!allWorkspacesFolders().some(existsSync)) return
   const { trimPool } = await import("../workspace/idle.ts")
   const { allPools } = await import("../workspace/pool.ts")
   for (const pool of await allPools()) await trimPool(pool, Infinity)

@@ -1,6 +1,6 @@
 import { devNull, tmpdir } from "node:os"
 import { delimiter, resolve } from "node:path"
-import { workspacesFolder } from "../base/paths.ts"
+import { allWorkspacesFolders } from "../base/paths.ts"
 import { startProcess } from "../base/spawn.ts"
 import { restoreTrustedConfig } from "./trusted-config.ts"
 
@@ -79,7 +79,7 @@ export async function tryGit(directory: string, args: string[], options: GitOpti
 
 /** In a workspace that lost its `.git`, git would go on to a repository further up, such as one in the home folder. */
 export function gitCeiling(): Record<string, string> {
-  const ceilings = [workspacesFolder(), process.env.GIT_CEILING_DIRECTORIES]
+  const ceilings = [...allWorkspacesFolders(), process.env.GIT_CEILING_DIRECTORIES]
   return { GIT_CEILING_DIRECTORIES: ceilings.filter(Boolean).join(delimiter) }
 }
 

@@ -3,7 +3,7 @@ import outOfBoundsText from "../../rules/tasks/out-of-bounds.md" with { type: "t
 import type { App } from "../app.ts"
 import { NO_REPOSITORY } from "../base/environment.ts"
 import { messageOf } from "../base/errors.ts"
-import { isInside, realPathOf, workspacesFolder } from "../base/paths.ts"
+import { allWorkspacesFolders, isInside, realPathOf } from "../base/paths.ts"
 import { asShellText } from "../base/shell-syntax.ts"
 import { fill } from "../base/template.ts"
 import { parseRequest } from "../context/read-files.ts"
@@ -43,8 +43,8 @@ export const workspaceBounds: Hook = {
     const mayChange = tool === "bash" || writes.length > 0
     const named = READERS.includes(tool) ? texts(input.filePath, input.path, input.paths) : namedForServer(tool, input)
     if (!mayChange && named.length === 0) return undefined
-    const pools = await realPathOf(workspacesFolder())
-    if (!isInside(pools, directory)) return undefined
+    const pools = await Promise.all(allWorkspacesFolders().map(realPathOf))
+    if (!pools.some((folder) => isInside(folder, directory))) return undefined
     const lease = leaseHolding(directory)
     if (!lease || !(await isAtWork(app, sessionID))) {
       const refusal = "This session's task has ended, and its folder is in other use. Continue it with spawn_agent."
@@ -60,7 +60,7 @@ export const workspaceBounds: Hook = {
       {
         workspace: lease.directory,
         allowed: await openFolders(lease),
-        forbidden: [...checkouts, pools],
+        forbidden: [...checkouts, ...pools],
         readOnly: others,
       },
     )

@@ -3,8 +3,9 @@ import { mkdir, readdir, realpath, stat, writeFile } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { removeTree } from "../base/folders.ts"
 import { tryLock } from "../base/lock.ts"
-import { workspacesFolder } from "../base/paths.ts"
+import { allWorkspacesFolders, workspacesFolder } from "../base/paths.ts"
 import type { Project } from "../base/project.ts"
+import { namesIn } from "./environment/files.ts"
 
 const STATE = ".state"
 /** A pool's name is a CRC in base 36. */
@@ -15,8 +16,10 @@ const TRASH = ".trash"
 export type Slot = Disposable & { directory: string; state: string }
 
 export async function allPools(): Promise<string[]> {
-  const names = (await readdir(workspacesFolder()).catch(() => [])).filter((name) => POOL.test(name))
-  return Promise.all(names.map((name) => realpath(join(workspacesFolder(), name))))
+  const pools = allWorkspacesFolders().flatMap((folder) =>
+    namesIn(folder).flatMap((name) => (POOL.test(name) ? join(folder, name) : [])),
+  )
+  return [...new Set(await Promise.all(pools.map((pool) => realpath(pool))))]
 }
 
 /** Each checkout has a pool of its own, since each has its own installed files. */
@@ -30,6 +33,9 @@ export function poolOf({ checkout, root }: Project): string {
  */
 export async function takeSlot(project: Project, preferred?: string): Promise<Slot> {
   await mkdir(poolOf(project), { recursive: true, mode: 0o700 })
+  // In a home folder under git, the workspaces would pass for the user's new files.
+  if (existsSync(join(workspacesFolder(), "..", ".git")))
+    await writeFile(join(workspacesFolder(), ".gitignore"), "/*\n")
   const pool = await realpath(poolOf(project))
   const known = (await slotsIn(pool)).map(({ directory }) => directory)
   for (const directory of [...known.filter((each) => each === preferred), ...known]) {

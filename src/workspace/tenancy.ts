@@ -2,6 +2,7 @@ import { existsSync } from "node:fs"
 import { mkdir, readdir, rename, rm } from "node:fs/promises"
 import { join, relative, sep } from "node:path"
 import writeFileAtomic from "write-file-atomic"
+import { codeOf } from "../base/errors.ts"
 import { isInside } from "../base/paths.ts"
 import { ignoredState } from "./environment/made.ts"
 import { headOf } from "./head.ts"
@@ -72,13 +73,23 @@ function keepWhole({ directory, keptFolder, checkout }: Work, name: string): Pro
     if (!existsSync(directory)) return
     const whole = join(keptFiles(keptFolder), name)
     await mkdir(whole, { recursive: true, mode: 0o700 })
-    // As bytes, since a name that is not UTF-8 may be why git failed.
-    for (const entry of await readdir(directory, "buffer")) {
-      const within = (folder: string): Buffer => Buffer.concat([Buffer.from(folder + sep), entry])
-      await rename(within(directory), within(whole))
-    }
+    await moveEntries(directory, whole)
     if (!kept.repositories.includes(name)) kept.repositories.push(name)
   })
+}
+
+/** Names stay bytes, since one that is not UTF-8 may be why git failed. The store may be on another disk. */
+async function moveEntries(from: string, to: string): Promise<void> {
+  try {
+    for (const entry of await readdir(from, "buffer")) {
+      const within = (folder: string): Buffer => Buffer.concat([Buffer.from(folder + sep), entry])
+      await rename(within(from), within(to))
+    }
+  } catch (error) {
+    if (codeOf(error) !== "EXDEV") throw error
+    const script = 'cp -PRpf "$0/." "$1" && find "$0" -mindepth 1 -delete'
+    if (await Bun.spawn(["sh", "-c", script, from, to], { stdio: ["ignore", "ignore", "ignore"] }).exited) throw error
+  }
 }
 
 function tenancyFile(state: string): string {

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test"
-import { existsSync } from "node:fs"
+import { existsSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { allHosts, call, edit, read, shell, write } from "../../harness/index.ts"
+import { workspacesUnder } from "../../src/base/paths.ts"
 import { sandboxProblem } from "../../src/workspace/sandbox/launcher.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
@@ -37,6 +38,14 @@ allHosts("a writer, with no options", (host) => {
     await answerTo(app.session(), spawnOrder([{ id: "resets" }]))
     expect(seenBy("resets")[0]).toContain("workspaces")
     expect(["a.txt", "notes.txt", "c.txt"].map(app.read)).toEqual(["second draft\n", "mine\n", "new"])
+  })
+
+  test("works in a private folder whose path has no hidden one, which servers such as Express would refuse", async () => {
+    scriptTeam(app, { visible: steps([shell("pwd -P"), write("d.txt", "new")]) })
+    const check = "test -e d.txt && ! pwd -P | grep -F /."
+    expect(await answerTo(app.session(), spawnOrder([{ id: "visible", check }]))).toContain("## visible: verified")
+    expect(seenBy("visible")[0]).toStartWith(workspacesUnder(app.home))
+    expect(statSync(workspacesUnder(app.home)).mode & 0o077).toBe(0)
   })
 })
 

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { chmodSync, copyFileSync, existsSync, readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { eachHost, type Reply, type Sandbox, type Server, shell, until, write } from "../../harness/index.ts"
+import { workspacesUnder } from "../../src/base/paths.ts"
 import { findProject, projectPointer } from "../../src/base/project.ts"
 import { probe, probePlugin, relay, seen } from "./probe/control.ts"
 
@@ -11,7 +12,7 @@ const files = { "AGENTS.md": "Use tabs.\n", ".opencode/notes.md": "None.\n" }
 
 /** Fills a folder as a workspace is filled: a repository of its own, of which only the objects outlive a task. */
 function fill(app: App, name: string): string {
-  const folder = join(app.env.XDG_DATA_HOME, "opencode-ultra", "workspaces", name)
+  const folder = join(workspacesUnder(app.home), name)
   const [own, users] = [join(folder, ".git"), join(app.project, ".git")]
   app.write({ [projectPointer(folder)]: JSON.stringify(findProject(app.project)) })
   app.write({ [join(own, "objects", "info", "alternates")]: join(users, "objects") })

@@ -1,5 +1,5 @@
 import { defineCommand } from "citty"
-import { dataFolder } from "../../base/paths.ts"
+import { dataFolder, workspacesFolder } from "../../base/paths.ts"
 import { findProject } from "../../base/project.ts"
 import { applyChanges, describeChanges } from "../apply-changes.ts"
 import { uninstallChanges } from "../registration.ts"
@@ -21,6 +21,7 @@ export default defineCommand({
     }
     await applyChanges(changes)
     console.log(describeChanges(changes))
-    console.log(`Removed. Restart OpenCode. Your opencode-ultra config and ${dataFolder()} are left as they are.`)
+    const folders = `${dataFolder()} and ${workspacesFolder()}`
+    console.log(`Removed. Restart OpenCode. Your opencode-ultra config, ${folders} are left as they are.`)
   },
 })

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { mkdir, rm } from "node:fs/promises"
 import { join } from "node:path"
 import writeFileAtomic from "write-file-atomic"
-import { dataFolder } from "../../base/paths.ts"
+import { workspacesFolder } from "../../base/paths.ts"
 import { isLoadedIn, waitForPlugin } from "../instances.ts"
 import type { Context } from "./context.ts"
 
@@ -24,9 +24,9 @@ export async function openInstance(ctx: Context, directory: string): Promise<voi
  * harm. The host reads the config of every folder above a workspace.
  */
 async function switchOffSnapshots(): Promise<void> {
-  const path = dataFolder("opencode.json")
+  const path = join(workspacesFolder(), "opencode.json")
   if (existsSync(path)) return
-  await mkdir(dataFolder(), { recursive: true, mode: 0o700 })
+  await mkdir(workspacesFolder(), { recursive: true, mode: 0o700 })
   await writeFileAtomic(path, '{ "snapshot": false }\n', { fsync: false })
 }
 
@@ -35,7 +35,7 @@ async function switchOffSnapshots(): Promise<void> {
  * also watches for this name in every folder above, and rereads its config when that comes or goes.
  */
 async function haveConfigReread(): Promise<void> {
-  const watched = join(dataFolder(), ".agents")
+  const watched = join(workspacesFolder(), ".agents")
   await Bun.write(watched, "")
   await rm(watched, { force: true })
 }

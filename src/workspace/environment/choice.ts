@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs"
 import { readdir } from "node:fs/promises"
 import { basename, dirname, join, posix, resolve } from "node:path"
-import { dataFolder, isInside, realPathOf } from "../../base/paths.ts"
+import { isInside, ownFolders, realPathOf } from "../../base/paths.ts"
 import { isSecretFile } from "../../base/secrets.ts"
 import { isCovered, topmost } from "../paths.ts"
 import { relativePath, skipUnreachable, statsOf } from "./files.ts"
@@ -42,8 +42,9 @@ export async function chooseParts(
   const asked = [...overlap(ignored, matched), ...matched.filter(isSecretFile)]
   const included = new Set(asked.filter((path) => !isCovered(path, whole)))
   const wanted = [...found, ...[...included].map((path) => ({ path, kind: "included" as const }))]
-  // A nested run's checkout is a workspace, and so lies in the data folder itself.
-  const isOwnData = (path: string): boolean => isInside(dataFolder(), path) && !isInside(dataFolder(), checkout)
+  // A nested run's checkout is a workspace, and so lies in one of them itself.
+  const own = ownFolders().filter((folder) => !isInside(folder, checkout))
+  const isOwnData = (path: string): boolean => own.some((folder) => isInside(folder, path))
   const choices: Choice[] = []
   for (const part of wanted) {
     const source = await realPathOf(join(checkout, part.path))

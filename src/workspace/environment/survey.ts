@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs"
 import { basename, sep } from "node:path"
-import { dataFolder, realPathOf } from "../../base/paths.ts"
+import { ownFolders, realPathOf } from "../../base/paths.ts"
 import { isCovered } from "../paths.ts"
 import { type Choice, chooseParts, type Kind, type Lack } from "./choice.ts"
 import { walk } from "./files.ts"
@@ -43,13 +43,14 @@ export async function takeStock(
 /** Gives nothing for a part above `maxBytes`. */
 async function measure(checkout: string, choice: Choice, maxBytes: number): Promise<Stock | undefined> {
   const stock: Stock = { ...choice, bytes: 0, entries: new Map(), secrets: [] }
-  const [ownData, { source }] = [await realPathOf(dataFolder()), choice]
+  const [ownData, { source }] = [await Promise.all(ownFolders().map(realPathOf)), choice]
   const isSifted = choice.kind === "build" || choice.kind === "skill"
   const isPrivate = choice.isGuess ? names.isPrivateInUnknownFolder : names.isPrivateInBuild
   let dependencies: string | undefined
   await walk([source], (path, stats) => {
     const isFolder = stats.isDirectory()
-    if (path === checkout || path === ownData || !(isFolder || stats.isFile() || stats.isSymbolicLink())) return "pass"
+    if (path === checkout || ownData.includes(path) || !(isFolder || stats.isFile() || stats.isSymbolicLink()))
+      return "pass"
     if (isSifted && path !== source && !(dependencies && path.startsWith(dependencies))) {
       const name = basename(path)
       if (isFolder && (names.DEPENDENCIES.test(name) || names.isPythonEnvironment(path))) dependencies = path + sep

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs"
 import { readdir, realpath } from "node:fs/promises"
 import { homedir, tmpdir } from "node:os"
 import { join } from "node:path"
-import { dataFolder, isInside, realPathOf, workspacesFolder } from "../../base/paths.ts"
+import { isInside, ownFolders, realPathOf } from "../../base/paths.ts"
 import type { Project } from "../../base/project.ts"
 import { worktreesOf } from "../../git/branches.ts"
 import type { Lease } from "../leases.ts"
@@ -23,7 +23,7 @@ export async function boundsOf({ root, checkout = root, repository }: Project): 
   const real = (paths: string[]): Promise<string[]> => Promise.all(paths.filter(existsSync).map(realPathOf))
   return {
     checkouts: await real([checkout, repository, ...worktrees]),
-    others: [...linked, ...(await real([dataFolder(), workspacesFolder()]))],
+    others: [...linked, ...(await real(ownFolders()))],
   }
 }
 
