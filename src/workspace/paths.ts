@@ -21,6 +21,12 @@ export function isCovered(path: string, paths: Set<string>): boolean {
   return foldersUp(path).some((folder) => paths.has(folder))
 }
 
+/** What lies under a path of both lists. */
+export function overlap(left: string[], right: string[]): string[] {
+  const [inLeft, inRight] = [new Set(left), new Set(right)]
+  return [...left.filter((path) => isCovered(path, inRight)), ...right.filter((path) => isCovered(path, inLeft))]
+}
+
 export function topmost(paths: string[]): string[] {
   const all = new Set(paths)
   return [...all].filter((path) => !isCovered(folderOf(path), all))

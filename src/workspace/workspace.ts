@@ -79,22 +79,25 @@ export async function resetWorkspace(lease: Lease, preparation: Preparation): Pr
   const spare = hostConfigLinks(project, directory)
   const skills = await uncommittedSkills(project, directory)
   const environment = await beginEnvironment(placeOf(folders), { maxBytes, spare, skills, signal, findings })
-  const { parts, lacks } = environment
+  const { parts } = environment
   Object.assign(lease.variables, gitCeiling(), { GIT_CONFIG_GLOBAL: await writeGlobalConfig(state) })
 
   const { leaveOut, unignored } = await sortCopies(placeOf(folders), parts)
   for (const { path } of repositories) {
     await addPatterns(join(directory, path), "exclude", below(path, [...leaveOut, ...unignored]).map(exactly))
   }
+  const lacks = missing.map((path) => ({ path, reason: "submodule" }) as const)
+  const workspace: Workspace = { ...folders, findings, parts, leaveOut, lacks }
   async function finish(): Promise<void> {
-    Object.assign(lease.variables, await environment.finish(), { ...lease.variables })
+    const { variables, tooLarge } = await environment.finish()
+    Object.assign(lease.variables, variables, { ...lease.variables })
+    workspace.parts = parts.filter(({ path }) => !tooLarge.includes(path))
+    workspace.lacks.unshift(...tooLarge.map((path) => ({ path, reason: "too large" }) as const))
     await Promise.all(indexes.map(redateIndex))
   }
   if (later && environment.isSlow) later(finish)
   else await finish()
-  const tooLarge = lacks.flatMap(({ path, reason }) => (reason === "too large" ? [{ path, reason }] : []))
-  const submodules = missing.map((path) => ({ path, reason: "submodule" }) as const)
-  return { ...folders, findings, parts, leaveOut, lacks: [...tooLarge, ...submodules] }
+  return workspace
 }
 
 export function placeOf({ checkout, directory, state, repositories }: Pick<Workspace, keyof Place>): Place {

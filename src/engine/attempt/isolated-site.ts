@@ -65,13 +65,17 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
   }
   const workspace = await readyForCommands(task, lease, { commit, branch }, visible, mayStartEarly ? later : undefined)
   if ("failed" in workspace) endTask(task, failure("setup", `worktree.setup failed:\n${workspace.failed.output}`))
-  for (const lack of lackNotices(task, workspace)) notice(task, lack)
+  const tellLacks = (): void => {
+    for (const lack of lackNotices(task, workspace)) notice(task, lack)
+  }
+  tellLacks()
   const refresh = refresherOf(task, workspace)
   let setbacks: Setback[] = []
   /** An install that fails before the child has changed anything is not the child's to mend. */
   let failedAtStart = new Set<string>()
   async function bringDependencies(): Promise<void> {
     await finishCopy?.()
+    tellLacks()
     setbacks = await refresh()
     if (commit === base) failedAtStart = new Set(setbacks.map(({ key }) => key))
   }

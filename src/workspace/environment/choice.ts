@@ -4,7 +4,7 @@ import { readdir } from "node:fs/promises"
 import { basename, dirname, join, posix, resolve } from "node:path"
 import { isInside, ownFolders, realPathOf } from "../../base/paths.ts"
 import { isSecretFile } from "../../base/secrets.ts"
-import { isCovered, topmost } from "../paths.ts"
+import { isCovered, overlap, topmost } from "../paths.ts"
 import { relativePath, skipUnreachable, statsOf } from "./files.ts"
 import { listIgnored, listIncluded } from "./listing.ts"
 import * as names from "./names.ts"
@@ -107,12 +107,6 @@ async function lookInto(checkout: string, top: string): Promise<Verdict[]> {
     }
   }
   return nested.length > 0 ? nested : [{ path: top, reason: "other" }]
-}
-
-/** What lies under a path of both lists. */
-function overlap(left: string[], right: string[]): string[] {
-  const [inLeft, inRight] = [new Set(left), new Set(right)]
-  return [...left.filter((path) => isCovered(path, inRight)), ...right.filter((path) => isCovered(path, inLeft))]
 }
 
 async function activatedEnvironment(checkout: string, choices: Choice[]): Promise<Choice[]> {

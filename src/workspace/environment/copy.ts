@@ -1,22 +1,20 @@
 // Copies files one by one, since a hard link would let a child write the user's. The calls are synchronous, which takes
-// far less processor time than promises do, so a large copy gets a thread of its own.
+// far less processor time than promises do.
 import * as fs from "node:fs"
 import { dirname, isAbsolute, relative, resolve } from "node:path"
 import { codeOf } from "../../base/errors.ts"
 import { linkOrCopy } from "../../base/links.ts"
+import type { Kind } from "./choice.ts"
 import { signatureOf, statsOf } from "./files.ts"
 import { type Move, movePath } from "./moves.ts"
 import { type Rewrite, rewriter } from "./rewrite.ts"
 import { movedYarnMap } from "./yarn-map.ts"
 
-/** One file, link or folder to copy to `path`. `part` is where its part goes. */
-export type Item = { path: string; source: string; mode: number; size: number; modifiedMs: number; part: Move }
-
-/** Folders come before what they hold. Whoever sets `stop[0]` ends the copy. */
-export type Order = { items: Item[]; moves: Move[]; stop: Int32Array }
+/** One file, link or folder of the user's. `part` is where its part goes. */
+export type Original = { source: string; stats: fs.Stats; kind: Kind; part: Move }
 
 /** Older than any source, so that make and its like never take the user's objects for up to date. */
-export const LONG_AGO_MS = Date.UTC(2001, 0, 1)
+const LONG_AGO_MS = Date.UTC(2001, 0, 1)
 
 const SMALL_FILE = 256 * 1024
 const LARGEST_TEXT = 64 * 1024 * 1024
@@ -25,8 +23,8 @@ export function folderMode({ mode }: { mode: number }): number {
   return (mode & 0o777) | 0o700
 }
 
-/** Copies to the paths that are free, and gives the signature of each file or link made. It never writes through a link. */
-export function copyItems({ items, moves, stop }: Order): (string | undefined)[] {
+/** Gives a function that copies to a free path, never through a link, and gives the signature of a file or link made. */
+export function copier(moves: Move[]): (path: string, original: Original) => string | undefined {
   const rewrite = rewriter(moves)
   const usable = new Map<string, boolean>()
   const ensureFolder = (folder: string, mode?: number): boolean => {
@@ -39,20 +37,19 @@ export function copyItems({ items, moves, stop }: Order): (string | undefined)[]
     return usable.get(folder) === true
   }
 
-  return items.map((item) => {
-    const kind = item.mode & fs.constants.S_IFMT
-    if (Atomics.load(stop, 0)) return undefined
-    if (kind === fs.constants.S_IFDIR) return void ensureFolder(item.path, folderMode(item))
-    if (!ensureFolder(dirname(item.path))) return undefined
+  return (path, original) => {
+    const { source, stats } = original
+    if (stats.isDirectory()) return void ensureFolder(path, folderMode(stats))
+    if (!ensureFolder(dirname(path))) return undefined
     try {
-      if (kind === fs.constants.S_IFREG) copyContent(item, moves, rewrite)
-      else copyLink(item, moves)
-      return signatureOf(fs.lstatSync(item.path))
+      if (stats.isFile()) copyContent(path, original, moves, rewrite)
+      else copyLink(path, original, moves)
+      return signatureOf(fs.lstatSync(path))
     } catch (error) {
-      if (codeOf(error) !== "EEXIST" && canRead(item.source)) throw error
+      if (codeOf(error) !== "EEXIST" && canRead(source)) throw error
       return undefined
     }
-  })
+  }
 }
 
 /** A watcher may have removed it since the survey, or a container have written it as root. */
@@ -65,7 +62,8 @@ function canRead(source: string): boolean {
   }
 }
 
-function copyContent({ path, source, mode, size, modifiedMs }: Item, moves: Move[], rewrite: Rewrite): void {
+function copyContent(path: string, { source, stats, kind }: Original, moves: Move[], rewrite: Rewrite): void {
+  const { mode, size, mtimeMs } = stats
   const content = readIfText(source, size)
   const rewritten = movedYarnMap(content, { from: source, to: path }, moves) ?? rewrite(content, source)
   if (rewritten) {
@@ -73,7 +71,7 @@ function copyContent({ path, source, mode, size, modifiedMs }: Item, moves: Move
     fs.chmodSync(path, mode)
   } else fs.copyFileSync(source, path, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL)
   // Python trusts a .pyc while its source's mtime stands, which must hold for all files but the rewritten ones.
-  const modified = new Date(rewritten ? LONG_AGO_MS : modifiedMs)
+  const modified = new Date(rewritten || kind === "build" ? LONG_AGO_MS : mtimeMs)
   fs.utimesSync(path, modified, modified)
 }
 
@@ -89,7 +87,7 @@ function readIfText(path: string, size: number): Buffer {
   }
 }
 
-function copyLink({ path, source, part }: Item, moves: Move[]): void {
+function copyLink(path: string, { source, part }: Original, moves: Move[]): void {
   const text = fs.readlinkSync(source)
   const target = resolve(dirname(source), text)
   const ending = fs.existsSync(target) ? fs.realpathSync(target) : target

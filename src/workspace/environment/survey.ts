@@ -7,28 +7,19 @@ import { walk } from "./files.ts"
 import * as names from "./names.ts"
 
 /** `path` is relative to the checkout, with "/". For an activated environment outside it, it is absolute. */
-export type Part = { path: string; kind: Kind; bytes: number }
+export type Part = { path: string; kind: Kind }
 
-export type Survey = { parts: Part[]; lacks: Lack[] }
+export type Survey = { parts: (Part & { bytes: number })[]; lacks: Lack[] }
 
 /** A part with every file, link and folder in it. `secrets` are those that were left out. */
-export type Stock = Choice & { bytes: number; entries: Map<string, Stats>; secrets: string[] }
+type Stock = Choice & { bytes: number; entries: Map<string, Stats>; secrets: string[] }
 
 /** What a workspace of this checkout will get and lack. */
 export async function surveyEnvironment(checkout: string, repositories: string[], maxBytes: number): Promise<Survey> {
-  return (await takeStock(checkout, repositories, maxBytes)).survey
-}
-
-export async function takeStock(
-  checkout: string,
-  repositories: string[],
-  maxBytes: number,
-  more: Choice[] = [],
-): Promise<{ survey: Survey; stocks: Stock[] }> {
   const { choices, lacks } = await chooseParts(checkout, repositories)
   const stocks: Stock[] = []
-  for (const choice of [...choices, ...more]) {
-    const stock = await measure(checkout, choice, maxBytes)
+  for (const choice of choices) {
+    const stock = await measure(checkout, choice, { bytes: maxBytes })
     if (stock) stocks.push(stock)
     else lacks.push({ path: choice.path, reason: "too large" })
   }
@@ -37,13 +28,18 @@ export async function takeStock(
     if (!isCovered(path, included)) lacks.push({ path, reason: "secret" })
   }
   const parts = stocks.map(({ path, kind, bytes }) => ({ path, kind, bytes }))
-  return { survey: { parts: onePerPath(parts), lacks: onePerPath(lacks) }, stocks }
+  return { parts: onePerPath(parts), lacks: onePerPath(lacks) }
 }
 
-/** Gives nothing for a part above `maxBytes`. */
-async function measure(checkout: string, choice: Choice, maxBytes: number): Promise<Stock | undefined> {
+/** Gives nothing for a part above the limit, and looks no further than that. */
+export async function measure(
+  checkout: string,
+  choice: Choice,
+  { bytes, files = Infinity }: { bytes: number; files?: number },
+): Promise<Stock | undefined> {
   const stock: Stock = { ...choice, bytes: 0, entries: new Map(), secrets: [] }
   const [ownData, { source }] = [await Promise.all(ownFolders().map(realPathOf)), choice]
+  const isOver = (): boolean => stock.bytes > bytes || stock.entries.size > files
   const isSifted = choice.kind === "build" || choice.kind === "skill"
   const isPrivate = choice.isGuess ? names.isPrivateInUnknownFolder : names.isPrivateInBuild
   let dependencies: string | undefined
@@ -62,9 +58,9 @@ async function measure(checkout: string, choice: Choice, maxBytes: number): Prom
     }
     stock.entries.set(path, stats)
     if (!isFolder) stock.bytes += stats.size
-    return stock.bytes > maxBytes ? "stop" : "enter"
+    return isOver() ? "stop" : "enter"
   })
-  return stock.bytes > maxBytes ? undefined : stock
+  return isOver() ? undefined : stock
 }
 
 /** Build output that `.worktreeinclude` also lists is chosen twice. */

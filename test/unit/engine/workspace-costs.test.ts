@@ -56,6 +56,14 @@ test("a large copy shares no file with the user's, is no work of the child's, an
   expect(seen[1]).toEqual(seen[0])
 })
 
+test("a large part past the limit is named, though the child was asked before it was measured", async () => {
+  const settings = { worktree: { maxCopyMb: 1 } }
+  const { folder, isolate } = project(FILES, ({ sh }) => sh("ls -A > seen"), settings)
+  writeFiles(folder, { ...MANY, "node_modules/big": "x".repeat(2 ** 21) })
+  expect(await isolate({ id: "x" })).toMatch(/node_modules.*maxCopyMb/)
+  expect(readFileSync(join(folder, "seen"), "utf8")).not.toContain("node_modules")
+})
+
 test("packages are there first when the host may load a plugin of the project's", async () => {
   let isThere: boolean
   const { folder, isolate } = project({ ...FILES, ".opencode/plugins/a.js": "" }, ({ directory }) => {

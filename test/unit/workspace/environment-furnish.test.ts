@@ -191,7 +191,7 @@ test("of a checkout that holds the home folder and the workspace, only the parts
   writeFiles(checkout, { "node_modules/shim": paths(checkout), ".nvm/lib/node_modules/npm/index.js": "" })
   setVariables({ HOME: checkout, XDG_DATA_HOME: data, TOOLS: paths(checkout) })
   const { parts, variables } = await furnish({ ...place, directory, state }, LIMITS)
-  expect(parts.map(({ path }) => path)).toEqual(["node_modules", "packages/numbers/dist"])
+  expect(parts.map(({ path }) => path).sort()).toEqual(["node_modules", "packages/numbers/dist"])
   expect(variables).toEqual({ TOOLS: paths(directory) })
   expect(readFileSync(join(directory, "node_modules/shim"), "utf8")).toBe(paths(directory))
 })

@@ -3,13 +3,16 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { beginEnvironment } from "../../../src/workspace/environment/furnish.ts"
 import type { Place } from "../../../src/workspace/environment/place.ts"
+import { surveyEnvironment } from "../../../src/workspace/environment/survey.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 
 export const LIMITS = { maxBytes: 10_000_000, spare: [] }
 
-export async function furnish(...args: Parameters<typeof beginEnvironment>) {
-  const { parts, lacks, finish } = await beginEnvironment(...args)
-  return { parts, lacks, variables: await finish() }
+/** `lacks` are those that `doctor` foretells. */
+export async function furnish(...[place, options]: Parameters<typeof beginEnvironment>) {
+  const { parts, finish } = await beginEnvironment(place, options)
+  const { lacks } = await surveyEnvironment(place.checkout, place.repositories, options.maxBytes)
+  return { parts, lacks, ...(await finish()) }
 }
 
 export function shell(cwd: string, command: string, variables: Record<string, string> = {}) {

@@ -86,7 +86,10 @@ test("a part above the limit is named and not copied, and an earlier copy goes",
   const { checkout, furnished, untracked } = ignoring(["node_modules/a.js", "dist/a.js"])
   await furnished({ maxBytes: 10 })
   writeFiles(checkout, { "node_modules/b.js": "x".repeat(10) })
-  expect((await furnished({ maxBytes: 10 })).lacks).toEqual([{ path: "node_modules", reason: "too large" }])
+  expect(await furnished({ maxBytes: 10 })).toMatchObject({
+    lacks: [{ path: "node_modules", reason: "too large" }],
+    tooLarge: ["node_modules"],
+  })
   expect(untracked()).toEqual(["dist/a.js"])
 })
 

@@ -1,4 +1,0 @@
-import { parentPort, workerData } from "node:worker_threads"
-import { copyItems } from "./copy.ts"
-
-parentPort?.postMessage(copyItems(workerData))
