@@ -1,5 +1,5 @@
 // Wraps two of Jest's packages: one is given each file's results, and the other each file that a test loads.
-const { claim, isInside, newRecord, safely } = require("./record.cjs")
+const { claim, isInside, newRecord, safely, skipIn, skipped } = require("./record.cjs")
 
 const OUTCOMES = { passed: "passed", failed: "failed" }
 let record
@@ -59,6 +59,8 @@ const WRAPPERS = new Map([
 ])
 
 exports.wrapJest = (request, original) => {
+  if (skipped.size > 0 && /test-sequencer/.test(request) && original.default?.prototype?.sort)
+    skipIn(original.default, ({ path }) => path)
   const wrap = WRAPPERS.get(request)
   if (!wrap) return original
   // Their exports cannot be assigned to.

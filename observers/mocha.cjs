@@ -1,6 +1,6 @@
 const { resolve } = require("node:path")
 const { runsTests } = require("./loaded.cjs")
-const { claim, describeError, newRecord, safely } = require("./record.cjs")
+const { claim, describeError, newRecord, safely, skipped } = require("./record.cjs")
 
 const tests = []
 let isOurs = false
@@ -47,6 +47,13 @@ exports.watchMochaRunner = (runner) => {
       tests.push({ name: test.titlePath().join(" > "), file, outcome, message: describeError(error) })
     })
   runner.on("pass", ended("passed")).on("fail", ended("failed")).on("pending", ended("skipped"))
+  runner.on(
+    "start",
+    safely(() => {
+      for (const kind of ["suites", "tests"])
+        runner.suite[kind] = runner.suite[kind].filter(({ file }) => !skipped.has(file))
+    }),
+  )
   runner.on("end", () => {
     isRunning = false
   })

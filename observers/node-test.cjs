@@ -1,13 +1,14 @@
 // Each test file's own process reports, since newer Nodes preload nothing into the `node --test` that starts them.
 const { fileURLToPath } = require("node:url")
 const { runsTests } = require("./loaded.cjs")
-const { claim, describeError, newRecord, safely } = require("./record.cjs")
+const { claim, describeError, newRecord, safely, skipped } = require("./record.cjs")
 
 const main = process.argv[1]
 let tests
 
 function begin() {
   if (tests || !claim()) return
+  if (process.env.NODE_TEST_CONTEXT && skipped.has(main)) process.exit(0)
   tests = []
   runsTests()
   const record = newRecord()

@@ -1,6 +1,6 @@
 // Writes what src/verify/results/records.ts reads. Each command has its own copy of this folder, so the records' place
 // needs no variable, which Turbo would drop.
-const { appendFileSync, writeFileSync } = require("node:fs")
+const { appendFileSync, existsSync, readFileSync, writeFileSync } = require("node:fs")
 const { join } = require("node:path")
 
 const INSIDE = "OPENCODE_ULTRA_INSIDE"
@@ -39,10 +39,23 @@ function newRecord() {
   }
 }
 
+// A rerun for some failures names the test files that it has no use for.
+const list = join(__dirname, "skipped.json")
+const skipped = new Set(existsSync(list) ? JSON.parse(readFileSync(list, "utf8")) : [])
+
+/** Makes a runner's sequencer drop the skipped files. One stays, since a runner fails when it finds none. */
+function skipIn({ prototype }, fileOf) {
+  const { sort } = prototype
+  prototype.sort = function (files) {
+    const wanted = files.filter((file) => !skipped.has(fileOf(file)))
+    return sort.call(this, wanted.length > 0 ? wanted : files.slice(0, 1))
+  }
+}
+
 function describeError(error) {
   if (!error) return undefined
-  const [message, stack] = [String(error.message || error), String(error.stack || "")]
+  const [message, stack] = [String(typeof error === "object" ? error.message || "" : error), String(error.stack || "")]
   return stack.includes(message) ? stack : `${message}\n${stack}`
 }
 
-module.exports = { claim, describeError, isInside, newRecord, safely }
+module.exports = { claim, describeError, isInside, newRecord, safely, skipIn, skipped }

@@ -2,7 +2,7 @@
 const { realpathSync } = require("node:fs")
 const { join } = require("node:path")
 const { pathToFileURL } = require("node:url")
-const { claim, describeError, isInside, newRecord, safely } = require("./record.cjs")
+const { claim, describeError, isInside, newRecord, safely, skipIn, skipped } = require("./record.cjs")
 
 const OUTCOMES = { pass: "passed", fail: "failed" }
 
@@ -48,6 +48,7 @@ async function watch(folder) {
       return onInit?.call(this, vitest)
     }
   }
+  if (skipped.size > 0) skipIn((await from("node.js")).BaseSequencer, (spec) => spec.moduleId || spec[1])
 }
 
 if (/vitest(\.mjs)?$/.test(process.argv[1]) && !isInside()) {

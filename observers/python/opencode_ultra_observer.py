@@ -45,6 +45,14 @@ def record(entries):
         file.writelines(json.dumps(entry) + "\n" for entry in entries)
 
 
+def skipped_files():
+    """A rerun for some failures names the test files that it has no use for."""
+    import json
+
+    with open_file(os.path.join(OBSERVERS, "skipped.json"), encoding="utf-8") as file:
+        return set(json.load(file))
+
+
 def file_of(module):
     # Asking a lazy module for an attribute would load it.
     path = object.__getattribute__(module, "__dict__").get("__file__")
@@ -71,6 +79,11 @@ class PytestPlugin:
     def pytest_sessionstart(self, session):
         self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
         self.is_ours = claim()
+
+    def pytest_collection_modifyitems(self, items):
+        skipped = safely(skipped_files)()
+        if skipped:
+            items[:] = [item for item in items if os.path.join(self.root, item.nodeid.partition("::")[0]) not in skipped]
 
     def pytest_collectreport(self, report):
         if not report.passed:
@@ -136,6 +149,13 @@ def record_unittest(started, result):
     record([{"runner": True}] + list(tests.values()))
 
 
+def drop_cases(suite, skipped):
+    for each in suite._tests:
+        if hasattr(each, "_tests"):
+            drop_cases(each, skipped)
+    suite._tests = [each for each in suite._tests if hasattr(each, "_tests") or describe_case(each).get("file") not in skipped]
+
+
 def watch_unittest(module):
     start_test, run = module.result.TestResult.startTest, module.TextTestRunner.run
     started = []
@@ -150,6 +170,7 @@ def watch_unittest(module):
         if state["is_running"] or not (state["is_ours"] or claim()):
             return run(self, test)
         state.update(is_ours=True, is_running=True)
+        safely(lambda: drop_cases(test, skipped_files()))()
         try:
             result = run(self, test)
             safely(record_unittest)([case for owner, case in started if owner is result], result)

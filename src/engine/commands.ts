@@ -1,9 +1,14 @@
 import { showCommand } from "../journal/running-commands.ts"
 import type { CheckResult } from "../run/events.ts"
 import { type CommandOptions, type CommandResult, runCheckCommand } from "../verify/command.ts"
+import { hasFailed } from "../verify/compare.ts"
+import { filesBeside, repeatsIn } from "../verify/rerun.ts"
 import { topOf } from "./folders.ts"
 import type { Actor, LiveTask } from "./live.ts"
 import { launcherAt, refusalHints } from "./sandbox.ts"
+
+/** The test files in `skip` need not run. */
+export type Rerun = { alone?: boolean; skip?: string[] }
 
 /** A failure counts only when it repeats alone. `between` removes what the first run left. */
 export async function runTwice(
@@ -17,14 +22,25 @@ export async function runTwice(
   // Waiting out a time limit twice would cost more than it could tell.
   if (first.passed || first.timedOut || !repeats) return first
   await between?.()
-  const second = await runCheck(actor, command, directory, true)
+  const failures = first.tests?.filter(hasFailed) ?? []
+  const skip = filesBeside(first, failures)
+  if (skip.length > 0) {
+    if (repeatsIn(await runCheck(actor, command, directory, { alone: true, skip }), failures)) return first
+    await between?.()
+  }
+  const second = await runCheck(actor, command, directory, { alone: true })
   return second.passed && !first.overlapped ? { ...second, flaky: true } : second
 }
 
 /** Runs a command as in CI, and learns its tests' results. */
-export function runCheck(actor: Actor, command: string, directory: string, alone = false): Promise<CommandResult> {
+export function runCheck(
+  actor: Actor,
+  command: string,
+  directory: string,
+  { alone, skip }: Rerun = {},
+): Promise<CommandResult> {
   const { run, app } = actor.live
-  const observe = { top: topOf(run, directory), junit: app.config().verify.junit }
+  const observe = { top: topOf(run, directory), junit: app.config().verify.junit, skip }
   return runCommand(actor, command, directory, { observe, alone })
 }
 

@@ -3,14 +3,15 @@ import type { Verdict } from "../run/events.ts"
 import type { CommandResult } from "./command.ts"
 import { type Comparison, compare, failAlike, hasPassed, keyOf, tallyOf } from "./compare.ts"
 import { loadedBy } from "./evidence.ts"
+import { filesBeside, repeatsIn } from "./rerun.ts"
 import type { TestResult } from "./results/observed.ts"
 
 /**
  * Runs commands in order on a clean copy of a tree, up to the first that fails. Each way of asking runs them once at
  * most. `start` takes a result from an earlier run too, and `alone` only one that no other check could disturb.
- * `again` is a second `alone`.
+ * `again` is a second `alone`. The test files in `skip` need not run.
  */
-export type Trial = (tree: string, commands: string[], how?: "start" | Alone) => Promise<TrialResult>
+export type Trial = (tree: string, commands: string[], how?: "start" | Alone, skip?: string[]) => Promise<TrialResult>
 
 type Alone = "alone" | "again"
 
@@ -40,8 +41,12 @@ export async function judge<S extends Step>(trial: Trial, { start, steps, gate }
   const changed = new Set(steps.flatMap(({ files }) => files))
   const stepAt = (count: number): S => steps[count - 1] as S
   const treeAfter = async (count: number): Promise<string> => (count === 0 ? start : stepAt(count).tree())
-  const alone = async (count: number, commands: string[], how: Alone = "alone"): Promise<TrialResult> =>
-    trial(await treeAfter(count), commands, how)
+  const alone = async (
+    count: number,
+    commands: string[],
+    how: Alone = "alone",
+    skip?: string[],
+  ): Promise<TrialResult> => trial(await treeAfter(count), commands, how, skip)
 
   /**
    * Bisects for the step at which each key goes bad. Every run is alone, so a key that no run shows bad again was
@@ -71,9 +76,10 @@ export async function judge<S extends Step>(trial: Trial, { start, steps, gate }
       kind: "broken" | "gone",
       tests: TestResult[],
       how?: Alone,
+      skip?: string[],
     ): Promise<Map<S, TestResult[]>> {
       const badAfter = async (count: number): Promise<Set<string>> =>
-        new Set(compare(before, await alone(count, [command], how), changed)[kind].map(keyOf))
+        new Set(compare(before, await alone(count, [command], how, skip), changed)[kind].map(keyOf))
       const culprits = new Map(await bisect(tests.map(keyOf), [0, steps.length], badAfter))
       return Map.groupBy(
         tests.filter((test) => culprits.has(keyOf(test))),
@@ -81,10 +87,21 @@ export async function judge<S extends Step>(trial: Trial, { start, steps, gate }
       )
     }
 
-    let [last, found, culprits] = [after, compare(before, after, changed), new Map<S, TestResult[]>()]
+    /** The same from just the failing tests' files, if those tell the whole story. */
+    async function culpritsFromPart(tests: TestResult[]): Promise<Map<S, TestResult[]> | undefined> {
+      const skip = filesBeside(after, tests)
+      if (skip.length === 0 || !repeatsIn(await alone(steps.length, [command], "alone", skip), tests)) return undefined
+      const culprits = await culpritsOf("broken", tests, "alone", skip)
+      // A test that needs the others fails without them on any tree.
+      const start = culprits.has(stepAt(1)) && (await alone(0, [command], "alone", skip))
+      return start && compare(before, start, changed).broken.length > 0 ? undefined : culprits
+    }
+
+    let [last, found] = [after, compare(before, after, changed)]
+    let culprits = (await culpritsFromPart(found.broken)) ?? new Map<S, TestResult[]>()
     // A flaky failure may have stopped the command before a real one, which then has to repeat too.
     for (const how of ["alone", "again"] as const) {
-      culprits = await culpritsOf("broken", found.broken, how)
+      if (culprits.size === 0) culprits = await culpritsOf("broken", found.broken, how)
       if (culprits.size > 0 || found.broken.length === 0) break
       if (how === "alone") judgement.flaky.push(command)
       last = await alone(steps.length, [command], how)

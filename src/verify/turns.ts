@@ -1,7 +1,7 @@
 // Checks may share a port or a database, and each may use every core. So few run at once, and one can ask to run alone.
 import { availableParallelism } from "node:os"
 
-const ROOM = Math.max(2, availableParallelism() >> 1)
+const ROOM = Math.max(3, availableParallelism() >> 1)
 
 /** `ahead` are those that were running when it came. */
 type Turn = { alone: boolean; overlapped: boolean; ahead: Turn[]; begin(): void }

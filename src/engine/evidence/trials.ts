@@ -12,7 +12,7 @@ import { removeLitter } from "../../workspace/saving.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
 import { describeSetbacks, refresherOf, refusalOf, type Setback, setbackNotice } from "../attempt/dependencies.ts"
 import { readyForCommands, sameFolderIn } from "../attempt/task-workspace.ts"
-import { runCheck, withHints } from "../commands.ts"
+import { type Rerun, runCheck, withHints } from "../commands.ts"
 import type { Actor } from "../live.ts"
 
 /** A run's results by tree and commands, and how many it has had to get. */
@@ -37,9 +37,9 @@ export function trierFor(actor: Actor, preferred?: string): Trier {
   const { run, trials } = live
   let copy: Copy | undefined
 
-  async function execute(tree: string, commands: string[], alone: boolean): Promise<Result> {
+  async function execute(tree: string, commands: string[], rerun: Rerun): Promise<Result> {
     // A failure is confirmed on a fresh copy, so that nothing which the first run left can turn it.
-    if (copy?.tree === tree && !alone && !("failed" in copy.workspace)) await removeLitter(copy.workspace)
+    if (copy?.tree === tree && !rerun.alone && !("failed" in copy.workspace)) await removeLitter(copy.workspace)
     else {
       const earlier = copy
       copy = undefined
@@ -54,7 +54,7 @@ export function trierFor(actor: Actor, preferred?: string): Trier {
     }
     const results: CommandResult[] = []
     for (const command of commands) {
-      results.push(await runCheck(actor, command, sameFolderIn(directory, run), alone))
+      results.push(await runCheck(actor, command, sameFolderIn(directory, run), rerun))
       if (!results.at(-1)?.passed) break
     }
     stop.signal.throwIfAborted()
@@ -62,38 +62,51 @@ export function trierFor(actor: Actor, preferred?: string): Trier {
     return { ...result, output: result.output.replaceAll(directory, "."), notices }
   }
 
-  async function trial(name: string, commands: string[], how?: Parameters<Trial>[2]): Promise<Result> {
+  async function trial(...[name, commands, how, skip]: Parameters<Trial>): Promise<Result> {
     const store = await live.store()
     const tree = await store.treeOf(name)
-    const subject = JSON.stringify([store.checkout, run.folder, run.setup || "", tree, commands])
-    const isAlone = how === "alone" || how === "again"
-    const key = isAlone ? `${how} ${subject}` : subject
-    const isGate = commands.length === 1 && [run.check, ...(run.gateCommands ?? [])].includes(commands[0])
-    for (let known = trials.results.get(key); known; known = trials.results.get(key)) {
-      // Whoever began it may have been stopped.
-      const result = await untilAborted(known, stop.signal).catch(() => stop.signal.throwIfAborted())
-      if (result) return result
-    }
+    const spellings = commands.map(usualSpelling)
+    const subject = JSON.stringify([store.checkout, run.folder, run.setup || "", tree, spellings, skip])
+    const alone = how === "alone" || how === "again"
+    const key = alone ? `${how} ${subject}` : subject
+    const gate = [run.check ?? [], run.gateCommands ?? []].flat().map(usualSpelling)
+    const isGate = !skip && spellings.length === 1 && gate.includes(spellings[0] as string)
+
     async function begin(): Promise<Result> {
       const earlier = isGate && how === "start" && (await recall(subject))
       if (earlier) return { ...earlier, notices: [] }
       // Other checks cannot have made it pass.
-      const other = isAlone ? trials.results.get(subject) : undefined
+      const other = alone ? trials.results.get(subject) : undefined
       const beside = other && (await untilAborted(other, stop.signal).catch(() => undefined))
       if (beside?.passed && !beside.isRemembered) return beside
-      const result = await execute(tree, commands, isAlone)
+      const result = await execute(tree, commands, { alone, skip })
       if (isGate) await remember(subject, result)
       return result
+    }
+    const asAsked = (result: Result): Result => ({
+      ...result,
+      name: commands[spellings.indexOf(usualSpelling(result.name))] ?? result.name,
+    })
+
+    for (let known = trials.results.get(key); known; known = trials.results.get(key)) {
+      // Whoever began it may have been stopped.
+      const result = await untilAborted(known, stop.signal).catch(() => stop.signal.throwIfAborted())
+      if (result) return asAsked(result)
     }
     const begun = begin().catch((error) => {
       trials.results.delete(key)
       throw error
     })
     trials.results.set(key, begun)
-    return begun
+    return asAsked(await begun)
   }
 
   return { trial, [Symbol.asyncDispose]: async () => copy?.[Symbol.asyncDispose]() }
+}
+
+/** A task's `npm test` is the gate's `npm run test`, and one run serves both. */
+function usualSpelling(command: string): string {
+  return command.replace(/^(npm|pnpm|yarn) run test$/, "$1 test")
 }
 
 /** The last command's result, with the tests of all. */

@@ -13,7 +13,12 @@ import { loadedFiles, portableTests } from "./portable.ts"
 import { readRecords } from "./records.ts"
 
 /** `top` is the top of the checkout or workspace. `junit` is a path or glob, from the command's folder. */
-export type ObserveOptions = { top: string; junit?: string }
+export type ObserveOptions = {
+  top: string
+  junit?: string
+  /** Test files that need not run, from `top`. */
+  skip?: string[]
+}
 
 type Observer = AsyncDisposable & {
   /** To add to the command's environment. */
@@ -25,13 +30,15 @@ type Observer = AsyncDisposable & {
 /** Prepares to watch one run of a command, whose environment would be `env`. */
 export async function startObserving(
   command: string,
-  { top, junit, directory, env }: ObserveOptions & { directory: string; env: NodeJS.ProcessEnv },
+  { top, junit, skip, directory, env }: ObserveOptions & { directory: string; env: NodeJS.ProcessEnv },
 ): Promise<Observer> {
   await using cleanup = new AsyncDisposableStack()
   const folder = await mkdtemp(join(await realpath(tmpdir()), "opencode-ultra-observers-"))
   cleanup.defer(() => removeTree(folder).catch(() => {}))
   const variables = await installObservers(folder, { command, directory, env })
   const tops = [await realpath(top), top]
+  const skipped = skip?.flatMap((file) => tops.map((spelling) => join(spelling, file)))
+  if (skipped) await Bun.write(join(folder, "skipped.json"), JSON.stringify(skipped))
   const records = join(folder, "records")
   const readers = [goReader(top), cargoReader(command, directory), bunReader(records)]
   const readReports = junit ? await watchJunit(junit, directory) : undefined
@@ -52,7 +59,12 @@ export async function startObserving(
     const loaded = tests || passed ? await loadedFiles(recorded.loads, tests, tops) : undefined
     const passing = new Set(all.flatMap(({ name, outcome }) => (outcome === "passed" ? [name] : [])))
     const hidesFailures = passed && all.some(({ name, outcome }) => outcome === "failed" && !passing.has(name))
-    return { ...(tests && { tests }), ...(loaded && { loaded }), ...(hidesFailures && { hidesFailures }) }
+    return {
+      ...(tests && { tests }),
+      ...(loaded && { loaded }),
+      ...(hidesFailures && { hidesFailures }),
+      ...(recorded.tests && { canSkip: true }),
+    }
   }
 
   const kept = cleanup.move()

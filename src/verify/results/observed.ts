@@ -7,8 +7,9 @@ export type TestResult = { name: string; file?: string; outcome: "passed" | "fai
 /**
  * `tests` is missing when no runner reported, and empty when one ran nothing. `loaded` is the project's own files that
  * passing tests loaded, and is missing when that is unknown. With `hidesFailures`, it passed though tests failed.
+ * With `canSkip`, its runner can be told to leave test files out.
  */
-export type Observed = { tests?: TestResult[]; loaded?: string[]; hidesFailures?: true }
+export type Observed = { tests?: TestResult[]; loaded?: string[]; hidesFailures?: true; canSkip?: true }
 
 /** A test as its runner gave it: its paths are absolute, and it has no name if it stands for a whole file. */
 export type Reported = Omit<TestResult, "name"> & { name?: string }

@@ -89,3 +89,71 @@ test("64 changes take two runs when all is well, and few more when one is not", 
   const { found, runs } = await judged(trees(41))
   expect([found, runs <= 9]).toEqual(["broken; 41 broke a", true])
 })
+
+/** A slow suite of two files. Each tree says how `a` fails in the whole suite, and how with the other file left out. */
+async function judgedInPart(trees: [whole: string, part: string][]) {
+  const asked = new Set<string>()
+  const trial: Trial = async (tree, _commands, how, skip) => {
+    asked.add(`${skip ? "part" : "whole"} ${tree} ${how}`)
+    const message = trees[Number(tree)][skip ? 1 : 0]
+    const own = { name: "a", file: "t", outcome: message ? "failed" : "passed", message } as const
+    const other = skip?.includes("other") ? [] : [{ name: "b", file: "other", outcome: "passed" } as const]
+    return { name: "suite", passed: !message, output: "", tests: [own, ...other], canSkip: true, ms: 60_000 }
+  }
+  const steps = trees
+    .slice(1)
+    .map((_, index) => ({ id: index + 1, files: [], checks: [], tree: async () => `${index + 1}` }))
+  const { failures } = await judge(trial, { start: "0", steps, gate: ["suite"] })
+  return [failures.map(({ culprit }) => culprit.id), [...asked].filter((each) => each.startsWith("whole")).length]
+}
+
+test.each<[string, [string, string][], [culprits: number[], wholeRuns: number]]>([
+  [
+    "finds the culprit with no further whole run",
+    [
+      ["", ""],
+      ["", ""],
+      ["x", "x"],
+      ["x", "x"],
+    ],
+    [[2], 2],
+  ],
+  [
+    "also where that is the first",
+    [
+      ["", ""],
+      ["x", "x"],
+      ["x", "x"],
+    ],
+    [[1], 2],
+  ],
+  [
+    "misses no failure that needs the other files",
+    [
+      ["", ""],
+      ["", ""],
+      ["x", ""],
+    ],
+    [[2], 4],
+  ],
+  [
+    "blames nobody for a test that always fails by itself",
+    [
+      ["", "x"],
+      ["", "x"],
+      ["x", "x"],
+    ],
+    [[2], 4],
+  ],
+  [
+    "or that then fails in other words",
+    [
+      ["", ""],
+      ["", "no setup"],
+      ["x", "no setup"],
+    ],
+    [[2], 4],
+  ],
+])("running only the failing file %s", async (_, trees, expected) => {
+  expect(await judgedInPart(trees)).toEqual(expected)
+})

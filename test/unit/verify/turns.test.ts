@@ -26,7 +26,7 @@ async function begun(...checks: { hasBegun: boolean }[]) {
 }
 
 test("no more checks run at once than the machine has room for, and they know that they overlapped", async () => {
-  const room = Math.max(2, availableParallelism() >> 1)
+  const room = Math.max(3, availableParallelism() >> 1)
   const checks = Array.from({ length: room + 2 }, () => held())
   expect((await begun(...checks)).filter(Boolean)).toHaveLength(room)
   const [first] = await Promise.all(checks.map((check) => check.letGo()))

@@ -59,6 +59,12 @@ describe.each(RUNNERS)("$name", ({ name, command, header, ownReporter }) => {
     expect(result.loaded?.includes("src/red.js")).toBe(["Mocha", "bun test"].includes(name))
   })
 
+  test.skipIf(name === "bun test")("a rerun leaves out the files that it has no use for", async () => {
+    const folder = project({ ...green, "test/red.test.js": `${header}\nit("breaks", () => { throw new Error() })` })
+    const result = await check("npm test", folder, { observe: { top: folder, skip: ["test/a b.test.js"] } })
+    expect([listed(result), result.canSkip]).toEqual([["failed test/red.test.js: breaks"], true])
+  })
+
   test("a file that fails to load is a failure, through make", async () => {
     const files = { Makefile: `test:\n\t${command}\n.PHONY: test`, "test/bad.test.js": load("./missing.js") }
     const result = await check("make test", project({ ...green, ...files }))

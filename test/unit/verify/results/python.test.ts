@@ -37,6 +37,13 @@ for (const { command, named } of RUNNERS) {
       expect(result.loaded).toEqual(["sums.py", "test_red.py", "test_sums.py"])
     })
 
+    test("a rerun leaves out the files that it has no use for", async () => {
+      const red = "import unittest\nclass Sums(unittest.TestCase):\n    def test_red(self): self.fail()"
+      const folder = project({ ...green, "test_red.py": red })
+      const result = await check(command, folder, { observe: { top: folder, skip: ["test_sums.py"] } })
+      expect([listed(result), result.canSkip]).toEqual([[`failed test_red.py: ${named("test_red", "test_red")}`], true])
+    })
+
     test("a file that fails to load is a failure, through npm test", async () => {
       const folder = project({ "test_bad.py": "import missing", "package.json": manifest("app", command) })
       const result = await check("npm test", folder)
