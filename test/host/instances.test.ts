@@ -15,7 +15,7 @@ function install({ home }: Sandbox, folder: string): void {
   for (const name of ["package.json", ...manifest.files])
     cpSync(join(root, name), join(folder, name), { recursive: true })
   const log = JSON.stringify(join(home, "evaluated"))
-  for (const path of new Bun.Glob("**/*.ts").scanSync(join(folder, "src"))) {
+  for (const path of new Bun.Glob("**/*.{ts,js}").scanSync(join(folder, "src"))) {
     const line = JSON.stringify(`${path.replaceAll("\\", "/")}\n`)
     appendFileSync(join(folder, "src", path), `\nprocess.getBuiltinModule("fs").appendFileSync(${log}, ${line})\n`)
   }
@@ -26,7 +26,7 @@ function evaluated(app: App): string[] {
 }
 
 function evaluatedAgain(app: App): string[] {
-  return evaluated(app).filter((path, index, all) => path !== "index.ts" && all.indexOf(path) !== index)
+  return evaluated(app).filter((path, index, all) => path !== "index.js" && all.indexOf(path) !== index)
 }
 
 /** The workspace's instance lets a child use the shell only if it sees the task and the lease of the project's. */
@@ -55,8 +55,8 @@ eachHost("Instances share their modules", (host) => {
       await app.api("POST", "/instance/dispose")
       await until(() => events().includes("server.instance.disposed"))
     } else {
-      appendFileSync(join(folder, "src", "index.ts"), "// Edited.\n")
-      await until(() => evaluated(app).slice(before).includes("index.ts"))
+      appendFileSync(join(folder, "src", "index.js"), "// Edited.\n")
+      await until(() => evaluated(app).slice(before).includes("index.js"))
     }
     await landInWorkspace(app, "second")
     expect(evaluatedAgain(app)).toEqual([])
@@ -71,7 +71,7 @@ eachHost("Instances share their modules", (host) => {
     const app = { ...sandbox, ...(await sandbox.serve()) }
 
     await landInWorkspace(app, "first")
-    expect(evaluated(app).filter((path) => path === "index.ts").length).toBeGreaterThan(1)
+    expect(evaluated(app).filter((path) => path === "index.js").length).toBeGreaterThan(1)
     expect(evaluatedAgain(app)).toEqual([])
   })
 })

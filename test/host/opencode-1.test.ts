@@ -249,6 +249,20 @@ eachHost(
       ])
     })
 
+    test("where there is no Bun, the user is told once, and the chat goes on as it was", async () => {
+      const bare = await host.sandbox({ plugins: [join(import.meta.dir, "without-bun")] })
+      bare.model.script(() => "ok")
+      const session = await (await bare.serve()).session()
+      const notices = async () => (await session.messages()).filter(({ text }) => text.includes("is off here"))
+      await session.prompt("first", { agent: "plan", model: "b/main" })
+      await until(async () => (await notices()).length)
+      expect((await session.prompt("second")).text).toBe("ok")
+      await session.idle()
+      expect(await notices()).toHaveLength(1)
+      expect(bare.model.requests.map(({ model }) => model)).toEqual(["b/main", "b/main"])
+      expect(JSON.stringify(bare.model.requests)).not.toContain("is off here")
+    })
+
     test("a worktree with a .opencode folder gets no install, and git sees nothing of that", async () => {
       const directory = join(app.home, "worktree")
       app.git("worktree", "add", "--detach", directory)

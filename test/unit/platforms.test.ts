@@ -1,7 +1,8 @@
 // What the plugin decides on systems that the tests do not run on.
 import { expect, test } from "bun:test"
-import { lstatSync, readFileSync, symlinkSync } from "node:fs"
+import { cpSync, lstatSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
+import manifest from "../../package.json"
 import { linkOrCopy } from "../../src/base/links.ts"
 import { packagePath } from "../../src/base/paths.ts"
 import { runShell } from "../../src/base/shell.ts"
@@ -16,6 +17,15 @@ test("inside the host, only code that hides Windows' console starts a process", 
     .filter(([, text]) => /Bun\.(spawn|\$`)|"node:child_process"/.test(text))
     .map(([file, text]) => [file, text.includes("windowsHide: true")])
   expect(Object.fromEntries(starters)).toEqual({ "base/spawn.ts": true, "base/shell.ts": true })
+})
+
+test("Node, in which OpenCode Desktop 1 runs plugins, can load the installed package's entry", () => {
+  const cwd = scratchFolder()
+  for (const file of ["package.json", manifest.exports["./server"]])
+    cpSync(packagePath(file), join(cwd, "node_modules", manifest.name, file))
+  const script = `import plugin from "${manifest.name}/server"; console.log(plugin.id, ...Object.keys(await plugin.server({})))`
+  const { stdout } = Bun.spawnSync(["node", "--input-type=module", "-e", script], { cwd })
+  expect(stdout.toString()).toBe(`${manifest.name} chat.message event\n`)
 })
 
 test("on Windows a check runs in Git's bash, with no input, and stops at its first failure", async () => {

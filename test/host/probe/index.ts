@@ -5,7 +5,7 @@ import type { record, startPlugin } from "./plugin.ts"
 
 type Probe = { record: typeof record; startPlugin: typeof startPlugin }
 
-/** Out of OpenCode 2's sight, as in src/index.ts, so that all instances share these modules. */
+/** Out of OpenCode 2's sight, as in src/index.js, so that all instances share these modules. */
 const load = (path: string) => import(import.meta.resolve(path))
 const loadProbe = (): Promise<Probe> => load("./plugin.ts")
 
