@@ -334,6 +334,18 @@ allHosts("prompts", (host, { policy, real }) => {
     expect(last().results[0]?.text).toContain("Painted.")
   })
 
+  real("a child's report that fills its context is still its report", async () => {
+    app.model.script(({ parentID, results }) => {
+      if (!parentID)
+        return results.length ? "ok" : call("spawn_agent", { agents: [{ agent: "explore", prompt: "Go" }] })
+      if (app.model.compactions.length > 0) return "Nothing more to do."
+      return { text: "It is ochre.", usage: { input: 199_000, output: 10 } }
+    })
+    await (await app.session()).prompt("go")
+    expect(last().results[0]?.text).toContain("It is ochre.")
+    expect(children()).toHaveLength(1)
+  })
+
   test("a turn that the user ended by refusing a permission gets no reminder", async () => {
     const steps = [todos("pending"), shell("touch refused.txt")]
     app.model.script((request) => (!isReminder(request) && steps[request.results.length]) || "Stopping.")

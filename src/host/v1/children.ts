@@ -40,7 +40,8 @@ export async function ask(api: Api, host: Host, sessionID: string, question: Que
     const { info, parts } = await api("POST", `/session/${sessionID}/message`, body)
     error = info.error
     if (!error && !signal.aborted && !memory.refusedPermission) {
-      return { outcome: "succeeded", text: textOf(parts), ...(info.finish === "length" && { hitOutputLimit: true }) }
+      const text = info.summary ? ((await lastWritten(api, sessionID, since)) ?? "") : textOf(parts)
+      return { outcome: "succeeded", text, ...(info.finish === "length" && { hitOutputLimit: true }) }
     }
   } catch (rejection) {
     // The route says only that something went wrong; the event says what.
@@ -70,7 +71,7 @@ export async function ask(api: Api, host: Host, sessionID: string, question: Que
 
 async function lastWritten(api: Api, sessionID: string, since: number): Promise<string | undefined> {
   return (await latestMessages(api, sessionID))
-    .filter(({ info }) => info.role === "assistant" && info.time.created >= since)
+    .filter(({ info }) => info.role === "assistant" && !info.summary && info.time.created >= since)
     .map(({ parts }) => textOf(parts))
     .findLast(Boolean)
 }

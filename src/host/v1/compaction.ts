@@ -15,6 +15,14 @@ export function onCompacted(instance: Instance, sessionID: string): void {
   if (memoryOf(sessionID).steps.compaction) latest(sessionID).note = saveNotes(instance, sessionID)
 }
 
+/** After a summary the host says "continue", even to a child that has just reported. Its reply would replace the report. */
+export async function hasReported(api: Api, sessionID: string, requestID: string): Promise<boolean> {
+  if (!memoryOf(sessionID).asked) return false
+  const messages = await latestMessages(api, sessionID)
+  const { info, parts = [] } = messages[messages.findIndex(({ info }) => info.id === requestID) - 1] ?? {}
+  return info?.finish === "stop" && !parts.some(({ type }) => type === "tool")
+}
+
 /** A request for a summary that stays unanswered would take the place of the user's next message. */
 export async function cancelCompaction(api: Api, sessionID: string, messageID: string): Promise<void> {
   const path = `/session/${sessionID}/message/${messageID}`

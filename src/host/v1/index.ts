@@ -5,7 +5,7 @@ import type { StartPlugin } from "../offer.ts"
 import { createApi, logFailure } from "./api.ts"
 import { forgetGrants } from "./asks.ts"
 import { slashCommands } from "./commands.ts"
-import { onCompacting } from "./compaction.ts"
+import { hasReported, onCompacting } from "./compaction.ts"
 import { onEvent } from "./events.ts"
 import { createHost } from "./host.ts"
 import { onTextEnd } from "./idle.ts"
@@ -49,6 +49,10 @@ export function createServer(start: StartPlugin): Plugin {
       },
       "command.execute.before": commands.execute,
       "experimental.session.compacting": ({ sessionID }, { context }) => onCompacting(instance, sessionID, context),
+      async "experimental.compaction.autocontinue"({ sessionID, message }, next) {
+        if (await hasReported(api, sessionID, message.id).catch(logFailure(host, "read a child's output")))
+          next.enabled = false
+      },
       "experimental.text.complete": ({ sessionID }, { text }) =>
         onTextEnd(instance, sessionID, text).catch(logFailure(host, "continue the turn")),
       dispose() {
