@@ -7,9 +7,8 @@ import { admitStep } from "../engine/attempt/admission.ts"
 import { beginWrite, endWrites, noteRead, noteWritten } from "../engine/attempt/file-versions.ts"
 import { protectionRefusal } from "../engine/attempt/protected-files.ts"
 import { noteHeard, tellChild } from "../engine/attempt/steering.ts"
-import { noteAccepted, spendUnreported } from "../engine/attempt/unreported.ts"
+import { type Estimate, noteAccepted, spendUnreported } from "../engine/attempt/unreported.ts"
 import { type LiveTask, lineage, taskOfSession, turnOf } from "../engine/live.ts"
-import type { Usage } from "../host/port.ts"
 import { tapResponse } from "../trace/tap.ts"
 import type { Hook } from "./hook.ts"
 
@@ -43,13 +42,13 @@ export const taskLimits: Hook = {
     const task = taskOfSession(sessionID)
     if (!task || purpose !== "agent" || !original.ok) return undefined
     const { response, capture } = tapResponse(original)
-    const estimate = async (): Promise<Usage | undefined> => {
+    const estimate = async (): Promise<Estimate | undefined> => {
       const { estimateUsage } = await import("../trace/estimate.ts")
       const prices = (await host.models()).find(({ id }) => id === model)?.cost
       return estimateUsage(request.url, await request.body(), Buffer.concat(capture.chunks).toString(), prices)
     }
     const warn = (error: unknown): undefined => void host.log("warn", `A step was not counted: ${messageOf(error)}`)
-    noteAccepted(task, { model, estimate: () => estimate().catch(warn) })
+    noteAccepted(task, { model, estimate: () => estimate().catch(warn) }, capture.ended)
     return { response }
   },
 

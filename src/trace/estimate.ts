@@ -12,7 +12,7 @@ export function estimateUsage(
   request: string,
   response: string,
   prices: ModelInfo["cost"] = { input: 0, output: 0 },
-): Usage | undefined {
+): (Usage & { isMeasured: boolean }) | undefined {
   const { usage, finish, error, reply = [] } = parseTraffic(url, parseBody(request), parseBody(response)) ?? {}
   // The model never began.
   if (error && !usage && reply.length === 0) return undefined
@@ -20,5 +20,5 @@ export function estimateUsage(
   const output = (finish && usage?.output) || Math.max(usage?.output ?? 0, estimateTokens(joinParts(reply)))
   const cached = usage?.cacheRead ?? 0
   const cost = (input - cached) * prices.input + cached * (prices.cacheRead ?? prices.input) + output * prices.output
-  return { tokens: input + output, cost: cost / 1e6 }
+  return { tokens: input + output, cost: cost / 1e6, isMeasured: Boolean(finish && usage?.input) }
 }

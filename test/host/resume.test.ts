@@ -1,7 +1,7 @@
 import { expect } from "bun:test"
 import { chmodSync, existsSync } from "node:fs"
 import { delimiter, dirname, join } from "node:path"
-import { allHosts, type Sandbox, until, write } from "../../harness/index.ts"
+import { allHosts, type Sandbox, shell, until, write } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
@@ -63,6 +63,27 @@ allHosts("resume", (host, { policy, real }) => {
       "* main",
       "succeeded",
     ])
+  })
+
+  real("a step whose tool takes long is counted once, even if the host is killed meanwhile", async () => {
+    const app = await host.sandbox()
+    const go = join(app.env.TMPDIR, "go")
+    const costly = (command: string) => ({ calls: [shell(command)], usage: { input: 99_000, output: 1000 } })
+    scriptTeam(app, {
+      slow: steps([
+        costly(`until test -e '${go}0'; do sleep 0.1; done`),
+        costly(`until test -e '${go}1'; do sleep 0.1; done`),
+      ]),
+    })
+    const doomed = await app.serve()
+    await (await doomed.session()).send(spawnOrder([{ id: "slow", isolate: false }]))
+    const tokens = () => storedRuns(app)[0]?.tokens
+    await until(() => tokens() > 0)
+    app.write({ [`${go}0`]: "" })
+    await until(() => requestsOf(app, "slow").length === 2 && tokens() > 100_000)
+    await doomed.kill()
+    app.write({ [`${go}1`]: "" })
+    expect(storedRuns(app)[0]).toMatchObject({ tokens: 200_000, costUsd: expect.closeTo(0.624, 8) })
   })
 
   policy("another process cannot resume a run that is under way", async () => {
