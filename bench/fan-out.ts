@@ -1,12 +1,22 @@
 import { read } from "../harness/calls.ts"
 import type { Server } from "../harness/sandbox.ts"
 import { type Figure, interleave } from "./figure.ts"
-import { HOSTS, hasUsedTool, medians, paired, type Side, UNLIMITED, withSides } from "./sides.ts"
+import {
+  againstRelease,
+  HOSTS,
+  hasUsedTool,
+  medians,
+  openSide,
+  paired,
+  type Side,
+  UNLIMITED,
+  withSides,
+} from "./sides.ts"
 
 /** Fewer rounds for the wide one, whose rounds take several times as long. */
 const CASES = [
-  { children: 8, rounds: 15, warm: false },
-  { children: 32, rounds: 7, warm: true },
+  { children: 8, rounds: 5 },
+  { children: 32, rounds: 3 },
 ]
 /** Quicker than any hosted model, so that the plugin's share of the time is not flattered. */
 const MODEL_MS = 300
@@ -16,12 +26,16 @@ type Sample = { ms: number; parentRequests: number }
 export async function run(): Promise<Figure[]> {
   const figures: Figure[] = []
   for (const host of HOSTS) {
+    await using release = await openSide(host, "release", { ultra: UNLIMITED })
     await withSides(host, { ultra: UNLIMITED }, async (sides) => {
-      const served = await Promise.all(sides.map(async (side) => ({ side, server: await side.serve() })))
-      for (const { children, rounds, warm } of CASES) {
-        const samples = await interleave(served, rounds, ({ side, server }) => fanOut(side, server, children), { warm })
+      const served = await Promise.all([...sides, release].map(async (side) => ({ side, server: await side.serve() })))
+      await Promise.all(served.map(({ side, server }) => fanOut(side, server, CASES[0].children)))
+      for (const { children, rounds } of CASES) {
+        const measure = ({ side, server }: (typeof served)[0]): Promise<Sample> => fanOut(side, server, children)
+        const samples = await interleave(served, rounds, measure, { warm: true })
         const name = `${children} children, OpenCode ${host}`
         figures.push({ figure: `Wall time of ${name}`, ...paired(samples, ({ ms }) => ms), unit: "ms", target: 1 })
+        figures.push({ figure: "The same against the release", ...againstRelease(samples, ({ ms }) => ms), unit: "ms" })
         const requests = medians(samples, ({ parentRequests }) => parentRequests)
         figures.push({ figure: `Parent requests for ${name}`, ...requests, unit: "", target: 1 })
       }

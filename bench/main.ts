@@ -22,6 +22,7 @@ const GROUPS = [
   "fleet",
   "search",
   "traces",
+  "interfaces",
   "thousand",
 ]
 /** These take too long to run unless they are named. */

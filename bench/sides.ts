@@ -88,6 +88,15 @@ export function paired<Sample>(
   return { ...medians(samples, measure), interval: pairedInterval(ours, reference) }
 }
 
+/** Ours against the release, which is measured as a fourth side. */
+export function againstRelease<Sample>(
+  samples: Sample[][],
+  measure: (sample: Sample) => number,
+): Pick<Figure, "reference" | "ours" | "interval" | "target"> {
+  const [, , ours, release] = samples.map((side) => side.map(measure))
+  return { reference: median(release), ours: median(ours), interval: pairedInterval(ours, release), target: 1 }
+}
+
 /** The limits on children, lifted, because the hosts' own delegation has none. */
 export const UNLIMITED = { background_task: { defaultConcurrency: 0 }, safety: { maxTotalSpawned: 0 } }
 

@@ -1,24 +1,27 @@
-import { root } from "../harness/paths.ts"
 import { type Figure, interleave } from "./figure.ts"
-import { HOSTS, openSide, paired, type Side, withSides } from "./sides.ts"
+import { againstRelease, HOSTS, openSide, paired, type Side, withSides } from "./sides.ts"
 
-const ROUNDS = 11
+const ROUNDS = 5
 const TARGET = 1.05
 
 type Sample = { ms: number; megabytes: number }
 
+const time = ({ ms }: Sample): number => ms
+
 export async function run(): Promise<Figure[]> {
   const figures: Figure[] = []
   for (const host of HOSTS) {
-    await using byPath = await openSide(host, "bare", { plugins: [root] })
-    const [bare, slim, ours, checkout] = await withSides(host, {}, (sides) =>
-      interleave([...sides, byPath], ROUNDS, start),
-    )
-    const time = (side: Sample[]) => ({ ...paired([bare, slim, side], ({ ms }) => ms), unit: "ms", target: TARGET })
-    const memory = paired([bare, slim, ours], ({ megabytes }) => megabytes)
+    await using release = await openSide(host, "release")
+    const samples = await withSides(host, {}, async (others) => {
+      const sides = [...others, release]
+      // A first start makes the host's database and fills its caches.
+      await Promise.all(sides.map(start))
+      return interleave(sides, ROUNDS, start, { warm: true })
+    })
+    const memory = paired(samples, ({ megabytes }) => megabytes)
     figures.push(
-      { figure: `Start to first request, OpenCode ${host}`, ...time(ours) },
-      { figure: `The same from a checkout, by path, OpenCode ${host}`, ...time(checkout), slim: undefined },
+      { figure: `Start to first request, OpenCode ${host}`, ...paired(samples, time), unit: "ms", target: TARGET },
+      { figure: `The same against the release, OpenCode ${host}`, ...againstRelease(samples, time), unit: "ms" },
       { figure: `Resident memory at the first request, OpenCode ${host}`, ...memory, unit: "MB", target: TARGET },
     )
   }

@@ -34,7 +34,7 @@ async function opening(): Promise<Figure> {
     if (totals.requests !== size || record.seq !== size) throw new Error(`Opened ${totals.requests} records of ${size}`)
   }
   try {
-    for (const size of [10_000, 1000]) recordSession(size)
+    for (const size of [10_000, 1000]) recordSession(`ses_${size}`, size)
     const times = await compare(OPENINGS, open(10_000), open(1000))
     return { figure: "Opening a trace of 10,000 records, against 1,000", ...times, unit: "ms", target: 1.25 }
   } finally {
@@ -45,13 +45,13 @@ async function opening(): Promise<Figure> {
   }
 }
 
-function recordSession(size: number): void {
+export function recordSession(id: string, size: number): void {
   const body = { model: "main", messages: [{ role: "user", content: "Carry on. ".repeat(100) }] }
   const event = { choices: [{ delta: { content: "Done." }, finish_reason: "stop" }], usage: { prompt_tokens: 300 } }
   for (let count = 0; count < size; count++) {
     const at = Date.now()
     const record = openRecord(
-      { store: dataFolder("traces"), id: `ses_${size}`, project: "" },
+      { store: dataFolder("traces"), id, project: "" },
       {
         agent: "sisyphus",
         model: "a/main",
