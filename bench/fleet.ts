@@ -5,7 +5,7 @@ import { createSandbox } from "../harness/sandbox.ts"
 import type { Figure } from "./figure.ts"
 import { HOSTS } from "./sides.ts"
 
-const WORKERS = [1, 2, 4]
+const WORKERS = [1, 4]
 const TASKS_PER_WORKER = 2
 const MODEL_MS = 4000
 

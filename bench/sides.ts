@@ -6,10 +6,10 @@ import { createSandbox, type Sandbox, type SandboxOptions } from "../harness/san
 import { type Figure, median, pairedInterval } from "./figure.ts"
 import { installOurs, installRelease, installSlim, SLIM } from "./packages.ts"
 
-export const HOSTS: HostVersion[] = [1, 2]
-
 /** For the groups that take too long to run on both. */
 export const HOST: HostVersion = process.env.ULTRA_HOST === "1" ? 1 : 2
+
+export const HOSTS: HostVersion[] = process.env.ULTRA_HOST ? [HOST] : [1, 2]
 
 type Name = "bare" | "slim" | "release" | "ours"
 

@@ -11,7 +11,7 @@ import { startViewer } from "../src/viewer/server.ts"
 import { type Figure, interleave, median } from "./figure.ts"
 
 const OPENINGS = 101
-const FAN_OUTS = 21
+const FAN_OUTS = 7
 const CHILDREN = 8
 /** Quicker than any hosted model, so that the share of recording is not flattered. */
 const MODEL_MS = 300

@@ -145,8 +145,8 @@ const COMMANDS: Case[] = [
   command("stop", after(working, ""), /Stopped/),
   command("run-diff", after(edited, ""), /\+function edit/),
   command("run-undo", after(edited, ""), /Undone/),
-  command("run-apply", after(undone, ""), /file0\.js/),
-  command("run-discard", written, /Nothing was changed yet|Deleted/),
+  command("run-apply", after(undone, ""), /Put the work/),
+  command("run-discard", written, /Discarded/),
   timed("command /verify", after(edited, "--base HEAD"), /compares/, async (scene, text) => {
     const said = await scene.command("verify", text)
     await engine.runs.get(runIn(said))?.done
@@ -176,8 +176,8 @@ const CLI: Case[] = [
   cli("resume", async (scene) => [await cancelled(scene)], /\d done/),
   cli("diff", after(edited, ["--job"]), /\+function edit/),
   cli("undo", after(edited, ["--yes"]), /Undone/),
-  cli("apply", after(undone, ["--yes"]), /file0\.js/),
-  cli("discard", async (scene) => [await written(scene), "--yes"], /Deleted/),
+  cli("apply", after(undone, ["--yes"]), /Put the work/),
+  cli("discard", async (scene) => [await written(scene), "--yes"], /Discarded/),
   cli("verify", after(edited, ["--base", "HEAD", "--no-review"]), /passe[ds]/),
   cli("pr", after(edited, ["--no-push", "--yes"]), /Made the branch/),
   cli("clean", ["--dry-run"], /Idle workspaces|nothing to free/),
