@@ -145,7 +145,7 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
         git(checkout, ["checkout-index", `--prefix=${folder}${sep}`, "-z", "--stdin"], { env, ...pathInput(paths) }),
       )
     },
-    differences: (from, to) => differencesBetween(checkout, from, to, { env }),
+    differences: async (from, to) => (from === to ? [] : differencesBetween(checkout, from, to, { env })),
     read: async ({ hash }) => (await tryGit(checkout, ["cat-file", "blob", hash], { env })).stdout,
     write: async (input, mode) => ({
       mode,
