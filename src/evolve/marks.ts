@@ -2,7 +2,7 @@ import { headOf } from "../base/clip.ts"
 import type { Project } from "../base/project.ts"
 import { git } from "../git/git.ts"
 import { records } from "../journal/records.ts"
-import { listRuns, type StoredRun } from "../journal/runs.ts"
+import { runsWith, type StoredRun } from "../journal/runs.ts"
 import { doubtOf, keptAs, resultOf } from "../run/result.ts"
 import type { TaskState } from "../run/state.ts"
 import type { Proposal } from "./proposals.ts"
@@ -83,7 +83,7 @@ async function landedMerges(checkout: string): Promise<Map<string, string>> {
 }
 
 function latestAttempts(project: Project): Map<string, Mark> {
-  const runs = [...listRuns(project.repository)].filter((run) => run.kind === "evolve")
+  const runs = runsWith(project.repository, "kind", "evolve")
   const attempts = new Map<string, Mark>()
   for (const run of runs.sort((a, b) => b.updatedAt - a.updatedAt)) {
     for (const state of run.tasks.values()) {

@@ -87,6 +87,16 @@ export function* listRuns(repository?: string): Generator<StoredRun> {
   }
 }
 
+/** The runs of one chat, or of one kind, newest first. A month's runs are thousands, so no others are read. */
+export function runsWith<Key extends "sessionID" | "kind">(repository: string, key: Key, value: Run[Key]): StoredRun[] {
+  const sql = `SELECT * FROM runs WHERE repository = ? AND EXISTS
+    (SELECT 1 FROM events WHERE run = runs.id AND type IN ('created', 'resumed') AND instr(body, ?))
+    ORDER BY created DESC, rowid DESC`
+  return rows<RunRow>(sql, repository, `"${key}":${JSON.stringify(value)}`)
+    .flatMap((row) => fold(row) ?? [])
+    .filter((run) => run[key] === value)
+}
+
 /** Runs that are running or whose process died, newest first. Cheap, because no others are read. */
 export function openRuns(repository: string, status?: "running" | "interrupted"): StoredRun[] {
   const sql = "SELECT * FROM runs WHERE repository = ? AND ended IS NULL ORDER BY created DESC"

@@ -2,11 +2,11 @@
 
 import { storeFolder } from "../../base/paths.ts"
 import type { Project } from "../../base/project.ts"
-import { git } from "../../git/git.ts"
+import { git, tryGit } from "../../git/git.ts"
 import { olderObjects, openStore, type Store } from "../../git/store.ts"
 import type { Difference, Version } from "../../git/trees.ts"
 import { ignoredAmong } from "../../git/untracked.ts"
-import { listRuns, type StoredRun } from "../../journal/runs.ts"
+import { listRuns, runsWith, type StoredRun } from "../../journal/runs.ts"
 import { isSameContent, LINK, savedFile } from "../../landing/contents.ts"
 import { whereIs } from "../../run/result.ts"
 import type { Run, TaskState } from "../../run/state.ts"
@@ -22,11 +22,10 @@ export function jobOf(
   sessionID?: string,
 ): StoredRun[] {
   const changed = (run: StoredRun): boolean => run.tasks.values().some((state) => whereIs(run, state))
-  const runs = listRuns(repository)
-    .filter((run) => !run.parent && topOf(run, run.directory) === (checkout ?? root) && changed(run))
-    .toArray()
-  const chat = sessionID ?? runs[0]?.sessionID
-  const own = runs.filter((run) => run.sessionID === chat)
+  const counts = (run: StoredRun): boolean =>
+    !run.parent && topOf(run, run.directory) === (checkout ?? root) && changed(run)
+  const chat = sessionID ?? listRuns(repository).find(counts)?.sessionID
+  const own = chat === undefined ? [] : runsWith(repository, "sessionID", chat).filter(counts)
   return own.sort((a, b) => (a.endedAt ?? Infinity) - (b.endedAt ?? Infinity))
 }
 
@@ -73,15 +72,19 @@ async function writtenBy(store: Store, run: Run, state: TaskState, seen: Differe
         )
       : [],
   )
+  const fileOf = ({ hash }: Content): string => savedFile({ ...store, folder: storeFolder(run.id) }, hash)
+  const saved = writes.flatMap(({ path, from, to }) => (ignored.has(path) ? [] : [from ?? [], to ?? []].flat()))
+  const unfiltered = await hashesOf(store, saved.map(fileOf))
+  const seenIn = Map.groupBy(seen, ({ path }) => path)
   async function versionOf(path: string, content: Content | undefined): Promise<Version | undefined> {
     if (!content) return undefined
     const isLink = content.mode === LINK
-    const file = savedFile({ ...store, folder: storeFolder(run.id) }, content.hash)
-    const hash = await git(
-      store.checkout,
-      ["hash-object", "-w", isLink ? "--no-filters" : `--path=${path}`, "--", file],
-      store,
-    )
+    const file = fileOf(content)
+    // Git's filters take a process for each file. Bytes that a snapshot holds as they are need none.
+    const held = seenIn.get(path)?.flatMap(({ before, after }) => [before?.hash, after?.hash])
+    const hash =
+      held?.find((each) => each && each === unfiltered.get(file)) ??
+      (await git(store.checkout, ["hash-object", "-w", isLink ? "--no-filters" : `--path=${path}`, "--", file], store))
     return { hash, mode: isLink ? "120000" : content.mode & 0o100 ? "100755" : "100644" }
   }
   // A write that does not start from the last one's result has someone else's edit before it, so the layers alternate.
@@ -97,7 +100,7 @@ async function writtenBy(store: Store, run: Run, state: TaskState, seen: Differe
       else chains.push({ ...write })
     }
     const versions = await Promise.all(chains.flatMap(({ from, to }) => [versionOf(path, from), versionOf(path, to)]))
-    const snapshots = seen.filter((difference) => difference.path === path)
+    const snapshots = seenIn.get(path) ?? []
     const wasSeen = changes?.seen && changes.files.includes(path)
     // Such as a scratch file that the shell removed again.
     if (wasSeen && snapshots.length === 0) continue
@@ -112,4 +115,13 @@ async function writtenBy(store: Store, run: Run, state: TaskState, seen: Differe
   return layers.flatMap((differences, index): Piece[] =>
     differences.length > 0 ? [{ state, at, differences, by: index % 2 === 0 ? "unknown" : "tools" }] : [],
   )
+}
+
+/** Git stops at a file that it cannot read, and the rest then have none. */
+async function hashesOf({ checkout, env }: Store, files: string[]): Promise<Map<string, string | undefined>> {
+  if (files.length === 0) return new Map()
+  const input = files.map((file) => `${JSON.stringify(file)}\n`).join("")
+  const { stdout } = await tryGit(checkout, ["hash-object", "--no-filters", "--stdin-paths"], { env, input })
+  const hashes = stdout.split("\n")
+  return new Map(files.map((file, index) => [file, hashes[index]]))
 }

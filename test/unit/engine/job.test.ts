@@ -1,9 +1,15 @@
 import { expect, test } from "bun:test"
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { prCommand } from "../../../src/commands/pr.ts"
+import { diffOfJob } from "../../../src/engine/job/handling.ts"
+import { jobOf } from "../../../src/engine/job/job.ts"
 import { beginOwnEdits } from "../../../src/engine/job/own-edits.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { temporaryVariables } from "../workspace/environment-place.ts"
 import { project } from "./careless.ts"
+
+const setVariables = temporaryVariables()
 
 /** A chat whose turn is these steps: a file tool's write, or a shell command. */
 function chat(settings = {}) {
@@ -74,4 +80,16 @@ test("a tracked secret file is published, unless the job put a key into it", asy
   await turn({ ".env": "KEY=sk-abcdefghij0123456789ABCD\n", ".npmrc": "fund=false\n" })
   expect(await pr("--no-push --branch work --yes")).toContain("may hold keys: .env.")
   expect(git("diff", "--name-only", "main", "work").trim()).toBe(".npmrc")
+})
+
+test("a job's diff takes no more git processes for more files", async () => {
+  async function processesFor(files: number) {
+    const { turn, app, call } = chat()
+    await turn(Object.fromEntries(Array.from({ length: files }, (_, n) => [`file${n}.js`, `line ${n}\n`])))
+    const trace = join(scratchFolder(), "trace")
+    setVariables({ GIT_TRACE: trace })
+    expect(await diffOfJob(jobOf(app.project, call.sessionID))).toContain(`+line ${files - 1}`)
+    return readFileSync(trace, "utf8").match(/built-in: git/g).length
+  }
+  expect(await processesFor(6)).toBe(await processesFor(2))
 })

@@ -8,7 +8,7 @@ import { dataFolder, packagePath } from "../../../src/base/paths.ts"
 import { journal } from "../../../src/journal/database.ts"
 import { claimRun, releaseRun } from "../../../src/journal/ownership.ts"
 import { records } from "../../../src/journal/records.ts"
-import { appendEvent, createRun, listRuns, readRun } from "../../../src/journal/runs.ts"
+import { appendEvent, createRun, listRuns, readRun, runsWith } from "../../../src/journal/runs.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 import { drive } from "../engine/drive.ts"
 import { append } from "./append.ts"
@@ -203,4 +203,17 @@ test.each([
   owner.kill("SIGKILL")
   await owner.exited
   expect([readRun(id).status, claimRun(id)]).toEqual(["interrupted", true])
+})
+
+test("a run is found by its kind, and by the chat that resumed it last", () => {
+  const [moved, other] = [createRun("here", plan), createRun("here", { ...plan, kind: "evolve" })]
+  createRun("elsewhere", plan)
+  appendEvent(moved, { type: "ended" })
+  appendEvent(moved, { type: "resumed", sessionID: "later", budget: plan.budget })
+  const ids = (key, value) => runsWith("here", key, value).map(({ id }) => id)
+  expect([ids("sessionID", "s"), ids("sessionID", "later"), ids("kind", "evolve")]).toEqual([
+    [other.id],
+    [moved.id],
+    [other.id],
+  ])
 })
