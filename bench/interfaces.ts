@@ -36,7 +36,7 @@ async function costsAt(scale: number, failures: string[], filter = ""): Promise<
   await using scene = await openScene(scale)
   const costs = new Map<string, Cost>()
   for (const each of CASES.filter(({ name }) => new RegExp(filter).test(name))) {
-    const measured = await bestOf((meter) => each.run(scene, meter)).catch((error) => {
+    const measured = await bestOf((meter) => each.run(scene, meter), each.minRounds).catch((error) => {
       failures.push(`${each.name} failed at ${scale} times the ordinary size: ${messageOf(error)}`)
       return []
     })

@@ -6,7 +6,11 @@ import { createFleet } from "../../harness/fleet.ts"
 import { startRegistry } from "../../harness/registry.ts"
 import { v1 } from "../../harness/v1.ts"
 import { v2 } from "../../harness/v2.ts"
+import { dataFolder } from "../../src/base/paths.ts"
 import { engine } from "../../src/engine/live.ts"
+import type { Moments } from "../../src/host/moments.ts"
+import { recordExchange } from "../../src/trace/recorder.ts"
+import { tapResponse } from "../../src/trace/tap.ts"
 import { HOST } from "../sides.ts"
 import { agents, proposals, prose, readers, sourcePath, times } from "./inputs.ts"
 import { type Case, type CliCall, cli, command, hooks, timed, tool } from "./kinds.ts"
@@ -29,14 +33,14 @@ function withRegistry(scene: Scene): Promise<void> {
   })
 }
 
-async function newChat(scene: Scene): Promise<void> {
+function newChat(scene: Scene): void {
   scene.chat = scene.user.create(true)
 }
 
 /** A new chat in which Sisyphus has edited files. */
 async function edited(scene: Scene): Promise<void> {
   scene.sandbox.git("commit", "--all", "--allow-empty", "--quiet", "--message=So far")
-  await newChat(scene)
+  newChat(scene)
   await scene.turn("Round the totals", [scene.edits()])
 }
 
@@ -66,7 +70,7 @@ async function cancelled(scene: Scene): Promise<string> {
 
 /** A writer's work, on a branch. */
 async function written(scene: Scene): Promise<string> {
-  const steps = [[read("build.log"), shell("git status --short")], scene.edits()]
+  const steps = [[read("build.log"), shell(`cat > notes.md <<'END'\n${request(scene)}\nEND`)], scene.edits()]
   scene.sandbox.model.script(() => steps.shift() ?? "Finished.")
   const writer = { agent: "hephaestus", prompt: request(scene) }
   return runIn(await scene.tool("spawn_agent", { agents: [writer], land: "branch" }))
@@ -87,6 +91,16 @@ function withConfig({ sandbox, scale }: Scene, args: string[]): CliCall {
     [join(folder, "opencode", "oh-my-opencode.json")]: JSON.stringify({ agents: agents(10 * scale) }),
   })
   return { args, env: { XDG_CONFIG_HOME: folder } }
+}
+
+function exchange({ chat, scale }: Scene): { moment: Moments["exchange"]; body: string } {
+  const messages = times(50 * scale, (n) => ({ role: n % 2 ? "assistant" : "user", content: prose(2) }))
+  const body = JSON.stringify({ model: "model0", stream: true, messages })
+  const stream = times(300 * scale, () => 'data: {"choices":[{"delta":{"content":"word "}}]}\n\n').join("")
+  const headers = new Headers({ authorization: "Bearer scripted-key-a" })
+  const request = { url: "http://127.0.0.1/v1/chat/completions", method: "POST", headers, body: async () => body }
+  const facts = { sessionID: chat, agent: "sisyphus", model: "a/model0", startedAt: Date.now() }
+  return { moment: { ...facts, purpose: "agent", request, response: new Response(stream) }, body }
 }
 
 const TOOLS: Case[] = [
@@ -211,7 +225,7 @@ const CLI: Case[] = [
 const HOOKS: Case[] = [
   hooks("a whole turn", async (scene) => {
     const { scale, offer, user } = scene
-    await newChat(scene)
+    newChat(scene)
     await scene.command("trace", "on -s")
     const todos = times(5 * scale, (n) => ({ content: `Mend ${sourcePath(n)}`, status: "pending" }))
     await scene.turn(request(scene), [[call("todowrite", { todos }), read("build.log")], scene.edits()])
@@ -223,10 +237,18 @@ const HOOKS: Case[] = [
     await offer.dispatch("aborted", facts)
     await offer.dispatch("undone", { ...facts, messageID: "last", sentAt: async () => Date.now() - 1000 })
   }),
-  hooks("a turn with one command", (scene) =>
-    after(newChat, scene)(scene).then(() => scene.turn("Where?", [[shell("pwd")]])),
-  ),
+  hooks("a turn with one command", async (scene) => {
+    newChat(scene)
+    await scene.turn("Where are we?", [[shell("pwd")]])
+  }),
   hooks("a writer", written),
+  // The hook itself leaves this running behind it.
+  timed("hook trace-recorder, saving a long chat's request", exchange, /word/, async (_, { moment, body }) => {
+    const { response, capture } = tapResponse(moment.response)
+    const destination = { store: dataFolder("traces"), project: "", retention: { max_days: 14, max_mb: 1024 } }
+    const [text] = await Promise.all([response.text(), recordExchange(moment, body, capture, destination)])
+    return text
+  }),
 ]
 
 /** In this order, since a release needs a clean tree. */

@@ -7,7 +7,7 @@ import type { Meter } from "./meter.ts"
 import type { Scene } from "./scene.ts"
 
 /** A name is the kind and the interface, and after a comma which use of it. */
-export type Case = { name: string; run(scene: Scene, meter: Meter): Promise<unknown> }
+export type Case = { name: string; minRounds?: number; run(scene: Scene, meter: Meter): Promise<unknown> }
 
 /** A function also prepares the scene, and that is not timed. */
 type Input<T> = T | ((scene: Scene) => T | Promise<T>)
@@ -58,6 +58,8 @@ export const cli = (name: string, call: Input<string[] | CliCall>, expected: Reg
 export function hooks(use: string, play: (scene: Scene) => Promise<unknown>): Case {
   return {
     name: `hooks, ${use}`,
+    // Most take so little that one garbage collection would outweigh it.
+    minRounds: 3,
     async run(scene, meter) {
       // A step's calls run side by side, and each would be charged for the others.
       const alone = pLimit(1)

@@ -22,10 +22,10 @@ Bun.spawn = ((...args: Parameters<typeof spawn>) => {
 }) as typeof spawn
 
 /** Repeats a quick round, and keeps the least of each measure, since other work on the machine only ever adds to it. */
-export async function bestOf(round: (meter: Meter) => Promise<unknown>): Promise<Map<string, Cost>> {
+export async function bestOf(round: (meter: Meter) => Promise<unknown>, minRounds = 1): Promise<Map<string, Cost>> {
   const best = new Map<string, Cost>()
   const since = performance.now()
-  for (let done = 0; done < MAX_ROUNDS && performance.now() - since < ENOUGH_MS; done++) {
+  for (let done = 0; done < minRounds || (done < MAX_ROUNDS && performance.now() - since < ENOUGH_MS); done++) {
     const accounts = new Map<string, Cost>()
     await round((name, work) => {
       const account = accounts.getOrInsert(name, { ms: 0, cpu: 0, stall: 0, processes: 0 })
