@@ -8,7 +8,8 @@ export const sourcePath = (n: number): string => `src/part${n % 40}/area${Math.f
 export const code = (functions: number, name = "total"): string =>
   times(
     functions,
-    (n) => `// Prices are in cents.\nfunction ${name}${n}(items) {\n  return sum(items, ${n}) * rate\n}\n`,
+    (n) =>
+      `// Prices for ${name}${n} are in cents.\nfunction ${name}${n}(items) {\n  return sum(items, ${n}) * rate\n}\n`,
   ).join("\n")
 
 /** Prose with a pasted error, of about a kilobyte for each part. */
