@@ -124,7 +124,7 @@ function descriptionOf(job: Run[], judged: Run): string {
   )
   const rest = files.size > 0 ? [`Changed without a review: ${[...files].join(", ")}.`] : []
   const list = (lines: string[]): string => lines.map((line) => `- ${plainMarkdown(oneLine(line))}`).join("\n")
-  const sections = { Request: requests, Tests: gateLines(judged), Review: [...reviews, ...rest] }
+  const sections = { Request: requests, Tests: gateLines(judged), Review: [...new Set(reviews), ...rest] }
   return headOf(
     Object.entries(sections)
       .map(([name, lines]) => `## ${name}\n\n${list(lines)}`)
