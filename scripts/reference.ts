@@ -75,6 +75,7 @@ function usageRows(command: CommandDef, prefix: string): string[][] {
     if (definition.type === "positional")
       return definition.required === false ? `[${flag.toUpperCase()}]` : flag.toUpperCase()
     if (definition.type === "boolean") return `[--${definition.default ? "no-" : ""}${flag}]`
+    if (definition.type === "enum") return `[--${flag} ${definition.options?.join("|")}]`
     return `[--${flag} ${definition.valueHint ?? flag.toUpperCase()}]`
   })
   return [[`\`${[prefix + name, ...words].join(" ")}\``, description]]

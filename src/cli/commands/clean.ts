@@ -14,6 +14,7 @@ export default defineCommand({
   args: {
     "older-than": {
       type: "string",
+      valueHint: "days",
       default: String(KEEP_DAYS),
       description: "Days after which kept work counts as old",
     },

@@ -1,3 +1,3 @@
 import { actionCommand } from "../handling.ts"
 
-export default actionCommand("discard", "Delete the branches that hold a run's work")
+export default actionCommand("discard", "Delete a run's kept work, or its branch")

@@ -9,7 +9,11 @@ import { settingsFolder, theirFiles } from "../migration/sources.ts"
 export default defineCommand({
   meta: { name: "migrate", description: "Carry over the config of oh-my-opencode or its slim fork" },
   args: {
-    from: { type: "string", description: "The file to read, instead of the one in the config folder" },
+    from: {
+      type: "string",
+      valueHint: "file",
+      description: "The file to read, instead of the one in the config folder",
+    },
     project: { type: "boolean", description: "Carry over this project's config instead of your own" },
     yes: { type: "boolean", alias: "y", description: "Do not ask first" },
   },

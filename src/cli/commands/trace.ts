@@ -94,7 +94,12 @@ const exportCommand = defineCommand({
       description: "A session id; with --otlp a run id, by default the latest",
     },
     otlp: { type: "boolean", description: "Export a run as OTLP/JSON" },
-    output: { type: "string", alias: "o", description: "The file to write instead of standard output" },
+    output: {
+      type: "string",
+      valueHint: "file",
+      alias: "o",
+      description: "The file to write instead of standard output",
+    },
     json,
   },
   async run({ args }) {
