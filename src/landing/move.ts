@@ -1,5 +1,5 @@
 // The one way in which the user's files, index and branch are changed. What a kill or an error cuts short is taken back.
-import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs"
+import { existsSync, linkSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs"
 import { mkdir, rename, rm } from "node:fs/promises"
 import { basename, dirname, join, posix } from "node:path"
 import pLimit from "p-limit"
@@ -10,7 +10,7 @@ import { treesOf } from "../git/trees.ts"
 import type { RunEvent } from "../run/events.ts"
 import type { Range } from "../run/task.ts"
 import { type BranchMove, hasMoved, moveBranch, moveIndex, refreshIndex } from "./branch.ts"
-import { contentOf, isSameContent, mergeContents, restore, save } from "./contents.ts"
+import { contentOf, isSameContent, LINK, mergeContents, restore, save } from "./contents.ts"
 import { type Edit, reversedEdits, standingAt } from "./edits.ts"
 import { HalfMoved, Outdated } from "./obstacles.ts"
 
@@ -29,6 +29,7 @@ export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Pr
   await mkdir(dirname(pendingFile(shelf.folder)), { recursive: true })
   await writeFileAtomic(pendingFile(shelf.folder), JSON.stringify({ ...move, events }))
   let hasBegun = false
+  let stillChanged = edits
   async function make(): Promise<void> {
     await using staged = await stage(shelf, edits)
     const change = async (): Promise<void> => {
@@ -41,7 +42,12 @@ export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Pr
       if (index) await moveIndex(shelf.checkout, index)
       await staged.replace()
     }
-    await (branch ? moveBranch(shelf.checkout, branch, change) : change())
+    try {
+      await (branch ? moveBranch(shelf.checkout, branch, change) : change())
+    } catch (error) {
+      if (!(branch && (await hasMoved(shelf.checkout, branch)))) stillChanged = await staged.takeBack()
+      throw error
+    }
   }
   try {
     // The record outlasts the staging folder, so that a kill cannot leave that behind.
@@ -49,7 +55,7 @@ export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Pr
     await finish(shelf)
   } catch (error) {
     if (!hasBegun) await rm(pendingFile(shelf.folder))
-    const stands = await settle(shelf).catch(() => {
+    const stands = await settle(shelf, stillChanged).catch(() => {
       throw new HalfMoved(error)
     })
     if (!stands) throw error
@@ -57,15 +63,18 @@ export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Pr
   if (index) await refreshIndex(shelf.checkout)
 }
 
-/** Ends a move that was cut short. It stands if its branch has moved, and this then gives true. */
-export async function settle(shelf: Shelf): Promise<boolean> {
+/**
+ * Ends a move that was cut short: completes it if its branch has moved, and then gives true, or else takes it back.
+ * Whoever knows which edits were `made` says so, and the other files are left alone.
+ */
+export async function settle(shelf: Shelf, made?: Edit[]): Promise<boolean> {
   if (!existsSync(pendingFile(shelf.folder))) return false
   const { edits, index, branch }: Recorded = await Bun.file(pendingFile(shelf.folder)).json()
   await rm(stagingFolder(shelf), { recursive: true, force: true })
   if (branch && (await hasMoved(shelf.checkout, branch))) return finish(shelf).then(() => true)
 
   const spellingOf = spellingsIn(shelf.checkout)
-  const back = await pLimit(FILES_AT_ONCE).map(reversedEdits(edits), async (edit): Promise<Edit[]> => {
+  const back = await pLimit(FILES_AT_ONCE).map(reversedEdits(made ?? edits), async (edit): Promise<Edit[]> => {
     const path = join(shelf.checkout, edit.path)
     const now = spellingOf(edit.path) === edit.path ? await contentOf(path) : undefined
     if (isSameContent(now, edit.to)) return []
@@ -114,8 +123,14 @@ function stagingFolder({ checkout, folder }: Shelf): string {
   return join(checkout, `.opencode-ultra-${basename(folder)}`)
 }
 
+type Staged = AsyncDisposable & {
+  replace(): Promise<void>
+  /** Puts the replaced files back, which takes no room on the disk. Gives the edits for which that failed. */
+  takeBack(): Promise<Edit[]>
+}
+
 /** Writes every new file before any is replaced, so that a full disk shows while nothing has changed. */
-async function stage(shelf: Shelf, edits: Edit[]): Promise<AsyncDisposable & { replace(): Promise<void> }> {
+async function stage(shelf: Shelf, edits: Edit[]): Promise<Staged> {
   const folder = stagingFolder(shelf)
   const staged = new Map(edits.flatMap((edit, index) => (edit.to ? [[edit, join(folder, String(index))]] : [])))
   await using cleanUp = new AsyncDisposableStack()
@@ -123,18 +138,30 @@ async function stage(shelf: Shelf, edits: Edit[]): Promise<AsyncDisposable & { r
   if (staged.size > 0) await Bun.write(join(folder, ".gitignore"), "*\n")
   for (const [{ to }, file] of staged) if (to) await restore(shelf, to, file)
   const held = cleanUp.move()
+  const replaced: [edit: Edit, original: string][] = []
   return {
     async replace() {
       // Removals go first, since a new file may take the name of an old one or of its folder.
-      for (const edit of edits) if (!edit.to) await replaceFile(shelf.checkout, edit, undefined)
-      for (const [edit, file] of staged) await replaceFile(shelf.checkout, edit, file)
+      for (const edit of [...edits.filter(({ to }) => !to), ...staged.keys()]) {
+        const original = join(folder, `old-${replaced.length}`)
+        await replaceFile(shelf.checkout, edit, staged.get(edit), original)
+        replaced.push([edit, original])
+      }
+    },
+    async takeBack() {
+      const failed: Edit[] = []
+      for (const [edit, original] of replaced.toReversed()) {
+        const back = { path: edit.path, from: edit.to }
+        await replaceFile(shelf.checkout, back, edit.from && original).catch(() => failed.unshift(edit))
+      }
+      return failed
     },
     [Symbol.asyncDispose]: () => held.disposeAsync(),
   }
 }
 
-/** Nothing is awaited between the last look at the file and its replacement. */
-async function replaceFile(checkout: string, { path, from }: Edit, staged: string | undefined): Promise<void> {
+/** Nothing is awaited between the last look at the file and its replacement. The old file stays under the name `original`. */
+async function replaceFile(checkout: string, { path, from }: Edit, staged?: string, original?: string): Promise<void> {
   const target = join(checkout, path)
   const stamp = (): string => {
     const stats = lstatSync(target, { bigint: true, throwIfNoEntry: false })
@@ -145,6 +172,12 @@ async function replaceFile(checkout: string, { path, from }: Edit, staged: strin
     ? isSameContent(await contentOf(target), from) && stamp() === stamped
     : standingAt(checkout, path).length === 0
   if (!isAsPlanned) throw new Outdated(`${path} keeps changing.`)
+  try {
+    // On macOS a hard link would follow a symlink.
+    if (original && from && from.mode !== LINK) linkSync(target, original)
+  } catch {
+    // Some disks have no hard links. The store has the bytes.
+  }
   // Without `from`, only empty folders can be here.
   if (!from || !staged) rmSync(target, { recursive: !from, force: true })
   if (!staged) return removeEmptyFolders(checkout, posix.dirname(path))

@@ -182,6 +182,29 @@ test.if(canMount).each(["changes", "commits"])(
   },
 )
 
+test.if(canMount)("a save in mid-move that fills the disk leaves all other files as they were", async () => {
+  const between = Array.from({ length: 20 }, (_, index) => `m${index}`)
+  const small = Object.fromEntries([...between, "z"].map((name) => [name, "mine\n"]))
+  const { folder } = project({ a: "large\n".repeat(100_000), ...small }, () => {})
+  const script = `
+    const names = ${JSON.stringify(["a", ...between, "z"])}
+    const save = () => {
+      fs.writeFileSync("z", "ours\\n", { flag: "r+" })
+      Bun.spawnSync(["sh", "-c", "cat /dev/zero > .git/zeros"])
+    }
+    const watch = () => (fs.statSync("a").size === 7 ? save() : setImmediate(watch))
+    const report = await team((directory) => {
+      for (const name of names) fs.writeFileSync(directory + "/" + name, "theirs\\n")
+      watch()
+    }).spawn([{ id: "x" }])
+    console.log(JSON.stringify({ report, sizes: names.map((name) => fs.statSync(name).size), z: fs.readFileSync("z", "utf8") }))`
+  expect(JSON.parse(await inAnotherProcess(folder, script, onSmallDisk(scratchFolder())))).toEqual({
+    report: expect.stringMatching(/x: failed \(landing\).*own changes are in the way/),
+    sizes: [600_000, ...Array(21).fill(5)],
+    z: "ours\n",
+  })
+})
+
 test("a child's huge log is never held in memory", async () => {
   const { folder, latest } = project({}, () => {})
   const script = `
