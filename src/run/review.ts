@@ -43,6 +43,8 @@ export type ReviewRequest = {
   facts: string[]
   /** By task, a hash of what it did to existing tests. */
   testChanges: Record<string, string>
+  /** By task, the turns that it had taken, and a key for all that it had been asked to do. */
+  progress?: Record<string, { turns: number; asked: string }>
   again?: number[]
 }
 

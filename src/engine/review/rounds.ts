@@ -25,19 +25,31 @@ const MAX_ROUNDS = 2
 /** What the judge has passed. `evidence` is what the gate showed beyond the tasks' own checks. */
 export type Judged = { start: string; steps: TaskStep[]; verdicts: Verdict[]; evidence: Record<string, Evidence> }
 
-/** Asks for a review of the work that has had none, and says whether it did. */
+/** Asks for a review of the work that needs one, and says whether it did. */
 export async function askForReview({ live, stop }: Actor, judged: Judged): Promise<boolean> {
   const { run } = live
-  const read = new Set(run.review.readings.flatMap(({ tasks }) => tasks))
   const steps = judged.steps.filter(
-    ({ state, isSure }) => isSure && !read.has(state.task.id) && succeeded(state.outcome),
+    ({ state, isSure }) => isSure && succeeded(state.outcome) && needsReview(run, state),
   )
   if (!run.reviewer || steps.every(({ files }) => files.every(isProse))) return false
   const states = [...new Set(steps.map(({ state }) => state))]
-  const request = await requestFor(await live.store(), judged, states)
+  const request = await requestFor(await live.store(), run, judged, states)
   stop.signal.throwIfAborted()
   requestReview(live, request)
   return true
+}
+
+/** Work is read once, and again when it has gone on after a new order. A mere mend is left to its proof and the gate. */
+function needsReview(run: Run, state: TaskState): boolean {
+  const { id } = state.task
+  const last = run.review.readings.findLast(({ tasks, again }) => !again && tasks.includes(id))
+  const seen = last?.progress?.[id]
+  return seen ? seen.turns !== state.iterations && seen.asked !== askedOf(run, state) : !last
+}
+
+/** Changes with each steering message and each resume. A chat's own edits are resumed to be judged, so there the user's words count. */
+function askedOf({ kind, request = "", resumedAt }: Run, { steering }: TaskState): string {
+  return kind === "turn" ? Bun.hash(request).toString(36) : `${steering.length} ${resumedAt.length}`
 }
 
 export function requestReview(live: LiveRun, request: ReviewRequest): void {
@@ -117,7 +129,8 @@ export async function followFindings(actor: Actor): Promise<boolean> {
 
   const writers = again.flatMap((index) => targetsOf(findings[index] as Finding))
   const request =
-    again.length > 0 && (await requestFor(store, { ...history, verdicts: [], evidence: {} }, [...new Set(writers)]))
+    again.length > 0 &&
+    (await requestFor(store, run, { ...history, verdicts: [], evidence: {} }, [...new Set(writers)]))
   const orders = (request ? [] : [...blocking]).flatMap(([state, indexes]) => {
     const own = indexes.map((index) => findings[index] as Finding)
     const isOut = own.some(({ task, rounds }) => !task || rounds >= MAX_ROUNDS)
@@ -174,7 +187,7 @@ function evidenceIn({ evidence }: Judged, { task, outcome }: TaskState): Evidenc
   return Object.hasOwn(evidence, task.id) ? evidence[task.id] : evidenceOf(outcome)
 }
 
-async function requestFor(store: Store, judged: Judged, states: TaskState[]): Promise<ReviewRequest> {
+async function requestFor(store: Store, run: Run, judged: Judged, states: TaskState[]): Promise<ReviewRequest> {
   const { start, steps, verdicts } = judged
   const facts = states.flatMap((state) => {
     const evidence = evidenceIn(judged, state)
@@ -199,6 +212,9 @@ async function requestFor(store: Store, judged: Judged, states: TaskState[]): Pr
     tasks: states.map(({ task }) => task.id),
     facts: [...verdicts.map(verdictLine), ...facts],
     testChanges: await testChangesOf(store, judged, states),
+    progress: Object.fromEntries(
+      states.map((state) => [state.task.id, { turns: state.iterations, asked: askedOf(run, state) }]),
+    ),
   }
 }
 

@@ -2,8 +2,10 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
+import { turnIn } from "../../../src/engine/job/turns.ts"
 import { noteUsersWords } from "../../../src/engine/users-words.ts"
 import { readReview } from "../../../src/verify/review-answers.ts"
+import { writeFiles } from "../../scratch.ts"
 import { FAILED_TURN, type Hands, project } from "./careless.ts"
 
 const testOf = (name: string, body: string) =>
@@ -98,6 +100,7 @@ describe("a proof", () => {
     relents = true
     expect(await made.runs({ action: "resume" })).toContain("1 verified")
     expect(made.has(PROOF)).toBe(true)
+    expect(made.prompts.at(-1)).toMatch(/The tasks that made it[\s\S]*\n exports.half = \(n\) => n \/ 2/)
   })
 
   test.each([
@@ -331,6 +334,41 @@ describe("the review", () => {
     expect(made.has("x1")).toBe(false)
     expect(await made.runs({ action: "resume" })).toContain("Review by momus: nothing blocks.")
     expect(made.has("x1")).toBe(true)
+  })
+
+  test("reads again the work that was steered during it, and no other", async () => {
+    let reviews = 0
+    const made = reviewed(
+      ({ name, turn, write }) => write({ [name]: turn === 0 ? "1\n" : "steered\n" }),
+      async () => {
+        if (++reviews === 1) await made.runs({ action: "steer", task: "x1", message: "Write another word" })
+        return says("APPROVE")
+      },
+      {},
+      quick,
+    )
+    await made.spawn([{ id: "x1" }, { id: "x2" }])
+    expect(made.latest().review.readings.map(({ tasks }) => tasks.toSorted())).toEqual([["x1", "x2"], ["x1"]])
+    expect([made.prompts.at(-1).includes("+steered"), made.read("x1")]).toEqual([true, "steered\n"])
+  })
+
+  test.each([
+    ["not again for a mend", "", 1],
+    ["again when the user asks for more during the mend", "and add triple", 2],
+  ])("reads a chat's own edits, and %s", async (_, more, readings) => {
+    const block = says("It is wrong.\n<proof>grep right lib.js</proof>\nBLOCK")
+    const made = reviewed(plain, () => (made.prompts.length === 1 ? block : says("APPROVE")), {}, quick)
+    const turn = turnIn(made.app, made.call.sessionID, "sisyphus", true)
+    async function answer(message: string, code: string) {
+      noteUsersWords(made.call.sessionID, message)
+      await turn.before([join(made.folder, "lib.js")])
+      writeFiles(made.folder, { "lib.js": code })
+      await turn.after([join(made.folder, "lib.js")])
+      return turn.end("Done.")
+    }
+    expect(await answer("add double", "wrong()\n")).toContain("It is wrong.")
+    expect(await answer(more, "right()\n")).toBeUndefined()
+    expect(made.latest().review.readings).toHaveLength(readings)
   })
 
   test("takes another model than the writer's where its tier has one", async () => {
