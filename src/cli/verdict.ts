@@ -2,22 +2,13 @@
 import { plainMarkdown } from "../base/markdown.ts"
 import { runningCommands } from "../journal/running-commands.ts"
 import type { StoredRun } from "../journal/runs.ts"
-import { openFindings } from "../run/review.ts"
 import { isUnderWay } from "../run/state.ts"
-import { gateLines } from "../run/verdicts.ts"
+import { gateLines, subjectVerdict } from "../run/verdicts.ts"
 import { printable } from "./live-progress.ts"
 import { runAsJson } from "./run-json.ts"
 
-const VERDICTS = ["passed", "failed", "not judged"] as const
-
-/** 1 for a regression or a standing finding. 2 when the gate gave no verdict, or there was neither a gate nor a review. */
-export function exitCodeOf({ gate, gateRefusal, review }: StoredRun): 0 | 1 | 2 {
-  if (gate?.breakages.length || openFindings(review).length > 0) return 1
-  if (!gate || gate.skipped || gateRefusal) return 2
-  if (!gate.verdicts) return 0
-  const outcomes = gate.verdicts.map(({ outcome }) => outcome)
-  const isJudged = outcomes.some((outcome) => outcome !== "unusable") || review.readings.some(({ verdict }) => verdict)
-  return isJudged && !outcomes.includes("timed-out") ? 0 : 2
+export function exitCodeOf(run: StoredRun): number {
+  return { passed: 0, failed: 1, "not judged": 2 }[subjectVerdict(run)]
 }
 
 export function verdictAsText(run: StoredRun): string {
@@ -39,7 +30,7 @@ export function verdictAsMarkdown(run: StoredRun): string {
 
 export function verdictAsJson(run: StoredRun): object {
   const { base, from } = run.subject ?? {}
-  return { verdict: VERDICTS[exitCodeOf(run)], base, baseCommit: from, ...runAsJson(run) }
+  return { verdict: subjectVerdict(run), base, baseCommit: from, ...runAsJson(run) }
 }
 
 /** A line on standard error for each command that takes a while, and for the review. */
@@ -56,7 +47,7 @@ export function verifyProgress(): (run: StoredRun) => void {
 }
 
 function headline(run: StoredRun): string {
-  return `Against ${run.subject?.base} (${run.subject?.from.slice(0, 10)}): ${VERDICTS[exitCodeOf(run)]}`
+  return `Against ${run.subject?.base} (${run.subject?.from.slice(0, 10)}): ${subjectVerdict(run)}`
 }
 
 function linesOf(run: StoredRun): string[] {

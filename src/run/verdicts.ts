@@ -2,7 +2,7 @@
 import { shortened } from "../base/clip.ts"
 import { formatDuration, listed, oneLine, plural } from "../base/format.ts"
 import type { Breakage, Tally, Verdict } from "./events.ts"
-import { type Proof, reviewNotes } from "./review.ts"
+import { openFindings, type Proof, reviewNotes } from "./review.ts"
 import type { Run } from "./state.ts"
 import type { Names } from "./task.ts"
 
@@ -141,4 +141,17 @@ export function flakyWarning(commands: string[]): string {
 
 export function quoted(commands: string[]): string {
   return listed(commands.map((command) => `\`${command}\``))
+}
+
+/**
+ * How someone else's change came out. It has failed with a regression or a standing finding, and is not judged when
+ * the gate gave no verdict, or there was neither a gate nor a review.
+ */
+export function subjectVerdict({ gate, gateRefusal, review }: Run): "passed" | "failed" | "not judged" {
+  if (gate?.breakages.length || openFindings(review).length > 0) return "failed"
+  if (!gate || gate.skipped || gateRefusal) return "not judged"
+  if (!gate.verdicts) return "passed"
+  const outcomes = gate.verdicts.map(({ outcome }) => outcome)
+  const isJudged = outcomes.some((outcome) => outcome !== "unusable") || review.readings.some(({ verdict }) => verdict)
+  return isJudged && !outcomes.includes("timed-out") ? "passed" : "not judged"
 }

@@ -12,7 +12,7 @@ import {
   talliedTasks,
 } from "../../run/state.ts"
 import { succeeded } from "../../run/task.ts"
-import { AT_GATE, gateLines } from "../../run/verdicts.ts"
+import { AT_GATE, gateLines, subjectVerdict } from "../../run/verdicts.ts"
 import { type Extent, MANY_TASKS, mostTellingFirst, overviewLines, statusCounts } from "./overview.ts"
 
 const OUTLINED: Extent & { tasks: number } = { lines: 8, values: 30, tasks: MANY_TASKS }
@@ -20,8 +20,9 @@ const OUTLINED: Extent & { tasks: number } = { lines: 8, values: 30, tasks: MANY
 /** For example "2 verified, 1 working · $0.12". */
 export function progressLine(run: Run | StoredRun): string {
   const gate = isAtGate(run) && (!("status" in run) || run.status === "running") && AT_GATE
-  const faults = run.gate && run.gate.breakages.length + openFindings(run.review).length
-  const verdict = run.subject && run.gate && (faults ? plural(faults, "fault") : "no fault found")
+  const faults = plural((run.gate?.breakages.length ?? 0) + openFindings(run.review).length, "fault")
+  const words = { passed: "no fault found", failed: faults, "not judged": "not judged" }
+  const verdict = run.subject && run.gate && words[subjectVerdict(run)]
   return [verdict || statusCounts(run, talliedTasks(run)), gate, formatCost(run.spent.cost)].filter(Boolean).join(" · ")
 }
 

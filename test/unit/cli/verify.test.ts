@@ -1,6 +1,9 @@
 // Slow: it runs real tests in workspaces.
 import { expect, test } from "bun:test"
 import { join } from "node:path"
+import { findProject } from "../../../src/base/project.ts"
+import { progressLine } from "../../../src/engine/report/summary.ts"
+import { listRuns } from "../../../src/journal/runs.ts"
 import { scratchFolder, scratchRepository, writeFiles } from "../../scratch.ts"
 
 const CLI = join(import.meta.dir, "../../../src/cli/main.ts")
@@ -54,6 +57,8 @@ test("it exits with 0 when nothing differs, and with 2 when it cannot judge", as
   expect(await verify(folder)).toMatchObject({ code: 0, out: expect.stringContaining("Nothing differs from main") })
   writeFiles(folder, { "a.txt": "2" })
   expect(await verify(folder)).toMatchObject({ code: 2, out: expect.stringContaining("declares no tests") })
+  const inChat = listRuns(findProject(folder).repository).map(progressLine).toArray()
+  expect(inChat).toEqual(["not judged · $0.00", "no fault found · $0.00"])
   expect(await verify(folder, "--base", "nowhere")).toMatchObject({
     code: 2,
     errors: expect.stringContaining('no commit "nowhere"'),
