@@ -34,7 +34,9 @@ function killProcess(pid: number): void {
  * PostgreSQL and nginx do. The mark is the limit on file locks, which is inherited and which Linux does not enforce.
  */
 export function withMark(command: string, name: string, value: string): string {
-  return IS_LINUX ? `ulimit -Sx ${limitFor(`${name}=${value}`)} 2>/dev/null; ${command}` : command
+  const limit = limitFor(`${name}=${value}`)
+  // Dash has another letter for it.
+  return IS_LINUX ? `{ ulimit -Sx ${limit} || ulimit -Sw ${limit}; } 2>/dev/null; ${command}` : command
 }
 
 function limitFor(variable: string): string {
