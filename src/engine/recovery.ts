@@ -55,19 +55,16 @@ async function cleanUpTask(run: Run, state: TaskState, giveUp: boolean): Promise
 }
 
 /** What its file tools wrote, as the files are now. Undo goes by each write, so this only gives it a diff. */
-async function writtenInPlace(run: Run, { written, baseline: from, changes }: TaskState): Promise<Changes | undefined> {
+async function writtenInPlace(run: Run, state: TaskState): Promise<Changes | undefined> {
+  const { written, baseline: from, large = [], changes } = state
   const known = written && { alteredTests: [], ...changes, files: written }
   if (!known || !from) return known
   try {
     const store = await (await import("./landing/moves.ts")).storeOf(run)
-    const differences = await store.differences(from, (await store.snapshot()).tree)
-    const to = await store.withSide(
-      from,
-      differences.filter(({ path }) => written.includes(path)),
-      "after",
-    )
-    await (await import("../git/store.ts")).keepRanges(store, [{ from, to }])
-    return { ...known, seen: [...(known.seen ?? []), { from, to }] }
+    const { changeSince } = await import("./seen-changes.ts")
+    const range = await changeSince(store, { tree: from, large }, (path) => written.includes(path))
+    await (await import("../git/store.ts")).keepRanges(store, [range])
+    return { ...known, seen: [...(known.seen ?? []), range] }
   } catch {
     return known
   }

@@ -8,11 +8,11 @@ import { listFiles } from "../../git/files.ts"
 import { keepRanges, shelfOf } from "../../git/store.ts"
 import { contentOf, isSameContent } from "../../landing/contents.ts"
 import { type Changes, type Content, failure, type Range } from "../../run/task.ts"
-import { changesIn } from "../../verify/change.ts"
 import { beginGate } from "../evidence/starting-tree.ts"
 import { recordEvidence } from "../evidence/task-evidence.ts"
 import { topOf } from "../folders.ts"
 import { endTask, type LiveTask, notice, record } from "../live.ts"
+import { allTries, changeSince, changesSeen } from "../seen-changes.ts"
 import { writeRecorder } from "../writes.ts"
 import { admitWorker, workUntilPassed } from "./loop.ts"
 import { protectedIn } from "./protected-files.ts"
@@ -57,49 +57,18 @@ export function inPlace(task: LiveTask): Life {
 
   /** The checkout before this try, and that with the files which the task may have changed. */
   async function look(): Promise<Range | undefined> {
-    const { baseline: from, large = [] } = state
-    if (!from) return undefined
-    const store = await live.store()
-    const now = await store.snapshot()
-    const own = new Set(state.writes?.slice(usedShell ? 0 : writesBefore).map(({ path }) => path))
-    const unseen = new Set([...large, ...now.large])
-    const changed = (await store.differences(from, now.tree)).filter(
-      ({ path }) => !unseen.has(path) && (usedShell || own.has(path)),
-    )
-    return {
-      from,
-      to: await store.changed(
-        from,
-        changed.map(({ path, after }) => [path, after]),
-      ),
-    }
+    const { baseline: tree, large = [] } = state
+    const own = new Set(state.writes?.slice(writesBefore).map(({ path }) => path))
+    return tree ? changeSince(await live.store(), { tree, large }, (path) => usedShell || own.has(path)) : undefined
   }
 
   const seen = (): Promise<Range | undefined> => answered ?? look().catch(warn)
 
-  /** All its tries as one change, which ends on the files as they are. */
-  async function whole(latest: Range): Promise<Range> {
-    const store = await live.store()
-    const tries = state.changes?.seen ?? []
-    const earlier = await Promise.all(tries.toReversed().map(({ from, to }) => store.differences(from, to)))
-    return {
-      ...latest,
-      from: await store.changed(
-        latest.from,
-        earlier.flat().map(({ path, before }) => [path, before]),
-      ),
-    }
-  }
-
   async function changes(): Promise<Changes> {
     await afterChange()
-    const [latest, written = []] = [await seen(), state.written]
-    if (!latest) return { files: written, alteredTests: [] }
-    const store = await live.store()
-    const found = await changesIn(store, await whole(latest))
-    const unsure = found.files.filter((file) => !written.includes(file))
-    const tries = [...(state.changes?.seen ?? []), latest]
-    return { ...found, files: [...new Set([...found.files, ...written])], unsure, seen: tries }
+    const latest = await seen()
+    if (!latest) return { files: state.written ?? [], alteredTests: [] }
+    return (await changesSeen(await live.store(), state, latest)).changes
   }
 
   async function protectedNow(): Promise<Map<string, Content | undefined>> {
@@ -162,7 +131,7 @@ export function inPlace(task: LiveTask): Life {
     protectedFiles = await protectedNow()
     await workUntilPassed(task, site, worker)
     const latest = await seen()
-    await recordEvidence(task, latest && (await whole(latest)))
+    await recordEvidence(task, latest && (await allTries(await live.store(), state, latest)))
   }
 
   return {

@@ -8,14 +8,14 @@ import { oneLine } from "../../base/format.ts"
 import { keepRanges, openStore, shelfOf } from "../../git/store.ts"
 import { atomically } from "../../journal/database.ts"
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
-import { appendEvent, createRun, newRunID, readRun, runsSince } from "../../journal/runs.ts"
+import { appendEvent, createRun, latestSequence, newRunID, readRun, runsSince } from "../../journal/runs.ts"
 import type { RunEvent, RunPlan } from "../../run/events.ts"
 import type { Run, TaskState } from "../../run/state.ts"
-import type { Changes, Outcome, Task } from "../../run/task.ts"
-import { changesIn } from "../../verify/change.ts"
+import type { Outcome, Task } from "../../run/task.ts"
 import { gatherEvidence } from "../../verify/evidence.ts"
 import { topOf } from "../folders.ts"
 import { closeStore } from "../retention.ts"
+import { changeSince, changesSeen } from "../seen-changes.ts"
 import { positionOf, reviewerFor } from "../start.ts"
 import { latestMessageIn, usersWordsIn } from "../users-words.ts"
 import { writeRecorder } from "../writes.ts"
@@ -66,12 +66,21 @@ export async function beginOwnEdits(app: App, sessionID: string, agent: string, 
   const store = position.start ? await openStore(shelf.checkout, id).catch(warn) : undefined
   let baseline: Promise<{ tree: string; large: string[]; at: number } | undefined> | undefined
 
-  function append(...events: RunEvent[]): Run {
+  let known: { run: Run; sequence: number } | undefined
+
+  /** The run is read again only when the journal has had another's event, which may be an undo. */
+  function current(): Run | undefined {
+    return known?.sequence === latestSequence() ? known.run : readRun(id)
+  }
+
+  function append(event: RunEvent): Run {
     return atomically(() => {
-      if (readRun(id) && !claimRun(id)) throw new Error(`${id} is being undone.`)
-      const run = readRun(id) ?? begin()
-      for (const event of events) appendEvent(run, event)
+      const earlier = current()
+      if (earlier && !claimRun(id)) throw new Error(`${id} is being undone.`)
+      const run = earlier ?? begin()
+      appendEvent(run, event)
       releaseRun(id)
+      known = { run, sequence: latestSequence() }
       return run
     })
   }
@@ -91,31 +100,21 @@ export async function beginOwnEdits(app: App, sessionID: string, agent: string, 
 
   async function outcomeNow(earlier: TaskState | undefined, report: string): Promise<Outcome> {
     const before = await baseline
-    const { written = [], changes: known } = earlier ?? {}
-    const seen = [...(known?.seen ?? [])]
+    const { written = [], changes: last } = earlier ?? {}
     if (!store || !before)
       return {
         status: "done",
         report,
-        changes: { alteredTests: [], ...known, files: [...new Set([...(known?.files ?? []), ...written])] },
+        changes: { alteredTests: [], ...last, files: [...new Set([...(last?.files ?? []), ...written])] },
       }
-    const now = await store.snapshot()
     // Another run may have handed its work over meanwhile.
     const others = runsSince(project.repository, before.at).filter((run) => run.id !== id)
     const landed = others.flatMap((run) => [...run.tasks.values()]).filter(({ landings }) => landings.length > 0)
-    const unseen = new Set([...before.large, ...now.large, ...landed.flatMap(({ changes }) => changes?.files ?? [])])
-    const changed = (await store.differences(before.tree, now.tree)).filter(
-      ({ path }) => written.includes(path) || !unseen.has(path),
-    )
-    const to = await store.withSide(before.tree, changed, "after")
-    const tries = await Promise.all(seen.toReversed().map((range) => store.differences(range.from, range.to)))
-    const from = await store.withSide(before.tree, tries.flat(), "before")
-    if (changed.length > 0) seen.push({ from: before.tree, to })
-    await keepRanges(store, seen)
-    const found = await changesIn(store, { from, to })
-    const unsure = found.files.filter((file) => !written.includes(file))
-    const changes: Changes = { ...found, files: [...new Set([...found.files, ...written])], unsure, seen }
-    const subject = { tree: to, differences: await store.differences(from, to), commands: [] }
+    const theirs = new Set(landed.flatMap(({ changes }) => changes?.files ?? [])).difference(new Set(written))
+    const latest = await changeSince(store, before, (path) => !theirs.has(path))
+    const { changes, whole } = await changesSeen(store, earlier ?? {}, latest)
+    await keepRanges(store, changes.seen)
+    const subject = { tree: whole.to, differences: await store.differences(whole.from, whole.to), commands: [] }
     const evidence = isJudged ? await gatherEvidence(store, subject, () => Promise.reject()) : undefined
     return { status: "done", report, changes, evidence }
   }
@@ -130,7 +129,7 @@ export async function beginOwnEdits(app: App, sessionID: string, agent: string, 
     },
     async pause(answer = "") {
       await recorder.after()
-      const earlier = readRun(id)?.tasks.get(agent)
+      const earlier = current()?.tasks.get(agent)
       const outcome = await outcomeNow(earlier, answer)
       baseline = undefined
       if (!earlier && !outcome.changes?.files.length) return void (await removeTree(shelf.folder))
