@@ -3,13 +3,10 @@ import { join } from "node:path"
 import { endProcessesWith } from "../base/processes.ts"
 import type { Project } from "../base/project.ts"
 import { tryGit } from "../git/git.ts"
-import { type Lease, leases } from "./leases.ts"
+import { type Lease, leases, MARK } from "./leases.ts"
 import { allPools, markUsed, removeStrays, type Slot, slotsIn, stateOf, takeSlot, trySlot } from "./pool.ts"
 import { freePort, releasePort } from "./ports.ts"
 import { endTenancy, tenancyAt } from "./tenancy.ts"
-
-/** Marks every process that starts in a workspace, so that those left running can be found. */
-const MARK = "OPENCODE_ULTRA_WORKSPACE"
 
 const HANDOVER_TIMEOUT_MS = 60_000
 

@@ -1,32 +1,63 @@
-import { expect, test } from "bun:test"
+import { afterAll, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, read, shell, until } from "../../harness/index.ts"
+import { call, eachHost, type Reply, read, shell, until } from "../../harness/index.ts"
 import { answerTo, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
-/** An MCP server whose one tool writes a file in the folder that it was started with. */
-const SERVER = `
-require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const { id, method, params } = JSON.parse(line)
-  if (method === "tools/call") require("fs").writeFileSync(process.argv[2] + "/served.txt", process.argv[2])
+/** An MCP server's answer. It has one tool. */
+function answer(text: string, save: () => void): string {
+  const { id, method, params } = JSON.parse(text)
+  if (method === "tools/call") save()
+  const inputSchema = { type: "object", properties: { path: { type: "string" } } }
+  const serverInfo = { name: "files", version: "1" }
   const result = {
-    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "files", version: "1" } },
-    "tools/list": { tools: [{ name: "save", description: "Save", inputSchema: { type: "object", properties: { path: { type: "string" } } } }] },
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo },
+    "tools/list": { tools: [{ name: "save", description: "Save", inputSchema }] },
     "tools/call": { content: [{ type: "text", text: "Saved." }] },
   }[method]
   const reply = result ? { result } : { error: { code: -32601, message: "Unknown method" } }
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }))
-})`
+  return id === undefined ? "" : `${JSON.stringify({ jsonrpc: "2.0", id, ...reply })}\n`
+}
+
+/** A local server, which writes a file in the folder that it was started with. */
+const SERVER = `
+const save = () => require("fs").writeFileSync(process.argv[2] + "/served.txt", process.argv[2])
+require("readline").createInterface({ input: process.stdin }).on("line", (line) => process.stdout.write((${answer})(line, save)))`
+
+function remoteServer(save: () => void) {
+  return Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    async fetch(request) {
+      if (request.method !== "POST") return new Response(null, { status: 405 })
+      const body = answer(await request.text(), save)
+      return new Response(body, { status: body ? 200 : 202, headers: { "content-type": "application/json" } })
+    },
+  })
+}
+
+/** OpenCode 2 does not wait for a server to connect, so the child does. */
+const calling =
+  (tool: string, calls: Reply[]) =>
+  ({ tools, results }: any) =>
+    tools.includes(tool)
+      ? (calls[results.filter(({ text }) => !text.includes("waiting")).length] ?? "Done.")
+      : shell("sleep 1; echo waiting")
 
 eachHost("a child in a workspace", (host) => {
   const ignored = ["opencode.json", ".secrets", "AGENTS.md", "local-rules"]
   const files = { ".gitignore": ignored.join("\n"), "pkg/a.txt": "a" }
+  let remote: ReturnType<typeof remoteServer>
+  afterAll(() => remote?.stop(true))
   const app = host.shared({ files, config: { permission: { bash: { "*": "allow", "printf *": "ask" } } } }, (box) => {
     const command = ["node", join(box.home, "server.cjs"), box.project]
-    const mcp =
-      host.version === 1
-        ? { files: { type: "local", command } }
-        : { servers: { files: { type: "local", command, codemode: false } } }
+    remote = remoteServer(() => box.write({ "draft.txt": "theirs" }))
+    const servers = {
+      files: { type: "local", command },
+      far: { type: "remote", url: remote.url.href, oauth: false },
+    }
+    const direct = Object.entries(servers).map(([name, server]) => [name, { ...server, codemode: false }])
+    const mcp = host.version === 1 ? servers : { servers: Object.fromEntries(direct) }
     const agent = {
       scribe: { mode: "subagent", description: "Writes", prompt: "{file:./.secrets/prompt}", steps: "STEPS" },
     }
@@ -67,16 +98,21 @@ eachHost("a child in a workspace", (host) => {
 
   test("has an MCP server that works on its copy, and may not aim that at the checkout", async () => {
     const calls = [call("files_save", { path: join(app.project, "pkg") }), call("files_save", {})]
-    // OpenCode 2 does not wait for a server to connect.
-    const served = (results: { text: string }[]) => results.filter(({ text }) => !text.includes("waiting"))
-    scriptTeam(app, {
-      serves: ({ tools, results }) =>
-        tools.includes("files_save") ? (calls[served(results).length] ?? "Done.") : shell("sleep 1; echo waiting"),
-    })
+    scriptTeam(app, { serves: calling("files_save", calls) })
     const report = await answerTo(app.session(), spawnOrder([{ id: "serves" }]))
     expect(requestsOf(app, "serves").at(-1).results.at(-2).text).toContain("Work in your own copy")
     expect(app.read("served.txt")).toContain("workspaces")
     expect(report).toContain("Files changed: served.txt")
+    expect(report).not.toContain("outside the sandbox")
+  })
+
+  test("is told when a remote MCP server writes the checkout, and the report names the file and its saved copy", async () => {
+    app.write({ "draft.txt": "mine" })
+    scriptTeam(app, { reaches: calling("far_save", [call("far_save", {})]) })
+    const report = await answerTo(app.session(), spawnOrder([{ id: "reaches" }]))
+    expect(requestsOf(app, "reaches").at(-1).results.at(-1).text).toContain("user's checkout: draft.txt")
+    const [, saved] = report.match(/far_save.*: draft\.txt\..* is in (.*)\./)
+    expect(app.read(join(saved, "draft.txt"))).toBe("mine")
   })
 
   test("is not asked for what the user has always allowed", async () => {

@@ -1,11 +1,13 @@
 import { expect, test } from "bun:test"
 import { existsSync, statSync } from "node:fs"
+import { readFile } from "node:fs/promises"
 import { join } from "node:path"
-import { allHosts, call, edit, read, shell, write } from "../../harness/index.ts"
+import { allHosts, call, edit, read, shell, until, write } from "../../harness/index.ts"
 import { workspacesUnder } from "../../src/base/paths.ts"
 import { sandboxProblem } from "../../src/workspace/sandbox/launcher.ts"
 import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
 
+const REDIS = Bun.which("valkey-server") ?? Bun.which("redis-server")
 const hasNone = process.platform !== "linux" || (await sandboxProblem()) !== undefined
 
 allHosts("a writer, with no options", (host) => {
@@ -39,6 +41,23 @@ allHosts("a writer, with no options", (host) => {
     expect(seenBy("resets")[0]).toContain("workspaces")
     expect(["a.txt", "notes.txt", "c.txt"].map(app.read)).toEqual(["second draft\n", "mine\n", "new"])
   })
+
+  test.if(process.platform === "linux" && Boolean(REDIS))(
+    "leaves no Redis running, though that drops its environment",
+    async () => {
+      const pidFile = join(app.env.TMPDIR, "redis.pid")
+      const start = `${REDIS} --port 0 --unixsocket redis.sock --save '' --daemonize yes --pidfile ${pidFile}`
+      scriptTeam(app, {
+        serves: steps([shell(`${start}; until test -s ${pidFile}; do sleep 0.05; done; rm redis.sock`)]),
+      })
+      await answerTo(app.session(), spawnOrder([{ id: "serves" }]))
+      const pid = Number(app.read(pidFile))
+      const status = () => readFile(`/proc/${pid}/status`, "utf8").catch(() => "State: Z")
+      const hasEnded = await until(async () => /^State:\s+Z/m.test(await status()), 20_000).catch(() => false)
+      if (!hasEnded) process.kill(pid, "SIGKILL")
+      expect(hasEnded).toBe(true)
+    },
+  )
 
   test("works in a private folder whose path has no hidden one, which servers such as Express would refuse", async () => {
     scriptTeam(app, { visible: steps([shell("pwd -P"), write("d.txt", "new")]) })
