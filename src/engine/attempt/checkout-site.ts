@@ -1,8 +1,11 @@
 // Work in place, in the user's own files. A file tool's write is recorded as it happens, and nothing else is known.
+import { mkdirSync } from "node:fs"
 import { join } from "node:path"
 import pLimit, { type LimitFunction } from "p-limit"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
+import { tryLock } from "../../base/lock.ts"
+import { dataFolder } from "../../base/paths.ts"
 import { takeTurn } from "../../base/turns.ts"
 import { listFiles } from "../../git/files.ts"
 import { keepRanges, shelfOf } from "../../git/store.ts"
@@ -19,6 +22,7 @@ import { protectedIn } from "./protected-files.ts"
 import type { Life, Site } from "./site.ts"
 
 const LITTER = /(^|\/)(node_modules|__pycache__)\//
+const LOCK_POLL_MS = 200
 
 /** By checkout, and by the task whose child started the run, which waits for it and must not be waited for. */
 const queues = new Map<string, LimitFunction>()
@@ -117,6 +121,8 @@ export function inPlace(task: LiveTask): Life {
     const queue = queues.get(key) ?? pLimit(1)
     queues.set(key, queue)
     held.use(await takeTurn(queue, stop.signal))
+    // The task whose child started a run has the lock already, or works on a copy.
+    if (!run.parent) held.use(await lockCheckout(task, top))
     const worker = await admitWorker(task)
     // A checkout too large to snapshot in time still has its writes recorded.
     const snapshot =
@@ -143,5 +149,21 @@ export function inPlace(task: LiveTask): Life {
       return found
     },
     [Symbol.dispose]: () => held.dispose(),
+  }
+}
+
+/** Waits for the writer of any other process. A data folder that cannot be written must not stop the work. */
+async function lockCheckout(task: LiveTask, top: string): Promise<Disposable | undefined> {
+  for (;;) {
+    task.stop.signal.throwIfAborted()
+    try {
+      mkdirSync(dataFolder("writers"), { recursive: true, mode: 0o700 })
+      const lock = tryLock(dataFolder("writers", Bun.hash(top).toString(36)))
+      if (lock) return lock
+    } catch (error) {
+      return void task.live.app.host.log("warn", `Could not lock ${top}: ${messageOf(error)}`)
+    }
+    notice(task, "It had to wait for a task of another OpenCode that was writing in this checkout.")
+    await Bun.sleep(LOCK_POLL_MS)
   }
 }

@@ -2,8 +2,10 @@ import { expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { memoryApp } from "../../../harness/memory-host.ts"
+import { until } from "../../../harness/until.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
+import { inAnotherProcess } from "./another-process.ts"
 import { FAILED_TURN, project } from "./careless.ts"
 import { drive } from "./drive.ts"
 
@@ -21,6 +23,21 @@ test("writers take turns, also those of two runs", async () => {
   })
   await Promise.all([spawn([here("x"), here("y")]), spawn([here("z")])])
   expect(order).toEqual(Array(3).fill(["begins", "ends"]).flat())
+})
+
+test("a writer waits for that of another process, until that dies", async () => {
+  const notes = scratchFolder()
+  const made = project({ "a.txt": "" }, ({ write }) => write({ "b.txt": String(existsSync(join(notes, "over"))) }))
+  const [began, over] = ["began", "over"].map((name) => JSON.stringify(join(notes, name)))
+  const child = `async () => { fs.writeFileSync(${began}, ""); while (!fs.existsSync(${over})) await Bun.sleep(10); die() }`
+  const other = inAnotherProcess(made.folder, `await team(${child}).spawn([{ id: "first", isolate: false }])`)
+  await until(() => existsSync(join(notes, "began")))
+  const report = made.spawn([here("x")])
+  await until(() => made.latest().tasks.get("x")?.notices.length)
+  writeFiles(notes, { over: "" })
+  expect(await report).toContain("wait for a task of another OpenCode")
+  expect(made.read("b.txt")).toBe("true")
+  await other
 })
 
 test.each([false, true])("a run that a writer starts does not wait for it (isolate: %p)", async (isolate) => {
@@ -53,6 +70,15 @@ test("undo leaves what the user saved while a command ran", async () => {
   expect(await made.spawn([here("x")])).toContain("undo leaves them: b.txt, c.txt")
   expect(await made.runs(undo)).toContain("Taken out in part")
   expect(["a.txt", "b.txt", "c.txt"].map(made.read)).toEqual([LINES.replace("1", "mine"), "mine", "mine"])
+})
+
+test("`protect` puts back nothing that the user saved while a command ran", async () => {
+  const made = project({ "test/a.txt": "old" }, async ({ sh }) => {
+    await sh("true")
+    writeFiles(made.folder, { "test/a.txt": "mine", "test/b.txt": "mine" })
+  })
+  expect(await made.spawn([here("x", { protect: ["test/**"] })])).toContain("left as they are: test/a.txt, test/b.txt")
+  expect(["test/a.txt", "test/b.txt"].map(made.read)).toEqual(["mine", "mine"])
 })
 
 test("undo takes both tries of a resumed task out, around the user's edit between them", async () => {
