@@ -54,6 +54,7 @@ export const asMeant: Reading = table({
   branch: text,
   budgetUsd: number,
   background: flag,
+  review: flag,
   agents: (value) => [value].flat().map(task),
   inputs(value) {
     if (Array.isArray(value) && value.every((name) => typeof name === "string")) {

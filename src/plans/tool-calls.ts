@@ -1,6 +1,6 @@
 import { dirname, parse } from "node:path"
 import type { App } from "../app.ts"
-import { configFolder, isInside, packagePath, realPathOf } from "../base/paths.ts"
+import { isInside, packagePath, realPathOf, usersFolders } from "../base/paths.ts"
 import { accessFor } from "../context/access.ts"
 import type { RunRequest } from "../engine/start.ts"
 import type { ToolCall } from "../host/port.ts"
@@ -18,7 +18,7 @@ export async function openPlan(
   app: App,
 ): Promise<RunRequest & { background?: boolean }> {
   const { path, named } = findPlan(app.project, call.directory, name)
-  const isTheUsers = named && [configFolder(), packagePath("plans")].some((folder) => isInside(folder, path))
+  const isTheUsers = named && [...usersFolders(), packagePath("plans")].some((folder) => isInside(folder, path))
   const plan = readPlan(isTheUsers ? path : await accessFor(call).read(path))
   const inputs = await resolveInputs(plan, given, call.directory)
   const { land, branch, budgetUsd, background } = plan

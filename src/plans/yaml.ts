@@ -2,6 +2,7 @@ import { isPair, isScalar, LineCounter, parseDocument, type Scalar, visit } from
 import { MAX_TASKS } from "../run/graph.ts"
 
 const QUOTE_IT = "Put the value in quotes, or on the lines after a |."
+const FREE_TEXT = ["prompt", "description", "check", "request", "default"]
 
 /** Refuses what YAML would read as something else than its writer meant, naming the line. */
 export function parseYaml(text: string): unknown {
@@ -30,7 +31,7 @@ export function parseYaml(text: string): unknown {
     Scalar(_, scalar, path) {
       anchors.add(scalar.anchor)
       const keys = path.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined))
-      const loss = lossIn(scalar, keys.at(-1))
+      const loss = lossIn(scalar, keys)
       if (loss) throw fault(scalar.range?.[0] ?? 0, `${loss} ${QUOTE_IT}`)
       // The version 1.10 and the ticket 007 are not 1.1 and 7.
       const isRespelled = typeof scalar.value === "number" && String(scalar.value) !== scalar.source
@@ -41,8 +42,8 @@ export function parseYaml(text: string): unknown {
   return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_TASKS + 1 })))
 }
 
-function lossIn({ tag, type, comment }: Scalar, key: unknown): string | undefined {
+function lossIn({ tag, type, comment }: Scalar, keys: unknown[]): string | undefined {
   if (tag) return "YAML drops a leading !, which would reverse a check."
-  const isText = type === "PLAIN" && ["prompt", "description", "check"].includes(key as string)
+  const isText = type === "PLAIN" && (FREE_TEXT.includes(keys.at(-1) as string) || keys.includes("each"))
   return isText && /^\S/.test(comment ?? "") ? "YAML drops everything from the # on." : undefined
 }

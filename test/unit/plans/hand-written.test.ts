@@ -125,6 +125,8 @@ test.each([
     "a.yaml",
     "from the # on",
   ],
+  ["an item that YAML would cut at #", `${TASK}    each:\n      - Fix issue #12`, "a.yaml", "from the # on"],
+  ["a request that YAML would cut at #", "verify:\n  request: Fix issue #12 only", "a.yaml", "from the # on"],
   ["an empty file", "\n", "a.yaml", "it is empty"],
   ["Windows-1252", Buffer.from(`${TASK}    description: café`, "latin1"), "a.yaml", "not UTF-8"],
   ["UTF-16", Buffer.from(`\ufeff${TASK}`, "utf16le"), "a.yaml", "not UTF-8"],
@@ -133,9 +135,13 @@ test.each([
   expect(() => planFrom(text as string, file)).toThrow(cause)
 })
 
-test("CR line ends, and one check that 300 tasks share, are read as meant", () => {
+test("a plan's own review is switched off by no, as a task's is", () => {
+  expect(planFrom(`review: no\n${TASK}`).review).toBe(false)
+})
+
+test("CR line ends, and one check that 1,000 tasks share, are read as meant", () => {
   expect(planFrom(TASK.replaceAll("\n", "\r"))).toEqual(planFrom(TASK))
-  const others = "  - { agent: a, prompt: p, check: *suite }\n".repeat(299)
+  const others = "  - { agent: a, prompt: p, check: *suite }\n".repeat(999)
   const { agents } = planFrom(`${TASK}    check: &suite npm test\n${others}`)
-  expect(agents.map(({ check }) => check)).toEqual(Array(300).fill("npm test"))
+  expect(agents.map(({ check }) => check)).toEqual(Array(1000).fill("npm test"))
 })
