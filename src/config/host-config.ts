@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path"
 import { applyEdits, modify, parseTree } from "jsonc-parser"
 import writeFileAtomic from "write-file-atomic"
 import { messageOf } from "../base/errors.ts"
-import { configFolder } from "../base/paths.ts"
+import { configFolder, usersFolders } from "../base/paths.ts"
 import { parseJsonc, readConfigText, type Table } from "./jsonc.ts"
 import { appendItem, appendKey, indentStep, insertItem, removeItem } from "./text-edits.ts"
 
@@ -22,10 +22,20 @@ export type Edit =
  * The file to edit in a config folder: the one that exists, else the one to create. Where both forms exist it is the
  * one that lists plugins, because a new list in the other would hide that list.
  */
-export function configFile(name: ConfigName, folder = configFolder()): string {
-  const existing = ["jsonc", "json"].map((extension) => join(folder, `${name}.${extension}`)).filter(existsSync)
+export function configFile(name: ConfigName, folder = usersFolderFor(name)): string {
+  const existing = filesIn(folder, name)
   const listing = existing.length > 1 ? existing.find((file) => "plugin" in readConfigFile(file)) : undefined
   return listing ?? existing[0] ?? join(folder, `${name}.json`)
+}
+
+/** Of our configs, a later one would override a change to an earlier one. */
+function usersFolderFor(name: ConfigName): string {
+  const folders = name === "opencode-ultra" ? usersFolders() : []
+  return folders.findLast((folder) => filesIn(folder, name).length > 0) ?? configFolder()
+}
+
+function filesIn(folder: string, name: ConfigName): string[] {
+  return ["jsonc", "json"].map((extension) => join(folder, `${name}.${extension}`)).filter(existsSync)
 }
 
 /** A missing file is empty. An unparsable one is refused. */

@@ -5,6 +5,7 @@ import { join } from "node:path"
 import fc from "fast-check"
 import { packagePath } from "../../../src/base/paths.ts"
 import { explainConfig } from "../../../src/config/explain.ts"
+import { configFile } from "../../../src/config/host-config.ts"
 import { applyLayer, noFindings } from "../../../src/config/layer.ts"
 import { configSchema } from "../../../src/config/schema.ts"
 import { switchProfile } from "../../../src/config/settings.ts"
@@ -33,6 +34,7 @@ describe("layers", () => {
     home.write("elsewhere/opencode-ultra.json", { safety: { budgetUsd: 50 } })
     process.env.OPENCODE_CONFIG_DIR = home.path("elsewhere")
     expect(home.settings().config.safety).toMatchObject({ budgetUsd: 50, maxDepth: 1 })
+    expect(configFile("opencode-ultra")).toBe(home.path("elsewhere/opencode-ultra.json"))
   })
 
   test("the project merges over the user and the profile over both, and each value knows its origin", () => {
