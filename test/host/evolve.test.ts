@@ -146,6 +146,9 @@ allHosts("evolve", (host, { policy }) => {
     expect(report).toContain("resuming or waking this run does not publish either: evolve_publish does")
     expect([app.git("rev-parse", "HEAD"), app.read("notes.txt")]).toEqual([start, "mine\n"])
     expect(marks?.match(/\[failed: /g)).toHaveLength(4)
+    // A mark names the cause, and quotes none of the command's output.
+    expect(marks).toMatch(/Broken .*\[failed: check in run_\w+: .*sh test\.sh/)
+    expect(marks).not.toContain("a file is broken")
   })
 
   policy(

@@ -75,6 +75,7 @@ test("--otlp gives a run as a tree of spans with GenAI attributes and no text", 
   })
   const chats = spans.filter((span) => span.name === "chat main" && span.parentSpanId === task.spanId)
   expect(chats.map((span) => attributes(span)["gen_ai.usage.input_tokens"])).toEqual(["4200", "5100", "6000", "6900"])
+  expect(Object.keys(attributes(chats[0]))).toContain("gen_ai.usage.cache_write.input_tokens")
   expect(stdout).not.toContain("bucket")
 })
 
