@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs"
 import { cp, mkdir, rm } from "node:fs/promises"
 import { delimiter, join, sep } from "node:path"
 import { committingAs, type GitOptions, git, gitList, gitPaths, pathInput, tryGit } from "./git.ts"
+import { isHash, recentAnswers } from "./recent.ts"
 import { spellingsIn, stageRespelled } from "./spelling.ts"
 import { untrackedWork } from "./untracked.ts"
 
@@ -61,10 +62,11 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
   const writeTree = (options: GitOptions): Promise<string> => git(checkout, ["write-tree"], options).then(noteTree)
   /** By the hash of a commit or of the tree itself. A ref may move. */
   const knownTrees = new Map<string, string>()
+  const compared = recentAnswers<Difference[]>(32)
 
   async function treeOf(name: string): Promise<string> {
     const tree = knownTrees.get(name) ?? (await git(checkout, ["rev-parse", `${name}^{tree}`], { env }))
-    if (/^[0-9a-f]{40,}$/.test(name)) knownTrees.set(name, tree)
+    if (isHash(name)) knownTrees.set(name, tree)
     return noteTree(tree)
   }
 
@@ -127,7 +129,9 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
       if ((await treeOf(name)) !== name) return name
       const author = committingAs({ name: "opencode-ultra", email: "opencode-ultra@localhost" }).env
       const args = ["commit-tree", "-m", SNAPSHOT_MESSAGE, ...(parent ? ["-p", parent] : []), name]
-      return git(checkout, args, { env: { ...env, ...author } })
+      const commit = await git(checkout, args, { env: { ...env, ...author } })
+      knownTrees.set(commit, name)
+      return commit
     },
     async files(tree) {
       const entries = await gitList(checkout, ["ls-tree", "-r", "-z", "--full-tree", tree], { env })
@@ -145,7 +149,10 @@ export async function treesOf(checkout: string, objects: string, alsoIn: string[
         git(checkout, ["checkout-index", `--prefix=${folder}${sep}`, "-z", "--stdin"], { env, ...pathInput(paths) }),
       )
     },
-    differences: async (from, to) => (from === to ? [] : differencesBetween(checkout, from, to, { env })),
+    async differences(from, to) {
+      const pair = [from, to].map((name) => knownTrees.get(name) ?? name)
+      return pair[0] === pair[1] ? [] : compared(pair, () => differencesBetween(checkout, from, to, { env }))
+    },
     read: async ({ hash }) => (await tryGit(checkout, ["cat-file", "blob", hash], { env })).stdout,
     write: async (input, mode) => ({
       mode,

@@ -5,6 +5,7 @@ import pLimit from "p-limit"
 import writeFileAtomic from "write-file-atomic"
 import { emptyFolder, removeTree } from "../base/folders.ts"
 import { commitOf, git, gitList, type Identity } from "../git/git.ts"
+import { recentAnswers } from "../git/recent.ts"
 import { respelledFiles } from "../git/spelling.ts"
 import { copyObjects } from "../git/store.ts"
 import { type Findings, lately } from "./findings.ts"
@@ -17,6 +18,10 @@ const NEVER_WORK = ["node_modules", "__pycache__"]
 
 /** Each uses every core. In turn, the first child has its files in a fraction of the time that all take. */
 const wholeCheckouts = pLimit(1)
+
+type Entry = { mode: string; hash: string; path: string }
+
+const listed = recentAnswers<Entry[]>(8)
 
 /** One repository of a workspace: its top, with the path "", or a submodule. */
 export type Repository = { path: string; commit: string; identity: Identity }
@@ -138,9 +143,11 @@ export function removeIndexLock(directory: string): Promise<void> {
 }
 
 /** A commit's folders and submodules, at any depth. */
-async function foldersIn(repository: string, commit: string): Promise<{ mode: string; hash: string; path: string }[]> {
-  return (await gitList(repository, ["ls-tree", "-r", "-d", "-z", commit])).map((entry) => {
-    const [, mode = "", hash = "", path = ""] = entry.match(/^(\d+) \w+ (\w+)\t(.*)$/s) ?? []
-    return { mode, hash, path }
-  })
+function foldersIn(repository: string, commit: string): Promise<Entry[]> {
+  return listed([commit], async () =>
+    (await gitList(repository, ["ls-tree", "-r", "-d", "-z", commit])).map((entry) => {
+      const [, mode = "", hash = "", path = ""] = entry.match(/^(\d+) \w+ (\w+)\t(.*)$/s) ?? []
+      return { mode, hash, path }
+    }),
+  )
 }

@@ -1,10 +1,10 @@
 import { join, posix } from "node:path"
 import { removeTree } from "../base/folders.ts"
-import { commitOf, currentRef, git, isAncestor, pathInput, tryGit } from "../git/git.ts"
+import { commitOf, git, isAncestor, pathInput, tryGit } from "../git/git.ts"
 import { differencesBetween } from "../git/trees.ts"
 import { madeSince } from "./environment/made.ts"
 import { borrowsObjects, readSource, writeGitFolder } from "./git-folder.ts"
-import { headOf, mergeHeadOf } from "./head.ts"
+import { headOf, isOn, mergeHeadOf } from "./head.ts"
 import { withoutLeftOut } from "./history.ts"
 import { type Kept, keptFiles, updateKept, writeWork } from "./kept.ts"
 import { keepLeftCommits } from "./left-commits.ts"
@@ -132,7 +132,7 @@ async function rejoinBranch(work: Work): Promise<string[]> {
   const { directory, base } = work
   const branch = `refs/heads/${work.branch}`
   const needed = [base]
-  if ((await currentRef(directory)) !== branch) {
+  if (!(await isOn(directory, branch))) {
     needed.unshift(await withoutLeftOut(directory, (await commitOf(directory, branch)) ?? base, work))
     await git(directory, ["update-ref", branch, "HEAD"])
     await git(directory, ["symbolic-ref", "HEAD", branch])

@@ -7,6 +7,7 @@ import type { CommandResult } from "../../verify/command.ts"
 import type { Trial, TrialResult } from "../../verify/judge.ts"
 import { recall, remember } from "../../verify/memory.ts"
 import { rebuildSteps } from "../../workspace/dependencies/rebuild.ts"
+import { lately } from "../../workspace/findings.ts"
 import { leaseWorkspace } from "../../workspace/leasing.ts"
 import { removeLitter } from "../../workspace/saving.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
@@ -129,7 +130,7 @@ async function copyOf(actor: Actor, tree: string, preferred: string | undefined)
   const refusal = run.setup && !run.landing && (await refusalOf(actor, run.setup))
   if (refusal) throw new Error(`worktree.setup was not permitted. ${refusal}`)
   const store = await actor.live.store()
-  const parent = await commitOf(store.checkout, "HEAD")
+  const parent = await lately(actor.live.findings, "head", () => commitOf(store.checkout, "HEAD"))
   const commit = await store.asCommit(tree, parent)
   const visible = pathsOf(await store.differences(parent ?? commit, commit))
 

@@ -35,8 +35,9 @@ export function createServer(start: StartPlugin): Plugin {
         registerAgents(config, offer)
         commands.register(config)
         mcp.register(config)
-        // Its undo would cost many git processes a step, and other tasks use the folder later.
-        if (isInWorkspace(directory)) Object.assign(config, { snapshot: false })
+        // Its undo and following the branch would cost many git processes a step, and other tasks use the folder later.
+        const watcher = { ignore: [...(config.watcher?.ignore ?? []), ".git"] }
+        if (isInWorkspace(directory)) Object.assign(config, { snapshot: false, watcher })
         await registerShell(config, directory)
         await registerVirtualModels(config, offer)
       },

@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs"
-import { mkdir, rm } from "node:fs/promises"
+import { mkdir, readFile, rm } from "node:fs/promises"
 import { join } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { workspacesFolder } from "../../base/paths.ts"
@@ -12,7 +11,7 @@ import type { Context } from "./context.ts"
  */
 export async function openInstance(ctx: Context, directory: string): Promise<void> {
   if (isLoadedIn(directory)) return
-  await switchOffSnapshots()
+  await switchOffWatching()
   await ctx.agent.list({ location: { directory } })
   if (isLoadedIn(directory)) return
   await haveConfigReread()
@@ -20,14 +19,15 @@ export async function openInstance(ctx: Context, directory: string): Promise<voi
 }
 
 /**
- * They would cost many git processes a step, and to undo a child's step in a folder that others use by then would do
- * harm. The host reads the config of every folder above a workspace.
+ * Snapshots and following the branch would cost many git processes a step, and to undo a child's step in a folder that
+ * others use by then would do harm. The host reads the config of every folder above a workspace.
  */
-async function switchOffSnapshots(): Promise<void> {
+async function switchOffWatching(): Promise<void> {
   const path = join(workspacesFolder(), "opencode.json")
-  if (existsSync(path)) return
+  const text = `${JSON.stringify({ snapshot: false, watcher: { ignore: [".git"] } })}\n`
+  if ((await readFile(path, "utf8").catch(() => "")) === text) return
   await mkdir(workspacesFolder(), { recursive: true, mode: 0o700 })
-  await writeFileAtomic(path, '{ "snapshot": false }\n', { fsync: false })
+  await writeFileAtomic(path, text, { fsync: false })
 }
 
 /**
