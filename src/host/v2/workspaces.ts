@@ -4,6 +4,11 @@ import writeFileAtomic from "write-file-atomic"
 import { workspacesFolder } from "../../base/paths.ts"
 import { isLoadedIn, waitForPlugin } from "../instances.ts"
 import type { Context } from "./context.ts"
+import { logFailure } from "./log.ts"
+
+const FIRST_LOAD_MS = 15_000
+
+const opened = new Set<string>()
 
 /**
  * Has the host's instance for a workspace running, with the plugin. Where only the project's config lists the plugin,
@@ -13,9 +18,13 @@ export async function openInstance(ctx: Context, directory: string): Promise<voi
   if (isLoadedIn(directory)) return
   await switchOffWatching()
   await ctx.agent.list({ location: { directory } })
-  if (isLoadedIn(directory)) return
-  await haveConfigReread()
-  await waitForPlugin(directory, () => isLoadedIn(directory))
+  // Every workspace's instance rereads, which is slow, and a new one has no need to.
+  const rereading = setTimeout(
+    () => haveConfigReread().catch(logFailure("Rereading the config")),
+    opened.has(directory) ? 0 : FIRST_LOAD_MS,
+  )
+  opened.add(directory)
+  await waitForPlugin(directory, () => isLoadedIn(directory)).finally(() => clearTimeout(rereading))
 }
 
 /**
