@@ -12,10 +12,11 @@ export async function changeSince(store: Store, before: Snapshot, counts: (path:
   const now = await store.snapshot()
   // A file that only one of the two left out would seem to have come or gone.
   const large = new Set([...before.large, ...now.large])
-  const changed = (await store.differences(before.tree, now.tree)).filter(
-    ({ path }) => !large.has(path) && counts(path),
-  )
-  return { from: before.tree, to: await store.withSide(before.tree, changed, "after") }
+  const all = await store.differences(before.tree, now.tree)
+  const changed = all.filter(({ path }) => !large.has(path) && counts(path))
+  // Making a tree reads all of it.
+  const to = changed.length === all.length ? now.tree : await store.withSide(before.tree, changed, "after")
+  return { from: before.tree, to }
 }
 
 /** A task's earlier tries and its latest as one change, which ends on the files as they are. */

@@ -183,7 +183,8 @@ function applyTaskEvent(run: Run, state: TaskState, event: Stamped): void {
       state.large = event.large
       break
     case "wrote":
-      state.written = [...new Set([...(state.written ?? []), ...event.files])]
+      state.written ??= []
+      for (const file of event.files) if (!state.written.includes(file)) state.written = state.written.concat(file)
       state.writes = (state.writes ?? []).concat(event.writes ?? [])
       break
     case "spent":
