@@ -1,17 +1,7 @@
 import { read } from "../harness/calls.ts"
 import type { Server } from "../harness/sandbox.ts"
-import { type Figure, interleave } from "./figure.ts"
-import {
-  againstRelease,
-  HOSTS,
-  hasUsedTool,
-  medians,
-  openSide,
-  paired,
-  type Side,
-  UNLIMITED,
-  withSides,
-} from "./sides.ts"
+import { type Figure, interleave, median, paired } from "./figure.ts"
+import { HOSTS, hasUsedTool, openSide, type Side, UNLIMITED } from "./sides.ts"
 
 /** Fewer rounds for the wide one, whose rounds take several times as long. */
 const CASES = [
@@ -22,30 +12,36 @@ const CASES = [
 const MODEL_MS = 300
 
 type Sample = { ms: number; parentRequests: number }
+type Served = { side: Side; server: Server }
+
+const time = ({ ms }: Sample): number => ms
 
 export async function run(): Promise<Figure[]> {
   const figures: Figure[] = []
   for (const host of HOSTS) {
-    await using release = await openSide(host, "release", { ultra: UNLIMITED })
-    await withSides(host, { ultra: UNLIMITED }, async (sides) => {
-      const served = await Promise.all([...sides, release].map(async (side) => ({ side, server: await side.serve() })))
-      await Promise.all(served.map(({ side, server }) => fanOut(side, server, CASES[0].children)))
-      for (const { children, rounds } of CASES) {
-        const measure = ({ side, server }: (typeof served)[0]): Promise<Sample> => fanOut(side, server, children)
-        const samples = await interleave(served, rounds, measure, { warm: true })
-        const name = `${children} children, OpenCode ${host}`
-        figures.push({ figure: `Wall time of ${name}`, ...paired(samples, ({ ms }) => ms), unit: "ms", target: 1 })
-        figures.push({ figure: "The same against the release", ...againstRelease(samples, ({ ms }) => ms), unit: "ms" })
-        const requests = medians(samples, ({ parentRequests }) => parentRequests)
-        figures.push({ figure: `Parent requests for ${name}`, ...requests, unit: "", target: 1 })
-      }
-    })
+    await using stack = new AsyncDisposableStack()
+    const served: Served[] = []
+    for (const name of ["bare", "release", "ours"] as const) {
+      const side = stack.use(await openSide(host, name, { ultra: UNLIMITED }))
+      served.push({ side, server: await side.serve() })
+    }
+    await Promise.all(served.map((each) => fanOut(each, CASES[0].children)))
+    for (const { children, rounds } of CASES) {
+      const [bare, release, ours] = await interleave(served, rounds, (each) => fanOut(each, children), { warm: true })
+      const name = `${children} children, OpenCode ${host}`
+      const [reference, requests] = [bare, ours].map((side) => median(side.map(({ parentRequests }) => parentRequests)))
+      figures.push(
+        { figure: `Wall time of ${name}`, ...paired(ours, bare, time), unit: "ms", target: 1 },
+        { figure: `The same against the release, ${name}`, ...paired(ours, release, time), unit: "ms", target: 1 },
+        { figure: `Parent requests for ${name}`, ours: requests, reference, unit: "", target: 1 },
+      )
+    }
   }
   return figures
 }
 
 /** From the user's message until the model is handed the children's results. Each child reads a file and answers. */
-async function fanOut(side: Side, server: Server, children: number): Promise<Sample> {
+async function fanOut({ side, server }: Served, children: number): Promise<Sample> {
   const prompts = Array.from({ length: children }, (_, index) => `Look at part ${index}.`)
   side.model.script((request) => {
     const isLast = hasUsedTool(request)

@@ -18,11 +18,21 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] as number
 }
 
+/** One measure of two sides' samples, which were taken in the same rounds. */
+export function paired<Sample>(
+  ours: Sample[],
+  reference: Sample[],
+  measure: (sample: Sample) => number,
+): Pick<Figure, "ours" | "reference" | "interval"> {
+  const [own, other] = [ours.map(measure), reference.map(measure)]
+  return { ours: median(own), reference: median(other), interval: pairedInterval(own, other) }
+}
+
 /**
  * The 95% interval of the median ratio within a round. It comes from the ranks alone, as in the sign test, since times
  * on a shared machine have long tails.
  */
-export function pairedInterval(ours: number[], reference: number[]): [number, number] {
+function pairedInterval(ours: number[], reference: number[]): [number, number] {
   const ratios = ours.map((value, round) => value / reference[round]).toSorted((a, b) => a - b)
   const outside = Math.max(0, Math.floor((ratios.length - 1 - 1.96 * Math.sqrt(ratios.length)) / 2))
   return [ratios[outside], ratios[ratios.length - 1 - outside]]

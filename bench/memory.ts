@@ -3,6 +3,7 @@ import { join } from "node:path"
 import type { HostVersion } from "../harness/driver.ts"
 import type { Figure } from "./figure.ts"
 import type { Heap } from "./heap-probe/index.ts"
+import { installOurs } from "./packages.ts"
 import { HOSTS, openSide } from "./sides.ts"
 
 const RUN_SIZE = 100
@@ -12,6 +13,8 @@ const FLAT_BYTES = 50
 
 /** Nothing here is timed, so both hosts work at once. */
 export async function run(): Promise<Figure[]> {
+  // Or both would install it, into one folder.
+  await installOurs()
   return (await Promise.all(HOSTS.map(growth))).flat()
 }
 

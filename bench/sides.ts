@@ -3,7 +3,7 @@ import { call, type ToolCall, task } from "../harness/calls.ts"
 import type { HostVersion } from "../harness/driver.ts"
 import type { ModelRequest } from "../harness/request.ts"
 import { createSandbox, type Sandbox, type SandboxOptions } from "../harness/sandbox.ts"
-import { type Figure, median, pairedInterval } from "./figure.ts"
+import { median } from "./figure.ts"
 import { installOurs, installRelease, installSlim, SLIM } from "./packages.ts"
 
 /** For the groups that take too long to run on both. */
@@ -77,24 +77,6 @@ export function medians<Sample>(
 ): { reference: number; slim: number; ours: number } {
   const [reference, slim, ours] = samples.map((side) => median(side.map(measure)))
   return { reference, slim, ours }
-}
-
-/** The same for a measure that varies, with the interval that its rounds give. */
-export function paired<Sample>(
-  samples: Sample[][],
-  measure: (sample: Sample) => number,
-): Pick<Figure, "reference" | "slim" | "ours" | "interval"> {
-  const [reference, , ours] = samples.map((side) => side.map(measure))
-  return { ...medians(samples, measure), interval: pairedInterval(ours, reference) }
-}
-
-/** Ours against the release, which is measured as a fourth side. */
-export function againstRelease<Sample>(
-  samples: Sample[][],
-  measure: (sample: Sample) => number,
-): Pick<Figure, "reference" | "ours" | "interval" | "target"> {
-  const [, , ours, release] = samples.map((side) => side.map(measure))
-  return { reference: median(release), ours: median(ours), interval: pairedInterval(ours, release), target: 1 }
 }
 
 /** The limits on children, lifted, because the hosts' own delegation has none. */

@@ -1,5 +1,5 @@
-import { type Figure, interleave } from "./figure.ts"
-import { againstRelease, HOSTS, openSide, paired, type Side, withSides } from "./sides.ts"
+import { type Figure, interleave, median, paired } from "./figure.ts"
+import { HOSTS, openSide, type Side, withSides } from "./sides.ts"
 
 const ROUNDS = 5
 const TARGET = 1.05
@@ -7,22 +7,32 @@ const TARGET = 1.05
 type Sample = { ms: number; megabytes: number }
 
 const time = ({ ms }: Sample): number => ms
+const memory = ({ megabytes }: Sample): number => megabytes
 
 export async function run(): Promise<Figure[]> {
   const figures: Figure[] = []
   for (const host of HOSTS) {
-    await using release = await openSide(host, "release")
-    const samples = await withSides(host, {}, async (others) => {
-      const sides = [...others, release]
+    await using released = await openSide(host, "release")
+    const [bare, slim, ours, release] = await withSides(host, {}, async (others) => {
+      const sides = [...others, released]
       // A first start makes the host's database and fills its caches.
       await Promise.all(sides.map(start))
       return interleave(sides, ROUNDS, start, { warm: true })
     })
-    const memory = paired(samples, ({ megabytes }) => megabytes)
+    const againstBare = (measure: (sample: Sample) => number) => ({
+      ...paired(ours, bare, measure),
+      slim: median(slim.map(measure)),
+      target: TARGET,
+    })
     figures.push(
-      { figure: `Start to first request, OpenCode ${host}`, ...paired(samples, time), unit: "ms", target: TARGET },
-      { figure: `The same against the release, OpenCode ${host}`, ...againstRelease(samples, time), unit: "ms" },
-      { figure: `Resident memory at the first request, OpenCode ${host}`, ...memory, unit: "MB", target: TARGET },
+      { figure: `Start to first request, OpenCode ${host}`, ...againstBare(time), unit: "ms" },
+      {
+        figure: `The same against the release, OpenCode ${host}`,
+        ...paired(ours, release, time),
+        unit: "ms",
+        target: 1,
+      },
+      { figure: `Resident memory at the first request, OpenCode ${host}`, ...againstBare(memory), unit: "MB" },
     )
   }
   return figures

@@ -51,8 +51,6 @@ export function settings(scale: number): object {
     profiles: Object.fromEntries(times(2 * scale, (n) => [`p${n}`, { agents: { oracle: { temperature: 0.1 } } }])),
     routing: { tiers: { quick: tier(0), standard: tier(2), advanced: tier(4) } },
     fragments: { "*": times(scale, (n) => `~/fragment${n}.md`) },
-    background_task: { defaultConcurrency: 0 },
-    safety: { maxTotalSpawned: 0 },
   }
 }
 
