@@ -110,6 +110,31 @@ eachHost("evidence", (host) => {
     expect(own.git("status", "--short")).toBe(" M one.js\n?? mender.js\n?? test/mender.js")
   })
 
+  test("a slow suite runs whole only on the start, the result and the mended result", async () => {
+    const slow = `require("node:test")("slow", (_, done) => {
+      require("node:fs").appendFileSync(process.env.TMPDIR + "/runs", "x")
+      setTimeout(done, 3000)
+    })`
+    const own = await host.sandbox({
+      files: {
+        "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+        "value.js": "module.exports = 1\n",
+        "test/slow.js": slow,
+        "test/value.js": 'require("node:test")("is 1", () => require("node:assert").equal(require("../value.js"), 1))',
+      },
+      ultra: { sandbox: false },
+    })
+    const giving = (value: string) => shell(`echo 'module.exports = ${value}' > value.js`)
+    scriptTeam(own, {
+      harmless: steps([write("harmless.txt", "1")]),
+      wrong: (request) => steps([giving(request.lastUser.includes("broke this check") ? "2 - 1" : "7")])(request),
+    })
+    const list = [{ id: "harmless" }, { id: "wrong", needs: ["harmless"] }]
+    const report = await answerTo((await own.serve()).session(), spawnOrder(list))
+    expect(report).toContain("wrong: verified")
+    expect([own.read("value.js"), own.read(`${own.env.TMPDIR}/runs`)]).toEqual(["module.exports = 2 - 1\n", "xxx"])
+  })
+
   test("work without evidence exits with 0, and with 1 under --require-verified", async () => {
     scriptTeam(app, { idle: () => "All done!" })
     app.write({ "../plan.yaml": 'agents: [{ id: idle, agent: hephaestus, prompt: idle, check: "true" }]' })

@@ -1,7 +1,10 @@
 // Slow: it makes many workspaces.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: tasks use this syntax for their items
 import { expect, test } from "bun:test"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
+import { scratchFolder } from "../../scratch.ts"
 import { project } from "./careless.ts"
 
 /** `caller` adds a use of the function in lib.txt, and `renamer` then renames that function. */
@@ -130,4 +133,13 @@ test("a task that is sent back may not change what the broken task protected", a
     { id: "b", needs: ["a"], maxIterations: 1 },
   ])
   expect([refusal.includes("is protected"), outcome("b").status]).toEqual([true, "failed"])
+})
+
+test("one run of a tree serves a task's `npm test` and the gate's `npm run test`", async () => {
+  const tally = join(scratchFolder(), "tally")
+  const manifest = JSON.stringify({ scripts: { test: `printf x >> '${tally}'; test -e x` } })
+  const { isolate } = project({ "package.json": manifest }, ({ write }) => write({ x: "1" }))
+  expect(await isolate({ id: "x", check: "npm test" })).toContain("x: verified")
+  // On the start, in the workspace, without the work, and on the result.
+  expect(readFileSync(tally, "utf8")).toBe("xxxx")
 })
