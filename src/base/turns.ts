@@ -17,7 +17,7 @@ export async function takeTurn(queue: LimitFunction, signal: AbortSignal): Promi
   }
 }
 
-/** Stops waiting, with the signal's reason, when that aborts. */
+/** Waits for the promise, but rejects with the signal's reason if that aborts first. */
 export async function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
   signal.throwIfAborted()
   const done = new AbortController()

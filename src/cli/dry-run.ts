@@ -3,8 +3,8 @@ import type { Project } from "../base/project.ts"
 import { HOST_AGENTS, suggestName } from "../config/names.ts"
 import { currentSettings } from "../config/settings.ts"
 import { listedItems } from "../engine/fan-out.ts"
-import { placed } from "../engine/landing/place.ts"
-import { landModeFor, positionOf, type RunRequest, reviewerFor } from "../engine/start.ts"
+import { withWorkspaces } from "../engine/landing/place.ts"
+import { landModeFor, positionOf, type RunRequest, runReviewer } from "../engine/start.ts"
 import { canEdit, findAgent } from "../engine/validate.ts"
 import { defaultBranch } from "../git/merge-base.ts"
 import { loadAgents } from "../prompt/agents.ts"
@@ -28,7 +28,7 @@ export async function preview(project: Project, request: RunRequest, json: boole
   const hasWriter = Boolean(request.verify) || named.some((task) => task.canEdit || task.isolate)
   const land = landModeFor(request, undefined, config.landing.default)
   const { start } = await positionOf(directory, hasWriter)
-  const planned = start ? placed(named, land) : named
+  const planned = start ? withWorkspaces(named, land) : named
   const tasks = (await Promise.all(planned.map((task) => expanded(task, directory)))).flat().map(factsOf)
   const run = {
     budgetUsd: request.budgetUsd ?? config.safety.budgetUsd,
@@ -37,7 +37,7 @@ export async function preview(project: Project, request: RunRequest, json: boole
     gate: start ? await gateOf(config, directory, checkout) : [],
     check: request.check,
     verify: request.verify && { ...request.verify, base: request.verify.base ?? (await defaultBranch(checkout)) },
-    review: start && reviewerFor(config, request, agents),
+    review: start && runReviewer(config, request, agents),
   }
   if (json) return console.log(JSON.stringify({ tasks, ...run }, null, 2))
   const lines = [

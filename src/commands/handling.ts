@@ -2,7 +2,6 @@ import { headOf } from "../base/clip.ts"
 import type { Project } from "../base/project.ts"
 import { findRun, hasTask } from "../engine/control.ts"
 import type { Action } from "../engine/handling/actions.ts"
-import { confirmByRepeating } from "../engine/handling/confirming.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import type { Command } from "./command.ts"
 
@@ -56,11 +55,12 @@ function actionCommand(action: Action): Command {
     description: `${DESCRIPTIONS[action]}: /run-${action} [id] [task]${action === "discard" ? "" : ", or --job"}`,
     async run(text, sessionID, { project }) {
       const { id, task, isJob = false } = subjectOf(text)
-      const [{ canBeHandled, intend }, { intendForAll, runsToMove }, { jobOf, presentIn }] = await Promise.all([
-        import("../engine/handling/actions.ts"),
-        import("../engine/job/handling.ts"),
-        import("../engine/job/job.ts"),
-      ])
+      const [{ canBeHandled, confirmByRepeating, intend }, { intendForAll, runsToMove }, { jobOf, presentIn }] =
+        await Promise.all([
+          import("../engine/handling/actions.ts"),
+          import("../engine/job/handling.ts"),
+          import("../engine/job/job.ts"),
+        ])
       if (isJob && action === "discard") throw new Error("It takes one run at a time.")
       const job = id || task ? [] : jobOf(project, sessionID)
       const runs = action === "discard" ? [] : runsToMove(action, job, isJob)

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util"
 import type { App } from "../app.ts"
 import { sessionState } from "../base/session-state.ts"
-import type { Proposal } from "../engine/job/publishing.ts"
+import type { Proposal } from "../engine/job/pull-request.ts"
 import type { Caller } from "../engine/live.ts"
 import type { ToolCall } from "../host/port.ts"
 import { actionFor } from "../host/rules.ts"
@@ -32,7 +32,7 @@ export const prCommand: Command = {
     const goesAhead = yes && (!isAnswer || proposal)
     Object.assign(last, { wish, proposal: undefined })
     if (!proposal) {
-      const { commitJob } = await import("../engine/job/pull-request.ts")
+      const { commitJob } = await import("../engine/job/commits.ts")
       const { live, leftOut } = await commitJob(
         app,
         job,
@@ -41,7 +41,7 @@ export const prCommand: Command = {
         caller,
       )
       await live.done
-      const { proposalFor } = await import("../engine/job/publishing.ts")
+      const { proposalFor } = await import("../engine/job/pull-request.ts")
       const hints = leftOut.map((line) => (line.includes("by a shell") ? `${line} /pr --others includes them.` : line))
       proposal = await proposalFor(job, live.run, { branch: wish.branch, push: !wish["no-push"], leftOut: hints })
     }

@@ -16,8 +16,8 @@ export function refuseBusySessions(repository: string, sessionIDs: (string | und
 }
 
 /**
- * A child stays where it worked, in place or apart. If its work is still held, it gets that back, and the checks that
- * held it still apply, unless the new task brings its own.
+ * Prepares a task that continues a child's session. The child stays where it worked: in place, or in a workspace. If
+ * its work never arrived, it gets that back, and the earlier checks still apply unless the new task brings its own.
  */
 export function continuing(repository: string, task: Task): { task: Task; workspace?: TaskBranch; isHeld?: boolean } {
   if (!task.session) return { task }

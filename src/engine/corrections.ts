@@ -26,7 +26,7 @@ export function correctionsFor(app: App, run: Run, { check, task }: { check?: st
   return { checks: Object.fromEntries(corrected.map((state) => [state.task.id, commandFor(run, state, check)])) }
 }
 
-/** All whose commands a resume may run: the tasks that are left, and those that are checked again at the end. */
+/** The tasks whose commands a resume may run, with their corrections: the unfinished, and those checked again at the end. */
 export function commandsAfter(
   run: Run,
   { check = run.check, checks = {} }: Corrections,

@@ -11,12 +11,13 @@ import { type Budget, type Ending, failure, type Spending } from "../run/task.ts
 import type { CommandResult } from "../verify/command.ts"
 import type { Findings } from "../workspace/findings.ts"
 import type { Site } from "./attempt/site.ts"
+import type { Accepted } from "./attempt/unreported.ts"
 import type { Watchdog } from "./attempt/watchdog.ts"
 import type { Trials } from "./evidence/trials.ts"
 import { createPool, type Seat } from "./pool.ts"
 
-/** A limit and what has gone against it. A run is one, and so are all the runs of a user's message together. */
-export type Purse = { budget: Budget; spent: Spending }
+/** A budget and what has been spent of it. Each run has one, and the runs of one user message share another. */
+export type Account = { budget: Budget; spent: Spending }
 
 /** The session that started or resumed a run. Children take their model and their permissions from it. */
 export type Caller = Pick<ToolCall, "permit"> & {
@@ -34,7 +35,7 @@ export type LiveRun = Readonly<{
   run: Run
   caller: Caller
   /** That of the user's message, when a model started the run. */
-  purse?: Purse
+  account?: Account
   /** The task whose child started this run. */
   parent?: LiveTask
   /** Aborts when the run must be left as it stands in the journal: the host is closing, or another process has it. */
@@ -51,6 +52,10 @@ export type LiveRun = Readonly<{
   findings: Findings
   /** The tasks that are mending a conflict in these files. */
   menders: Set<{ files: string[]; done: Promise<void> }>
+  /** By agent. Working them out is slow next to starting a child. */
+  childRules: Map<string, Rule[]>
+  /** While the user's latest message has no `answer`, nothing is handed over. */
+  hold: { answer?: PromiseWithResolvers<void> }
   /** Has the scheduler look at the run again. */
   changed(event: RunEvent): void
   /** Takes in what other processes have asked for. */
@@ -71,6 +76,8 @@ export type LiveTask = Readonly<{
   results: Map<string, CommandResult>
   /** The ids of the messages that its child was sent in this turn, and that no request has held yet. */
   told: Set<string>
+  /** Its latest model request, until the host reports what that cost. */
+  step: { unreported?: Accepted }
 }>
 
 /** Whoever runs commands for a run: a task, or the run itself. */

@@ -10,7 +10,7 @@ import { admitWorker, workUntilPassed } from "./attempt/loop.ts"
 import { type Life, readingSite } from "./attempt/site.ts"
 import { endTask, isAbandoned, type LiveTask, record } from "./live.ts"
 
-/** Imported once, since tasks that each wait for an import of their own reach the queue in reverse. */
+/** The modules that writers need. The import is shared, since tasks that each waited for their own would queue in reverse. */
 let writing: Promise<[typeof import("./isolated-task.ts"), typeof import("./attempt/checkout-site.ts")]> | undefined
 
 /** Takes one task from the queue to its outcome, and always cleans up. */
@@ -38,7 +38,7 @@ export async function runTask(task: LiveTask): Promise<Outcome> {
 
 async function lifeOf(task: LiveTask): Promise<Life> {
   const { live, state } = task
-  // It starts only when it is sent back, which the chat then tells its agent.
+  // A chat's own edits have no child. The task starts only when it is sent back, and fails so that the chat tells its agent.
   if (live.run.kind === "turn" && !state.task.isReview) {
     const work = async (): Promise<void> =>
       endTask(task, failure("check", describeFailure(state.checks.at(-1) as CheckResult)))

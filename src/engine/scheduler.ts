@@ -13,6 +13,7 @@ import type { Outcome } from "../run/task.ts"
 import { conclude } from "./conclusion.ts"
 import { expand } from "./fan-out.ts"
 import {
+  type Account,
   abandon,
   type Caller,
   engine,
@@ -20,7 +21,6 @@ import {
   isAbandoned,
   type LiveRun,
   type LiveTask,
-  type Purse,
   record,
   stopTask,
   taskOfSession,
@@ -30,7 +30,7 @@ import { endingFor, runTask } from "./run-task.ts"
 const POLL_MS = 1000
 
 /** Works on a run that this process has claimed: after each event, it makes the moves that `next` gives. */
-export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): LiveRun {
+export function schedule(app: App, run: Run, caller: Caller, account?: Account): LiveRun {
   const chains = chainLengths(inDependencyOrder([...run.tasks.values()].map(({ task }) => task)))
   const underWay = new Map<string, LiveTask>()
   const over = Promise.withResolvers<void>()
@@ -44,7 +44,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     app,
     run,
     caller,
-    purse,
+    account,
     parent: taskOfSession(run.sessionID),
     leave: new AbortController(),
     over: new AbortController(),
@@ -54,6 +54,8 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
     trials: { results: new Map(), count: 0 },
     findings: new Map(),
     menders: new Set(),
+    childRules: new Map(),
+    hold: {},
     changed: (event) => bearsOnNext(event) && lookSoon(),
     takeRequests,
     done: over.promise
@@ -131,6 +133,7 @@ export function schedule(app: App, run: Run, caller: Caller, purse?: Purse): Liv
       seat: engine.pool.seat(),
       results: new Map(),
       told: new Set(),
+      step: {},
     }
     underWay.set(id, task)
     enterPhase(task, "queued")

@@ -11,8 +11,6 @@ const chatOf = sessionState(() => ({
   leftRunning: new Set<LiveRun>(),
 }))
 
-const holds = new WeakMap<LiveRun, PromiseWithResolvers<void>>()
-
 /** The user has written. Gives the runs that now wait for the answer. */
 export function noteMessage(sessionID: string): LiveRun[] {
   const chat = chatOf(sessionID)
@@ -38,7 +36,7 @@ export function noteTurnEnd(sessionID: string): LiveRun[] {
   return runs
 }
 
-/** Waits, unless the session's model has a message of the user's to read, or gets one. Says whether the wait ran out. */
+/** Waits, unless the session's model has a message of the user's to read, or gets one. Gives false if that ended it. */
 export async function unlessUserWrites(sessionID: string, wait: Promise<unknown>): Promise<boolean> {
   const { signal } = chatOf(sessionID).unread
   return untilAborted(wait, signal).then(
@@ -61,17 +59,17 @@ export function noteLeftRunning(live: LiveRun): void {
 }
 
 function hold(live: LiveRun): void {
-  if (!holds.has(live)) holds.set(live, Promise.withResolvers())
+  live.hold.answer ??= Promise.withResolvers()
 }
 
 export function release(live: LiveRun): void {
-  holds.get(live)?.resolve()
-  holds.delete(live)
+  live.hold.answer?.resolve()
+  live.hold.answer = undefined
 }
 
-/** A child's own run may arrive in the user's checkout too. */
+/** The answer that this run's hand-over waits for, if any. A child's own run waits for the same one as its parent. */
 export function awaitedAnswer(live: LiveRun): Promise<void> | undefined {
-  return live.parent ? awaitedAnswer(live.parent.live) : holds.get(live)?.promise
+  return live.parent ? awaitedAnswer(live.parent.live) : live.hold.answer?.promise
 }
 
 export async function untilAnswered({ live, stop }: Actor): Promise<void> {

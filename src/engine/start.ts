@@ -22,11 +22,11 @@ import { obtainConsent } from "./access/consent.ts"
 import { continuing, refuseBusySessions } from "./continuing.ts"
 import { commandsAfter, correctionsFor } from "./corrections.ts"
 import type { Relayed } from "./landing/line.ts"
-import type { LandingWish } from "./landing/place.ts"
-import { type Caller, type LiveRun, type LiveTask, lineage, type Purse, taskOfSession } from "./live.ts"
+import type { LandingRequest } from "./landing/place.ts"
+import { type Account, type Caller, type LiveRun, type LiveTask, lineage, taskOfSession } from "./live.ts"
 import { recoverMovesOf } from "./recovery.ts"
 import { reportLater } from "./report/background.ts"
-import type { VerifyWish } from "./review/verification.ts"
+import type { VerifyRequest } from "./review/verification.ts"
 import { schedule } from "./scheduler.ts"
 import { latestMessageIn, usersWordsIn } from "./users-words.ts"
 import { refuseNamedCheckouts, validateTasks } from "./validate.ts"
@@ -35,7 +35,7 @@ export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks" | "check"> & {
   budgetUsd?: number
   review?: boolean
   /** Judges a change that is there already, in place of running tasks. */
-  verify?: VerifyWish
+  verify?: VerifyRequest
   land?: LandMode
   /** Names the branch to land on, and implies that mode. */
   branch?: string
@@ -44,25 +44,15 @@ export type RunRequest = Pick<RunPlan, "kind" | "title" | "tasks" | "check"> & {
 }
 
 /** `byUser` marks an order from the command line, whose budget is the user's own word. */
-type Terms = { budgetUsd?: number; byUser?: boolean }
+type BudgetRequest = { budgetUsd?: number; byUser?: boolean }
 
 export type ResumeRequest = { budgetUsd?: number; check?: string; task?: string }
 
 /** Validates the tasks, gets the shell permission for their commands, journals the run and starts it. */
 export async function startRun(app: App, request: RunRequest, call: ToolCall, byUser = false): Promise<LiveRun> {
+  if (request.verify) return startVerify(app, request, request.verify, call, byUser)
   const { safety, worktree, landing: configured } = app.config()
-  const { relayed, branch, verify } = request
-  if (verify) {
-    const caller = await callerOf(app, call)
-    const { purse, usd = safety.budgetUsd } = await allowanceOf(app, caller, { ...request, byUser })
-    const terms = {
-      caller,
-      purse,
-      budget: { usd, tokens: safety.budgetTokens },
-      reviewer: reviewerFor(app.config(), request, await app.host.agents()),
-    }
-    return (await import("./review/verification.ts")).startVerification(app, verify, call, terms)
-  }
+  const { relayed, branch } = request
   const parent = taskOfSession(call.sessionID)
   const land = landModeFor(request, parent, configured.default)
   const directory = relayed?.directory ?? realpathSync(call.directory)
@@ -74,12 +64,8 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
   const hasWriter = continued.some(({ task }) => task.canEdit || task.isolate)
   const position = await positionOf(directory, hasWriter)
   const places = hasWriter && (position.start || land === "branch") && (await import("./landing/place.ts"))
-  const tasks = places
-    ? places.placed(
-        continued.map(({ task }) => task),
-        land,
-      )
-    : continued.map(({ task }) => task)
+  const given = continued.map(({ task }) => task)
+  const tasks = places ? places.withWorkspaces(given, land) : given
   const isolation = relayed
     ? { landing: relayed.landing }
     : tasks.some((task) => task.isolate) &&
@@ -101,7 +87,7 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     setup: worktree.setup,
     message: latestMessageIn(call.sessionID),
     ...(isReviewed && {
-      reviewer: reviewerFor(app.config(), request, await app.host.agents()),
+      reviewer: runReviewer(app.config(), request, await app.host.agents()),
       request: usersWordsIn(call.sessionID),
     }),
     ...isolation,
@@ -113,12 +99,12 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
     landsEarlierWork: continued.some(({ isHeld }) => isHeld),
   })
 
-  const { purse, usd = safety.budgetUsd, note } = await allowanceOf(app, caller, { ...request, byUser })
+  const { account, usd = safety.budgetUsd, note } = await allowanceOf(app, caller, { ...request, byUser })
   const id = newRunID()
   await using ifRefused = new AsyncDisposableStack()
   ifRefused.defer(() => removeTree(storeFolder(id)).catch(() => undefined))
   const { line, events = [] } = isolation
-    ? await (await import("./landing/line.ts")).firstLine(id, isolation.landing, relayed).catch(notStarted)
+    ? await (await import("./landing/line.ts")).startLine(id, isolation.landing, relayed).catch(notStarted)
     : {}
   call.signal.throwIfAborted()
 
@@ -134,7 +120,22 @@ export async function startRun(app: App, request: RunRequest, call: ToolCall, by
   })
   ifRefused.move()
   if (run.uncommittedNote && !parent) void app.host.show(run.sessionID, run.uncommittedNote, "warning")
-  return schedule(app, run, caller, purse)
+  return schedule(app, run, caller, account)
+}
+
+async function startVerify(
+  app: App,
+  request: RunRequest,
+  verify: VerifyRequest,
+  call: ToolCall,
+  byUser: boolean,
+): Promise<LiveRun> {
+  const { budgetUsd, budgetTokens: tokens } = app.config().safety
+  const caller = await callerOf(app, call)
+  const { account, usd = budgetUsd } = await allowanceOf(app, caller, { ...request, byUser })
+  const reviewer = runReviewer(app.config(), request, await app.host.agents())
+  const { startVerification } = await import("./review/verification.ts")
+  return startVerification(app, verify, call, { caller, account, budget: { usd, tokens }, reviewer })
 }
 
 /** Runs again what did not succeed. `budgetUsd` is the new total, counting what was spent before. */
@@ -169,7 +170,7 @@ export async function resumeRun(
     landsEarlierWork,
   })
   const {
-    purse,
+    account,
     usd: granted = 0,
     note,
   } = await allowanceOf(app, caller, { budgetUsd: budgetUsd && budgetUsd - cost, byUser })
@@ -177,7 +178,7 @@ export async function resumeRun(
     usd: note ? cost + granted : (budgetUsd ?? run.budget.usd),
     tokens: unpricedTokens < run.budget.tokens ? run.budget.tokens : unpricedTokens + safety.budgetTokens,
   }
-  return takeUp(app, run.id, caller, { budget, budgetNote: note, setup, ...consent, ...corrections }, purse)
+  return restart(app, run.id, caller, { budget, budgetNote: note, setup, ...consent, ...corrections }, account)
 }
 
 /** Continues a run whose tasks were parked. Its commands and its budget were permitted when it started. */
@@ -185,7 +186,7 @@ export async function wakeRun(app: App, runID: string): Promise<void> {
   const run = readRun(runID)
   if (!run?.tasks.values().some((state) => state.outcome?.status === "parked")) return
   const caller = await identifyCaller(app, run.sessionID)
-  reportLater(await takeUp(app, runID, caller, { budget: run.budget, parkedOnly: true }))
+  reportLater(await restart(app, runID, caller, { budget: run.budget, parkedOnly: true }))
 }
 
 /** Puts what a chat's own agent has changed before the judge. No tool call is under way, so nobody can be asked. */
@@ -202,10 +203,10 @@ export async function judgeOwnEdits(app: App, run: Run): Promise<LiveRun> {
   }
   const setup = app.config().worktree.setup ?? ""
   const consent = await obtainConsent(app, call, { ...run, tasks: [], hasWriter: true, landsEarlierWork: false })
-  return takeUp(app, run.id, caller, { budget, setup, ...consent }, (await allowanceOf(app, caller, {})).purse)
+  return restart(app, run.id, caller, { budget, setup, ...consent }, (await allowanceOf(app, caller, {})).account)
 }
 
-/** A child's own runs arrive where that child works. Evolve's marks are its merge commits. */
+/** How a run's work lands. A child's own runs arrive where that child works, and evolve keeps its records in commits. */
 export function landModeFor(
   { kind, land, branch, tasks }: RunRequest,
   parent: LiveTask | undefined,
@@ -222,7 +223,7 @@ export function landModeFor(
   return land ?? (branch ? "branch" : isRemote && usual === "changes" ? "commits" : usual)
 }
 
-export function reviewerFor(
+export function runReviewer(
   { verify, disabled_agents }: Config,
   { review }: Pick<RunRequest, "review">,
   agents: { name: string }[],
@@ -238,14 +239,17 @@ function notStarted(error: unknown): never {
 async function isolationFor(
   directory: string,
   folder: string | undefined,
-  wish: LandingWish,
+  request: LandingRequest,
 ): Promise<{ landing: LandingPlace; uncommittedNote?: string }> {
   const { landingPlace, uncommittedNote } = await import("./landing/place.ts")
-  const landing = await landingPlace(directory, wish)
-  return { landing, uncommittedNote: await uncommittedNote(landing, folder, wish.tasks) }
+  const landing = await landingPlace(directory, request)
+  return { landing, uncommittedNote: await uncommittedNote(landing, folder, request.tasks) }
 }
 
-/** A run that only reads is spared git. A folder that git ignores has no `start`, since no copy would hold it. */
+/**
+ * The checkout's commit, and where `directory` is in it. There is no `start` for a run that only reads, which is spared
+ * git, or for a folder that git ignores, which no workspace would hold.
+ */
 export async function positionOf(directory: string, hasWriter: boolean): Promise<Pick<RunPlan, "start" | "folder">> {
   const checkout = checkoutOf(directory)
   if (!checkout) return {}
@@ -263,13 +267,20 @@ async function callerOf(app: App, call: ToolCall): Promise<Caller> {
 }
 
 /** A child's runs count against its own, which bounds them whatever it asks for. */
-async function allowanceOf(app: App, caller: Caller, { budgetUsd, byUser }: Terms): Promise<Allowance> {
+async function allowanceOf(app: App, caller: Caller, { budgetUsd, byUser }: BudgetRequest): Promise<Allowance> {
   return byUser || taskOfSession(caller.sessionID) ? { usd: budgetUsd } : allowanceFor(app, caller, budgetUsd)
 }
 
 type Resumption = Omit<Extract<RunEvent, { type: "resumed" }>, "type" | "sessionID">
 
-async function takeUp(app: App, id: string, caller: Caller, terms: Resumption, purse?: Purse): Promise<LiveRun> {
+/** Claims a stored run, journals the resume and schedules it. */
+async function restart(
+  app: App,
+  id: string,
+  caller: Caller,
+  resumption: Resumption,
+  account?: Account,
+): Promise<LiveRun> {
   const claimedAt = latestSequence()
   if (!claimRun(id)) throw new Error(`${id} is running already, in this or another OpenCode process.`)
   try {
@@ -284,15 +295,15 @@ async function takeUp(app: App, id: string, caller: Caller, terms: Resumption, p
     await recoverMovesOf(run)
     // A run that was cut short goes on from its own snapshot. One that ran to its end left the user something to mend.
     const isStale =
-      (run.endedAt !== undefined && !run.cancelled && !terms.parkedOnly) || run.isLineOutdated || !run.line
+      (run.endedAt !== undefined && !run.cancelled && !resumption.parkedOnly) || run.isLineOutdated || !run.line
     const renewal = run.landing && isStale ? await (await import("./landing/line.ts")).renewLine(run) : []
     atomically(() => {
-      // To others it has been running since the claim, and a resume wipes out what was asked before it.
+      // A resume clears earlier requests to cancel or steer, so those that came since the claim are written again after it.
       const asked = requestsOf(id, claimedAt).map(({ at, ...request }) => request)
-      appendEvent(run, { type: "resumed", sessionID: caller.sessionID, ...terms })
+      appendEvent(run, { type: "resumed", sessionID: caller.sessionID, ...resumption })
       for (const event of [...renewal, ...asked]) appendEvent(run, event)
     })
-    return schedule(app, run, caller, purse)
+    return schedule(app, run, caller, account)
   } catch (error) {
     releaseRun(id)
     throw error

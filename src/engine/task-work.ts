@@ -29,7 +29,7 @@ export function commitMessage(task: Task): string {
   return task.isolate?.message ?? task.description ?? `Work on ${task.id}`
 }
 
-/** Its names follow from the task's, so its work is found even where a full disk left the journal without it. */
+/** A task's branch and folder. Both follow from its id, so its work is found even when a full disk kept them out of the journal. */
 export function ownBranch(run: Run, { task }: TaskState): TaskBranch & { keptFolder: string } {
   const branch = `${run.id}/${safeName(task.id)}`
   return { ...(run.landing as LandingPlace), branch, keptFolder: taskFolder(run, task.id) }
@@ -39,7 +39,7 @@ export async function workIn(workspace: TaskBranch): Promise<Candidate | undefin
   return workspace.base ? workOnBranch(workspace) : workspace.keptFolder ? readWork(workspace.keptFolder) : undefined
 }
 
-/** Gives the work that a task goes on from: its own so far, that of the child which it continues, or none on what it needs. */
+/** The work that a task starts from: its own so far, that of the child which it continues, or else just its base. */
 export function openWork(task: LiveTask): Promise<Candidate> {
   const { live, state } = task
   const own = ownBranch(live.run, state)
@@ -62,7 +62,10 @@ export function openWork(task: LiveTask): Promise<Candidate> {
   })
 }
 
-/** The line with only the work that the task waited for. One that has merged before gets all of it, to mend what met there. */
+/**
+ * The commit that a task starts on: the line with only the work that it waited for. A task that has merged before gets
+ * the whole line, since it has to mend a conflict or a failure there.
+ */
 async function baseFor({ live, state }: LiveTask): Promise<string> {
   const { run } = live
   const line = run.line as Line
@@ -123,7 +126,7 @@ async function inherit(store: Store, run: Run, earlier: TaskBranch, folder: stri
   if (work) await writeWork(folder, work)
 }
 
-/** A line of commits lacks what a need left in the checkout. */
+/** Fails a task that needs uncommitted work in the checkout, which a line of commits cannot hold. */
 async function refuseUncommittedNeeds(task: LiveTask): Promise<void> {
   const { run } = task.live
   if (!landsAsCommits(run) || task.state.task.needs.length === 0) return

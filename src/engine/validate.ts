@@ -71,7 +71,7 @@ export function refuseNamedCheckout({ project: { checkout } }: App, command: str
   )
 }
 
-/** As in .gitignore. Protecting too much is told to the child, and protecting too little to nobody. */
+/** A bare name matches in any folder, as in .gitignore. Protecting too much is the safer mistake, since the child is told. */
 function atAnyDepth(glob: string): string {
   return /^\.?\w[^/\\*$]*\/?$/.test(glob) ? `**/${glob}` : glob
 }

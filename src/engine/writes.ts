@@ -17,7 +17,7 @@ export type WriteRecorder = {
   isWaiting(): boolean
 }
 
-/** A data folder that cannot be written must neither stop the work nor hide it, so `unsaved` only hears of that. */
+/** When a copy cannot be saved, `unsaved` is told, and the write still goes ahead and is recorded. */
 export function writeRecorder(
   shelf: Shelf,
   wrote: (write: Write) => void,

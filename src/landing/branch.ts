@@ -58,16 +58,17 @@ export async function moveIndex(checkout: string, { from, to }: Range): Promise<
   if (!ok) throw new (/would be overwritten|File exists/.test(stderr) ? Outdated : Error)(stderr.trim())
 }
 
-/** Spares the user's next git command reading the new files, and puts away those outside a sparse checkout. */
+/** Refreshes the index's file times, so the user's next git command is fast, and applies a sparse checkout again. */
 export async function refreshIndex(checkout: string): Promise<void> {
   await tryGit(checkout, ["update-index", "-q", "--refresh"])
   const { stdout } = await tryGit(checkout, ["config", "--type=bool", "core.sparseCheckout"])
   if (stdout.trim() === "true") await tryGit(checkout, ["sparse-checkout", "reapply"])
 }
 
-/** Throws during what counts on the branch staying where it is. Some marks are refs, which need not be files. */
+/** Throws during a rebase, merge, cherry-pick or revert, which all count on the branch staying where it is. */
 export async function refuseUnderWay(checkout: string): Promise<void> {
   const isRebasing = (await gitPaths(checkout, ["rebase-merge", "rebase-apply"])).some((path) => existsSync(path))
+  // These are refs, which need not be files.
   const marks = { merge: "MERGE_HEAD", "cherry-pick": "CHERRY_PICK_HEAD", revert: "REVERT_HEAD" }
   const found = await Promise.all(Object.values(marks).map((mark) => commitOf(checkout, mark)))
   const underWay = isRebasing ? "rebase" : Object.keys(marks).find((_, index) => found[index])

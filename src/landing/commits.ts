@@ -1,8 +1,8 @@
 import { committingAs, git, identityOf, tryGit } from "../git/git.ts"
 import type { Store } from "../git/store.ts"
-import { differencesOfEach } from "../git/trees.ts"
 import type { Merge } from "../run/events.ts"
-import { mergerOn } from "./merge.ts"
+import { type Change, changesOf, mergerOn } from "./merge.ts"
+import { InTheWay } from "./obstacles.ts"
 
 /** Long enough to type a passphrase or touch a key. */
 const SIGNING_TIMEOUT_MS = 120_000
@@ -25,7 +25,7 @@ export async function makeCommit({ checkout, env }: Store, commit: Commit): Prom
   return isMerge ? on(parent, own) : own
 }
 
-/** Makes these commits again on top of another, without those that conflict there. One that need not change stays. */
+/** Rebases these commits, and leaves out those that conflict. One that need not change keeps its hash. */
 export async function restack(
   store: Store,
   onto: string,
@@ -33,14 +33,12 @@ export async function restack(
   signs = false,
 ): Promise<{ merges: Merge[]; conflicts: Map<string, string[]> }> {
   const { checkout, env } = store
-  const [merger, changes] = await Promise.all([mergerOn(store, onto), differencesOfEach(store, old)])
+  const [merger, changes] = await Promise.all([mergerOn(store, onto), changesOf(store, old)])
   const merges: Merge[] = []
   const conflicts = new Map<string, string[]>()
   for (const [index, { task, ...range }] of old.entries()) {
-    const differences = changes[index]
-    if (!differences) throw new Error(`Git no longer has the work of ${task}.`)
     const from = merges.at(-1)?.to ?? onto
-    const merged = await merger.add({ differences, base: range.from })
+    const merged = await merger.add(changes[index] as Change)
     if (merged.conflicts.length > 0) conflicts.set(task, merged.conflicts)
     else if (merged.differences.length === 0) merges.push({ task, from, to: from })
     else if (from === range.from && !signs) merges.push({ task, ...range })
@@ -53,4 +51,11 @@ export async function restack(
     }
   }
   return { merges, conflicts }
+}
+
+/** The same, but it throws at a conflict. */
+export async function restackAll(store: Store, onto: string, old: Merge[], signs: boolean): Promise<Merge[]> {
+  const { merges, conflicts } = await restack(store, onto, old, signs)
+  for (const [task, files] of conflicts) throw new InTheWay(files, [task])
+  return merges
 }

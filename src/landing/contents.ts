@@ -1,4 +1,4 @@
-// Files as they really are. Git's blobs lack what filters strip, line ends and all of the mode but one bit.
+// Saves, restores and merges files byte for byte. Git's blobs lack what filters strip, line ends and all of the mode but one bit.
 import { constants } from "node:fs"
 import { chmod, copyFile, lstat, mkdir, readFile, readlink, rename, symlink, writeFile } from "node:fs/promises"
 import { join } from "node:path"
@@ -45,7 +45,7 @@ export function isSameContent(one: Content | undefined, other: Content | undefin
   return one?.hash === other?.hash && one?.mode === other?.mode
 }
 
-/** What becomes of the `real` file when the change from `base` to `theirs` is made in it. */
+/** Makes the change from `base` to `theirs` in the user's `real` file: a three-way merge of bytes and mode. */
 export async function mergeContents(
   shelf: Shelf,
   real: Content | undefined,

@@ -2,13 +2,13 @@
 import { isSecretFile } from "../base/secrets.ts"
 import { commitOf, currentRef } from "../git/git.ts"
 import { keepSnapshot, type Store } from "../git/store.ts"
-import { differencesOfEach, pathsOf } from "../git/trees.ts"
+import { pathsOf } from "../git/trees.ts"
 import type { LandingPlace, Line, Merge } from "../run/events.ts"
 import { branchName } from "../run/result.ts"
-import { restack } from "./commits.ts"
+import { restackAll } from "./commits.ts"
+import { changesOf } from "./merge.ts"
 import type { Move } from "./move.ts"
-import { InTheWay } from "./obstacles.ts"
-import { branchMove, editsTo, mergeAll, type Piece, snapshotFor } from "./plans.ts"
+import { branchMove, editsTo, mergeAll, snapshotFor } from "./plans.ts"
 
 /** `landings` hold each task's work as the user gets it. `elsewhere` are the files that changed there since the line began. */
 export type HandOver = { move: Move; landings: Merge[]; elsewhere: string[] }
@@ -48,19 +48,14 @@ function workingTree({ checkout, target }: LandingPlace): Destination {
     async plan(store, { base, merges, leftOut }) {
       if ((await currentRef(checkout)) !== target)
         throw new Error(`The checkout has left ${branchName(target)}, where the work began.`)
-      const changes = await differencesOfEach(store, merges)
-      const pieces = merges.map(({ task, from }, index): Piece => {
-        const differences = changes[index]
-        if (!differences) throw new Error(`Git no longer has the work of ${task}.`)
-        return { task, base: from, differences }
-      })
-      const { tree, large } = await snapshotFor(store, pieces)
+      const changes = await changesOf(store, merges)
+      const { tree, large } = await snapshotFor(store, changes)
       const landings = [...merges]
       // An undo must take out what really went in: not what the user had done too, and under the names that they chose.
-      const goal = await mergeAll(store, tree, pieces, async (piece, differences, merger) => {
+      const goal = await mergeAll(store, tree, changes, async (change, differences, merger) => {
         const to = await merger.tree()
         const from = await store.withSide(to, differences, "before")
-        landings[pieces.indexOf(piece)] = { task: piece.task as string, from, to }
+        landings[changes.indexOf(change)] = { task: change.task, from, to }
       })
       const unseen = new Set([...large, ...(leftOut?.large ?? []), ...(leftOut?.secret ?? [])])
       const elsewhere = pathsOf(await store.differences(base, tree)).filter((path) => !unseen.has(path))
@@ -87,9 +82,7 @@ function branch(place: LandingPlace): Destination {
 
     async plan(store, { base, merges }, signs) {
       const { tip, isNew } = await tipOr(base)
-      const { merges: landings, conflicts } = await restack(store, tip, merges, signs)
-      const [conflict] = conflicts
-      if (conflict) throw new InTheWay(conflict[1], [conflict[0]])
+      const landings = await restackAll(store, tip, merges, signs)
       const move = await branchMove(store, place, { from: tip, to: landings.at(-1)?.to ?? tip }, isNew)
       return { move, landings, elsewhere: pathsOf(await store.differences(base, tip)) }
     },

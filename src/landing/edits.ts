@@ -15,6 +15,7 @@ const FILES_AT_ONCE = 16
 /** One file's change as git sees it, and its saved content `from` before it and `to` after it. */
 export type Edit = Difference & Write
 
+/** With `isExact`, its contents are an earlier move's real bytes, and not git's version of them. */
 type Wanted = Edit & { isExact: boolean }
 
 /** Saves each file that differs between a snapshot and its goal, and what it is to become. */
@@ -102,7 +103,7 @@ export function reversedEdits(edits: Edit[]): Edit[] {
   return reversed(edits).map((edit, index) => ({ ...edit, from: edits[index]?.to, to: edits[index]?.from }))
 }
 
-/** Throws when the change would destroy what its snapshot does not show. No edit of a file stands for a submodule. */
+/** The differences between the trees, without submodules. Throws when they would overwrite a file that the snapshot lacks. */
 async function filesToChange(store: Store, snapshot: string, goal: string): Promise<Difference[]> {
   const { checkout } = store
   const change = (await store.differences(snapshot, goal)).flatMap(({ path, before, after }) => {
@@ -120,7 +121,7 @@ async function filesToChange(store: Store, snapshot: string, goal: string): Prom
   return change
 }
 
-/** The first on the way to `path` that is no folder, or all the files in the folder `path`. */
+/** The files that keep a new one from being made at `path`: that file, one in place of a folder above it, or those inside it. */
 export function standingAt(checkout: string, path: string): string[] {
   const statOf = (name: string): Stats | undefined => lstatSync(join(checkout, name), { throwIfNoEntry: false })
   const within = (name: string): string[] =>

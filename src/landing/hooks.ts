@@ -52,7 +52,7 @@ export function skippedNotice(rules: CommitRules): string | undefined {
   return said ? `The commits ${said}. The config key landing.hooks changes that.` : undefined
 }
 
-/** Our own git commands override these, from the command line. */
+/** Reads a setting as the user has it, without what our own git commands set on the command line. */
 async function usersSetting(checkout: string, type: string, key: string): Promise<string | undefined> {
   const { stdout } = await tryGit(checkout, ["config", "--show-scope", `--type=${type}`, "--get-all", key])
   return stdout.match(/(?<=^(?!command\t)\w+\t).*/gm)?.at(-1)

@@ -2,19 +2,35 @@
 import { posix } from "node:path"
 import { GIT_VERSIONS, git, gitList, gitVersion, pathInput, tryGit } from "../git/git.ts"
 import { type Store, scratchIn } from "../git/store.ts"
-import { type Difference, isSame, pathsOf, type Version } from "../git/trees.ts"
+import { type Difference, differencesOfEach, isSame, pathsOf, reversed, type Version } from "../git/trees.ts"
+import type { Merge } from "../run/events.ts"
 
 /** A file stays in the folder where its author put it. */
 const SETTINGS = ["merge.directoryRenames=false", "core.sparseCheckout=false"]
 
-/** With the tree or commit that it was made on as its `base`, a change follows files that were renamed since. */
-export type Change = { differences: Difference[]; base?: string }
+/** `base` is the tree or commit that it was made on. With that, it follows files that were renamed since. */
+export type Change = { differences: Difference[]; base?: string; task?: string }
 
 /** `differences` are those that the change makes here: the very same list when nothing had to be adapted. */
 export type Merged = { differences: Difference[]; conflicts: string[] }
 
-/** A change that conflicts is left out. */
+/** Adds changes to a tree, one after the other. One that conflicts is left out. */
 export type Merger = { add(change: Change): Promise<Merged>; tree(): Promise<string> }
+
+/** Reads each task's change from its commits. Throws when git has lost one. */
+export async function changesOf(store: Store, merges: Merge[]): Promise<Required<Change>[]> {
+  const found = await differencesOfEach(store, merges)
+  return merges.map(({ task, from }, index) => {
+    const differences = found[index]
+    if (!differences) throw new Error(`Git no longer has the work of ${task}.`)
+    return { task, base: from, differences }
+  })
+}
+
+/** The changes that take these out again, in the order in which to make them. */
+export function undoing(changes: Omit<Change, "base">[]): Change[] {
+  return changes.toReversed().map(({ task, differences }) => ({ task, differences: reversed(differences) }))
+}
 
 /** Git is asked only about a change that meets another, since a fan-out has a thousand that do not. */
 export async function mergerOn(store: Store, onto: string): Promise<Merger> {

@@ -19,13 +19,16 @@ const FILES_AT_ONCE = 16
 /** `index` is the user's as a tree, before and after. */
 export type Move = { edits: Edit[]; index?: Range; branch?: BranchMove }
 
-/** It holds its events, since the journal's disk may be full. */
+/** A move as the store has it. It holds its events, since the journal's disk may be full. */
 type Recorded = Move & { events: RunEvent[] }
 
-/** Call it with the checkout's lock. When it throws, all is as it was or, with `HalfMoved`, will be once `settle` can make it so. */
-export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Promise<void> {
+/**
+ * Records a move and makes it. Call it with the checkout's lock. When it throws, nothing has changed, except with
+ * `HalfMoved`: then a later `endPendingMove` takes the rest back.
+ */
+export async function makeMove(shelf: Shelf, move: Move, events: RunEvent[]): Promise<void> {
   const { edits, index, branch } = move
-  await settle(shelf)
+  await endPendingMove(shelf)
   await mkdir(dirname(pendingFile(shelf.folder)), { recursive: true })
   await writeFileAtomic(pendingFile(shelf.folder), JSON.stringify({ ...move, events }))
   let hasBegun = false
@@ -55,7 +58,7 @@ export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Pr
     await finish(shelf)
   } catch (error) {
     if (!hasBegun) await rm(pendingFile(shelf.folder))
-    const stands = await settle(shelf, stillChanged).catch(() => {
+    const stands = await endPendingMove(shelf, stillChanged).catch(() => {
       throw new HalfMoved(error)
     })
     if (!stands) throw error
@@ -67,7 +70,7 @@ export async function carryOut(shelf: Shelf, move: Move, events: RunEvent[]): Pr
  * Ends a move that was cut short: completes it if its branch has moved, and then gives true, or else takes it back.
  * Whoever knows which edits were `made` says so, and the other files are left alone.
  */
-export async function settle(shelf: Shelf, made?: Edit[]): Promise<boolean> {
+export async function endPendingMove(shelf: Shelf, made?: Edit[]): Promise<boolean> {
   if (!existsSync(pendingFile(shelf.folder))) return false
   const { edits, index, branch }: Recorded = await Bun.file(pendingFile(shelf.folder)).json()
   await rm(stagingFolder(shelf), { recursive: true, force: true })

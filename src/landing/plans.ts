@@ -12,31 +12,29 @@ import { type Change, type Merger, mergerOn } from "./merge.ts"
 import { completedMoves, type Move } from "./move.ts"
 import { InTheWay } from "./obstacles.ts"
 
-/** One task's change. */
-export type Piece = Change & { task?: string }
-
-/** `adapted` hears of each piece that changes something else here than where it was made. */
-export async function mergeAll(
+/** Gives the tree with all these changes, or throws at a conflict. `adapted` is called for each that had to be merged. */
+export async function mergeAll<C extends Change>(
   store: Store,
   onto: string,
-  pieces: Piece[],
-  adapted?: (piece: Piece, differences: Difference[], merger: Merger) => Promise<void>,
+  changes: C[],
+  adapted?: (change: C, differences: Difference[], merger: Merger) => Promise<void>,
 ): Promise<string> {
   const merger = await mergerOn(store, onto)
-  for (const piece of pieces) {
-    const { differences, conflicts } = await merger.add(piece)
-    if (conflicts.length > 0) throw new InTheWay(conflicts, piece.task ? [piece.task] : [])
-    if (differences !== piece.differences) await adapted?.(piece, differences, merger)
+  for (const change of changes) {
+    const { differences, conflicts } = await merger.add(change)
+    if (conflicts.length > 0) throw new InTheWay(conflicts, change.task ? [change.task] : [])
+    if (differences !== change.differences) await adapted?.(change, differences, merger)
   }
   return merger.tree()
 }
 
-/** The working tree, with whatever these pieces expect to find in it, though it be ignored or large. */
-export function snapshotFor(store: Store, pieces: Piece[]): Promise<Snapshot> {
-  const first = new Map(pieces.toReversed().flatMap(({ differences }) => differences.map((file) => [file.path, file])))
+/** A snapshot of the working tree that has the files of these changes, even those that are ignored or large. */
+export function snapshotFor(store: Store, changes: Change[]): Promise<Snapshot> {
+  const first = new Map(changes.toReversed().flatMap(({ differences }) => differences.map((file) => [file.path, file])))
   return store.snapshot(pathsOf([...first.values()].filter(({ before }) => before)))
 }
 
+/** The edits of the user's real files that turn a snapshot into its goal. */
 export async function editsTo(store: Store, snapshot: string, goal: string): Promise<Edit[]> {
   return editsBetween(store, snapshot, goal, await earlierEdits(store))
 }
@@ -45,7 +43,13 @@ export async function earlierEdits(store: Store): Promise<Edit[]> {
   return (await completedMoves(store)).flatMap(({ edits }) => edits)
 }
 
-/** Gives the user's repository the trees, since their index will name them. */
+export async function stagedTree(store: Store): Promise<string> {
+  const tree = await store.staged()
+  if (!tree) throw new Error("The index holds a conflict. Resolve it first.")
+  return tree
+}
+
+/** Copies both trees into the user's repository, since their index will name them. */
 export async function indexMove(store: Store, index: Range, head: string): Promise<Range> {
   await copyObjects(store, { checkout: store.checkout }, [index.from, index.to, `^${head}^{tree}`])
   return index
@@ -66,16 +70,15 @@ export async function branchMove(store: Store, place: LandingPlace, { from, to }
   if (from === to) return { edits: [] }
   const isHere = await isMovableHere(place)
   const branch = { ref: place.target, from: isNew ? undefined : from, to, isCheckedOut: isHere }
-  const followers = isHere ? await following(store, from, to) : { edits: [] }
+  const inCheckout = isHere ? await checkoutMove(store, from, to) : { edits: [] }
   await copyObjects(store, { checkout: store.checkout }, [to, `^${from}`])
-  return { ...followers, branch }
+  return { ...inCheckout, branch }
 }
 
-async function following(store: Store, from: string, to: string): Promise<Move> {
+async function checkoutMove(store: Store, from: string, to: string): Promise<Move> {
   const differences = await store.differences(from, to)
   const files = [{ differences: differences.filter(({ before, after }) => (after ?? before)?.mode !== SUBMODULE) }]
-  const [staged, { tree }] = await Promise.all([store.staged(), snapshotFor(store, files)])
-  if (!staged) throw new Error("The index holds a conflict. Resolve it first.")
+  const [staged, { tree }] = await Promise.all([stagedTree(store), snapshotFor(store, files)])
   const index = { from: staged, to: await mergeAll(store, staged, [{ differences }]) }
   const edits = await editsTo(store, tree, await mergeAll(store, tree, files))
   return { edits, index: await indexMove(store, index, from) }

@@ -1,7 +1,7 @@
 import { z } from "zod"
 import { messageOf } from "../base/errors.ts"
 import { asShellText } from "../base/shell-syntax.ts"
-import type { VerifyWish } from "../engine/review/verification.ts"
+import type { VerifyRequest } from "../engine/review/verification.ts"
 import { mergeBaseWith } from "../git/merge-base.ts"
 import { fillTask, fillText, placeholdersIn, type Values } from "../run/placeholders.ts"
 import type { Task } from "../run/task.ts"
@@ -92,7 +92,7 @@ export function checkOf(plan: Plan, given: Values): string | undefined {
   return plan.check?.trim() ? fillText(plan.check, valuesOf(plan, given), asShellText) : undefined
 }
 
-export function verifyWishOf({ verify, ...plan }: Plan, given: Values): VerifyWish | undefined {
+export function verifyWishOf({ verify, ...plan }: Plan, given: Values): VerifyRequest | undefined {
   const values = valuesOf(plan, given)
   const filled = (text = ""): string | undefined => fillText(text, values) || undefined
   return (

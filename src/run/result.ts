@@ -95,6 +95,10 @@ export function whereIs(run: Run, state: TaskState): Whereabouts | undefined {
   return state.moved?.to ?? whereLeft(run, state)
 }
 
+export function isWithUser(run: Run, state: TaskState): boolean {
+  return ["working-tree", "commits"].includes(whereIs(run, state) ?? "")
+}
+
 export function hasKeptWork({ outcome, merged, isDiscarded }: TaskState): boolean {
   const { kept, keptBranch } = outcome?.changes ?? {}
   return !isDiscarded && Boolean(kept || keptBranch || (merged && merged.from !== merged.to))

@@ -5,7 +5,6 @@ import type { App } from "../app.ts"
 import { boundText } from "../base/overflow.ts"
 import { cancel, findRun, hasTask, isResumable, steer } from "../engine/control.ts"
 import type { Action } from "../engine/handling/actions.ts"
-import { confirmByRepeating } from "../engine/handling/confirming.ts"
 import { takeNewsOfMoves } from "../engine/job/news.ts"
 import { engine, taskOfSession } from "../engine/live.ts"
 import { reportLater, takeOver } from "../engine/report/background.ts"
@@ -82,7 +81,7 @@ async function handle(
   call: ToolCall,
   app: App,
 ): Promise<string> {
-  const { canBeHandled, intend } = await import("../engine/handling/actions.ts")
+  const { canBeHandled, confirmByRepeating, intend } = await import("../engine/handling/actions.ts")
   const run = findRun(
     app.project,
     id,

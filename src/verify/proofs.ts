@@ -12,14 +12,14 @@ import type { TestResult } from "./results/observed.ts"
 const MAX_OUTPUT = 3000
 const MAX_PATCH = 8000
 
-/** What a language says of a slip in the code that it reads, and a shell of a command that it cannot start. */
-const SLIP = /\b(Syntax|Indentation|Reference|Name)Error\b|Could not find '|\(exit 12[67]\)$/
+/** Errors that mean that the reviewer's test is itself broken. */
+const BROKEN_TEST = /\b(Syntax|Indentation|Reference|Name)Error\b|Could not find '|\(exit 12[67]\)$/
 const MISSING_EXPORT =
   /does not provide an export named|Export named .* not found|Named export .* not found|cannot import name/
 
 export type AddedFile = [path: string, version: Version]
 
-export type Shown = Pick<Finding, "kind" | "why"> & { status: "open" | "dropped"; proof: Proof }
+export type ProofResult = Pick<Finding, "kind" | "why"> & { status: "open" | "dropped"; proof: Proof }
 
 /** A proof takes the files that its command names, and those that no proof names, which may be helpers. */
 export function filesFor(command: string, all: string[], added: AddedFile[]): AddedFile[] {
@@ -36,7 +36,7 @@ export async function tryProof(
   range: Range,
   command: string,
   added: AddedFile[],
-): Promise<Shown> {
+): Promise<ProofResult> {
   const tree = await trees.changed(await trees.treeOf(range.to), added)
   const patch = headOf(
     await startOfPatch(trees, { from: range.to, to: tree }, await trees.differences(range.to, tree)),
@@ -44,13 +44,13 @@ export async function tryProof(
   )
   const files = added.map(([path]) => path)
   const result = await trial(tree, [command], "alone")
-  const proof: Proof = { command, tree, files, patch, tests: [], runs: { result: summaryOf(result) } }
-  const dropped = (why: string): Shown => ({ kind: "missing", status: "dropped", why, proof })
+  const proof: Proof = { command, tree, files, patch, tests: [], runs: { result: clipped(result) } }
+  const dropped = (why: string): ProofResult => ({ kind: "missing", status: "dropped", why, proof })
   if (result.passed) return dropped("its test passes")
   if (result.isUnready) return dropped("its test could not be run")
 
   const start = await trial(await trees.changed(await trees.treeOf(range.from), added), [command], "alone")
-  proof.runs.start = summaryOf(start)
+  proof.runs.start = clipped(start)
   const changed = pathsOf(await trees.differences(range.from, range.to))
   const broken = start.tests?.length || start.passed ? compare(start, result, new Set()).broken : []
   const wasGreen = ({ name, file }: TestResult): boolean =>
@@ -61,7 +61,7 @@ export async function tryProof(
       ),
     )
   const regressions = broken.filter(wasGreen)
-  const shown = (kind: Shown["kind"], tests: TestResult[]): Shown => ({
+  const shown = (kind: ProofResult["kind"], tests: TestResult[]): ProofResult => ({
     kind,
     status: "open",
     proof: { ...proof, tests: tests.flatMap(({ name, file }) => (name === command || name === file ? [] : name)) },
@@ -75,7 +75,7 @@ export async function tryProof(
     : undefined
   const isSound = (message = "", isLoad = false): boolean =>
     MISSING_EXPORT.test(message) ||
-    (!isLoad && (!SLIP.test(message) || changed.some((path) => message.includes(`${path}:`))))
+    (!isLoad && (!BROKEN_TEST.test(message) || changed.some((path) => message.includes(`${path}:`))))
   const sound = failures?.filter(({ name, file, message }) => isSound(message, name === file))
   if (sound ? sound.length > 0 : isSound(result.output)) return shown("missing", sound ?? [])
   return dropped(failures?.length === 0 ? "no test of its own fails" : "its test is broken itself")
@@ -103,9 +103,9 @@ export async function retryProof(
   const passesAmongRed = own.length > 0 && own.every(hasPassed) && others.some(hasFailed)
   const passed =
     proof.tests.length > 0 ? proof.tests.every((name) => passing.has(name)) : result.passed || passesAmongRed
-  return { ...summaryOf(result), passed }
+  return { ...clipped(result), passed }
 }
 
-function summaryOf({ passed, output }: TrialResult): { passed: boolean; output: string } {
+function clipped({ passed, output }: TrialResult): { passed: boolean; output: string } {
   return { passed, output: headOf(output, MAX_OUTPUT) }
 }

@@ -2,7 +2,7 @@ import { defineCommand } from "citty"
 import { messageOf } from "../../base/errors.ts"
 import { findProject, type Project } from "../../base/project.ts"
 import { currentSettings } from "../../config/settings.ts"
-import { startVerification, type VerifyWish } from "../../engine/review/verification.ts"
+import { startVerification, type VerifyRequest } from "../../engine/review/verification.ts"
 import { requestCancel, type StoredRun } from "../../journal/runs.ts"
 import { budgetFrom, driveFlags } from "../drive-run.ts"
 import { printable } from "../live-progress.ts"
@@ -45,7 +45,7 @@ export default defineCommand({
   },
 })
 
-async function here(project: Project, wish: VerifyWish): Promise<StoredRun> {
+async function here(project: Project, wish: VerifyRequest): Promise<StoredRun> {
   const { app, call, caller } = withoutHost(project)
   return follow(
     await startVerification(app, wish, call, { caller, budget: { usd: 0, tokens: 0 } }),
@@ -55,7 +55,7 @@ async function here(project: Project, wish: VerifyWish): Promise<StoredRun> {
 
 async function inOpenCode(
   project: Project,
-  verify: VerifyWish,
+  verify: VerifyRequest,
   options: { budget?: string; model?: string },
 ): Promise<StoredRun> {
   const budgetUsd = budgetFrom(options.budget)

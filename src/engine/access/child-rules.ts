@@ -23,13 +23,13 @@ export function mayDelegate(app: App, agent: { name: string; rules: Rule[] }): b
 }
 
 /** A reviewer may run code and write tests as far as its parent may. What the user has set for it by name still holds. */
-export function withHands(own: Rule[], parent: Rule[]): Rule[] {
-  const hands = ["edit", "bash"]
-  const granted = hands.flatMap((permission) =>
+export function withEditAndShell(own: Rule[], parent: Rule[]): Rule[] {
+  const needed = ["edit", "bash"]
+  const granted = needed.flatMap((permission) =>
     parent.filter((rule) => coversPattern(rule.permission, permission)).map((rule) => ({ ...rule, permission })),
   )
   const catchAll = own.findLastIndex(({ permission, pattern }) => /^\*+$/.test(permission) && pattern === "*")
-  return [...own, ...granted, ...own.slice(catchAll + 1).filter(({ permission }) => hands.includes(permission))]
+  return [...own, ...granted, ...own.slice(catchAll + 1).filter(({ permission }) => needed.includes(permission))]
 }
 
 /** Rules that, put after `child`, make each decision the stricter of the two lists' decisions. */

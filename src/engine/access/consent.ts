@@ -10,7 +10,10 @@ import type { ToolCall } from "../../host/port.ts"
 import type { RunPlan } from "../../run/events.ts"
 import { commandsOf, type Task } from "../../run/task.ts"
 
-type Intent = Pick<RunPlan, "kind" | "parent" | "directory" | "start" | "setup" | "landing" | "check" | "subject"> & {
+type PlannedRun = Pick<
+  RunPlan,
+  "kind" | "parent" | "directory" | "start" | "setup" | "landing" | "check" | "subject"
+> & {
   tasks: Task[]
   hasWriter: boolean
   /** True when work that was written earlier would land. */
@@ -20,14 +23,14 @@ type Intent = Pick<RunPlan, "kind" | "parent" | "directory" | "start" | "setup" 
 type Consent = Pick<RunPlan, "hooks" | "gateCommands" | "gateRefusal">
 
 /**
- * Asks the host's permissions for all that the engine itself will do on the caller's behalf. Rejects when refused, but
- * for the gate, which nobody asked for by name.
+ * Asks the host's permissions for all that the engine itself will do on the caller's behalf. Rejects when refused. Only
+ * a refused gate does not stop the run, since nobody asked for it by name.
  */
-export async function obtainConsent(app: App, call: ToolCall, intent: Intent): Promise<Consent> {
-  const { tasks, check, setup, landing, landsEarlierWork } = intent
+export async function obtainConsent(app: App, call: ToolCall, plan: PlannedRun): Promise<Consent> {
+  const { tasks, check, setup, landing, landsEarlierWork } = plan
   const commands = [...tasks.filter((task) => !task.each).flatMap(commandsOf), ...(check ? [check] : [])]
   const isRemote = tasks.some((task) => task.remote)
-  const [hooks, gateCommands] = await Promise.all([runsHooks(app, intent), gateFor(app, intent)])
+  const [hooks, gateCommands] = await Promise.all([runsHooks(app, plan), gateFor(app, plan)])
   if (setup && landing) commands.push(setup)
   if (hooks) commands.push("git commit")
   if (landing && isRemote) {
@@ -50,8 +53,11 @@ export async function obtainConsent(app: App, call: ToolCall, intent: Intent): P
   return { hooks, gateCommands, gateRefusal }
 }
 
-/** Undefined where there are none to run. */
-async function runsHooks({ config }: App, { landing, kind, subject, directory }: Intent): Promise<boolean | undefined> {
+/** Whether commits will run the repository's hooks. Undefined where there are no commits, or no hooks. */
+async function runsHooks(
+  { config }: App,
+  { landing, kind, subject, directory }: PlannedRun,
+): Promise<boolean | undefined> {
   const makesCommits = subject?.isForPublishing || (landing && landing.land !== "changes" && kind !== "fleet")
   if (!makesCommits) return undefined
   if (!config().landing.hooks) return false
@@ -60,8 +66,8 @@ async function runsHooks({ config }: App, { landing, kind, subject, directory }:
 }
 
 /** A nested run's work, or a worker's, meets the gate of the run that it is for. */
-async function gateFor({ config }: App, intent: Intent): Promise<string[]> {
-  const { hasWriter, parent, kind, directory, start, tasks } = intent
+async function gateFor({ config }: App, plan: PlannedRun): Promise<string[]> {
+  const { hasWriter, parent, kind, directory, start, tasks } = plan
   const { gate, evidence } = config().verify
   const checkout = checkoutOf(directory)
   if (!hasWriter || parent || kind === "fleet" || !checkout || !start || (!evidence && !gate)) return []

@@ -2,11 +2,8 @@ import { isMissingSession } from "../../host/errors.ts"
 import type { AgentInfo, ModelChoice, Rule } from "../../host/port.ts"
 import { failure } from "../../run/task.ts"
 import { leaseHolding } from "../../workspace/leases.ts"
-import { childRules, isLooser, withHands } from "../access/child-rules.ts"
-import { endTask, type LiveRun, type LiveTask, record } from "../live.ts"
-
-/** Working a child's rules out is slow next to starting it, and they are the same for a whole run. */
-const rulesByAgent = new WeakMap<LiveRun, Map<string, Rule[]>>()
+import { childRules, isLooser, withEditAndShell } from "../access/child-rules.ts"
+import { endTask, type LiveTask, record } from "../live.ts"
 
 export async function openSession(
   task: LiveTask,
@@ -60,13 +57,12 @@ export async function followSite(
 async function agentInfo(task: LiveTask, name: string): Promise<AgentInfo> {
   const agent = (await task.live.app.host.agents()).find((known) => known.name === name)
   if (!agent) endTask(task, failure("setup", `the agent ${name} no longer exists`))
-  return task.state.task.isReview ? { ...agent, rules: withHands(agent.rules, task.live.caller.rules) } : agent
+  return task.state.task.isReview ? { ...agent, rules: withEditAndShell(agent.rules, task.live.caller.rules) } : agent
 }
 
 function rulesFor({ live, state }: LiveTask, agent: AgentInfo): Rule[] {
   if (state.task.isReview) return childRules(live.app, live.caller.rules, agent, Infinity)
-  const known = rulesByAgent.get(live) ?? new Map<string, Rule[]>()
-  const rules = known.get(agent.name) ?? childRules(live.app, live.caller.rules, agent, live.run.depth)
-  rulesByAgent.set(live, known.set(agent.name, rules))
+  const rules = live.childRules.get(agent.name) ?? childRules(live.app, live.caller.rules, agent, live.run.depth)
+  live.childRules.set(agent.name, rules)
   return rules
 }

@@ -28,7 +28,7 @@ export type Site = {
   changes(): Promise<Changes>
 }
 
-/** A task's life in one kind of place. `changes` is asked once the work has ended, however that was. */
+/** How one kind of task runs. `changes` is called once `work` has ended, even if it failed. */
 export type Life = Partial<Disposable> & { work(): Promise<void>; changes(): Promise<Changes | undefined> }
 
 /** The checkout, for an agent that may not edit. It costs no git command. */

@@ -11,13 +11,11 @@ const REPORT_WAIT_MS = 1000
 export type Estimate = Usage & { isMeasured: boolean }
 
 /** A request that a provider has accepted, and so will bill. `estimate` never rejects. */
-type Accepted = { model: string; estimate(): Promise<Estimate | undefined>; counted?: Usage }
-
-const unreported = new WeakMap<LiveTask, Accepted>()
+export type Accepted = { model: string; estimate(): Promise<Estimate | undefined>; counted?: Usage }
 
 export function noteAccepted(task: LiveTask, request: Accepted, answered: Promise<unknown>): void {
-  unreported.set(task, request)
-  const isAwaited = (): boolean => unreported.get(task) === request
+  task.step.unreported = request
+  const isAwaited = (): boolean => task.step.unreported === request
   async function countEarly(): Promise<void> {
     await answered
     await setTimeout(REPORT_WAIT_MS, undefined, { ref: false })
@@ -30,15 +28,15 @@ export function noteAccepted(task: LiveTask, request: Accepted, answered: Promis
 }
 
 export function spendReported(task: LiveTask, model: string, usage: Usage): void {
-  const { tokens = 0, cost = 0 } = unreported.get(task)?.counted ?? {}
-  if (usage.tokens > 0) unreported.delete(task)
+  const { tokens = 0, cost = 0 } = task.step.unreported?.counted ?? {}
+  if (usage.tokens > 0) task.step.unreported = undefined
   spend(task, model, { tokens: usage.tokens - tokens, cost: usage.cost - cost })
 }
 
 /** For when a step is over. Hosts count nothing for one that was stopped or broke off, or whose server gave no figures. */
 export async function spendUnreported(task: LiveTask): Promise<void> {
-  const request = unreported.get(task)
-  unreported.delete(task)
+  const request = task.step.unreported
+  task.step.unreported = undefined
   const usage = request?.counted ? undefined : await request?.estimate()
   if (request && usage) spend(task, request.model, usage)
 }

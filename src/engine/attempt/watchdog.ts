@@ -16,7 +16,7 @@ export type Watchdog = {
 }
 
 /** Watches one turn of a child for silence and for repetition. A running tool or an open question is not silence. */
-export function startWatchdog(silenceMs: number, bark: (cause: Cause, detail: string) => void): Watchdog {
+export function startWatchdog(silenceMs: number, stop: (cause: Cause, detail: string) => void): Watchdog {
   const busy = new Set<unknown>()
   const calls: string[] = []
   let lastSign = Date.now()
@@ -25,7 +25,7 @@ export function startWatchdog(silenceMs: number, bark: (cause: Cause, detail: st
   function look(): void {
     const left = busy.size > 0 ? silenceMs : lastSign + silenceMs - Date.now()
     if (left > 0) timer = setTimeout(look, Math.min(left, silenceMs))
-    else bark("silence", `no sign of life for ${formatDuration(silenceMs)} (safety.agentTimeoutMs)`)
+    else stop("silence", `no sign of life for ${formatDuration(silenceMs)} (safety.agentTimeoutMs)`)
   }
 
   function sign(time: number = Date.now()): void {
@@ -35,7 +35,7 @@ export function startWatchdog(silenceMs: number, bark: (cause: Cause, detail: st
   function noteCall(tool: string, input: unknown): void {
     calls.push(`${tool} ${Bun.hash(JSON.stringify(input) ?? "")}`)
     if (calls.length > MAX_REPEATS * LONGEST_CYCLE) calls.shift()
-    if (isRepeating(calls)) bark("repetition", `the same ${tool} call ${MAX_REPEATS} times running`)
+    if (isRepeating(calls)) stop("repetition", `the same ${tool} call ${MAX_REPEATS} times running`)
   }
 
   return {

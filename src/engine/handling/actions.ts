@@ -1,15 +1,17 @@
 // What a user may do with the work of a run that is not running.
+
 import { join } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
+import { sessionState } from "../../base/session-state.ts"
 import { withLock } from "../../git/lock.ts"
 import { shelfOf } from "../../git/store.ts"
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
 import { appendEvent, readRun, runsSince, type StoredRun } from "../../journal/runs.ts"
-import { carryOut } from "../../landing/move.ts"
+import { makeMove } from "../../landing/move.ts"
 import { HalfMoved, InTheWay, retrying } from "../../landing/obstacles.ts"
 import type { RunEvent } from "../../run/events.ts"
-import { doubtOf, hasKeptWork, placeOf, resultOf, whereIs, whereLeft } from "../../run/result.ts"
+import { doubtOf, hasKeptWork, isWithUser, placeOf, resultOf, whereIs, whereLeft } from "../../run/result.ts"
 import { dependantsOf, isContender, predecessorsOf, type Run, type TaskState, taskStatus } from "../../run/state.ts"
 import { succeeded } from "../../run/task.ts"
 import { topOf } from "../folders.ts"
@@ -17,8 +19,15 @@ import { noteMove } from "../job/news.ts"
 import { recordMoves, storeOf } from "../landing/moves.ts"
 import { cleanUpAfter, recoverMovesOf } from "../recovery.ts"
 import { deletionsFor, hasOwnBranch } from "./discard.ts"
-import { backOntoBranch, inWorkingTree, outOfBranch, type Plan, type Planner, type Work } from "./moves.ts"
 import { chosenTasks, filesOf, idsOf, piecesOf } from "./pieces.ts"
+import {
+  backOntoBranch,
+  inWorkingTree,
+  outOfBranch,
+  type PlannedMove,
+  type Planner,
+  type Selection,
+} from "./planners.ts"
 
 export type Action = "apply" | "undo" | "discard"
 
@@ -34,12 +43,22 @@ export async function intend(action: Action, { id, status }: StoredRun, task?: s
   return (action === "discard" ? toDiscard(run, task) : toMove(action, run, task)).catch(refuse)
 }
 
+const warned = sessionState<{ says?: string }>(() => ({}))
+
+/** A chat has no dialog, so a risky action is refused with its warning, and done when it is asked for again. */
+export function confirmByRepeating(sessionID: string, { says, risk }: Intent): void {
+  const last = warned(sessionID)
+  const isRepeat = last.says === says
+  last.says = risk && !isRepeat ? says : undefined
+  if (last.says) throw new Error(`Nothing was changed yet. Warning: ${risk} To go ahead all the same, ask again.`)
+}
+
 /** Whether the action has anything to do in this run or, where a task is named, whether that is in it. */
 export function canBeHandled(action: Action, run: StoredRun, task?: string): boolean {
   return task ? run.tasks.has(task) : hasWorkFor(action, run)
 }
 
-/** By the journal alone, so `intend` may still find that git no longer agrees. */
+/** Whether the journal shows work for the action. `intend` may still find that git no longer has it. */
 export function hasWorkFor(action: Action, run: StoredRun, task?: string): boolean {
   const fits = {
     apply: isAway,
@@ -61,16 +80,7 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
   ])
   const inPlace = action === "undo" ? states.filter(({ task }) => !task.isolate) : []
   const nested = inPlace.length > 0 ? nestedRunsOf(run) : []
-  const leftBy = (own: TaskState[]): string[] => {
-    const files = own
-      .flatMap(({ changes, written }) => changes?.files ?? written ?? [])
-      .filter((file) => !covered.has(file))
-    const runs = nested.filter(({ parent }) => own.some(({ task }) => task.id === parent?.task)).map(({ id }) => id)
-    return [
-      ...(files.length > 0 ? [`These are left, as their changes may be the user's own: ${listed(files)}.`] : []),
-      ...(runs.length > 0 ? [`It started runs whose work is left, to be undone by their ids: ${listed(runs)}.`] : []),
-    ]
-  }
+  const leftBy = (own: TaskState[]): string[] => notUndone(own, covered, nested)
   const scope = inPlace.length > 0 ? ["For work in place, this covers what its file tools wrote, and no more."] : []
   const unsure = leftBy(inPlace)
   const withLeft = (event: RunEvent): RunEvent => {
@@ -93,7 +103,7 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
   const groups = Map.groupBy(states, (state) => (isCommit(state) ? placeOf(run, state).target : ""))
   const planners = [...groups].map(([target, own]): Planner => {
     const members = new Set(own)
-    const work: Work = { run, shelf, store, states: own, pieces: pieces.filter(({ state }) => members.has(state)) }
+    const work: Selection = { run, shelf, store, states: own, pieces: pieces.filter(({ state }) => members.has(state)) }
     const onBranch = action === "undo" ? outOfBranch : backOntoBranch
     return (isReal) =>
       store && target
@@ -103,12 +113,12 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
   const plans = await retrying(() => Promise.all(planners.map((plan) => plan(false))))
 
   async function make(current: Run): Promise<string> {
-    const made: Plan[] = []
+    const made: PlannedMove[] = []
     for (const [index, planner] of planners.entries()) {
       const step = retrying(async () => {
         const plan = await planner(true)
         if (plan.says !== plans[index]?.says) throw new Error("Something changed meanwhile. Ask again.")
-        await carryOut(shelf, plan.move, plan.events.map(withLeft))
+        await makeMove(shelf, plan.move, plan.events.map(withLeft))
         made.push(plan)
       })
       await step.catch((error) =>
@@ -136,6 +146,18 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
   }
 }
 
+/** A sentence each on what an undo of these tasks in place leaves: files that it does not cover, and runs that they started. */
+function notUndone(states: TaskState[], covered: Set<string>, nested: StoredRun[]): string[] {
+  const files = states
+    .flatMap(({ changes, written }) => changes?.files ?? written ?? [])
+    .filter((file) => !covered.has(file))
+  const runs = nested.filter(({ parent }) => states.some(({ task }) => task.id === parent?.task)).map(({ id }) => id)
+  return [
+    ...(files.length > 0 ? [`These are left, as their changes may be the user's own: ${listed(files)}.`] : []),
+    ...(runs.length > 0 ? [`It started runs whose work is left, to be undone by their ids: ${listed(runs)}.`] : []),
+  ]
+}
+
 async function toDiscard(run: Run, task: string | undefined): Promise<Intent> {
   const deletions = await deletionsFor(run, task)
   const ways = deletions.flatMap(({ wayBack }) => wayBack ?? [])
@@ -150,7 +172,7 @@ async function toDiscard(run: Run, task: string | undefined): Promise<Intent> {
   return { says, paths: [], movesBranch: ways.length > 0, carryOut: () => owning(run, make) }
 }
 
-/** The folder that a child's run worked in goes to other tasks, and its work on with that child's. */
+/** Throws for a run that worked in a child's workspace, once that child has left: its work is part of the child's now. */
 function refuseLeftWorkspace({ id, parent }: Run): void {
   const outer = parent && readRun(parent.run)
   const state = parent && outer?.tasks.get(parent.task)
@@ -158,7 +180,7 @@ function refuseLeftWorkspace({ id, parent }: Run): void {
     refuse(`${id} worked in the workspace of ${parent?.task}, a task of ${outer?.id}. Name that run instead.`)
 }
 
-/** Those that its children started, and whose work the user has. */
+/** The runs that this one's children started, and whose work the user has. */
 function nestedRunsOf({ id, repository, createdAt }: StoredRun): StoredRun[] {
   return runsSince(repository, createdAt).filter((other) => other.parent?.run === id && hasWorkFor("undo", other))
 }
@@ -169,33 +191,33 @@ async function owning(run: Run, act: (current: Run) => Promise<string>): Promise
   try {
     const current = readRun(run.id) as Run
     await recoverMovesOf(current)
-    const standOf = (each: Run): unknown => [
+    const versionOf = (each: Run): unknown => [
       each.moves,
       each.resumedAt,
       [...each.tasks.values()].map(({ isDiscarded }) => isDiscarded),
     ]
-    if (!Bun.deepEquals(standOf(current), standOf(run))) refuse("Something changed meanwhile. Ask again.")
+    if (!Bun.deepEquals(versionOf(current), versionOf(run))) refuse("Something changed meanwhile. Ask again.")
     return await act(current)
   } finally {
     releaseRun(run.id)
   }
 }
 
-/** Work that failed its checks comes only when there is no other. */
+/** The tasks to apply. Those that failed their checks are chosen only when there is nothing else to apply. */
 function toApply(run: Run, task: string | undefined): TaskState[] {
   const away = chosenTasks(run, task).filter((state) => isAway(run, state))
   const sound = away.filter((state) => whereIs(run, state) !== "kept" || state.merged || succeeded(state.outcome))
   return sound.length > 0 ? sound : away
 }
 
-/** What was applied from the run's own branch goes first, and leaves that branch as it is. */
+/** The tasks to undo. Work in the checkout goes first, and the run's own branch is changed only when none is left. */
 function toUndo(run: Run, task: string | undefined): TaskState[] {
   const present = chosenTasks(run, task, true).filter((state) => isWithUser(run, state))
   const here = present.filter((state) => !isOnOwnBranch(run, state))
   return here.length > 0 ? here : present
 }
 
-/** Work that others build on, or that lacks what it builds on. */
+/** A warning when an undo takes out what other work needs, or an apply brings work without what it needs. */
 function riskOf(action: "apply" | "undo", run: Run, states: TaskState[]): string | undefined {
   const moving = new Set(states)
   const others = (all: TaskState[]): TaskState[] =>
@@ -217,7 +239,7 @@ function riskOf(action: "apply" | "undo", run: Run, states: TaskState[]): string
     : undefined
 }
 
-/** Whoever brings work back should hear again why it was in doubt. */
+/** Why this work was not verified, which whoever applies it should hear again. */
 function doubtsAbout(run: Run, states: TaskState[]): string[] {
   const altered = [...new Set(states.flatMap(({ changes }) => changes?.alteredTests ?? []))]
   return states
@@ -236,10 +258,6 @@ function isOnOwnBranch(run: Run, state: TaskState): boolean {
 
 function isAway(run: Run, state: TaskState): boolean {
   return ["out", "kept"].includes(whereIs(run, state) ?? "") || isOnOwnBranch(run, state)
-}
-
-function isWithUser(run: Run, state: TaskState): boolean {
-  return ["working-tree", "commits"].includes(whereIs(run, state) ?? "")
 }
 
 /** `done` is what was carried out before it failed. */

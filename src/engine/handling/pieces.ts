@@ -14,7 +14,7 @@ import { workIn } from "../task-work.ts"
  */
 export type Piece = { state: TaskState; at: number; differences: Difference[]; range?: Range; by?: "tools" | "unknown" }
 
-/** The run's tasks or one of them, with items and winners. A losing attempt counts if named or applied, or `withLosers`. */
+/** The run's tasks, or the one named with its items. A losing attempt is left out, unless it was named or applied. */
 export function chosenTasks(run: Run, id: string | undefined, withLosers = false): TaskState[] {
   const states = id ? withItems(run, findTask(run, id)) : [...run.tasks.values()]
   const counts = (state: TaskState): boolean => state.task.id === id || isApplied(state) || !isContender(run, state)
@@ -82,7 +82,7 @@ async function rangesOf({
   return work ? [{ from: work.base, to: work.commit }] : []
 }
 
-/** Work that was merged in one moment has the same time, but each piece follows from another. */
+/** Sorts by time. Pieces that merged in the same moment are ordered by their commits, each of which follows another. */
 function inOrder(pieces: Piece[]): Piece[] {
   const byEnd = new Map(pieces.flatMap((piece) => (piece.range ? [[piece.range.to, piece]] : [])))
   const ordered = new Set<Piece>()

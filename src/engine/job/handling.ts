@@ -1,11 +1,13 @@
 // Diff, undo and apply for several runs at once: a whole job, or the work of one message.
+
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { isSecretFile } from "../../base/secrets.ts"
 import { patchOf } from "../../git/changes.ts"
 import type { Store } from "../../git/store.ts"
-import { type Difference, pathsOf, reversed } from "../../git/trees.ts"
+import { type Difference, pathsOf } from "../../git/trees.ts"
 import { readRun, type StoredRun } from "../../journal/runs.ts"
+import { undoing } from "../../landing/merge.ts"
 import { InTheWay } from "../../landing/obstacles.ts"
 import { mergeAll, snapshotFor } from "../../landing/plans.ts"
 import { whereIs } from "../../run/result.ts"
@@ -23,7 +25,7 @@ export async function netChange(job: Run[]): Promise<{ store: Store; differences
   const { unknown = [], own = [] } = Object.groupBy(await piecesOfJob(store, job), ({ by }) =>
     by === "unknown" ? by : "own",
   )
-  const backwards = own.toReversed().map(({ differences }) => ({ differences: reversed(differences) }))
+  const backwards = undoing(own)
   const { tree } = await snapshotFor(store, backwards)
   return {
     store,
@@ -62,8 +64,8 @@ export function runsToMove(action: "apply" | "undo", job: StoredRun[], isWhole: 
     run.tasks.values().some((state) => state.moved && whereIs(run, state) === "out")
   const since = isWhole ? 0 : job.findLastIndex(isCovered) + 1
   const runs = action === "undo" ? job.filter(isCovered).reverse() : job.slice(since).filter(isUndone)
-  const messageOf = ({ message, id }: Run): string | number => message?.at ?? id
-  return runs.filter((run) => isWhole || messageOf(run) === messageOf(runs[0] as Run))
+  const messageKey = ({ message, id }: Run): string | number => message?.at ?? id
+  return runs.filter((run) => isWhole || messageKey(run) === messageKey(runs[0] as Run))
 }
 
 /** Each run is moved by itself, since it builds on the files that the one before leaves. Conflicts are looked for first. */

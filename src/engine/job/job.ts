@@ -61,7 +61,10 @@ export async function piecesOfJob(store: Store, runs: Run[]): Promise<JobPiece[]
   return pieces
 }
 
-/** `seen` is how the written files differ between the snapshots around the work. */
+/**
+ * Splits a task's work in place into what its file tools wrote, and what someone else did to the same files before,
+ * between and after. `seen` is how those files differ between the snapshots around the work.
+ */
 async function writtenBy(store: Store, run: Run, state: TaskState, seen: Difference[]): Promise<Piece[]> {
   const { writes = [], changes, endedAt: at = run.updatedAt } = state
   const ignored = new Set(

@@ -1,6 +1,6 @@
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
 import { appendEvent, listRuns } from "../../journal/runs.ts"
-import { whereIs } from "../../run/result.ts"
+import { isWithUser } from "../../run/result.ts"
 import type { Run, TaskState } from "../../run/state.ts"
 import { commandsOf } from "../../run/task.ts"
 import { topOf } from "../folders.ts"
@@ -9,8 +9,7 @@ const MAX_EARLIER_RUNS = 30
 
 /** Notes in the checkout's earlier verdicts that this run has changed their files, or a file that their checks name. */
 export function markOutdated(repository: string, run: Run): void {
-  const arrived = (each: Run): TaskState[] =>
-    [...each.tasks.values()].filter((state) => ["working-tree", "commits"].includes(whereIs(each, state) ?? ""))
+  const arrived = (each: Run): TaskState[] => [...each.tasks.values()].filter((state) => isWithUser(each, state))
   const files = arrived(run).flatMap(({ changes }) => changes?.files ?? [])
   if (files.length === 0 || run.landing?.land === "branch") return
   const [changed, top] = [new Set(files), topOf(run, run.directory)]

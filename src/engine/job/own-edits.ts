@@ -16,7 +16,7 @@ import { gatherEvidence } from "../../verify/evidence.ts"
 import { topOf } from "../folders.ts"
 import { closeStore } from "../retention.ts"
 import { changeSince, changesSeen } from "../seen-changes.ts"
-import { positionOf, reviewerFor } from "../start.ts"
+import { positionOf, runReviewer } from "../start.ts"
 import { latestMessageIn, usersWordsIn } from "../users-words.ts"
 import { writeRecorder } from "../writes.ts"
 import { markOutdated } from "./outdating.ts"
@@ -59,7 +59,7 @@ export async function beginOwnEdits(app: App, sessionID: string, agent: string, 
     message,
     ...position,
     ...(isJudged &&
-      position.start && { reviewer: reviewerFor(config(), {}, await host.agents()), request: usersWordsIn(sessionID) }),
+      position.start && { reviewer: runReviewer(config(), {}, await host.agents()), request: usersWordsIn(sessionID) }),
   }
   const shelf = shelfOf(topOf(plan, directory), id)
   const warn = (error: unknown): undefined => void host.log("warn", `Could not record an edit: ${messageOf(error)}`)

@@ -24,7 +24,7 @@ import { readyForCommands } from "../attempt/task-workspace.ts"
 import { runCommand } from "../commands.ts"
 import { type Actor, endTask, type LiveTask } from "../live.ts"
 
-/** False where the work will be edits, or goes back to a coordinator. */
+/** False where the work arrives as uncommitted edits, or goes from a fleet worker back to its coordinator. */
 export function landsAsCommits({ landing, kind }: Run): boolean {
   return landing !== undefined && destinationOf(landing).makesCommits && kind !== "fleet"
 }
@@ -55,7 +55,7 @@ export async function commitFor(
   return "passed" in hooked ? hooked : makeCommit(store, hooked)
 }
 
-/** In a workspace, with the checkout's own hooks, so that a child cannot have changed them. They may edit the commit. */
+/** Runs the commit hooks in a workspace. They are the checkout's own, which no child can change, and may edit the commit. */
 export async function throughHooks(
   task: Actor | LiveTask,
   rules: CommitRules,

@@ -7,7 +7,7 @@ import { ignoredAmong } from "../../git/untracked.ts"
 import { renewClaim } from "../../journal/ownership.ts"
 import { destinationOf, type HandOver } from "../../landing/destination.ts"
 import { commitRulesOf, skippedNotice } from "../../landing/hooks.ts"
-import { carryOut } from "../../landing/move.ts"
+import { makeMove } from "../../landing/move.ts"
 import { InTheWay, retrying } from "../../landing/obstacles.ts"
 import type { LandingPlace, Line } from "../../run/events.ts"
 import { type Run, recalledTasks, type TaskState, tipOf } from "../../run/state.ts"
@@ -19,8 +19,8 @@ import { lineWithout, notHandedOver } from "./line.ts"
 import { recordMoves } from "./moves.ts"
 
 /**
- * Gives the user all the work on the line, which has passed its checks, or none. Then it gives false, having failed the
- * tasks that cannot arrive, and what is left is another tree, to be checked in its turn.
+ * Gives the user all the work on the line, or none. If some cannot arrive, it fails those tasks and gives false. What
+ * is left on the line is then a new tree, which has to pass the gate again.
  */
 export async function handOver(actor: Actor): Promise<boolean> {
   const { live, stop } = actor
@@ -40,7 +40,7 @@ export async function handOver(actor: Actor): Promise<boolean> {
     live.takeRequests()
     if (run.cancelled || recalledTasks(run).length > 0 || awaitedAnswer(live)) stop.abort()
     stop.signal.throwIfAborted()
-    await carryOut(store, move, [{ type: "handed-over", tip: tipOf(line), landings }])
+    await makeMove(store, move, [{ type: "handed-over", tip: tipOf(line), landings }])
     return planned
   }
 
@@ -62,7 +62,7 @@ export async function handOver(actor: Actor): Promise<boolean> {
   return true
 }
 
-/** Files of the user's hold back only the tasks that change them. */
+/** Fails the tasks that change the files which are in the way or, for any other error, all of them. */
 async function failTasks({ live, stop }: Actor, error: Error): Promise<void> {
   const { run } = live
   const line = run.line as Line

@@ -23,10 +23,10 @@ import { commitFor } from "./commits.ts"
 import { storeOf } from "./moves.ts"
 import { unrecordedLandings } from "./older-runs.ts"
 
-/** What a candidate's author can mend. */
+/** Why work could not merge, for its child to mend: conflicts, or a commit hook's failure. */
 export type Refusal = { conflicts: string[] } | CheckResult
 
-/** First in, first out. */
+/** Merges a task's work into the line, one task at a time. */
 export async function mergeIntoLine(task: LiveTask, { base, commit }: Candidate): Promise<Refusal | undefined> {
   const { live, state, stop } = task
   using _turn = await takeTurn(live.lineQueue, stop.signal)
@@ -81,7 +81,7 @@ export async function lineWithout(
     : { ...line, base, merges }
 }
 
-/** Gives the line what tasks changed in the checkout, and nothing else that has changed there. */
+/** Adds to the line's base what tasks in place changed, and none of the user's own edits since the snapshot. */
 export async function takeIn({ live, stop }: Actor): Promise<void> {
   const { run } = live
   const [store, line, states] = [await live.store(), run.line as Line, notTakenIn(run.tasks.values())]
@@ -111,7 +111,7 @@ export async function withWorkInCheckout(
 export type Relayed = { tip: string; work?: Candidate & { task: string } }
 
 /** A new run's line, and what the user must hear of it. */
-export async function firstLine(
+export async function startLine(
   id: string,
   place: LandingPlace,
   relayed?: Relayed,

@@ -5,7 +5,7 @@ import { checkoutOf } from "../../base/project.ts"
 import { withLock } from "../../git/lock.ts"
 import { openStore, type Shelf, type Store, shelfOf } from "../../git/store.ts"
 import { appendEvent } from "../../journal/runs.ts"
-import { completedMoves, pendingFile, settle } from "../../landing/move.ts"
+import { completedMoves, endPendingMove, pendingFile } from "../../landing/move.ts"
 import type { RunEvent } from "../../run/events.ts"
 import type { Run } from "../../run/state.ts"
 import { workFile } from "../../workspace/kept.ts"
@@ -17,6 +17,7 @@ export async function storeOf({ id, landing, directory }: Run): Promise<Store> {
   return openStore(checkout, id)
 }
 
+/** Journals the events of the completed moves that the journal lacks. */
 export async function recordMoves(shelf: Shelf, run: Run, append: (event: RunEvent) => void): Promise<void> {
   for (const { events } of await completedMoves(shelf, run.moves)) {
     // Work that the user has must not come again with what a continued child adds.
@@ -30,6 +31,6 @@ export async function recordMoves(shelf: Shelf, run: Run, append: (event: RunEve
 /** For a run that this process has claimed: ends a move that was cut short, and journals those that the journal lacks. */
 export async function recoverMoves(run: Run): Promise<void> {
   const shelf = shelfOf(topOf(run, run.directory), run.id)
-  if (existsSync(pendingFile(shelf.folder))) await withLock(shelf.checkout, () => settle(shelf))
+  if (existsSync(pendingFile(shelf.folder))) await withLock(shelf.checkout, () => endPendingMove(shelf))
   await recordMoves(shelf, run, (event) => appendEvent(run, event))
 }

@@ -11,13 +11,13 @@ import type { Task } from "../../run/task.ts"
 
 const MAX_SLUG = 40
 
-export type LandingWish = { land: LandMode; branch?: string; title: string; tasks: Task[] }
+export type LandingRequest = { land: LandMode; branch?: string; title: string; tasks: Task[] }
 
 /**
  * Whoever may edit gets a workspace, and so does whoever needs their work. `isolate: false` holds, except where the
  * checkout is to stay untouched.
  */
-export function placed(tasks: Task[], land: LandMode): Task[] {
+export function withWorkspaces(tasks: Task[], land: LandMode): Task[] {
   const seesLine = new Set<string>()
   for (const { id, isolate, inPlace, canEdit, needs } of inDependencyOrder(tasks)) {
     const wantsOne = canEdit || needs.some((need) => seesLine.has(need))
@@ -44,14 +44,14 @@ export async function checkoutToCopy(directory: string, land?: LandMode): Promis
 
 export async function landingPlace(
   directory: string,
-  { land, branch, title, tasks }: LandingWish,
+  { land, branch, title, tasks }: LandingRequest,
 ): Promise<LandingPlace> {
   const checkout = await checkoutToCopy(directory, land)
   if (land === "changes" && tasks.some(({ remote }) => remote)) {
     throw new Error('Uncommitted files are never sent to the fleet, so remote tasks need land: "commits" or "branch".')
   }
   if (land !== "branch") return { checkout, target: await currentRef(checkout), land }
-  const target = `refs/heads/${branch ? await usable(checkout, branch) : await freeBranchName(checkout, nameFor(title))}`
+  const target = `refs/heads/${branch ? await validBranchName(checkout, branch) : await freeBranchName(checkout, branchNameFor(title))}`
   return { checkout, target, land, isCarriedOn: Boolean(await commitOf(checkout, target)) }
 }
 
@@ -80,8 +80,8 @@ export async function uncommittedNote(
   return `The tasks start without the uncommitted work in ${listed(files, 10)}${risk}. land: "changes" starts from it.`
 }
 
-/** An existing branch is carried on. */
-export async function usable(checkout: string, branch: string): Promise<string> {
+/** Gives the name back, or throws why work cannot land there. It may be that of an existing branch. */
+export async function validBranchName(checkout: string, branch: string): Promise<string> {
   const isValid = !/^-|^HEAD$/.test(branch) && (await tryGit(checkout, ["check-ref-format", `refs/heads/${branch}`])).ok
   if (!isValid) throw new Error(`"${branch}" cannot be the name of a branch.`)
   if (await isCheckedOut(checkout, branch))
@@ -91,7 +91,7 @@ export async function usable(checkout: string, branch: string): Promise<string> 
   throw new Error(`Git cannot hold a branch ${branch} beside those that exist. Name another.`)
 }
 
-export function nameFor(title: string): string {
+export function branchNameFor(title: string): string {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["work"]
   return `ultra/${[...words.join("-")].slice(0, MAX_SLUG).join("").replace(/-$/, "")}`
 }

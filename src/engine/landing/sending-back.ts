@@ -5,10 +5,10 @@ import { describeFailure } from "../attempt/checks.ts"
 import { type Actor, record } from "../live.ts"
 import { lineWithout } from "./line.ts"
 
-/** Its child is told the `result`: at once or, where `staysOut` gives a reason, when the run is resumed. */
-export type Order = { state: TaskState; result?: CheckResult; protect?: string[]; staysOut?: string }
+/** A task to send back with a failed `result`. With `staysOut`, it fails for that reason, and hears the result on a resume. */
+export type SendBack = { state: TaskState; result?: CheckResult; protect?: string[]; staysOut?: string }
 
-/** Opens the recalled tasks again, to stop or to hear their message. Says whether there were any. */
+/** Takes the tasks off the line that were cancelled or steered after they had merged. Says whether there were any. */
 export async function recall({ live, stop }: Actor): Promise<boolean> {
   const { run } = live
   const states = recalledTasks(run)
@@ -20,7 +20,7 @@ export async function recall({ live, stop }: Actor): Promise<boolean> {
 }
 
 /** Takes these tasks off the line, with those that need them, which wait their turn. Gives the ids of those it acted on. */
-export async function takeOff({ live, stop }: Actor, orders: Order[]): Promise<string[]> {
+export async function takeOff({ live, stop }: Actor, orders: SendBack[]): Promise<string[]> {
   const { run } = live
   const onLine = orders.map(({ state }) => state).filter(({ merged }) => merged)
   const waiting = new Set(dependantsOf(run, onLine))

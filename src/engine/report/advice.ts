@@ -8,6 +8,7 @@ import {
   isExcused,
   type Run,
   type TaskState,
+  waitsToArrive,
   whyNoVerdict,
   withItems,
 } from "../../run/state.ts"
@@ -66,7 +67,7 @@ export function resumingInShell(run: Run): Resuming {
   }
 }
 
-/** Only what can work: a resume alone mends neither a mistyped glob nor a missing program. */
+/** What to do about each kind of failure. It offers only what can work: a resume mends no mistyped glob or missing program. */
 export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): string[] {
   if (run.subject && run.gate && !run.gate.skipped) return ["Mend what it found, then verify the change anew."]
   const unlisted = failedBy(run, "error").filter(({ task, items }) => task.each && "glob" in task.each && !items)
@@ -134,7 +135,7 @@ export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): stri
 }
 
 function heldTasks(run: Run): TaskState[] {
-  return [...run.tasks.values()].filter(({ merged }) => merged && merged.from !== merged.to)
+  return [...run.tasks.values()].filter(waitsToArrive)
 }
 
 function failedBy(run: Run, cause: Cause): TaskState[] {

@@ -33,7 +33,7 @@ export async function reportOf(run: Run, config: Config): Promise<string> {
   const states = countedTasks(run)
   const limit = config.token_truncation.maxChars
   const common = commonNotices(states)
-  const sectionOf = (state: TaskState): Section => ({ head: headOf(state, run, common), body: bodyOf(state) })
+  const sectionOf = (state: TaskState): Section => ({ head: headingOf(state, run, common), body: bodyOf(state) })
   const lead = leadOf(run, OVERVIEW, common)
   if (states.length <= MANY_TASKS) return fitted(lead, states.map(sectionOf), limit)
 
@@ -110,7 +110,7 @@ function commonNotices(states: TaskState[]): string[] {
     .slice(0, MAX_COMMON_NOTICES)
 }
 
-function headOf(state: TaskState, run: Run, common: string[]): string {
+function headingOf(state: TaskState, run: Run, common: string[]): string {
   const { task } = state
   const result = resultOf(run, state)
   const notices = result.notices.filter((notice) => !common.includes(notice))

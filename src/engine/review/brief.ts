@@ -30,7 +30,7 @@ export async function briefFor(
   const { range, tasks, facts } = request
   const states = tasks.map((id) => run.tasks.get(id) as TaskState)
   const files = new Set(states.flatMap(({ changes }) => changes?.files ?? []))
-  const { diff, unread } = await diffOf(store, range, (path) => tasks.length === 0 || files.has(path))
+  const { diff, unread } = await shownDiff(store, range, (path) => tasks.length === 0 || files.has(path))
   const text = fill(briefText, {
     directory,
     request: fenceOutput(requestOf(run)),
@@ -51,7 +51,7 @@ export async function followUpFor(
   const findings = review.findings.flatMap((finding, index) =>
     again.includes(index) ? findingLine(finding, index) : [],
   )
-  const { diff } = await diffOf(store, { from: review.readings.at(-1)?.range.to ?? range.from, to: range.to })
+  const { diff } = await shownDiff(store, { from: review.readings.at(-1)?.range.to ?? range.from, to: range.to })
   return fill(againText, { directory, findings: fenceOutput([...findings, ...facts].join("\n")), diff })
 }
 
@@ -86,7 +86,7 @@ function tasksText(run: Run, states: TaskState[]): string {
   ].join("\n")
 }
 
-async function diffOf(
+async function shownDiff(
   store: Store,
   range: Range,
   isWanted = (_path: string): boolean => true,

@@ -151,7 +151,7 @@ async function findingsOf(
   return findings
 }
 
-/** A proof that is nobody's would hold all the work, and nobody would be asked to mend it. */
+/** The one task whose files the finding names. A proof without a task would hold all the work, with nobody to mend it. */
 function writerOfFilesIn(text: string, { tasks }: ReviewRequest, run: Run): string | undefined {
   const writers = tasks.filter((id) => run.tasks.get(id)?.changes?.files.some((file) => text.includes(file)))
   return writers.length === 1 ? writers[0] : undefined

@@ -9,7 +9,7 @@ import { withoutUncommittedSecrets } from "../../git/changes.ts"
 import type { Store } from "../../git/store.ts"
 import type { CheckResult, Verdict } from "../../run/events.ts"
 import type { Finding, ReviewRequest } from "../../run/review.ts"
-import type { Run, TaskState } from "../../run/state.ts"
+import { type Run, type TaskState, waitsToArrive } from "../../run/state.ts"
 import { type Evidence, evidenceOf, REVIEW_BY, succeeded, type Task } from "../../run/task.ts"
 import { namesText, verdictLine } from "../../run/verdicts.ts"
 import { retryProof } from "../../verify/proofs.ts"
@@ -73,7 +73,7 @@ export function requestReview(live: LiveRun, request: ReviewRequest): void {
   record(live, { type: "review-requested", reviewer: task, request })
 }
 
-/** A reviewer that ended with no verdict holds nothing back, but what a test has shown stands. */
+/** Closes a request that the reviewer gave no verdict on. Its opinions then hold nothing back, but its proofs still do. */
 function noteFailedReview(live: LiveRun): void {
   const { request, findings } = live.run.review
   if (!request) return
@@ -93,7 +93,7 @@ export async function followFindings(actor: Actor): Promise<boolean> {
   noteFailedReview(live)
   const targetsOf = ({ task }: Finding): TaskState[] =>
     [...run.tasks.values()].filter((state) =>
-      task ? state.task.id === task && canBeSentBack(state) : state.merged && state.merged.from !== state.merged.to,
+      task ? state.task.id === task && canBeSentBack(state) : waitsToArrive(state),
     )
   // A mend may be lost in the writer's next turn.
   const isWatched = ({ status, proof, task, heardAt }: Finding): boolean =>
@@ -174,7 +174,7 @@ export async function evidenceAfterReview(store: Store, run: Run, judged: Judged
   return Object.fromEntries(entries)
 }
 
-/** A snapshot of work in place has the user's untracked keys, which a model's test could print. */
+/** The tree to run proofs on. A snapshot of work in place has the user's untracked keys, which a model's test could print. */
 async function forProofs(store: Store, steps: TaskStep[], tree: string): Promise<string> {
   return steps.some(({ state }) => !state.task.isolate) ? withoutUncommittedSecrets(store, tree) : tree
 }
@@ -218,7 +218,7 @@ async function requestFor(store: Store, run: Run, judged: Judged, states: TaskSt
   }
 }
 
-/** So that a change to a test which came after the review is not taken as accepted. */
+/** By task, a hash of its changes to existing tests, so that one made after the review is not taken as accepted. */
 async function testChangesOf(store: Store, judged: Judged, states: TaskState[]): Promise<Record<string, string>> {
   const doubted = states.flatMap((state) => {
     const evidence = evidenceIn(judged, state)

@@ -11,27 +11,32 @@ import type { Line, Subject } from "../../run/events.ts"
 import type { Run } from "../../run/state.ts"
 import type { Budget } from "../../run/task.ts"
 import { obtainConsent } from "../access/consent.ts"
-import { firstLine } from "../landing/line.ts"
-import { type Caller, type LiveRun, type Purse, record } from "../live.ts"
+import { startLine } from "../landing/line.ts"
+import { type Account, type Caller, type LiveRun, record } from "../live.ts"
 import { schedule } from "../scheduler.ts"
 
 /** With `isAdvisory`, the run succeeds whatever it finds. */
-export type VerifyWish = { base?: string; request?: string; isAdvisory?: boolean }
+export type VerifyRequest = { base?: string; request?: string; isAdvisory?: boolean }
 
-type Terms = { caller: Caller; budget: Budget; reviewer?: string; purse?: Purse }
+type StartOptions = { caller: Caller; budget: Budget; reviewer?: string; account?: Account }
 
-export async function startVerification(app: App, wish: VerifyWish, call: ToolCall, terms: Terms): Promise<LiveRun> {
+export async function startVerification(
+  app: App,
+  request: VerifyRequest,
+  call: ToolCall,
+  options: StartOptions,
+): Promise<LiveRun> {
   const directory = realpathSync(call.directory)
   const checkout = checkoutOf(directory)
   const start = checkout && (await commitOf(checkout, "HEAD"))
   if (!checkout || !start)
     throw new Error(`There is nothing to compare: ${directory} is not in a git repository with a commit.`)
-  const base = wish.base ?? (await defaultBranch(checkout))
+  const base = request.base ?? (await defaultBranch(checkout))
   const { from, to } = await sidesAgainst(checkout, base)
   const id = newRunID()
-  const { line, events = [] } = to ? {} : await firstLine(id, { checkout, target: "HEAD", land: "changes" })
-  const subject = { from, to: to ?? (line as Line).base, base, isAdvisory: wish.isAdvisory }
-  const live = await startOn(app, { id, subject, request: wish.request }, call, terms)
+  const { line, events = [] } = to ? {} : await startLine(id, { checkout, target: "HEAD", land: "changes" })
+  const subject = { from, to: to ?? (line as Line).base, base, isAdvisory: request.isAdvisory }
+  const live = await startOn(app, { id, subject, request: request.request }, call, options)
   for (const event of events) record(live, event)
   return live
 }
@@ -41,9 +46,9 @@ export async function startOn(
   app: App,
   { id, ...about }: Pick<Run, "id" | "request"> & { subject: Subject },
   call: ToolCall,
-  terms: Terms,
+  options: StartOptions,
 ): Promise<LiveRun> {
-  const { caller, budget, reviewer, purse } = terms
+  const { caller, budget, reviewer, account } = options
   const directory = realpathSync(call.directory)
   const checkout = checkoutOf(directory) as string
   const plan = {
@@ -59,5 +64,10 @@ export async function startOn(
     setup: app.config().worktree.setup,
   }
   const consent = await obtainConsent(app, call, { ...plan, hasWriter: true, landsEarlierWork: false })
-  return schedule(app, createRun(app.project.repository, { ...plan, ...consent, reviewer, budget }, id), caller, purse)
+  return schedule(
+    app,
+    createRun(app.project.repository, { ...plan, ...consent, reviewer, budget }, id),
+    caller,
+    account,
+  )
 }

@@ -4,7 +4,7 @@ import { commitOf, currentRef, git } from "../../git/git.ts"
 import type { Store } from "../../git/store.ts"
 import { pathsOf, reversed } from "../../git/trees.ts"
 import { mergerOn } from "../../landing/merge.ts"
-import { indexMove } from "../../landing/plans.ts"
+import { indexMove, stagedTree } from "../../landing/plans.ts"
 import { branchName } from "../../run/result.ts"
 import type { Run } from "../../run/state.ts"
 import type { Range } from "../../run/task.ts"
@@ -14,8 +14,7 @@ const MAX_BRANCHES = 20
 
 /** The user's index without the work, where they have staged it. `left` names the files that it cannot be taken out of. */
 export async function unstaging(store: Store, pieces: Piece[]): Promise<{ index?: Range; left: string[] }> {
-  const [from, head] = await Promise.all([store.staged(), commitOf(store.checkout, "HEAD")])
-  if (!from) throw new Error("The index holds a conflict. Resolve it first.")
+  const [from, head] = await Promise.all([stagedTree(store), commitOf(store.checkout, "HEAD")])
   const staged = new Set(head ? pathsOf(await store.differences(head, from)) : [])
   if (!head || !filesOf(pieces).some((file) => staged.has(file))) return { left: [] }
   const merger = await mergerOn(store, from)
@@ -31,7 +30,7 @@ export async function unstaging(store: Store, pieces: Piece[]): Promise<{ index?
   return { index: to === from ? undefined : await indexMove(store, { from, to }, head), left }
 }
 
-/** Says which branches, but for these, have got the work since the run began. Undefined when none has. */
+/** A sentence that names the branches to which the work was committed since the run began, `except` some. */
 export async function leftInCommits(
   store: Store,
   run: Run,

@@ -2,30 +2,30 @@
 import { listed, plural } from "../../base/format.ts"
 import { commitOf, git, gitList } from "../../git/git.ts"
 import { keepRanges, type Shelf, type Store } from "../../git/store.ts"
-import { pathsOf, reversed, SUBMODULE } from "../../git/trees.ts"
-import { makeCommit, restack } from "../../landing/commits.ts"
+import { pathsOf, SUBMODULE } from "../../git/trees.ts"
+import { makeCommit, restackAll } from "../../landing/commits.ts"
 import { type Edit, editsFor, reversedEdits, withContents } from "../../landing/edits.ts"
 import { commitRulesOf } from "../../landing/hooks.ts"
+import { type Change, undoing } from "../../landing/merge.ts"
 import type { Move } from "../../landing/move.ts"
-import { InTheWay } from "../../landing/obstacles.ts"
 import { branchMove, earlierEdits, editsTo, mergeAll, snapshotFor } from "../../landing/plans.ts"
 import type { LandingPlace, RunEvent, Whereabouts } from "../../run/events.ts"
 import { branchName, whereLeft } from "../../run/result.ts"
 import type { Run, TaskState } from "../../run/state.ts"
 import type { Range } from "../../run/task.ts"
 import { filesOf, idsOf, type Piece } from "./pieces.ts"
-import { leftInCommits, unstaging } from "./traces.ts"
+import { leftInCommits, unstaging } from "./remains.ts"
 
 /** `says` tells exactly what `move` changes, and `events` record it. `left` says what will still hold the work. */
-export type Plan = { says: string; files: string[]; move: Move; events: RunEvent[]; left?: string }
+export type PlannedMove = { says: string; files: string[]; move: Move; events: RunEvent[]; left?: string }
 
 /** With `isReal`, the plan is about to be carried out, so its commits are signed. */
-export type Planner = (isReal: boolean) => Promise<Plan>
+export type Planner = (isReal: boolean) => Promise<PlannedMove>
 
 /** The tasks to move, and their work as git has it. Outside git there is no store, and only what file tools wrote. */
-export type Work = { run: Run; shelf: Shelf; store?: Store; states: TaskState[]; pieces: Piece[] }
+export type Selection = { run: Run; shelf: Shelf; store?: Store; states: TaskState[]; pieces: Piece[] }
 
-export async function inWorkingTree(work: Work, way: "in" | "out"): Promise<Plan> {
+export async function inWorkingTree(work: Selection, way: "in" | "out"): Promise<PlannedMove> {
   const { run, store, states } = work
   const pieces = work.pieces.filter(({ by }) => by !== "unknown")
   const edits = await editsOf(work, way)
@@ -53,23 +53,26 @@ export async function inWorkingTree(work: Work, way: "in" | "out"): Promise<Plan
   }
 }
 
-/** A file that a task wrote in place goes by its bytes, so what others did to it must too, all in their order. */
-async function editsOf({ shelf, store, states, pieces }: Work, way: "in" | "out"): Promise<Edit[]> {
+/**
+ * Most files are merged by git. One that a task wrote in place is replayed from its saved bytes instead, together with
+ * what other tasks did to it, in the order in which that happened.
+ */
+async function editsOf({ shelf, store, states, pieces }: Selection, way: "in" | "out"): Promise<Edit[]> {
   const steps = states.map(({ endedAt = 0, writes = [] }) => ({ at: endedAt, writes }))
   const written = new Set(steps.flatMap(({ writes }) => pathsOf(writes)))
-  const apart: Piece[] = []
+  const byGit: Piece[] = []
   for (const piece of pieces.filter(({ by }) => !by)) {
     const { shared, own = [] } = Object.groupBy(piece.differences, ({ path }) => (written.has(path) ? "shared" : "own"))
-    apart.push({ ...piece, differences: own })
+    byGit.push({ ...piece, differences: own })
     if (!store || !shared) continue
     const writes = await withContents(store, await store.treeOf("HEAD"), shared, await earlierEdits(store))
     steps.push({ at: piece.at, writes })
   }
   const writes = steps.sort((a, b) => a.at - b.at).flatMap(({ writes }) => writes)
   const edits = await editsFor(shelf, way === "in" ? writes : reversedEdits(writes).reverse())
-  if (!store || apart.length === 0) return edits
+  if (!store || byGit.length === 0) return edits
 
-  const changes = way === "in" ? forwards(apart) : backwards(apart)
+  const changes = way === "in" ? asChanges(byGit) : undoing(asChanges(byGit))
   const moved = changes.flatMap(({ differences }) => differences.filter(({ after }) => after?.mode === SUBMODULE))
   if (way === "in" && moved.length > 0)
     throw new Error(`Only a commit can move the submodule ${listed(pathsOf(moved))}.`)
@@ -78,14 +81,18 @@ async function editsOf({ shelf, store, states, pieces }: Work, way: "in" | "out"
 }
 
 /** Commits that are still the branch's last and were never pushed are removed. Otherwise one more commit reverts them. */
-export async function outOfBranch(work: Required<Work>, place: LandingPlace, isReal: boolean): Promise<Plan> {
+export async function outOfBranch(
+  work: Required<Selection>,
+  place: LandingPlace,
+  isReal: boolean,
+): Promise<PlannedMove> {
   const { run, store, pieces, states } = work
   const { checkout, target } = place
   const tip = await tipOf(place)
   const ranges = pieces.map(({ range }) => range as Range)
   const [first] = ranges as [Range]
   const whose = `${plural(ranges.length, "commit")} of ${listed(idsOf(states))}`
-  async function plan(says: string, to: string): Promise<Plan> {
+  async function plan(says: string, to: string): Promise<PlannedMove> {
     const left = await leftInCommits(store, run, pieces, [target])
     const files = filesOf(pieces)
     const move = await branchMove(store, place, { from: tip, to })
@@ -100,7 +107,7 @@ export async function outOfBranch(work: Required<Work>, place: LandingPlace, isR
   const areLast = ranges.every(({ to }, index) => to === (ranges[index + 1]?.from ?? tip))
   if (areLast && !(await isPublished(checkout, first.to))) return plan(`Remove the ${whose} from`, first.from)
 
-  const tree = await mergeAll(store, tip, backwards(pieces))
+  const tree = await mergeAll(store, tip, undoing(asChanges(pieces)))
   // After a reset, the work may be left as uncommitted changes.
   if (tree === (await store.treeOf(tip))) return inWorkingTree(work, "out")
   const subject = await git(checkout, ["log", "-1", "--no-walk", "--format=%s", first.to], store)
@@ -110,15 +117,17 @@ export async function outOfBranch(work: Required<Work>, place: LandingPlace, isR
   return plan(`Add a commit that reverts the ${whose} to`, revert)
 }
 
-/** Where nothing has happened since, these are the very commits that were removed. */
-export async function backOntoBranch(work: Required<Work>, place: LandingPlace, isReal: boolean): Promise<Plan> {
+/** Puts removed commits back. Where the branch has not moved since, they keep their hashes. */
+export async function backOntoBranch(
+  work: Required<Selection>,
+  place: LandingPlace,
+  isReal: boolean,
+): Promise<PlannedMove> {
   const { run, store, pieces, states } = work
   const from = await tipOf(place)
   const old = pieces.map(({ state, range }) => ({ ...(range as Range), task: state.task.id }))
   const areSame = old.every((merge, index) => merge.from === (old[index - 1]?.to ?? from))
-  const { merges, conflicts } = await restack(store, from, old, isReal && !areSame && (await signs(run, place)))
-  const [conflict] = conflicts
-  if (conflict) throw new InTheWay(conflict[1], [conflict[0]])
+  const merges = await restackAll(store, from, old, isReal && !areSame && (await signs(run, place)))
   if (isReal) await keepRanges(store, merges)
   const again = pieces.map((piece, index) => ({ ...piece, range: merges[index] }))
   return {
@@ -129,7 +138,11 @@ export async function backOntoBranch(work: Required<Work>, place: LandingPlace, 
   }
 }
 
-function movedEvents({ states, pieces }: Work, goal: (state: TaskState) => Whereabouts, left?: string): RunEvent[] {
+function movedEvents(
+  { states, pieces }: Selection,
+  goal: (state: TaskState) => Whereabouts,
+  left?: string,
+): RunEvent[] {
   const own = Map.groupBy(pieces, ({ state }) => state)
   return states.map((state) => {
     const ranges = (own.get(state) ?? []).flatMap(({ range }) => (range ? { from: range.from, to: range.to } : []))
@@ -137,16 +150,8 @@ function movedEvents({ states, pieces }: Work, goal: (state: TaskState) => Where
   })
 }
 
-type Change = Parameters<typeof mergeAll>[2][0]
-
-function forwards(pieces: Piece[]): Change[] {
+function asChanges(pieces: Piece[]): Change[] {
   return pieces.map(({ state, differences }) => ({ task: state.task.id, differences }))
-}
-
-function backwards(pieces: Piece[]): Change[] {
-  return forwards(pieces)
-    .map((change) => ({ ...change, differences: reversed(change.differences) }))
-    .reverse()
 }
 
 async function tipOf({ checkout, target }: LandingPlace): Promise<string> {
