@@ -90,8 +90,11 @@ export async function judge<S extends Step>(trial: Trial, { start, steps, gate }
     /** The same from just the failing tests' files, if those tell the whole story. */
     async function culpritsFromPart(tests: TestResult[]): Promise<Map<S, TestResult[]> | undefined> {
       const skip = filesBeside(after, tests)
-      if (skip.length === 0 || !repeatsIn(await alone(steps.length, [command], "alone", skip), tests)) return undefined
+      if (skip.length === 0) return undefined
       const culprits = await culpritsOf("broken", tests, "alone", skip)
+      if ([...culprits.values()].flat().length < tests.length) return undefined
+      for (const [culprit, own] of culprits)
+        if (!repeatsIn(await alone(steps.indexOf(culprit) + 1, [command], "alone", skip), own)) return undefined
       // A test that needs the others fails without them on any tree.
       const start = culprits.has(stepAt(1)) && (await alone(0, [command], "alone", skip))
       return start && compare(before, start, changed).broken.length > 0 ? undefined : culprits
