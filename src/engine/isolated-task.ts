@@ -1,4 +1,4 @@
-import { once } from "node:events"
+import { untilAborted } from "../base/turns.ts"
 import type { CheckResult } from "../run/events.ts"
 import { isContender } from "../run/state.ts"
 import { type Candidate, type Changes, failure } from "../run/task.ts"
@@ -23,7 +23,7 @@ export async function workApart(task: LiveTask): Promise<void> {
   // An earlier process got this far.
   if (state.landed || state.merged) return recordEvidence(task, state.landed ?? state.merged)
   stop.signal.throwIfAborted()
-  using turns = new DisposableStack()
+  using mending = new DisposableStack()
   const refusals = { hooks: 0, conflicts: 0 }
 
   for (let candidate = await standingCandidate(task); ; candidate = undefined) {
@@ -37,7 +37,7 @@ export async function workApart(task: LiveTask): Promise<void> {
     if (!refusal) return
 
     if ("conflicts" in refusal) {
-      if (refusals.conflicts === 0) turns.use(await takeMendingTurn(task, refusal.conflicts))
+      if (refusals.conflicts === 0) await waitToMend(task, refusal.conflicts, mending)
       stop.signal.throwIfAborted()
       if (++refusals.conflicts > MAX_REFUSALS.conflicts)
         endTask(task, failure("landing", "others kept changing its files"))
@@ -73,17 +73,18 @@ async function standingCandidate(task: LiveTask): Promise<Candidate | undefined>
  * Waits until the tasks that met a conflict in one of these files earlier have merged or ended. Were they all to mend
  * at once, each merge would undo the mending of the rest.
  */
-async function takeMendingTurn({ live: { menders }, stop }: LiveTask, files: string[]): Promise<Disposable> {
+async function waitToMend(
+  { live: { menders }, stop }: LiveTask,
+  files: string[],
+  held: DisposableStack,
+): Promise<void> {
   const ahead = [...menders].filter((mender) => mender.files.some((file) => files.includes(file)))
   const { promise: done, resolve } = Promise.withResolvers<void>()
   const own = { files, done }
   menders.add(own)
-  if (!stop.signal.aborted)
-    await Promise.race([Promise.all(ahead.map((mender) => mender.done)), once(stop.signal, "abort")])
-  return {
-    [Symbol.dispose]() {
-      menders.delete(own)
-      resolve()
-    },
-  }
+  held.defer(() => {
+    menders.delete(own)
+    resolve()
+  })
+  await untilAborted(Promise.all(ahead.map((mender) => mender.done)), stop.signal)
 }

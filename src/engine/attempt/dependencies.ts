@@ -1,8 +1,8 @@
-import { once } from "node:events"
 import { join } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { permitShell } from "../../base/shell.ts"
+import { untilAborted } from "../../base/turns.ts"
 import type { CheckResult } from "../../run/events.ts"
 import { installSteps } from "../../workspace/dependencies/install.ts"
 import { missingOutputs, type Rebuild, rebuildSteps, removeOutputs } from "../../workspace/dependencies/rebuild.ts"
@@ -97,7 +97,5 @@ export async function refusalOf(actor: Actor | LiveTask, command: string): Promi
   refusals.set(live, answers.set(command, answer))
   stop.signal.throwIfAborted()
   hold(`needs to run ${command}`)
-  await Promise.race([answer, once(stop.signal, "abort")]).finally(() => hold())
-  stop.signal.throwIfAborted()
-  return answer
+  return untilAborted(answer, stop.signal).finally(() => hold())
 }
