@@ -82,7 +82,7 @@ async function workspace(project: Project, { config }: Settings): Promise<Verdic
 
 async function gate({ directory, checkout = directory }: Project, { config }: Settings): Promise<Verdict[]> {
   if (config.verify.gate === false) return [ok("None: verify.gate is false.")]
-  const commands = await gateOf(config, directory, checkout)
+  const commands = gateOf(config, directory, checkout)
   if (commands.length === 0) return [ok("None: this project declares no tests. Name a command in verify.gate.")]
   const source = config.verify.gate ? "from verify.gate" : "declared by the project"
   return commands.map((command) => ok(`${command} (${source})`))

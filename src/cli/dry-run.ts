@@ -34,7 +34,7 @@ export async function preview(project: Project, request: RunRequest, json: boole
     budgetUsd: request.budgetUsd ?? config.safety.budgetUsd,
     land: planned.some(({ isolate }) => isolate) ? land : undefined,
     branch: request.branch,
-    gate: start ? await gateOf(config, directory, checkout) : [],
+    gate: start ? gateOf(config, directory, checkout) : [],
     check: request.check,
     verify: request.verify && { ...request.verify, base: request.verify.base ?? (await defaultBranch(checkout)) },
     review: start && runReviewer(config, request, agents),

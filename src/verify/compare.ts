@@ -15,7 +15,7 @@ export function keyOf({ file, name }: TestResult): string {
   return `${file}\0${name}`
 }
 
-/** The exit code outranks the report: where no named test accounts for it, the command itself is one more test. */
+/** The run's tests. Where they do not explain its exit code, the command itself counts as one more. */
 function testsOf({ name, passed, output, tests = [] }: CommandResult): TestResult[] {
   const isAccountedFor = passed ? tests.length > 0 : tests.some(hasFailed)
   return isAccountedFor ? tests : [...tests, { name, outcome: passed ? "passed" : "failed", message: output }]
@@ -27,7 +27,7 @@ export function compare(before: CommandResult, after: CommandResult, changed: Se
   const reported = new Set(before.tests?.filter(({ name, file }) => name !== file).map(({ file }) => file))
   const isCommand = ({ name, file }: TestResult): boolean => name === after.name && !file
 
-  // Work that mends the failure at which a runner stopped has to answer for the tests behind it.
+  // Once the failure at which a runner stopped is mended, failures in the tests after it count as new.
   const isPastItsStop =
     Boolean(before.tests?.some(hasPassed)) &&
     [...was].every(([key, test]) => !hasFailed(test) || now.get(key)?.outcome === "passed")

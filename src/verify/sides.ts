@@ -51,7 +51,7 @@ export async function sidesOfEach(trees: Trees, differences: Difference[], conte
   return [...files.values()]
 }
 
-/** What stands if the file's lines cannot be read. */
+/** A file's role going by its name, which stands if its lines cannot be read. */
 function byName(file: Difference, commands: string[], testFiles: Set<string>): Sides {
   const { path, before, after } = file
   const testing = { ...file, codeOnly: before, testingOnly: after }

@@ -72,7 +72,7 @@ async function gateFor({ config }: App, plan: PlannedRun): Promise<string[]> {
   const checkout = checkoutOf(directory)
   if (!hasWriter || parent || kind === "fleet" || !checkout || !start || (!evidence && !gate)) return []
   const { gateOf, withoutRepeats } = await import("../../verify/gate.ts")
-  const declared = await gateOf(config(), directory, checkout)
+  const declared = gateOf(config(), directory, checkout)
   if (kind !== "evolve") return declared
   // Evolve's tasks share a check that runs the project's tests. With that in the gate, one run serves both.
   const own = new Set(tasks.flatMap(commandsOf))

@@ -65,9 +65,7 @@ async function judgeAndHandOver(actor: Actor, isFinal: boolean): Promise<Gate | 
   const isInCheckout = !hasWork || (!run.line && !run.gateCommands?.includes(run.check ?? ""))
   // As the check of a task in place does, it runs where the ignored files and the submodules' edits are.
   const own = run.check && isFinal && isInCheckout ? await runTwice(actor, run.check, run.directory) : undefined
-  const found = hasWork
-    ? await judged(actor, await gateOfRun(own?.passed ? { ...run, check: undefined } : run))
-    : undefined
+  const found = hasWork ? await judged(actor, gateOfRun(own?.passed ? { ...run, check: undefined } : run)) : undefined
   stop.signal.throwIfAborted()
 
   const tasks = run.line?.merges.map(({ task }) => task) ?? []
@@ -98,7 +96,7 @@ async function judged(actor: Actor, gate: string[]): Promise<Found> {
   return inGateWorkspace(actor, async (trial) => {
     const first = await judge(trial, { start, steps, gate })
     const { outcome = "passed" } = first.verdicts.find(({ command }) => command === run.check) ?? {}
-    const unreached = outcome === "passed" || outcome === "broken" ? [] : await gateWithinCheck(run)
+    const unreached = outcome === "passed" || outcome === "broken" ? [] : gateWithinCheck(run)
     const judgement = unreached.length > 0 ? await judge(trial, { start, steps, gate: [...gate, ...unreached] }) : first
     const [last, ran] = [steps.at(-1), judgement.verdicts.find(({ outcome }) => outcome !== "timed-out")]
     const commands = ran ? [ran.command] : steps.find(({ checks }) => checks.length > 0)?.checks

@@ -24,23 +24,14 @@ export function barToEvidence({ live: { app, run }, state }: LiveTask): string |
 }
 
 /** The commands that judge the run as a whole. */
-export function gateOfRun({ check, gateCommands = [], gateRefusal, directory }: Run): Promise<string[]> {
+export function gateOfRun({ check, gateCommands = [], gateRefusal, directory }: Run): string[] {
   return withoutRepeats([...(check ? [check] : []), ...(gateRefusal ? [] : gateCommands)], directory)
 }
 
 /** The gate's commands that the run's check runs among others, and so may not reach when it fails. */
-export async function gateWithinCheck({
-  check = "",
-  gateCommands = [],
-  gateRefusal,
-  directory,
-}: Run): Promise<string[]> {
-  const adds = async (first: string, second: string): Promise<boolean> =>
-    (await withoutRepeats([first, second], directory)).length > 1
-  const within: string[] = []
-  for (const command of gateRefusal ? [] : gateCommands)
-    if (!(await adds(check, command)) && (await adds(command, check))) within.push(command)
-  return within
+export function gateWithinCheck({ check = "", gateCommands = [], gateRefusal, directory }: Run): string[] {
+  const adds = (first: string, second: string): boolean => withoutRepeats([first, second], directory).length > 1
+  return gateRefusal ? [] : gateCommands.filter((command) => !adds(check, command) && adds(command, check))
 }
 
 /** A run has one workspace for its gate, whoever uses it. */
@@ -56,7 +47,7 @@ export function beginGate(live: LiveRun, start: string): void {
   if (trials.hasBegunGate) return
   trials.hasBegunGate = true
   inGateWorkspace({ live, stop: over }, async (trial) => {
-    for (const command of await gateOfRun(run.line ? run : { ...run, check: undefined }))
+    for (const command of gateOfRun(run.line ? run : { ...run, check: undefined }))
       await trial(start, [command], "start")
   }).catch((error) => warn({ live, stop: over }, error))
 }

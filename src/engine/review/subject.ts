@@ -33,7 +33,7 @@ export async function judgeSubject(actor: Actor, subject: Subject): Promise<Gate
     return { breakages: [] }
   }
   const steps = [{ files, checks: [], tree: async () => to }]
-  const gate = await gateOfRun(run)
+  const gate = gateOfRun(run)
   const { verdicts, flaky } = await inGateWorkspace(actor, (trial) => judge(trial, { start: from, steps, gate }))
   const { altered } = await readChange(store, differences, { commands: gate, testFiles: [] })
   const notices = [

@@ -31,7 +31,7 @@ function manifestOf(folder: string, name = "package.json"): Table {
   return parseManifest(name, textOf(folder, name)) ?? {}
 }
 
-/** Without the test script of `npm init`, which only says that there is none. */
+/** A package's scripts, without the test script of `npm init`, which only says that there is none. */
 export function scriptsOf(folder: string): Map<string, string> {
   const all = Object.entries(tableAt(manifestOf(folder), "scripts"))
   return new Map(
@@ -41,7 +41,7 @@ export function scriptsOf(folder: string): Map<string, string> {
   )
 }
 
-/** The nearest that is named or has a lock file, since a workspace's members have neither. */
+/** The package manager of the nearest folder that names one or has a lock file. A monorepo's members have neither. */
 export function managerOf(folder: string, top: string): Manager {
   const at = (each: string): Manager | undefined =>
     findManager(manifestOf(each).packageManager, (lock) => hasAny(each, lock))
@@ -63,7 +63,7 @@ export function membersOf(folder: string): string[] {
   return [...new Set(included)].filter((member) => !excluded.has(member)).sort()
 }
 
-/** Read, never run: even `make -n` executes `$(shell …)`, and no permission has been asked yet. */
+/** A Makefile's rules. It is read and never run: even `make -n` executes `$(shell …)`, and no permission has been asked yet. */
 export function rulesOf(folder: string): Map<string, Rule> {
   const file = ["GNUmakefile", "makefile", "Makefile"].map((name) => textOf(folder, name)).find(Boolean) ?? ""
   const text = file.replace(/\\\n\s*/g, " ")

@@ -1,5 +1,5 @@
 // Tells commands that only check from those that write, wait or need a browser.
-import { type Step, stepsOf } from "./steps.ts"
+import { type Call, callsOf } from "./calls.ts"
 
 /** What a project's gate is made of. */
 export type Commands = { tests: string[]; checks: string[] }
@@ -30,21 +30,21 @@ const UNFIT = [
   /^(?!.*(ignore|exclude|grep -v|\bnot\b))(?!eslint|prettier|biome|tsc|ruff|black|mypy).*\be2e\b/i,
 ]
 
-export function onlyChecks(steps: Step[]): boolean {
-  return steps.every(({ text }) => /^(echo|printf) /.test(text) || !UNFIT.some((pattern) => pattern.test(text)))
+export function onlyChecks(calls: Call[]): boolean {
+  return calls.every(({ text }) => /^(echo|printf) /.test(text) || !UNFIT.some((pattern) => pattern.test(text)))
 }
 
 /** Whether a script or target is for types, lint or format. Formatters write unless told not to, so those must say so. */
 export function isCheckName(name: string, command: string, folder: string): boolean {
   if (!CHECK_NAME.test(name)) return false
   if (!FORMAT_NAME.test(name) || /check|lint|test/.test(name)) return true
-  return stepsOf(command, folder).some(({ text }) => CHECK_FLAG.test(text))
+  return callsOf(command, folder).some(({ text }) => CHECK_FLAG.test(text))
 }
 
-/** By the name of the script that it calls, else by its programs. What is neither may be a build that the tests need. */
+/** Whether a command tests or checks, by its programs or its script's name. One that does neither may be a build. */
 export function kindOf(command: string, folder: string): "test" | "check" | undefined {
   const [, name = ""] = /^(?:make|npm|pnpm|yarn|bun)(?: run)? (\S+)$/.exec(command) ?? []
-  const texts = stepsOf(command, folder).map(({ text }) => text)
+  const texts = callsOf(command, folder).map(({ text }) => text)
   if (texts.some((text) => RUNNER.test(text))) return "test"
   if (CHECK_NAME.test(name) || (texts.length > 0 && texts.every((text) => CHECKER.test(text)))) return "check"
   return /^test\b/.test(name) ? "test" : undefined

@@ -1,9 +1,9 @@
 // The gate that package.json or a Makefile declares.
 import { relative, sep } from "node:path"
 import { asShellText } from "../../base/shell-syntax.ts"
+import { bare, callsOf, chainOf, keyOf, scriptLines } from "./calls.ts"
 import { managerOf, membersOf, rulesOf, scriptsOf } from "./declarations.ts"
 import { type Commands, isCheckName, kindOf, onlyChecks, TEST_NAMES } from "./kinds.ts"
-import { bare, chainOf, keyOf, scriptLines, stepsOf } from "./steps.ts"
 
 /** How each package manager starts an installed program, and never downloads one. */
 const EXEC: Record<string, string> = { npm: "npx --no-install", pnpm: "pnpm exec", yarn: "yarn run", bun: "bun run" }
@@ -29,11 +29,11 @@ function ownCommands(folder: string, top: string): Commands {
   const run = (name: string): string => `${manager} run ${name}`
   const taken = new Set<string>()
   const isFit = (command: string): boolean => {
-    const steps = stepsOf(command, folder)
-    return steps.length > 0 && onlyChecks(steps) && !steps.some((step) => taken.has(keyOf(step)))
+    const calls = callsOf(command, folder)
+    return calls.length > 0 && onlyChecks(calls) && !calls.some((call) => taken.has(keyOf(call)))
   }
 
-  /** The command itself, unless it is a chain with a link that is unfit, or whose failure would hide tests. */
+  /** The command whole, or split at its `&&` where one part does more than check, or its failure would hide tests. */
   function linksOf(command: string, depth = 0): string[] {
     const chains = depth < MAX_DEPTH ? scriptLines(bare(command), folder)?.map(chainOf) : undefined
     const links = chains?.flatMap((chain) => chain ?? []) ?? []
@@ -45,15 +45,15 @@ function ownCommands(folder: string, top: string): Commands {
     return whole.length > 0 && (!hidesTests || kindOf(command, folder) === "check") ? whole : parts
   }
 
-  function spelled(link: string): string {
+  function standalone(link: string): string {
     const [, variables = "", command = ""] = /^((?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])* +)*)(.*)/s.exec(link) ?? []
     return variables + (ON_PATH.test(command) ? command.replace(/^npm run /, run("")) : `${EXEC[manager]} ${command}`)
   }
 
   const found: Commands = { tests: [], checks: [] }
   function take(list: string[], links: string[]): void {
-    if (links.length > 0) list.push(links.map(spelled).join(" && "))
-    for (const step of links.flatMap((link) => stepsOf(link, folder))) taken.add(keyOf(step))
+    if (links.length > 0) list.push(links.map(standalone).join(" && "))
+    for (const call of links.flatMap((link) => callsOf(link, folder))) taken.add(keyOf(call))
   }
 
   const isCheck = (link: string): boolean => kindOf(link, folder) === "check"
@@ -63,7 +63,7 @@ function ownCommands(folder: string, top: string): Commands {
     const [alone, chained] = built < 0 ? [links, []] : [links.slice(0, built), links.slice(built)]
     for (const link of alone) take(isCheck(link) ? found.checks : found.tests, [link])
     // What follows a build may need it, so it stays in the chain, with the checks last. A build alone tests nothing.
-    const lostTests = !onlyChecks(stepsOf(run(name), folder)) && !chained.some((link) => kindOf(link, folder))
+    const lostTests = !onlyChecks(callsOf(run(name), folder)) && !chained.some((link) => kindOf(link, folder))
     if (!lostTests) take(found.tests, [...chained.filter((link) => !isCheck(link)), ...chained.filter(isCheck)])
     if (found.tests.length > 0) break
   }
@@ -76,17 +76,17 @@ function ownCommands(folder: string, top: string): Commands {
 export function makeCommands(folder: string): Commands {
   const rules = rulesOf(folder)
   const isFit = (command: string): boolean => {
-    const steps = stepsOf(command, folder)
-    return steps.length > 0 && onlyChecks(steps)
+    const calls = callsOf(command, folder)
+    return calls.length > 0 && onlyChecks(calls)
   }
   // `-o` leaves a prerequisite out.
-  const isApart = (need: string): boolean =>
-    kindOf(`make ${need}`, folder) === "check" || !onlyChecks(stepsOf(`make ${need}`, folder))
-  const apartFrom = (name: string): string[] => rules.get(name)?.needs.filter(isApart) ?? []
-  const alone = (name: string): string => ["make", ...apartFrom(name).map((need) => `-o ${need}`), name].join(" ")
+  const isSeparate = (need: string): boolean =>
+    kindOf(`make ${need}`, folder) === "check" || !onlyChecks(callsOf(`make ${need}`, folder))
+  const separateFrom = (name: string): string[] => rules.get(name)?.needs.filter(isSeparate) ?? []
+  const alone = (name: string): string => ["make", ...separateFrom(name).map((need) => `-o ${need}`), name].join(" ")
   const test = [...TEST_NAMES, "check"].find((name) => rules.has(name) && isFit(alone(name)))
   const named = [...rules.keys()].filter((name) => name !== "check" && isCheckName(name, `make ${name}`, folder))
-  const checks = [...new Set([...named, ...apartFrom(test ?? "check")])].map((name) => `make ${name}`)
+  const checks = [...new Set([...named, ...separateFrom(test ?? "check")])].map((name) => `make ${name}`)
   return { tests: test ? [alone(test)] : [], checks: checks.filter(isFit) }
 }
 

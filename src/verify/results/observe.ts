@@ -76,7 +76,7 @@ export function failedByObserving({ passed, output }: { passed: boolean; output:
   return !passed && /(resource:|Cannot find module) '.*opencode-ultra-observers-\w+[/\\]+preload\.cjs'/.test(output)
 }
 
-/** A runner that we watch may write the JUnit report too. */
+/** The JUnit cases that no observer reported, since a runner that we watch may write that report too. */
 function unseen(cases: JunitCase[], seen: Reported[]): JunitCase[] {
   if (cases.length === 0) return cases
   const spellings = (name: string) => [name, name.replaceAll(" > ", " "), name.split(/ > |::/).at(-1)]

@@ -11,7 +11,7 @@ type Files = Record<string, string>
 const manifest = (scripts: Files, more = {}) => JSON.stringify({ scripts, ...more })
 const NPX = "npx --no-install"
 
-function gateIn(files: Files, below = ""): Promise<string[]> {
+function gateIn(files: Files, below = ""): string[] {
   const top = scratchFolder(files)
   return declaredGate(join(top, below), top)
 }
@@ -55,8 +55,8 @@ test.each<[string, Files, string[]]>([
     ["npm run test", "npm run lint", `${NPX} knip`],
   ],
   ["scripts that call each other end", { test: "npm run a", a: "npm test" }, []],
-])("package.json: %s", async (_what, scripts, gate) => {
-  expect(await gateIn({ "package.json": manifest(scripts) })).toEqual(gate)
+])("package.json: %s", (_what, scripts, gate) => {
+  expect(gateIn({ "package.json": manifest(scripts) })).toEqual(gate)
 })
 
 test.each([
@@ -70,10 +70,10 @@ test.each([
   "next dev",
   "npm publish",
   "black .",
-])("`%s` never joins the gate, however it is reached", async (bad) => {
+])("`%s` never joins the gate, however it is reached", (bad) => {
   const scripts = { test: "cross-env A=1 npm run bad", lint: 'concurrently "npm:b*"', types: "make x", bad }
   const hooked = { typecheck: "true || tsc", posttypecheck: bad }
-  expect(await gateIn({ "package.json": manifest({ ...scripts, ...hooked }), Makefile: `x:\n\t${bad}\n` })).toEqual([])
+  expect(gateIn({ "package.json": manifest({ ...scripts, ...hooked }), Makefile: `x:\n\t${bad}\n` })).toEqual([])
 })
 
 const members = {
@@ -85,20 +85,20 @@ const members = {
   "packages/old/package.json": manifest({ test: "jest" }),
 }
 
-test("a workspace's members stand in for a root without tests, and their scripts are followed", async () => {
-  expect(await gateIn({ ...members, "package.json": manifest({ lint: "turbo run lint" }) })).toEqual([
+test("a workspace's members stand in for a root without tests, and their scripts are followed", () => {
+  expect(gateIn({ ...members, "package.json": manifest({ lint: "turbo run lint" }) })).toEqual([
     "cd packages/a && pnpm run test",
     "cd 'packages/b c' && pnpm run test",
     "cd 'packages/b c' && pnpm run lint",
   ])
-  expect(await gateIn({ ...members, "package.json": manifest({ test: "pnpm -r test" }) })).toEqual(["pnpm run test"])
+  expect(gateIn({ ...members, "package.json": manifest({ test: "pnpm -r test" }) })).toEqual(["pnpm run test"])
 })
 
-test("a subfolder gets the nearest tests, with the package manager of the top", async () => {
-  expect(await gateIn(members, "packages/a")).toEqual(["pnpm run test"])
-  expect(await gateIn(members, "packages/a/src")).toEqual(["cd .. && pnpm run test"])
+test("a subfolder gets the nearest tests, with the package manager of the top", () => {
+  expect(gateIn(members, "packages/a")).toEqual(["pnpm run test"])
+  expect(gateIn(members, "packages/a/src")).toEqual(["cd .. && pnpm run test"])
   const named = { "package.json": manifest({ test: "jest" }, { packageManager: "yarn@4.1.0" }), "a/package.json": "{" }
-  expect(await gateIn(named, "a")).toEqual(["cd .. && yarn run test"])
+  expect(gateIn(named, "a")).toEqual(["cd .. && yarn run test"])
 })
 
 test.each<[Files, string[]]>([
@@ -121,8 +121,8 @@ test.each<[Files, string[]]>([
   ],
   [{ "pyproject.toml": "[tool.poetry]\n[tool.black]\n" }, ["poetry run python -m black --check ."]],
   [{ "README.md": "", test: "" }, []],
-])("%j declares %j", async (files, gate) => {
-  expect(await gateIn(files)).toEqual(gate)
+])("%j declares %j", (files, gate) => {
+  expect(gateIn(files)).toEqual(gate)
 })
 
 test.each<Files>([
@@ -132,22 +132,22 @@ test.each<Files>([
   const directory = scratchFolder({ ...files, "node_modules/.bin/runner": "#!/bin/sh\necho tests ran\n" })
   chmodSync(join(directory, "node_modules/.bin/runner"), 0o755)
   const env = { npm_config_offline: "true", npm_config_update_notifier: "false" }
-  const gate = await declaredGate(directory, directory)
+  const gate = declaredGate(directory, directory)
   expect(await Promise.all(gate.map((command) => runShell(command, { directory, env })))).toMatchObject([
     { passed: true, output: expect.stringContaining("tests ran") },
     { passed: false },
   ])
 })
 
-test("a command that runs nothing new is left out", async () => {
+test("a command that runs nothing new is left out", () => {
   const folder = scratchFolder({ "package.json": manifest({ test: "npm run lint && jest", lint: "eslint ." }) })
   const others = ["npm test -- a.js", "TZ=UTC npm test", "bun test", "cd a && jest"]
   const same = ["npm run test", "npm t", "yarn test", "npm run lint", "npx jest"]
-  expect(await withoutRepeats(["npm test", ...same, ...others], folder)).toEqual(["npm test", ...others])
-  expect(await withoutRepeats(["npx jest", "npm run lint", "npm test"], folder)).toEqual(["npx jest", "npm run lint"])
-  expect(await withoutRepeats(["npm test || true", "npm test"], folder)).toHaveLength(2)
+  expect(withoutRepeats(["npm test", ...same, ...others], folder)).toEqual(["npm test", ...others])
+  expect(withoutRepeats(["npx jest", "npm run lint", "npm test"], folder)).toEqual(["npx jest", "npm run lint"])
+  expect(withoutRepeats(["npm test || true", "npm test"], folder)).toHaveLength(2)
   const workspace = scratchFolder(members)
-  expect(await withoutRepeats(["pnpm --filter b test", "cd packages/a && pnpm test"], workspace)).toHaveLength(2)
+  expect(withoutRepeats(["pnpm --filter b test", "cd packages/a && pnpm test"], workspace)).toHaveLength(2)
 })
 
 test.each([
@@ -158,7 +158,7 @@ test.each([
     ["a", "b", "a"],
     ["a", "b"],
   ],
-])("verify.gate as %j gives %j", async (gate, commands) => {
+])("verify.gate as %j gives %j", (gate, commands) => {
   const folder = scratchFolder({ "go.mod": "" })
-  expect(await gateOf(configSchema.parse({ verify: { gate } }), folder, folder)).toEqual(commands)
+  expect(gateOf(configSchema.parse({ verify: { gate } }), folder, folder)).toEqual(commands)
 })

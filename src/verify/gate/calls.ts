@@ -3,8 +3,8 @@ import { resolve } from "node:path"
 import { simpleCommands } from "../../base/shell-syntax.ts"
 import { membersOf, rulesOf, scriptsOf, wordsOf } from "./declarations.ts"
 
-/** A simple command that calls no script, and where it runs. `maybe` is set below a wrapper that may leave it out. */
-export type Step = { folder: string; text: string; maybe?: true }
+/** One start of a program: a simple command that is no script, and its folder. With `maybe`, a wrapper may leave it out. */
+export type Call = { folder: string; text: string; maybe?: true }
 
 const LAUNCHER =
   /^(?:(?:npx|bunx|(?:npm|pnpm|yarn) exec|(?:uv|poetry) run)(?: --\S*)*|\S*python[\d.]*(?:\.exe)? -m) +|^(?:\.\/)?node_modules\/\.bin\//
@@ -15,7 +15,7 @@ const SEVERAL_SCRIPTS = /^(?:run-[sp]|npm-run-all2?) /
 const CALLS_SCRIPTS = /\b(?:npm|pnpm|yarn|bun run|run-[sp]|concurrently|turbo|lerna|nx)\b/
 const IN_MEMBERS = /\b(?:turbo|lerna|nx|workspaces?|recursive|filter)\b| -(?:r|F|w|ws)\b/
 
-export function stepsOf(line: string, folder: string, trail: string[] = []): Step[] {
+export function callsOf(line: string, folder: string, trail: string[] = []): Call[] {
   const key = keyOf({ folder, text: line })
   if (trail.includes(key)) return []
   let here = folder
@@ -26,23 +26,23 @@ export function stepsOf(line: string, folder: string, trail: string[] = []): Ste
       return []
     }
     const text = bare(command)
-    const follow = (lines: string[], at = here): Step[] => lines.flatMap((each) => stepsOf(each, at, [...trail, key]))
+    const follow = (lines: string[], at = here): Call[] => lines.flatMap((each) => callsOf(each, at, [...trail, key]))
     const known = scriptLines(text, here) ?? makeLines(text, here)
     if (known) return follow(known)
     // Wrappers and task runners are too many to parse, so any script that one names may run.
     const places = !CALLS_SCRIPTS.test(text) ? [] : IN_MEMBERS.test(text) ? membersOf(here) : [here]
     const names = wordsOf(text).map((word) => word.replace(/^(npm|pnpm|yarn|bun):/, ""))
-    const named = places.flatMap((at) => follow(callsOf(names, at), at))
-    return [{ folder: here, text }, ...named.map((step): Step => ({ ...step, maybe: true }))]
+    const named = places.flatMap((at) => follow(scriptsNamed(names, at), at))
+    return [{ folder: here, text }, ...named.map((call): Call => ({ ...call, maybe: true }))]
   })
 }
 
 /** What a command that only calls scripts runs, in order, with their `pre` and `post` scripts. */
 export function scriptLines(command: string, folder: string): string[] | undefined {
-  if (SEVERAL_SCRIPTS.test(command)) return callsOf(wordsOf(command).slice(1), folder)
+  if (SEVERAL_SCRIPTS.test(command)) return scriptsNamed(wordsOf(command).slice(1), folder)
   const [, word = "", rest = ""] = SCRIPT_CALL.exec(command) ?? []
   if (!word || IN_MEMBERS.test(rest)) return undefined
-  if (/^["']?\//.test(word)) return callsOf(wordsOf(word), folder)
+  if (/^["']?\//.test(word)) return scriptsNamed(wordsOf(word), folder)
   const scripts = scriptsOf(folder)
   const name = /^(t|tst)$/.test(word) && !scripts.has(word) ? "test" : word
   if (!scripts.has(name)) return undefined
@@ -51,7 +51,7 @@ export function scriptLines(command: string, folder: string): string[] | undefin
 }
 
 /** A name may be a glob or, as pnpm takes it, a regular expression between slashes. */
-function callsOf(names: string[], folder: string): string[] {
+function scriptsNamed(names: string[], folder: string): string[] {
   const scripts = [...scriptsOf(folder).keys()]
   const matches = (name: string, script: string): boolean => {
     if (!/^\/.+\/$/.test(name)) return new Bun.Glob(name.replaceAll(":", "/")).match(script.replaceAll(":", "/"))
@@ -89,7 +89,7 @@ export function bare(command: string): string {
   return LAUNCHER.test(command) ? bare(command.replace(LAUNCHER, "")) : command
 }
 
-/** The same for two steps that check the same. */
-export function keyOf({ folder, text }: Step): string {
+/** The same for two calls that check the same. */
+export function keyOf({ folder, text }: Call): string {
   return `${folder}\0${text.replace(/ --(no-fail-fast|fail-at-end|continue|no-fix)\b/g, "").replace(/ +/g, " ")}`
 }
