@@ -55,7 +55,9 @@ async function stateOf(directory: string, ignored: string[]): Promise<IgnoredSta
   await walk(roots, (path, stats) => {
     if (isLitter(basename(path))) return "pass"
     if (stats.isDirectory())
-      return [isInstalled, names.isTaggedCache, names.isBuildTree].some((is) => is(path)) ? "pass" : "enter"
+      return [isInstalled, names.isTaggedCache, names.isBuildTree, names.isJvmOutput].some((is) => is(path))
+        ? "pass"
+        : "enter"
     const file = relativePath(directory, path)
     if ((stats.isFile() || stats.isSymbolicLink()) && !isCompiled(file)) signatures.set(file, signatureOf(stats))
     return "pass"

@@ -1,6 +1,6 @@
 // What a file or folder is, as far as its name tells.
 import { existsSync } from "node:fs"
-import { join } from "node:path"
+import { basename, dirname, join } from "node:path"
 import { anyOf } from "../../base/globs.ts"
 import { isSecretFile, SECRET_WORDS } from "../../base/secrets.ts"
 
@@ -23,6 +23,9 @@ export const BUILD = anyOf("build _build .build build-* cmake-build-* lib target
 export const COMPILED = anyOf(
   "dist dist-* out esm cjs build _build .build build-* target obj .nuxt .svelte-kit .output",
 )
+
+const MAVEN_OUTPUT = anyOf("maven-* classes test-classes surefire-reports")
+const GRADLE_OUTPUT = anyOf("tmp classes resources kotlin test-results reports")
 
 /** A build puts its output beside one of these. */
 export const MANIFEST = anyOf(
@@ -87,6 +90,14 @@ export function isCheckout(folder: string): boolean {
 
 export function isBuildTree(folder: string): boolean {
   return ["CMakeCache.txt", "build.ninja", "config.gypi"].some((marker) => existsSync(join(folder, marker)))
+}
+
+/** Maven's and Gradle's notes, copied resources and test reports, which every build writes. */
+export function isJvmOutput(folder: string): boolean {
+  const [name, output] = [basename(folder), basename(dirname(folder))]
+  const isBeside = (manifest: string): boolean => existsSync(join(folder, "..", "..", manifest))
+  if (output === "target") return MAVEN_OUTPUT.test(name) && isBeside("pom.xml")
+  return output === "build" && GRADLE_OUTPUT.test(name) && ["build.gradle", "build.gradle.kts"].some(isBeside)
 }
 
 export function isTaggedCache(folder: string): boolean {

@@ -26,6 +26,13 @@ test("new and changed ignored files are work, and litter is not", async () => {
   expect(Object.keys(await ignoredState(place)).sort()).toEqual([...work, "dist/same.txt"].sort())
 })
 
+test("what every build of Maven's or Gradle's writes is no work", async () => {
+  const { place, directory } = projectOf({ ".gitignore": "target\nbuild", "pom.xml": "", "app/build.gradle": "" })
+  const work = ["app/build/notes.txt", "build/tmp/notes.txt", "target/notes.txt"]
+  writeFiles(directory, filesAt(...work, "target/maven-status/inputFiles.lst", "app/build/tmp/data.bin"))
+  expect(await madeSince(place, {}, [])).toEqual(work)
+})
+
 test("what the file tools wrote is work wherever git ignores it", async () => {
   const { place, directory, furnished } = project(npmWorkspaces)
   await furnished()
