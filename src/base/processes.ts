@@ -1,5 +1,9 @@
-import { readdir, readFile } from "node:fs/promises"
+import { existsSync } from "node:fs"
+import { readdir, readFile, rm } from "node:fs/promises"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
 import { codeOf } from "./errors.ts"
+import { asShellText } from "./shell-syntax.ts"
 import { startProcess } from "./spawn.ts"
 
 /** A supervisor may start another process between our look and our signal. */
@@ -12,12 +16,25 @@ type Row = { parent: number; text: string }
 
 /** Ends this user's processes, except ours and its ancestors, where this variable is one of these single words. */
 export async function endProcessesWith(name: string, ...values: string[]): Promise<void> {
+  if (process.platform === "darwin") for (const value of values) await endHoldersOfMark(name, value)
   if (!IS_LINUX && !Bun.which("ps")) return
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const marked = await (IS_LINUX ? markedInProc : markedByPs)(values.map((value) => `${name}=${value}`))
     if (marked.length === 0) return
     for (const pid of marked) killProcess(pid)
   }
+}
+
+/** Ends what has inherited the open file that `withMark` gives a command on macOS. */
+export async function endHoldersOfMark(name: string, value: string): Promise<void> {
+  const file = markFile(name, value)
+  if (!existsSync(file)) return
+  const lsof = Bun.which("lsof")
+  const holders = lsof
+    ? await new Response(startProcess([lsof, "-t", "--", file], { stderr: "ignore" }).stdout).text()
+    : ""
+  for (const pid of holders.split("\n").map(Number)) if (pid > 0 && pid !== process.pid) killProcess(pid)
+  await rm(file, { force: true })
 }
 
 /** It is no fault that the process has ended already, or is not ours to end. */
@@ -32,11 +49,19 @@ function killProcess(pid: number): void {
 /**
  * The command, so that `endProcessesWith` also finds a daemon of its that overwrites its own environment, as Redis,
  * PostgreSQL and nginx do. The mark is the limit on file locks, which is inherited and which Linux does not enforce.
+ * macOS hides the environment of its own programs, every shell included, so there the mark is an open file.
  */
-export function withMark(command: string, name: string, value: string): string {
+export function withMark(command: string, name: string, value: string, platform = process.platform): string {
+  if (platform === "darwin")
+    return `{ command exec 9>>${asShellText(markFile(name, value), "")}; } 2>/dev/null; ${command}`
   const limit = limitFor(`${name}=${value}`)
   // Dash has another letter for it.
-  return IS_LINUX ? `{ ulimit -Sx ${limit} || ulimit -Sw ${limit}; } 2>/dev/null; ${command}` : command
+  return platform === "linux" ? `{ ulimit -Sx ${limit} || ulimit -Sw ${limit}; } 2>/dev/null; ${command}` : command
+}
+
+/** On macOS the temporary folder is the user's own. */
+function markFile(name: string, value: string): string {
+  return join(tmpdir(), `opencode-ultra-mark-${limitFor(`${name}=${value}`)}`)
 }
 
 function limitFor(variable: string): string {

@@ -21,7 +21,7 @@ export function leaseHolding(folder: string): Lease | undefined {
   return leases.values().find(({ directory }) => isInside(directory, folder))
 }
 
-/** The launcher for a child's shell, so that a daemon which drops its environment is found too. Only Linux has a way. */
+/** The launcher for a child's shell, so that a daemon which drops its environment is found too. Windows has no way. */
 export function markingLauncher({ variables }: Lease, launcher: string | undefined): string | undefined {
-  return process.platform === "linux" ? withMark(launcher ?? 'exec "$@"', MARK, variables[MARK] as string) : launcher
+  return process.platform !== "win32" ? withMark(launcher ?? 'exec "$@"', MARK, variables[MARK] as string) : launcher
 }

@@ -4,6 +4,7 @@ import { join, relative, sep } from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import { codeOf } from "../base/errors.ts"
 import { isInside } from "../base/paths.ts"
+import { startProcess } from "../base/spawn.ts"
 import { ignoredState } from "./environment/made.ts"
 import { headOf } from "./head.ts"
 import { keptFiles, updateKept } from "./kept.ts"
@@ -88,7 +89,8 @@ async function moveEntries(from: string, to: string): Promise<void> {
   } catch (error) {
     if (codeOf(error) !== "EXDEV") throw error
     const script = 'cp -PRpf "$0/." "$1" && find "$0" -mindepth 1 -delete'
-    if (await Bun.spawn(["sh", "-c", script, from, to], { stdio: ["ignore", "ignore", "ignore"] }).exited) throw error
+    if (await startProcess(["sh", "-c", script, from, to], { stdio: ["ignore", "ignore", "ignore"] }).exited)
+      throw error
   }
 }
 

@@ -5,6 +5,7 @@ import { join } from "node:path"
 import manifest from "../../package.json"
 import { linkOrCopy } from "../../src/base/links.ts"
 import { packagePath } from "../../src/base/paths.ts"
+import { endHoldersOfMark, withMark } from "../../src/base/processes.ts"
 import { runShell } from "../../src/base/shell.ts"
 import { namedPaths } from "../../src/workspace/confinement/named-paths.ts"
 import { rewriter } from "../../src/workspace/environment/rewrite.ts"
@@ -38,6 +39,19 @@ test("on Windows a check runs in Git's bash, with no input, and stops at its fir
   } finally {
     delete process.env.GIT_EXEC_PATH
   }
+})
+
+test.if(Boolean(Bun.which("lsof")))("on macOS a shell's daemon ends without a look at its environment", async () => {
+  const [ours, other] = [crypto.randomUUID(), crypto.randomUUID()]
+  const daemons = [ours, other].map((mark) =>
+    Bun.spawn(["sh", "-c", withMark("echo up; read line", "MARK", mark, "darwin")], { stdin: "pipe", detached: true }),
+  )
+  await Promise.all(daemons.map(({ stdout }) => stdout.getReader().read()))
+  await endHoldersOfMark("MARK", ours)
+  daemons[1].stdin.end()
+  await Promise.all(daemons.map(({ exited }) => exited))
+  await endHoldersOfMark("MARK", other)
+  expect(daemons.map(({ signalCode }) => signalCode)).toEqual(["SIGKILL", null])
 })
 
 test("where only junctions are allowed, a folder is linked and a file is copied", () => {

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, statSync, truncateSync, utimesSync } from "nod
 import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { sizeOf } from "../../../src/base/folders.ts"
-import { dataFolder, packagePath, storeFolder } from "../../../src/base/paths.ts"
+import { dataFolder, ownFolders, packagePath, storeFolder } from "../../../src/base/paths.ts"
 import { trimStore } from "../../../src/engine/retention.ts"
 import { journal } from "../../../src/journal/database.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
@@ -192,7 +192,14 @@ describe("the store", () => {
     )
     made.git("update-ref", "refs/heads/ultra/run_0/ours", "HEAD")
     made.git("branch", "ultra/run_0/theirs")
-    writeFiles(dataFolder(), { "kept/.DS_Store": "", "store/.DS_Store": "" })
+    // Finder writes this in every folder that it shows.
+    writeFiles(dataFolder(), { "kept/run_0/.DS_Store": "" })
+    for (const cwd of ownFolders().filter((folder) => existsSync(folder)))
+      for (const path of [
+        cwd,
+        ...["*", "*/*"].flatMap((glob) => [...new Bun.Glob(glob).scanSync({ cwd, onlyFiles: false, absolute: true })]),
+      ])
+        if (statSync(path).isDirectory()) writeFiles(path, { ".DS_Store": "" })
     const clean = (...args: string[]) =>
       Bun.spawn([process.execPath, packagePath("src/cli/main.ts"), "clean", "--yes", ...args], {
         cwd: made.folder,
