@@ -334,6 +334,31 @@ allHosts("prompts", (host, { policy, real }) => {
     expect(last().results[0]?.text).toContain("Painted.")
   })
 
+  real("a child that was corrected gets the correction back with its brief", async () => {
+    const [session, steered] = [await app.session(), Promise.withResolvers<void>()]
+    const orders = [
+      call("spawn_agent", { agents: [{ id: "look", agent: "explore", prompt: "Find the colour" }], background: true }),
+      call("agent_runs", { action: "steer", task: "look", message: "Only the gate's" }),
+      call("agent_runs", { action: "wait" }),
+    ]
+    app.model.script(async ({ parentID, results, messages }) => {
+      if (!parentID) {
+        if (results.length === 1) await until(() => children().length)
+        if (results.length === 2) steered.resolve()
+        return orders[results.length] ?? "ok"
+      }
+      await steered.promise
+      if (app.model.compactions.length > 0) return "Ochre."
+      const input = JSON.stringify(messages).includes("Only the gate's") ? 199_000 : 100
+      return { calls: [read("checklist.md")], usage: { input, output: 10 } }
+    })
+    await session.prompt("go")
+    const carried = children()
+      .at(-1)
+      ?.messages.find(({ text }) => text.includes("recorded state"))?.text
+    expect(carried).toMatch(/Find the colour.*Only the gate's/s)
+  })
+
   real("a child's report that fills its context is still its report", async () => {
     app.model.script(({ parentID, results }) => {
       if (!parentID)
