@@ -9,16 +9,16 @@ const UNMEASURED_STEP_TOKENS = 200_000
 
 /** What the steps under way are likely to cost. */
 const reservations = new Map<LiveTask, Usage>()
-let settled = Promise.withResolvers<void>()
+let settled = Promise.withResolvers<LiveTask>()
 
 /** Counts a model step against the task's run, every run above it, and the user's message. */
-export function spend(task: LiveTask, model: string, { tokens, cost }: Usage): void {
+export function spend(task: LiveTask, model: string, { tokens, cost }: Usage, estimated?: true): void {
   // Hosts report differences of totals, which rounding can take below zero.
   const usage = { tokens: Math.max(tokens, 0) || 0, cost: Math.max(cost, 0) || 0 }
   const agent = turnOf(task)?.agent ?? task.state.task.agent
   for (const payer of lineage(task).filter(({ live }) => live.run.endedAt === undefined)) {
     const nested = payer !== task || undefined
-    record(payer.live, { type: "spent", task: payer.state.task.id, agent, model, usage, nested })
+    record(payer.live, { type: "spent", task: payer.state.task.id, agent, model, usage, nested, estimated })
     if (payer.live.account) addSpending(payer.live.account.spent, usage)
   }
   settle(task)
@@ -68,12 +68,12 @@ export function reserve(task: LiveTask, step: Usage): boolean {
 /** Gives up the task's reservation: its step has been counted, or will not be taken. */
 export function settle(task: LiveTask): void {
   if (!reservations.delete(task)) return
-  settled.resolve()
+  settled.resolve(task)
   settled = Promise.withResolvers()
 }
 
-/** Resolves when a reservation is given up. */
-export function nextSettlement(signal: AbortSignal): Promise<void> {
+/** Gives the next task to give up its reservation. */
+export function nextSettlement(signal: AbortSignal): Promise<LiveTask> {
   return untilAborted(settled.promise, signal)
 }
 

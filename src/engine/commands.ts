@@ -6,6 +6,7 @@ import { filesBeside, repeatsIn } from "../verify/rerun.ts"
 import { topOf } from "./folders.ts"
 import type { Actor, LiveTask } from "./live.ts"
 import { launcherAt, refusalHints } from "./sandbox.ts"
+import { waiterFor } from "./waits.ts"
 
 /** The test files in `skip` need not run. */
 export type Rerun = { alone?: boolean; skip?: string[] }
@@ -41,14 +42,14 @@ export function runCheck(
 ): Promise<CommandResult> {
   const { run, app } = actor.live
   const observe = { top: topOf(run, directory), junit: app.config().verify.junit, skip }
-  return runCommand(actor, command, directory, { observe, alone })
+  return runCommand(actor, command, directory, { observe, alone, waiter: waiterFor(actor, "checks") })
 }
 
 export async function runCommand(
   actor: Actor | LiveTask,
   command: string,
   directory: string,
-  options?: Pick<CommandOptions, "setupFrom" | "observe" | "alone">,
+  options?: Pick<CommandOptions, "setupFrom" | "observe" | "alone" | "waiter">,
 ): Promise<CommandResult> {
   const { live, stop } = actor
   const timeoutMs = live.app.config().safety.checkTimeoutMs

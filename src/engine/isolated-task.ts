@@ -1,5 +1,5 @@
 import { untilAborted } from "../base/turns.ts"
-import type { CheckResult } from "../run/events.ts"
+import type { CheckResult, Holder } from "../run/events.ts"
 import { isContender } from "../run/state.ts"
 import { type Candidate, type Changes, failure } from "../run/task.ts"
 import { admitWithoutModel } from "./attempt/admission.ts"
@@ -10,6 +10,7 @@ import { recordEvidence } from "./evidence/task-evidence.ts"
 import { mergeIntoLine } from "./landing/line.ts"
 import { endTask, enterPhase, type LiveTask, record } from "./live.ts"
 import { closeWork, openWork } from "./task-work.ts"
+import { waiterFor } from "./waits.ts"
 
 /**
  * A merge can go wrong through no fault of the child's, so that does not use up its iterations. Each conflict means
@@ -73,18 +74,19 @@ async function standingCandidate(task: LiveTask): Promise<Candidate | undefined>
  * Waits until the tasks that met a conflict in one of these files earlier have merged or ended. Were they all to mend
  * at once, each merge would undo the mending of the rest.
  */
-async function waitToMend(
-  { live: { menders }, stop }: LiveTask,
-  files: string[],
-  held: DisposableStack,
-): Promise<void> {
+async function waitToMend(task: LiveTask, files: string[], held: DisposableStack): Promise<void> {
+  const { menders } = task.live
+  const { holder, waited } = waiterFor(task, "merge")
   const ahead = [...menders].filter((mender) => mender.files.some((file) => files.includes(file)))
-  const { promise: done, resolve } = Promise.withResolvers<void>()
+  const { promise: done, resolve } = Promise.withResolvers<Holder>()
   const own = { files, done }
   menders.add(own)
   held.defer(() => {
     menders.delete(own)
-    resolve()
+    resolve(holder)
   })
-  await untilAborted(Promise.all(ahead.map((mender) => mender.done)), stop.signal)
+  const inOrderOfEnding: Holder[] = []
+  const ended = ahead.map(async (mender) => inOrderOfEnding.push(await mender.done))
+  await untilAborted(Promise.all(ended), task.stop.signal)
+  waited(inOrderOfEnding.at(-1))
 }

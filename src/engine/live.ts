@@ -4,7 +4,7 @@ import { formatDuration } from "../base/format.ts"
 import type { Store } from "../git/store.ts"
 import type { ModelChoice, Rule, ToolCall } from "../host/port.ts"
 import { appendEvent, isNotOwner } from "../journal/runs.ts"
-import type { Phase, RunEvent } from "../run/events.ts"
+import type { Holder, Phase, RunEvent } from "../run/events.ts"
 import { applyEvent } from "../run/fold.ts"
 import { countedMs, type Run, type TaskState, taskStatus } from "../run/state.ts"
 import { type Budget, type Ending, failure, type Spending } from "../run/task.ts"
@@ -51,7 +51,7 @@ export type LiveRun = Readonly<{
   /** Cleared whenever a task that may have changed the checkout ends. */
   findings: Findings
   /** The tasks that are mending a conflict in these files. */
-  menders: Set<{ files: string[]; done: Promise<void> }>
+  menders: Set<{ files: string[]; done: Promise<Holder> }>
   /** By agent. Working them out is slow next to starting a child. */
   childRules: Map<string, Rule[]>
   /** While the user's latest message has no `answer`, nothing is handed over. */

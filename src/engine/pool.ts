@@ -1,3 +1,5 @@
+import type { Holder } from "../run/events.ts"
+
 /** Counters by name, each with the most holders it may have. 0 means no limit. */
 export type Limits = Record<string, number>
 
@@ -5,9 +7,10 @@ export type Limits = Record<string, number>
 export type Seat = {
   /**
    * Gives up at once what `limits` does not name, then waits for all that it lacks and takes it in one step. Never
-   * holding part of a request is what keeps a full model from blocking the tasks of another.
+   * holding part of a request is what keeps a full model from blocking the tasks of another. If it had to wait, it
+   * gives whoever made room.
    */
-  hold(limits: Limits, priority: number, signal: AbortSignal): Promise<void>
+  hold(limits: Limits, priority: number, signal: AbortSignal): Promise<Holder | undefined>
   holds(limits: Limits): boolean
   /** Gives up everything but the named counters. */
   release(keep?: string[]): void
@@ -15,12 +18,17 @@ export type Seat = {
 
 type Waiter = { lacks: Limits; priority: number; order: number; grant(): void }
 
-export type Pool = { seat(): Seat; inUse(): Map<string, number> }
+/** `count` is how many held the counter until then. */
+type Release = { name: string; count: number; order: number; holder?: Holder }
+
+export type Pool = { seat(holder?: Holder): Seat; inUse(): Map<string, number> }
 
 export function createPool(): Pool {
   const counts = new Map<string, number>()
   /** Waiters that lack the same counters queue together, best last, so a grant looks at one waiter a lane. */
   const lanes = new Map<string, Waiter[]>()
+  /** Those since the last dispatch. */
+  let releases: Release[] = []
   let arrivals = 0
   let dispatchPending = false
 
@@ -34,6 +42,7 @@ export function createPool(): Pool {
     setImmediate(() => {
       dispatchPending = false
       for (let next = nextWaiter(); next; next = nextWaiter()) next.grant()
+      releases = []
     })
   }
 
@@ -54,12 +63,13 @@ export function createPool(): Pool {
     }
   }
 
-  function seat(): Seat {
+  function seat(holder?: Holder): Seat {
     const held = new Set<string>()
     const release = (keep: string[] = []): void => {
       for (const name of held.difference(new Set(keep))) {
         held.delete(name)
         const count = (counts.get(name) ?? 0) - 1
+        releases.push({ name, count: count + 1, order: arrivals++, holder })
         if (count > 0) counts.set(name, count)
         else counts.delete(name)
         dispatchSoon()
@@ -76,8 +86,11 @@ export function createPool(): Pool {
         signal.throwIfAborted()
         release(Object.keys(limits))
         const lacks = Object.fromEntries(Object.entries(limits).filter(([name]) => !held.has(name)))
-        if (Object.keys(lacks).length === 0) return
-        await new Promise<void>((resolve, reject) => {
+        if (Object.keys(lacks).length === 0) return undefined
+        const order = arrivals++
+        const madeRoom = (release: Release): boolean =>
+          release.order > order && release.count >= (lacks[release.name] || Infinity)
+        return new Promise((resolve, reject) => {
           const giveUp = (): void => {
             dequeue()
             reject(signal.reason)
@@ -86,9 +99,9 @@ export function createPool(): Pool {
             dequeue()
             signal.removeEventListener("abort", giveUp)
             Object.keys(lacks).forEach(take)
-            resolve()
+            resolve(releases.findLast(madeRoom)?.holder)
           }
-          const dequeue = enqueue({ lacks, priority, order: arrivals++, grant })
+          const dequeue = enqueue({ lacks, priority, order, grant })
           signal.addEventListener("abort", giveUp, { once: true })
         })
       },

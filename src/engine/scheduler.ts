@@ -5,6 +5,7 @@ import type { Store } from "../git/store.ts"
 import { noteCutOff, releaseRun, renewClaim, self } from "../journal/ownership.ts"
 import { latestSequence, requestsOf } from "../journal/runs.ts"
 import { reasonToStop } from "../run/attempts.ts"
+import type { RunEvent, Wait } from "../run/events.ts"
 import { applyEvent } from "../run/fold.ts"
 import { chainLengths, inDependencyOrder, MAX_TASKS } from "../run/graph.ts"
 import { bearsOnNext, type Move, next } from "../run/next.ts"
@@ -26,6 +27,7 @@ import {
   taskOfSession,
 } from "./live.ts"
 import { endingFor, runTask } from "./run-task.ts"
+import { releaseBy } from "./waits.ts"
 
 const POLL_MS = 1000
 
@@ -34,7 +36,11 @@ export function schedule(app: App, run: Run, caller: Caller, account?: Account):
   const chains = chainLengths(inDependencyOrder([...run.tasks.values()].map(({ task }) => task)))
   const underWay = new Map<string, LiveTask>()
   const over = Promise.withResolvers<void>()
+  /** The events that the next look is for, and those that the present one is. */
+  let news: RunEvent[] = []
+  let causes: RunEvent[] = []
   let looking = false
+  let hasJustMoved = false
   let ending = false
   let sleepsUntil = Infinity
   let store: Promise<Store> | undefined
@@ -56,7 +62,11 @@ export function schedule(app: App, run: Run, caller: Caller, account?: Account):
     menders: new Set(),
     childRules: new Map(),
     hold: {},
-    changed: (event) => bearsOnNext(event) && lookSoon(),
+    changed(event) {
+      if (!bearsOnNext(event)) return
+      news.push(event)
+      lookSoon()
+    },
     takeRequests,
     done: over.promise
       .catch((error) => app.host.log("error", `Could not close ${run.id}: ${messageOf(error)}`))
@@ -75,13 +85,17 @@ export function schedule(app: App, run: Run, caller: Caller, account?: Account):
 
   function look(): void {
     looking = false
+    causes = news
+    news = []
     sleepsUntil = Infinity
     if (run.cancelled) lineMove?.abort()
     if (!ending) for (const move of next(run, Date.now())) make(move)
+    hasJustMoved = false
   }
 
   function make(move: Move): void {
     const task = "task" in move ? underWay.get(move.task) : undefined
+    if ("task" in move) noteRelease(move.kind, run.tasks.get(move.task) as TaskState)
     if (move.kind === "start") begin(move.task, runTask)
     else if (move.kind === "expand") begin(move.task, listItems)
     else if (move.kind === "judge") begin(move.task, chooseWinner)
@@ -101,20 +115,31 @@ export function schedule(app: App, run: Run, caller: Caller, account?: Account):
     }
   }
 
+  /** A fan-out or a contest ends with no start of its own, and its dependants have waited for what it did. */
+  function noteRelease(kind: Move["kind"], state: TaskState): void {
+    const goesOn = ["start", "expand", "judge", "pick"].includes(kind) || (kind === "finish" && state.items)
+    const wait = goesOn && releaseBy(run, causes, state)
+    if (wait) record(live, { type: "waited", ...wait })
+  }
+
   /** The final tree is not final after all. */
   function wake(task: string): void {
     lineMove?.abort()
     record(live, { type: "woken", task })
+    record(live, { type: "waited", task, for: "model", since: run.tasks.get(task)?.endedAt })
   }
 
   function beginOnLine(kind: "gate" | "hand-over" | "take-in"): AbortController {
     const stop = new AbortController()
+    const wait: Wait = releaseBy(run, causes) ?? { for: hasJustMoved ? "gate" : "need" }
+    record(live, { type: "waited", ...wait })
     import("./evidence/gate.ts")
       .then(({ moveLine }) => moveLine({ live, stop }, kind))
       .catch(giveUp)
       .finally(() => {
         stop.abort()
         lineMove = undefined
+        hasJustMoved = true
         lookSoon()
       })
     return stop
@@ -130,7 +155,7 @@ export function schedule(app: App, run: Run, caller: Caller, account?: Account):
       state,
       priority,
       stop: new AbortController(),
-      seat: engine.pool.seat(),
+      seat: engine.pool.seat({ run: run.id, task: id }),
       results: new Map(),
       told: new Set(),
       step: {},

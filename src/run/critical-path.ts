@@ -1,85 +1,138 @@
-// Why a run took as long as it did: from its end, back through whatever each step had been waiting for.
+// Why a run took as long as it did: from its end, back through what the journal says that each step waited for.
 import { plural } from "../base/format.ts"
 import { durationParts } from "../base/rounding.ts"
-import type { Phase } from "./events.ts"
-import { groupsOf, type Run, runMs, type TaskState, withItems } from "./state.ts"
+import type { Holder, Phase, Wait } from "./events.ts"
+import { groupsOf, type Run, runMs, type Span, type TaskState, withItems } from "./state.ts"
 
-/** A slot passes on a moment before or after its holder's phase is recorded as over. */
-const MAX_HANDOVER_MS = 2000
-/** Every task passes through the queue, which takes a moment with slots free too. */
-const MIN_WAIT_MS = 250
+const AWAITED: Record<Wait["for"], string> = {
+  need: "a task",
+  files: "its files",
+  slot: "a slot",
+  budget: "the budget",
+  model: "a model",
+  checkout: "the checkout",
+  checks: "a turn to run checks",
+  merge: "a turn to merge",
+  gate: "the gate",
+  review: "the review",
+}
 
-/** `other` is time in which no task was under way, such as for tidying up. */
-export type PathPart = { task?: string; doing: Phase | "final checks" | "other"; ms: number }
+/** `other` is time that the journal gives to nobody. `waitedFor` is a wait that no task of this run ended. */
+export type PathPart = {
+  task?: string
+  doing: Phase | "final checks" | "other"
+  ms: number
+  waitedFor?: Pick<Wait, "for" | "on">
+}
 
-/** Parts in a row that belong to one task, or to the items or attempts of one. */
-export type PathStep = { name: string; task?: string; ms: number }
+/** Parts in a row that belong to one task, or to the items or attempts of one. `on` is who held it up from outside. */
+export type PathStep = { name: string; task?: string; ms: number; on?: Holder }
 
-/** A span on the run's own clock, which stands still during pauses. */
-type Stretch = { state: TaskState; phase: Phase; from: number; to: number }
+type Worker = TaskState | "gate"
 
 /** First to last. The parts leave no gap and never overlap, so they add up to the run's time. */
 export function criticalPath(run: Run, now: number): PathPart[] {
-  const end = runMs(run, now)
-  const clock = (at: number): number => Math.min(end, runMs(run, at))
-  const stretches = [...run.tasks.values()]
-    .flatMap((state) =>
-      state.spans.map(({ phase, from, to = now }) => ({ state, phase, from: clock(from), to: clock(to) })),
-    )
-    .filter(({ from, to }) => from < to)
-  const byTask = Map.groupBy(stretches, ({ state }) => state)
-  const isGating = run.endedAt === undefined && run.tasks.values().every(({ outcome }) => outcome)
-  const gates = [...run.gatedAt.map(clock), ...(isGating ? [end] : [])]
-
+  const waits = Map.groupBy(
+    run.waits.map((wait, order) => ({ ...wait, order })),
+    ({ task }) => task,
+  )
+  const states = [...run.tasks.values()]
+  const resumes = [...run.resumedAt]
+  const traced = new Set<Worker>()
   const parts: PathPart[] = []
-  let at = end
-  const backTo = (from: number, part: Omit<PathPart, "ms">): void => {
-    if (from < at) parts.push({ ...part, ms: at - from })
-    at = Math.min(at, from)
+  let [at, order] = [now, Infinity]
+
+  function backTo(from: number, part: Omit<PathPart, "ms">): void {
+    if (from >= at) return
+    const ms = runMs(run, at) - runMs(run, from)
+    if (ms > 0) parts.push({ ...part, ms })
+    at = from
   }
-  let stretch = lastEnded(stretches, at, new Set())
-  while (at > 0) {
-    const idleFrom = stretch?.to ?? 0
-    backTo(idleFrom, { doing: gates.some((gate) => idleFrom < gate && gate <= at) ? "final checks" : "other" })
-    if (!stretch) break
-    const { state, phase, from } = stretch
-    const holder = phase === "queued" && at - from >= MIN_WAIT_MS ? slotHolder(stretches, stretch, at) : undefined
-    backTo(holder?.to ?? from, { task: state.task.id, doing: phase })
-    const own = byTask.get(state)?.findLast(({ to }) => to <= at)
-    // A parked task waits for its model, and for no other task.
-    const goesOn = own && (own.to === at || state.wakes > 0)
-    stretch = holder ?? (goesOn ? own : lastEnded(stretches, at, awaitedBy(run, state)))
+
+  function throughWork(worker: Worker, since: number): void {
+    if (worker === "gate") {
+      backTo(since, { doing: "final checks" })
+      return
+    }
+    for (const { phase, from, to = now } of worker.spans.toReversed()) {
+      if (from >= at || to <= since) continue
+      backTo(to, { doing: "other" })
+      backTo(Math.max(from, since), { task: worker.task.id, doing: phase })
+    }
   }
+
+  /** Whoever was at work last: the run's end waited for them, and so did a resume. */
+  function lastAtWork(current?: Worker): Worker | undefined {
+    const last = lastOf(states, at, current)
+    const taskEnd = endOf(last, at)
+    const began = waits.get(undefined)?.findLast((wait) => wait.at <= at && wait.order < order)?.at ?? 0
+    const result = run.gatedAt.findLast((moment) => moment <= at) ?? 0
+    if (began > result && began >= taskEnd) return "gate"
+    if (result <= taskEnd) return last
+    backTo(result, { doing: "other" })
+    return "gate"
+  }
+
+  function beforeWait(worker: Worker, { task, on, since, ...wait }: Wait & { at: number }): Worker | undefined {
+    throughWork(worker, wait.at)
+    backTo(wait.at, { doing: "other" })
+    const holder = on?.run === run.id ? run.tasks.get(on.task ?? "") : undefined
+    if (holder) return holder
+    if (since === undefined) return wait.for === "need" ? lastOf(states, at) : "gate"
+    backTo(since, { task, doing: "queued", waitedFor: { for: wait.for, on } })
+    return worker
+  }
+
+  /** With no wait in the journal, as in a run of an earlier release, only its needs say what came before. */
+  function beforeStart(worker: Worker, resumed = 0): Worker | undefined {
+    traced.add(worker)
+    if (worker !== "gate") throughWork(worker, resumed)
+    const earlier = (worker === "gate" ? states : awaitedBy(run, worker)).filter((state) => !traced.has(state))
+    const need = lastOf(earlier, at)
+    if (worker === "gate") throughWork(worker, Math.max(resumed, endOf(need, at)))
+    if (resumed === 0 || endOf(need, at) > resumed) return need
+    backTo(resumed, { doing: "other" })
+    resumes.length = resumes.indexOf(resumed)
+    traced.clear()
+    return lastAtWork(worker)
+  }
+
+  for (let worker = lastAtWork(); worker; ) {
+    const resumed = resumes.findLast((moment) => moment <= at)
+    const wait = waits
+      .get(worker === "gate" ? undefined : worker.task.id)
+      ?.findLast((each) => each.order < order && each.at <= at && each.at >= (resumed ?? 0))
+    order = wait?.order ?? order
+    worker = wait ? beforeWait(worker, wait) : beforeStart(worker, resumed)
+  }
+  backTo(run.createdAt, { doing: "other" })
   return parts.reverse()
 }
 
-/** A task starts in the same breath as the one that it waited for ends, be that for its result or for its files. */
-function lastEnded(stretches: Stretch[], at: number, awaited: Set<TaskState>): Stretch | undefined {
-  const weight = ({ state, phase }: Stretch): number => (awaited.has(state) ? 2 : 0) + (phase === "queued" ? 0 : 1)
-  let last: Stretch | undefined
-  for (const stretch of stretches) {
-    if (stretch.to <= at && (!last || (stretch.to - last.to || weight(stretch) - weight(last)) >= 0)) last = stretch
+function lastSpanOf(state: TaskState | undefined, at: number): Span | undefined {
+  return state?.spans.findLast(({ from }) => from < at)
+}
+
+function endOf(state: TaskState | undefined, at: number): number {
+  const span = lastSpanOf(state, at)
+  return span ? Math.min(at, span.to ?? at) : 0
+}
+
+/** The one that was under way last before then. Of several, one that was not queued, and then the `preferred`. */
+function lastOf(states: TaskState[], at: number, preferred?: Worker): TaskState | undefined {
+  const weight = (state: TaskState): number =>
+    (lastSpanOf(state, at)?.phase === "queued" ? 0 : 2) + Number(state === preferred)
+  let last: TaskState | undefined
+  for (const state of states.filter((each) => lastSpanOf(each, at))) {
+    if (!last || (endOf(state, at) - endOf(last, at) || weight(state) - weight(last)) >= 0) last = state
   }
   return last
 }
 
-function awaitedBy(run: Run, state: TaskState): Set<TaskState> {
-  const waiters = [state, ...groupsOf(run, state)]
-  const needs = waiters.flatMap(({ task }) => task.needs).flatMap((id) => run.tasks.get(id) ?? [])
-  return new Set([...waiters, ...needs.flatMap((need) => withItems(run, need))])
-}
-
-/** The work that ended as this wait did. With none, the wait was for something outside the run. */
-function slotHolder(stretches: Stretch[], wait: Stretch, at: number): Stretch | undefined {
-  let holder: Stretch | undefined
-  let nearest = Math.min(MAX_HANDOVER_MS, (at - wait.from) / 2)
-  for (const stretch of stretches) {
-    const distance = Math.abs(stretch.to - at)
-    if (distance > nearest || stretch.from >= at || stretch.phase === "queued" || stretch.state === wait.state) continue
-    // A task that only began as the wait ended took a slot, and freed none.
-    if (at - stretch.from > distance) [holder, nearest] = [stretch, distance]
-  }
-  return holder
+function awaitedBy(run: Run, state: TaskState): TaskState[] {
+  const groups = groupsOf(run, state)
+  const needs = [state, ...groups].flatMap(({ task, items }) => [...task.needs, ...(items ? [] : (task.after ?? []))])
+  return [...needs.flatMap((id) => withItems(run, run.tasks.get(id) as TaskState)), ...groups]
 }
 
 /** The tasks on the path, each once. A fan-out or a contest ends with its last item, so it stands after that. */
@@ -95,22 +148,30 @@ export function tasksOnPath(run: Run, parts: PathPart[]): string[] {
 /** The path for a reader, with all of its `other` time last. */
 export function pathSteps(run: Run, parts: PathPart[]): PathStep[] {
   const steps: (PathStep & { items: Set<string> })[] = []
-  for (const { task, doing, ms } of parts.filter((part) => part.doing !== "other")) {
-    const state = run.tasks.get(task ?? "")
+  for (const { task, doing, ms, waitedFor } of parts.filter((part) => part.doing !== "other")) {
+    const state = waitedFor ? undefined : run.tasks.get(task ?? "")
     const top = state && (groupsOf(run, state).at(-1) ?? state).task.id
+    const name = waitedFor ? waitName(run, waitedFor) : (top ?? doing)
     const last = steps.at(-1)
-    const step = last && last.task === top ? last : { name: top ?? doing, task: top, items: new Set<string>(), ms: 0 }
+    const on = waitedFor?.on?.run === run.id ? undefined : waitedFor?.on
+    const step =
+      last?.name === name && last.task === top ? last : { name, task: top, on, items: new Set<string>(), ms: 0 }
     if (step !== last) steps.push(step)
-    if (task && task !== top) step.items.add(task)
+    if (state && task !== top) step.items.add(state.task.id)
     step.ms += ms
   }
-  const named = steps.map(({ name, task, items, ms }): PathStep => {
+  const named = steps.map(({ name, task, items, ms, on }): PathStep => {
     const [only = task] = items
-    if (items.size <= 1) return { name: only ?? name, task: only, ms }
+    if (items.size <= 1) return { name: only ?? name, task: only, ms, on }
     const { each, attempts } = run.tasks.get(name)?.task ?? {}
     return { name: `${plural(items.size, attempts && !each ? "attempt" : "item")} of ${name}`, task, ms }
   })
   return [...named, { name: "other", ms: parts.reduce((sum, { doing, ms }) => sum + (doing === "other" ? ms : 0), 0) }]
+}
+
+function waitName({ id }: Run, { for: what, on }: Pick<Wait, "for" | "on">): string {
+  if (on?.run === id) return "waiting for the gate"
+  return `waiting for ${AWAITED[what]}${on ? ` behind ${on.task ?? "the gate"} of ${on.run}` : ""}`
 }
 
 /** The times add up to the run's as that is shown. A step of no task that comes to nothing is left out. */

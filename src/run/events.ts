@@ -95,6 +95,23 @@ export type Whereabouts = "working-tree" | "commits" | "kept" | "out" | "nowhere
 
 export type Phase = "queued" | "working" | "checking" | "landing"
 
+/** A task of any run or, with no `task`, that run's gate. */
+export type Holder = { run: string; task?: string }
+
+/**
+ * What a task, or with no `task` the gate, had to wait for, and `on` whom. One with no `since` kept it from starting.
+ * `checkout` is the turn to write in place, and `checks` that to run a command.
+ */
+export type Wait = {
+  task?: string
+  for: "need" | "files" | "slot" | "budget" | "model" | "checkout" | "checks" | "merge" | "gate" | "review"
+  on?: Holder
+  since?: number
+}
+
+/** For a queue to name its holders, and to say whom one has waited for. */
+export type Waiter = { holder: Holder; waited(on: Holder | undefined): void }
+
 /** Where an isolated task works. */
 export type TaskBranch = LandingPlace & {
   /** The workspace that it was last worked on in. Another task may have that folder by now. */
@@ -175,6 +192,8 @@ export type RunEvent =
     } & Corrections &
       Pick<RunPlan, "gateCommands" | "gateRefusal">)
   | { type: "phase"; task: string; phase: Phase }
+  /** It is stamped with the wait's end. */
+  | ({ type: "waited" } & Wait)
   | { type: "session"; task: string; sessionID: string }
   /** The session showed life, so it has the task's prompt. */
   | { type: "briefed"; task: string; sessionID: string }
@@ -187,7 +206,7 @@ export type RunEvent =
   /** Files that its child's file tools wrote in place, from the checkout's top. */
   | { type: "wrote"; task: string; files: string[]; writes?: Write[] }
   /** `nested` marks what the task's own children spent: it is also in their run. `agent` is who took the step. */
-  | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean; agent?: string }
+  | { type: "spent"; task: string; model: string; usage: Usage; nested?: boolean; agent?: string; estimated?: true }
   | { type: "answered"; task: string; report: string; rejected?: boolean }
   /** What the child had written when its turn failed or was stopped. */
   | { type: "interrupted"; task: string; text: string }

@@ -18,6 +18,7 @@ export function newRun(id: string, plan: RunPlan, at: number): Run {
     review: { readings: [], findings: [] },
     largestSteps: {},
     gatedAt: [],
+    waits: [],
     pauses: [],
     resumedAt: [],
     batches: [],
@@ -53,6 +54,7 @@ export function applyEvent(run: Run, event: Stamped): void {
   else if (event.type === "resumed") resume(run, event)
   else if (event.type === "cancel-requested") cancel(run, event)
   else if (event.type === "batch") run.batches.push({ ...event.batch, until: event.at })
+  else if (event.type === "waited") run.waits.push(event)
   else if (event.type === "gated") closeGate(run, event.gate)
   else if (event.type === "review-requested") requestReview(run, event)
   else if (event.type === "reviewed") takeReview(run, event)
@@ -148,6 +150,7 @@ function spend(run: Run, state: TaskState, event: Extract<Stamped, { type: "spen
   const known = state.charges.find((charge) => charge.agent === agent && charge.isDelegated === isDelegated)
   const charge = known ?? { agent, isDelegated, tokens: 0, cost: 0 }
   if (!known) state.charges.push(charge)
+  if (event.estimated) state.isEstimated = true
   state.usageByModel[model] ??= { tokens: 0, cost: 0 }
   for (const total of [state.usage, state.usageByModel[model], charge]) {
     total.tokens += usage.tokens

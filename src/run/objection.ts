@@ -17,6 +17,7 @@ const SUBJECTS: Record<RunEvent["type"], "open task" | "task" | "run"> = {
   "review-requested": "run",
   reviewed: "run",
   batch: "run",
+  waited: "run",
   line: "run",
   "handed-over": "run",
   "move-recorded": "run",

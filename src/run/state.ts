@@ -1,5 +1,5 @@
 import type { ModelChoice, Usage } from "../host/port.ts"
-import type { Batch, CheckResult, Gate, Line, Phase, RunPlan, TaskBranch, Whereabouts } from "./events.ts"
+import type { Batch, CheckResult, Gate, Line, Phase, RunPlan, TaskBranch, Wait, Whereabouts } from "./events.ts"
 import { openFindings, type Review } from "./review.ts"
 import {
   type Candidate,
@@ -48,6 +48,8 @@ export type TaskState = {
   written?: string[]
   writes?: Write[]
   usage: Usage
+  /** Some of that is our estimate, for a step that the host did not count. */
+  isEstimated?: true
   usageByModel: Record<string, Usage>
   charges: Charge[]
   /** How many turns the child has finished, and its latest answer. */
@@ -115,6 +117,7 @@ export type Run = Omit<RunPlan, "tasks"> & {
   review: Review
   /** When the final tree's checks came to a result, which is more than once if they sent a task back. */
   gatedAt: number[]
+  waits: (Wait & { at: number })[]
   /** When no process worked on it. The last has no end while the run is interrupted. */
   pauses: { from: number; to?: number }[]
   resumedAt: number[]

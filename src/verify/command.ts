@@ -1,7 +1,7 @@
 import { environment } from "../base/environment.ts"
 import { endProcessesWith, withMark } from "../base/processes.ts"
 import { runShell, type ShellOptions, type ShellResult } from "../base/shell.ts"
-import type { CheckResult } from "../run/events.ts"
+import type { CheckResult, Waiter } from "../run/events.ts"
 import { leaseHolding } from "../workspace/leases.ts"
 import { failedByObserving, type ObserveOptions, startObserving } from "./results/observe.ts"
 import type { Observed } from "./results/observed.ts"
@@ -28,6 +28,7 @@ export type CommandOptions = Pick<ShellOptions, "printed" | "launcher"> & {
   observe?: ObserveOptions
   /** No other check of this process runs meanwhile. */
   alone?: boolean
+  waiter?: Waiter
 }
 
 export type CommandResult = CheckResult & Observed & Pick<ShellResult, "timedOut"> & { overlapped?: boolean }
@@ -78,7 +79,7 @@ export async function runCheckCommand(command: string, options: CommandOptions):
     }
     return { ...result, ...(await observer.finish(result.passed).catch(() => undefined)) }
   }
-  const result = await (observe ? inTurn({ alone, signal }, run) : run())
+  const result = await (observe ? inTurn({ alone, signal, waiter: options.waiter }, run) : run())
   return {
     name: command,
     ...result,

@@ -100,6 +100,7 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     const tasks = ids.map((id) => ({ id, agent: "hephaestus", prompt: id, needs: [], checks: [], maxIterations: 1 }))
     run.at(5, "type", "expanded", { tasks })
     for (const [at, id] of ids.entries()) {
+      if (at > 0) run.at(5 + at, id, "waited", { for: "slot", on: { run: run.id, task: ids[at - 1] } })
       run.work(id, "a/main", 0.01, [[5 + at, "working"]])
       run.finish(6 + at, id, at === 150 ? { status: "failed", cause: "empty", detail: "no answer" } : {})
     }

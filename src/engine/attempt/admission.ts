@@ -1,9 +1,11 @@
 import type { Config } from "../../config/schema.ts"
+import type { Holder, Wait } from "../../run/events.ts"
 import { MAX_TASKS } from "../../run/graph.ts"
 import { failure } from "../../run/task.ts"
 import { budgetSpent, likelyStep, nextSettlement, reserve, settle } from "../budget.ts"
 import { endTask, enterPhase, type LiveTask, turnOf } from "../live.ts"
 import type { Limits } from "../pool.ts"
+import { holderOf, waiterFor } from "../waits.ts"
 
 /** The counter that a task keeps while its checks run and its work lands, when it needs no model. */
 const ALIVE = "alive"
@@ -27,9 +29,15 @@ export async function admitStep(task: LiveTask, model: string): Promise<void> {
   settle(task)
   await admit(task, model)
   const models = await task.live.app.host.models()
-  while (!reserve(task, likelyStep(task, model, models))) {
-    checkBudget(task)
-    await inQueue(task, nextSettlement)
+  const mayStep = (): boolean => reserve(task, likelyStep(task, model, models))
+  if (!mayStep()) {
+    await inQueue(task, "budget", async (signal) => {
+      for (;;) {
+        checkBudget(task)
+        const settled = await nextSettlement(signal)
+        if (signal.aborted || mayStep()) return holderOf(settled)
+      }
+    })
   }
   enterPhase(task, "working")
 }
@@ -50,16 +58,21 @@ export function standAside(task: LiveTask): void {
 function queueFor(task: LiveTask, limits: Limits): Promise<void> {
   // Work that has begun goes before work that has not.
   const priority = task.priority + (task.state.startedAt ? MAX_TASKS : 0)
-  return inQueue(task, (signal) => task.seat.hold(limits, priority, signal))
+  return inQueue(task, "slot", (signal) => task.seat.hold(limits, priority, signal))
 }
 
-async function inQueue(task: LiveTask, wait: (signal: AbortSignal) => Promise<void>): Promise<void> {
+async function inQueue(
+  task: LiveTask,
+  what: Wait["for"],
+  wait: (signal: AbortSignal) => Promise<Holder | undefined>,
+): Promise<void> {
   const turn = turnOf(task)
   const signal = turn?.signal ?? task.stop.signal
   signal.throwIfAborted()
   enterPhase(task, "queued")
   const resume = turn?.watchdog.pause()
-  await wait(signal).finally(resume)
+  const { waited } = waiterFor(task, what)
+  waited(await wait(signal).finally(resume))
   signal.throwIfAborted()
 }
 

@@ -6,7 +6,6 @@ import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { tryLock } from "../../base/lock.ts"
 import { dataFolder } from "../../base/paths.ts"
-import { takeTurn } from "../../base/turns.ts"
 import { listFiles } from "../../git/files.ts"
 import { keepRanges, shelfOf } from "../../git/store.ts"
 import { contentOf, isSameContent } from "../../landing/contents.ts"
@@ -16,6 +15,7 @@ import { recordEvidence } from "../evidence/task-evidence.ts"
 import { topOf } from "../folders.ts"
 import { endTask, type LiveTask, notice, record } from "../live.ts"
 import { allTries, changeSince, changesSeen } from "../seen-changes.ts"
+import { queueUp } from "../waits.ts"
 import { writeRecorder } from "../writes.ts"
 import { admitWorker, workUntilPassed } from "./loop.ts"
 import { protectedIn } from "./protected-files.ts"
@@ -29,7 +29,7 @@ const queues = new Map<string, LimitFunction>()
 
 /** One writer at a time works in a checkout, from before its first snapshot until it is disposed of. */
 export function inPlace(task: LiveTask): Life {
-  const { live, state, stop } = task
+  const { live, state } = task
   const { run } = live
   const top = topOf(run, run.directory)
   const held = new DisposableStack()
@@ -120,7 +120,7 @@ export function inPlace(task: LiveTask): Life {
     const key = JSON.stringify([top, run.parent])
     const queue = queues.get(key) ?? pLimit(1)
     queues.set(key, queue)
-    held.use(await takeTurn(queue, stop.signal))
+    held.use(await queueUp(task, queue, "checkout"))
     // The task whose child started a run has the lock already, or works on a copy.
     if (!run.parent) held.use(await lockCheckout(task, top))
     const worker = await admitWorker(task)
@@ -154,15 +154,17 @@ export function inPlace(task: LiveTask): Life {
 
 /** Waits for the writer of any other process. A data folder that cannot be written must not stop the work. */
 async function lockCheckout(task: LiveTask, top: string): Promise<Disposable | undefined> {
-  for (;;) {
+  for (let since: number | undefined; ; ) {
     task.stop.signal.throwIfAborted()
     try {
       mkdirSync(dataFolder("writers"), { recursive: true, mode: 0o700 })
       const lock = tryLock(dataFolder("writers", Bun.hash(top).toString(36)))
+      if (lock && since) record(task.live, { type: "waited", task: task.state.task.id, for: "checkout", since })
       if (lock) return lock
     } catch (error) {
       return void task.live.app.host.log("warn", `Could not lock ${top}: ${messageOf(error)}`)
     }
+    since ??= Date.now()
     notice(task, "It had to wait for a task of another OpenCode that was writing in this checkout.")
     await Bun.sleep(LOCK_POLL_MS)
   }

@@ -5,7 +5,6 @@ import mergedText from "../../../rules/tasks/merged.md" with { type: "text" }
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { fill } from "../../base/template.ts"
-import { takeTurn } from "../../base/turns.ts"
 import { destinationOf } from "../../landing/destination.ts"
 import type { Breakage, CheckResult, Gate, Verdict } from "../../run/events.ts"
 import { changedAt, notTakenIn, type Run, type TaskState } from "../../run/state.ts"
@@ -25,6 +24,7 @@ import { recall, takeOff } from "../landing/sending-back.ts"
 import { type Actor, cancelRun, record } from "../live.ts"
 import { askForReview, evidenceAfterReview, followFindings } from "../review/rounds.ts"
 import { judgeSubject } from "../review/subject.ts"
+import { queueUp } from "../waits.ts"
 import { historyOf, type TaskStep } from "./history.ts"
 import { gateOfRun, gateWithinCheck, inGateWorkspace } from "./starting-tree.ts"
 import { failsInCopy } from "./task-evidence.ts"
@@ -38,7 +38,7 @@ export async function moveLine(actor: Actor, kind: "gate" | "hand-over" | "take-
   const { live, stop } = actor
   const { run } = live
   try {
-    using _turn = await takeTurn(live.lineQueue, stop.signal)
+    using _turn = await queueUp(actor, live.lineQueue, "merge")
     if (run.tasks.values().some(({ merged, outcome }) => merged && !outcome)) return
     if (await recall(actor)) return
     const lacksWork =

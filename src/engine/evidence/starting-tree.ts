@@ -1,7 +1,6 @@
 // What the checks say of the files as they were before the work.
 import { messageOf } from "../../base/errors.ts"
 import { checkoutOf } from "../../base/project.ts"
-import { takeTurn } from "../../base/turns.ts"
 import type { Run } from "../../run/state.ts"
 import { commandsOf, failure } from "../../run/task.ts"
 import { tallyText } from "../../run/verdicts.ts"
@@ -11,6 +10,7 @@ import { withoutRepeats } from "../../verify/gate.ts"
 import { missingFromEnvironment } from "../../verify/missing.ts"
 import type { Site } from "../attempt/site.ts"
 import { type Actor, endTask, type LiveRun, type LiveTask, record } from "../live.ts"
+import { queueUp } from "../waits.ts"
 import { type Trier, trierFor } from "./trials.ts"
 
 /** Why the task's check cannot be run on other trees, if it cannot. */
@@ -36,7 +36,7 @@ export function gateWithinCheck({ check = "", gateCommands = [], gateRefusal, di
 
 /** A run has one workspace for its gate, whoever uses it. */
 export async function inGateWorkspace<T>(actor: Actor, use: (trial: Trier["trial"]) => Promise<T>): Promise<T> {
-  using _turn = await takeTurn(actor.live.gateQueue, actor.stop.signal)
+  using _turn = await queueUp(actor, actor.live.gateQueue, "checks")
   await using trier = trierFor(actor)
   return await use(trier.trial)
 }

@@ -1,7 +1,6 @@
 // Changes a live run's line: merges a task's work, takes work off again, and starts from a newer snapshot.
 import { listed } from "../../base/format.ts"
 import { isSecretFile } from "../../base/secrets.ts"
-import { takeTurn } from "../../base/turns.ts"
 import { currentRef } from "../../git/git.ts"
 import { openStore, type Store } from "../../git/store.ts"
 import { pathsOf } from "../../git/trees.ts"
@@ -19,6 +18,7 @@ import { writeWork } from "../../workspace/kept.ts"
 import { isCovered } from "../../workspace/paths.ts"
 import { taskFolder } from "../folders.ts"
 import { type Actor, endTask, type LiveTask, record } from "../live.ts"
+import { queueUp } from "../waits.ts"
 import { commitFor } from "./commits.ts"
 import { storeOf } from "./moves.ts"
 import { unrecordedLandings } from "./older-runs.ts"
@@ -29,7 +29,7 @@ export type Refusal = { conflicts: string[] } | CheckResult
 /** Merges a task's work into the line, one task at a time. */
 export async function mergeIntoLine(task: LiveTask, { base, commit }: Candidate): Promise<Refusal | undefined> {
   const { live, state, stop } = task
-  using _turn = await takeTurn(live.lineQueue, stop.signal)
+  using _turn = await queueUp(task, live.lineQueue, "merge")
   const store = await live.store()
   const from = tipOf(live.run.line as Line)
   const change = { differences: await store.differences(base, commit), base }

@@ -27,6 +27,9 @@ function journal(...tasks: (string | string[])[]) {
     run,
     at,
     expand: (time: number, task: string, ids: string[]) => at(time, "expanded", { task, tasks: ids.map(taskOf) }),
+    /** `on` is a task of this run, or a holder. */
+    wait: (time: number, task: string | undefined, what: string, on?: string | object, since?: number) =>
+      at(time, "waited", { task, for: what, on: typeof on === "string" ? { run: "run", task: on } : on, since }),
     work(task: string, phases: Record<string, number>, end?: number) {
       for (const [phase, time] of Object.entries(phases)) at(time, "phase", { task, phase })
       if (end !== undefined) at(end, "finished", { task, outcome: { status: "done", report: "" } })
@@ -41,8 +44,19 @@ const anyRun = fc
       after: fc.oneof(fc.constant(0), fc.nat(50), fc.nat(30_000), fc.nat(HOUR)),
       task: fc.constantFrom("a", "b", "c", "d", "e[1]", "e[2]"),
       what: fc.constantFrom(
-        ..."queued working working checking landing finished spent spent gated crash end".split(" "),
+        ..."queued working working checking landing finished waited waited waited spent spent gated crash end".split(
+          " ",
+        ),
       ),
+      wait: fc.record({
+        task: fc.constantFrom(undefined, "a", "b", "c", "e", "e[1]"),
+        for: fc.constantFrom("need", "slot", "gate"),
+        on: fc.option(
+          fc.record({ run: fc.constantFrom("run", "other"), task: fc.constantFrom(undefined, "a", "b", "d") }),
+          { nil: undefined },
+        ),
+        since: fc.option(fc.nat(HOUR), { nil: undefined }),
+      }),
       model: fc.constantFrom("a/one", "b/two", "b/three"),
       agent: fc.constantFrom(undefined, "worker", "oracle", "momus"),
       nested: fc.boolean(),
@@ -54,7 +68,7 @@ const anyRun = fc
     const { run, at, work, expand } = journal("a", ["b", "a"], "c", ["d", "b", "c"], ["e", "a"])
     expand(0, "e", ["e[1]", "e[2]"])
     let [now, paused] = [0, 0]
-    for (const { after, what, task, ...spent } of steps) {
+    for (const { after, what, task, wait, ...spent } of steps) {
       now += after
       if (what === "crash" || what === "end") {
         at(now, what === "crash" ? "cut-off" : "ended")
@@ -62,6 +76,7 @@ const anyRun = fc
         now += spent.usage.tokens
         at(now, "resumed")
       } else if (what === "spent") at(now, "spent", { task, ...spent })
+      else if (what === "waited") at(now, "waited", wait)
       else if (what === "gated") at(now, "gated", { gate: { breakages: [] } })
       else if (what === "finished") work(task, {}, now)
       else if (!run.tasks.get(task).outcome) work(task, { [what]: now })
@@ -138,12 +153,39 @@ describe("rounded parts", () => {
 })
 
 describe("the critical path", () => {
-  test.each([-300, 0, 300])("goes through the task that held the slot, recorded as over %d ms off", (off) => {
-    const { work, path } = journal("long", "slow", "short")
-    work("long", { queued: 0, working: 1 }, 21_000)
+  test.each([-300, 0, 300])("goes through the task that freed the slot, recorded as over %d ms off", (off) => {
+    const { work, wait, path } = journal("slow", "twin", "short")
     work("slow", { queued: 0, working: 1 }, 20_000 + off)
+    work("twin", { queued: 0, working: 1 }, 20_000)
+    wait(20_000, "short", "slot", "slow", 0)
     work("short", { queued: 0, working: 20_000 }, 23_000)
-    expect(path(23_000)).toEqual(["slow 20s", "short 3s"])
+    expect(path(23_000).slice(0, 2)).toEqual(["slow 20s", "short 3s"])
+  })
+
+  test("of a run that journalled no waits claims only what its needs show, through a resume too", () => {
+    const { at, work, path } = journal("slow", "short", ["next", "short"], ["last", "next"])
+    work("slow", { working: 0 }, 20_000)
+    work("short", { queued: 0, working: 20_000 }, 23_000)
+    at(23_000, "cut-off")
+    at(90_000, "resumed")
+    work("next", { working: 90_000 }, 95_000)
+    work("last", { working: 95_000 }, 97_000)
+    at(100_000, "gated", { gate: { breakages: [] } })
+    expect(path(100_000)).toEqual(["short 23s", "next 5s", "last 2s", "final checks 3s"])
+  })
+
+  test("goes through the gate and the review that sent a task back", () => {
+    const { work, wait, at, path } = journal("quick", "slow", "review")
+    work("quick", { working: 0 }, 5000)
+    work("slow", { working: 0 }, 10_000)
+    wait(10_000, undefined, "need", "slow")
+    wait(13_000, "review", "gate")
+    work("review", { working: 13_000 }, 20_000)
+    wait(20_000, undefined, "need", "review")
+    at(22_000, "sent-back", { task: "quick", commands: [], result: {} })
+    wait(22_000, "quick", "review")
+    work("quick", { working: 22_000 })
+    expect(path(30_000)).toEqual(["slow 10s", "final checks 3s", "review 7s", "final checks 2s", "quick 8s"])
   })
 
   test("takes a moment in the queue for no wait", () => {
@@ -154,20 +196,19 @@ describe("the critical path", () => {
     expect(path(15_000)).toEqual(["design 10s", "api 5s"])
   })
 
-  test("stays with a task that waited for another run's slot", () => {
-    const { run, work } = journal("bystander", "late")
-    work("bystander", { working: 0 }, 9000)
+  test("names the task of another run that held the slot", () => {
+    const { work, wait, path } = journal("bystander", "late")
+    work("bystander", { working: 0 }, 20_000)
+    wait(20_000, "late", "slot", { run: "run_2", task: "hog" }, 0)
     work("late", { queued: 0, working: 20_000 }, 23_000)
-    expect(criticalPath(run, 23_000)).toEqual([
-      { task: "late", doing: "queued", ms: 20_000 },
-      { task: "late", doing: "working", ms: 3000 },
-    ])
+    expect(path(23_000)).toEqual(["waiting for a slot behind hog of run_2 20s", "late 3s"])
   })
 
   test("prefers what a task needs, follows a wait for files, and names the final checks", () => {
-    const { at, work, path } = journal("need", "twin", ["next", "need"], "same-files")
+    const { at, work, wait, path } = journal("need", "twin", ["next", "need"], "same-files")
     work("need", { working: 0 }, 10_000)
     work("twin", { working: 0 }, 10_000)
+    wait(30_001, "same-files", "files", "next")
     work("next", { queued: 10_000, working: 10_005 }, 30_000)
     work("same-files", { working: 30_001 }, 40_000)
     at(130_000, "gated", { gate: { breakages: [] } })
@@ -176,9 +217,10 @@ describe("the critical path", () => {
   })
 
   test("gives a fan-out's items as one step", () => {
-    const { run, expand, work, path } = journal("each", ["sum", "each"])
+    const { run, expand, work, wait, path } = journal("each", ["sum", "each"])
     expand(0, "each", ["each[1]", "each[2]"])
     work("each[1]", { working: 0 }, 10_000)
+    wait(10_000, "each[2]", "slot", "each[1]", 0)
     work("each[2]", { queued: 0, working: 10_000 }, 20_000)
     work("sum", { working: 20_000 })
     expect(path(25_000)).toEqual(["2 items of each 20s", "sum 5s"])
@@ -187,7 +229,7 @@ describe("the critical path", () => {
 })
 
 test("a run's clock leaves out the night before a resume, but no short wait and no long task", () => {
-  const { run, at, work, path } = journal("first", "second")
+  const { run, at, work, path } = journal("first", ["second", "first"])
   work("first", { working: 0 }, HOUR)
   work("second", { working: HOUR + 500 })
   at(2 * HOUR, "cut-off")

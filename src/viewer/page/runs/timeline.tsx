@@ -4,6 +4,7 @@ import { formatDuration } from "../../../base/format.ts"
 import { withTimes } from "../../../run/critical-path.ts"
 import type { Phase } from "../../../run/events.ts"
 import { runMs } from "../../../run/state.ts"
+import { href } from "../route.ts"
 import { Card } from "../widgets.tsx"
 import type { ChartProps, Scale } from "./chart.ts"
 import { type Lane, lanesOf, MARKS, TaskLane } from "./lanes.tsx"
@@ -111,10 +112,11 @@ function CriticalPath({ run, now, link }: ChartProps): VNode {
   return (
     <p class="critical-path" title="What decided how long the run took. The times add up to the run's.">
       <b>Critical path</b>{" "}
-      {steps.map(({ name, task, time }, index) => (
+      {steps.map(({ name, task, on, time }, index) => (
         <span key={index}>
           {index > 0 && " → "}
-          {task ? <a href={link(task)}>{name}</a> : name} <time>{time}</time>
+          {task || on ? <a href={on ? href(["runs", on.run, on.task]) : link(task ?? "")}>{name}</a> : name}{" "}
+          <time>{time}</time>
         </span>
       ))}
     </p>
