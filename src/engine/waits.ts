@@ -23,7 +23,8 @@ export function waiterFor(actor: Actor | LiveTask, what: Wait["for"]): Waiter {
     waited(on) {
       // What runs ahead of need holds nobody up by waiting.
       const isOver = stop === live.over || stop.signal.aborted || ("state" in actor && actor.state.outcome)
-      if (on && !isOver) record(live, { type: "waited", task: holder.task, for: what, on, since })
+      if (on && !isOver && !Bun.deepEquals(on, holder))
+        record(live, { type: "waited", task: holder.task, for: what, on, since })
     },
   }
 }
