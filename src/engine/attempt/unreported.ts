@@ -21,7 +21,7 @@ export function noteAccepted(task: LiveTask, request: Accepted, answered: Promis
     await setTimeout(REPORT_WAIT_MS, undefined, { ref: false })
     const usage = isAwaited() ? await request.estimate() : undefined
     if (!usage?.isMeasured || !isAwaited()) return
-    spend(task, request.model, usage, true)
+    spend(task, request.model, usage)
     request.counted = usage
   }
   countEarly().catch((error) => task.live.app.host.log("warn", `A step is counted late: ${messageOf(error)}`))
@@ -38,5 +38,5 @@ export async function spendUnreported(task: LiveTask): Promise<void> {
   const request = task.step.unreported
   task.step.unreported = undefined
   const usage = request?.counted ? undefined : await request?.estimate()
-  if (request && usage) spend(task, request.model, usage, true)
+  if (request && usage) spend(task, request.model, usage, !usage.isMeasured || undefined)
 }

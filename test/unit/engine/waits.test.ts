@@ -1,6 +1,5 @@
 // Slow: it makes workspaces.
 import { expect, test } from "bun:test"
-import { availableParallelism } from "node:os"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { until } from "../../../harness/until.ts"
 import { liveRuns } from "../../../src/engine/live.ts"
@@ -90,9 +89,7 @@ test("a writer waits to merge behind whoever has the line", async () => {
 test("a check waits for its turn behind another run's", async () => {
   const holder = { run: "run_other", task: "suite" }
   const free = Promise.withResolvers<object>()
-  const room = Math.max(2, availableParallelism() >> 1)
-  for (let taken = 0; taken < room; taken++)
-    void inTurn({ alone: false, waiter: { holder, waited() {} } }, () => free.promise)
+  void inTurn({ alone: true, waiter: { holder, waited() {} } }, () => free.promise)
   const { spawn, latest } = readers(() => "Done.")
   const report = spawn([{ id: "look", check: "true" }])
   await until(() => latest() && runningCommands(latest()).length > 0)
