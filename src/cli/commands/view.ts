@@ -1,11 +1,6 @@
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
 
-const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
-  darwin: ["open"],
-  win32: ["rundll32", "url.dll,FileProtocolHandler"],
-}
-
 export default defineCommand({
   meta: { name: "view", description: "Watch runs and read traces in the browser" },
   args: {
@@ -25,9 +20,7 @@ export default defineCommand({
     const { address } = await startViewer(findProject(process.cwd()), Number(args.port))
     console.log(`The viewer is at ${address}\nPress Ctrl+C to stop it.`)
     if (!args.open) return
-    const [opener = "xdg-open", ...options] = OPENERS[process.platform] ?? []
-    if (!Bun.which(opener)) return console.log("No browser could be started. Open the address yourself.")
-    // Detached, so that Ctrl+C here does not close the browser.
-    Bun.spawn([opener, ...options, address], { stdio: ["ignore", "ignore", "ignore"], detached: true }).unref()
+    const { openInBrowser } = await import("../../viewer/opening.ts")
+    if (!openInBrowser(address)) console.log("No browser could be started. Open the address yourself.")
   },
 })

@@ -1,0 +1,32 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { pathToFileURL } from "node:url"
+
+const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ["open"],
+  win32: ["rundll32", "url.dll,FileProtocolHandler"],
+}
+/** Long enough for a browser's first start. */
+const KEEP_MS = 120_000
+
+/**
+ * Says whether there was a program to do it. Every account can read a process's arguments, and the address holds the
+ * token, so the browser is given a private file that leads there.
+ */
+export function openInBrowser(address: string): boolean {
+  const [opener = "xdg-open", ...options] = OPENERS[process.platform] ?? []
+  if (!Bun.which(opener)) return false
+  const folder = mkdtempSync(join(tmpdir(), "opencode-ultra-"))
+  const file = join(folder, "viewer.html")
+  const html = `<!doctype html><meta http-equiv="refresh" content="0;url=${Bun.escapeHTML(address)}">`
+  writeFileSync(file, html, { mode: 0o600 })
+  setTimeout(() => rmSync(folder, { recursive: true, force: true }), KEEP_MS).unref()
+  // Detached, so that Ctrl+C here does not close the browser.
+  Bun.spawn([opener, ...options, pathToFileURL(file).href], {
+    stdio: ["ignore", "ignore", "ignore"],
+    detached: true,
+    windowsHide: true,
+  }).unref()
+  return true
+}
