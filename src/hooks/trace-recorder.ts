@@ -36,6 +36,20 @@ export const traceRecorder: Hook = {
     void save(moment, capture, folder, app)
     return { response }
   },
+  unanswered(moment, app) {
+    const { on, folder } = recordingAt({ project: app.project, sessionID: moment.sessionID })
+    if (on.length === 0) return undefined
+    if (moment.purpose === "agent") blindSpot(moment.sessionID).awaited = undefined
+    const [at, { error }] = [Date.now(), moment]
+    const ended = Promise.resolve({ at, error, cancelled: error === undefined || undefined })
+    void save(
+      { ...moment, response: Response.error() },
+      { respondedAt: at, chunks: [], truncated: false, ended },
+      folder,
+      app,
+    )
+    return undefined
+  },
 }
 
 /** A model has answered. If no response was seen, it came by a way that the host does not show to plugins. */

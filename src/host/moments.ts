@@ -133,6 +133,9 @@ export type Moments = {
     response: Response
   }
 
+  /** A model request was stopped, or failed with this `error`, before any response. */
+  unanswered: Omit<Moments["exchange"], "response"> & { readonly error?: string }
+
   /** The user stopped a session's turn. */
   aborted: { readonly sessionID: string }
 

@@ -69,8 +69,11 @@ export async function importSessions(file: Blob, project: Project): Promise<Impo
   const result: Imported = { imported: [], skipped: [] }
   for (const { metadata, exchanges } of sessions) {
     const folders = known.get(metadata.id)
-    const held = new Set(entriesIn(folders ?? []).map(identityOf))
-    const missing = exchanges.filter(({ record }) => !held.has(identityOf({ ...record, at: record.startedAt })))
+    const held = new Map(entriesIn(folders ?? []).map((entry) => [identityOf(entry), entry]))
+    const missing = exchanges.filter(({ record }) => {
+      const own = held.get(identityOf({ ...record, at: record.startedAt }))
+      return !own || (own.ms === undefined && record.endedAt !== undefined)
+    })
     if (folders && missing.length === 0) {
       result.skipped.push(metadata.id)
       continue

@@ -1,5 +1,7 @@
+import { REDACTED } from "../base/keys.ts"
 import type { Conversation, Message } from "./conversation.ts"
 import { align, diffText, excerpt, type Piece } from "./edits.ts"
+import type { TraceRecord } from "./files.ts"
 
 const MAX_REWRITES = 10
 
@@ -31,20 +33,34 @@ type CacheBreak = {
 
 type Segment = { kind: "model" | "tools" | Message["role"]; where: string; message?: number; text: string }
 type Pair = { where: string; old?: Segment; now?: Segment }
-type Side = { model: string; conversation: Conversation }
+type Side = Pick<TraceRecord, "model" | "parts"> & { conversation: Conversation }
 
 export function compareRequests(last: Side, next: Side): Comparison {
   const [before, after] = [last.conversation, next.conversation]
+  const [old, now] = asSent(last, next)
   return {
-    ...compareMessages(before.messages, after.messages),
-    tools: compareTools(before, after),
+    ...compareMessages(old, now),
+    tools: compareTools(before, old[1]?.text === now[1]?.text ? before : after),
     settings: compareSettings(before.settings, after.settings),
-    ...comparePrefix(segmentsOf(last), segmentsOf(next)),
+    ...comparePrefix(old, now),
   }
 }
 
+/** The segments of both, whose texts are equal just where they were before redaction. */
+function asSent(last: Side, next: Side): [Segment[], Segment[]] {
+  const [old, now] = [segmentsOf(last), segmentsOf(next)]
+  const [oldNumbers = [], numbers = []] = [last, next].map(({ parts }) => parts?.numbers.split(" "))
+  if (last.parts?.series !== next.parts?.series || oldNumbers.length !== old.length || numbers.length !== now.length)
+    return [old, now]
+  const texts = new Map(now.map(({ text }, index) => [numbers[index], text]))
+  const shown = new Set(texts.values())
+  const textOf = (text: string, index: number): string =>
+    texts.get(oldNumbers[index]) ?? (shown.has(text) ? text.replace(REDACTED, "[another-redacted-value]") : text)
+  return [old.map((segment, index) => ({ ...segment, text: textOf(segment.text, index) })), now]
+}
+
 /** In the order that providers cache them. A cache belongs to one model. */
-function segmentsOf({ model, conversation: { tools, messages } }: Side): Segment[] {
+export function segmentsOf({ model, conversation: { tools, messages } }: Side): Segment[] {
   return [
     { kind: "model", where: "the choice of model", text: model },
     { kind: "tools", where: "the tool definitions", text: tools.map((tool) => JSON.stringify(tool)).join("\n") },
@@ -120,9 +136,11 @@ function sharedLength(a: ArrayLike<string>, b: ArrayLike<string>): number {
   return length
 }
 
-function compareMessages(before: Message[], after: Message[]): Pick<Comparison, "newMessages" | "droppedMessages"> {
-  const unmatched = Map.groupBy(before, messageText)
-  const newMessages = after.flatMap((message, index) => (unmatched.get(messageText(message))?.pop() ? [] : [index]))
+function compareMessages(old: Segment[], now: Segment[]): Pick<Comparison, "newMessages" | "droppedMessages"> {
+  const isMessage = ({ message }: Segment): boolean => message !== undefined
+  const [before, after] = [old.filter(isMessage), now.filter(isMessage)]
+  const unmatched = Map.groupBy(before, ({ text }) => text)
+  const newMessages = after.flatMap(({ text }, index) => (unmatched.get(text)?.pop() ? [] : [index]))
   return { newMessages, droppedMessages: before.length - (after.length - newMessages.length) }
 }
 

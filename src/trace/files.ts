@@ -30,8 +30,11 @@ export const recordSchema = z.object({
   cancelled: z.boolean().optional(),
   error: z.string().optional(),
   truncated: z.boolean().optional(),
+  /** Within one series, parts of requests have the same number if they were the same before redaction. */
+  parts: z.object({ series: z.string(), numbers: z.string() }).optional(),
   /** A body is JSON where it was a JSON object or array, and text otherwise. A stream's is in `{seq}.sse`. */
   request: z.object({ method: z.string(), url: z.string(), headers, body: z.unknown() }),
+  /** The status is 0 where no response came. */
   response: z.object({ status: z.number(), headers, streamed: z.boolean(), body: z.unknown().optional() }),
 })
 

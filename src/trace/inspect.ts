@@ -34,8 +34,8 @@ export function inspectRequest(folders: string[], seq: number): Inspection | und
     const before = parseExchange(earlier)
     if (isRefused(earlier, before)) continue
     if (!before) break
-    const last = { model: earlier.record.model, conversation: before }
-    const comparison = compareRequests(last, { model: exchange.record.model, conversation })
+    const last = { ...earlier.record, conversation: before }
+    const comparison = compareRequests(last, { ...exchange.record, conversation })
     return { ...inspection, changes: { since, refused: isRefused(exchange, conversation) || undefined, ...comparison } }
   }
   return inspection
@@ -44,5 +44,6 @@ export function inspectRequest(folders: string[], seq: number): Inspection | und
 /** A refusal can also come with status 200, as the first event of a stream or as a proxy's page. */
 function isRefused({ record }: Exchange, conversation: Conversation | undefined): boolean {
   const { error, unread, usage, reply = [] } = conversation ?? {}
+  if (record.response.status === 0) return !record.cancelled
   return record.response.status >= 400 || (Boolean(error ?? unread) && reply.length === 0 && !usage?.input)
 }

@@ -3,6 +3,7 @@ import type { Moments } from "../host/moments.ts"
 import { fields, parseBody } from "./formats/wire.ts"
 import { redactHeaders, redactUrl, scrubberFor } from "./redact.ts"
 import { pruneIfDue, type Retention } from "./retention.ts"
+import { sentParts } from "./sent-parts.ts"
 import { type BodyEnd, type Capture, MAX_BODY_BYTES } from "./tap.ts"
 import { type Owner, openRecord } from "./writer.ts"
 import { signIn } from "./writers.ts"
@@ -38,6 +39,12 @@ export async function recordExchange(
       purpose,
       startedAt,
       respondedAt: capture.respondedAt,
+      parts: sentParts(
+        sessionID,
+        model,
+        request.url,
+        sent === requestBody ? body : parseBody(requestBody.slice(0, MAX_BODY_BYTES)),
+      ),
       request: {
         method: request.method,
         url: scrub(redactUrl(request.url)),

@@ -21,17 +21,20 @@ export function identityOf({ at, purpose, model }: Pick<Entry, "at" | "purpose" 
  * time, and each keeps its number unless an earlier one has reached that.
  */
 function merge(folders: string[]): Placed[] {
-  const holders = new Map<string, string>()
-  const all = folders.flatMap((folder) => {
+  const copies = folders.flatMap((folder) => {
     let time = 0
-    return readAllEntries(folder).flatMap((entry) => {
-      const holder = holders.get(identityOf(entry)) ?? folder
-      // A damaged record has no time, and so no identity.
-      if (entry.at > 0) holders.set(identityOf(entry), holder)
+    return readAllEntries(folder).map((entry) => {
       // Requests that overlap are numbered by their responses, and that order is kept.
       time = Math.max(time, entry.at)
-      return holder === folder ? [{ entry, folder, time }] : []
+      return { entry, folder, time }
     })
+  })
+  // A damaged record has no time, and so no identity.
+  const byRequest = Map.groupBy(copies, (copy) => (copy.entry.at > 0 ? identityOf(copy.entry) : copy))
+  const all = copies.filter((copy) => {
+    const same = byRequest.get(identityOf(copy.entry)) ?? [copy]
+    // An export may have been made while the response was arriving.
+    return copy.folder === (same.find(({ entry }) => entry.ms !== undefined) ?? same[0])?.folder
   })
   let seq = 0
   return all

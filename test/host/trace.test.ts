@@ -138,6 +138,19 @@ allHosts("tracing", (host, { policy, real }) => {
       expect((await recorded(folder, 3)).at(-1)).toMatchObject({ gist: "Half an answer", problem: expect.any(String) })
     })
 
+    real("a request that is stopped before its first byte has a record", async () => {
+      app.model.script(() => new Promise<never>(() => {}))
+      const session = await app.session()
+      await trace(session, "on -s", "on for this session")
+      await session.send("Say nothing")
+      await until(() => app.model.requests.some(({ lastUser }) => lastUser.includes("Say nothing")))
+      await session.abort()
+      const folder = join(storeOf(app), session.id)
+      const [entry] = await recorded(folder, 1)
+      expect(entry).toMatchObject({ status: 0, problem: "Stopped before the response ended" })
+      expect(JSON.stringify(inspectRequest([folder], entry.seq).conversation.messages)).toContain("Say nothing")
+    })
+
     policy("the viewer shows a run with tracing off, and cancels one of its tasks", async () => {
       scriptTeam(app, { stuck: () => ({ hang: true }), quick: () => "Done." })
       process.env.XDG_DATA_HOME = app.env.XDG_DATA_HOME

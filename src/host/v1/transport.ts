@@ -41,23 +41,29 @@ export function wrapFetch(): void {
     const url = request?.url ?? String(input)
     const sent = withSignatures(url, withChosenTools(sessionID, init))
     const exchange = async (): Promise<Response> => {
-      const startedAt = Date.now()
-      const moment = await step.instance.offer.dispatch("exchange", {
+      const { offer } = step.instance
+      const facts = {
         sessionID,
         parentID: memoryOf(sessionID).info?.parentID,
         agent: step.agent,
         model: step.model.model,
         purpose,
-        startedAt,
+        startedAt: Date.now(),
         request: {
           url,
           method: init?.method ?? request?.method ?? "GET",
           headers,
           body: () => (sent?.body || !copy ? new Response(sent?.body) : copy.clone()).text(),
         },
-        response: await original(input, sent),
+      }
+      const response = await original(input, sent).catch(async (error) => {
+        await offer.dispatch("unanswered", {
+          ...facts,
+          error: error?.name === "AbortError" ? undefined : messageOf(error),
+        })
+        throw error
       })
-      return moment.response
+      return (await offer.dispatch("exchange", { ...facts, response })).response
     }
     const call = { sessionID, step, signal: init?.signal ?? request?.signal }
     return purpose === "agent" ? withRecovery(call, exchange()) : exchange()

@@ -1,5 +1,6 @@
+import type { Moments } from "../moments.ts"
 import type { Instance } from "./context.ts"
-import { announceResponse } from "./exchanges.ts"
+import { announceResponse, announceSilence, noteSent } from "./exchanges.ts"
 import { logFailure } from "./log.ts"
 import { receive } from "./messages.ts"
 import { hostModel, portModel } from "./names.ts"
@@ -13,7 +14,10 @@ export function registerResponses(instance: Instance): Promise<unknown> {
   const { ctx } = instance
   const startTimes = new WeakMap<Request, number>()
   return Promise.all([
-    ctx.session.hook("http.request", ({ request }: any) => void startTimes.set(request, Date.now())),
+    ctx.session.hook("http.request", (event: any) => {
+      startTimes.set(event.request, Date.now())
+      noteSent(instance, event, { request: requestOf(event.request), startedAt: Date.now() })
+    }),
     ctx.session.hook("http.response", (event: any) =>
       onResponse(instance, event, startTimes.get(event.request) ?? Date.now()).catch(logFailure("The response hook")),
     ),
@@ -26,9 +30,12 @@ export function registerResponses(instance: Instance): Promise<unknown> {
 }
 
 async function onResponse(instance: Instance, event: any, startedAt: number): Promise<void> {
-  const sent: Request = event.request
-  const request = { url: sent.url, method: sent.method, headers: sent.headers, body: () => bodyOf(sent) }
-  event.response = await announceResponse(instance, event, { request, response: event.response, startedAt })
+  const { request, response } = event
+  event.response = await announceResponse(instance, event, { request: requestOf(request), response, startedAt })
+}
+
+function requestOf(sent: Request): Moments["exchange"]["request"] {
+  return { url: sent.url, method: sent.method, headers: sent.headers, body: () => bodyOf(sent) }
 }
 
 /** The host compresses what it sends under a ChatGPT login. */
@@ -45,6 +52,7 @@ async function onFailure(instance: Instance, event: any): Promise<string | undef
   const { turn } = stateOf(sessionID)
   if (!turn || agent === "title") return
   breakSocketStream(sessionID, error.message)
+  announceSilence(sessionID, error.message)
   if (isVirtual(offer, event.model)) return replaceVirtualModel(instance, turn, event)
   if (turn.isCompacting) return
 

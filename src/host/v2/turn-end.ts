@@ -1,4 +1,5 @@
 import type { Instance } from "./context.ts"
+import { announceSilence } from "./exchanges.ts"
 import { logFailure } from "./log.ts"
 import { send } from "./messages.ts"
 import { textOf } from "./names.ts"
@@ -37,6 +38,7 @@ export function endTurn({ ctx }: Instance, sessionID: string, outcome: string): 
   if (outcome !== "succeeded") {
     state.turn?.ended.abort()
     breakSocketStream(sessionID, "Stopped before the response ended")
+    announceSilence(sessionID)
   }
   return inOrder(sessionID, async () => {
     // The next message came in just ahead of this event, and the turn is now that message's.

@@ -127,6 +127,19 @@ describe("a session in several folders", () => {
     expect(gists()).toEqual(["1 1", "2 2"])
   })
 
+  test("gets the finished answer from a second export, whichever is imported first", async () => {
+    const folder = saveChat(store, "ses_a", { answer: "whole", at: 1000 })
+    const { text } = exportSessions(listSessions(project))
+    rmSync(folder, { recursive: true })
+    const [early, late] = [text.replace(/"endedAt":\d+,/, "").replace("whole", "wh"), text].map(
+      (json) => new Blob([json]),
+    )
+    await importSessions(early, project)
+    expect(await importSessions(late, project)).toMatchObject({ restored: 1 })
+    for (const file of [early, late]) expect(await importSessions(file, project)).toMatchObject({ skipped: ["ses_a"] })
+    expect(gists()).toEqual(["1 whole"])
+  })
+
   test("gets back from an import just what it lacks, though its numbers began again", async () => {
     const elsewhere = storeFolder("local", project)
     for (const number of [1, 2]) save(elsewhere, number)

@@ -12,6 +12,7 @@ import { traceRecorder } from "../../../src/hooks/trace-recorder.ts"
 import { toolSchema } from "../../../src/host/tool-schema.ts"
 import { traceTool } from "../../../src/tools/trace.ts"
 import { readMetadata, tryExchange } from "../../../src/trace/files.ts"
+import { inspectRequest } from "../../../src/trace/inspect.ts"
 import { parseExchange } from "../../../src/trace/parse.ts"
 import { redactUrl, scrubberFor } from "../../../src/trace/redact.ts"
 import { MAX_BODY_BYTES } from "../../../src/trace/tap.ts"
@@ -43,7 +44,11 @@ function pass(
   response = new Response(chatStream({ content: "Hi" }), { headers: SSE }),
   change: any = {},
 ): Response | undefined {
-  const body = async () => JSON.stringify({ model: "m", messages: [{ role: "user", content: change.ask ?? "Hello" }] })
+  const body = async () =>
+    JSON.stringify({
+      model: "m",
+      messages: [change.ask ?? "Hello"].flat().map((content) => ({ role: "user", content })),
+    })
   const headers = new Headers({ authorization: `Bearer ${KEY}`, ...change.headers })
   const request = { url: change.url ?? "http://127.0.0.1/v1/chat/completions", method: "POST", headers, body }
   const moment = { sessionID: "ses_a", agent: "sisyphus", model: "a/main", purpose: "agent", startedAt: Date.now() }
@@ -223,6 +228,23 @@ describe("a recorded exchange", () => {
       expect(parseExchange(await saved(++seq)).reply[0].text).toBe('Use\n[redacted] or [redacted], "then" stop.')
     })
     await fc.assert(property, { seed: 7, numRuns: 25 })
+  })
+
+  test("requests are compared as they were sent, whatever redaction did to them", async () => {
+    const asks = [
+      ["Use test-api-key here"],
+      ["Use test-api-key here", 'apiKey: "test-api-key"'],
+      ["Use test-api-key here", 'apiKey: "test-api-key"', 'apiKey: "first-api-key"', "Go on"],
+      ["Use test-api-key here", 'apiKey: "test-api-key"', 'apiKey: "other-api-key"', "Go on"],
+    ]
+    for (const [index, ask] of asks.entries()) {
+      await pass(undefined, { ask }).text()
+      await saved(index + 1)
+    }
+    const [added, , changed] = [2, 3, 4].map((seq) => inspectRequest([join(store, "ses_a")], seq))
+    expect([added.changes.cacheBreak, added.changes.newMessages]).toEqual([undefined, [1]])
+    expect([changed.changes.cacheBreak.message, changed.changes.newMessages]).toEqual([2, [2]])
+    expect(JSON.stringify(changed)).not.toContain("-api-key")
   })
 
   test("ordinary addresses stay readable", () => {
