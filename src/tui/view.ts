@@ -11,7 +11,7 @@ import {
   talliedTasks,
   taskStatus,
 } from "../run/state.ts"
-import { succeeded } from "../run/task.ts"
+import { evidenceOf, succeeded } from "../run/task.ts"
 import { AT_GATE, gateNotes } from "../run/verdicts.ts"
 import type { Snapshot } from "./snapshot.ts"
 import { cut, cutName, printable } from "./text.ts"
@@ -174,7 +174,9 @@ function lookOf(row: TaskRow): { mark: string; tone: Tone; rank: number } {
 /** Of a task that succeeded. The command is left out, since the sidebar has room for little. */
 function warningsOf({ run, state }: TaskRow): string[] {
   if (!succeeded(state.outcome)) return []
-  const doubt = doubtOf(run, state)?.replace(/^`.*` (passed, but )?/s, "")
+  // The gate may yet find the evidence that is lacking.
+  const isEarly = evidenceOf(state.outcome)?.kind === "none" && isAtGate(run)
+  const doubt = isEarly ? undefined : doubtOf(run, state)?.replace(/^`.*` (passed, but )?/s, "")
   return [...(doubt ? [doubt] : []), ...resultOf(run, state).warnings]
 }
 

@@ -242,3 +242,12 @@ test("the agent's own edits take no room unless they were judged", () => {
   releaseRun(id)
   expect(sidebar()).toEqual([])
 })
+
+test("a lack of evidence is not told while the gate may still find some", () => {
+  const { start, sidebar } = project()
+  const id = start(["a"], { check: "make test" })
+  append(id, { type: "finished", task: "a", outcome: { ...done, evidence: { kind: "none", why: "nothing loads it" } } })
+  expect(sidebar()).not.toContain("nothing loads it")
+  append(id, { type: "gated", gate: { breakages: [] } })
+  expect(sidebar()).toContain("nothing loads it")
+})
