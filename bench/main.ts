@@ -23,6 +23,7 @@ const GROUPS = [
   "search",
   "traces",
   "interfaces",
+  "viewer",
   "thousand",
 ]
 /** These take too long to run unless they are named. */

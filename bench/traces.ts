@@ -45,8 +45,12 @@ async function opening(): Promise<Figure> {
   }
 }
 
-export function recordSession(id: string, size: number): void {
-  const body = { model: "main", messages: [{ role: "user", content: "Carry on. ".repeat(100) }] }
+export function recordSession(
+  id: string,
+  size: number,
+  messages: object[] = [{ role: "user", content: "Carry on. ".repeat(100) }],
+): void {
+  const body = { model: "main", messages }
   const event = { choices: [{ delta: { content: "Done." }, finish_reason: "stop" }], usage: { prompt_tokens: 300 } }
   for (let count = 0; count < size; count++) {
     const at = Date.now()
