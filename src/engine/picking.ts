@@ -13,7 +13,7 @@ import { readingSite } from "./attempt/site.ts"
 import { type LiveTask, record } from "./live.ts"
 
 const MAX_DIFFS = 80_000
-const MAX_REASON = 600
+const MAX_REASON = 2000
 
 /** Has a reviewer choose among the attempts that passed. It is told neither their models nor their own reports. */
 export async function pickBest(task: LiveTask): Promise<void> {

@@ -25,6 +25,7 @@ export function pickWinner(run: Run, contest: TaskState, { winner, why }: Event<
       attempt.notices = notices
     } else if (outcome && succeeded(outcome)) {
       const { report, changes } = outcome
+      attempt.isRunnerUp = true
       attempt.outcome = { status: "cancelled", detail: `it passed, but ${winner} won`, report, changes }
     }
   }

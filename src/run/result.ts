@@ -161,6 +161,7 @@ function verdictOf(run: Run, state: TaskState): string {
   if ("detail" in outcome) {
     const reason = outcome.detail.split("\n")[0]
     if (outcome.status === "failed") return `failed (${outcome.cause}): ${reason}`
+    if (state.isRunnerUp) return `not chosen: ${reason}`
     if (outcome.status === "parked") return `parked until ${new Date(outcome.until).toISOString()}: ${reason}`
     return `${outcome.status}: ${reason}`
   }

@@ -92,6 +92,8 @@ export type TaskState = {
   halted?: string
   /** It was resumed after that, which is the user's word to try all the rest. */
   goesOn?: boolean
+  /** An attempt that passed and was not chosen. Its outcome is `cancelled`, so that nothing builds on it. */
+  isRunnerUp?: true
   picked?: { winner: string; why: string }
   job?: { id: string; usageBefore: Record<string, Usage> }
   outcome?: Outcome

@@ -17,6 +17,8 @@ export type RunSummary = Pick<Run, "id" | "title" | "kind" | "parent" | "created
   /** Absent while it runs. */
   endedAt?: number
   spent: Spending
+  /** Some of that is an estimate. */
+  isEstimated: boolean
   /** A fan-out counts through its items. */
   statuses: ShownStatus[]
 }
@@ -58,6 +60,7 @@ export function summarizeRun(run: StoredRun, project: ProjectName): RunSummary {
     createdAt,
     endedAt: status === "running" ? undefined : clockOf(run),
     spent: { ...spent },
+    isEstimated: run.tasks.values().some(({ isEstimated }) => isEstimated),
     statuses: talliedTasks(run).map((state) => shownStatus(state, status === "running")),
   }
 }

@@ -10,7 +10,7 @@ const MAX_DETAIL = 200
 type Hidden = "briefed" | "workspace" | "baseline" | "answerStands" | "advancing" | "job" | "candidate" | "writes"
 
 export type TaskView = Omit<TaskState, Hidden> & {
-  status: ShownStatus
+  status: ShownStatus | "runner-up"
   result: TaskResult
   /** Why it is not verified, though its check passed. */
   doubt?: string
@@ -36,7 +36,7 @@ export function viewTask(run: StoredRun, state: TaskState, groups = groupsOf(run
   const waitsFor = [...new Set([...state.task.needs, ...(state.task.after ?? []), ...(group?.needs ?? [])])]
   return {
     ...shown,
-    status: shownStatus(state, run.status === "running"),
+    status: state.isRunnerUp ? "runner-up" : shownStatus(state, run.status === "running"),
     result: resultOf(run, state),
     doubt: doubtOf(run, state),
     waitsFor,

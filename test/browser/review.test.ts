@@ -109,6 +109,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       const [loser, winner] = ['[aria-label="greet#1"]', '[aria-label="greet#2"]']
       await sees(/Modela\/small.*Cost\$0\.0.*it passed, but greet#2 won.*not landed.*hello from .*small/s, loser)
       await sees(/won.*Modela\/big.*Cost\$0\.0.*Verified.*hello from .*big/s, winner)
+      await sees(/^runner-up$/, `${loser} .badge`)
       const [left, right] = await Promise.all([loser, winner].map((card) => page.locator(card).boundingBox()))
       expect([right.y, right.x > left.x]).toEqual([left.y, true])
       await shots("attempts")
@@ -117,7 +118,7 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await click("Undo", "dialog")
       await sees("Apply task…", winner)
       await tabTo(page.locator(loser).getByRole("button", { name: "Apply task…" }), "Shift+Tab")
-      await sees("Warning: greet#1 was cancelled", "dialog .warning")
+      await sees("Warning: greet#1 was not chosen: it passed, but greet#2 won", "dialog .warning")
       await click("Apply", "dialog")
       await sees("Applied.", "#notices")
       expect(app.read("greet.py")).toContain("small")

@@ -1,9 +1,11 @@
 // Slow: it starts Chromium.
 import { afterAll, afterEach, beforeAll, describe, expect, setDefaultTimeout, test } from "bun:test"
-import { existsSync } from "node:fs"
+import { chmodSync, existsSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
+import { fileURLToPath } from "node:url"
 import type { Browser, Page } from "playwright-core"
 import { until } from "../../harness/until.ts"
+import { packagePath } from "../../src/base/paths.ts"
 import { requestsOf } from "../../src/journal/runs.ts"
 import { recordingAt } from "../../src/trace/switches.ts"
 import { openRecord } from "../../src/trace/writer.ts"
@@ -29,7 +31,7 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     viewer = await startViewer(scene.project, 0)
     browser = await launchChromium()
     page = await browser.newPage({ viewport: { width: 1440, height: 860 }, reducedMotion: "reduce" })
-    page.setDefaultTimeout(60_000)
+    page.setDefaultTimeout(Number(process.env.ULTRA_WAIT_MS ?? 60_000))
     page.on("pageerror", (error) => faults.push(error.message))
     page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()))
     page.on("request", (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(request.url()))
@@ -114,7 +116,7 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     await page.locator(".items a").nth(6).click()
     await sees("Finished type[7].", ".task-panel")
     await page.locator(".node", { hasText: "200 items" }).click()
-    await sees("$2.00", ".task-panel .stats")
+    await sees(/Time, summed3m 20s.*\$2\.00/ as any, ".task-panel .stats")
     await sees("working", ".task-panel .badge")
     run.end(206)
   })
@@ -123,7 +125,113 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
     await open(`#/runs/${scene.crashed.id}`)
     await sees("interrupted", ".task-panel .badge")
     await sees("Left over: 1 interrupted.", ".unfinished")
+    await press("2")
+    await sees("Its check was cut off.", ".task-panel")
     await sees(`opencode-ultra resume ${scene.crashed.id}`, ".unfinished")
+  })
+
+  test("in a low window full of banners, equal warnings hide no failure and the task has room", async () => {
+    const ids = Array.from({ length: 12 }, (_, at) => `t${at}`)
+    const run = scene.startRun(
+      "Crowded",
+      110_000,
+      ids.map((id) => [id, "hephaestus"]),
+    )
+    for (const [at, id] of ids.entries()) {
+      run.work(id, "a/main", 0.01, [[0, "working"]])
+      const changes = { files: ["a.test.ts"], alteredTests: [at < 8 ? "a.test.ts" : `${id}.test.ts`] }
+      run.finish(5, id, at === 11 ? { status: "failed", cause: "check", detail: "It never passed" } : { changes })
+    }
+    run.at(6, undefined, "advised", { notices: ids.map((id) => `Run the build of ${id} again. `.repeat(8)) })
+    run.end(7)
+    await page.setViewportSize({ width: 1280, height: 650 })
+    await open(`#/runs/${run.id}`)
+    await sees("t0 and 7 more: ", ".warnings")
+    await sees("Resume it here", ".unfinished")
+    await sees("It never passed", ".task-panel")
+    if (process.env.ULTRA_SHOTS) await page.screenshot({ path: `${process.env.ULTRA_SHOTS}/low.png` })
+    const room = await page.locator(".task-panel .panel-body").evaluate((body) => {
+      body.scrollIntoView({ block: "end" })
+      const { top, bottom } = body.getBoundingClientRect()
+      return Math.min(bottom, innerHeight) - top
+    })
+    expect(room).toBeGreaterThan(200)
+    await press("v")
+    await sees("It never passed", ".review [aria-label^='Evidence for'] >> nth=0")
+    await page.setViewportSize({ width: 1440, height: 860 })
+  })
+
+  test("an estimated cost is called that, and a model with no price is not called free", async () => {
+    const run = scene.startRun("Guesses", 120_000, [
+      ["cut", "explore"],
+      ["local", "explore"],
+    ])
+    run.at(1, "cut", "spent", { model: "a/main", usage: { tokens: 100, cost: 0.5 }, estimated: true })
+    run.at(1, "local", "spent", { model: "c/local", usage: { tokens: 100, cost: 0 } })
+    run.end(2)
+    await open(`#/runs/${run.id}/cut`)
+    for (const place of [".page-head", ".task-panel .stats", ".sidebar [aria-current=true]"])
+      await sees("about $0.50", place)
+    await sees("c/local100no price", ".costs")
+    await press("j")
+    await sees("Costno price", ".task-panel .stats")
+  })
+
+  test("keys that are pressed while a list loads take effect once it has", async () => {
+    const loaded = Promise.withResolvers<void>()
+    await page.route(/api\/runs\?/, (route) => loaded.promise.then(() => route.continue().catch(() => {})))
+    await open()
+    await sees("Loading…")
+    await page.keyboard.type("fflaky test")
+    loaded.resolve()
+    await until(async () => (await page.getByLabel("Filter runs").inputValue()) === "flaky test")
+    await until(async () => (await page.locator(".sidebar .row").count()) === 1)
+    await sees("Fix the flaky checkout test", ".sidebar .row")
+    await page.getByLabel("Filter runs").fill("")
+    await page.unrouteAll({ behavior: "wait" })
+  })
+
+  test("an input method's Enter starts no search, and Back returns to the hit that was opened", async () => {
+    for (let count = 0; count < 30; count++)
+      saveChat(scene.store, "ses_many", { answer: `検索 ${count}`, at: 1000 + count })
+    await open("#/search")
+    const box = page.getByLabel("Search traces")
+    await box.fill("検索")
+    for (const how of [{ isComposing: true }, { keyCode: 229 }])
+      await box.dispatchEvent("keydown", { key: "Enter", ...how })
+    expect(page.url()).toEndWith("#/search")
+    await box.press("Enter")
+    const last = page.locator(".hit").nth(29)
+    await last.click()
+    await sees("検索", ".request")
+    await page.goBack()
+    await until(() =>
+      last.evaluate((hit) => hit === document.activeElement && hit.getBoundingClientRect().top < innerHeight),
+    )
+    await fetch(viewer.address.replace("/?", "/api/sessions/ses_many?"), { method: "DELETE" })
+  })
+
+  test("the browser is opened through a private file, so that no process's arguments hold the token", async () => {
+    const opener = '#!/bin/sh\necho "$@" > "$0.new"; mv "$0.new" "$TMPDIR/arguments"\n'
+    const folder = scratchFolder({ "xdg-open": opener, open: opener })
+    for (const name of ["xdg-open", "open"]) chmodSync(join(folder, name), 0o755)
+    const env = { ...process.env, PATH: `${folder}:${process.env.PATH}`, TMPDIR: folder }
+    const cli = Bun.spawn([process.execPath, packagePath("src", "cli", "main.ts"), "view", "--port", "0"], {
+      env,
+      cwd: folder,
+    })
+    const own = await browser.newPage()
+    try {
+      await until(() => existsSync(join(folder, "arguments")))
+      const given = readFileSync(join(folder, "arguments"), "utf8").trim()
+      expect(statSync(fileURLToPath(given)).mode & 0o077).toBe(0)
+      await own.goto(given, { waitUntil: "commit" })
+      await own.locator(".connection.live").waitFor()
+      expect(given).not.toContain(new URL(own.url()).searchParams.get("token"))
+    } finally {
+      cli.kill()
+      await own.close()
+    }
   })
 
   test("a model's markup stays text", async () => {

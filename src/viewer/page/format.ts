@@ -1,7 +1,16 @@
+import { formatCost } from "../../base/format.ts"
+import type { Usage } from "../../host/port.ts"
+
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 })
 
 export function formatCount(count: number): string {
   return compact.format(count)
+}
+
+/** Neither a model with no price nor an estimate may pass for a measured amount. */
+export function formatSpent({ cost, tokens }: Usage, isEstimated = false): string {
+  if (cost === 0 && tokens > 0) return "no price"
+  return `${isEstimated ? "about " : ""}${formatCost(cost)}`
 }
 
 export function formatShare(part: number, whole = 1): string {

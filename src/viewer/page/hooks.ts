@@ -4,22 +4,53 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks"
 /** A sticky heading may cover this much of a list. */
 const EDGE_PIXELS = 20
 
+const LOOK_MS = 20
+
+const bound = new Set<{ current: Record<string, () => void> }>()
+/** Keys that were pressed before the part of the page that takes them had loaded, and all since. */
+const early: string[] = []
+
+const actionsOf = (key: string): (() => void)[] => [...bound].flatMap(({ current }) => current[key] ?? [])
+const isLoading = (): boolean => document.querySelector(".loading") !== null
+const isTyping = (): boolean => Boolean(document.activeElement?.matches("input, select, textarea"))
+const hasDialog = (): boolean => document.querySelector("dialog[open]") !== null
+
+addEventListener("keydown", (event: KeyboardEvent) => {
+  const { key } = event
+  if (key === "Escape") early.length = 0
+  if (event.ctrlKey || event.metaKey || event.altKey || key.length > 1) return
+  if (early.length === 0 && (isTyping() || hasDialog())) return
+  const actions = actionsOf(key)
+  const waits = early.length > 0 || (actions.length === 0 && key !== " " && isLoading())
+  if (waits || actions.length > 0) event.preventDefault()
+  if (!waits) for (const action of actions) action()
+  else if (early.push(key) === 1) setTimeout(pressEarlyKey, LOOK_MS)
+})
+
+function pressEarlyKey(): void {
+  const [key] = early
+  if (key === undefined) return
+  if (isTyping() || hasDialog() || actionsOf(key).length > 0 || !isLoading()) {
+    early.shift()
+    if (isTyping()) document.execCommand("insertText", false, key)
+    else if (!hasDialog()) for (const action of actionsOf(key)) action()
+  }
+  if (early.length > 0) setTimeout(pressEarlyKey, LOOK_MS)
+}
+
 /** Binds single keys, except while the user types or a dialog is open. */
 export function useKeys(bindings: Record<string, () => void>): void {
   const current = useRef(bindings)
   current.current = bindings
   useLayoutEffect(() => {
-    const press = (event: KeyboardEvent): void => {
-      const typing = event.target instanceof Element && event.target.matches("input[type=search], select")
-      if (typing || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return
-      const action = current.current[event.key]
-      if (!action) return
-      event.preventDefault()
-      action()
-    }
-    addEventListener("keydown", press)
-    return () => removeEventListener("keydown", press)
+    bound.add(current)
+    return () => void bound.delete(current)
   }, [])
+}
+
+/** Enter and Escape belong to an input method while it converts. Safari says so only by the key's code. */
+export function isConverting({ isComposing, keyCode }: KeyboardEvent): boolean {
+  return isComposing || keyCode === 229
 }
 
 /** Binds two keys to the previous and the next of `items`. */
@@ -33,7 +64,7 @@ export function useStepKeys<T>(
     const item = items[Math.max(0, items.indexOf(current as T) + by)]
     if (item !== undefined) choose(item)
   }
-  useKeys({ [back]: step(-1), [forth]: step(1) })
+  useKeys(items.length > 0 ? { [back]: step(-1), [forth]: step(1) } : {})
 }
 
 /** The time, renewed every `ms` while that is given. */

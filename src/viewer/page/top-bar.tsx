@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks"
 import type { Status } from "../status.ts"
 import { type Connection, refresh } from "./client.ts"
 import { showKeys } from "./dialogs.tsx"
-import { useKeys } from "./hooks.ts"
+import { isConverting, useKeys } from "./hooks.ts"
 import { RecordingMenu } from "./recording-menu.tsx"
 import { go, href, type Route } from "./route.ts"
 
@@ -28,8 +28,9 @@ export function TopBar({ route, status, connection }: Props): VNode {
     if (search.current && query !== null) search.current.value = query
   }, [query])
 
-  const onKeyDown = ({ key, isComposing }: KeyboardEvent): void => {
-    if (isComposing) return
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (isConverting(event)) return
+    const { key } = event
     const session = route.section === "search" ? route.query.get("session") : null
     if (key === "Enter") {
       // The same words lead to the same address, and must still be looked for anew.

@@ -23,6 +23,7 @@ const SIGNS: Record<string, string> = {
   interrupted: "!",
   cancelled: "–",
   skipped: "–",
+  "runner-up": "✓",
   parked: "‖",
 }
 

@@ -14,9 +14,15 @@ export async function refusing<T>(work: () => T | Promise<T>): Promise<T> {
   try {
     return await work()
   } catch (error) {
-    if (error instanceof z.ZodError) throw new Refusal(400, firstIssue(error))
+    if (error instanceof z.ZodError) throw new Refusal(400, complaintOf(error))
     throw codeOf(error) ? error : new Refusal(400, messageOf(error))
   }
+}
+
+/** Our own messages are whole sentences, for the page to show. The validator's need the field's name. */
+function complaintOf(error: z.ZodError): string {
+  const { message = "" } = error.issues[0] ?? {}
+  return message.endsWith(".") ? message : firstIssue(error)
 }
 
 export function wholeNumber(query: URLSearchParams, name: string): number | undefined {

@@ -281,6 +281,13 @@ test("an agent that may not edit may not undo, and a running run is refused", as
   await runs({ action: "wait" })
 })
 
+test("apply warns of work that changed tests", async () => {
+  const { isolate, runs } = project({ "a.test.js": "old\n" }, ({ write }) => write({ "a.test.js": "new\n" }))
+  await isolate({ id: "bend" })
+  await runs({ action: "undo" })
+  expect(await runs({ action: "apply", task: "bend" })).toContain("Warning: it changes existing tests: a.test.js")
+})
+
 test("a task is found in an earlier run, its undone work is marked, and apply repeats the doubt", async () => {
   const { isolate, runs } = project({}, ({ name, write }) => write({ [name]: "1\n" }))
   await isolate({ id: "idle", check: "true" })

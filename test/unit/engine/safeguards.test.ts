@@ -117,6 +117,18 @@ describe("attempts", () => {
     ])
   })
 
+  test("a reviewer's reason is kept whole, though it is long and its last sentence ends in the pick", async () => {
+    const reason = `${"The first repeats itself.\n".repeat(40)}The second is plainer, so`
+    const made = project(FILES, async ({ name, turn, write }) => {
+      if (name === "Review") return saying("APPROVE")
+      if (name === "Several") return saying(turn === 0 ? `${reason} PICK 2` : "PICK 2")
+      await write({ "a.txt": "new\n" })
+    })
+    await made.spawn([{ id: "x", check, review: "worker", attempts: ["a/one", "a/two"], pick: "best" }])
+    const { winner, why } = made.latest().tasks.get("x").picked
+    expect([winner, why.split("chose it. ")[1]]).toEqual(["x#2", reason.replaceAll("\n", " ")])
+  })
+
   test("with pick: best a reviewer chooses among those that passed, also with one slot", async () => {
     const made = project(
       FILES,

@@ -74,6 +74,14 @@ test.each([
   expect([response.status, await response.json()]).toEqual([status, { error: expect.any(String) }])
 })
 
+test.each([
+  ["resume", { budgetUsd: 0 }, "The budget must be above 0."],
+  ["tasks/limiter/message", { message: " " }, "The message is empty."],
+])("%s says in plain words what is wrong with %j", async (path, body, error) => {
+  const response = await call(`/api/runs/${scene.live.id}/${path}`, { method: "POST", body: JSON.stringify(body) })
+  expect(await response.json()).toEqual({ error })
+})
+
 test("an import past the limit is refused before it is sent", async () => {
   const headers = { authorization, "content-length": MAX_ARCHIVE_BYTES + 1 }
   const status = await new Promise((resolve, reject) => {
@@ -119,6 +127,16 @@ test("the critical path goes through a fan-out, and a task held by a prompt says
   const view = await get(`/api/runs/${run.id}`)
   expect(view.criticalPath).toEqual(["slow", "each", "sum"])
   expect(view.tasks.at(-1).heldBy).toBe("a permission")
+})
+
+test("a run is found by an item's number, and by the middle of a long item", async () => {
+  const run = scene.startRun("Languages", 50, [["translate", "explore"]])
+  const item = `${"docs/".repeat(30)}swahili/${"more/".repeat(30)}index.md`
+  run.at(0, "translate", "expanded", {
+    tasks: [{ id: "translate[37]", item, agent: "explore", prompt: "", needs: [], checks: [] }],
+  })
+  for (const text of ["translate[37]", "swahili", item])
+    expect((await get(`/api/runs?q=${encodeURIComponent(text)}`)).map(({ id }) => id)).toEqual([run.id])
 })
 
 test("a diff comes from git, from a kept branch, or from the journal", async () => {

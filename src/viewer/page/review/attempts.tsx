@@ -2,9 +2,10 @@ import type { VNode } from "preact"
 import { formatCost, formatDuration } from "../../../base/format.ts"
 import { activeMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
-import { formatCount, formatModel } from "../format.ts"
+import { formatCount, formatModel, formatSpent } from "../format.ts"
 import { useStepKeys } from "../hooks.ts"
 import { go } from "../route.ts"
+import { spentBy } from "../runs/costs.tsx"
 import { Diff } from "../runs/diff.tsx"
 import { Badge, Stat } from "../widgets.tsx"
 import { Actions } from "./actions.tsx"
@@ -23,7 +24,6 @@ export function Attempts({ run, contest, now }: { run: RunView; contest: TaskVie
   const choose = (id: string): void => go(attemptsLink(run, id), true)
   useStepKeys(["k", "j"], contests, contest, (next) => choose(next.task.id))
   const attempts = run.tasks.filter((state) => state.task.attemptOf === task.id)
-  const cost = attempts.reduce((sum, attempt) => sum + attempt.usage.cost, usage.cost)
   return (
     <div class="attempts">
       <div class="line">
@@ -39,7 +39,7 @@ export function Attempts({ run, contest, now }: { run: RunView; contest: TaskVie
           {picked?.why ?? (outcome && contest.result.verdict)}
         </p>
         <span class="meta">
-          {formatCost(cost)} in all{usage.cost > 0 && `, ${formatCost(usage.cost)} of it for choosing`}
+          {spentBy([contest, ...attempts])} in all{usage.cost > 0 && `, ${formatCost(usage.cost)} of it for choosing`}
         </span>
       </div>
       <div class="columns">
@@ -66,7 +66,7 @@ function Attempt({ run, state, now, hasWon }: { run: RunView; state: TaskView; n
         </div>
         <dl class="stats">
           <Stat label="Model">{model ? formatModel(model) : "none yet"}</Stat>
-          <Stat label="Cost">{formatCost(usage.cost)}</Stat>
+          <Stat label="Cost">{formatSpent(usage, state.isEstimated)}</Stat>
           <Stat label="Tokens">{formatCount(usage.tokens)}</Stat>
           <Stat label="Time">{formatDuration(activeMs(state, now))}</Stat>
           <Stat label="Turns">{iterations}</Stat>

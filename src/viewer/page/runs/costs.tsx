@@ -2,16 +2,27 @@ import type { VNode } from "preact"
 import { costColumn } from "../../../base/rounding.ts"
 import { type CostRow, dearest } from "../../../run/costs.ts"
 import type { Spending } from "../../../run/task.ts"
-import type { RunView } from "../../run-view.ts"
-import { formatShare } from "../format.ts"
+import type { RunView, TaskView } from "../../run-view.ts"
+import { formatShare, formatSpent } from "../format.ts"
 import { Card } from "../widgets.tsx"
 import { Name } from "./name.tsx"
 
 const MAX_ROWS = 12
 
-export function Costs({ run: { spent, cost } }: { run: RunView }): VNode {
+export function spentBy(tasks: TaskView[]): string {
+  const sum = (key: "tokens" | "cost"): number => tasks.reduce((total, { usage }) => total + usage[key], 0)
+  return formatSpent(
+    { tokens: sum("tokens"), cost: sum("cost") },
+    tasks.some(({ isEstimated }) => isEstimated),
+  )
+}
+
+export function Costs({ run: { spent, cost, isEstimated } }: { run: RunView }): VNode {
   return (
-    <Card title="Cost">
+    <Card
+      title="Cost"
+      aside={isEstimated && <span class="meta">With estimates for steps that OpenCode did not count</span>}
+    >
       {spent.tokens === 0 && spent.cost === 0 ? (
         <p class="meta">Nothing has been spent.</p>
       ) : (
@@ -48,7 +59,7 @@ function CostTable({ by, rows, spent }: { by: string; rows: CostRow[]; spent: Sp
               <i style={{ width: formatShare(row[measure], spent[measure]) }} />
             </th>
             {tokens(row.tokens)}
-            <td>{parts[index]}</td>
+            <td>{row.cost > 0 ? parts[index] : formatSpent(row)}</td>
           </tr>
         ))}
       </tbody>
@@ -56,7 +67,7 @@ function CostTable({ by, rows, spent }: { by: string; rows: CostRow[]; spent: Sp
         <tr>
           <th scope="row">Total</th>
           {tokens(spent.tokens)}
-          <td>{total}</td>
+          <td>{spent.cost > 0 ? total : formatSpent(spent)}</td>
         </tr>
       </tfoot>
     </table>

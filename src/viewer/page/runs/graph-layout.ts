@@ -44,11 +44,15 @@ function layOutLinked(nodes: GraphNode[]): Map<string, Cell> {
 
 /** The row nearest to an edge's ends along which it passes behind no task in the columns between them. */
 export function freeRow(from: Cell, to: Cell, cells: Cell[]): number {
-  const taken = cells.filter(({ column }) => from.column < column && column < to.column).map(({ row }) => row)
+  const between = cells.filter(({ column }) => from.column < column && column < to.column)
+  const taken = [...new Set(between.map(({ row }) => row))].sort((a, b) => a - b)
   const detour = (row: number): number => Math.abs(row - from.row) + Math.abs(row - to.row)
+  const isClear = (row: number, other = Infinity): boolean => Math.abs(row - other) > 0.99
   const [nearest = from.row] = taken
-    .flatMap((row) => [row + 0.5, row - 0.5])
-    .filter((row) => taken.every((other) => Math.abs(row - other) > 0.49))
+    .flatMap((row, at) => [
+      ...(isClear(row, taken[at + 1]) ? [row + 0.5] : []),
+      ...(isClear(row, taken[at - 1]) ? [row - 0.5] : []),
+    ])
     .sort((a, b) => detour(a) - detour(b))
   return nearest
 }

@@ -1,13 +1,15 @@
 import type { VNode } from "preact"
-import { formatCost, formatDuration, plural } from "../../../base/format.ts"
+import { useMemo } from "preact/hooks"
+import { formatDuration, plural } from "../../../base/format.ts"
 import { activeMs, hasStarted } from "../../../run/state.ts"
-import type { TaskView } from "../../run-view.ts"
+import type { RunView, TaskView } from "../../run-view.ts"
+import { formatSpent } from "../format.ts"
 import { useCurrentInView } from "../hooks.ts"
 import { Card, Sign } from "../widgets.tsx"
 import type { ChartProps } from "./chart.ts"
 import { Failures } from "./failures.tsx"
 import { Items, itemsOf } from "./fan-out.tsx"
-import { type Cell, freeRow, layOut } from "./graph-layout.ts"
+import { type Cell, freeRow, type GraphNode, layOut } from "./graph-layout.ts"
 import { Name } from "./name.tsx"
 
 /** Widths are in parts of a column, which stretches with the window; heights are in pixels. */
@@ -15,27 +17,43 @@ const COLUMN = 100
 const NODE_WIDTH = 82
 const ROW = 62
 const NODE_HEIGHT = 50
+const ORIGIN: Cell = { column: 0, row: 0 }
 const COLUMN_PIXELS = { least: 150, most: 250 }
 
-export function Graph({ run, now, selected, link }: ChartProps): VNode {
-  const scroller = useCurrentInView<HTMLDivElement>(selected)
+type Node = GraphNode & { state: TaskView }
+type Drawing = { nodes: Node[]; cells: Map<string, Cell>; edges: VNode[] }
+
+function draw(run: RunView): Drawing {
   // A fan-out's node stands for its items, which all wait for the same tasks.
   const nodes = run.tasks
     .filter(({ itemOf }) => !itemOf)
     .map((state) => ({ state, id: state.task.id, needs: ((state.items && itemsOf(run, state)[0]) ?? state).waitsFor }))
-  const current = run.tasks.find(({ task }) => task.id === selected)?.itemOf ?? selected
   const cells = layOut(nodes)
-  const cellOf = (id: string): Cell => cells.get(id) ?? { column: 0, row: 0 }
+  const critical = run.criticalPath.filter((id) => cells.has(id))
+  const before = new Map(critical.map((id, at) => [id, critical[at - 1]]))
+  const edges = nodes
+    .flatMap(({ id, needs }) => needs.map((from) => ({ from, to: id, isCritical: before.get(id) === from })))
+    // The critical path is drawn last, on top.
+    .sort((a, b) => Number(a.isCritical) - Number(b.isCritical))
+    .map(({ from, to, isCritical }) => (
+      <path
+        key={`${from} ${to}`}
+        class={isCritical ? "critical" : ""}
+        d={curve(cells.get(from) ?? ORIGIN, cells.get(to) ?? ORIGIN, cells)}
+      />
+    ))
+  return { nodes, cells, edges }
+}
+
+export function Graph({ run, now, selected, link }: ChartProps): VNode {
+  const scroller = useCurrentInView<HTMLDivElement>(selected)
+  // The clock and each choice of a task draw the page again.
+  const { nodes, cells, edges } = useMemo(() => draw(run), [run])
+  const current = run.tasks.find(({ task }) => task.id === selected)?.itemOf ?? selected
   const columns = Math.max(0, ...[...cells.values()].map(({ column }) => column)) + 1
   const width = (columns - 1) * COLUMN + NODE_WIDTH
   const height = Math.max(0, ...[...cells.values()].map(({ row }) => row)) * ROW + NODE_HEIGHT
   const percent = (parts: number): string => `${(100 * parts) / width}%`
-  const critical = run.criticalPath.filter((id) => cells.has(id))
-  const isCritical = (from: string, to: string): boolean => critical[critical.indexOf(to) - 1] === from
-  const edges = nodes.flatMap(({ id, needs }) => needs.map((need) => ({ from: need, to: id })))
-
-  // The critical path is drawn last, on top.
-  edges.sort((a, b) => Number(isCritical(a.from, a.to)) - Number(isCritical(b.from, b.to)))
 
   return (
     <Card title="Tasks">
@@ -49,17 +67,11 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
           }}
         >
           <svg viewBox={`0 0 ${width} ${height}`} preserveAspectRatio="none" aria-hidden="true">
-            {edges.map(({ from, to }) => (
-              <path
-                key={`${from} ${to}`}
-                class={isCritical(from, to) ? "critical" : ""}
-                d={curve(cellOf(from), cellOf(to), cells)}
-              />
-            ))}
+            {edges}
           </svg>
           {nodes.map(({ state }) => {
             const { id, description, needs } = state.task
-            const { column, row } = cellOf(id)
+            const { column, row } = cells.get(id) ?? ORIGIN
             const place = {
               left: percent(column * COLUMN),
               width: percent(NODE_WIDTH),
@@ -78,7 +90,9 @@ export function Graph({ run, now, selected, link }: ChartProps): VNode {
                 <span class="line meta">
                   <span class="grow">{caption(state)}</span>
                   {!state.items && hasStarted(state) && (
-                    <span title={formatCost(state.usage.cost)}>{formatDuration(activeMs(state, now))}</span>
+                    <span title={formatSpent(state.usage, state.isEstimated)}>
+                      {formatDuration(activeMs(state, now))}
+                    </span>
                   )}
                 </span>
               </a>

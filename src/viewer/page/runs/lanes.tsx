@@ -1,7 +1,7 @@
 import type { VNode } from "preact"
 import { formatDuration } from "../../../base/format.ts"
 import { labelOf } from "../../../run/failures.ts"
-import type { ShownStatus, Span } from "../../../run/state.ts"
+import type { Span } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { formatModel } from "../format.ts"
 import { href } from "../route.ts"
@@ -20,7 +20,7 @@ export type Lane = {
   address?: string
   name: string
   title: string
-  status: ShownStatus
+  status: TaskView["status"]
   spans: Span[]
   marks: Mark[]
   isCritical?: boolean

@@ -3,7 +3,7 @@ import { useRef, useState } from "preact/hooks"
 import type { RunStatus } from "../../../journal/runs.ts"
 import type { ProjectName } from "../../projects.ts"
 import { api, useApi } from "../client.ts"
-import { useKeys } from "../hooks.ts"
+import { isConverting, useKeys } from "../hooks.ts"
 
 const STATUSES: RunStatus[] = ["running", "succeeded", "unfinished", "interrupted", "cancelled"]
 const STORED_AS = "run-filter"
@@ -35,7 +35,9 @@ export function RunFilter({ filter, change, open }: Props): VNode {
     onInput: ({ target }) => change({ ...filter, [name]: (target as HTMLInputElement).value }),
   })
   // Single keys are off while a field has the focus.
-  const leave = ({ key, target }: KeyboardEvent): void => {
+  const leave = (event: KeyboardEvent): void => {
+    if (isConverting(event)) return
+    const { key, target } = event
     if (key === "Enter") open()
     if (key === "Enter" || key === "Escape") (target as HTMLElement).blur()
   }

@@ -3,7 +3,7 @@ import { formatCost, formatDuration } from "../../../base/format.ts"
 import { hasStarted, runMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { api, useApi } from "../client.ts"
-import { formatCount } from "../format.ts"
+import { formatCount, formatSpent } from "../format.ts"
 import { useNow, useStepKeys } from "../hooks.ts"
 import { Deciding } from "../review/deciding.tsx"
 import { go, href, type Route } from "../route.ts"
@@ -110,7 +110,7 @@ function RunHeader({ run, now }: { run: RunView; now: number }): VNode {
           {formatDuration(runMs(run, now))} {paused > 0 && <small>and {formatDuration(paused)} paused</small>}
         </Stat>
         <Stat label="Cost">
-          {formatCost(spent.cost)} <small>of {formatCost(budget.usd)}</small>
+          {formatSpent(spent, run.isEstimated)} <small>of {formatCost(budget.usd)}</small>
         </Stat>
         <Stat label="Tokens">
           {formatCount(spent.tokens)}{" "}

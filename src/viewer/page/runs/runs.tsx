@@ -1,9 +1,8 @@
 import type { VNode } from "preact"
-import { useEffect, useState } from "preact/hooks"
-import { formatCost } from "../../../base/format.ts"
+import { useEffect, useLayoutEffect, useState } from "preact/hooks"
 import type { RunSummary } from "../../run-view.ts"
 import { api, useApi } from "../client.ts"
-import { formatAge } from "../format.ts"
+import { formatAge, formatSpent } from "../format.ts"
 import { useCurrentInView, useNow, useStepKeys } from "../hooks.ts"
 import { jobLink } from "../review/subject.ts"
 import { go, href, type Route } from "../route.ts"
@@ -27,7 +26,7 @@ export function Runs({ route }: { route: Route }): VNode {
   const now = useNow(30_000)
   const list = useCurrentInView<HTMLElement>(ids.find((id) => id === route.id))
   useStepKeys(["K", "J"], ids, route.id, (id) => go(href(["runs", id]), true))
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!route.id && ids[0]) go(href(["runs", ids[0]]), true)
   }, [route.id, ids[0]])
 
@@ -102,7 +101,7 @@ function RunRow({ run, current, now }: { run: RunSummary; current: boolean; now:
       </span>
       <span class="line meta">
         <span class="grow">{formatAge(run.createdAt, now)}</span>
-        {formatCost(run.spent.cost)}
+        {formatSpent(run.spent, run.isEstimated)}
       </span>
       <span class="progress">
         {groups.map(({ status, length }, index) => (

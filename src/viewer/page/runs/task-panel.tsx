@@ -1,5 +1,5 @@
 import type { VNode } from "preact"
-import { formatCost, formatDuration } from "../../../base/format.ts"
+import { formatDuration } from "../../../base/format.ts"
 import { activeMs } from "../../../run/state.ts"
 import type { RunView, TaskView } from "../../run-view.ts"
 import { formatClock, formatCount, formatModel } from "../format.ts"
@@ -11,6 +11,7 @@ import { attemptsLink, isContest, reviewLink } from "../review/subject.ts"
 import { href } from "../route.ts"
 import { Badge, Fold, Sign, Stat, Tabs, Text } from "../widgets.tsx"
 import { cancelTask } from "./cancel.ts"
+import { spentBy } from "./costs.tsx"
 import { Diff } from "./diff.tsx"
 import { withItems } from "./fan-out.tsx"
 import { Name } from "./name.tsx"
@@ -24,7 +25,6 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
   const workers = withItems(run, state)
   const total = (measure: (worker: TaskView) => number): number =>
     workers.reduce((sum, worker) => sum + measure(worker), 0)
-  const [cost, tokens] = [total(({ usage }) => usage.cost), total(({ usage }) => usage.tokens)]
   const cancellable = run.status === "running" && !outcome
   useKeys({ x: () => cancellable && cancelTask(run, task.id) })
   const all = [
@@ -73,8 +73,8 @@ export function TaskPanel({ run, state, now, tab }: Props): VNode {
           <Stat label={items ? "Time, summed" : "Time"}>
             {formatDuration(total((worker) => activeMs(worker, now)))}
           </Stat>
-          <Stat label="Cost">{cost === 0 && tokens > 0 ? "no price" : formatCost(cost)}</Stat>
-          <Stat label="Tokens">{formatCount(tokens)}</Stat>
+          <Stat label="Cost">{spentBy(workers)}</Stat>
+          <Stat label="Tokens">{formatCount(total(({ usage }) => usage.tokens))}</Stat>
           {items ? (
             <Stat label={task.each ? "Items" : "Attempts"}>{items.length}</Stat>
           ) : (
@@ -138,12 +138,16 @@ function Report({ run, state }: { run: RunView; state: TaskView }): VNode {
   )
 }
 
-function Checks({ state: { checks, task, spans } }: { state: TaskView }): VNode {
+function Checks({ state: { checks, task, spans, status } }: { state: TaskView }): VNode {
+  const { from } = spans.findLast(({ phase }) => phase === "checking") ?? {}
+  const isOver = ["interrupted", "cancelled", "failed"].includes(status)
+  const cutOff = isOver && from !== undefined && checks.every(({ at }) => at < from) && (
+    <p class="note warning">Its check was cut off.</p>
+  )
   if (checks.length === 0) {
-    const none = spans.some(({ phase }) => phase === "checking") ? "Its check was cut off." : "No check has run yet."
-    return (
-      <p class="meta">{task.checks.length > 0 ? none : "This task has no checks, so nothing verifies its report."}</p>
-    )
+    const none =
+      task.checks.length > 0 ? "No check has run yet." : "This task has no checks, so nothing verifies its report."
+    return cutOff || <p class="meta">{none}</p>
   }
   const folds = checks.map(({ name, passed, output, iteration, at }, index) => (
     <Fold
@@ -159,7 +163,12 @@ function Checks({ state: { checks, task, spans } }: { state: TaskView }): VNode 
       <Text code text={output || "(no output)"} />
     </Fold>
   ))
-  return <>{folds.toReversed()}</>
+  return (
+    <>
+      {cutOff}
+      {folds.toReversed()}
+    </>
+  )
 }
 
 function Models({ state: { routes } }: { state: TaskView }): VNode {

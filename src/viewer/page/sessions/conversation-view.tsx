@@ -61,8 +61,9 @@ type Stretch = { isNew: boolean; indexes: number[] }
 
 function stretchesOf(messages: Message[], newMessages?: number[]): Stretch[] {
   const stretches: Stretch[] = []
+  const added = new Set(newMessages ?? messages.keys())
   for (const index of messages.keys()) {
-    const isNew = newMessages?.includes(index) ?? true
+    const isNew = added.has(index)
     if (stretches.at(-1)?.isNew !== isNew) stretches.push({ isNew, indexes: [] })
     stretches.at(-1)?.indexes.push(index)
   }

@@ -8,6 +8,19 @@ import { Fold, Text } from "../widgets.tsx"
 /** A longer tool call or result starts folded. */
 const OPEN_LENGTH = 1200
 
+const toolsCalled = new WeakMap<Message[], Map<string, string>>()
+
+/** The tools' names by call. Each result asks, and a long conversation has thousands. */
+function toolsCalledIn(all: Message[]): Map<string, string> {
+  const known =
+    toolsCalled.get(all) ??
+    new Map(
+      all.flatMap(({ parts }) => parts.flatMap((part) => (part.kind === "tool-call" ? [[part.id, part.name]] : []))),
+    )
+  toolsCalled.set(all, known)
+  return known
+}
+
 export function holds(parts: Part[], sought: RegExp | undefined): boolean {
   return sought !== undefined && parts.flatMap(formsOf).some((text) => sought.test(text))
 }
@@ -55,10 +68,9 @@ function PartView({ part, all, uncut }: { part: Part; all: Message[]; uncut: boo
       )
     }
     case "tool-result": {
-      const call = all.flatMap(({ parts }) => parts).find((other) => other.kind === "tool-call" && other.id === part.id)
       const label = (
         <code class={part.failed ? "failure" : undefined}>
-          ← {call && "name" in call ? call.name : "result"}
+          ← {toolsCalledIn(all).get(part.id) ?? "result"}
           {part.failed && " failed"}
         </code>
       )

@@ -97,9 +97,9 @@ function RequestBody({ request, tab, part, changesLink, startsAtEnd }: BodyProps
 function RequestHeader({ request: { record, entry, conversation } }: { request: Inspection }): VNode {
   const { usage } = conversation ?? {}
   const facts = [
-    `HTTP ${record.response.status}`,
+    record.response.status > 0 ? `HTTP ${record.response.status}` : "no response",
     entry.ms === undefined ? (entry.writer ? "arriving" : "interrupted") : formatDuration(entry.ms),
-    `first byte ${formatDuration(record.respondedAt - record.startedAt)}`,
+    record.response.status > 0 && `first byte ${formatDuration(record.respondedAt - record.startedAt)}`,
     usage && `${formatCount(usage.input)} in, ${formatShare(usage.cacheRead, usage.input)} cached`,
     usage && `${formatCount(usage.output)} out${usage.reasoning ? `, ${formatCount(usage.reasoning)} reasoning` : ""}`,
     conversation?.finish,

@@ -1,5 +1,5 @@
 import type { VNode } from "preact"
-import { useEffect } from "preact/hooks"
+import { useEffect, useLayoutEffect } from "preact/hooks"
 import { plural } from "../../../base/format.ts"
 import type { Findings } from "../../../trace/search.ts"
 import { api, useApi } from "../client.ts"
@@ -12,7 +12,12 @@ export function Search({ route }: { route: Route }): VNode {
   const q = route.query.get("q")?.trim() ?? ""
   const session = route.query.get("session") ?? ""
   const loaded = useApi<Findings>(q ? api`/search?q=${q}&session=${session}` : undefined, "search")
-  useKeys({ j: () => focusHit(1), k: () => focusHit(-1) })
+  useKeys(loaded.data ? { j: () => focusHit(1), k: () => focusHit(-1) } : {})
+  // Back returns to the hit that was opened.
+  useLayoutEffect(() => {
+    if (history.state?.hit)
+      document.querySelector<HTMLElement>(`.hit[href="${CSS.escape(history.state.hit)}"]`)?.focus()
+  }, [loaded.data])
   useEffect(() => {
     if (!q) document.querySelector<HTMLInputElement>("input[type=search]")?.select()
   }, [q])
@@ -46,7 +51,7 @@ export function Search({ route }: { route: Route }): VNode {
         Each passage is listed at the request where it first appears. {stopped} {everywhere}
       </p>
       {hits.map(({ ref, seq, title, at, where, part, lead, match, rest }, index) => (
-        <a key={index} class="row hit" href={href(["sessions", ref, seq], { q, part })}>
+        <a key={index} class="row hit" href={href(["sessions", ref, seq], { q, part })} onClick={notePlace}>
           <span class="line">
             <b class="grow">{title}</b>
             <span class="count">{where}</span>
@@ -63,6 +68,10 @@ export function Search({ route }: { route: Route }): VNode {
       ))}
     </main>
   )
+}
+
+function notePlace({ currentTarget }: Event): void {
+  history.replaceState({ hit: (currentTarget as Element).getAttribute("href") }, "")
 }
 
 function focusHit(step: number): void {

@@ -1,5 +1,5 @@
 import type { VNode } from "preact"
-import { useEffect, useRef, useState } from "preact/hooks"
+import { useLayoutEffect, useRef, useState } from "preact/hooks"
 import { plural } from "../../../base/format.ts"
 import type { SessionNode } from "../../../trace/sessions.ts"
 import type { Status } from "../../status.ts"
@@ -40,7 +40,7 @@ export function Sessions({ route, status }: { route: Route; status?: Status }): 
   const list = useCurrentInView<HTMLElement>(current?.node.session.ref)
   const open = ({ session }: SessionNode): void => go(href(["sessions", session.ref]), true)
   useStepKeys(["K", "J"], rows, current, ({ node }) => open(node))
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!route.id && roots[0]) open(roots[0])
   }, [route.id, roots[0]?.session.ref])
 
