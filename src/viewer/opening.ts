@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
+import { startProcess } from "../base/spawn.ts"
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["open"],
@@ -23,10 +24,9 @@ export function openInBrowser(address: string): boolean {
   writeFileSync(file, html, { mode: 0o600 })
   setTimeout(() => rmSync(folder, { recursive: true, force: true }), KEEP_MS).unref()
   // Detached, so that Ctrl+C here does not close the browser.
-  Bun.spawn([opener, ...options, pathToFileURL(file).href], {
+  startProcess([opener, ...options, pathToFileURL(file).href], {
     stdio: ["ignore", "ignore", "ignore"],
     detached: true,
-    windowsHide: true,
   }).unref()
   return true
 }

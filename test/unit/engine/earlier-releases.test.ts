@@ -4,6 +4,9 @@
 import { describe, expect, test } from "bun:test"
 import { readdirSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
+import { clockOf, readRun } from "../../../src/journal/runs.ts"
+import { criticalPath, tasksOnPath } from "../../../src/run/critical-path.ts"
+import { predecessorsOf, runMs } from "../../../src/run/state.ts"
 import { restoreRuns } from "../../samples-restore.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { temporaryVariables } from "../workspace/environment-place.ts"
@@ -248,4 +251,18 @@ describe("824d39c, killed while a task worked in its git worktree", () => {
     await act("apply", "cut")
     expect(files()).toEqual({ ...START, "cut.txt": "half\n", "notes.txt": notes("five") })
   })
+})
+
+test.each([
+  ["1bc7f16-commits", "run_39e703c81e"],
+  ["1bc7f16-ended", "run_bfd299fee0"],
+  ["824d39c-worktree", "run_dded7943e2"],
+])("the critical path of %s adds up, and follows only needs", (sample, id) => {
+  restore(sample, id)
+  const run = readRun(id)
+  const parts = criticalPath(run, clockOf(run))
+  expect(parts.reduce((sum, { ms }) => sum + ms, 0)).toBe(runMs(run, clockOf(run)))
+  const [last, ...before] = tasksOnPath(run, parts).reverse()
+  const needs = predecessorsOf(run, run.tasks.get(last)).map(({ task }) => task.id)
+  expect(before.filter((task) => !needs.includes(task))).toEqual([])
 })
