@@ -108,7 +108,9 @@ describe("attempts", () => {
     const report = await made.spawn([{ id: "x", check, attempts: ["a/one", "a/two", "b/one"] }])
     expect(statuses(made.latest())).toEqual(["x#1 cancelled", "x#2 verified", "x#3 cancelled", "x verified"])
     expect([made.latest().status, made.git("diff", "--name-only")]).toEqual(["succeeded", "a.txt"])
-    expect(report).toMatch(/: 1 verified · \$0.75[\s\S]*x#1 cancelled.*\$0.25 · kept.*\n.*x#2 won.*a\/two.*\$0.25/)
+    expect(report).toMatch(
+      /: 1 verified · \$0.75[\s\S]*x#1 not chosen: it passed.*\$0.25 · kept.*\n.*x#2 won.*a\/two.*\$0.25/,
+    )
     const [task] = (runAsJson(made.latest()) as any).tasks
     expect([task.winner, task.costUsd, task.attempts.map(({ costUsd }) => costUsd)]).toEqual([
       "x#2",
