@@ -3,7 +3,7 @@ import type { HostVersion } from "../harness/driver.ts"
 import { createFleet, queueServer } from "../harness/fleet.ts"
 import { createSandbox } from "../harness/sandbox.ts"
 import type { Figure } from "./figure.ts"
-import { HOSTS } from "./sides.ts"
+import { HOST } from "./sides.ts"
 
 const WORKERS = [1, 4]
 const TASKS_PER_WORKER = 2
@@ -11,15 +11,9 @@ const MODEL_MS = 4000
 
 export async function run(): Promise<Figure[]> {
   if (!queueServer) throw new Error("Neither valkey-server nor redis-server is on PATH.")
-  const figures: Figure[] = []
-  for (const host of HOSTS) {
-    const [reference, ...more] = await throughputs(host)
-    for (const [index, ours] of more.entries()) {
-      const figure = `Throughput of ${WORKERS[index + 1]} workers, against 1, OpenCode ${host}`
-      figures.push({ figure, ours, reference, unit: "tasks/min" })
-    }
-  }
-  return figures
+  const [reference, ours] = await throughputs(HOST)
+  const figure = `Throughput of ${WORKERS[1]} workers, against 1, OpenCode ${HOST}`
+  return [{ figure, ours, reference, unit: "tasks/min" }]
 }
 
 /** Each worker has a clone and an OpenCode of its own, and takes one task at a time. */
