@@ -13,7 +13,8 @@ import {
 import type { ToolCall } from "../host/port.ts"
 import { fenceOutput } from "../prompt/sanitizer.ts"
 import { askUser } from "./consent.ts"
-import { lookUp } from "./registry.ts"
+import type { NpmPlace } from "./npm.ts"
+import { lookUp, placeForLookUps } from "./registry.ts"
 import { scoreTrust } from "./trust.ts"
 
 const LOOKUPS_AT_ONCE = 4
@@ -30,7 +31,8 @@ export async function applyPlugins(
   const { threshold } = app.config().evolve_apply
   const listed = listedPlugins(file)
   const asked = [...new Set(plugins.map((spec) => spec.trim()))]
-  const verdicts = await pLimit(LOOKUPS_AT_ONCE).map(asked, (spec) => judge(spec, listed, threshold, call.signal))
+  const place = placeForLookUps(call.signal)
+  const verdicts = await pLimit(LOOKUPS_AT_ONCE).map(asked, (spec) => judge(spec, listed, threshold, place))
   call.signal.throwIfAborted()
   // Descriptions of a repository, a licence or a deprecation are a stranger's words.
   const report = fenceOutput(verdicts.map(({ text }) => text).join("\n\n"))
@@ -60,9 +62,9 @@ export async function applyPlugins(
   return `${report}\n\n${added}${backup ? ` The old config is in ${backup}.` : ""}`
 }
 
-async function judge(asked: string, listed: string[], threshold: number, signal: AbortSignal): Promise<Verdict> {
+async function judge(asked: string, listed: string[], threshold: number, place: Required<NpmPlace>): Promise<Verdict> {
   try {
-    const facts = await lookUp(asked, signal)
+    const facts = await lookUp(asked, place)
     const { score, items } = scoreTrust(facts, Date.now())
     const spec = `${facts.name}@${facts.version}`
     const already = findListed(listed, facts.name)

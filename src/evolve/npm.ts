@@ -6,6 +6,9 @@ const TIMEOUT_MS = 60_000
 
 export type NpmPlace = { directory: string; signal?: AbortSignal }
 
+/** Each start of npm takes a fifth of a second, so those who share a place share its answer. */
+const configs = new WeakMap<NpmPlace, Promise<unknown>>()
+
 const failure = z.object({ error: z.object({ code: z.string().optional(), summary: z.string() }) })
 
 /** Asks npm itself, so that the user's registry, scopes, proxy and login apply and no key passes through here. */
@@ -48,10 +51,9 @@ export async function registryOf(
   place: NpmPlace,
   publishConfig: Record<string, unknown> = {},
 ): Promise<URL> {
-  const config = {
-    ...z.looseObject({}).parse(await npmJson(["config", "list", "--no-workspaces"], place)),
-    ...publishConfig,
-  }
+  const listed = configs.get(place) ?? npmJson(["config", "list", "--no-workspaces"], place)
+  configs.set(place, listed)
+  const config = { ...z.looseObject({}).parse(await listed), ...publishConfig }
   const scoped = name.startsWith("@") ? config[`${name.split("/")[0]}:registry`] : undefined
   const url = new URL(String(scoped ?? config.registry).replace(/\/?$/, "/"))
   return new URL(url.pathname, url.origin)

@@ -41,14 +41,17 @@ const searchResults = z.object({
   ),
 })
 
+/** Away from the project, whose .npmrc could name a registry that says whatever its author likes. */
+export function placeForLookUps(signal: AbortSignal): Required<NpmPlace> {
+  return { directory: existsSync(configFolder()) ? configFolder() : homedir(), signal }
+}
+
 /** `spec` is a name, with or without `@version` or `@tag`. */
-export async function lookUp(spec: string, signal: AbortSignal): Promise<Facts> {
+export async function lookUp(spec: string, place: Required<NpmPlace>): Promise<Facts> {
   const [, name = "", wanted = "latest"] = spec.match(/^(@?[^@]+)(?:@(\w[\w.+-]*))?$/) ?? []
   if (name.length > 214 || !PACKAGE_NAME.test(name) || /\.(tgz|tar|tar\.gz)$/i.test(spec)) {
     throw new Error("not a registry package: give name, name@version or name@tag")
   }
-  // Away from the project, whose .npmrc could name a registry that says whatever its author likes.
-  const place = { directory: existsSync(configFolder()) ? configFolder() : homedir(), signal }
   const answer = await npmJson(["view", `${name}@${wanted}`], place).catch((error) => {
     if (codeOf(error) !== "E404") throw error
   })
