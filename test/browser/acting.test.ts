@@ -82,7 +82,7 @@ describe.skipIf(!chromiumPath)("Acting in the viewer", () => {
         ["tasks/three/message", { message: " " }, 400, "message"],
         ["tasks/three/message", { message: "x".repeat(20_001) }, 400, "20000"],
         ["tasks/three/message", { message: "Late" }, 409, "Nothing was sent"],
-        ["resume", { budgetUsd: -1 }, 400, "budgetUsd"],
+        ["resume", { budgetUsd: -1 }, 400, "The budget must be above 0."],
         ["resume", {}, 409, "unfinished or interrupted"],
         ["give-up", {}, 409, "not interrupted"],
       ] as const)

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test"
 import { memoryApp } from "../../../harness/memory-host.ts"
+import { noteAccepted } from "../../../src/engine/attempt/unreported.ts"
+import { taskOfSession } from "../../../src/engine/live.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
 import { meaning } from "../../../src/host/errors.ts"
 import { scratchFolder } from "../../scratch.ts"
@@ -79,3 +81,18 @@ test("a host that cannot be asked is not taken for a user who said no", async ()
   await expect(spawn([{ id: "a" }], { budgetUsd: 3 })).rejects.toThrow("socket closed")
   await expect(spawn([{ id: "a", check: "true" }])).rejects.toThrow("could not be asked for permission")
 })
+
+test.each([true, false])(
+  "an uncounted step is marked as an estimate unless it was measured: %p",
+  async (isMeasured) => {
+    const host = memoryApp(scratchFolder(), {}, async ({ session }) => {
+      const estimate = async () => ({ tokens: 100, cost: 0.3, isMeasured })
+      noteAccepted(taskOfSession(session.id), { model: "a/one", estimate }, Promise.resolve())
+      return "Done."
+    })
+    const { spawn, latest } = drive(host, "reader")
+    await spawn([{ id: "a" }])
+    const { usage, isEstimated = false } = latest().tasks.get("a")
+    expect([usage.cost, isEstimated]).toEqual([0.3, !isMeasured])
+  },
+)
