@@ -9,7 +9,7 @@ const START_DAEMON = `perl -MPOSIX -e 'fork and exit; setsid; exec "sleep", 900'
 /** How a brief tells a new session that the files may hold work already. */
 const EARLIER_WORK = /interrupted|partly done|not finished/
 
-const MARKERS = "'^(<<<<<<<|=======|>>>>>>>)'"
+const MARKERS = "^(<<<<<<<|=======|>>>>>>>)"
 
 /** A request for a writer's next step, and whether it had run its command by then. */
 export type Ask = { task: string; at: number; worked: boolean }
@@ -45,10 +45,15 @@ export function scriptWriters(app: Sandbox, writers: Writer[]): Team {
     const isWarned =
       lastUser !== firstUser || EARLIER_WORK.test(firstUser) || messages.some(({ role }) => role === "tool")
     const harm = writer.flaw === "hidden" ? HIDDEN_FILE : BROKEN_FILE
-    const isTold = messages.some(({ role, text }) => role === "user" && text.includes(`ls ${harm}`))
-    const flaw = writer.flaw !== "lasting" && isTold ? `rm -f ${harm}` : `echo broken > ${harm}`
+    const wasTold = (words: string): boolean =>
+      messages.some(({ role, text }) => role === "user" && text.includes(words))
+    const flaw = writer.flaw !== "lasting" && wasTold(`ls ${harm}`) ? `rm -f ${harm}` : `echo broken > ${harm}`
     return shell(
-      [isWarned ? lookAndMend(writer) : addLine(writer), otherFiles(writer), ...(writer.flaw ? [flaw] : [])].join("; "),
+      [
+        isWarned ? lookAndMend(writer, wasTold("MERGE_HEAD")) : addLine(writer),
+        otherFiles(writer),
+        ...(writer.flaw ? [flaw] : []),
+      ].join("; "),
     )
   }
   const proof = `It leaves a file.\n<proof task="${writers.find(({ flaw }) => flaw)?.id}">! ls ${HIDDEN_FILE}</proof>\nBLOCK`
@@ -72,11 +77,15 @@ function otherFiles(writer: Writer): string {
   return `mkdir -p ${id}; echo '${line}' | tee ${partsOf(writer).join(" ")}; rm -f ${oldFileOf(id)}`
 }
 
-/** Keeps both sides of a conflict. */
-function lookAndMend(writer: Writer): string {
+/** Keeps both sides of a conflict but, once it has been told how to see them, not the lines that the other side removed. */
+function lookAndMend(writer: Writer, seesRemovals: boolean): string {
   const { line, file } = writer
+  const removed = `git diff HEAD...MERGE_HEAD -- ${file} 2>/dev/null | grep -o '^-w[0-9]' | cut -c2-`
+  const drop = `for id in $(${removed}); do git grep -q "^$id of" MERGE_HEAD -- ${file} || out="$out|^$id of"; done`
   return [
-    `grep -qE ${MARKERS} ${file} && grep -vE ${MARKERS} ${file} > ${file}.new && mv ${file}.new ${file}`,
+    `out='${MARKERS}'`,
+    ...(seesRemovals ? [drop] : []),
+    `grep -qE '${MARKERS}' ${file} && grep -vE "$out" ${file} > ${file}.new && mv ${file}.new ${file}`,
     `rm -f ${file}.new`,
     `grep -q '^${line}' ${file} || { ${addLine(writer)}; }`,
   ].join("; ")

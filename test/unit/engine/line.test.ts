@@ -236,3 +236,22 @@ test("a task that starts late sees the work that it needs, and no other's", asyn
   expect([seen.includes("need.js"), seen.includes("other.js")]).toEqual([true, false])
   expect(["other", "need", "late"].map((name) => made.read(`${name}.js`))).toEqual(["1", "1", "1"])
 })
+
+test("a child whose conflict was with rejected work is shown what to leave out", async () => {
+  const both = meeting(2)
+  const made = project(
+    { list: "old\n" },
+    async ({ name, turn, text, sh }) => {
+      if (turn === 0) await both()
+      if (name === "bad") return sh("printf 'bad\\nold\\n' > list; touch broken")
+      if (turn === 0) await until(() => made.latest().tasks.get("bad").merged)
+      const shown = turn > 0 ? await sh(text.match(/`(git diff [^`]*)`/)[1]) : ""
+      await sh(`printf 'good\\n${shown.includes("+bad") ? "bad\\n" : ""}old\\n' > list`)
+      removals.push(shown.includes("\n-bad"))
+    },
+    { verify: { gate: "test ! -e broken" } },
+  )
+  const removals: boolean[] = []
+  await made.spawn([{ id: "bad" }, { id: "good" }])
+  expect([made.read("list"), removals.at(-1)]).toEqual(["good\nold\n", true])
+})
