@@ -11,12 +11,15 @@ import { waiterFor } from "./waits.ts"
 /** The test files in `skip` need not run. */
 export type Rerun = { alone?: boolean; skip?: string[] }
 
-/** A failure counts only when it repeats alone. `between` removes what the first run left. */
+/**
+ * A failure counts only when it repeats alone. `between` removes what the first run left. With `inPart`, it is enough
+ * that it repeats in its own file, though a test that needs the other files always does.
+ */
 export async function runTwice(
   actor: Actor,
   command: string,
   directory: string,
-  between?: () => Promise<void>,
+  { between, inPart }: { between?: () => Promise<void>; inPart?: boolean } = {},
 ): Promise<CommandResult> {
   const first = await runCheck(actor, command, directory)
   const repeats = first.overlapped || actor.live.app.config().verify.evidence
@@ -24,7 +27,7 @@ export async function runTwice(
   if (first.passed || first.timedOut || !repeats) return first
   await between?.()
   const failures = first.tests?.filter(hasFailed) ?? []
-  const skip = filesBeside(first, failures)
+  const skip = inPart ? filesBeside(first, failures) : []
   if (skip.length > 0) {
     if (repeatsIn(await runCheck(actor, command, directory, { alone: true, skip }), failures)) return first
     await between?.()

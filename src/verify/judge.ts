@@ -3,7 +3,7 @@ import type { Verdict } from "../run/events.ts"
 import type { CommandResult } from "./command.ts"
 import { type Comparison, compare, failAlike, hasPassed, keyOf, tallyOf } from "./compare.ts"
 import { loadedBy } from "./evidence.ts"
-import { filesBeside, repeatsIn } from "./rerun.ts"
+import { filesBeside, passesIn, repeatsIn } from "./rerun.ts"
 import type { TestResult } from "./results/observed.ts"
 
 /**
@@ -93,11 +93,13 @@ export async function judge<S extends Step>(trial: Trial, { start, steps, gate }
       if (skip.length === 0) return undefined
       const culprits = await culpritsOf("broken", tests, "alone", skip)
       if ([...culprits.values()].flat().length < tests.length) return undefined
-      for (const [culprit, own] of culprits)
-        if (!repeatsIn(await alone(steps.indexOf(culprit) + 1, [command], "alone", skip), own)) return undefined
-      // A test that needs the others fails without them on any tree.
-      const start = culprits.has(stepAt(1)) && (await alone(0, [command], "alone", skip))
-      return start && compare(before, start, changed).broken.length > 0 ? undefined : culprits
+      for (const [culprit, own] of culprits) {
+        const partAfter = (count: number): Promise<TrialResult> => alone(count, [command], "alone", skip)
+        const at = steps.indexOf(culprit)
+        // A test that needs the other files fails without them wherever it exists.
+        if (!repeatsIn(await partAfter(at + 1), own) || !passesIn(await partAfter(at), own)) return undefined
+      }
+      return culprits
     }
 
     let [last, found] = [after, compare(before, after, changed)]

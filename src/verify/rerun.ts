@@ -1,6 +1,6 @@
 // A failure has to repeat before it counts. In a slow suite, only the files that hold it are run again.
 import type { CommandResult } from "./command.ts"
-import { failAlike, hasFailed, keyOf } from "./compare.ts"
+import { failAlike, hasFailed, hasPassed, keyOf } from "./compare.ts"
 import type { TestResult } from "./results/observed.ts"
 
 /** Below this, running all again costs no more than the extra runs that a part needs. */
@@ -17,4 +17,10 @@ export function filesBeside({ tests = [], canSkip, ms = 0 }: CommandResult, fail
 export function repeatsIn(rerun: CommandResult, failures: TestResult[]): boolean {
   const failing = new Set(rerun.tests?.filter(hasFailed).map(keyOf))
   return failures.every((test) => failing.has(keyOf(test))) && failAlike(rerun, failures)
+}
+
+/** Whether all of them pass. A file that failed to load does when a test in it does. */
+export function passesIn({ tests = [] }: CommandResult, failures: TestResult[]): boolean {
+  const passing = tests.filter(hasPassed).flatMap((test) => [keyOf(test), keyOf({ ...test, name: test.file ?? "" })])
+  return new Set(failures.map(keyOf)).isSubsetOf(new Set(passing))
 }

@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path"
 import { removeTree } from "../base/folders.ts"
 import { tryLock } from "../base/lock.ts"
 import { allWorkspacesFolders, workspacesFolder } from "../base/paths.ts"
-import type { Project } from "../base/project.ts"
+import { checkoutOf, type Project } from "../base/project.ts"
 import { namesIn } from "./environment/files.ts"
 
 const STATE = ".state"
@@ -34,8 +34,7 @@ export function poolOf({ checkout, root }: Project): string {
 export async function takeSlot(project: Project, preferred?: string): Promise<Slot> {
   await mkdir(poolOf(project), { recursive: true, mode: 0o700 })
   // In a home folder under git, the workspaces would pass for the user's new files.
-  if (existsSync(join(workspacesFolder(), "..", ".git")))
-    await writeFile(join(workspacesFolder(), ".gitignore"), "/*\n")
+  if (checkoutOf(workspacesFolder())) await writeFile(join(workspacesFolder(), ".gitignore"), "/*\n")
   const pool = await realpath(poolOf(project))
   const known = (await slotsIn(pool)).map(({ directory }) => directory)
   for (const directory of [...known.filter((each) => each === preferred), ...known]) {

@@ -95,7 +95,7 @@ export async function resetWorkspace(lease: Lease, preparation: Preparation): Pr
     workspace.lacks.unshift(...tooLarge.map((path) => ({ path, reason: "too large" }) as const))
     await Promise.all(indexes.map(redateIndex))
   }
-  if (later && environment.isSlow) later(finish)
+  if (later && environment.canWait) later(finish)
   else await finish()
   return workspace
 }

@@ -68,7 +68,9 @@ async function runCheck(task: LiveTask, site: Site, check: Check): Promise<Check
 async function runCommandCheck(task: LiveTask, site: Site, command: string): Promise<CheckResult> {
   // A later command may need what an earlier one left.
   const isOnly = commandsOf(task.state.task).length === 1
-  const result = await runTwice(task, command, site.directory, isOnly ? site.tidy : undefined)
+  // A failure that is wrongly confirmed must cost no more than one turn.
+  const inPart = task.state.iterations === 1 && task.state.task.maxIterations > 1
+  const result = await runTwice(task, command, site.directory, { between: isOnly ? site.tidy : undefined, inPart })
   task.results.set(command, result)
   if (result.passed) return summaryOf(result)
   const history = await (await import("../evidence/starting-tree.ts")).againstStart(task, site, result)

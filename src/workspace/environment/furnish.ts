@@ -1,5 +1,5 @@
 // Gives a freshly reset workspace a copy of the checkout's environment, and removes all else that is untracked.
-import { addAbortListener, once } from "node:events"
+import { addAbortListener } from "node:events"
 import { availableParallelism } from "node:os"
 import { join, resolve } from "node:path"
 import { Worker } from "node:worker_threads"
@@ -9,6 +9,7 @@ import { git } from "../../git/git.ts"
 import { type Findings, lately } from "../findings.ts"
 import { foldersUp, overlap, topmost } from "../paths.ts"
 import { type Choice, chooseParts } from "./choice.ts"
+import { statsOf } from "./files.ts"
 import { listContents } from "./listing.ts"
 import { mirror, type Order } from "./mirror.ts"
 import { destinationOf, movesFor, outsideEnvironment } from "./moves.ts"
@@ -22,8 +23,11 @@ type Options = { maxBytes: number; spare: string[]; skills?: Choice[]; signal?: 
 /** `variables` are to lay over `process.env` for commands. `tooLarge` are the parts that were not copied after all. */
 type Finished = { variables: Record<string, string>; tooLarge: string[] }
 
-/** `finish` copies what is installed and built, and `isSlow` says that this takes a while. */
-type Begun = { parts: Choice[]; isSlow: boolean; finish(): Promise<Finished> }
+/**
+ * `finish` copies what is installed and built. With `canWait`, that takes a while, and meanwhile nothing that an earlier
+ * task left there can be read.
+ */
+type Begun = { parts: Choice[]; canWait: boolean; finish(): Promise<Finished> }
 
 /** Parts that are copied together. */
 type Batch = { choices: Choice[]; isLarge: boolean }
@@ -63,15 +67,13 @@ export async function beginEnvironment(place: Place, options: Options): Promise<
   }
 
   const lackedEarly = await bring(early, "included.json", { roots: loose, spared: [...spared, ...later] })
+  const roots = topmost(overlap(loose, later))
   async function finish(): Promise<Finished> {
-    const tooLarge = [
-      ...lackedEarly,
-      ...(await bring(late, "environment.json", { roots: topmost(overlap(loose, later)), spared })),
-    ]
+    const tooLarge = [...lackedEarly, ...(await bring(late, "environment.json", { roots, spared }))]
     const copied = parts.filter(({ path }) => !tooLarge.includes(path))
     return { tooLarge: [...new Set(tooLarge)], variables: await variablesFor(place, copied, tracked) }
   }
-  return { parts, isSlow: late.isLarge, finish }
+  return { parts, canWait: late.isLarge && !roots.some(statsOf), finish }
 }
 
 /** What is installed or built comes late, with whatever else shares a path with it. */
@@ -104,6 +106,9 @@ async function batchOf(checkout: string, choices: Choice[]): Promise<Batch> {
 async function mirrorInThread(order: Order, signal: AbortSignal): Promise<string[]> {
   using _turn = await takeTurn(threads, signal)
   using _stopping = addAbortListener(signal, () => Atomics.store(order.stop, 0, 1))
-  const [tooLarge] = await once(new Worker(join(import.meta.dir, "mirror-thread.ts"), { workerData: order }), "message")
-  return tooLarge
+  const thread = new Worker(join(import.meta.dir, "mirror-thread.ts"), { workerData: order })
+  return await new Promise((resolve, reject) => {
+    thread.on("message", resolve).on("error", reject)
+    thread.on("exit", () => reject(new Error("The copy of what is installed broke off.")))
+  })
 }

@@ -64,6 +64,18 @@ test("a large part past the limit is named, though the child was asked before it
   expect(readFileSync(join(folder, "seen"), "utf8")).not.toContain("node_modules")
 })
 
+test("what the last task left among many packages is gone before the next child can search for it", async () => {
+  let isThere: boolean
+  const { folder, isolate } = project(FILES, ({ name, sh, directory }) => {
+    if (name === "untidy") return sh("touch node_modules/left.js")
+    isThere = existsSync(join(directory, "node_modules/left.js"))
+  })
+  writeFiles(folder, MANY)
+  await isolate({ id: "untidy" })
+  await isolate({ id: "later" })
+  expect(isThere).toBe(false)
+})
+
 test("packages are there first when the host may load a plugin of the project's", async () => {
   let isThere: boolean
   const { folder, isolate } = project({ ...FILES, ".opencode/plugins/a.js": "" }, ({ directory }) => {

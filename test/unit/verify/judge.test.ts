@@ -90,13 +90,14 @@ test("64 changes take two runs when all is well, and few more when one is not", 
   expect([found, runs <= 9]).toEqual(["broken; 41 broke a", true])
 })
 
-/** A slow suite of two files. Each tree says how `a` fails in the whole suite, and how with the other file left out. */
+/** A slow suite of two files. Each tree says how `a` fails in the whole suite, and how with the other file left out. With "absent", it does not exist. */
 async function judgedInPart(trees: [whole: string, part: string][]) {
   const asked = new Set<string>()
   const trial: Trial = async (tree, _commands, how, skip) => {
     asked.add(`${skip ? "part" : "whole"} ${tree} ${how}`)
     const message = trees[Number(tree)][skip ? 1 : 0]
     const own = { name: "a", file: "t", outcome: message ? "failed" : "passed", message } as const
+    if (message === "absent") return { ...ran("+c"), canSkip: true }
     const other = skip?.includes("other") ? [] : [{ name: "b", file: "other", outcome: "passed" } as const]
     return { name: "suite", passed: !message, output: "", tests: [own, ...other], canSkip: true, ms: 60_000 }
   }
@@ -151,6 +152,15 @@ test.each<[string, [string, string][], [culprits: number[], wholeRuns: number]]>
       ["", ""],
       ["", "no setup"],
       ["x", "no setup"],
+    ],
+    [[2], 4],
+  ],
+  [
+    "or that an innocent step added",
+    [
+      ["absent", "absent"],
+      ["", "x"],
+      ["x", "x"],
     ],
     [[2], 4],
   ],
