@@ -1,7 +1,7 @@
 import { headOf } from "../base/clip.ts"
 import type { Project } from "../base/project.ts"
+import type { Action } from "../engine/actions/actions.ts"
 import { findRun, hasTask } from "../engine/control.ts"
-import type { Action } from "../engine/handling/actions.ts"
 import type { StoredRun } from "../journal/runs.ts"
 import type { Command } from "./command.ts"
 
@@ -40,8 +40,8 @@ const diffCommand: Command = {
     const { id, task } = subjectOf(text)
     const run = id || task ? runFor(project, sessionID, id, hasTask(task)) : undefined
     const diff = run
-      ? await (await import("../engine/handling/diff.ts")).diffOf(run, task)
-      : await (await import("../engine/job/handling.ts")).diffOfJob(
+      ? await (await import("../engine/actions/diff.ts")).diffOf(run, task)
+      : await (await import("../engine/job/actions.ts")).diffOfJob(
           (await import("../engine/job/job.ts")).jobOf(project, sessionID),
         )
     const rest = diff.length > MAX_SHOWN_DIFF ? `\n\nThe rest: opencode-ultra diff ${run?.id ?? "--job"}` : ""
@@ -57,8 +57,8 @@ function actionCommand(action: Action): Command {
       const { id, task, isJob = false } = subjectOf(text)
       const [{ canBeHandled, confirmByRepeating, intend }, { intendForAll, runsToMove }, { jobOf, presentIn }] =
         await Promise.all([
-          import("../engine/handling/actions.ts"),
-          import("../engine/job/handling.ts"),
+          import("../engine/actions/actions.ts"),
+          import("../engine/job/actions.ts"),
           import("../engine/job/job.ts"),
         ])
       if (isJob && action === "discard") throw new Error("It takes one run at a time.")

@@ -7,7 +7,7 @@ import { plural } from "../base/format.ts"
 import { isInside } from "../base/paths.ts"
 import { sessionState } from "../base/session-state.ts"
 import { fairShares } from "../base/share.ts"
-import { noteRead } from "../engine/attempt/file-versions.ts"
+import { noteRead } from "../engine/task/file-versions.ts"
 import type { ToolCall } from "../host/port.ts"
 import { type Access, accessFor, resolvePath } from "./access.ts"
 

@@ -1,5 +1,5 @@
 import { formatCost } from "../base/format.ts"
-import { untilAborted } from "../base/turns.ts"
+import { untilAborted } from "../base/waiting.ts"
 import type { ModelInfo, Usage } from "../host/port.ts"
 import { addSpending, type Budget, type Spending } from "../run/task.ts"
 import { type Account, type LiveTask, lineage, record, turnOf } from "./live.ts"

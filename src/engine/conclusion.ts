@@ -2,9 +2,9 @@ import { existsSync } from "node:fs"
 import { messageOf } from "../base/errors.ts"
 import { storeFolder } from "../base/paths.ts"
 import type { Usage } from "../host/port.ts"
-import { parkRun } from "./attempt/task-route.ts"
 import { isAbandoned, type LiveRun, record } from "./live.ts"
 import { chatSummary } from "./report/chat.ts"
+import { parkRun } from "./task/task-route.ts"
 
 /** Ends a run whose tasks have all ended. With `wakeAt`, it is resumed then for its parked tasks. */
 export async function conclude(live: LiveRun, wakeAt: number | undefined): Promise<void> {

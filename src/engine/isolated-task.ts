@@ -1,14 +1,14 @@
-import { untilAborted } from "../base/turns.ts"
+import { untilAborted } from "../base/waiting.ts"
 import type { CheckResult, Holder } from "../run/events.ts"
 import { isContender } from "../run/state.ts"
 import { type Candidate, type Changes, failure } from "../run/task.ts"
-import { admitWithoutModel } from "./attempt/admission.ts"
-import { describeFailure } from "./attempt/checks.ts"
-import { candidateFromWorkspace } from "./attempt/isolated-site.ts"
-import { needsChild } from "./attempt/loop.ts"
 import { recordEvidence } from "./evidence/task-evidence.ts"
 import { mergeIntoLine } from "./landing/line.ts"
 import { endTask, enterPhase, type LiveTask, record } from "./live.ts"
+import { admitWithoutModel } from "./task/admission.ts"
+import { describeFailure } from "./task/checks.ts"
+import { candidateFromWorkspace } from "./task/isolated-site.ts"
+import { needsChild } from "./task/loop.ts"
 import { closeWork, openWork } from "./task-work.ts"
 import { waiterFor } from "./waits.ts"
 
@@ -19,7 +19,7 @@ import { waiterFor } from "./waits.ts"
 const MAX_REFUSALS = { hooks: 2, conflicts: 25 }
 
 /** An isolated task's life: it gets work that passes its checks, here or from the fleet, until some merges into the line. */
-export async function workApart(task: LiveTask): Promise<void> {
+export async function workIsolated(task: LiveTask): Promise<void> {
   const { live, state, stop } = task
   // An earlier process got this far.
   if (state.landed || state.merged) return recordEvidence(task, state.landed ?? state.merged)
@@ -51,13 +51,13 @@ export async function workApart(task: LiveTask): Promise<void> {
   }
 }
 
-export async function changesApart({ live, state }: LiveTask): Promise<Changes> {
+export async function isolatedChanges({ live, state }: LiveTask): Promise<Changes> {
   return closeWork(await live.store(), live.run, state)
 }
 
 async function newCandidate(task: LiveTask): Promise<Candidate> {
   return task.state.task.remote
-    ? (await import("./attempt/remote.ts")).candidateFromFleet(task)
+    ? (await import("./task/remote.ts")).candidateFromFleet(task)
     : candidateFromWorkspace(task)
 }
 

@@ -10,11 +10,11 @@ import { countedMs, type Run, type TaskState, taskStatus } from "../run/state.ts
 import { type Budget, type Ending, failure, type Spending } from "../run/task.ts"
 import type { CommandResult } from "../verify/command.ts"
 import type { Findings } from "../workspace/findings.ts"
-import type { Site } from "./attempt/site.ts"
-import type { Accepted } from "./attempt/unreported.ts"
-import type { Watchdog } from "./attempt/watchdog.ts"
 import type { Trials } from "./evidence/trials.ts"
 import { createPool, type Seat } from "./pool.ts"
+import type { Site } from "./task/site.ts"
+import type { Accepted } from "./task/unreported.ts"
+import type { Watchdog } from "./task/watchdog.ts"
 
 /** A budget and what has been spent of it. Each run has one, and the runs of one user message share another. */
 export type Account = { budget: Budget; spent: Spending }

@@ -8,9 +8,9 @@ import { finalists } from "../run/attempts.ts"
 import { itemsOf, type TaskState } from "../run/state.ts"
 import { DEFAULT_REVIEWER, type Ending, reviewerOf } from "../run/task.ts"
 import { pickOf } from "../verify/answers.ts"
-import { askChild, reviewerFor } from "./attempt/child.ts"
-import { readingSite } from "./attempt/site.ts"
 import { type LiveTask, record } from "./live.ts"
+import { askChild, reviewerFor } from "./task/child.ts"
+import { readingSite } from "./task/site.ts"
 
 const MAX_DIFFS = 80_000
 const MAX_REASON = 2000

@@ -4,14 +4,14 @@ import type { CheckResult } from "../run/events.ts"
 import type { TaskState } from "../run/state.ts"
 import { type Changes, commandsOf, type Ending, failure, isProof, type Outcome } from "../run/task.ts"
 import { jsonOf } from "../verify/answers.ts"
-import { describeFailure } from "./attempt/checks.ts"
-import { endWrites } from "./attempt/file-versions.ts"
-import { admitWorker, workUntilPassed } from "./attempt/loop.ts"
-import { type Life, readingSite } from "./attempt/site.ts"
 import { endTask, isAbandoned, type LiveTask, record } from "./live.ts"
+import { describeFailure } from "./task/checks.ts"
+import { endWrites } from "./task/file-versions.ts"
+import { admitWorker, workUntilPassed } from "./task/loop.ts"
+import { type Life, readingSite } from "./task/site.ts"
 
 /** The modules that writers need. The import is shared, since tasks that each waited for their own would queue in reverse. */
-let writing: Promise<[typeof import("./isolated-task.ts"), typeof import("./attempt/checkout-site.ts")]> | undefined
+let writing: Promise<[typeof import("./isolated-task.ts"), typeof import("./task/checkout-site.ts")]> | undefined
 
 /** Takes one task from the queue to its outcome, and always cleans up. */
 export async function runTask(task: LiveTask): Promise<Outcome> {
@@ -50,10 +50,13 @@ async function lifeOf(task: LiveTask): Promise<Life> {
   }
   if (!state.task.isolate && state.task.canEdit === false)
     return { work: () => read(task), changes: async () => undefined }
-  writing ??= Promise.all([import("./isolated-task.ts"), import("./attempt/checkout-site.ts")])
-  const [{ workApart, changesApart }, { inPlace }] = await writing
+  writing ??= Promise.all([import("./isolated-task.ts"), import("./task/checkout-site.ts")])
+  const [{ workIsolated, isolatedChanges }, { inPlace }] = await writing
   if (!state.task.isolate) return inPlace(task)
-  return { work: () => workApart(task), changes: async () => (isAbandoned(live) ? undefined : changesApart(task)) }
+  return {
+    work: () => workIsolated(task),
+    changes: async () => (isAbandoned(live) ? undefined : isolatedChanges(task)),
+  }
 }
 
 async function read(task: LiveTask): Promise<void> {

@@ -1,6 +1,6 @@
 // What a message of the user's does to the runs of their chat: it ends the waits for them, and holds their work back.
 import { sessionState } from "../base/session-state.ts"
-import { untilAborted } from "../base/turns.ts"
+import { untilAborted } from "../base/waiting.ts"
 import { type Actor, type LiveRun, liveRuns } from "./live.ts"
 
 const chatOf = sessionState(() => ({

@@ -14,12 +14,12 @@ import { type Candidate, type Changes, failure, type Task } from "../run/task.ts
 import { changesIn } from "../verify/change.ts"
 import { readWork, writeWork } from "../workspace/kept.ts"
 import { recoverWork } from "../workspace/leasing.ts"
-import { finding } from "./attempt/checks.ts"
 import { safeName, taskFolder } from "./folders.ts"
 import { landsAsCommits } from "./landing/commits.ts"
 import { isOldWorktree, removeOldWorktree, removeSpentBranch, workOnBranch } from "./landing/older-runs.ts"
 import { endTask, type LiveTask, record } from "./live.ts"
 import { keptNotices } from "./report/notices.ts"
+import { finding } from "./task/checks.ts"
 
 /** A thousand tasks may be resumed or cancelled at once, before any has a slot. */
 const looking = pLimit(16)

@@ -1,6 +1,6 @@
 // Journals what a task or the gate waited for, as each wait ends. The critical path is read from that.
 import type { LimitFunction } from "p-limit"
-import { takeTurn } from "../base/turns.ts"
+import { acquire } from "../base/waiting.ts"
 import type { Holder, RunEvent, Wait, Waiter } from "../run/events.ts"
 import { groupsOf, hasStarted, type Run, type TaskState } from "../run/state.ts"
 import { REVIEW_BY } from "../run/task.ts"
@@ -33,7 +33,7 @@ export function waiterFor(actor: Actor | LiveTask, what: Wait["for"]): Waiter {
 export async function queueUp(actor: Actor, queue: LimitFunction, what: Wait["for"]): Promise<Disposable> {
   const [{ holder, waited }, isTaken] = [waiterFor(actor, what), queue.activeCount + queue.pendingCount > 0]
   using held = new DisposableStack()
-  held.use(await takeTurn(queue, actor.stop.signal))
+  held.use(await acquire(queue, actor.stop.signal))
   if (isTaken) waited(lastHolders.get(queue))
   lastHolders.set(queue, holder)
   return held.move()

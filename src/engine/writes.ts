@@ -2,7 +2,7 @@
 import { join, relative, sep } from "node:path"
 import pLimit from "p-limit"
 import { isInside, realPathOf } from "../base/paths.ts"
-import type { Shelf } from "../git/store.ts"
+import type { RunStorage } from "../git/store.ts"
 import { contentOf, isSameContent, save } from "../landing/contents.ts"
 import type { Content, Write } from "../run/task.ts"
 
@@ -19,11 +19,11 @@ export type WriteRecorder = {
 
 /** When a copy cannot be saved, `unsaved` is told, and the write still goes ahead and is recorded. */
 export function writeRecorder(
-  shelf: Shelf,
+  storage: RunStorage,
   wrote: (write: Write) => void,
   unsaved: (path: string, error: unknown) => void,
 ): WriteRecorder {
-  const { checkout: top } = shelf
+  const { checkout: top } = storage
   /** The hosts run one step's calls side by side, so several may be at work on one file. */
   const pending = new Map<string, { from: Content | undefined; calls: number }>()
   const inOrder = pLimit(1)
@@ -34,7 +34,7 @@ export function writeRecorder(
   }
 
   function saved(path: string): Promise<Content | undefined> {
-    return save(shelf, join(top, path)).catch((error) => {
+    return save(storage, join(top, path)).catch((error) => {
       unsaved(path, error)
       return contentOf(join(top, path))
     })

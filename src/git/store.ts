@@ -8,14 +8,14 @@ import { type GitOptions, git, startGit, tryGit } from "./git.ts"
 import { SUBMODULE, type Trees, treesOf } from "./trees.ts"
 
 /** A run's folder in the store, and the top of the files that it works on. Saving files there needs no git. */
-export type Shelf = { checkout: string; folder: string }
+export type RunStorage = { checkout: string; folder: string }
 
-export type Store = Trees & Shelf
+export type Store = Trees & RunStorage
 
 /** A repository, as git is run in it. */
 type Repository = { checkout: string; env?: GitOptions["env"] }
 
-export function shelfOf(checkout: string, runID: string): Shelf {
+export function storageOf(checkout: string, runID: string): RunStorage {
   return { checkout, folder: storeFolder(runID) }
 }
 
@@ -89,7 +89,7 @@ async function pack({ checkout, env, objects, folder }: Store, flags: string[], 
 }
 
 /** A folder in the store for files that are needed only for a moment. */
-export async function scratchIn({ folder }: Shelf): Promise<AsyncDisposable & { path: string }> {
+export async function scratchIn({ folder }: RunStorage): Promise<AsyncDisposable & { path: string }> {
   const path = join(folder, "scratch", crypto.randomUUID())
   await mkdir(path, { recursive: true, mode: 0o700 })
   return { path, [Symbol.asyncDispose]: () => rm(path, { recursive: true, force: true }) }

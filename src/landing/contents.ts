@@ -3,7 +3,7 @@ import { constants } from "node:fs"
 import { chmod, copyFile, lstat, mkdir, readFile, readlink, rename, symlink, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { tryGit } from "../git/git.ts"
-import { type Shelf, scratchIn } from "../git/store.ts"
+import { type RunStorage, scratchIn } from "../git/store.ts"
 import type { Content } from "../run/task.ts"
 
 export const LINK = 0o120000
@@ -22,22 +22,22 @@ export async function contentOf(path: string): Promise<Content | undefined> {
 }
 
 /** Copies a file into the store. The copy is what is hashed, since the user may be saving the file. */
-export async function save(shelf: Shelf, path: string): Promise<Content | undefined> {
+export async function save(storage: RunStorage, path: string): Promise<Content | undefined> {
   const stats = await lstat(path).catch(() => undefined)
   if (!stats?.isFile() && !stats?.isSymbolicLink()) return undefined
-  const copy = savedFile(shelf, crypto.randomUUID())
-  await mkdir(savedFile(shelf, ""), { recursive: true, mode: 0o700 })
+  const copy = savedFile(storage, crypto.randomUUID())
+  await mkdir(savedFile(storage, ""), { recursive: true, mode: 0o700 })
   await (stats.isFile() ? copyFile(path, copy, constants.COPYFILE_FICLONE) : writeFile(copy, await readlink(path)))
   await chmod(copy, 0o600)
   const { hash } = (await contentOf(copy)) as Content
-  await rename(copy, savedFile(shelf, hash))
+  await rename(copy, savedFile(storage, hash))
   return { hash, mode: stats.isFile() ? stats.mode & 0o7777 : LINK }
 }
 
 /** Writes saved content to a path where nothing is. */
-export async function restore(shelf: Shelf, { hash, mode }: Content, path: string): Promise<void> {
-  if (mode === LINK) return symlink(await readFile(savedFile(shelf, hash), "utf8"), path)
-  await copyFile(savedFile(shelf, hash), path, constants.COPYFILE_FICLONE)
+export async function restore(storage: RunStorage, { hash, mode }: Content, path: string): Promise<void> {
+  if (mode === LINK) return symlink(await readFile(savedFile(storage, hash), "utf8"), path)
+  await copyFile(savedFile(storage, hash), path, constants.COPYFILE_FICLONE)
   await chmod(path, mode)
 }
 
@@ -47,7 +47,7 @@ export function isSameContent(one: Content | undefined, other: Content | undefin
 
 /** Makes the change from `base` to `theirs` in the user's `real` file: a three-way merge of bytes and mode. */
 export async function mergeContents(
-  shelf: Shelf,
+  storage: RunStorage,
   real: Content | undefined,
   base: Content | undefined,
   theirs: Content | undefined,
@@ -60,7 +60,7 @@ export async function mergeContents(
     ? theirs.hash
     : base.hash === theirs.hash
       ? real.hash
-      : await mergeText(shelf, real, base, theirs)
+      : await mergeText(storage, real, base, theirs)
   return hash ? { hash, mode: mergeModes(real.mode, base.mode, theirs.mode) } : "conflict"
 }
 
@@ -71,8 +71,8 @@ function mergeModes(real: number, base: number, theirs: number): number {
   return theirs & 0o100 ? real | ((real & 0o444) >> 2) : real & ~EXECUTABLE
 }
 
-async function mergeText(shelf: Shelf, ...sides: [Content, Content, Content]): Promise<string | undefined> {
-  const files = sides.map(({ hash }) => savedFile(shelf, hash))
+async function mergeText(storage: RunStorage, ...sides: [Content, Content, Content]): Promise<string | undefined> {
+  const files = sides.map(({ hash }) => savedFile(storage, hash))
   if (files.some((file) => Bun.file(file).size > MAX_MERGED_BYTES)) return undefined
   // One character a byte, whatever the encoding.
   const texts = await Promise.all(files.map((file) => readFile(file, "latin1")))
@@ -81,7 +81,7 @@ async function mergeText(shelf: Shelf, ...sides: [Content, Content, Content]): P
   const keepsLineEnds = base.includes("\r\n") === theirs.includes("\r\n")
   const plain = texts.map((text) => (keepsLineEnds ? text.replaceAll("\r\n", "\n") : text))
 
-  await using scratch = await scratchIn(shelf)
+  await using scratch = await scratchIn(storage)
   const names = ["real", "base", "theirs"]
   const result = join(scratch.path, "real")
   let merged = plain[2] as string
@@ -91,7 +91,7 @@ async function mergeText(shelf: Shelf, ...sides: [Content, Content, Content]): P
     merged = await readFile(result, "latin1")
   }
   await writeFile(result, keepsLineEnds ? withLineEndsOf(real, merged) : merged, "latin1")
-  return (await save(shelf, result))?.hash
+  return (await save(storage, result))?.hash
 }
 
 /** Each line ends as it did in `real`, and a new one as most do there. */
@@ -104,6 +104,6 @@ function withLineEndsOf(real: string, text: string): string {
   return [...merged.map((line) => earlier.get(line)?.pop() ?? line + usual), last].join("\n")
 }
 
-export function savedFile({ folder }: Shelf, hash: string): string {
+export function savedFile({ folder }: RunStorage, hash: string): string {
   return join(folder, "saved", hash)
 }

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import pLimit from "p-limit"
 import { gitList } from "../git/git.ts"
 import { spellingsIn } from "../git/spelling.ts"
-import { type Shelf, type Store, scratchIn } from "../git/store.ts"
+import { type RunStorage, type Store, scratchIn } from "../git/store.ts"
 import { type Difference, isSame, pathsOf, reversed, SUBMODULE, type Version } from "../git/trees.ts"
 import type { Write } from "../run/task.ts"
 import { isSameContent, mergeContents, save } from "./contents.ts"
@@ -84,13 +84,13 @@ function keyOf(version: Version | undefined): string {
 }
 
 /** What these writes, made again in order, do to the files as they are now. */
-export async function editsFor(shelf: Shelf, writes: Write[]): Promise<Edit[]> {
+export async function editsFor(storage: RunStorage, writes: Write[]): Promise<Edit[]> {
   const edits = await pLimit(FILES_AT_ONCE).map(
     Map.groupBy(writes, ({ path }) => path),
     async ([path, own]) => {
-      const from = await save(shelf, join(shelf.checkout, path))
+      const from = await save(storage, join(storage.checkout, path))
       let to: Awaited<ReturnType<typeof mergeContents>> = from
-      for (const write of own) if (to !== "conflict") to = await mergeContents(shelf, to, write.from, write.to)
+      for (const write of own) if (to !== "conflict") to = await mergeContents(storage, to, write.from, write.to)
       return to === "conflict" ? path : { path, from, to }
     },
   )

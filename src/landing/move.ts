@@ -5,7 +5,7 @@ import { basename, dirname, join, posix } from "node:path"
 import pLimit from "p-limit"
 import writeFileAtomic from "write-file-atomic"
 import { spellingsIn } from "../git/spelling.ts"
-import type { Shelf } from "../git/store.ts"
+import type { RunStorage } from "../git/store.ts"
 import { treesOf } from "../git/trees.ts"
 import type { RunEvent } from "../run/events.ts"
 import type { Range } from "../run/task.ts"
@@ -26,71 +26,71 @@ type Recorded = Move & { events: RunEvent[] }
  * Records a move and makes it. Call it with the checkout's lock. When it throws, nothing has changed, except with
  * `HalfMoved`: then a later `endPendingMove` takes the rest back.
  */
-export async function makeMove(shelf: Shelf, move: Move, events: RunEvent[]): Promise<void> {
+export async function makeMove(storage: RunStorage, move: Move, events: RunEvent[]): Promise<void> {
   const { edits, index, branch } = move
-  await endPendingMove(shelf)
-  await mkdir(dirname(pendingFile(shelf.folder)), { recursive: true })
-  await writeFileAtomic(pendingFile(shelf.folder), JSON.stringify({ ...move, events }))
+  await endPendingMove(storage)
+  await mkdir(dirname(pendingFile(storage.folder)), { recursive: true })
+  await writeFileAtomic(pendingFile(storage.folder), JSON.stringify({ ...move, events }))
   let hasBegun = false
   let stillChanged = edits
   async function make(): Promise<void> {
-    await using staged = await stage(shelf, edits)
+    await using staged = await stage(storage, edits)
     const change = async (): Promise<void> => {
       // A save since the plan is best found while there is nothing to take back.
       for (const { path, from } of edits)
-        if (from && !isSameContent(await contentOf(join(shelf.checkout, path)), from))
+        if (from && !isSameContent(await contentOf(join(storage.checkout, path)), from))
           throw new Outdated(`${path} keeps changing.`)
       hasBegun = true
       // The index needs room on the disk, and so would taking the files back.
-      if (index) await moveIndex(shelf.checkout, index)
+      if (index) await moveIndex(storage.checkout, index)
       await staged.replace()
     }
     try {
-      await (branch ? moveBranch(shelf.checkout, branch, change) : change())
+      await (branch ? moveBranch(storage.checkout, branch, change) : change())
     } catch (error) {
-      if (!(branch && (await hasMoved(shelf.checkout, branch)))) stillChanged = await staged.takeBack()
+      if (!(branch && (await hasMoved(storage.checkout, branch)))) stillChanged = await staged.takeBack()
       throw error
     }
   }
   try {
     // The record outlasts the staging folder, so that a kill cannot leave that behind.
     await make()
-    await finish(shelf)
+    await finish(storage)
   } catch (error) {
-    if (!hasBegun) await rm(pendingFile(shelf.folder))
-    const stands = await endPendingMove(shelf, stillChanged).catch(() => {
+    if (!hasBegun) await rm(pendingFile(storage.folder))
+    const stands = await endPendingMove(storage, stillChanged).catch(() => {
       throw new HalfMoved(error)
     })
     if (!stands) throw error
   }
-  if (index) await refreshIndex(shelf.checkout)
+  if (index) await refreshIndex(storage.checkout)
 }
 
 /**
  * Ends a move that was cut short: completes it if its branch has moved, and then gives true, or else takes it back.
  * Whoever knows which edits were `made` says so, and the other files are left alone.
  */
-export async function endPendingMove(shelf: Shelf, made?: Edit[]): Promise<boolean> {
-  if (!existsSync(pendingFile(shelf.folder))) return false
-  const { edits, index, branch }: Recorded = await Bun.file(pendingFile(shelf.folder)).json()
-  await rm(stagingFolder(shelf), { recursive: true, force: true })
-  if (branch && (await hasMoved(shelf.checkout, branch))) return finish(shelf).then(() => true)
+export async function endPendingMove(storage: RunStorage, made?: Edit[]): Promise<boolean> {
+  if (!existsSync(pendingFile(storage.folder))) return false
+  const { edits, index, branch }: Recorded = await Bun.file(pendingFile(storage.folder)).json()
+  await rm(stagingFolder(storage), { recursive: true, force: true })
+  if (branch && (await hasMoved(storage.checkout, branch))) return finish(storage).then(() => true)
 
-  const spellingOf = spellingsIn(shelf.checkout)
+  const spellingOf = spellingsIn(storage.checkout)
   const back = await pLimit(FILES_AT_ONCE).map(reversedEdits(made ?? edits), async (edit): Promise<Edit[]> => {
-    const path = join(shelf.checkout, edit.path)
+    const path = join(storage.checkout, edit.path)
     const now = spellingOf(edit.path) === edit.path ? await contentOf(path) : undefined
     if (isSameContent(now, edit.to)) return []
     // The user may have worked on the file since.
-    const from = isSameContent(now, edit.from) ? now : await save(shelf, path)
-    const to = await mergeContents(shelf, from, edit.from, edit.to)
+    const from = isSameContent(now, edit.from) ? now : await save(storage, path)
+    const to = await mergeContents(storage, from, edit.from, edit.to)
     return to === "conflict" ? [] : [{ ...edit, from, to }]
   })
-  await using staged = await stage(shelf, back.flat())
+  await using staged = await stage(storage, back.flat())
   await staged.replace()
-  if (index && (await (await treesOf(shelf.checkout, join(shelf.folder, "objects"))).staged()) !== index.from)
-    await takeBackIndex(shelf, index)
-  await rm(pendingFile(shelf.folder))
+  if (index && (await (await treesOf(storage.checkout, join(storage.folder, "objects"))).staged()) !== index.from)
+    await takeBackIndex(storage, index)
+  await rm(pendingFile(storage.folder))
   return false
 }
 
@@ -99,7 +99,7 @@ export function pendingFile(folder: string): string {
 }
 
 /** The moves that were completed, oldest first. */
-export function completedMoves({ folder }: Shelf, after = 0): Promise<Recorded[]> {
+export function completedMoves({ folder }: RunStorage, after = 0): Promise<Recorded[]> {
   const numbers = Array.from({ length: countMoves(folder) - after }, (_, index) => after + index + 1)
   return Promise.all(numbers.map((number) => Bun.file(join(folder, "moves", `${number}.json`)).json()))
 }
@@ -109,12 +109,12 @@ function countMoves(folder: string): number {
   return existsSync(moves) ? readdirSync(moves).filter((name) => /^\d+\.json$/.test(name)).length : 0
 }
 
-function finish({ folder }: Shelf): Promise<void> {
+function finish({ folder }: RunStorage): Promise<void> {
   return rename(pendingFile(folder), join(folder, "moves", `${countMoves(folder) + 1}.json`))
 }
 
 /** What the user has staged since in the same files stays. */
-async function takeBackIndex({ checkout }: Shelf, { from, to }: Range): Promise<void> {
+async function takeBackIndex({ checkout }: RunStorage, { from, to }: Range): Promise<void> {
   await moveIndex(checkout, { from: to, to: from }).catch((error) => {
     if (!(error instanceof Outdated)) throw error
   })
@@ -122,7 +122,7 @@ async function takeBackIndex({ checkout }: Shelf, { from, to }: Range): Promise<
 }
 
 /** In the checkout, since only a rename within one disk is atomic. */
-function stagingFolder({ checkout, folder }: Shelf): string {
+function stagingFolder({ checkout, folder }: RunStorage): string {
   return join(checkout, `.opencode-ultra-${basename(folder)}`)
 }
 
@@ -133,13 +133,13 @@ type Staged = AsyncDisposable & {
 }
 
 /** Writes every new file before any is replaced, so that a full disk shows while nothing has changed. */
-async function stage(shelf: Shelf, edits: Edit[]): Promise<Staged> {
-  const folder = stagingFolder(shelf)
+async function stage(storage: RunStorage, edits: Edit[]): Promise<Staged> {
+  const folder = stagingFolder(storage)
   const staged = new Map(edits.flatMap((edit, index) => (edit.to ? [[edit, join(folder, String(index))]] : [])))
   await using cleanUp = new AsyncDisposableStack()
   cleanUp.defer(() => rm(folder, { recursive: true, force: true }))
   if (staged.size > 0) await Bun.write(join(folder, ".gitignore"), "*\n")
-  for (const [{ to }, file] of staged) if (to) await restore(shelf, to, file)
+  for (const [{ to }, file] of staged) if (to) await restore(storage, to, file)
   const held = cleanUp.move()
   const replaced: [edit: Edit, original: string][] = []
   return {
@@ -147,7 +147,7 @@ async function stage(shelf: Shelf, edits: Edit[]): Promise<Staged> {
       // Removals go first, since a new file may take the name of an old one or of its folder.
       for (const edit of [...edits.filter(({ to }) => !to), ...staged.keys()]) {
         const original = join(folder, `old-${replaced.length}`)
-        await replaceFile(shelf.checkout, edit, staged.get(edit), original)
+        await replaceFile(storage.checkout, edit, staged.get(edit), original)
         replaced.push([edit, original])
       }
     },
@@ -155,7 +155,7 @@ async function stage(shelf: Shelf, edits: Edit[]): Promise<Staged> {
       const failed: Edit[] = []
       for (const [edit, original] of replaced.toReversed()) {
         const back = { path: edit.path, from: edit.to }
-        await replaceFile(shelf.checkout, back, edit.from && original).catch(() => failed.unshift(edit))
+        await replaceFile(storage.checkout, back, edit.from && original).catch(() => failed.unshift(edit))
       }
       return failed
     },

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { z } from "zod"
 import type { App } from "../app.ts"
 import { boundText } from "../base/overflow.ts"
+import type { Action } from "../engine/actions/actions.ts"
 import { cancel, findRun, hasTask, isResumable, steer } from "../engine/control.ts"
-import type { Action } from "../engine/handling/actions.ts"
 import { takeNewsOfMoves } from "../engine/job/news.ts"
 import { engine, taskOfSession } from "../engine/live.ts"
 import { reportLater, takeOver } from "../engine/report/background.ts"
@@ -55,7 +55,7 @@ export const agentRuns = defineTool({
           task || undefined,
         )
       case "diff": {
-        const { diffOf } = await import("../engine/handling/diff.ts")
+        const { diffOf } = await import("../engine/actions/diff.ts")
         const diff = await diffOf(findRun(app.project, id, hasTask(task)), task || undefined)
         return fenceOutput(await boundText(diff, app.config().token_truncation.maxChars))
       }
@@ -81,7 +81,7 @@ async function handle(
   call: ToolCall,
   app: App,
 ): Promise<string> {
-  const { canBeHandled, confirmByRepeating, intend } = await import("../engine/handling/actions.ts")
+  const { canBeHandled, confirmByRepeating, intend } = await import("../engine/actions/actions.ts")
   const run = findRun(
     app.project,
     id,

@@ -1,6 +1,6 @@
 import { listed } from "../base/format.ts"
 import { topOf } from "../engine/folders.ts"
-import { netChange, runsToMove } from "../engine/job/handling.ts"
+import { netChange, runsToMove } from "../engine/job/actions.ts"
 import { jobOf, presentIn } from "../engine/job/job.ts"
 import type { RunStatus, StoredRun } from "../journal/runs.ts"
 import { InTheWay } from "../landing/obstacles.ts"

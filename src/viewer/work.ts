@@ -1,8 +1,8 @@
 // Finds tasks' work wherever it is now: with the user, in the store, in a workspace, or half done in the checkout.
 import { existsSync } from "node:fs"
 import pLimit from "p-limit"
-import { awayLabel } from "../engine/handling/diff.ts"
-import { findPieces } from "../engine/handling/pieces.ts"
+import { awayLabel } from "../engine/actions/diff.ts"
+import { findPieces } from "../engine/actions/pieces.ts"
 import { storeOf } from "../engine/landing/moves.ts"
 import { isOldWorktree } from "../engine/landing/older-runs.ts"
 import { workIn } from "../engine/task-work.ts"
@@ -13,7 +13,7 @@ import type { TaskBranch } from "../run/events.ts"
 import { whereLeft } from "../run/result.ts"
 import type { Run, TaskState } from "../run/state.ts"
 import { stateOf } from "../workspace/pool.ts"
-import { tenancyAt } from "../workspace/tenancy.ts"
+import { unsavedWorkAt } from "../workspace/unsaved-work.ts"
 
 export type Source = "landed" | "branch" | "worktree" | "checkout" | "journal"
 
@@ -96,7 +96,7 @@ async function unsavedWork(workspace: TaskBranch): Promise<Unsaved | undefined> 
   if (!directory || !existsSync(directory)) return undefined
   if (base && isOldWorktree(workspace) && (await currentRef(directory)) === `refs/heads/${branch}`)
     return { directory, base, leaveOut: setupFiles }
-  const work = await tenancyAt(stateOf(directory))
+  const work = await unsavedWorkAt(stateOf(directory))
   return work?.branch === branch ? work : undefined
 }
 

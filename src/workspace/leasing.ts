@@ -6,7 +6,7 @@ import { tryGit } from "../git/git.ts"
 import { type Lease, leases, MARK } from "./leases.ts"
 import { allPools, markUsed, removeStrays, type Slot, slotsIn, stateOf, takeSlot, trySlot } from "./pool.ts"
 import { freePort, releasePort } from "./ports.ts"
-import { endTenancy, tenancyAt } from "./tenancy.ts"
+import { leaveWorkspace, unsavedWorkAt } from "./unsaved-work.ts"
 
 const HANDOVER_TIMEOUT_MS = 60_000
 
@@ -51,10 +51,10 @@ function endAllProcessesIn(directory: string): Promise<void> {
 
 /** Saves the work that a task left in this folder when its process died. */
 export async function evict({ directory, state }: Slot): Promise<void> {
-  const tenancy = await tenancyAt(state)
+  const tenancy = await unsavedWorkAt(state)
   if (!tenancy) return
   await endAllProcessesIn(directory)
-  await endTenancy(tenancy)
+  await leaveWorkspace(tenancy)
 }
 
 /** False when the work cannot be saved. It then stays where it is, and `opencode-ultra clean` tells why. */
@@ -70,7 +70,7 @@ export async function recoverWork(checkout: string, branch: string): Promise<voi
   const deadline = Date.now() + HANDOVER_TIMEOUT_MS
   const holdsIt = async (directory: string): Promise<boolean> => {
     // A damaged record, perhaps of another project, must not stop this task. Its folder is left as it is.
-    const work = await tenancyAt(stateOf(directory)).catch(() => undefined)
+    const work = await unsavedWorkAt(stateOf(directory)).catch(() => undefined)
     return work?.checkout === checkout && work.branch === branch
   }
   for (const { directory } of (await Promise.all((await allPools()).map(slotsIn))).flat()) {

@@ -1,8 +1,8 @@
 import { defineCommand } from "citty"
 import { findProject } from "../../base/project.ts"
+import { diffOf } from "../../engine/actions/diff.ts"
 import { findRun, hasTask } from "../../engine/control.ts"
-import { diffOf } from "../../engine/handling/diff.ts"
-import { diffOfJob } from "../../engine/job/handling.ts"
+import { diffOfJob } from "../../engine/job/actions.ts"
 import { jobFrom, subjectArgs } from "../handling.ts"
 import { printable } from "../live-progress.ts"
 

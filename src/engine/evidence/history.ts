@@ -8,7 +8,7 @@ import { whereIs } from "../../run/result.ts"
 import { provenTasks, type Run, type TaskState, tipOf } from "../../run/state.ts"
 import { commandsOf } from "../../run/task.ts"
 import type { Step } from "../../verify/judge.ts"
-import { findPieces, type Piece } from "../handling/pieces.ts"
+import { findPieces, type Piece } from "../actions/pieces.ts"
 import { withWorkInCheckout } from "../landing/line.ts"
 
 /** Without `isSure`, the change may be the user's: it happened in the checkout, and no file tool made it. */

@@ -8,10 +8,10 @@ import { type CommandResult, namesPath, summaryOf } from "../../verify/command.t
 import { compare, failAlike, hasFailed, tallyOf } from "../../verify/compare.ts"
 import { withoutRepeats } from "../../verify/gate.ts"
 import { missingFromEnvironment } from "../../verify/missing.ts"
-import type { Site } from "../attempt/site.ts"
 import { type Actor, endTask, type LiveRun, type LiveTask, record } from "../live.ts"
+import type { Site } from "../task/site.ts"
 import { queueUp } from "../waits.ts"
-import { type Trier, trierFor } from "./trials.ts"
+import { type TrialRunner, trialRunnerFor } from "./trials.ts"
 
 /** Why the task's check cannot be run on other trees, if it cannot. */
 export function barToEvidence({ live: { app, run }, state }: LiveTask): string | undefined {
@@ -35,10 +35,10 @@ export function gateWithinCheck({ check = "", gateCommands = [], gateRefusal, di
 }
 
 /** A run has one workspace for its gate, whoever uses it. */
-export async function inGateWorkspace<T>(actor: Actor, use: (trial: Trier["trial"]) => Promise<T>): Promise<T> {
+export async function inGateWorkspace<T>(actor: Actor, use: (trial: TrialRunner["trial"]) => Promise<T>): Promise<T> {
   using _turn = await queueUp(actor, actor.live.gateQueue, "checks")
-  await using trier = trierFor(actor)
-  return await use(trier.trial)
+  await using runner = trialRunnerFor(actor)
+  return await use(runner.trial)
 }
 
 /** Runs the gate on the start while the children work. The judge runs whatever this has not. */

@@ -3,7 +3,7 @@ import { commandsOf, type Evidence, type Range } from "../../run/task.ts"
 import { gatherEvidence } from "../../verify/evidence.ts"
 import { type LiveTask, record } from "../live.ts"
 import { barToEvidence } from "./starting-tree.ts"
-import { asOne, trierFor } from "./trials.ts"
+import { asOne, trialRunnerFor } from "./trials.ts"
 
 /** Records what the task's check shows about the work on which it has passed. Rejects only when the task is stopped. */
 export async function recordEvidence(task: LiveTask, work: Range | undefined): Promise<void> {
@@ -25,13 +25,13 @@ async function evidenceFor(task: LiveTask, work: Range | undefined): Promise<Evi
   const store = await live.store()
   const commands = commandsOf(state.task)
   const differences = await store.differences(work.from, work.to)
-  await using trier = trierFor(task, state.workspace?.directory)
+  await using runner = trialRunnerFor(task, state.workspace?.directory)
   const own = commands.flatMap((command) => results.get(command) ?? [])
   // It passed on the fleet, or in a process that has ended.
   const isUnseen = own.length < commands.length && differences.length > 0
-  const passed = isUnseen ? await trier.trial(work.to, commands) : own.length > 0 ? asOne(own) : undefined
+  const passed = isUnseen ? await runner.trial(work.to, commands) : own.length > 0 ? asOne(own) : undefined
   if (passed && !passed.passed) return failsInCopy()
-  return await gatherEvidence(store, { tree: work.to, differences, commands, passed }, trier.trial)
+  return await gatherEvidence(store, { tree: work.to, differences, commands, passed }, runner.trial)
 }
 
 export function failsInCopy(): Evidence {

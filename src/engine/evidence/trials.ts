@@ -1,5 +1,5 @@
 // Runs checks on clean copies of trees. A run does so once for a tree and its commands, whoever asks.
-import { untilAborted } from "../../base/turns.ts"
+import { untilAborted } from "../../base/waiting.ts"
 import { commitOf } from "../../git/git.ts"
 import { pathsOf } from "../../git/trees.ts"
 import type { CheckResult } from "../../run/events.ts"
@@ -11,10 +11,16 @@ import { lately } from "../../workspace/findings.ts"
 import { leaseWorkspace } from "../../workspace/leasing.ts"
 import { removeLitter } from "../../workspace/saving.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
-import { describeSetbacks, refresherOf, refusalOf, type Setback, setbackNotice } from "../attempt/dependencies.ts"
-import { readyForCommands, sameFolderIn } from "../attempt/task-workspace.ts"
 import { type Rerun, runCheck, withHints } from "../commands.ts"
 import type { Actor } from "../live.ts"
+import {
+  describeRefreshFailures,
+  type RefreshFailure,
+  refresherOf,
+  refreshNotice,
+  refusalOf,
+} from "../task/dependencies.ts"
+import { readyForCommands, sameFolderIn } from "../task/task-workspace.ts"
 
 /** A run's results by tree and commands, and how many it has had to get. */
 export type Trials = { results: Map<string, Promise<Result>>; count: number; hasBegunGate?: boolean }
@@ -26,14 +32,14 @@ type Copy = AsyncDisposable & {
   tree: string
   directory: string
   workspace: Workspace | { failed: CheckResult }
-  setbacks: Setback[]
+  refreshFailures: RefreshFailure[]
   notices: string[]
 }
 
-export type Trier = AsyncDisposable & { trial(...args: Parameters<Trial>): Promise<Result> }
+export type TrialRunner = AsyncDisposable & { trial(...args: Parameters<Trial>): Promise<Result> }
 
 /** It holds one workspace, from the first trial that nobody has run yet. Ask it for one at a time. */
-export function trierFor(actor: Actor, preferred?: string): Trier {
+export function trialRunnerFor(actor: Actor, preferred?: string): TrialRunner {
   const { live, stop } = actor
   const { run, trials } = live
   let copy: Copy | undefined
@@ -47,7 +53,7 @@ export function trierFor(actor: Actor, preferred?: string): Trier {
       await earlier?.[Symbol.asyncDispose]()
       copy = await copyOf(actor, tree, earlier?.directory ?? preferred)
     }
-    const { directory, workspace, setbacks, notices } = copy
+    const { directory, workspace, refreshFailures, notices } = copy
     trials.count += 1
     if ("failed" in workspace) {
       const output = `worktree.setup failed:\n${workspace.failed.output}`
@@ -59,7 +65,7 @@ export function trierFor(actor: Actor, preferred?: string): Trier {
       if (!results.at(-1)?.passed) break
     }
     stop.signal.throwIfAborted()
-    const result = withHints(asOne(results), describeSetbacks(setbacks))
+    const result = withHints(asOne(results), describeRefreshFailures(refreshFailures))
     return { ...result, output: result.output.replaceAll(directory, "."), notices }
   }
 
@@ -137,20 +143,20 @@ async function copyOf(actor: Actor, tree: string, preferred: string | undefined)
   await using held = new AsyncDisposableStack()
   const lease = held.use(await leaseWorkspace(app.project, preferred))
   const workspace = await readyForCommands(actor, lease, { commit }, visible)
-  const setbacks = "failed" in workspace ? [] : await refresherOf(actor, workspace)()
+  const refreshFailures = "failed" in workspace ? [] : await refresherOf(actor, workspace)()
   const rebuilds = "failed" in workspace || run.landing?.land === "branch" ? [] : await rebuildSteps(workspace)
   const notices = rebuilds
     .map(
       ({ command, folder }) =>
         `Ignored build output does not land. In the checkout, run: ${command}${folder && ` (in ${folder})`}`,
     )
-    .concat(setbacks.map(setbackNotice))
+    .concat(refreshFailures.map(refreshNotice))
   const kept = held.move()
   return {
     tree,
     directory: lease.directory,
     workspace,
-    setbacks,
+    refreshFailures,
     notices,
     [Symbol.asyncDispose]: () => kept.disposeAsync(),
   }

@@ -11,8 +11,8 @@ import { isSameContent, LINK, savedFile } from "../../landing/contents.ts"
 import { whereIs } from "../../run/result.ts"
 import type { Run, TaskState } from "../../run/state.ts"
 import type { Content, Write } from "../../run/task.ts"
+import { chosenTasks, type Piece, piecesOf } from "../actions/pieces.ts"
 import { topOf } from "../folders.ts"
-import { chosenTasks, type Piece, piecesOf } from "../handling/pieces.ts"
 
 export type JobPiece = Piece & { run: Run }
 

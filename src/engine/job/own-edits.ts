@@ -5,7 +5,7 @@ import { headOf } from "../../base/clip.ts"
 import { messageOf } from "../../base/errors.ts"
 import { removeTree } from "../../base/folders.ts"
 import { oneLine } from "../../base/format.ts"
-import { keepRanges, openStore, shelfOf } from "../../git/store.ts"
+import { keepRanges, openStore, storageOf } from "../../git/store.ts"
 import { atomically } from "../../journal/database.ts"
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
 import { appendEvent, createRun, latestSequence, newRunID, readRun, runsSince } from "../../journal/runs.ts"
@@ -61,9 +61,9 @@ export async function beginOwnEdits(app: App, sessionID: string, agent: string, 
     ...(isJudged &&
       position.start && { reviewer: runReviewer(config(), {}, await host.agents()), request: usersWordsIn(sessionID) }),
   }
-  const shelf = shelfOf(topOf(plan, directory), id)
+  const storage = storageOf(topOf(plan, directory), id)
   const warn = (error: unknown): undefined => void host.log("warn", `Could not record an edit: ${messageOf(error)}`)
-  const store = position.start ? await openStore(shelf.checkout, id).catch(warn) : undefined
+  const store = position.start ? await openStore(storage.checkout, id).catch(warn) : undefined
   let baseline: Promise<{ tree: string; large: string[]; at: number } | undefined> | undefined
 
   let known: { run: Run; sequence: number } | undefined
@@ -93,7 +93,7 @@ export async function beginOwnEdits(app: App, sessionID: string, agent: string, 
   }
 
   const recorder = writeRecorder(
-    shelf,
+    storage,
     (write) => append({ type: "wrote", task: agent, files: [write.path], writes: [write] }),
     (_, error) => warn(error),
   )
@@ -132,7 +132,7 @@ export async function beginOwnEdits(app: App, sessionID: string, agent: string, 
       const earlier = current()?.tasks.get(agent)
       const outcome = await outcomeNow(earlier, answer)
       baseline = undefined
-      if (!earlier && !outcome.changes?.files.length) return void (await removeTree(shelf.folder))
+      if (!earlier && !outcome.changes?.files.length) return void (await removeTree(storage.folder))
       const run = append({
         type: "turn-ended",
         task: agent,

@@ -19,10 +19,10 @@ import type { Run } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
 import { leaseWorkspace } from "../../workspace/leasing.ts"
 import { sendCommit } from "../../workspace/repository.ts"
-import { refresherOf } from "../attempt/dependencies.ts"
-import { readyForCommands } from "../attempt/task-workspace.ts"
 import { runCommand } from "../commands.ts"
 import { type Actor, endTask, type LiveTask } from "../live.ts"
+import { refresherOf } from "../task/dependencies.ts"
+import { readyForCommands } from "../task/task-workspace.ts"
 
 /** False where the work arrives as uncommitted edits, or goes from a fleet worker back to its coordinator. */
 export function landsAsCommits({ landing, kind }: Run): boolean {

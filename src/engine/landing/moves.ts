@@ -3,7 +3,7 @@ import { existsSync } from "node:fs"
 import { rm } from "node:fs/promises"
 import { checkoutOf } from "../../base/project.ts"
 import { withLock } from "../../git/lock.ts"
-import { openStore, type Shelf, type Store, shelfOf } from "../../git/store.ts"
+import { openStore, type RunStorage, type Store, storageOf } from "../../git/store.ts"
 import { appendEvent } from "../../journal/runs.ts"
 import { completedMoves, endPendingMove, pendingFile } from "../../landing/move.ts"
 import type { RunEvent } from "../../run/events.ts"
@@ -18,8 +18,8 @@ export async function storeOf({ id, landing, directory }: Run): Promise<Store> {
 }
 
 /** Journals the events of the completed moves that the journal lacks. */
-export async function recordMoves(shelf: Shelf, run: Run, append: (event: RunEvent) => void): Promise<void> {
-  for (const { events } of await completedMoves(shelf, run.moves)) {
+export async function recordMoves(storage: RunStorage, run: Run, append: (event: RunEvent) => void): Promise<void> {
+  for (const { events } of await completedMoves(storage, run.moves)) {
     // Work that the user has must not come again with what a continued child adds.
     const arrived = events.flatMap((event) => (event.type === "handed-over" ? event.landings : []))
     await Promise.all(arrived.map(({ task }) => rm(workFile(taskFolder(run, task)), { force: true })))
@@ -30,7 +30,7 @@ export async function recordMoves(shelf: Shelf, run: Run, append: (event: RunEve
 
 /** For a run that this process has claimed: ends a move that was cut short, and journals those that the journal lacks. */
 export async function recoverMoves(run: Run): Promise<void> {
-  const shelf = shelfOf(topOf(run, run.directory), run.id)
-  if (existsSync(pendingFile(shelf.folder))) await withLock(shelf.checkout, () => endPendingMove(shelf))
-  await recordMoves(shelf, run, (event) => appendEvent(run, event))
+  const storage = storageOf(topOf(run, run.directory), run.id)
+  if (existsSync(pendingFile(storage.folder))) await withLock(storage.checkout, () => endPendingMove(storage))
+  await recordMoves(storage, run, (event) => appendEvent(run, event))
 }

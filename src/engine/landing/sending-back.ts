@@ -1,8 +1,8 @@
 import type { CheckResult, Line } from "../../run/events.ts"
 import { dependantsOf, recalledTasks, type TaskState } from "../../run/state.ts"
 import { failure } from "../../run/task.ts"
-import { describeFailure } from "../attempt/checks.ts"
 import { type Actor, record } from "../live.ts"
+import { describeFailure } from "../task/checks.ts"
 import { lineWithout } from "./line.ts"
 
 /** A task to send back with a failed `result`. With `staysOut`, it fails for that reason, and hears the result on a resume. */

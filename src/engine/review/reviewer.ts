@@ -21,14 +21,14 @@ import { type Claim, readReview, withdrawnIn } from "../../verify/review-answers
 import { leaseWorkspace } from "../../workspace/leasing.ts"
 import { allNewFiles } from "../../workspace/staging.ts"
 import type { Workspace } from "../../workspace/workspace.ts"
-import { askChild } from "../attempt/child.ts"
-import { refresherOf, refusalOf } from "../attempt/dependencies.ts"
-import { admitWorker } from "../attempt/loop.ts"
-import { continueSession, followSite } from "../attempt/sessions.ts"
-import { readingSite } from "../attempt/site.ts"
-import { readyForCommands, sameFolderIn } from "../attempt/task-workspace.ts"
-import { trierFor } from "../evidence/trials.ts"
+import { trialRunnerFor } from "../evidence/trials.ts"
 import { endTask, enterPhase, type LiveTask, record } from "../live.ts"
+import { askChild } from "../task/child.ts"
+import { refresherOf, refusalOf } from "../task/dependencies.ts"
+import { admitWorker } from "../task/loop.ts"
+import { continueSession, followSite } from "../task/sessions.ts"
+import { readingSite } from "../task/site.ts"
+import { readyForCommands, sameFolderIn } from "../task/task-workspace.ts"
 import { briefFor, followUpFor } from "./brief.ts"
 
 const MAX_PROOFS = 10
@@ -126,7 +126,7 @@ async function findingsOf(
   const store = await live.store()
   const top = relative(sameFolderIn(workspace, live.run), workspace) || "."
   const commands = claims.flatMap(({ command }) => command ?? [])
-  await using trier = trierFor(task, workspace)
+  await using runner = trialRunnerFor(task, workspace)
   const findings: Finding[] = []
   if (commands.length > 0) enterPhase(task, "checking")
   for (const { text, task: named, command: given } of claims) {
@@ -145,7 +145,7 @@ async function findingsOf(
     else
       findings.push({
         ...finding,
-        ...(await tryProof(store, trier.trial, request.range, command, filesFor(command, commands, added))),
+        ...(await tryProof(store, runner.trial, request.range, command, filesFor(command, commands, added))),
       })
   }
   return findings

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os"
 import { join, resolve } from "node:path"
 import { Worker } from "node:worker_threads"
 import pLimit from "p-limit"
-import { takeTurn } from "../../base/turns.ts"
+import { acquire } from "../../base/waiting.ts"
 import { git } from "../../git/git.ts"
 import { type Findings, lately } from "../findings.ts"
 import { foldersUp, overlap, topmost } from "../paths.ts"
@@ -104,7 +104,7 @@ async function batchOf(checkout: string, choices: Choice[]): Promise<Batch> {
 
 /** It settles only when nothing writes any more, even if it is stopped. */
 async function mirrorInThread(order: Order, signal: AbortSignal): Promise<string[]> {
-  using _turn = await takeTurn(threads, signal)
+  using _turn = await acquire(threads, signal)
   using _stopping = addAbortListener(signal, () => Atomics.store(order.stop, 0, 1))
   const thread = new Worker(join(import.meta.dir, "mirror-thread.ts"), { workerData: order })
   return await new Promise((resolve, reject) => {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { memoryApp } from "../../../harness/memory-host.ts"
-import { noteAccepted } from "../../../src/engine/attempt/unreported.ts"
 import { taskOfSession } from "../../../src/engine/live.ts"
+import { noteAccepted } from "../../../src/engine/task/unreported.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
 import { meaning } from "../../../src/host/errors.ts"
 import { scratchFolder } from "../../scratch.ts"

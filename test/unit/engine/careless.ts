@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { type ChildTurn, memoryApp } from "../../../harness/memory-host.ts"
-import { noteRead } from "../../../src/engine/attempt/file-versions.ts"
+import { noteRead } from "../../../src/engine/task/file-versions.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
 import { workspaceBounds } from "../../../src/hooks/workspace-bounds.ts"
 import { scratchRepository, writeFiles } from "../../scratch.ts"

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { rmSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { beginWrite, endWrites, noteRead, noteWritten } from "../../../src/engine/attempt/file-versions.ts"
+import { beginWrite, endWrites, noteRead, noteWritten } from "../../../src/engine/task/file-versions.ts"
 import { scratchFolder } from "../../scratch.ts"
 
 const startedAt = Date.now() - 60_000

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { readdirSync } from "node:fs"
 import { findProject } from "../../../src/base/project.ts"
-import { intend } from "../../../src/engine/handling/actions.ts"
+import { intend } from "../../../src/engine/actions/actions.ts"
 import { openStore } from "../../../src/git/store.ts"
 import { differencesBetween, differencesOfEach } from "../../../src/git/trees.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"

@@ -6,12 +6,12 @@ import { savedFile } from "../../../src/landing/contents.ts"
 import { scratchFolder } from "../../scratch.ts"
 
 test("every edit of one step is recorded, when several are made to one file", async () => {
-  const shelf = { checkout: scratchFolder({ "a.txt": "0" }), folder: scratchFolder() }
-  const file = join(shelf.checkout, "a.txt")
+  const storage = { checkout: scratchFolder({ "a.txt": "0" }), folder: scratchFolder() }
+  const file = join(storage.checkout, "a.txt")
   const writes: string[][] = []
   const recorder = writeRecorder(
-    shelf,
-    ({ from, to }) => writes.push([from, to].map(({ hash }) => readFileSync(savedFile(shelf, hash), "utf8"))),
+    storage,
+    ({ from, to }) => writes.push([from, to].map(({ hash }) => readFileSync(savedFile(storage, hash), "utf8"))),
     (_, error) => expect(error).toBeUndefined(),
   )
   const [first, second] = [recorder.before([file]), recorder.before([file])]

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { followRoute, mayEscalate, routeTask } from "../../../src/engine/attempt/task-route.ts"
+import { followRoute, mayEscalate, routeTask } from "../../../src/engine/task/task-route.ts"
 import { freshJournal, session, tiers } from "./fixtures.ts"
 
 freshJournal()

@@ -1,7 +1,7 @@
 import type { VNode } from "preact"
 import { useLayoutEffect, useRef, useState } from "preact/hooks"
 import { plural } from "../../../base/format.ts"
-import type { Action } from "../../../engine/handling/actions.ts"
+import type { Action } from "../../../engine/actions/actions.ts"
 import type { Choices, Handled } from "../../routes/decisions.ts"
 import type { RunView } from "../../run-view.ts"
 import { post, useApi } from "../client.ts"

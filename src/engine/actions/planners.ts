@@ -1,7 +1,7 @@
 // The ways in which work is put in or taken out. Each only plans: nothing here changes the user's files.
 import { listed, plural } from "../../base/format.ts"
 import { commitOf, git, gitList } from "../../git/git.ts"
-import { keepRanges, type Shelf, type Store } from "../../git/store.ts"
+import { keepRanges, type RunStorage, type Store } from "../../git/store.ts"
 import { pathsOf, SUBMODULE } from "../../git/trees.ts"
 import { makeCommit, restackAll } from "../../landing/commits.ts"
 import { type Edit, editsFor, reversedEdits, withContents } from "../../landing/edits.ts"
@@ -23,7 +23,7 @@ export type PlannedMove = { says: string; files: string[]; move: Move; events: R
 export type Planner = (isReal: boolean) => Promise<PlannedMove>
 
 /** The tasks to move, and their work as git has it. Outside git there is no store, and only what file tools wrote. */
-export type Selection = { run: Run; shelf: Shelf; store?: Store; states: TaskState[]; pieces: Piece[] }
+export type Selection = { run: Run; storage: RunStorage; store?: Store; states: TaskState[]; pieces: Piece[] }
 
 export async function inWorkingTree(work: Selection, way: "in" | "out"): Promise<PlannedMove> {
   const { run, store, states } = work
@@ -57,7 +57,7 @@ export async function inWorkingTree(work: Selection, way: "in" | "out"): Promise
  * Most files are merged by git. One that a task wrote in place is replayed from its saved bytes instead, together with
  * what other tasks did to it, in the order in which that happened.
  */
-async function editsOf({ shelf, store, states, pieces }: Selection, way: "in" | "out"): Promise<Edit[]> {
+async function editsOf({ storage, store, states, pieces }: Selection, way: "in" | "out"): Promise<Edit[]> {
   const steps = states.map(({ endedAt = 0, writes = [] }) => ({ at: endedAt, writes }))
   const written = new Set(steps.flatMap(({ writes }) => pathsOf(writes)))
   const byGit: Piece[] = []
@@ -69,7 +69,7 @@ async function editsOf({ shelf, store, states, pieces }: Selection, way: "in" | 
     steps.push({ at: piece.at, writes })
   }
   const writes = steps.sort((a, b) => a.at - b.at).flatMap(({ writes }) => writes)
-  const edits = await editsFor(shelf, way === "in" ? writes : reversedEdits(writes).reverse())
+  const edits = await editsFor(storage, way === "in" ? writes : reversedEdits(writes).reverse())
   if (!store || byGit.length === 0) return edits
 
   const changes = way === "in" ? asChanges(byGit) : undoing(asChanges(byGit))

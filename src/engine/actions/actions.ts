@@ -5,7 +5,7 @@ import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { sessionState } from "../../base/session-state.ts"
 import { withLock } from "../../git/lock.ts"
-import { shelfOf } from "../../git/store.ts"
+import { storageOf } from "../../git/store.ts"
 import { claimRun, releaseRun } from "../../journal/ownership.ts"
 import { appendEvent, readRun, runsSince, type StoredRun } from "../../journal/runs.ts"
 import { makeMove } from "../../landing/move.ts"
@@ -70,7 +70,7 @@ export function hasWorkFor(action: Action, run: StoredRun, task?: string): boole
 
 async function toMove(action: "apply" | "undo", run: StoredRun, task: string | undefined): Promise<Intent> {
   const states = action === "apply" ? toApply(run, task) : toUndo(run, task)
-  const shelf = shelfOf(topOf(run, run.directory), run.id)
+  const storage = storageOf(topOf(run, run.directory), run.id)
   const store =
     run.start || run.landing || states.some(({ changes }) => changes?.edits) ? await storeOf(run) : undefined
   const pieces = store ? await piecesOf(store, run, states) : []
@@ -103,7 +103,13 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
   const groups = Map.groupBy(states, (state) => (isCommit(state) ? placeOf(run, state).target : ""))
   const planners = [...groups].map(([target, own]): Planner => {
     const members = new Set(own)
-    const work: Selection = { run, shelf, store, states: own, pieces: pieces.filter(({ state }) => members.has(state)) }
+    const work: Selection = {
+      run,
+      storage,
+      store,
+      states: own,
+      pieces: pieces.filter(({ state }) => members.has(state)),
+    }
     const onBranch = action === "undo" ? outOfBranch : backOntoBranch
     return (isReal) =>
       store && target
@@ -118,7 +124,7 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
       const step = retrying(async () => {
         const plan = await planner(true)
         if (plan.says !== plans[index]?.says) throw new Error("Something changed meanwhile. Ask again.")
-        await makeMove(shelf, plan.move, plan.events.map(withLeft))
+        await makeMove(storage, plan.move, plan.events.map(withLeft))
         made.push(plan)
       })
       await step.catch((error) =>
@@ -127,7 +133,7 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
           made.map(({ says }) => says),
         ),
       )
-      await recordMoves(shelf, current, (event) => appendEvent(current, event))
+      await recordMoves(storage, current, (event) => appendEvent(current, event))
     }
     noteMove(run.sessionID, `${run.id}: ${made.map(({ says }) => says).join(" ")}`)
     if (action === "apply") return "Applied. Its checks were not run again; undo takes it out."
@@ -140,9 +146,9 @@ async function toMove(action: "apply" | "undo", run: StoredRun, task: string | u
   return {
     says: [...plans.map(({ says }) => says), ...scope, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n"),
     risk,
-    paths: plans.flatMap(({ files }) => files.map((file) => join(shelf.checkout, file))),
+    paths: plans.flatMap(({ files }) => files.map((file) => join(storage.checkout, file))),
     movesBranch: plans.some(({ move }) => move.branch),
-    carryOut: () => owning(run, (current) => withLock(shelf.checkout, () => make(current))),
+    carryOut: () => owning(run, (current) => withLock(storage.checkout, () => make(current))),
   }
 }
 

@@ -16,7 +16,7 @@ import { placeOf, type Workspace } from "./workspace.ts"
 type Terms = Pick<Work, "store" | "branch" | "base" | "message" | "keptFolder" | "asked">
 
 /** Moves a task into a workspace that has its branch checked out, with what was kept for it before. */
-export async function beginTenancy(workspace: Workspace, terms: Terms): Promise<Work> {
+export async function enterWorkspace(workspace: Workspace, terms: Terms): Promise<Work> {
   const { checkout, directory, state, repositories, leaveOut } = workspace
   const place = { checkout, directory, state, repositories, leaveOut, ...terms }
   const published = (await headOf(directory)) as string
@@ -28,7 +28,7 @@ export async function beginTenancy(workspace: Workspace, terms: Terms): Promise<
 export async function beginTurn(work: Work): Promise<void> {
   if (work.unsaved) return
   Object.assign(work, { unsaved: true, ignored: await ignoredState(placeOf(work)) })
-  await storeTenancy(work)
+  await noteUnsaved(work)
 }
 
 /** Notes files that the child writes by name, which are work whatever they look like. */
@@ -36,27 +36,27 @@ export async function noteNamed(work: Work, paths: string[]): Promise<void> {
   const own = paths.filter((path) => isInside(work.directory, path)).map((path) => relative(work.directory, path))
   if (own.every((path) => work.named.includes(path))) return
   work.named = [...new Set([...work.named, ...own])]
-  if (work.unsaved) await storeTenancy(work)
+  if (work.unsaved) await noteUnsaved(work)
 }
 
-function storeTenancy(work: Work): Promise<void> {
-  return writeFileAtomic(tenancyFile(work.state), JSON.stringify(work))
+function noteUnsaved(work: Work): Promise<void> {
+  return writeFileAtomic(unsavedFile(work.state), JSON.stringify(work))
 }
 
 /** Call it once the turn's work is saved. */
 export async function endTurn(work: Work): Promise<void> {
   work.unsaved = false
-  await rm(tenancyFile(work.state), { force: true })
+  await rm(unsavedFile(work.state), { force: true })
 }
 
 /** The unsaved work in a folder of the pool, if there is any. */
-export async function tenancyAt(state: string): Promise<Work | undefined> {
-  const file = Bun.file(tenancyFile(state))
+export async function unsavedWorkAt(state: string): Promise<Work | undefined> {
+  const file = Bun.file(unsavedFile(state))
   return (await file.exists()) ? file.json() : undefined
 }
 
 /** Saves what is unsaved. Where git cannot, as in a repository that the child broke, the whole folder is kept. */
-export async function endTenancy(work: Work): Promise<void> {
+export async function leaveWorkspace(work: Work): Promise<void> {
   if (!work.unsaved) return
   if (!work.keptWholeAs) await saveUnfinished(work).catch(() => giveUpOnGit(work))
   if (work.keptWholeAs) await keepWhole(work, work.keptWholeAs)
@@ -66,7 +66,7 @@ export async function endTenancy(work: Work): Promise<void> {
 /** Stored before any file moves: an emptied folder would pass for work that deletes them all. On a full disk, all stays. */
 function giveUpOnGit(work: Work): Promise<void> {
   work.keptWholeAs = `whole-workspace-${Date.now()}`
-  return storeTenancy(work)
+  return noteUnsaved(work)
 }
 
 function keepWhole({ directory, keptFolder, checkout }: Work, name: string): Promise<void> {
@@ -94,6 +94,6 @@ async function moveEntries(from: string, to: string): Promise<void> {
   }
 }
 
-function tenancyFile(state: string): string {
+function unsavedFile(state: string): string {
   return join(state, "tenancy.json")
 }

@@ -7,7 +7,7 @@ import { listed } from "../../base/format.ts"
 import { tryLock } from "../../base/lock.ts"
 import { dataFolder } from "../../base/paths.ts"
 import { listFiles } from "../../git/files.ts"
-import { keepRanges, shelfOf } from "../../git/store.ts"
+import { keepRanges, storageOf } from "../../git/store.ts"
 import { contentOf, isSameContent } from "../../landing/contents.ts"
 import { type Changes, type Content, failure, type Range } from "../../run/task.ts"
 import { beginGate } from "../evidence/starting-tree.ts"
@@ -33,7 +33,7 @@ export function inPlace(task: LiveTask): Life {
   const { run } = live
   const top = topOf(run, run.directory)
   const held = new DisposableStack()
-  const [shelf, writesBefore] = [shelfOf(top, run.id), state.writes?.length ?? 0]
+  const [storage, writesBefore] = [storageOf(top, run.id), state.writes?.length ?? 0]
   /** An earlier process may have used the shell too. */
   let usedShell = state.baseline !== undefined
   let protectedFiles = new Map<string, Content | undefined>()
@@ -44,7 +44,7 @@ export function inPlace(task: LiveTask): Life {
     void live.app.host.log("warn", `Could not compare ${top}: ${messageOf(error)}`)
 
   const recorder = writeRecorder(
-    shelf,
+    storage,
     (write) =>
       !state.outcome && record(live, { type: "wrote", task: state.task.id, files: [write.path], writes: [write] }),
     (path, error) => {

@@ -2,7 +2,7 @@ import { once } from "node:events"
 import type { LimitFunction } from "p-limit"
 
 /** Waits for a place in the queue, and holds it until it is disposed of. Rejects with the signal's reason. */
-export async function takeTurn(queue: LimitFunction, signal: AbortSignal): Promise<Disposable> {
+export async function acquire(queue: LimitFunction, signal: AbortSignal): Promise<Disposable> {
   const [begun, over] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
   void queue(() => {
     begun.resolve()

@@ -16,7 +16,7 @@ import { readKept } from "../../workspace/kept.ts"
 import type { Lease } from "../../workspace/leases.ts"
 import { endProcessesIn, leaseWorkspace } from "../../workspace/leasing.ts"
 import { catchUp, type Obstacle, putBack, saveTurn, tidy } from "../../workspace/saving.ts"
-import { beginTenancy, beginTurn, endTenancy, endTurn, noteNamed } from "../../workspace/tenancy.ts"
+import { beginTurn, endTurn, enterWorkspace, leaveWorkspace, noteNamed } from "../../workspace/unsaved-work.ts"
 import { beginGate } from "../evidence/starting-tree.ts"
 import { landsAsCommits } from "../landing/commits.ts"
 import { refuseUsersEdits } from "../landing/line.ts"
@@ -24,7 +24,7 @@ import { endTask, isAbandoned, type LiveTask, notice, recordAhead, stopTask, tur
 import { pinProofs } from "../review/pinning.ts"
 import { commitMessage, openWork, ownBranch } from "../task-work.ts"
 import { conflictFinding, finding } from "./checks.ts"
-import { describeSetbacks, needsRefresh, refresherOf, type Setback } from "./dependencies.ts"
+import { describeRefreshFailures, needsRefresh, type RefreshFailure, refresherOf } from "./dependencies.ts"
 import { versionOf } from "./file-versions.ts"
 import { admitWorker, needsChild, workUntilPassed } from "./loop.ts"
 import { protectedIn, restoredHint, restoredNotice } from "./protected-files.ts"
@@ -70,14 +70,14 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
   }
   tellLacks()
   const refresh = refresherOf(task, workspace)
-  let setbacks: Setback[] = []
+  let refreshFailures: RefreshFailure[] = []
   /** An install that fails before the child has changed anything is not the child's to mend. */
   let failedAtStart = new Set<string>()
   async function bringDependencies(): Promise<void> {
     await finishCopy?.()
     tellLacks()
-    setbacks = await refresh()
-    if (commit === base) failedAtStart = new Set(setbacks.map(({ key }) => key))
+    refreshFailures = await refresh()
+    if (commit === base) failedAtStart = new Set(refreshFailures.map(({ key }) => key))
   }
   const startsEarly = mayStartEarly && (finishCopy !== undefined || (await needsRefresh(workspace)))
   if (!mayStartEarly) await bringDependencies()
@@ -85,7 +85,7 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
   const makesCommits = landsAsCommits(live.run)
   const terms = { store: store.folder, branch, base, keptFolder, message: commitMessage(state.task) }
   // An ignored file can arrive as an edit, and never in a commit.
-  const work = await beginTenancy(workspace, {
+  const work = await enterWorkspace(workspace, {
     ...terms,
     asked: live.run.landing?.land === "changes" ? state.task.prompt : undefined,
   })
@@ -137,7 +137,7 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     changes: () => changesIn(store, { from: work.base, to: work.published }),
     start: () => work.base,
     beforeChange,
-    hints: () => [...describeSetbacks(setbacks), ...restoredHint(restored)],
+    hints: () => [...describeRefreshFailures(refreshFailures), ...restoredHint(restored)],
     tidy: () => tidy(work),
     beforeTurn,
     async beforeRead(paths) {
@@ -165,8 +165,8 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
 
     async beforeChecks() {
       if (commandsOf(state.task).length === 0) return undefined
-      setbacks = await refresh()
-      const failed = setbacks.find(({ kind, key }) => kind === "install" && !failedAtStart.has(key))
+      refreshFailures = await refresh()
+      const failed = refreshFailures.find(({ kind, key }) => kind === "install" && !failedAtStart.has(key))
       return failed && finding(task, failed.name, failed.output)
     },
 
@@ -177,14 +177,14 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
       const isAhead = await isAncestor(checkout, base, tip, store)
       const conflicts = await catchUp(work, isAhead ? tip : await store.asCommit(await store.treeOf(tip), base))
       if (conflicts.length > 0) conflict(conflicts)
-      else setbacks = await refresh()
+      else refreshFailures = await refresh()
     },
 
     async [Symbol.asyncDispose]() {
       await arrival?.catch(() => undefined)
       if (isAbandoned(live)) return
       await endProcessesIn(directory)
-      await endTenancy(work)
+      await leaveWorkspace(work)
     },
   }
 }

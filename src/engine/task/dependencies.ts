@@ -2,7 +2,7 @@ import { join } from "node:path"
 import { messageOf } from "../../base/errors.ts"
 import { listed } from "../../base/format.ts"
 import { permitShell } from "../../base/shell.ts"
-import { untilAborted } from "../../base/turns.ts"
+import { untilAborted } from "../../base/waiting.ts"
 import type { CheckResult } from "../../run/events.ts"
 import { installSteps } from "../../workspace/dependencies/install.ts"
 import { missingOutputs, type Rebuild, rebuildSteps, removeOutputs } from "../../workspace/dependencies/rebuild.ts"
@@ -17,7 +17,7 @@ const refusals = new WeakMap<LiveRun, Map<string, Promise<string | undefined>>>(
 type Planned = Omit<Rebuild, "outputs"> & { outputs?: string[] }
 
 /** A step that was refused, an install or a build that failed, or stale output that nothing made again. */
-export type Setback = Pick<CheckResult, "name" | "output"> & {
+export type RefreshFailure = Pick<CheckResult, "name" | "output"> & {
   key: string
   kind: "refused" | "install" | "build" | "removed"
 }
@@ -26,14 +26,14 @@ export type Setback = Pick<CheckResult, "name" | "output"> & {
  * Gives a function that installs and rebuilds what a workspace's HEAD has outdated. Stale output is removed first, so
  * that no check passes on it.
  */
-export function refresherOf(actor: Actor | LiveTask, workspace: Workspace): () => Promise<Setback[]> {
+export function refresherOf(actor: Actor | LiveTask, workspace: Workspace): () => Promise<RefreshFailure[]> {
   const upToDate = new Map<string, string>()
   const taken = { install: new Map<string, Planned>(), build: new Map<string, Planned>() }
 
   async function take(
     { command, folder, key, outputs = [] }: Planned,
     kind: "install" | "build",
-  ): Promise<Setback | undefined> {
+  ): Promise<RefreshFailure | undefined> {
     const name = nameOf({ command, folder })
     upToDate.delete(name)
     await removeOutputs(workspace.directory, outputs)
@@ -57,12 +57,12 @@ export function refresherOf(actor: Actor | LiveTask, workspace: Workspace): () =
   }
 
   return async () => {
-    const results: (Setback | undefined)[] = []
+    const results: (RefreshFailure | undefined)[] = []
     for (const step of due(await installSteps(workspace), taken.install)) results.push(await take(step, "install"))
     for (const step of due(await rebuildSteps(workspace), taken.build)) results.push(await take(step, "build"))
     // An install may write a lock file, which the user will not get.
     if (results.length > 0) await removeLitter(workspace)
-    return results.filter((setback) => setback !== undefined)
+    return results.filter((refreshFailure) => refreshFailure !== undefined)
   }
 }
 
@@ -75,13 +75,15 @@ function nameOf({ command = "no script", folder }: Omit<Planned, "key">): string
 }
 
 /** A check may fail for want of what these would have made. */
-export function describeSetbacks(setbacks: Setback[]): string[] {
-  return setbacks.map((setback) =>
-    setback.kind === "removed" ? setbackNotice(setback) : `Before it, \`${setback.name}\` failed:\n${setback.output}`,
+export function describeRefreshFailures(refreshFailures: RefreshFailure[]): string[] {
+  return refreshFailures.map((refreshFailure) =>
+    refreshFailure.kind === "removed"
+      ? refreshNotice(refreshFailure)
+      : `Before it, \`${refreshFailure.name}\` failed:\n${refreshFailure.output}`,
   )
 }
 
-export function setbackNotice({ name, kind }: Setback): string {
+export function refreshNotice({ name, kind }: RefreshFailure): string {
   if (kind === "removed") {
     return `The workspace's stale copy of ${name} was removed, and no build script made it again. If checks need it, build it in them or list it in .worktreeinclude.`
   }

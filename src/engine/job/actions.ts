@@ -12,10 +12,10 @@ import { InTheWay } from "../../landing/obstacles.ts"
 import { mergeAll, snapshotFor } from "../../landing/plans.ts"
 import { whereIs } from "../../run/result.ts"
 import type { Run } from "../../run/state.ts"
+import { type Intent, intend } from "../actions/actions.ts"
+import { diffOf } from "../actions/diff.ts"
+import { filesOf } from "../actions/pieces.ts"
 import { topOf } from "../folders.ts"
-import { type Intent, intend } from "../handling/actions.ts"
-import { diffOf } from "../handling/diff.ts"
-import { filesOf } from "../handling/pieces.ts"
 import { piecesOfJob, presentIn, storeOfJob } from "./job.ts"
 
 /** What the job has done to the files as they are now, and which files may have been changed by someone else. */
