@@ -2,7 +2,6 @@ import { type Figure, median } from "./figure.ts"
 import { HOSTS, openSide } from "./sides.ts"
 
 const ROUNDS = 5
-const LIMIT_MS = 1000
 const [LIMITED, SPARE] = ["a/main", "b/main"]
 /** The shortest wait that a rate limit sets. Each round has to begin on the limited model again. */
 const RESET_MS = 1000
@@ -30,8 +29,8 @@ export async function run(): Promise<Figure[]> {
     for (const inChild of [false, true]) {
       const times: number[] = []
       while (times.length < ROUNDS) times.push(await gap(inChild))
-      const figure = `Failover of ${inChild ? "a child" : "the user's session"}, against a second, OpenCode ${host}`
-      figures.push({ figure, ours: median(times), reference: LIMIT_MS, unit: "ms", target: 1 })
+      const figure = `Failover of ${inChild ? "a child" : "the user's session"}, against the wait that the provider asks for, OpenCode ${host}`
+      figures.push({ figure, ours: median(times), reference: RESET_MS, unit: "ms", target: 1 })
     }
   }
   return figures

@@ -11,7 +11,7 @@ import { type Job, runJob, type Times } from "./writers.ts"
 
 const SUITE_MS = 10_000
 
-type Sample = { suiteMs: number; waitMs: number; cold: Times; warm: Times }
+type Sample = { suiteMs: number; startMs: number; cold: Times; warm: Times }
 
 export async function run(size = SMALL): Promise<Figure[]> {
   const figures: Figure[] = []
@@ -22,12 +22,12 @@ export async function run(size = SMALL): Promise<Figure[]> {
   const [where, reference, unit] = [`${size.name} project`, own.suiteMs / 1000, "s"]
   const seconds = (sample: Sample, when: "cold" | "warm"): number => sample[when].ms / 1000
   figures.push({
-    figure: `First child's request beyond the host's own start, cold, against 2 s, ${where}`,
-    reference: 2,
-    release: release.waitMs / 1000,
-    ours: Math.max(own.waitMs, suite.waitMs) / 1000,
+    figure: `From the call to the first child's request, cold, against the host's own start in a new folder, ${where}`,
+    reference: own.startMs / 1000,
+    release: release.cold.firstChildMs / 1000,
+    ours: Math.max(own.cold.firstChildMs, suite.cold.firstChildMs) / 1000,
     unit,
-    target: 1,
+    target: (own.startMs + 2000) / own.startMs,
   })
   for (const [when, how, target] of [
     ["cold", "cold, one wrong", 6],
@@ -59,8 +59,8 @@ async function measure(name: "ours" | "release", size: Size, check: Job["check"]
   const suiteMs = performance.now() - since
   const cold = await runJob(side, server, { writers: 3, check, hasWrong: true })
   const warm = await runJob(side, server, { writers: 3, check })
-  const sample = { suiteMs, waitMs: cold.firstChildMs - startMs, cold, warm }
-  console.error(name, size.name, check, JSON.stringify({ startMs, ...sample }))
+  const sample = { suiteMs, startMs, cold, warm }
+  console.error(name, size.name, check, JSON.stringify(sample))
   return sample
 }
 

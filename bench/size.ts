@@ -5,8 +5,8 @@ const LIMIT_MB = 80
 
 export async function run(): Promise<Figure[]> {
   const [ours, slim] = await Promise.all([installOurs().then(megabytes), installSlim().then(megabytes)])
-  const figure = `Installed size with dependencies, against ${LIMIT_MB} MB`
-  return [{ figure, ours, slim, reference: LIMIT_MB, unit: "MB", target: 1 }]
+  const figure = "Installed size with dependencies, against slim"
+  return [{ figure, ours, reference: slim, unit: "MB", target: LIMIT_MB / slim }]
 }
 
 async function megabytes({ modules }: Installed): Promise<number> {

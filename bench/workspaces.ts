@@ -19,13 +19,12 @@ type Name = "ours" | "release"
 export async function run(): Promise<Figure[]> {
   const [disk, oldDisk] = [await diskUse("ours"), await diskUse("release")]
   const [git, oldGit] = [await gitProcesses("ours"), await gitProcesses("release")]
-  const count = (figure: string, reference: number, ours: number, release: number): Figure => ({
-    figure: `${figure}, against ${reference}`,
+  const count = (figure: string, most: number, ours: number, reference: number): Figure => ({
+    figure: `${figure}, against the release`,
     reference,
     ours,
-    release,
     unit: "",
-    target: 1,
+    target: most / reference,
   })
   return [
     count("Workspaces for four writers", 5, disk.workspaces, oldDisk.workspaces),
@@ -38,7 +37,7 @@ export async function run(): Promise<Figure[]> {
       target: 0.01,
     },
     count("Git processes for each further task", 60, git.each, oldGit.each),
-    count("Git processes for a whole run of one task", 60, git.one, oldGit.one),
+    count("Git processes for a whole run of one task, with its gate and hand-over", 60, git.one, oldGit.one),
     ...(await memory()),
   ]
 }
