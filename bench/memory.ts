@@ -50,11 +50,11 @@ async function growth(host: HostVersion): Promise<Figure[]> {
       target: 1.05,
     },
     {
-      figure: `What each of those later tasks added to the plugin's state, against ${FLAT_BYTES} B, OpenCode ${host}`,
-      ours: (all.plugin - half.plugin) / HALF,
-      reference: FLAT_BYTES,
-      unit: "B",
-      target: 1,
+      figure: `The same for the plugin's own state, OpenCode ${host}`,
+      ours: all.plugin / 1e3,
+      reference: half.plugin / 1e3,
+      unit: "kB",
+      target: 1 + (FLAT_BYTES * HALF) / half.plugin,
     },
   ]
 }

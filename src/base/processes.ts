@@ -9,6 +9,9 @@ import { startProcess } from "./spawn.ts"
 /** A supervisor may start another process between our look and our signal. */
 const MAX_ROUNDS = 5
 
+/** A network disk that has gone can hang it. */
+const LSOF_MS = 10_000
+
 const IS_LINUX = process.platform === "linux"
 const WITH_ENVIRONMENT = process.platform === "darwin" ? ["-xEww"] : ["xeww"]
 
@@ -31,7 +34,9 @@ export async function endHoldersOfMark(name: string, value: string): Promise<voi
   if (!existsSync(file)) return
   const lsof = Bun.which("lsof")
   const holders = lsof
-    ? await new Response(startProcess([lsof, "-t", "--", file], { stderr: "ignore" }).stdout).text()
+    ? await new Response(
+        startProcess([lsof, "-t", "--", file], { stderr: "ignore", timeout: LSOF_MS, killSignal: "SIGKILL" }).stdout,
+      ).text()
     : ""
   for (const pid of holders.split("\n").map(Number)) if (pid > 0 && pid !== process.pid) killProcess(pid)
   await rm(file, { force: true })

@@ -20,8 +20,9 @@ import type { Hook } from "./hook.ts"
 /** For a path in the checkout the host would ask about an outside folder, and `opencode run` ends a turn that asks. */
 const READERS = ["read", "glob", "grep", "list", "lsp", "batch_read", "ast_search"]
 
-/** Our own that a child may have, and the hosts' one that is named like a server's. */
-const NO_SERVERS = /^(apply_patch|batch_read|ast_search|spawn_agent|agent_runs|ralph_loop|cancel_ralph|ledger_\w+)$/
+/** Our own that a child may have, the documentation server's, and the hosts' one that is named like a server's. */
+const NO_SERVERS =
+  /^(apply_patch|batch_read|ast_search|spawn_agent|agent_runs|ralph_loop|cancel_ralph|ledger_\w+|context7_.+)$/
 
 const PLACE = /path|file|dir|folder|root|cwd|source|destination/i
 

@@ -138,7 +138,9 @@ async function stage(storage: RunStorage, edits: Edit[]): Promise<Staged> {
   const staged = new Map(edits.flatMap((edit, index) => (edit.to ? [[edit, join(folder, String(index))]] : [])))
   await using cleanUp = new AsyncDisposableStack()
   cleanUp.defer(() => rm(folder, { recursive: true, force: true }))
-  if (staged.size > 0) await Bun.write(join(folder, ".gitignore"), "*\n")
+  // Removing files needs no room, so there a full disk costs only the links to the old ones.
+  if (edits.length > 0)
+    await Bun.write(join(folder, ".gitignore"), "*\n").catch((error) => staged.size > 0 && Promise.reject(error))
   for (const [{ to }, file] of staged) if (to) await restore(storage, to, file)
   const held = cleanUp.move()
   const replaced: [edit: Edit, original: string][] = []

@@ -22,7 +22,9 @@ export function openInBrowser(address: string): boolean {
   const file = join(folder, "viewer.html")
   const html = `<!doctype html><meta http-equiv="refresh" content="0;url=${Bun.escapeHTML(address)}">`
   writeFileSync(file, html, { mode: 0o600 })
-  setTimeout(() => rmSync(folder, { recursive: true, force: true }), KEEP_MS).unref()
+  const remove = (): void => rmSync(folder, { recursive: true, force: true })
+  setTimeout(remove, KEEP_MS).unref()
+  process.once("exit", remove)
   // Detached, so that Ctrl+C here does not close the browser.
   startProcess([opener, ...options, pathToFileURL(file).href], {
     stdio: ["ignore", "ignore", "ignore"],

@@ -228,6 +228,9 @@ describe.skipIf(!chromiumPath)("the viewer in Chromium", () => {
       await own.goto(given, { waitUntil: "commit" })
       await own.locator(".connection.live").waitFor()
       expect(given).not.toContain(new URL(own.url()).searchParams.get("token"))
+      cli.kill("SIGINT")
+      await cli.exited
+      expect(existsSync(fileURLToPath(given))).toBe(false)
     } finally {
       cli.kill()
       await own.close()

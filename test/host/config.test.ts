@@ -24,7 +24,7 @@ allHosts("the config", (host, { policy }) => {
     ultra,
     config: {
       agent: { reviewer: { description: "The user's own", prompt: "Review." } },
-      permission: { agent_runs: "ask" },
+      permission: { agent_runs: "ask", trace: "ask", dev_router_mode: "ask" },
     },
     files: { ".opencode/opencode-ultra.jsonc": '// Ours\n{ "mcp_api_keys": { "context7": "sk-theirs" }, }' },
   })
@@ -52,6 +52,17 @@ allHosts("the config", (host, { policy }) => {
     const ask = await until(async () => (await app.permissions())[0])
     await app.reply(ask, "once")
     expect([ask.permission, await answer]).toEqual(["agent_runs", expect.stringContaining("no runs")])
+  })
+
+  policy("so do the rarely used ones", async () => {
+    scriptTeam(app, {})
+    for (const [tool, input] of Object.entries({ trace: { action: "status" }, dev_router_mode: { mode: "auto" } })) {
+      const answer = answerTo(app.session(), order(tool, input))
+      const ask = await until(async () => (await app.permissions())[0])
+      await app.reply(ask, "once")
+      await answer
+      expect(ask.permission).toBe(tool)
+    }
   })
 
   test("start-up and a turn write to no config of the user's", async () => {

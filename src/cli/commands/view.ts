@@ -21,6 +21,8 @@ export default defineCommand({
     console.log(`The viewer is at ${address}\nPress Ctrl+C to stop it.`)
     if (!args.open) return
     const { openInBrowser } = await import("../../viewer/opening.ts")
+    // So that the file which leads the browser here is removed.
+    process.once("SIGINT", () => process.exit(130)).once("SIGTERM", () => process.exit(143))
     if (!openInBrowser(address)) console.log("No browser could be started. Open the address yourself.")
   },
 })

@@ -13,7 +13,7 @@ import { type Changes, type Content, failure, type Range } from "../../run/task.
 import { beginGate } from "../evidence/starting-tree.ts"
 import { recordEvidence } from "../evidence/task-evidence.ts"
 import { topOf } from "../folders.ts"
-import { endTask, type LiveTask, notice, record } from "../live.ts"
+import { endTask, holdUp, type LiveTask, notice, record } from "../live.ts"
 import { allTries, changeSince, changesSeen } from "../seen-changes.ts"
 import { queueUp } from "../waits.ts"
 import { writeRecorder } from "../writes.ts"
@@ -154,6 +154,7 @@ export function inPlace(task: LiveTask): Life {
 
 /** Waits for the writer of any other process. A data folder that cannot be written must not stop the work. */
 async function lockCheckout(task: LiveTask, top: string): Promise<Disposable | undefined> {
+  using _held = { [Symbol.dispose]: () => holdUp(task, undefined) }
   for (let since: number | undefined; ; ) {
     task.stop.signal.throwIfAborted()
     try {
@@ -166,6 +167,7 @@ async function lockCheckout(task: LiveTask, top: string): Promise<Disposable | u
     }
     since ??= Date.now()
     notice(task, "It had to wait for a task of another OpenCode that was writing in this checkout.")
+    holdUp(task, "another OpenCode is writing in this checkout")
     await Bun.sleep(LOCK_POLL_MS)
   }
 }

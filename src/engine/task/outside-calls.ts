@@ -28,7 +28,7 @@ export async function watchCall(task: LiveTask, sessionID: string, callID: strin
     await store.checkOut(from, differences, "before", folder)
     const saved = differences.some((file) => file.before) ? ` What they held before is in ${folder}.` : ""
     const cause = `While it used ${tool}, which runs outside the sandbox, these changed in the user's checkout, by that tool or by someone else`
-    notice(owner, `${cause}: ${listed(files)}. They are not checked, and undo leaves them.${saved}`)
+    notice(owner, `${cause}: ${listed(files)}. What the tool changed is not checked, and undo leaves it.${saved}`)
     return files
   }
   watches(sessionID).set(callID, async () => (await compare().catch(warn)) ?? [])

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import fc from "fast-check"
@@ -216,6 +216,11 @@ describe("mistakes", () => {
       warnings: [expect.stringContaining(cause)],
       config: { demote_builtin: true },
     })
+  })
+
+  test.each(["latin1", "utf16le"] as const)("a file saved as %s is refused, with the cause", (encoding) => {
+    writeFileSync(home.user(""), Buffer.from('{ "agents": { "oracle": { "prompt_append": "Café" } } }', encoding))
+    expect(home.settings().warnings).toEqual([expect.stringContaining("not UTF-8")])
   })
 
   test("a folder in the file's place is named", () => {

@@ -33,7 +33,7 @@ test("a writer waits for that of another process, until that dies", async () => 
   const other = inAnotherProcess(made.folder, `await team(${child}).spawn([{ id: "first", isolate: false }])`)
   await until(() => existsSync(join(notes, "began")))
   const report = made.spawn([here("x")])
-  await until(() => made.latest().tasks.get("x")?.notices.length)
+  await until(() => made.latest().tasks.get("x")?.heldBy?.includes("another OpenCode is writing"))
   writeFiles(notes, { over: "" })
   expect(await report).toContain("wait for a task of another OpenCode")
   expect(made.read("b.txt")).toBe("true")
