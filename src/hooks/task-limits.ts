@@ -28,7 +28,9 @@ export const taskLimits: Hook = {
   async request({ sessionID, model }) {
     endWrites(sessionID)
     const task = taskOfSession(sessionID)
-    if (task) await Promise.all([spendUnreported(task), turnOf(task)?.site.afterChange?.()])
+    const site = task && turnOf(task)?.site
+    site?.beforeStep?.()
+    if (task) await Promise.all([spendUnreported(task), site?.afterChange?.()])
     return (
       task &&
       admitStep(task, model.model).then(

@@ -109,19 +109,22 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     return result
   }
 
-  async function beforeTurn(): Promise<void> {
-    const begin = async (): Promise<void> => {
-      if (conflicted.size === 0 && !work.unsaved) await pinProofs(live.run, state, work)
-      await beginTurn(work)
-    }
-    if (!startsEarly || arrival) return begin()
+  async function begin(): Promise<void> {
+    if (conflicted.size === 0 && !work.unsaved) await pinProofs(live.run, state, work)
+    await beginTurn(work)
+  }
+
+  /** For a child that is asked early. It begins only once the host has started, which it would slow. */
+  function arrive(): Promise<void> | undefined {
+    if (!startsEarly || arrival) return arrival
     arrival = bringDependencies().then(begin)
     arrival.catch((error) => stopTask(task, failure("error", messageOf(error))))
+    return arrival
   }
 
   /** The wait is no silence of the child's. */
   async function arrived(): Promise<void> {
-    await arrival?.finally(turnOf(task)?.watchdog.pause())
+    await arrive()?.finally(turnOf(task)?.watchdog.pause())
   }
 
   async function beforeChange(paths: string[], command?: string): Promise<void> {
@@ -139,7 +142,8 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     beforeChange,
     hints: () => [...describeRefreshFailures(refreshFailures), ...restoredHint(restored)],
     tidy: () => tidy(work),
-    beforeTurn,
+    beforeTurn: async () => (startsEarly && !arrival ? undefined : begin()),
+    beforeStep: () => void arrive(),
     async beforeRead(paths) {
       const isInPart = (path: string): boolean =>
         workspace.parts.some((part) => isInside(resolve(directory, part.path), path))
@@ -148,7 +152,7 @@ async function isolatedSite(task: LiveTask, lease: Lease, { base, commit }: Cand
     fingerprint: () => store.treeOf(work.published),
 
     async collect() {
-      await arrival
+      await arrive()
       await beginTurn(work)
       await endProcessesIn(directory)
       const untouched = (file: string): boolean => conflicted.get(file) === versionOf(join(directory, file))

@@ -7,6 +7,8 @@ export type Site = {
   /** The repository's latest commit subjects, where the work will be a commit that needs one. */
   subjects?: string[]
   beforeTurn?(): Promise<void>
+  /** Called before each of the child's model requests. */
+  beforeStep?(): void
   /** Called before a tool reads these absolute paths. */
   beforeRead?(paths: string[]): Promise<void>
   /** Called before a child uses a tool that may change files, with the paths that it names or its shell command. */
