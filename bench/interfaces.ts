@@ -80,10 +80,10 @@ function worstOf(noun: string, results: Result[], isInHost: boolean): Figure[] {
       reference: slowest.ordinary.ms,
     },
     isInHost && {
-      figure: `The longest that a ${noun} holds the host's thread, against ${STALL_MS} ms: ${label(stalled)}`,
+      figure: `The longest that a ${noun} holds the host's thread, against its whole time: ${label(stalled)}`,
       ours: stalled.large.stall,
-      reference: STALL_MS,
-      target: 1,
+      reference: stalled.large.ms,
+      target: STALL_MS / stalled.large.ms,
     },
   ]
   return figures.filter(Boolean).map((figure) => ({ ...figure, unit: "ms" }))

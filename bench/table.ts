@@ -23,7 +23,7 @@ export function verdicts(figures: Figure[]): string[] {
     const verdict = ours / reference <= target ? "met" : "MISSED"
     return target === undefined
       ? []
-      : `  ${verdict}: ${(ours / reference).toFixed(3)}× for at most ${target}×. ${figure}`
+      : `  ${verdict}: ${(ours / reference).toFixed(3)}× for at most ${Number(target.toFixed(2))}×. ${figure}`
   })
 }
 
