@@ -1,5 +1,15 @@
 // The one way in which the user's files, index and branch are changed. What a kill or an error cuts short is taken back.
-import { existsSync, linkSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs"
+import {
+  type BigIntStats,
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+} from "node:fs"
 import { mkdir, rename, rm } from "node:fs/promises"
 import { basename, dirname, join, posix } from "node:path"
 import pLimit from "p-limit"
@@ -146,12 +156,21 @@ async function stage(storage: RunStorage, edits: Edit[]): Promise<Staged> {
   const replaced: [edit: Edit, original: string][] = []
   return {
     async replace() {
+      const checks: (() => void)[] = []
       // Removals go first, since a new file may take the name of an old one or of its folder.
       for (const edit of [...edits.filter(({ to }) => !to), ...staged.keys()]) {
         const original = join(folder, `old-${replaced.length}`)
-        await replaceFile(storage.checkout, edit, staged.get(edit), original)
+        const written = await replaceFile(storage.checkout, edit, staged.get(edit), original)
         replaced.push([edit, original])
+        // A save that had opened the file before it was replaced goes to the old one.
+        const check = (): void => {
+          const now = lstatSync(original, { bigint: true, throwIfNoEntry: false })
+          if (now && writeStampOf(now) !== written) throw new Outdated(`${edit.path} keeps changing.`)
+        }
+        check()
+        checks.push(check)
       }
+      for (const check of checks) check()
     },
     async takeBack() {
       const failed: Edit[] = []
@@ -165,16 +184,22 @@ async function stage(storage: RunStorage, edits: Edit[]): Promise<Staged> {
   }
 }
 
-/** Nothing is awaited between the last look at the file and its replacement. The old file stays under the name `original`. */
-async function replaceFile(checkout: string, { path, from }: Edit, staged?: string, original?: string): Promise<void> {
+/**
+ * Nothing is awaited between the last look at the file and its replacement. The old file stays under the name
+ * `original`, and this gives its `writeStampOf` at that look.
+ */
+async function replaceFile(
+  checkout: string,
+  { path, from }: Edit,
+  staged?: string,
+  original?: string,
+): Promise<string> {
   const target = join(checkout, path)
-  const stamp = (): string => {
-    const stats = lstatSync(target, { bigint: true, throwIfNoEntry: false })
-    return `${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`
-  }
-  const stamped = from && stamp()
+  const look = (): BigIntStats | undefined => lstatSync(target, { bigint: true, throwIfNoEntry: false })
+  const stampOf = (stats?: BigIntStats): string => `${writeStampOf(stats)} ${stats?.ctimeNs}`
+  const before = from && look()
   const isAsPlanned = from
-    ? isSameContent(await contentOf(target), from) && stamp() === stamped
+    ? isSameContent(await contentOf(target), from) && stampOf(look()) === stampOf(before)
     : standingAt(checkout, path).length === 0
   if (!isAsPlanned) throw new Outdated(`${path} keeps changing.`)
   try {
@@ -185,9 +210,16 @@ async function replaceFile(checkout: string, { path, from }: Edit, staged?: stri
   }
   // Without `from`, only empty folders can be here.
   if (!from || !staged) rmSync(target, { recursive: !from, force: true })
-  if (!staged) return removeEmptyFolders(checkout, posix.dirname(path))
-  mkdirSync(dirname(target), { recursive: true })
-  renameSync(staged, target)
+  if (staged) {
+    mkdirSync(dirname(target), { recursive: true })
+    renameSync(staged, target)
+  } else removeEmptyFolders(checkout, posix.dirname(path))
+  return writeStampOf(before)
+}
+
+/** Changes with a write or with another file in its place, and not with a new link. */
+function writeStampOf(stats: BigIntStats | undefined): string {
+  return `${stats?.ino} ${stats?.size} ${stats?.mtimeNs}`
 }
 
 /** As git does. */

@@ -1,6 +1,6 @@
 // Slow: it makes many workspaces, some in other processes.
 import { describe, expect, test } from "bun:test"
-import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { storeFolder } from "../../../src/base/paths.ts"
 import { removeOldFolders } from "../../../src/engine/recovery.ts"
@@ -203,6 +203,19 @@ test.if(canMount)("a save in mid-move that fills the disk leaves all other files
     sizes: [600_000, ...Array(21).fill(5)],
     z: "ours\n",
   })
+})
+
+test("a save that had opened its file before that was replaced is not lost", async () => {
+  const others = Array.from({ length: 50 }, (_, index) => `m${index}`)
+  const made = project({ a: LINES, ...Object.fromEntries(others.map((name) => [name, "old\n"])) }, async ({ sh }) => {
+    await sh(`${replace("a", "1", "one")}; echo new | tee ${others.join(" ")}`)
+    watch()
+  })
+  const editor = openSync(join(made.folder, "a"), "a")
+  const watch = () => (made.read("a") === LINES ? setImmediate(watch) : writeFileSync(editor, "mine\n"))
+  await made.spawn(X)
+  closeSync(editor)
+  expect([made.read("a"), made.read("m49")]).toEqual([`${LINES.replace("1", "one")}mine\n`, "new\n"])
 })
 
 test("a child's huge log is never held in memory", async () => {
