@@ -1,10 +1,12 @@
 // Moves the user's branch and index, under git's own locks.
 import { existsSync } from "node:fs"
-import { commitOf, currentRef, gitPaths, isAncestor, LOCK_WAIT_MS, startGit, tryGit } from "../git/git.ts"
+import { commitOf, currentRef, gitList, gitPaths, isAncestor, LOCK_WAIT_MS, startGit, tryGit } from "../git/git.ts"
 import type { Range } from "../run/task.ts"
 import { Outdated } from "./obstacles.ts"
 
 const POLL_MS = 100
+/** How long the user's git waits for a ref's lock, by default. */
+const GITS_PATIENCE_MS = 100
 const PATIENT = { settings: [`core.filesRefLockTimeout=${LOCK_WAIT_MS}`, `reftable.lockTimeout=${LOCK_WAIT_MS}`] }
 
 /** Without `from`, the branch is new. */
@@ -37,13 +39,27 @@ export async function moveBranch(checkout: string, move: BranchMove, change: () 
     await transaction.stdin.end()
     await transaction.exited
   }
-  if (isCheckedOut || !from) return
-  // A switch to the branch that was under way has left its old files, which the user's next commit would bring back.
-  await awaitIndex(checkout).catch(() => undefined)
-  if ((await currentRef(checkout)) !== ref || (await tryGit(checkout, ["read-tree", "-m", "-u", from, to])).ok) return
-  // Their edits are in git's way. A move that is planned with the branch checked out merges those.
+  if (!from || (await (isCheckedOut ? staysWithBranch : followsBranch)(checkout, ref, { from, to }))) return
   if ((await tryGit(checkout, ["update-ref", "-m", "opencode-ultra", ref, from, to], PATIENT)).ok)
     throw new Outdated("The checkout keeps switching branch.")
+}
+
+/**
+ * A switch to the branch that was under way has left its old files, which the user's next commit would bring back.
+ * False where their edits are in git's way. A move that is planned with the branch checked out merges those.
+ */
+async function followsBranch(checkout: string, ref: string, { from, to }: Range): Promise<boolean> {
+  await awaitIndex(checkout).catch(() => undefined)
+  return (await currentRef(checkout)) !== ref || (await tryGit(checkout, ["read-tree", "-m", "-u", from, to])).ok
+}
+
+/** False when a switch away, which had nothing to change and only waited for HEAD, has taken the new files along. */
+async function staysWithBranch(checkout: string, ref: string, { from, to }: Range): Promise<boolean> {
+  await Bun.sleep(GITS_PATIENCE_MS)
+  if ((await currentRef(checkout)) === ref || (await commitOf(checkout, "HEAD")) !== from) return true
+  const moved = await gitList(checkout, ["diff-tree", "-r", "-z", "--name-only", from, to])
+  const others = await gitList(checkout, ["diff-index", "--cached", "-z", "--name-only", to])
+  return !new Set(moved).isDisjointFrom(new Set(others))
 }
 
 export async function hasMoved(checkout: string, { ref, from, to }: BranchMove): Promise<boolean> {

@@ -47,6 +47,18 @@ test("a switch away as the branch moves leaves the other branch as it was, and t
   expect(git("show", "main:a.txt")).toBe("two")
 })
 
+test.each([
+  ["waited for HEAD", "git symbolic-ref HEAD refs/heads/side"],
+  ["came just after", "git switch -q side"],
+])("a switch away that %s as the branch moved takes none of the work along", async (_, after) => {
+  const { spawn, git, read } = oneWriter()
+  git("branch", "side")
+  around(MOVE, { after })
+  expect(await spawn(X, COMMITS)).toContain("Landed as")
+  expect([git("branch", "--show-current"), git("status", "--short"), read("a.txt")]).toEqual(["side", "", "one"])
+  expect(git("show", "main:a.txt")).toBe("two")
+})
+
 test("a commit that the user makes as the branch moves stays, under the work", async () => {
   const { spawn, git } = oneWriter()
   around(MOVE, { before: "echo mine > mine; git add mine; git commit -m Mine" })
