@@ -73,6 +73,8 @@ describe.skipIf(!tmux)("under tmux", () => {
     })
 
     test("a dialog cancels one task and leaves the other", async () => {
+      // Until its command has ended, it has no open request to abort.
+      await until(() => requestsOf(app, "toucher").length > 1)
       await terminal.enter("/cancel-task")
       await terminal.see("Cancel a task", "The whole run")
       terminal.press("Down", "Enter")
