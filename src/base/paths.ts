@@ -25,7 +25,7 @@ export function dataFolder(...parts: string[]): string {
  */
 export function workspacesFolder(): string {
   const [usual, home] = [dataFolder("workspaces"), process.env.HOME || homedir()]
-  return isHidden(usual) && !isHidden(home) && isWritable(home) ? workspacesUnder(home) : usual
+  return isHidden(usual) && !isHidden(home) && canAccess(home, constants.W_OK) ? workspacesUnder(home) : usual
 }
 
 export function workspacesUnder(home: string, platform = process.platform): string {
@@ -50,9 +50,10 @@ function isHidden(path: string): boolean {
   return basename(path).startsWith(".") || (dirname(path) !== path && isHidden(dirname(path)))
 }
 
-function isWritable(folder: string): boolean {
+/** `mode` is one of `fs.constants`, such as `W_OK`. */
+export function canAccess(path: string, mode: number): boolean {
   try {
-    accessSync(folder, constants.W_OK)
+    accessSync(path, mode)
     return true
   } catch {
     return false

@@ -1,6 +1,7 @@
-import { accessSync, constants } from "node:fs"
+import { constants } from "node:fs"
 import { mkdir, writeFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
+import { canAccess } from "../base/paths.ts"
 import { asShellText } from "../base/shell-syntax.ts"
 import { gitList, tryGit } from "../git/git.ts"
 
@@ -18,7 +19,7 @@ export async function commitRulesOf(checkout: string): Promise<CommitRules> {
     gitList(checkout, ["config", "-z", "--list"]),
   ])
   const folder = resolve(checkout, hooksPath ?? join(common.stdout.trim(), "hooks"))
-  const files = COMMIT_HOOKS.filter((name) => isExecutable(join(folder, name)))
+  const files = COMMIT_HOOKS.filter((name) => canAccess(join(folder, name), constants.X_OK))
   const hooks = settings.flatMap((entry) => {
     const [, name, event = ""] = /^hook\.(.+)\.event\n(.*)/.exec(entry) ?? []
     return name && COMMIT_HOOKS.includes(event) ? [name] : []
@@ -56,13 +57,4 @@ export function skippedNotice(rules: CommitRules): string | undefined {
 async function usersSetting(checkout: string, type: string, key: string): Promise<string | undefined> {
   const { stdout } = await tryGit(checkout, ["config", "--show-scope", `--type=${type}`, "--get-all", key])
   return stdout.match(/(?<=^(?!command\t)\w+\t).*/gm)?.at(-1)
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK)
-    return true
-  } catch {
-    return false
-  }
 }

@@ -4,6 +4,7 @@ import * as fs from "node:fs"
 import { dirname, isAbsolute, relative, resolve } from "node:path"
 import { codeOf } from "../../base/errors.ts"
 import { linkOrCopy } from "../../base/links.ts"
+import { canAccess } from "../../base/paths.ts"
 import type { Kind } from "./choice.ts"
 import { signatureOf, statsOf } from "./files.ts"
 import { type Move, movePath } from "./moves.ts"
@@ -46,19 +47,10 @@ export function copier(moves: Move[]): (path: string, original: Original) => str
       else copyLink(path, original, moves)
       return signatureOf(fs.lstatSync(path))
     } catch (error) {
-      if (codeOf(error) !== "EEXIST" && canRead(source)) throw error
+      // A watcher may have removed it since the survey, or a container have written it as root.
+      if (codeOf(error) !== "EEXIST" && canAccess(source, fs.constants.R_OK)) throw error
       return undefined
     }
-  }
-}
-
-/** A watcher may have removed it since the survey, or a container have written it as root. */
-function canRead(source: string): boolean {
-  try {
-    fs.accessSync(source, fs.constants.R_OK)
-    return true
-  } catch {
-    return false
   }
 }
 
