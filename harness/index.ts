@@ -1,6 +1,6 @@
 export * from "./calls.ts"
 export { defaultModels } from "./config.ts"
-export type { Message, Session } from "./driver.ts"
+export type { HostVersion, Message, Session } from "./driver.ts"
 export type { Reply, Script } from "./model.ts"
 export type { ModelRequest } from "./request.ts"
 export * from "./sandbox.ts"

@@ -1,5 +1,6 @@
 import type { App } from "../app.ts"
 import { messageOf } from "../base/errors.ts"
+import { sessionState } from "../base/session-state.ts"
 import type { Moments } from "../host/moments.ts"
 
 const MAX_FAULTS_IN_A_ROW = 3
@@ -26,7 +27,26 @@ export function hooksSwitchedOffByFaults(): string[] {
   return [...switchedOff]
 }
 
+/** The hooks that still run for a turn that the user stopped or took back. */
+const clearing = sessionState<{ done?: Promise<unknown> }>(() => ({}))
+
+/** No host waits for `aborted` or `undone`. The next message does, or they would clear what that message began. */
 export async function runHooks<Name extends keyof Moments>(
+  hooks: Hook[],
+  name: Name,
+  start: Moments[Name],
+  app: App,
+): Promise<Moments[Name]> {
+  if (name === "message") await clearing(start.sessionID).done
+  const result = runEach(hooks, name, start, app)
+  if (name === "aborted" || name === "undone") {
+    const state = clearing(start.sessionID)
+    state.done = Promise.allSettled([state.done, result])
+  }
+  return result
+}
+
+async function runEach<Name extends keyof Moments>(
   hooks: Hook[],
   name: Name,
   start: Moments[Name],

@@ -5,7 +5,7 @@ import { startCli } from "../../harness/cli.ts"
 import { eachHost, shell, until } from "../../harness/index.ts"
 import { root } from "../../harness/paths.ts"
 import { collect } from "../../harness/process.ts"
-import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps } from "./team.ts"
+import { answerTo, order, requestsOf, scriptTeam, spawnOrder, steps, undoLastTurn } from "./team.ts"
 
 const COMMITS = { land: "commits" }
 
@@ -17,17 +17,6 @@ eachHost("landing", (host) => {
       Object.fromEntries(ids.map((id) => [id, steps([shell(`cp a.txt ${id}.txt`)], `Done.\nCommit: Add ${id}`)])),
     )
     return ids.map((id) => ({ id, check: `cmp a.txt ${id}.txt` }))
-  }
-
-  async function undoLastTurn(id: string) {
-    if (host.version === 1) {
-      const { info } = (await app.api("GET", `/session/${id}/message`)).findLast(({ info }) => info.role === "user")
-      return app.api("POST", `/session/${id}/revert`, { messageID: info.id })
-    }
-    const { data } = await app.api("GET", `/api/session/${id}/context`)
-    return app.api("POST", `/api/session/${id}/revert/stage`, {
-      messageID: data.findLast(({ type }) => type === "user").id,
-    })
   }
 
   /** On OpenCode 2 they go through the journal, to whichever process has asked for them. */
@@ -130,7 +119,7 @@ eachHost("landing", (host) => {
     const [start, status] = [app.git("rev-parse", "HEAD"), app.git("status", "--short")]
     const run = await runOf("gone")
     const toasts = await toastsOf(session.id)
-    await undoLastTurn(session.id)
+    await undoLastTurn(app, host.version, session)
     const notice = `${run} left 1 commit on main. To take that run's work out: /run-undo ${run}`
     await until(() => toasts().includes(notice))
     expect(app.git("status", "--short")).toContain(" D gone.txt")

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { allHosts, call, defaultModels, type ModelRequest, read, shell, until } from "../../harness/index.ts"
+import { undoLastTurn } from "./team.ts"
 
 const fullTexts = (request: ModelRequest | undefined) =>
   JSON.stringify(request?.messages).split("<ultrawork-mode>").length - 1
@@ -149,14 +150,7 @@ allHosts("prompts", (host, { policy, real }) => {
     const session = await app.session()
     app.model.script(({ results }) => (results.length ? "Which colour?" : todos("pending")))
     await session.prompt("ulw paint")
-    if (host.version === 1) {
-      const [first] = await app.api("GET", `/session/${session.id}/message`)
-      await app.api("POST", `/session/${session.id}/revert`, { messageID: first.info.id })
-    } else {
-      const { data } = await app.api("GET", `/api/session/${session.id}/context`)
-      const messageID = data.find(({ type }: { type: string }) => type === "user").id
-      await app.api("POST", `/api/session/${session.id}/revert/stage`, { messageID })
-    }
+    await undoLastTurn(app, host.version, session)
     app.model.script(() => "ok")
     await session.prompt("ulw sand")
     expect(app.model.requests).toHaveLength(1)

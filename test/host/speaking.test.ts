@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { allHosts, call, type Session, until, write } from "../../harness/index.ts"
-import { answerTo, order, requestsOf, scriptTeam, spawnOrder, tasks } from "./team.ts"
+import { answerTo, order, requestsOf, scriptTeam, spawnOrder, tasks, undoLastTurn } from "./team.ts"
 
 allHosts("a user who writes during a run", (host, { real }) => {
   const app = host.shared({ ultra: { verify: { review: false } } })
@@ -76,13 +76,7 @@ allHosts("a user who writes during a run", (host, { real }) => {
     await answerTo(session, spawnOrder([{ id: "older", agent: "explore" }], { background: true }))
     await answerTo(session, spawnOrder([{ id: "regret" }], { background: true }))
     const child = await until(() => requestsOf(app, "regret")[1])
-    if (host.version === 1) {
-      const { info } = (await app.api("GET", `${path}/message`)).findLast(({ info }) => info.role === "user")
-      await app.api("POST", `${path}/revert`, { messageID: info.id })
-    } else {
-      const { data } = await app.api("GET", `${path}/context`)
-      await app.api("POST", `${path}/revert/stage`, { messageID: data.findLast(({ type }) => type === "user").id })
-    }
+    await undoLastTurn(app, host.version, session)
     const before = own().length
     await until(() => child.signal.aborted)
     late.resolve("Found it.")
@@ -95,5 +89,21 @@ allHosts("a user who writes during a run", (host, { real }) => {
     await session.prompt(order("agent_runs", { action: "list" }))
     const results = own().filter(({ lastUser }) => lastUser.includes("work has ended"))
     expect(results.map(({ lastUser }) => lastUser.match(/^## \w+: \w+/gm))).toEqual([["## older: done"]])
+  })
+
+  real("and sends the next message straight after an undo, stops only the run that was taken back", async () => {
+    const hang = () => ({ hang: true })
+    scriptTeam(app, { older: hang, regret: hang, newer: hang })
+    const session = await app.session()
+    const start = async (id: string) => {
+      await answerTo(session, spawnOrder([{ id, agent: "explore" }], { background: true }))
+      return (await until(() => requestsOf(app, id)[0])).signal
+    }
+    const [older, regret] = [await start("older"), await start("regret")]
+    await undoLastTurn(app, host.version, session)
+    const newer = await start("newer")
+    await until(() => regret.aborted)
+    expect([older.aborted, newer.aborted]).toEqual([false, false])
+    await session.command("stop")
   })
 })

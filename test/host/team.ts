@@ -1,4 +1,12 @@
-import { call, type ModelRequest, type Reply, type Sandbox, type Session } from "../../harness/index.ts"
+import {
+  call,
+  type HostVersion,
+  type ModelRequest,
+  type Reply,
+  type Sandbox,
+  type Server,
+  type Session,
+} from "../../harness/index.ts"
 
 export type Children = Record<string, (request: ModelRequest) => Reply | Promise<Reply>>
 
@@ -40,6 +48,16 @@ export function requestsOf(app: Sandbox, name: string): ModelRequest[] {
 /** A child that makes these calls, one a step, and then answers. */
 export function steps(calls: Reply[], answer = "Finished.") {
   return (request: ModelRequest) => calls[request.results.length] ?? answer
+}
+
+/** OpenCode's own /undo, which the in-memory host lacks. */
+export async function undoLastTurn({ api }: Server, version: HostVersion, { id }: Session): Promise<void> {
+  if (version === 1) {
+    const { info } = (await api("GET", `/session/${id}/message`)).findLast(({ info }) => info.role === "user")
+    return api("POST", `/session/${id}/revert`, { messageID: info.id })
+  }
+  const { data } = await api("GET", `/api/session/${id}/context`)
+  return api("POST", `/api/session/${id}/revert/stage`, { messageID: data.findLast(({ type }) => type === "user").id })
 }
 
 export function sessionOf(report: string, id: string): string {

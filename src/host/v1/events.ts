@@ -19,6 +19,7 @@ export async function onEvent(instance: Instance, { type, properties: event }: a
     case "message.updated":
       // A forked session is created with answers in it.
       if (event.info.role === "assistant") memoryOf(event.info.sessionID).started = true
+      else memoryOf(event.info.sessionID).sentAt.set(event.info.id, event.info.time.created)
       return
     case "session.created":
       memoryOf(event.info.id).started ??= false
@@ -44,6 +45,7 @@ export async function onEvent(instance: Instance, { type, properties: event }: a
 
 async function onUndone({ api, offer }: Instance, sessionID: string, messageID: string): Promise<void> {
   const sentAt = async (): Promise<number> =>
+    memoryOf(sessionID).sentAt.get(messageID) ??
     (await api("GET", `/session/${sessionID}/message/${messageID}`)).info.time.created
   const moment = await offer.dispatch("undone", { sessionID, messageID, sentAt })
   if (moment.toast) await toast(api, moment.toast, "warning")

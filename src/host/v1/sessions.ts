@@ -42,6 +42,8 @@ export type SessionMemory = {
   turn?: TurnState
   /** When the user's latest message was made, which is before it is stored. */
   typedAt?: number
+  /** When each message was made. The host deletes those taken back before the next message reaches our hooks. */
+  sentAt: Map<string, number>
   /** A message that we added to a running turn has not reached a model yet. */
   unanswered?: boolean
   steps: Partial<Record<Purpose, Step>>
@@ -59,6 +61,7 @@ export type SessionMemory = {
 export const memoryOf = sessionState<SessionMemory>(() => ({
   status: "idle",
   working: new AbortController(),
+  sentAt: new Map(),
   steps: {},
 }))
 

@@ -33,3 +33,22 @@ test.each(["request", "beforeTool"] as const)(
     for (const _ of Array(4)) expect((await runHooks([limit], name, request, app)).refusal).toBe("broken")
   },
 )
+
+test.each(["aborted", "undone"] as const)(
+  "a message waits for the hooks at %s, in that session alone",
+  async (name) => {
+    const { app } = start()
+    const [slow, seen] = [Promise.withResolvers<undefined>(), [] as string[]]
+    const hooks: Hook[] = [
+      { name: "slow", [name]: () => slow.promise },
+      { name: "late", [name]: () => void seen.push(name), message: ({ sessionID }) => void seen.push(sessionID) },
+    ]
+    const send = (moment, sessionID: string) => runHooks(hooks, moment, { sessionID }, app)
+    const pending = [send(name, "own"), send("message", "own")]
+    await send("message", "other")
+    expect(seen).toEqual(["other"])
+    slow.resolve(undefined)
+    await Promise.all(pending)
+    expect(seen).toEqual(["other", name, "own"])
+  },
+)
