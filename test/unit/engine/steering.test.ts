@@ -5,8 +5,8 @@ import { type ChildTurn, memoryApp } from "../../../harness/memory-host.ts"
 import { until } from "../../../harness/until.ts"
 import { abandon, liveRuns } from "../../../src/engine/live.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
+import { write } from "../../../src/journal/database.ts"
 import { scratchFolder } from "../../scratch.ts"
-import { append } from "../journal/append.ts"
 import { project } from "./careless.ts"
 import { drive } from "./drive.ts"
 
@@ -78,7 +78,11 @@ test.each(["hangs", "is cancelled"])("a child that %s has not got its message, a
 
 test("a steer and a cancel from another process are not lost to a resume that is starting", async () => {
   const prompts: string[] = []
-  const { spawn, runs, latest, call } = project({ "a.txt": "" }, ({ text, turn }) => {
+  const requests = [
+    { type: "steered", task: "a", id: "1", message: "Use tabs" },
+    { type: "cancel-requested", task: "b" },
+  ]
+  const { spawn, runs, call } = project({ "a.txt": "" }, ({ text, turn }) => {
     prompts.push(text)
     return turn === 0 ? never() : undefined
   })
@@ -87,12 +91,11 @@ test("a steer and a cancel from another process are not lost to a resume that is
   const [live] = liveRuns(call.sessionID)
   abandon(live)
   await live.done
-  const resumed = runs({ action: "resume" })
-  while (latest().status !== "running") await new Promise(setImmediate)
-  expect(latest().resumedAt).toEqual([])
-  append(live.run.id, { type: "steered", task: "a", id: "1", message: "Use tabs" })
-  append(live.run.id, { type: "cancel-requested", task: "b" })
-  expect(await resumed).toMatch(/a: done[\s\S]*b: cancelled/)
+  // The other process writes straight after the claim. A test that polled for that moment could miss it.
+  write(`CREATE TEMP TRIGGER asked AFTER UPDATE OF owner ON runs WHEN new.id = '${live.run.id}' AND new.owner NOT NULL BEGIN
+    INSERT INTO events (run, at, type, body) SELECT new.id, new.heartbeat, value ->> 'type', value FROM json_each('${JSON.stringify(requests)}');
+  END`)
+  expect(await runs({ action: "resume" })).toMatch(/a: done[\s\S]*b: cancelled/)
   expect(prompts.slice(2)).toEqual([expect.stringContaining("Use tabs")])
 })
 
