@@ -10,7 +10,7 @@ const fileTimeoutMs = 600_000
 const groups = new Set<number>()
 const isQuick = process.argv.includes("quick")
 
-type Result = { file: string; passed: number; failed: number; cpuSeconds: number }
+type Result = { file: string; passed: number; failed: number; cpuSeconds: number; failure?: string }
 
 /** Ending a file's process group also ends any host that its tests left behind. */
 function endGroup(pid: number): void {
@@ -36,9 +36,10 @@ async function runFile(file: string): Promise<Result> {
   const ended = child.exited.finally(() => endGroup(child.pid))
   const [code, stdout, report] = await Promise.all([ended, child.stdout.text(), child.stderr.text()])
   const count = (word: string): number => Number(report.match(new RegExp(`^ *(\\d+) ${word}$`, "m"))?.[1] ?? 0)
-  console.log(code === 0 ? report.trim() : `${stdout}${report}\n${file} ended with ${child.signalCode ?? code}`, "\n")
+  const failure = code === 0 ? undefined : `${stdout}${report}\n${file} ended with ${child.signalCode ?? code}`
+  console.log(failure ?? report.trim(), "\n")
   const cpuSeconds = Number(child.resourceUsage()?.cpuTime.total ?? 0) / 1e6
-  return { file, cpuSeconds, passed: count("pass"), failed: Math.max(count("fail"), code === 0 ? 0 : 1) }
+  return { file, cpuSeconds, failure, passed: count("pass"), failed: Math.max(count("fail"), code === 0 ? 0 : 1) }
 }
 
 function isMarkedSlow(file: string): boolean {
@@ -65,10 +66,13 @@ if (files.length === 0) {
 
 // One more than the cores, since tests wait a lot. A host takes about 500 MB, so with many cores memory is the limit.
 const results = await pLimit(Math.min(availableParallelism() + 1, 4)).map(files, runFile)
-const total = (key: Exclude<keyof Result, "file">): number => results.reduce((sum, result) => sum + result[key], 0)
+const total = (key: Exclude<keyof Result, "file" | "failure">): number =>
+  results.reduce((sum, result) => sum + result[key], 0)
 const costliest = results.toSorted((a, b) => b.cpuSeconds - a.cpuSeconds).slice(0, 10)
 console.log(`Processor time: ${total("cpuSeconds").toFixed(0)} s, most of all in`)
 for (const { file, cpuSeconds } of costliest) console.log(`${cpuSeconds.toFixed(1).padStart(7)} s  ${file}`)
-for (const { file, failed } of results) if (failed > 0) console.log(`Failures in ${file}`)
+// Said again, since a CI log may keep only its end.
+for (const { file, failure } of results)
+  if (failure) console.log(`\nFailures in ${file}\n${failure.replace(/^\((pass|skip)\).*\n/gm, "")}`)
 console.log(`${total("passed")} passed, ${total("failed")} failed`)
 process.exit(total("failed") === 0 ? 0 : 1)
