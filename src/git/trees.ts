@@ -165,13 +165,17 @@ function sideOf(differences: Difference[], side: Side): Files {
   return differences.map((file) => [file.path, file[side]])
 }
 
-export async function differencesBetween(
+async function differencesBetween(
   checkout: string,
   from: string,
   to: string,
   options?: GitOptions,
 ): Promise<Difference[]> {
-  return readDifferences(await git(checkout, ["diff-tree", "-r", "-z", from, to], options))
+  return readDifferences(await git(checkout, ["diff-tree", "-r", "-z", from, to, "--"], options))
+}
+
+export async function changedPaths(...args: Parameters<typeof differencesBetween>): Promise<string[]> {
+  return pathsOf(await differencesBetween(...args))
 }
 
 /** Two git commands for any number of pairs. A pair of which git has lost a side gets nothing. */

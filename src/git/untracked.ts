@@ -35,10 +35,11 @@ export async function untrackedWork(
   return sorted
 }
 
-/** A tracked file is never among them. */
+/** A tracked file is never among them. A folder may be given with a slash at its end, and comes back without. */
 export async function ignoredAmong(checkout: string, paths: string[], env?: GitOptions["env"]): Promise<string[]> {
+  if (paths.length === 0) return []
   // With the dot, a name that starts with a colon is not read as a pattern.
   const input = pathInput(paths.map((path) => `./${path}`))
   const { stdout } = await tryGit(checkout, ["check-ignore", "-z", "--stdin"], { ...input, env })
-  return stdout.split("\0").flatMap((path) => path.slice(2) || [])
+  return stdout.split("\0").flatMap((path) => path.slice(2).replace(/\/$/, "") || [])
 }

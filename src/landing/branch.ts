@@ -1,6 +1,7 @@
 // Moves the user's branch and index, under git's own locks.
 import { existsSync } from "node:fs"
 import { commitOf, currentRef, gitList, gitPaths, isAncestor, LOCK_WAIT_MS, startGit, tryGit } from "../git/git.ts"
+import { changedPaths } from "../git/trees.ts"
 import type { Range } from "../run/task.ts"
 import { Outdated } from "./obstacles.ts"
 
@@ -57,7 +58,7 @@ async function followsBranch(checkout: string, ref: string, { from, to }: Range)
 async function staysWithBranch(checkout: string, ref: string, { from, to }: Range): Promise<boolean> {
   await Bun.sleep(GITS_PATIENCE_MS)
   if ((await currentRef(checkout)) === ref || (await commitOf(checkout, "HEAD")) !== from) return true
-  const moved = await gitList(checkout, ["diff-tree", "-r", "-z", "--name-only", from, to])
+  const moved = await changedPaths(checkout, from, to)
   const others = await gitList(checkout, ["diff-index", "--cached", "-z", "--name-only", to])
   return !new Set(moved).isDisjointFrom(new Set(others))
 }

@@ -1,7 +1,7 @@
 import { join, posix } from "node:path"
 import { removeTree } from "../base/folders.ts"
 import { commitOf, git, isAncestor, pathInput, tryGit } from "../git/git.ts"
-import { differencesBetween } from "../git/trees.ts"
+import { changedPaths } from "../git/trees.ts"
 import { madeSince } from "./environment/made.ts"
 import { borrowsObjects, readSource, writeGitFolder } from "./git-folder.ts"
 import { headOf, isOn, mergeHeadOf } from "./head.ts"
@@ -59,8 +59,7 @@ export async function putBack(
   source = work.base,
 ): Promise<string[]> {
   const { directory, base, leaveOut } = work
-  const changed = isWanted ? await differencesBetween(directory, source, "HEAD") : []
-  const paths = changed.map(({ path }) => path).filter((path) => isWanted?.(path))
+  const paths = isWanted ? (await changedPaths(directory, source, "HEAD")).filter(isWanted) : []
   if (paths.length === 0) return []
   const restore = [
     "restore",

@@ -4,7 +4,7 @@ import { storeFolder } from "../../base/paths.ts"
 import type { Project } from "../../base/project.ts"
 import { git, tryGit } from "../../git/git.ts"
 import { olderObjects, openStore, type Store } from "../../git/store.ts"
-import type { Difference, Version } from "../../git/trees.ts"
+import { type Difference, pathsOf, type Version } from "../../git/trees.ts"
 import { ignoredAmong } from "../../git/untracked.ts"
 import { listRuns, runsWith, type StoredRun } from "../../journal/runs.ts"
 import { isSameContent, LINK, savedFile } from "../../landing/contents.ts"
@@ -67,14 +67,7 @@ export async function piecesOfJob(store: Store, runs: Run[]): Promise<JobPiece[]
  */
 async function writtenBy(store: Store, run: Run, state: TaskState, seen: Difference[]): Promise<Piece[]> {
   const { writes = [], changes, endedAt: at = run.updatedAt } = state
-  const ignored = new Set(
-    writes.length > 0
-      ? await ignoredAmong(
-          store.checkout,
-          writes.map(({ path }) => path),
-        )
-      : [],
-  )
+  const ignored = new Set(await ignoredAmong(store.checkout, pathsOf(writes)))
   const fileOf = ({ hash }: Content): string => savedFile({ ...store, folder: storeFolder(run.id) }, hash)
   const saved = writes.flatMap(({ path, from, to }) => (ignored.has(path) ? [] : [from ?? [], to ?? []].flat()))
   const unfiltered = await hashesOf(store, saved.map(fileOf))

@@ -105,12 +105,6 @@ async function onlyIgnored(store: Store, change: Difference[]): Promise<Differen
   await using scratch = await scratchIn(store)
   for (const { path, after } of rules) await Bun.write(join(scratch.path, path), await store.read(after as Version))
   const env = { GIT_DIR: await git(store.checkout, ["rev-parse", "--absolute-git-dir"]), GIT_WORK_TREE: "." }
-  const ignored = new Set(
-    await ignoredAmong(
-      scratch.path,
-      removals.map(({ path }) => path),
-      env,
-    ),
-  )
+  const ignored = new Set(await ignoredAmong(scratch.path, pathsOf(removals), env))
   return removals.filter(({ path }) => ignored.has(path))
 }

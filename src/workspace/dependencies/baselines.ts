@@ -1,8 +1,9 @@
 import { commitOf, type GitOptions, gitList } from "../../git/git.ts"
+import { changedPaths } from "../../git/trees.ts"
 import { records } from "../../journal/records.ts"
 import { lately } from "../findings.ts"
 import { headOf } from "../head.ts"
-import { atCommit, changedPaths, onDisk } from "./files.ts"
+import { atCommit, onDisk } from "./files.ts"
 import { signatureOf } from "./markers.ts"
 import type { Change, Copy, Marker, Outdated } from "./types.ts"
 

@@ -1,5 +1,5 @@
 import { join, posix } from "node:path"
-import { ignoredAmong } from "../environment/listing.ts"
+import { ignoredAmong } from "../../git/untracked.ts"
 import { isBuildTree } from "../environment/names.ts"
 import { folderOf, foldersUp, holds, topmost } from "../paths.ts"
 import { readManifest, stringsIn, type Table } from "./manifests.ts"

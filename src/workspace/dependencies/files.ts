@@ -1,5 +1,5 @@
 import { join, posix } from "node:path"
-import { type GitOptions, gitList, tryGit } from "../../git/git.ts"
+import { type GitOptions, tryGit } from "../../git/git.ts"
 import type { Files } from "./types.ts"
 
 export function onDisk(top: string): Files {
@@ -14,10 +14,6 @@ export function atCommit(repository: string, commit: string, options?: GitOption
     const { ok, stdout } = await tryGit(repository, ["cat-file", "blob", `${commit}:${path}`], options)
     return ok ? stdout : undefined
   }
-}
-
-export function changedPaths(repository: string, from: string, to: string, options?: GitOptions): Promise<string[]> {
-  return gitList(repository, ["diff-tree", "-r", "-z", "--name-only", from, to, "--"], options)
 }
 
 /** The first of these folders that has one of these files. */

@@ -1,8 +1,8 @@
-import type { Trees } from "../../git/trees.ts"
+import { pathsOf, type Trees } from "../../git/trees.ts"
 import { listIgnored } from "../environment/listing.ts"
 import { keepBaselines } from "./baselines.ts"
 import { outdatedBuilds } from "./builds.ts"
-import { atCommit, changedPaths } from "./files.ts"
+import { atCommit } from "./files.ts"
 import { outdatedInstalls } from "./install.ts"
 
 /**
@@ -11,7 +11,7 @@ import { outdatedInstalls } from "./install.ts"
  */
 export async function noteLanding(store: Trees, from: string, to: string): Promise<string[]> {
   const { checkout, objects } = store
-  const paths = await changedPaths(checkout, from, to, store)
+  const paths = pathsOf(await store.differences(from, to))
   const change = { paths, before: atCommit(checkout, from, store), after: atCommit(checkout, to, store) }
   const built = await listIgnored(checkout, [""])
   const installs = await outdatedInstalls({ checkout, parts: [] }, change)

@@ -1,8 +1,8 @@
 // Which of the copies in a workspace git must not take for a child's work.
 import { basename, join, posix } from "node:path"
+import { ignoredAmong } from "../../git/untracked.ts"
 import { below, holds } from "../paths.ts"
 import { namesIn, statsOf } from "./files.ts"
-import { ignoredAmong } from "./listing.ts"
 import type { Place } from "./place.ts"
 import type { Part } from "./survey.ts"
 

@@ -1,7 +1,7 @@
 // What git says lies in a tree of repositories. Paths are relative to its top, with "/".
 import { existsSync } from "node:fs"
 import { join, posix } from "node:path"
-import { gitList, pathInput, tryGit } from "../../git/git.ts"
+import { gitList } from "../../git/git.ts"
 import { folderOf, foldersUp, topmost } from "../paths.ts"
 import { namesIn, statsOf } from "./files.ts"
 
@@ -21,14 +21,6 @@ export function listIgnored(top: string, repositories: string[], patterns: strin
 export function listIncluded(top: string, repositories: string[]): Promise<string[]> {
   const listing = repositories.filter((repository) => existsSync(join(top, repository, ".worktreeinclude")))
   return listMatches(top, listing, ["--exclude-from=.worktreeinclude"])
-}
-
-/** Those of these paths in one repository that its rules ignore. */
-export async function ignoredAmong(repository: string, paths: string[]): Promise<string[]> {
-  if (paths.length === 0) return []
-  const input = pathInput(paths.map((path) => `./${path}`))
-  const { stdout } = await tryGit(repository, ["check-ignore", "-z", "--stdin"], input)
-  return stdout.split("\0").flatMap((path) => (path ? [path.replace(/^\.\/|\/$/g, "")] : []))
 }
 
 export async function listContents(top: string, repositories: string[]): Promise<Contents> {
