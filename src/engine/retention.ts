@@ -16,7 +16,10 @@ const RESULTS_DAYS = 7
 /** For a run that ends: makes its kept work safe from the user's `git gc`, and notes what its folder takes. */
 export async function closeStore(run: Run): Promise<void> {
   if (!existsSync(storeFolder(run.id))) return
-  const kept = [...run.tasks.values()].flatMap(({ changes, merged }) => merged ?? changes?.kept ?? [])
+  // The hand-over has seen to what it landed.
+  const kept = [...run.tasks.values()].flatMap(
+    ({ changes, merged, landed }) => merged ?? (Bun.deepEquals(changes?.kept, landed) ? [] : (changes?.kept ?? [])),
+  )
   if (kept.length > 0) {
     const [{ keepRanges }, { storeOf }] = await Promise.all([import("../git/store.ts"), import("./landing/moves.ts")])
     await keepRanges(await storeOf(run), kept)

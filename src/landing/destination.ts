@@ -2,11 +2,12 @@
 import { isSecretFile } from "../base/secrets.ts"
 import { commitOf, currentRef } from "../git/git.ts"
 import { keepSnapshot, type Store } from "../git/store.ts"
-import { pathsOf } from "../git/trees.ts"
+import { type Difference, pathsOf } from "../git/trees.ts"
 import type { LandingPlace, Line, Merge } from "../run/events.ts"
 import { branchName } from "../run/result.ts"
+import { tipOf } from "../run/state.ts"
 import { restackAll } from "./commits.ts"
-import { changesOf } from "./merge.ts"
+import { type Change, changesOf, type Merger } from "./merge.ts"
 import type { Move } from "./move.ts"
 import { branchMove, editsTo, mergeAll, snapshotFor } from "./plans.ts"
 
@@ -45,20 +46,23 @@ function workingTree({ checkout, target }: LandingPlace): Destination {
       return { base, merges: [], leftOut }
     },
 
-    async plan(store, { base, merges, leftOut }) {
+    async plan(store, line) {
+      const { base, merges, leftOut } = line
       if ((await currentRef(checkout)) !== target)
         throw new Error(`The checkout has left ${branchName(target)}, where the work began.`)
       const changes = await changesOf(store, merges)
       const { tree, large } = await snapshotFor(store, changes)
+      const edited = await store.differences(base, tree)
       const landings = [...merges]
       // An undo must take out what really went in: not what the user had done too, and under the names that they chose.
-      const goal = await mergeAll(store, tree, changes, async (change, differences, merger) => {
+      async function noteAdapted(change: Required<Change>, differences: Difference[], merger: Merger): Promise<void> {
         const to = await merger.tree()
         const from = await store.withSide(to, differences, "before")
         landings[changes.indexOf(change)] = { task: change.task, from, to }
-      })
+      }
+      const goal = await (edited.length > 0 ? mergeAll(store, tree, changes, noteAdapted) : store.treeOf(tipOf(line)))
       const unseen = new Set([...large, ...(leftOut?.large ?? []), ...(leftOut?.secret ?? [])])
-      const elsewhere = pathsOf(await store.differences(base, tree)).filter((path) => !unseen.has(path))
+      const elsewhere = pathsOf(edited).filter((path) => !unseen.has(path))
       return { move: { edits: await editsTo(store, tree, goal) }, landings, elsewhere }
     },
   }

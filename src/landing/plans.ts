@@ -19,6 +19,7 @@ export async function mergeAll<C extends Change>(
   changes: C[],
   adapted?: (change: C, differences: Difference[], merger: Merger) => Promise<void>,
 ): Promise<string> {
+  if (changes.length === 0) return store.treeOf(onto)
   const merger = await mergerOn(store, onto)
   for (const change of changes) {
     const { differences, conflicts } = await merger.add(change)

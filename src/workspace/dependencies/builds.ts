@@ -27,6 +27,9 @@ const DOCS = /^(docs?|\.github|\.changeset)\/|^(?!src\/).*\.md$/i
 
 /** The packages with ignored output whose sources this change touches, and those that may bundle them. */
 export async function outdatedBuilds(place: Place, change: Change): Promise<Build[]> {
+  const isNamed = (name: string) => (path: string) => posix.basename(path) === name
+  // The user has built nothing, and no package is new.
+  if (place.built.every(isNamed("node_modules")) && !change.paths.some(isNamed("package.json"))) return []
   const touched = await touchedPackages(change)
   if (touched.size === 0) return []
   const packages = await packagesIn(place.repository)
