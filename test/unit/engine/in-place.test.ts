@@ -37,6 +37,7 @@ test("a writer waits for that of another process, until that dies", async () => 
   writeFiles(notes, { over: "" })
   expect(await report).toContain("wait for a task of another OpenCode")
   expect(made.read("b.txt")).toBe("true")
+  expect(made.latest().waits).toContainEqual(expect.objectContaining({ task: "x", for: "checkout" }))
   await other
 })
 

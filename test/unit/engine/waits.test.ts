@@ -1,10 +1,11 @@
 // Slow: it makes workspaces.
-import { expect, test } from "bun:test"
+import { expect, onTestFinished, setSystemTime, test } from "bun:test"
 import { memoryApp } from "../../../harness/memory-host.ts"
 import { until } from "../../../harness/until.ts"
 import { liveRuns } from "../../../src/engine/live.ts"
 import { queueUp } from "../../../src/engine/waits.ts"
 import { runningCommands } from "../../../src/journal/running-commands.ts"
+import { markHealthy, recordSetback } from "../../../src/routing/health.ts"
 import { criticalPath, pathSteps } from "../../../src/run/critical-path.ts"
 import type { Run } from "../../../src/run/state.ts"
 import { inTurn } from "../../../src/verify/turns.ts"
@@ -116,4 +117,41 @@ test("the gate, and then the review, send a task back", async () => {
       .filter((name) => !name.startsWith("waiting"))
       .join(", "),
   ).toStartWith("a, final checks, a, final checks, review, final checks, a, final checks")
+})
+
+test("of two writers that conflict in one file, the later waits for the earlier to mend", async () => {
+  const [together, mended] = [meeting(3), [] as string[]]
+  const { isolate, latest } = project({ "a.txt": "" }, async ({ name, turn, write }) => {
+    if (turn === 0) await together()
+    else if (mended.push(name) === 1)
+      await until(() => liveRuns().some(({ run, menders }) => run.id === latest().id && menders.size === 2))
+    await write({ "a.txt": `${name} ${turn}\n` })
+  })
+  await isolate({ id: "a" }, { id: "b" }, { id: "c" })
+  expect(waitsOf(latest(), "merge").at(-1)).toBe(`${mended[1]}: merge ${mended[0]}`)
+})
+
+test("a parked task wakes while its run goes on, and has waited for a model", async () => {
+  const [reset, woken] = [Date.now() + 3_600_000, Promise.withResolvers<string>()]
+  onTestFinished(() => {
+    setSystemTime()
+    markHealthy("b/one")
+  })
+  recordSetback("b/one", "quota", reset)
+  const { spawn, latest, outcome } = readers(
+    async ({ text }) => {
+      if (text.startsWith("parked")) woken.resolve("Done.")
+      else {
+        await until(() => outcome("parked")?.status === "parked")
+        setSystemTime(outcome("parked").until)
+      }
+      return woken.promise
+    },
+    { routing: { tiers: { quick: ["b/one"] } } },
+  )
+  await spawn([
+    { id: "other", model: "a/one" },
+    { id: "parked", category: "quick" },
+  ])
+  expect([outcome("parked").status, waitsOf(latest(), "model")]).toEqual(["done", ["parked: model"]])
 })
