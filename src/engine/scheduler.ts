@@ -30,16 +30,20 @@ import { endingFor, runTask } from "./run-task.ts"
 import { releaseBy } from "./waits.ts"
 
 const POLL_MS = 1000
+/** Each start holds the host's thread for about a millisecond, and a run may have thousands ready. */
+const STARTS_AT_ONCE = 32
 
 /** Works on a run that this process has claimed: after each event, it makes the moves that `next` gives. */
 export function schedule(app: App, run: Run, caller: Caller, account?: Account): LiveRun {
   const chains = chainLengths(inDependencyOrder([...run.tasks.values()].map(({ task }) => task)))
   const underWay = new Map<string, LiveTask>()
+  const starts: { priority: number; start(): void }[] = []
   const over = Promise.withResolvers<void>()
   /** The events that the next look is for, and those that the present one is. */
   let news: RunEvent[] = []
   let causes: RunEvent[] = []
   let looking = false
+  let isGivingWay = false
   let hasJustMoved = false
   let ending = false
   let sleepsUntil = Infinity
@@ -91,6 +95,14 @@ export function schedule(app: App, run: Run, caller: Caller, account?: Account):
     if (run.cancelled) lineMove?.abort()
     if (!ending) for (const move of next(run, Date.now())) make(move)
     hasJustMoved = false
+    if (!isGivingWay) startSome()
+  }
+
+  function startSome(): void {
+    starts.sort((a, b) => b.priority - a.priority)
+    for (const { start } of starts.splice(0, STARTS_AT_ONCE)) start()
+    isGivingWay = starts.length > 0
+    if (isGivingWay) setImmediate(guarded, startSome)
   }
 
   function make(move: Move): void {
@@ -170,10 +182,12 @@ export function schedule(app: App, run: Run, caller: Caller, account?: Account):
       // Ends its timer.
       task.stop.abort(outcome)
     }
-    work(task).then(
-      (outcome) => guarded(() => finish(outcome)),
-      (error) => guarded(() => finish({ ...endingFor(task, error), report: state.report })),
-    )
+    const start = (): void =>
+      void work(task).then(
+        (outcome) => guarded(() => finish(outcome)),
+        (error) => guarded(() => finish({ ...endingFor(task, error), report: state.report })),
+      )
+    starts.push({ priority, start })
   }
 
   /** A fault of the scheduler's own must not leave the run hanging. It is left interrupted, and can be resumed. */

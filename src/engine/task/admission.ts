@@ -1,14 +1,19 @@
+import pLimit, { type LimitFunction } from "p-limit"
+import { acquire } from "../../base/waiting.ts"
 import type { Config } from "../../config/schema.ts"
 import type { Holder, Wait } from "../../run/events.ts"
 import { MAX_TASKS } from "../../run/graph.ts"
 import { failure } from "../../run/task.ts"
 import { budgetSpent, likelyStep, nextSettlement, reserve, settle } from "../budget.ts"
-import { endTask, enterPhase, type LiveTask, turnOf } from "../live.ts"
+import { endTask, enterPhase, type LiveRun, type LiveTask, turnOf } from "../live.ts"
 import type { Limits } from "../pool.ts"
 import { holderOf, waiterFor } from "../waits.ts"
 
 /** The counter that a task keeps while its checks run and its work lands, when it needs no model. */
 const ALIVE = "alive"
+
+/** A run's tasks share their budgets, so while the first of them may not step, the rest need not ask. */
+const budgetQueues = new WeakMap<LiveRun, { queue: LimitFunction; madeRoom?: Holder }>()
 
 /**
  * The gate before a child's turn: the budget must hold, and the task must have its slots for this model. So a parent
@@ -30,16 +35,25 @@ export async function admitStep(task: LiveTask, model: string): Promise<void> {
   await admit(task, model)
   const models = await task.live.app.host.models()
   const mayStep = (): boolean => reserve(task, likelyStep(task, model, models))
-  if (!mayStep()) {
-    await inQueue(task, "budget", async (signal) => {
-      for (;;) {
-        checkBudget(task)
-        const settled = await nextSettlement(signal)
-        if (signal.aborted || mayStep()) return holderOf(settled)
-      }
-    })
-  }
+  if (!mayStep()) await inQueue(task, "budget", (signal) => waitForBudget(task, mayStep, signal))
   enterPhase(task, "working")
+}
+
+async function waitForBudget(task: LiveTask, mayStep: () => boolean, signal: AbortSignal): Promise<Holder | undefined> {
+  const waiting = budgetQueues.get(task.live) ?? { queue: pLimit(1) }
+  budgetQueues.set(task.live, waiting)
+  const turn = await acquire(waiting.queue, signal)
+  try {
+    for (;;) {
+      signal.throwIfAborted()
+      checkBudget(task)
+      if (mayStep()) return waiting.madeRoom
+      waiting.madeRoom = holderOf(await nextSettlement(signal))
+    }
+  } finally {
+    // One settlement may let hundreds go, and the host must have its thread between them.
+    setImmediate(turn[Symbol.dispose])
+  }
 }
 
 /** For work that needs no model, such as checking an answer that was given before a crash. */
