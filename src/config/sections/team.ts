@@ -38,7 +38,7 @@ export function joinEntry(written: unknown): unknown {
 const permissions = z.record(z.string(), z.union([action, z.record(z.string(), action)]))
 
 const agent = z.object({
-  model: modelId.optional().describe("The agent's model. Without one it uses the parent session's."),
+  model: modelId.optional().describe("The agent's model. Unset, its tier's or the parent session's."),
   variant,
   fallback_models: z.array(modelEntry).optional().describe("Models to move to, in order, when the agent's fails."),
   temperature: z.number().min(0).max(2).optional().describe("Sampling temperature, from 0 to 2."),
@@ -138,7 +138,7 @@ export const team = {
       evidence: safeguard(true).describe(
         "Runs the gate that the project declares, and each check without the change. Without that no task is `verified`.",
       ),
-      review: safeguard(true).describe("Momus reviews each run before its work arrives, and must prove what it finds."),
+      review: safeguard(true).describe("Momus reviews each run before its work arrives."),
       gate: gate
         .optional()
         .describe("The commands that all work must pass, or `false` for none. Unset, those that the project declares."),
