@@ -6,12 +6,13 @@ import { join } from "node:path"
 import { isInside, ownFolders, realPathOf } from "../../base/paths.ts"
 import type { Project } from "../../base/project.ts"
 import { worktreesOf } from "../../git/branches.ts"
+import { git } from "../../git/git.ts"
 import type { Lease } from "../leases.ts"
 
 /** `checkouts` are the repository and all its worktrees. `others` are what the checkout links to, and our own data. */
 export type Bounds = { checkouts: string[]; others: string[] }
 
-/** The search for links goes level by level, and ends with the one that passes this many folders. */
+/** The search for links that git does not track goes level by level, and ends with the one that passes this many folders. */
 const MAX_FOLDERS = 20_000
 
 /** Links into these are a tool's own, as Bazel's, Nix's, pnpm's and a Python environment's are. It must write there. */
@@ -38,10 +39,17 @@ async function linkedFrom(checkout: string): Promise<string[]> {
   const needed = await Promise.all([homedir(), tmpdir()].map(realPathOf))
   // Most of a home folder under git is no part of the project.
   if (needed.some((folder) => isInside(checkout, folder))) return []
-  const targets = await Promise.all((await linksIn(checkout)).map((link) => realpath(link).catch(() => checkout)))
+  const links = (await Promise.all([trackedLinksIn(checkout), linksIn(checkout)])).flat()
+  const targets = await Promise.all(links.map((link) => realpath(link).catch(() => checkout)))
   return [...new Set(targets)].filter(
     (path) => !isInside(checkout, path) && !TOOLS_OWN.test(path) && !needed.some((folder) => isInside(path, folder)),
   )
+}
+
+/** Every workspace has these, however deep they lie. */
+async function trackedLinksIn(checkout: string): Promise<string[]> {
+  const entries = (await git(checkout, ["ls-files", "-z", "--stage"])).matchAll(/(?:^|\0)120000 [^\t]+\t([^\0]+)/g)
+  return Array.from(entries, ([, path = ""]) => join(checkout, path))
 }
 
 async function linksIn(top: string): Promise<string[]> {

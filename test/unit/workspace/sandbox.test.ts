@@ -84,6 +84,15 @@ test("what the checkout links to is closed, but for tools' own folders", async (
   expect(others.filter((path) => !path.startsWith(dataFolder()))).toEqual([join(outside, "lib")])
 })
 
+test("a tracked link is followed below any number of installed folders", async () => {
+  const [{ folder, git }, outside] = [scratchRepository({ "src/deep/down/a.js": "" }), scratchFolder()]
+  symlinkSync(outside, join(folder, "src/deep/down/共有"))
+  git("add", "--all")
+  for (let count = 0; count < 20_000; count++) mkdirSync(join(folder, "node_modules", `${count}`), { recursive: true })
+  const project = { directory: folder, root: folder, checkout: folder, repository: join(folder, ".git") }
+  expect((await boundsOf(project)).others).toContain(outside)
+})
+
 describe.skipIf(hasNone)("in a workspace", () => {
   test("neither a child's script nor setup or a check can write what is the user's, or ours", async () => {
     const [notes, lib] = [scratchFolder(), scratchFolder({ "index.js": "mine" })]
