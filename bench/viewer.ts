@@ -12,6 +12,7 @@ import { type Figure, interleave, median } from "./figure.ts"
 import { recordSession } from "./traces.ts"
 
 const ROUNDS = { route: 5, page: 1 }
+const IMPORT = "POST /import"
 
 /** By what is ten times larger: the API's routes, and the pages with what shows once each is drawn. */
 const SUBJECTS: Record<string, { routes: string[]; pages: [string, string][] }> = {
@@ -38,6 +39,7 @@ const SUBJECTS: Record<string, { routes: string[]; pages: [string, string][] }> 
       ["search?q=nothing", ".empty h2"],
     ],
   },
+  "a trace of 300 requests to delete and import, against 30": { routes: [IMPORT], pages: [] },
   "a request of 1,000 messages, against 100": {
     routes: ["/sessions/ses_wide/requests/2"],
     pages: [["sessions/ses_wide", ".reply"]],
@@ -78,16 +80,25 @@ export async function run(): Promise<Figure[]> {
 }
 
 async function ask(address: string, route: string): Promise<number> {
+  const archive = route === IMPORT ? await send(address, "/sessions/ses_long/export") : undefined
+  const since = performance.now()
+  // What is there already would be skipped.
+  if (archive) await send(address, "DELETE /sessions/ses_long")
+  await send(address, route, archive)
+  return performance.now() - since
+}
+
+async function send(address: string, route: string, body?: string): Promise<string> {
   const [path, method] = route.split(" ").reverse()
   const { origin, searchParams } = new URL(address)
-  const since = performance.now()
   const response = await fetch(`${origin}/api${path}`, {
     method,
+    body,
     headers: { authorization: `Bearer ${searchParams.get("token")}` },
   })
   const text = await response.text()
   if (!response.ok) throw new Error(`${route}: ${text}`)
-  return performance.now() - since
+  return text
 }
 
 async function show(page: Page, address: string, hash: string, drawn: string): Promise<number> {
