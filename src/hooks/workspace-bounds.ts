@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from "node:fs"
 import { isAbsolute } from "node:path"
 import outOfBoundsText from "../../rules/tasks/out-of-bounds.md" with { type: "text" }
 import outsideWriteText from "../../rules/tasks/outside-write.md" with { type: "text" }
@@ -5,7 +6,7 @@ import type { App } from "../app.ts"
 import { NO_REPOSITORY } from "../base/environment.ts"
 import { messageOf } from "../base/errors.ts"
 import { listed } from "../base/format.ts"
-import { allWorkspacesFolders, isInside, realPathOf } from "../base/paths.ts"
+import { allWorkspacesFolders, isInside } from "../base/paths.ts"
 import { asShellText } from "../base/shell-syntax.ts"
 import { fill } from "../base/template.ts"
 import { parseRequest } from "../context/read-files.ts"
@@ -58,7 +59,8 @@ export const workspaceBounds: Hook = {
     const mayChange = tool === "bash" || writes.length > 0
     const named = READERS.includes(tool) ? texts(input.filePath, input.path, input.paths) : namedForServer(tool, input)
     if (!mayChange && named.length === 0 && !isServers(tool)) return undefined
-    const pools = await Promise.all(allWorkspacesFolders().map(realPathOf))
+    // Every edit in the user's own checkout ends here, so it waits for no other thread.
+    const pools = allWorkspacesFolders().map((folder) => (existsSync(folder) ? realpathSync(folder) : folder))
     if (!pools.some((folder) => isInside(folder, directory))) return undefined
     const lease = leaseHolding(directory)
     if (!lease || !(await isAtWork(app, sessionID))) {
