@@ -143,7 +143,11 @@ const TOOLS: Case[] = [
   ),
   tool("agent_runs, list", { action: "list" }, /run_/),
   tool("agent_runs, status", async (scene) => ({ action: "status", run: await searched(scene) }), /\d done/),
-  tool("agent_runs, resume", async (scene) => ({ action: "resume", run: await cancelled(scene) }), /\d done/),
+  {
+    ...tool("agent_runs, resume", async (scene) => ({ action: "resume", run: await cancelled(scene) }), /\d done/),
+    // Or the large case would have one round, against the best of five.
+    minRounds: 3,
+  },
   tool("agent_runs, diff", after(edited, { action: "diff" }), /\+function edit/),
   tool("agent_runs, undo", after(edited, { action: "undo" }), /Undone/),
 ]
