@@ -15,7 +15,7 @@ import { loadAgents } from "../prompt/agents.ts"
 import { gateOf } from "../verify/gate.ts"
 import { probeHost } from "./host-probe.ts"
 import { migrationOffers } from "./migration/sources.ts"
-import { connectedModels, findOpenCode, loadedAgents, type OpenCode } from "./opencode.ts"
+import { type Catalogue, findOpenCode, type OpenCode, openCatalogue } from "./opencode.ts"
 import { checkoutWarning, isOurs, listsToJoin } from "./registration.ts"
 import { workspaceForecast } from "./workspace-forecast.ts"
 
@@ -33,38 +33,34 @@ const ok = (text: string): Verdict => ({ status: "ok", text })
 const warning = (text: string): Verdict => ({ status: "warning", text })
 const problem = (text: string): Verdict => ({ status: "problem", text })
 
-/** Yields as it goes, because asking OpenCode takes seconds. A check that fails never stops the later ones. */
+/** The checks run at once and are yielded in order, as they end. One that fails never stops the others. */
 export async function* checkUp(project: Project): AsyncGenerator<Finding> {
   const settings = loadSettings(project)
   const folders = [...hostFolders(), ...hostFolders(project)]
-  let opencode: OpenCode | undefined
-  let agents: string[] = []
+  const found = findOpenCode()
+  const opencode = await found.catch(() => undefined)
+  await using catalogue = opencode && openCatalogue(project.directory, opencode)
+  const agents = Promise.resolve(catalogue?.agents() ?? [])
 
   const checks: Record<string, () => Verdict[] | Promise<Verdict[]>> = {
-    async host() {
-      opencode = await findOpenCode()
-      return [hostVersion(opencode)]
-    },
+    host: async () => [hostVersion(await found)],
     registration: () => registration(folders, opencode),
-    async loading() {
-      if (!opencode) return []
-      agents = await loadedAgents(project.directory, opencode)
-      return [loading(settings, agents)]
-    },
+    loading: async () => (catalogue ? [loading(settings, await agents)] : []),
     requests: () => (opencode ? requests(opencode) : []),
     rivals: () => rivals(pluginEntries("opencode", folders)),
     migration: () => migrationOffers(project).map(warning),
-    config: () => config(settings, agents),
-    models: () => (opencode ? models(settings, project, opencode) : []),
+    config: async () => config(settings, await agents.catch(() => [])),
+    models: () => (catalogue ? models(settings, catalogue) : []),
     journal: () => [verdictOn(journal().problem, `Runs are kept in ${dataFolder()}.`)],
     workspace: () => workspace(project, settings),
     gate: () => gate(project, settings),
     "ast-grep": async () => [verdictOn(await syntaxTreeProblem(), "The native module and its grammars load.")],
   }
-  for (const [check, run] of Object.entries(checks)) {
+  const running = Object.entries(checks).map(async ([check, run]) => {
     const verdicts = await Promise.try(run).catch((error) => [problem(messageOf(error))])
-    for (const verdict of verdicts) yield { check, ...verdict }
-  }
+    return verdicts.map((verdict) => ({ check, ...verdict }))
+  })
+  for (const findings of running) yield* await findings
 }
 
 function verdictOn(fault: string | undefined, otherwise: string): Verdict {
@@ -155,8 +151,8 @@ async function config(settings: Settings, agents: string[]): Promise<Verdict[]> 
 }
 
 /** A missing model is only a warning where a profile that is not active names it. */
-async function models(settings: Settings, project: Project, opencode: OpenCode): Promise<Verdict[]> {
-  const connected = (await connectedModels(project.directory, opencode)).map((model) => model.id)
+async function models(settings: Settings, catalogue: Catalogue): Promise<Verdict[]> {
+  const connected = (await catalogue.models()).map((model) => model.id)
   if (connected.length === 0) return [problem('No model is connected. Run "opencode auth login".')]
   const missing = settings.references.filter(({ kind, name }) => kind === "model" && !connected.includes(name))
   if (missing.length === 0)

@@ -1,13 +1,22 @@
+import pLimit from "p-limit"
 import { environment } from "../base/environment.ts"
 import type { ModelInfo } from "../host/port.ts"
 import { toModelInfo as modelOfV1 } from "../host/v1/catalogue.ts"
 import { toModelInfo as modelOfV2 } from "../host/v2/model-info.ts"
+import { isAdaptive } from "../routing/tiers.ts"
 import { exitCause } from "./exit-cause.ts"
-import { askPrivateServer } from "./private-server.ts"
+import { startPrivateServer } from "./private-server.ts"
 
 const TIMEOUT_MS = 120_000
 
 export type OpenCode = { binary: string; version: string; generation: 1 | 2 }
+
+/** What OpenCode has in a folder once its plugins have loaded. */
+export type Catalogue = AsyncDisposable & {
+  agents(): Promise<string[]>
+  /** Those that it can call, without this plugin's own picker entries. */
+  models(): Promise<ModelInfo[]>
+}
 
 type Listed = { id: string; enabled?: boolean }
 
@@ -20,22 +29,30 @@ export async function findOpenCode(): Promise<OpenCode> {
   return { binary, version, generation: Number.parseInt(version, 10) < 2 ? 1 : 2 }
 }
 
-/** The models that OpenCode can call in this folder, without this plugin's own picker entries. */
-export async function connectedModels(directory: string, known?: OpenCode): Promise<ModelInfo[]> {
-  const { binary, generation } = known ?? (await findOpenCode())
-  const models =
-    generation === 1
-      ? printedObjects(await runOpenCode(binary, ["models", "--verbose"], directory)).map(modelOfV1)
-      : (await listOfV2(binary, "model", directory)).map((model) => modelOfV2(model))
-  return models.filter((model) => !model.id.startsWith("adaptive/"))
+export async function connectedModels(directory: string): Promise<ModelInfo[]> {
+  await using catalogue = openCatalogue(directory, await findOpenCode())
+  return await catalogue.models()
 }
 
-/** The names of the agents that OpenCode has in this folder once its plugins have loaded. */
-export async function loadedAgents(directory: string, { binary, generation }: OpenCode): Promise<string[]> {
-  if (generation === 2) return (await listOfV2(binary, "agent", directory)).map((agent) => agent.id)
-  return (
-    (await runOpenCode(binary, ["agent", "list"], directory)).match(/^\S.*(?= \((primary|subagent|all)\)\r?$)/gm) ?? []
-  )
+export async function loadedAgents(directory: string, opencode: OpenCode): Promise<string[]> {
+  await using catalogue = openCatalogue(directory, opencode)
+  return await catalogue.agents()
+}
+
+export function openCatalogue(directory: string, { binary, generation }: OpenCode): Catalogue {
+  const catalogue = generation === 1 ? catalogueOfV1(binary, directory) : catalogueOfV2(binary, directory)
+  return { ...catalogue, models: async () => (await catalogue.models()).filter(({ id }) => !isAdaptive(id)) }
+}
+
+function catalogueOfV1(binary: string, directory: string): Catalogue {
+  // A first start sets up the user's database and installs into their config folder.
+  const alone = pLimit(1)
+  const run = (...args: string[]): Promise<string> => alone(runOpenCode, binary, args, directory)
+  return {
+    agents: async () => (await run("agent", "list")).match(/^\S.*(?= \((primary|subagent|all)\)\r?$)/gm) ?? [],
+    models: async () => printedObjects(await run("models", "--verbose")).map(modelOfV1),
+    async [Symbol.asyncDispose]() {},
+  }
 }
 
 /** OpenCode 1 prints each model's name, then the model as indented JSON. */
@@ -43,10 +60,16 @@ function printedObjects(output: string): unknown[] {
   return (output.match(/^\{$.*?^\}$/gms) ?? []).map((json) => JSON.parse(json))
 }
 
-async function listOfV2(binary: string, route: string, directory: string): Promise<Listed[]> {
+function catalogueOfV2(binary: string, directory: string): Catalogue {
+  const server = startPrivateServer(binary, directory, TIMEOUT_MS)
   const query = new URLSearchParams({ "location[directory]": directory })
-  const answer = await askPrivateServer(binary, `/api/${route}?${query}`, directory, TIMEOUT_MS)
-  return (answer as { data: Listed[] }).data.filter((entry) => entry.enabled !== false)
+  const list = async (route: string): Promise<Listed[]> =>
+    ((await server.get(`/api/${route}?${query}`)) as { data: Listed[] }).data.filter(({ enabled }) => enabled !== false)
+  return {
+    agents: async () => (await list("agent")).map(({ id }) => id),
+    models: async () => (await list("model")).map((model) => modelOfV2(model)),
+    [Symbol.asyncDispose]: server[Symbol.asyncDispose],
+  }
 }
 
 export async function runOpenCode(
