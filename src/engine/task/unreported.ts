@@ -6,6 +6,7 @@ import type { LiveTask } from "../live.ts"
 
 /** A host reports a step only when its tools have ended, and never if it is killed first. So we wait no longer than this. */
 const REPORT_WAIT_MS = 1000
+const ROUNDING_USD = 1e-9
 
 /** `isMeasured` when the provider gave the figures. */
 export type Estimate = Usage & { isMeasured: boolean }
@@ -30,7 +31,9 @@ export function noteAccepted(task: LiveTask, request: Accepted, answered: Promis
 export function spendReported(task: LiveTask, model: string, usage: Usage): void {
   const { tokens = 0, cost = 0 } = task.step.unreported?.counted ?? {}
   if (usage.tokens > 0) task.step.unreported = undefined
-  spend(task, model, { tokens: usage.tokens - tokens, cost: usage.cost - cost })
+  const rest = { tokens: usage.tokens - tokens, cost: usage.cost - cost }
+  // A busy host is late with most steps, and then mostly confirms what was counted.
+  if (tokens === 0 || rest.tokens > 0 || rest.cost > ROUNDING_USD) spend(task, model, rest)
 }
 
 /** For when a step is over. Hosts count nothing for one that was stopped or broke off, or whose server gave no figures. */
