@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { runShell } from "../../../src/base/shell.ts"
 import { simpleCommands } from "../../../src/base/shell-syntax.ts"
+import { timeLimit } from "../../clock.ts"
 import { scratchFolder } from "../../scratch.ts"
 
 const pidIn = (folder: string, file: string) =>
@@ -26,8 +27,12 @@ test("a failure keeps the end of both streams and the exit code", async () => {
 test("a timeout ends the whole tree, workers in their own group too", async () => {
   const directory = scratchFolder()
   const command = "sleep 600 & echo $! > plain; set -m; sleep 600 & echo $! > grouped; wait"
-  expect((await runShell(command, { directory, timeoutMs: 1500 })).output).toContain("stopped after 1.5s")
-  for (const pid of [await pidIn(directory, "plain"), await pidIn(directory, "grouped")]) await until(() => isGone(pid))
+  using limit = timeLimit()
+  const result = runShell(command, { directory, timeoutMs: limit.ms })
+  const pids = [await pidIn(directory, "plain"), await pidIn(directory, "grouped")]
+  limit.reach()
+  expect((await result).output).toContain("stopped after 2m 3s")
+  for (const pid of pids) await until(() => isGone(pid))
 })
 
 test("a command does not outlive a host that is killed", async () => {

@@ -11,6 +11,7 @@ export async function inAnotherProcess(folder: string, script: string, wrapper: 
     import { memoryApp } from ${source("harness/memory-host.ts")}
     import { journal } from ${source("src/journal/database.ts")}
     import { drive } from ${source("test/unit/engine/drive.ts")}
+    import { midMove } from ${source("test/unit/engine/mid-move.ts")}
     const die = () => process.kill(process.pid, "SIGKILL")
     const team = (child) => drive(memoryApp(".", {}, async ({ session }) => (await child(session.directory), "Done.")))
     ${script}

@@ -4,6 +4,7 @@ import { until } from "../../../harness/until.ts"
 import { sessionCompaction } from "../../../src/hooks/session-compaction.ts"
 import { cancelRalph } from "../../../src/tools/cancel-ralph.ts"
 import { offerTool } from "../../../src/tools/tool.ts"
+import { stoppedClock } from "../../clock.ts"
 import { scratchFolder } from "../../scratch.ts"
 import { drive } from "./drive.ts"
 
@@ -83,11 +84,15 @@ test("a budget covers grandchildren and unpriced tokens, and a resume needs more
 })
 
 test("a task past maxTaskMs fails alone, however lively it is", async () => {
-  const { spawn, outcome } = setUp({ safety: { maxTaskMs: 1000 } }, async ({ text, watch }) => {
+  using clock = stoppedClock()
+  const { spawn, outcome, prompts } = setUp({ safety: { maxTaskMs: 100 } }, async ({ text, watch }) => {
     watch({ kind: "tool-started", callID: "1", tool: "bash", input: {} })
     return text === "stuck" ? never() : "ok"
   })
-  await spawn([{ id: "stuck" }, { id: "fine" }])
+  const report = spawn([{ id: "stuck" }, { id: "fine" }])
+  await until(() => prompts.length === 2 && outcome("fine"))
+  clock.advance(100)
+  await report
   expect([outcome("stuck").cause, outcome("fine").status]).toEqual(["timeout", "done"])
 })
 

@@ -1,4 +1,5 @@
 // Slow: it makes many workspaces, some in other processes.
+
 import { describe, expect, test } from "bun:test"
 import { chmodSync, closeSync, existsSync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
@@ -7,6 +8,7 @@ import { removeOldFolders } from "../../../src/engine/recovery.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { inAnotherProcess } from "./another-process.ts"
 import { project } from "./careless.ts"
+import { midMove } from "./mid-move.ts"
 import { gitCommandsIn, LINES, onDisk } from "./user.ts"
 
 const X = [{ id: "x" }]
@@ -83,7 +85,7 @@ describe("300 files", () => {
   const names = Array.from({ length: 300 }, (_, index) => `f${1000 + index}`)
   const all = (text: (name: string) => string) => Object.fromEntries(names.map((name) => [name, text(name)]))
   const append = `(directory) => { for (const name of ${JSON.stringify(names)}) fs.appendFileSync(directory + "/" + name, "theirs\\n") }`
-  const dieOnce = (condition: string) => `const watch = () => (${condition} ? die() : setImmediate(watch)); watch()`
+  const dieOnce = (condition: string) => `midMove(() => ${condition}, die)`
   const hasArrived = 'fs.readFileSync("f1100", "utf8").includes("theirs")'
   const arrived = (folder: string) => Object.values(onDisk(folder)).filter((text) => text.includes("theirs")).length
 
@@ -192,10 +194,9 @@ test.if(canMount)("a save in mid-move that fills the disk leaves all other files
       fs.writeFileSync("z", "ours\\n", { flag: "r+" })
       Bun.spawnSync(["sh", "-c", "cat /dev/zero > .git/zeros"])
     }
-    const watch = () => (fs.statSync("a").size === 7 ? save() : setImmediate(watch))
     const report = await team((directory) => {
       for (const name of names) fs.writeFileSync(directory + "/" + name, "theirs\\n")
-      watch()
+      midMove(() => fs.statSync("a").size === 7, save)
     }).spawn([{ id: "x" }])
     console.log(JSON.stringify({ report, sizes: names.map((name) => fs.statSync(name).size), z: fs.readFileSync("z", "utf8") }))`
   expect(JSON.parse(await inAnotherProcess(folder, script, onSmallDisk(scratchFolder())))).toEqual({
@@ -209,10 +210,10 @@ test("a save that had opened its file before that was replaced is not lost", asy
   const others = Array.from({ length: 50 }, (_, index) => `m${index}`)
   const made = project({ a: LINES, ...Object.fromEntries(others.map((name) => [name, "old\n"])) }, async ({ sh }) => {
     await sh(`${replace("a", "1", "one")}; echo new | tee ${others.join(" ")}`)
-    watch()
+    midMove(() => made.read("a") !== LINES, save)
   })
   const editor = openSync(join(made.folder, "a"), "a")
-  const watch = () => (made.read("a") === LINES ? setImmediate(watch) : writeFileSync(editor, "mine\n"))
+  const save = () => writeFileSync(editor, "mine\n")
   await made.spawn(X)
   closeSync(editor)
   expect([made.read("a"), made.read("m49")]).toEqual([`${LINES.replace("1", "one")}mine\n`, "new\n"])

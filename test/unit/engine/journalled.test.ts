@@ -169,10 +169,14 @@ test("a task that waits for its needs is cancelled at once", async () => {
 })
 
 test("of two parallel calls that continue one session, one is refused", async () => {
-  const { spawn, latest, prompts } = team(() => Bun.sleep(20).then(() => "ok"))
+  const refused = Promise.withResolvers<string>()
+  const { spawn, latest, prompts } = team(async () => (prompts.length === 2 ? refused.promise : "ok"))
   await spawn([{ id: "first" }])
   const session = latest().tasks.get("first").sessionID
-  const answers = await Promise.all(["a", "b"].map((id) => spawn([{ id, session }]).catch(String)))
+  const calls = ["a", "b"].map((id) => spawn([{ id, session }]).catch(String))
+  await Promise.race(calls)
+  refused.resolve("ok")
+  const answers = await Promise.all(calls)
   expect([answers.filter((answer) => answer.includes("in use by another task")).length, prompts.length]).toEqual([1, 2])
 })
 

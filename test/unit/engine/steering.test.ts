@@ -6,6 +6,7 @@ import { until } from "../../../harness/until.ts"
 import { abandon, liveRuns } from "../../../src/engine/live.ts"
 import { taskLimits } from "../../../src/hooks/task-limits.ts"
 import { write } from "../../../src/journal/database.ts"
+import { stoppedClock } from "../../clock.ts"
 import { scratchFolder } from "../../scratch.ts"
 import { project } from "./careless.ts"
 import { drive } from "./drive.ts"
@@ -67,11 +68,13 @@ test("a message that the host refuses, or that comes during the last answer, get
 })
 
 test.each(["hangs", "is cancelled"])("a child that %s has not got its message, and the result says so", async (how) => {
-  const { spawn, runs, turn, isHeard } = team(how === "hangs" ? { safety: { agentTimeoutMs: 1000 } } : {})
+  using clock = stoppedClock()
+  const { spawn, runs, turn, isHeard } = team({ safety: { agentTimeoutMs: 100 } })
   await spawn([{ id: "a" }], { background: true })
   await runs(TABS)
   await turn(0)
-  if (how !== "hangs") await runs({ action: "cancel", task: "a" })
+  if (how === "hangs") clock.advance(100)
+  else await runs({ action: "cancel", task: "a" })
   expect(await runs({ action: "wait" })).toContain("it never got the message: Use tabs")
   expect(isHeard("a")).toBe(false)
 })

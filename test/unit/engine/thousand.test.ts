@@ -1,7 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is the placeholder of a fan-out
+
 import { expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { memoryApp } from "../../../harness/memory-host.ts"
+import { until } from "../../../harness/until.ts"
 import { runAsJson } from "../../../src/cli/run-json.ts"
 import { chatSummary } from "../../../src/engine/report/chat.ts"
 import { WHOLE } from "../../../src/engine/report/overview.ts"
@@ -16,17 +18,22 @@ const names = (count: number) => Array.from({ length: count }, (_, index) => `fi
 const refusal = (message: string, status = 400) => ({ outcome: "failed", text: "", error: { message, status } })
 const fix = (count: number) => ({ id: "fix", each: names(count), prompt: "${item}" })
 
-/** `child` gets the number in its item's name, and answers for it. */
-function fanOut(child: (index: number) => unknown, settings = {}) {
+/** Answers for the item with this number in its name. `ended` waits until so many items have. */
+type Child = (index: number, ended: (count: number) => Promise<unknown>) => unknown
+
+function fanOut(child: Child, settings = {}) {
   const asked: number[] = []
   const indexes = new Map<string, number>()
   const host = memoryApp(scratchFolder(), settings, async ({ text, session }) => {
     const index = indexes.get(session.id) ?? Number(/^file(\d+)/.exec(text)?.[1] ?? -1)
     indexes.set(session.id, index)
     asked.push(index)
-    return (await child(index)) as any
+    return (await child(index, ended)) as any
   })
-  return { ...drive(host, "reader"), asked }
+  const tools = drive(host, "reader")
+  const ended = (count: number) =>
+    until(() => [...tools.latest().tasks.values()].filter(({ outcome }) => outcome).length >= count)
+  return { ...tools, asked }
 }
 
 test("a thousand items whose first fail alike are stopped, and a resume goes through all the same", async () => {
@@ -46,10 +53,10 @@ test("a thousand items whose first fail alike are stopped, and a resume goes thr
   expect(await runs({ action: "resume" })).toContain("fix has 1000 items: 40 failed, 960 done.\n")
 })
 
-test.each([
-  ["one succeeded", (index: number) => (index === 5 ? "Fixed." : Bun.sleep(50).then(() => refusal("No")))],
-  ["they fail in different ways", (index: number) => refusal("No", index % 2 ? 400 : 404)],
-  ["the first is slow and then succeeds", (index: number) => (index ? refusal("No") : Bun.sleep(500).then(() => "Ok"))],
+test.each<[string, Child]>([
+  ["one succeeded", (index, ended) => (index === 5 ? "Fixed." : ended(1).then(() => refusal("No")))],
+  ["they fail in different ways", (index) => refusal("No", index % 2 ? 400 : 404)],
+  ["the first is slow and then succeeds", (index, ended) => (index ? refusal("No") : ended(19).then(() => "Ok"))],
 ])("a fan-out goes on when %s", async (_why, child) => {
   const { spawn, asked } = fanOut(child)
   expect(await spawn([fix(20)])).not.toContain("Stopped early")
@@ -65,7 +72,7 @@ test("a first item that hangs does not let the rest be spent, and is stopped wit
 })
 
 test("items that have all begun are left to finish", async () => {
-  const { spawn } = fanOut((index) => (index < 5 ? refusal("No") : Bun.sleep(200).then(() => "Fixed.")))
+  const { spawn } = fanOut((index, ended) => (index < 5 ? refusal("No") : ended(5).then(() => "Fixed.")))
   expect(await spawn([fix(6)])).toContain("fix has 6 items: 5 failed, 1 done.\n")
 })
 

@@ -1,13 +1,16 @@
 // Slow: it runs real test runners in workspaces. How single files are read is in test/unit/verify/change.test.ts.
+
 import { describe, expect, test } from "bun:test"
 import { existsSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { until } from "../../../harness/until.ts"
 import { runAsJson } from "../../../src/cli/run-json.ts"
+import { timeLimit } from "../../clock.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { manifest } from "../verify/results/observing.ts"
 import { project } from "./careless.ts"
 import { logged } from "./logged.ts"
+import { barrier } from "./user.ts"
 
 type Files = Record<string, string>
 
@@ -210,16 +213,27 @@ describe("the gate", () => {
   })
 
   test("past its time limit runs once, gives no verdict, and says how to narrow it", async () => {
+    using limit = timeLimit()
     const { check, places } = logged("sleep 600")
-    const { spawn, read } = team({}, work, { verify: { gate: check }, safety: { checkTimeoutMs: 3000 } })
+    const child = async ({ write }) => {
+      await until(() => places().length)
+      limit.reach()
+      await write({ a: "" })
+    }
+    const { spawn, read } = project({}, child, { verify: { gate: check }, safety: { checkTimeoutMs: limit.ms } })
     expect(await spawn([task])).toMatch(/no verdict.*verify.gate to a narrower[\s\S]*a: done, not verified/)
     expect([places().length, read("a")]).toEqual([1, ""])
   })
 
   test("holds back work that makes it hang", async () => {
-    const settings = { verify: { gate: "! test -e a || sleep 600" }, safety: { checkTimeoutMs: 4000 } }
+    using limit = timeLimit()
+    const hang = barrier()
+    const settings = { verify: { gate: `! test -e a || ${hang.command}` }, safety: { checkTimeoutMs: limit.ms } }
     const { spawn, git, latest } = team({}, work, settings)
-    expect(await spawn([{ id: "a" }])).toMatch(/the work may hang it[\s\S]*was not handed over/)
+    const report = spawn([{ id: "a" }])
+    await hang.reached()
+    limit.reach()
+    expect(await report).toMatch(/the work may hang it[\s\S]*was not handed over/)
     expect([git("status", "--short"), latest().status]).toEqual(["", "unfinished"])
   })
 

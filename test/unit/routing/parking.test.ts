@@ -8,6 +8,7 @@ import { showPresence } from "../../../src/journal/presence.ts"
 import type { StoredRun } from "../../../src/journal/runs.ts"
 import { isParked, type Parked, parkedWork, parkingKey, waitingWork } from "../../../src/routing/parking.ts"
 import { park, rearm } from "../../../src/routing/waking.ts"
+import { stoppedClock } from "../../clock.ts"
 import { freshJournal, limited, session } from "./fixtures.ts"
 
 freshJournal()
@@ -42,6 +43,7 @@ test("a run that is resumed before start-up has finished is not lost", async () 
 })
 
 test("with no tiers, a reset 19 hours away parks, and /adaptive resume continues at once", async () => {
+  using _clock = stoppedClock()
   const s = session()
   await s.say("the original prompt")
   expect(await s.fail(limited(19 * 3600))).toMatchObject({
@@ -74,10 +76,12 @@ test("a headless run gets the reset time and arms nothing", () => {
 })
 
 test("cancelling, or picking another model, prevents the wake", async () => {
+  using clock = stoppedClock()
   const [cancelled, picked] = [session(), session()]
   park(cancelled.app, soon(cancelled.sessionID))
   await cancelled.command("cancel")
   park(picked.app, { ...soon(picked.sessionID), selections: ["b/main"] })
+  clock.advance(20)
   await until(() => picked.shown.some((text) => text.includes("you picked a/main")))
   expect([cancelled.sent, picked.sent, isParked(picked.sessionID)]).toEqual([[], [], false])
 })

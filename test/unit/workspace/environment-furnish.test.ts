@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test"
+import { once } from "node:events"
 import {
   existsSync,
   lstatSync,
@@ -80,7 +81,10 @@ test("a furnishing that is stopped halfway is finished by the next", async () =>
   const { place, directory, furnished, untracked } = projectOf({ ".gitignore": "node_modules", ...files })
   const stop = new AbortController()
   const stopped = furnish(place, { ...LIMITS, signal: stop.signal }).catch((error) => error)
-  while (!existsSync(join(directory, "node_modules"))) await new Promise(setImmediate)
+  await once(process, "worker")
+  // Blocking, so that the copying thread cannot report its end first.
+  const deadline = Date.now() + 60_000
+  while (!existsSync(join(directory, "node_modules")) && Date.now() < deadline) Bun.sleepSync(1)
   stop.abort("stopped")
   expect(await stopped).toBe("stopped")
   await furnished()
