@@ -28,9 +28,10 @@ export function startCli(
     stderr: "pipe",
   })
   const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)]
-  const ended = child.exited.then(async (code) => {
-    await Bun.sleep(20)
-    return { code, stdout: stdout(), stderr: stderr() }
-  })
+  const ended = Promise.all([child.exited, stdout.closed, stderr.closed]).then(([code]) => ({
+    code,
+    stdout: stdout(),
+    stderr: stderr(),
+  }))
   return { process: child, stdout, stderr, ended }
 }

@@ -28,14 +28,18 @@ export async function end(child: HostProcess, signal: "SIGTERM" | "SIGKILL"): Pr
 }
 
 /** Collects a stream in the background; the function returns what has arrived so far. */
-export function collect(stream: ReadableStream<Uint8Array<ArrayBuffer>>): () => string {
+export function collect(
+  stream: ReadableStream<Uint8Array<ArrayBuffer>>,
+): (() => string) & { closed: Promise<unknown> } {
   let text = ""
   const append = (chunk: string): void => {
     text += chunk
   }
   // Settled, because an event stream breaks when its server is killed.
-  void Promise.allSettled([stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: append }))])
-  return () => text
+  const closed = Promise.allSettled([
+    stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: append })),
+  ])
+  return Object.assign(() => text, { closed })
 }
 
 export function apiAt(url: string, password: string): Api {

@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto"
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { delimiter, dirname, join, resolve } from "node:path"
@@ -177,10 +178,29 @@ async function environment(home: string): Promise<Record<string, string>> {
   }
 }
 
-/** Given port 0, OpenCode 1 would take its usual port, where a developer's own server may be expected. */
+/** Below the ports that the system and the plugin hand out. The same number of ports above them mark those taken. */
+const PORTS = { from: 11_000, count: 4000 }
+const portMarks: Bun.Server<undefined>[] = []
+
+/**
+ * A port that no other test gets while this process lives, however late its server starts. Given port 0, OpenCode 1
+ * would take its usual port, where a developer's own server may be expected.
+ */
 export function freePort(): string {
-  using probe = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() })
-  return String(probe.port)
+  const listen = (port: number): Bun.Server<undefined> =>
+    Bun.serve({ hostname: "127.0.0.1", port, reusePort: false, fetch: () => new Response() })
+  for (let tries = 1; ; tries++) {
+    const port = PORTS.from + randomInt(PORTS.count)
+    try {
+      const mark = listen(port + PORTS.count)
+      mark.unref()
+      portMarks.push(mark)
+      using _probe = listen(port)
+      return String(port)
+    } catch (error) {
+      if (tries === 100) throw error
+    }
+  }
 }
 
 function writeAll(folder: string, files: Record<string, string>): void {

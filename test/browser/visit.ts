@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect } from "bun:test"
 import type { Browser, Page } from "playwright-core"
 import { startCli } from "../../harness/cli.ts"
-import type { Sandbox } from "../../harness/sandbox.ts"
+import { freePort, type Sandbox } from "../../harness/sandbox.ts"
 import { until } from "../../harness/until.ts"
 import { chromiumPath, launchChromium } from "./chromium.ts"
 
@@ -9,7 +9,7 @@ export type Visit = Awaited<ReturnType<typeof visit>>
 
 /** `opencode-ultra view` in a sandbox's project, as its user would start it. */
 export async function serveViewer(app: Sandbox, entry?: string) {
-  const cli = startCli(app, ["view", "--port", "0", "--no-open"], { entry })
+  const cli = startCli(app, ["view", "--port", freePort(), "--no-open"], { entry })
   const address = await until(() => {
     if (cli.process.exitCode !== null) throw new Error(`The viewer exited: ${cli.stderr()}`)
     return cli.stdout().match(/(http:\S+)\n/)?.[1]

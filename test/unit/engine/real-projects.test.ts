@@ -1,7 +1,9 @@
 // Slow: it installs and builds in many workspaces.
+
 import { describe, expect, test } from "bun:test"
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { freePort } from "../../../harness/sandbox.ts"
 import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { bunWorkspaces, canCompile, makeProject, npmWorkspaces, pnpmProject, pythonProject } from "../../shapes.ts"
 import { meeting, project } from "./careless.ts"
@@ -309,9 +311,7 @@ describe("ports", () => {
   test("three checks on one fixed port all pass, and no child is blamed", async () => {
     const meet = meeting(3)
     const { isolate, prompts } = project(FILES, (hands) => writeOwnFile(hands).then(meet))
-    const probe = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() })
-    const check = listen(String(probe.port))
-    await probe.stop(true)
+    const check = listen(freePort())
     expect(await isolate(...["x", "y", "z"].map((id) => withOwnFile(id, check)))).toContain("3 verified")
     expect(prompts).toHaveLength(3)
   })
