@@ -189,6 +189,8 @@ describe.skipIf(!chromiumPath)("Reviewing a run", () => {
       await click("Undo job…")
       await click("Undo", "dialog")
       await sees("None of this chat's work is in the checkout.", ".diffs")
+      // The page may show the result before the request has its answer, and takes no other action until then.
+      await page.locator("[aria-busy=true]").waitFor({ state: "detached" })
       expect(app.read("notes.txt")).toBe("one\n")
       await click("Apply job…")
       await click("Apply", "dialog")

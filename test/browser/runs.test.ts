@@ -1,5 +1,6 @@
 // Slow: it starts Chromium.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is the placeholder of a fan-out
+import { Database } from "bun:sqlite"
 import { describe, expect, test } from "bun:test"
 import { join } from "node:path"
 import { startCli } from "../../harness/cli.ts"
@@ -19,6 +20,12 @@ const costRows = ({ page }: Visit, by: string) =>
     .getByRole("table", { name: `By ${by}` })
     .locator("tr")
     .evaluateAll((rows) => rows.map((row) => [row.firstChild.textContent, row.lastChild.textContent]))
+
+function lastHeartbeat({ env }: Sandbox, id: string): number {
+  using db = new Database(join(env.XDG_DATA_HOME, "opencode-ultra", "journal.sqlite"), { readonly: true })
+  db.run("PRAGMA busy_timeout = 5000")
+  return Number(db.query("SELECT heartbeat FROM runs WHERE id = ?").values(id)[0][0])
+}
 
 describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
   eachHost("through a crash", (host) => {
@@ -55,7 +62,7 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
       await sees(/until test -e .*running for .*suite 1 of 9 passed/s, ".task-panel .running-command")
       expect(await page.locator(".task-panel").textContent()).not.toContain("No check has run")
       await shots(`checking-${host.version}`)
-      await until(() => Date.now() - silentSince > 6000)
+      await until(() => lastHeartbeat(app, id) - silentSince > 3000)
       await doomed.kill()
 
       await sees("interrupted", ".page-head .badge")
@@ -109,13 +116,17 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
     })
 
     test("the critical path goes through the task that held the slot, as the command line says too", async () => {
+      const { page, open, sees, get, shots } = await view(app)
+      const statuses = async () => (await get("/runs"))[0].statuses
       scriptTeam(app, {
-        slow: () => ({ text: "At last.", delayMs: 3000 }),
-        short: () => ({ text: "Now.", delayMs: 1500 }),
+        slow: () => until(() => app.model.peak === 8).then(() => ({ text: "At last.", delayMs: 300 })),
+        async short() {
+          await until(async () => (await statuses()).filter((status) => status === "done").length === 8)
+          return "Now."
+        },
       })
       const slow = Array.from({ length: 8 }, (_, at) => ({ id: `slow${at}`, prompt: "slow", agent: "explore" }))
       await answerTo(app.session(), spawnOrder([...slow, { id: "short", agent: "explore" }]))
-      const { page, open, sees, get, shots } = await view(app)
       await open()
       await sees(/slow\d [\d.]+s → short/, ".critical-path")
       const path = (await page.locator(".critical-path").textContent()).replace("Critical path ", "")
@@ -170,9 +181,8 @@ describe.skipIf(!chromiumPath)("Runs in the viewer", () => {
       for (const link of [".items a >> nth=150", ".timeline [aria-current=true]"]) {
         await page.locator(link).click()
         await sees("Ported.", ".task-panel")
-        const { y } = await page.locator(".task-panel h2").boundingBox()
-        const { y: report } = await page.locator(".task-panel .text").boundingBox()
-        expect([y > 0, report < 780]).toEqual([true, true])
+        const topOf = async (part: string) => (await page.locator(`.task-panel ${part}`).boundingBox())?.y
+        await until(async () => (await topOf("h2")) > 0 && (await topOf(".text")) < 780)
       }
       await shots("item")
 

@@ -36,13 +36,13 @@ function remoteServer(save: () => void) {
   })
 }
 
-/** OpenCode 2 does not wait for a server to connect, so the child does. */
+/** OpenCode 2 does not wait for a server to connect, so the child does, by calls that are no repetition. */
 const calling =
   (tool: string, calls: Reply[]) =>
   ({ tools, results }: any) =>
     tools.includes(tool)
       ? (calls[results.filter(({ text }) => !text.includes("waiting")).length] ?? "Done.")
-      : shell("sleep 1; echo waiting")
+      : shell(`sleep 1; echo waiting ${results.length}`)
 
 eachHost("a child in a workspace", (host) => {
   const ignored = ["opencode.json", ".secrets", "AGENTS.md", "local-rules"]

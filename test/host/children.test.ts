@@ -164,12 +164,13 @@ allHosts("spawn_agent", (host, { policy, real }) => {
 
     // Last, because it leaves a config behind.
     test("only a silent child is stopped, with its partial output; a busy or a queued one finishes", async () => {
-      tighten(app, { safety: { agentTimeoutMs: 4000 }, background_task: { modelConcurrency: { "a/small": 1 } } })
+      // The limit is in the host's own time, and a busy machine may take seconds over a child's first request.
+      tighten(app, { safety: { agentTimeoutMs: 8000 }, background_task: { modelConcurrency: { "a/small": 1 } } })
       scriptTeam(app, {
         silent: () => ({ text: "Half way there", hang: true }),
-        busy: steps([shell("sleep 5")]),
+        busy: steps([shell("sleep 9")]),
         queued: () => "My turn.",
-        chatty: () => ({ text: "word ".repeat(20), dripMs: 250 }),
+        chatty: () => ({ text: "word ".repeat(36), dripMs: 250 }),
       })
       const list = [
         { id: "silent", agent: "explore" },
@@ -232,14 +233,14 @@ inMemory("spawn_agent with tight limits", (host) => {
 
   test("a task, an iteration and a check each end at their time limit", async () => {
     scriptTeam(app, { stuck: () => ({ hang: true }), quick: () => "Finished." })
-    tighten(app, { safety: { maxTaskMs: 1000 } })
+    tighten(app, { safety: { maxTaskMs: 200 } })
     expect(await answerTo(app.session(), spawnOrder([{ id: "stuck", agent: "explore" }]))).toContain(
       "## stuck: failed (timeout)",
     )
 
     tighten(app, { safety: { checkTimeoutMs: 200 } })
-    const loop = order("ralph_loop", { prompt: "stuck", iterationTimeoutMs: 1000, maxIterations: 1 })
-    expect(await answerTo(app.session(), loop)).toContain("The turn was stopped after 1.0s")
+    const loop = order("ralph_loop", { prompt: "stuck", iterationTimeoutMs: 200, maxIterations: 1 })
+    expect(await answerTo(app.session(), loop)).toContain("The turn was stopped after 0.2s")
     const checked = spawnOrder([{ id: "quick", check: "sleep 600", maxIterations: 1 }])
     expect(await answerTo(app.session(), checked)).toContain("## quick: failed (check)")
   })

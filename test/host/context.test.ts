@@ -13,18 +13,17 @@ import {
   until,
   write,
 } from "../../harness/index.ts"
+import { longOutput } from "./long-output.ts"
 import { answerTo, requestsOf, scriptTeam, spawnOrder } from "./team.ts"
 
 const TOOLS = ["ledger_save", "ledger_load", "batch_read", "ast_search"]
 const FILLER = "// Increment the counter\nn++\n// Added a check\ncheck()\n// ... rest of the code\n"
-/** On a busy machine, OpenCode 1 drops what it has not yet read when a command exits. */
-const lingering = (command: string) => shell(`${command}; sleep 1`)
 
 /** Has the model make these calls one after another, and gives what it was shown of each. */
 async function resultsOf(app: any, ...steps: unknown[]): Promise<string[]> {
-  app.model.script(({ results }: any) => {
-    const step: any = steps[results.length] ?? "ok"
-    return step.from ? step.from(results.at(-1).text) : step
+  app.model.script((request: any) => {
+    const step: any = steps[request.results.length] ?? "ok"
+    return step.from ? step.from(request) : step
   })
   await (await app.session()).prompt("go")
   return app.model.requests.at(-1).results.map(({ text }: any) => text)
@@ -164,8 +163,8 @@ allHosts("context", (host, { policy, real }) => {
 
   test("long output keeps its real start and end, and the whole can be read uncut", async () => {
     const savedPath = (text: string) => /is in (\S+\.txt)/.exec(text)?.[1] as string
-    const wide = lingering("seq -f '%090g' 1 1000")
-    const [cut = "", page] = await resultsOf(app, wide, { from: (text: string) => read(savedPath(text)) })
+    const wide = { from: longOutput(host, app, "seq -f '%090g' 1 1000", "1000\n") }
+    const [cut = "", page] = await resultsOf(app, wide, { from: ({ results }) => read(savedPath(results[0].text)) })
     expect(cut).toMatch(/^0+1\n[\s\S]*\d{90}\n\[\d+ characters left out[^\n]*\n\d{90}\n[\s\S]*0+1000\s*$/)
     expect(cut.length).toBeWithin(23_000, 25_000)
     expect(readFileSync(savedPath(cut), "utf8").trim().split("\n")).toHaveLength(1000)
@@ -177,7 +176,7 @@ allHosts("context", (host, { policy, real }) => {
     app.write({ "short.txt": "x\n".repeat(3000) })
     const [counted, batch] = await resultsOf(
       app,
-      lingering("seq -f '認証認証認証%g' 1 9000"),
+      { from: longOutput(host, app, "seq -f '認証認証認証%g' 1 9000", "9000\n") },
       call("batch_read", { paths: ["short.txt"] }),
     )
     expect(counted).toMatch(/^\D+1\n[\s\S]*characters left out[\s\S]*\n\D+9000\s*$/)

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { Queue, Worker } from "bullmq"
 import { Redis } from "ioredis"
 import { startCli } from "../../harness/cli.ts"
-import { createFleet, queueServer } from "../../harness/fleet.ts"
+import { createFleet, queueServer, type TestFleet } from "../../harness/fleet.ts"
 import { allHosts, freePort, type Sandbox, shell, until } from "../../harness/index.ts"
 import { answerTo, requestsOf, scriptTeam, spawnOrder, steps, tasks } from "./team.ts"
 
@@ -14,13 +14,26 @@ const remote = (id: string, more = {}) => ({ id, remote: true, check: `test -s $
 const appends = (id: string) => steps([shell(`echo once >> ${id}.txt`)])
 const refsOn = (app: Sandbox) => app.git("ls-remote", "--refs", "origin").match(/refs\/.*/g)
 
+/** Long enough that a worker on a busy machine keeps its job. */
+const LEASE_MS = 9000
+
+/** Ends the one lease that is held, which would have run out by itself. */
+async function expireLease({ env }: TestFleet) {
+  const admin = new Redis(env.OPENCODE_ULTRA_FLEET_URL)
+  const [lock] = await admin.keys("*:lock")
+  const left = await admin.pttl(lock)
+  await admin.del(lock)
+  admin.disconnect()
+  expect(left).toBeWithin(0, LEASE_MS + 1)
+}
+
 allHosts("the fleet", (host, { policy, real }) => {
   if (!queueServer) return
 
   policy(
     "every task lands once through a killed worker, a frozen one, a server restart and a killed coordinator",
     async () => {
-      const app = await host.sandbox({ ultra: { fleet: { leaseMs: 3000 } } })
+      const app = await host.sandbox({ ultra: { fleet: { leaseMs: LEASE_MS } } })
       await using fleet = createFleet(app)
       await fleet.startServer()
       const ids = ["killed", "frozen", "restarted", "orphaned"]
@@ -36,6 +49,7 @@ allHosts("the fleet", (host, { policy, real }) => {
       const coordinator = startCli(app, ["run", join(app.home, "plan.json")], { env: fleet.env })
       await asked("killed")
       doomed.process.kill("SIGKILL")
+      await expireLease(fleet)
       const workers = await Promise.all([fleet.worker(), fleet.worker()])
       await until(() => requestsOf(app, "killed")[0].signal.aborted)
       gates.killed.resolve()
@@ -43,6 +57,7 @@ allHosts("the fleet", (host, { policy, real }) => {
       await asked("frozen")
       const sleeper = workers.find((worker) => /-frozen-\w+: started/.test(worker.stderr()))
       sleeper.process.kill("SIGSTOP")
+      await expireLease(fleet)
       gates.frozen.resolve()
       await asked("restarted")
       sleeper.process.kill("SIGCONT")

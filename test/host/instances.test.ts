@@ -147,7 +147,8 @@ allHosts("What a host's answers mean", (host, { real }) => {
     )
     const parent = await app.session()
     const child = JSON.parse((await parent.prompt("go")).text)
-    if (host.version === 2) await until(() => app.model.titles.length === 1)
+    if (host.version === 2)
+      await until(async () => (await app.api("GET", `/api/session/${parent.id}`)).data.title === "A title")
     const spentBy = async (id: string) => {
       app.model.script(relay(probe("host", { method: "spent", args: [id] })))
       return JSON.parse(await answerTo(app.session(), "go"))

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { rmSync } from "node:fs"
 import { join } from "node:path"
-import { call, eachHost, type ModelRequest, read, task } from "../../harness/index.ts"
+import { call, eachHost, type ModelRequest, read, task, until } from "../../harness/index.ts"
 
 const EVOLVE_TOOLS = ["evolve_apply", "evolve_exe", "evolve_publish", "evolve_scan", "evolve_score"]
 const IDEA = { title: "Cache the index", priority: "P0", effort: "Low" }
@@ -52,7 +52,8 @@ eachHost("lean requests", (host) => {
     const writers = prompts.map((prompt) => ({ agent: "hephaestus", prompt, isolate: true }))
     project.model.script((request) => {
       if (request.results.length > 0) return "Finished."
-      return request.parentID ? { delayMs: 500, calls: [read("./AGENTS.md")] } : spawn(...writers)
+      if (!request.parentID) return spawn(...writers)
+      return until(() => project.model.peak >= writers.length).then(() => read("./AGENTS.md"))
     })
     await (await (await project.serve()).session()).prompt("hello")
     const steps = project.model.requests.filter(({ parentID }) => parentID)

@@ -144,6 +144,7 @@ eachHost(
       await until(async () => (await app.api("GET", "/session/status"))[session.id]?.type === "retry")
       await session.abort()
       await session.idle()
+      await until(() => seen(app, ["aborted", "idle"], session.id).length)
       expect(seen(app, ["aborted", "idle"], session.id)).toMatchObject([{ name: "aborted" }])
     })
 

@@ -91,7 +91,7 @@ allHosts("opencode-ultra run", (host, { policy, real }) => {
     await until(() => requestsOf(app, "slow").length > 0)
     first.process.kill("SIGINT")
     expect(await first.ended).toMatchObject({ code: 130, stdout: expect.stringContaining("slow: cancelled") })
-    expect(requestsOf(app, "slow")[0].signal.aborted).toBe(true)
+    await until(() => requestsOf(app, "slow")[0].signal.aborted)
     expect(await startCli(app, ["resume"]).ended).toMatchObject({
       code: 1,
       stdout: expect.stringContaining("slow: failed"),

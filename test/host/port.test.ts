@@ -3,6 +3,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { allHosts, call, type Reply, read, type Script, shell, task, until, write } from "../../harness/index.ts"
 import { actionFor } from "../../src/host/rules.ts"
+import { longOutput } from "./long-output.ts"
 import { plan, probe, probePlugin, relay, seen } from "./probe/control.ts"
 
 const options = {
@@ -150,7 +151,7 @@ allHosts("The port", (host) => {
       app.model.script(() => call("echo", { word: "forever" }))
       const session = await app.session()
       await session.send("go")
-      await until(() => seen(app, "beforeTool", session.id).length)
+      await until(() => seen(app, "waiting", session.id).length)
       await session.abort()
       expect(await until(() => seen(app, "echo", session.id)[0])).toMatchObject({
         agent: "chief",
@@ -171,8 +172,10 @@ allHosts("The port", (host) => {
         { tool: "write", writes: [join(app.project, "b.txt")] },
       ])
 
-      // OpenCode 1 itself can lose output of a command that exits at once.
-      const { answer, id } = await turn("swap", relay([read("a.txt"), shell("seq 1 30000; sleep 1")]))
+      const count = longOutput(host, app, "seq 1 30000", "30000\n")
+      const { answer, id } = await turn("swap", (request) =>
+        relay(request.results.length > 0 ? [] : [read("a.txt"), count(request)])(request),
+      )
       expect(answer.text).toBe("Swapped.\nSwapped.")
       const after = (tool: string) => seen(app, "afterTool", id).find((moment) => moment.tool === tool)
       expect(after("read").reads).toEqual([join(app.project, "a.txt")])

@@ -48,7 +48,10 @@ export function startPlugin(host: Host): Offer {
         async execute({ word }: any, { progress, signal, sessionID, agent, directory }) {
           if (typeof word !== "string") throw new Error("Give a word.")
           progress(`saying ${word}`)
-          if (word === "forever") await new Promise((stop) => signal.addEventListener("abort", stop))
+          if (word === "forever") {
+            record("waiting", { sessionID })
+            await new Promise((stop) => signal.addEventListener("abort", stop))
+          }
           record("echo", { sessionID, agent, directory, aborted: signal.aborted })
           return word
         },

@@ -86,7 +86,7 @@ test.if(Boolean(Bun.which("setsid")))(
     const isAlive = () =>
       /^[^Z]/.test(Bun.spawnSync(["ps", "-o", "stat=", "-p", readFileSync(file, "utf8").trim()]).stdout.toString())
     expect(await spawn([{ id: "a", check: daemon }])).toContain("a: done")
-    expect(isAlive()).toBe(false)
+    await until(() => !isAlive())
 
     const script = `setInterval(() => require("node:fs").existsSync(${JSON.stringify(`${file}.up`)}) && die(), 20)`
     await appendElsewhere(folder, script, {
@@ -94,7 +94,7 @@ test.if(Boolean(Bun.which("setsid")))(
     })
     expect(isAlive()).toBe(true)
     await runs({ action: "cancel" })
-    expect(isAlive()).toBe(false)
+    await until(() => !isAlive())
   },
 )
 
