@@ -54,13 +54,17 @@ async function followsBranch(checkout: string, ref: string, { from, to }: Range)
   return (await currentRef(checkout)) !== ref || (await tryGit(checkout, ["read-tree", "-m", "-u", from, to])).ok
 }
 
-/** False when a switch away, which had nothing to change and only waited for HEAD, has taken the new files along. */
+/** False when a switch away, which only had to wait for HEAD, has taken the new files along as staged changes. */
 async function staysWithBranch(checkout: string, ref: string, { from, to }: Range): Promise<boolean> {
   await Bun.sleep(GITS_PATIENCE_MS)
-  if ((await currentRef(checkout)) === ref || (await commitOf(checkout, "HEAD")) !== from) return true
-  const moved = await changedPaths(checkout, from, to)
-  const others = await gitList(checkout, ["diff-index", "--cached", "-z", "--name-only", to])
-  return !new Set(moved).isDisjointFrom(new Set(others))
+  const head = (await currentRef(checkout)) !== ref && (await commitOf(checkout, "HEAD"))
+  if (!head) return true
+  const [moved, committed, staged] = await Promise.all([
+    changedPaths(checkout, from, to),
+    changedPaths(checkout, from, head),
+    gitList(checkout, ["diff-index", "--cached", "-z", "--name-only", to]),
+  ])
+  return !new Set(moved).isDisjointFrom(new Set([...committed, ...staged]))
 }
 
 export async function hasMoved(checkout: string, { ref, from, to }: BranchMove): Promise<boolean> {
@@ -70,9 +74,14 @@ export async function hasMoved(checkout: string, { ref, from, to }: BranchMove):
 
 /** Changes only the entries that differ, and none if the user has staged one of those anew. */
 export async function moveIndex(checkout: string, { from, to }: Range): Promise<void> {
-  await awaitIndex(checkout)
-  const { ok, stderr } = await tryGit(checkout, ["read-tree", "-m", "-i", from, to])
-  if (!ok) throw new (/would be overwritten|File exists/.test(stderr) ? Outdated : Error)(stderr.trim())
+  for (const deadline = Date.now() + LOCK_WAIT_MS; ; ) {
+    await awaitIndex(checkout)
+    const { ok, stderr } = await tryGit(checkout, ["read-tree", "-m", "-i", from, to])
+    if (ok) return
+    // Somebody may have taken the lock since our look.
+    if (!stderr.includes("File exists") || Date.now() > deadline)
+      throw new (stderr.includes("would be overwritten") ? Outdated : Error)(stderr.trim())
+  }
 }
 
 /** Refreshes the index's file times, so the user's next git command is fast, and applies a sparse checkout again. */
