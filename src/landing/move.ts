@@ -22,7 +22,7 @@ import type { Range } from "../run/task.ts"
 import { type BranchMove, hasMoved, moveBranch, moveIndex, refreshIndex } from "./branch.ts"
 import { contentOf, isSameContent, LINK, mergeContents, restore, save } from "./contents.ts"
 import { type Edit, reversedEdits, standingAt } from "./edits.ts"
-import { HalfMoved, Outdated } from "./obstacles.ts"
+import { HalfMoved, Outdated, retrying } from "./obstacles.ts"
 
 const FILES_AT_ONCE = 16
 
@@ -86,18 +86,7 @@ export async function endPendingMove(storage: RunStorage, made?: Edit[]): Promis
   await rm(stagingFolder(storage), { recursive: true, force: true })
   if (branch && (await hasMoved(storage.checkout, branch))) return finish(storage).then(() => true)
 
-  const spellingOf = spellingsIn(storage.checkout)
-  const back = await pLimit(FILES_AT_ONCE).map(reversedEdits(made ?? edits), async (edit): Promise<Edit[]> => {
-    const path = join(storage.checkout, edit.path)
-    const now = spellingOf(edit.path) === edit.path ? await contentOf(path) : undefined
-    if (isSameContent(now, edit.to)) return []
-    // The user may have worked on the file since.
-    const from = isSameContent(now, edit.from) ? now : await save(storage, path)
-    const to = await mergeContents(storage, from, edit.from, edit.to)
-    return to === "conflict" ? [] : [{ ...edit, from, to }]
-  })
-  await using staged = await stage(storage, back.flat())
-  await staged.replace()
+  await retrying(() => takeBackFiles(storage, made ?? edits))
   if (index && (await (await treesOf(storage.checkout, join(storage.folder, "objects"))).staged()) !== index.from)
     await takeBackIndex(storage, index)
   await rm(pendingFile(storage.folder))
@@ -121,6 +110,25 @@ function countMoves(folder: string): number {
 
 function finish({ folder }: RunStorage): Promise<void> {
   return rename(pendingFile(folder), join(folder, "moves", `${countMoves(folder) + 1}.json`))
+}
+
+async function takeBackFiles(storage: RunStorage, edits: Edit[]): Promise<void> {
+  const spellingOf = spellingsIn(storage.checkout)
+  const back = await pLimit(FILES_AT_ONCE).map(reversedEdits(edits), async (edit): Promise<Edit[]> => {
+    const path = join(storage.checkout, edit.path)
+    const now = spellingOf(edit.path) === edit.path ? await contentOf(path) : undefined
+    if (isSameContent(now, edit.to)) return []
+    // The user may have worked on the file since.
+    const from = isSameContent(now, edit.from) ? now : await save(storage, path)
+    const to = await mergeContents(storage, from, edit.from, edit.to)
+    return to === "conflict" || isSameContent(from, to) ? [] : [{ ...edit, from, to }]
+  })
+  await using staged = await stage(storage, back.flat())
+  await staged.replace().catch(async (error) => {
+    // A save may have gone to a file that was replaced, and would be removed with it.
+    if (error instanceof Outdated) await staged.takeBack()
+    throw error
+  })
 }
 
 /** What the user has staged since in the same files stays. */

@@ -1,9 +1,12 @@
-import { expect, test } from "bun:test"
-import { mkdirSync, rmSync } from "node:fs"
+import { describe, expect, test } from "bun:test"
+import { closeSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs"
 import { delimiter, join } from "node:path"
-import { scratchFolder } from "../../scratch.ts"
+import { cleanUpAfter } from "../../../src/engine/recovery.ts"
+import { scratchFolder, writeFiles } from "../../scratch.ts"
 import { temporaryVariables } from "../workspace/environment-place.ts"
+import { inAnotherProcess } from "./another-process.ts"
 import { project } from "./careless.ts"
+import { midMove } from "./mid-move.ts"
 import { LINES, writeScripts } from "./user.ts"
 
 const setVariables = temporaryVariables()
@@ -50,6 +53,7 @@ test("a switch away as the branch moves leaves the other branch as it was, and t
 test.each([
   ["waited for HEAD", "git symbolic-ref HEAD refs/heads/side"],
   ["came just after", "git switch -q side"],
+  ["was followed by a commit", "git symbolic-ref HEAD refs/heads/side; echo mine > b; git add b; git commit -m Mine b"],
 ])("a switch away that %s as the branch moved takes none of the work along", async (_, after) => {
   const { spawn, git, read } = oneWriter()
   git("branch", "side")
@@ -86,6 +90,46 @@ test.each(["refs/heads/main.lock", "index.lock"])("the user's %s is waited for",
   around("checkout-index", { before: hold })
   expect(await spawn(X, COMMITS)).toContain("Landed as")
   expect([git("status", "--short"), read(".git/meanwhile")]).toEqual(["", "one"])
+})
+
+describe("a move that a kill cut short", () => {
+  /** The index and two of three files have moved, the branch has not, and the user has typed in `a` since. */
+  async function cutShort() {
+    const made = project({ a: LINES, b: LINES, c: LINES }, () => {})
+    const append = `for (const name of ["a", "b", "c"]) fs.appendFileSync(directory + "/" + name, "theirs\\n")`
+    const dieAtLast = `midMove(() => fs.readFileSync("b", "utf8").includes("theirs"), die)`
+    const child = `(directory) => { ${append}; ${dieAtLast} }`
+    await inAnotherProcess(made.folder, `await team(${child}).spawn([{ id: "x" }], { land: "commits" })`)
+    expect(made.git("status", "--short")).toStartWith("M  a\nM  b\nMM c")
+    writeFiles(made.folder, { a: made.read("a").replace("1", "mine") })
+    return { ...made, recover: () => cleanUpAfter(made.latest()) }
+  }
+
+  test("is taken back though the user saves meanwhile", async () => {
+    const { recover, read, git, folder } = await cutShort()
+    around("merge-file", { after: `cd '${folder}'; sed s/3/more/ a > new; mv new a` })
+    await recover()
+    expect([read("a"), git("status", "--short")]).toEqual([LINES.replace("1", "mine").replace("3", "more"), " M a"])
+  })
+
+  test("keeps a save into a file that was opened before it was taken back", async () => {
+    const { recover, read, git, folder } = await cutShort()
+    const editor = openSync(join(folder, "a"), "r+")
+    midMove(
+      () => !read("a").includes("theirs"),
+      () => writeSync(editor, "MINE", 0),
+    )
+    await recover()
+    closeSync(editor)
+    expect([read("a"), git("status", "--short")]).toEqual([LINES.replace("1", "MINE"), " M a"])
+  })
+
+  test("is taken out of the index though its lock is taken at that very moment", async () => {
+    const { recover, git } = await cutShort()
+    around("read-tree -m -i", { before: "touch .git/index.lock", after: "rm .git/index.lock" })
+    await recover()
+    expect(git("status", "--short")).toBe(" M a")
+  })
 })
 
 test("a folder that was cut short while it was kept whole is not taken for work that deletes every file", async () => {
