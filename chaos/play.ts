@@ -92,7 +92,10 @@ async function runToTheEnd(state: Play): Promise<Pick<Story, "run" | "arrived">>
     if (!id) throw new Error(`No run started: ${reports.at(-1)?.text}`)
     const run = await atRest(stage, id)
     // A full disk kept a move from being taken back, and the user was told. Without --yes, this only ends that move.
-    if (run.tasks.some(({ detail }) => detail?.includes("changed in part"))) await command(stage, "undo", id).ended
+    if (run.tasks.some(({ detail }) => detail?.includes("changed in part"))) {
+      const { stdout, stderr } = await command(stage, "undo", id).ended
+      reports.push({ at: Date.now(), text: `undo: ${stdout}${stderr}` })
+    }
     const { arrived } = run.status === "running" ? { arrived: [] } : look(state)
     const hadNoFault = thrower.thrown.length === thrownBefore
     const isDone = (hadNoFault && state.isCalm) || (run.status === "succeeded" && !turn.cutBy)
