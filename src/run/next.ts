@@ -81,7 +81,7 @@ export function next(run: Run, now: number): Move[] {
   const wakes = wakeable.flatMap(({ state, until }): Move[] =>
     until <= now ? [{ kind: "wake", task: state.task.id }] : [],
   )
-  const moves = [...wakes, ...acrossEdges(run, open, movesOf(run, open, true))]
+  const moves = [...wakes, ...afterMending(run, open, acrossEdges(run, open, movesOf(run, open, true)))]
   if (moves.length > 0 || open.some(isUnderWay)) {
     return wakeable.length > 0 && wakes.length === 0 ? [...moves, { kind: "sleep", until: earliest(wakeable) }] : moves
   }
@@ -120,6 +120,23 @@ function acrossEdges(run: Run, open: TaskState[], moves: Move[]): Move[] {
   if (open.some((state) => state.merged || state.task.isReview || (isUnderWay(state) && buildsOnLine(state))))
     return rest
   return [...rest, { kind: [...waiting].some((state) => state?.task.isolate) ? "take-in" : "hand-over" }]
+}
+
+/**
+ * Work that came off the line because it builds on a culprit's waits until that has ended. Merged sooner, its child
+ * would resolve a conflict each time that the culprit's work went off or came back.
+ */
+function afterMending(run: Run, open: TaskState[], moves: Move[]): Move[] {
+  const starting = new Set(moves.flatMap((move) => (move.kind === "start" ? move.task : [])))
+  const menders = open.filter(
+    (state) => state.sentBackAt && (isUnderWay(state) || (starting.has(state.task.id) && !state.answerStands)),
+  )
+  const files = new Set(menders.flatMap(({ changes }) => changes?.files ?? []))
+  return moves.filter((move) => {
+    const state = move.kind === "start" ? run.tasks.get(move.task) : undefined
+    const onlyMerges = state?.candidate && state.answerStands && !onlyEnds(state)
+    return !(onlyMerges && state.changes?.files.some((file) => files.has(file)))
+  })
 }
 
 /** It starts only to close its work, so it waits for nothing. */

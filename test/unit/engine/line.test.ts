@@ -237,21 +237,27 @@ test("a task that starts late sees the work that it needs, and no other's", asyn
   expect(["other", "need", "late"].map((name) => made.read(`${name}.js`))).toEqual(["1", "1", "1"])
 })
 
-test("a child whose conflict was with rejected work is shown what to leave out", async () => {
+test.each([
+  ["is shown once what to leave out, if that is rejected", false, "good\nold\n", ["added", "removed"]],
+  ["is not asked again, if that is mended", true, "good\nbad\nold\n", ["added"]],
+])("a child whose conflict was with work that is sent back %s", async (_, mends, list, conflicts) => {
   const both = meeting(2)
+  const seen: string[] = []
   const made = project(
     { list: "old\n" },
     async ({ name, turn, text, sh }) => {
       if (turn === 0) await both()
-      if (name === "bad") return sh("printf 'bad\\nold\\n' > list; touch broken")
+      if (name === "bad") {
+        if (turn === 0) return sh("printf 'bad\\nold\\n' > list; touch broken")
+        return sh(mends ? "rm broken" : "true")
+      }
       if (turn === 0) await until(() => made.latest().tasks.get("bad").merged)
       const shown = turn > 0 ? await sh(text.match(/`(git diff [^`]*)`/)[1]) : ""
       await sh(`printf 'good\\n${shown.includes("+bad") ? "bad\\n" : ""}old\\n' > list`)
-      removals.push(shown.includes("\n-bad"))
+      if (turn > 0) seen.push(shown.includes("\n-bad") ? "removed" : "added")
     },
     { verify: { gate: "test ! -e broken" } },
   )
-  const removals: boolean[] = []
   await made.spawn([{ id: "bad" }, { id: "good" }])
-  expect([made.read("list"), removals.at(-1)]).toEqual(["good\nold\n", true])
+  expect([made.read("list"), seen]).toEqual([list, conflicts])
 })
