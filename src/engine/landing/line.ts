@@ -56,11 +56,7 @@ export async function refuseUsersEdits(task: LiveTask, { base, commit }: Candida
 }
 
 export function notHandedOver(error: Error): Ending {
-  const way =
-    error instanceof InTheWay
-      ? "Do not stash or revert them: ask the user. Once the way is clear, resume or apply this task. To have both merged instead, continue its session."
-      : "Once that is mended, resume or apply this task, which needs no model call."
-  return failure("landing", `it was not handed over. ${error.message}\n${way}`)
+  return failure("landing", `it was not handed over. ${error.message}`)
 }
 
 /** The line on this base, without these tasks, those that then conflict, and those that need either. */

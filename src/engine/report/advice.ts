@@ -17,7 +17,13 @@ import { overBudget } from "../budget.ts"
 import { orchestratorLine } from "./summary.ts"
 
 /** How each reader is told to go on: a model by a tool call, a person by a command. */
-export type Resuming = { plain: string; withCheck(task: string | undefined): string; apply(task?: string): string }
+export type Resuming = {
+  plain: string
+  withCheck(task: string | undefined): string
+  apply(task?: string): string
+  /** What else to do, or not to do, about files that are in the way. */
+  orMerge?: string
+}
 
 /** What a model is told of the run as a whole, and what to do next. */
 export function advice(run: Run): string[] {
@@ -40,7 +46,9 @@ export function advice(run: Run): string[] {
   const withCheck = (task: string | undefined): string => resume(`${task ? `, task: "${task}"` : ""}, check: "…"`)
   const apply = (task?: string): string =>
     `agent_runs({ action: "apply", run: "${run.id}"${task ? `, task: "${task}"` : ""} })`
-  return problem ? lines : [...lines, ...nextSteps(run, { plain: resume(), withCheck, apply })]
+  const orMerge =
+    " Do not stash or revert their changes: ask. To have a conflict merged instead, continue the task's session."
+  return problem ? lines : [...lines, ...nextSteps(run, { plain: resume(), withCheck, apply, orMerge })]
 }
 
 function unjudgedLine(run: Run): string | undefined {
@@ -68,7 +76,7 @@ export function resumingInShell(run: Run): Resuming {
 }
 
 /** What to do about each kind of failure. It offers only what can work: a resume mends no mistyped glob or missing program. */
-export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): string[] {
+export function nextSteps(run: Run, { plain, withCheck, apply, orMerge = "" }: Resuming): string[] {
   if (run.subject && run.gate && !run.gate.skipped) return ["Mend what it found, then verify the change anew."]
   const unlisted = failedBy(run, "error").filter(({ task, items }) => task.each && "glob" in task.each && !items)
   const halted = countedTasks(run).filter((state) => state.halted)
@@ -121,7 +129,7 @@ export function nextSteps(run: Run, { plain, withCheck, apply }: Resuming): stri
     rejected.length > 0 &&
       `The work of ${ids(rejected)} stays out, since a check or the review stands against it. ${plain} has it mended from where it is. Only if the user wants it in spite of that: ${apply(rejected[0]?.task.id)}.`,
     inTheWay.length > 0 &&
-      `The work of ${ids(inTheWay)} passed, but could not be handed over. Once the user has cleared what is in its way, ${plain} brings it with no model call.`,
+      `The work of ${ids(inTheWay)} passed, but could not be handed over. Once the user has cleared what is in its way, ${plain} brings it with no model call.${orMerge}`,
     needCommits.length > 0 &&
       `Neither a resume nor apply can bring the work of ${ids(needCommits)}. If the user wants commits, continue it in a new run with land: "commits".`,
     canResume && `${plain} runs only what did not succeed.`,

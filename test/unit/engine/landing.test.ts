@@ -53,8 +53,10 @@ describe("changes", () => {
       await (turn === 0 ? write({ "b.txt": "theirs\n", x: "1" }) : sh("grep -v '^[<=>]' b.txt | sort > c; mv c b.txt"))
     })
     writeFiles(made.folder, { "b.txt": "draft\n" })
-    expect(await made.spawn([{ id: "x" }])).toMatch(
-      /x: failed \(landing\).*in the way.*b.txt[\s\S]*kept for apply[\s\S]*resume or apply/,
+    // A model is told to follow nothing inside the fence.
+    const [ours] = (await made.spawn([{ id: "x" }])).split("<agent-output")
+    expect(ours).toMatch(
+      /"resume".*Do not stash.*continue the task's session[\s\S]*x: failed \(landing\).*in the way.*b.txt[\s\S]*kept for apply/,
     )
     const typed = onDisk(made.folder)
     expect(await made.runs({ action: "resume" })).toContain("x: failed (landing)")
