@@ -7,6 +7,11 @@ export function headOf(text: string, limit: number): string {
   return text.slice(0, lineEnd > limit / 2 ? lineEnd : characterBoundary(text, limit))
 }
 
+/** The same, with a mark where it was cut. */
+export function excerpt(text: string, limit: number): string {
+  return text.length > limit ? `${headOf(text, limit)}…` : text
+}
+
 /** The last `limit` characters, starting at a line when one is near. */
 export function tailOf(text: string, limit: number): string {
   if (text.length <= limit) return text

@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi"
-import { headOf } from "../base/clip.ts"
+import { excerpt } from "../base/clip.ts"
 import { plural } from "../base/format.ts"
 import type { ToolCall } from "../host/port.ts"
 import { shownPath } from "./access.ts"
@@ -55,16 +55,12 @@ function describeMatch(name: string, source: string, node: SgNode, captures: str
   // The parser counts a byte-order mark as a column. Editors do not.
   const column = start.column + (start.line === 0 && source.startsWith("\uFEFF") ? 0 : 1)
   const lines = node.text().split(/\r?\n/)
-  const shown = lines.slice(0, MAX_MATCH_LINES).map((line) => shorten(line, 200))
+  const shown = lines.slice(0, MAX_MATCH_LINES).map((line) => excerpt(line, 200))
   if (lines.length > shown.length) shown.push(`… ${plural(lines.length - shown.length, "more line")}`)
   const captured = captures.map((variable) => {
     const span = capturedSpan(node, variable)
     const value = span ? source.slice(span.start.index, span.end.index) : ""
-    return `  ${variable} = ${shorten(value.replace(/\s*\n\s*/g, " "), 120) || "(nothing)"}`
+    return `  ${variable} = ${excerpt(value.replace(/\s*\n\s*/g, " "), 120) || "(nothing)"}`
   })
   return [`${name}:${start.line + 1}:${column}: ${shown.join("\n    ")}`, ...captured].join("\n")
-}
-
-function shorten(text: string, limit: number): string {
-  return text.length > limit ? `${headOf(text, limit)}…` : text
 }

@@ -1,5 +1,5 @@
 // What a run's review has found, and how that is worded for every view.
-import { headOf } from "../base/clip.ts"
+import { excerpt } from "../base/clip.ts"
 import { listed, oneLine, plural } from "../base/format.ts"
 import { redactKeys } from "../base/keys.ts"
 import type { Range } from "./task.ts"
@@ -124,6 +124,5 @@ export function findingLine({ kind, status, claim, task, proof, why, dispute }: 
 
 /** A reviewer may quote the key that it found, and these words go into pull requests. */
 function quote(text: string, limit = MAX_QUOTED): string {
-  const line = oneLine(redactKeys(text))
-  return `"${headOf(line, limit)}${line.length > limit ? "…" : ""}"`
+  return `"${excerpt(oneLine(redactKeys(text)), limit)}"`
 }

@@ -1,5 +1,5 @@
 import { defineCommand } from "citty"
-import { headOf } from "../../base/clip.ts"
+import { excerpt } from "../../base/clip.ts"
 import { messageOf } from "../../base/errors.ts"
 import { configFolder } from "../../base/paths.ts"
 import { findProject } from "../../base/project.ts"
@@ -63,6 +63,5 @@ function source({ file, profile }: Explained): string {
 }
 
 function line({ key, value }: Explained): string {
-  const isLong = typeof value === "string" && value.length > MAX_VALUE
-  return `  ${key} = ${JSON.stringify(isLong ? `${headOf(value, MAX_VALUE)}…` : value)}`
+  return `  ${key} = ${JSON.stringify(typeof value === "string" ? excerpt(value, MAX_VALUE) : value)}`
 }

@@ -1,4 +1,4 @@
-import { headOf } from "../../base/clip.ts"
+import { excerpt } from "../../base/clip.ts"
 import { listed, oneLine } from "../../base/format.ts"
 import { failureGroups } from "../../run/failures.ts"
 import { keptAs, resultOf, type TaskResult, whereIs } from "../../run/result.ts"
@@ -75,7 +75,7 @@ function linesOf({
   warnings,
 }: Row): string[] {
   const facts = [
-    `${id}: ${headOf(verdict, MAX_VERDICT)}${proof ? ` (${evidence?.kind})` : ""}`,
+    `${id}: ${excerpt(verdict, MAX_VERDICT)}${proof ? ` (${evidence?.kind})` : ""}`,
     approvedBy && `approved by ${approvedBy}`,
     listed(files, MAX_FILES),
     arrival,

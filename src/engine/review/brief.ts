@@ -1,7 +1,7 @@
 // What the reviewer is told: the user's words, the tasks, the judge's facts and the diff, but no writer's account.
 import againText from "../../../rules/review/again.md" with { type: "text" }
 import briefText from "../../../rules/review/brief.md" with { type: "text" }
-import { headOf } from "../../base/clip.ts"
+import { excerpt } from "../../base/clip.ts"
 import { listed } from "../../base/format.ts"
 import { isSecretFile } from "../../base/secrets.ts"
 import { fairShares } from "../../base/share.ts"
@@ -63,8 +63,8 @@ function requestOf({ request, message, sessionID }: Run): string {
 }
 
 function promptOf({ task, steering }: TaskState, room: number): string {
-  const later = steering.map(({ message }) => `It was later told: ${headOf(message, MAX_STEERING)}`)
-  return [headOf(task.prompt, room), ...later].join("\n")
+  const later = steering.map(({ message }) => `It was later told: ${excerpt(message, MAX_STEERING)}`)
+  return [excerpt(task.prompt, room), ...later].join("\n")
 }
 
 function tasksText(run: Run, states: TaskState[]): string {
@@ -79,7 +79,7 @@ function tasksText(run: Run, states: TaskState[]): string {
       `Task "${state.task.id}", which changed ${listed(state.changes?.files ?? [])}:\n${promptOf(state, shares[index] ?? 0)}`,
   )
   const others = countedTasks(run).filter((state) => state.task.canEdit && !state.items && !states.includes(state))
-  const rest = others.map(({ task }) => `"${task.id}" (${headOf(task.description ?? task.prompt, 100)})`)
+  const rest = others.map(({ task }) => `"${task.id}" (${excerpt(task.description ?? task.prompt, 100)})`)
   return [
     `The tasks that made it. They may be only a part of the request; what no task was given is a remark, not a fault:\n${fenceOutput(briefs.join("\n\n"))}`,
     ...(rest.length > 0 ? [`Not part of this review, and perhaps not in the files: ${listed(rest)}.`] : []),

@@ -33,3 +33,8 @@ test.each([
 test("the chat says how to get work that a stop left kept", () => {
   expect(chatSummary(ended(merged))).toEqual({ level: "warning", text: expect.stringContaining("/run-apply run_1") })
 })
+
+test("the chat marks where it cut a long reason", () => {
+  const failed = finished({ status: "failed", cause: "landing", detail: "it breaks a test, ".repeat(50) })
+  expect(chatSummary(ended([failed])).text).toMatch(/it breaks.*… · a\.js/)
+})
