@@ -40,7 +40,7 @@ export async function moveBranch(checkout: string, move: BranchMove, change: () 
     await transaction.stdin.end()
     await transaction.exited
   }
-  if (!from || (await (isCheckedOut ? staysWithBranch : followsBranch)(checkout, ref, { from, to }))) return
+  if (!from || isCheckedOut || (await followsBranch(checkout, ref, { from, to }))) return
   if ((await tryGit(checkout, ["update-ref", "-m", "opencode-ultra", ref, from, to], PATIENT)).ok)
     throw new Outdated("The checkout keeps switching branch.")
 }
@@ -54,17 +54,18 @@ async function followsBranch(checkout: string, ref: string, { from, to }: Range)
   return (await currentRef(checkout)) !== ref || (await tryGit(checkout, ["read-tree", "-m", "-u", from, to])).ok
 }
 
-/** False when a switch away, which only had to wait for HEAD, has taken the new files along as staged changes. */
-async function staysWithBranch(checkout: string, ref: string, { from, to }: Range): Promise<boolean> {
+/** Whether a switch away, which only had to wait for HEAD, has taken the new files along as staged changes. */
+export async function wentAlong(checkout: string, { ref, from, to, isCheckedOut }: BranchMove): Promise<boolean> {
+  if (!from || !isCheckedOut) return false
   await Bun.sleep(GITS_PATIENCE_MS)
   const head = (await currentRef(checkout)) !== ref && (await commitOf(checkout, "HEAD"))
-  if (!head) return true
+  if (!head) return false
   const [moved, committed, staged] = await Promise.all([
     changedPaths(checkout, from, to),
     changedPaths(checkout, from, head),
     gitList(checkout, ["diff-index", "--cached", "-z", "--name-only", to]),
   ])
-  return !new Set(moved).isDisjointFrom(new Set([...committed, ...staged]))
+  return new Set(moved).isDisjointFrom(new Set([...committed, ...staged]))
 }
 
 export async function hasMoved(checkout: string, { ref, from, to }: BranchMove): Promise<boolean> {

@@ -19,7 +19,7 @@ import type { RunStorage } from "../git/store.ts"
 import { treesOf } from "../git/trees.ts"
 import type { RunEvent } from "../run/events.ts"
 import type { Range } from "../run/task.ts"
-import { type BranchMove, hasMoved, moveBranch, moveIndex, refreshIndex } from "./branch.ts"
+import { type BranchMove, hasMoved, moveBranch, moveIndex, refreshIndex, wentAlong } from "./branch.ts"
 import { contentOf, isSameContent, LINK, mergeContents, restore, save } from "./contents.ts"
 import { type Edit, reversedEdits, standingAt } from "./edits.ts"
 import { HalfMoved, Outdated, retrying } from "./obstacles.ts"
@@ -65,7 +65,7 @@ export async function makeMove(storage: RunStorage, move: Move, events: RunEvent
   try {
     // The record outlasts the staging folder, so that a kill cannot leave that behind.
     await make()
-    await finish(storage)
+    await finish(storage, move)
   } catch (error) {
     if (!hasBegun) await rm(pendingFile(storage.folder))
     const stands = await endPendingMove(storage, stillChanged).catch(() => {
@@ -82,13 +82,10 @@ export async function makeMove(storage: RunStorage, move: Move, events: RunEvent
  */
 export async function endPendingMove(storage: RunStorage, made?: Edit[]): Promise<boolean> {
   if (!existsSync(pendingFile(storage.folder))) return false
-  const { edits, index, branch }: Recorded = await Bun.file(pendingFile(storage.folder)).json()
+  const move: Recorded = await Bun.file(pendingFile(storage.folder)).json()
   await rm(stagingFolder(storage), { recursive: true, force: true })
-  if (branch && (await hasMoved(storage.checkout, branch))) return finish(storage).then(() => true)
-
-  await retrying(() => takeBackFiles(storage, made ?? edits))
-  if (index && (await (await treesOf(storage.checkout, join(storage.folder, "objects"))).staged()) !== index.from)
-    await takeBackIndex(storage, index)
+  if (move.branch && (await hasMoved(storage.checkout, move.branch))) return finish(storage, move).then(() => true)
+  await takeBack(storage, { ...move, edits: made ?? move.edits })
   await rm(pendingFile(storage.folder))
   return false
 }
@@ -108,8 +105,17 @@ function countMoves(folder: string): number {
   return existsSync(moves) ? readdirSync(moves).filter((name) => /^\d+\.json$/.test(name)).length : 0
 }
 
-function finish({ folder }: RunStorage): Promise<void> {
-  return rename(pendingFile(folder), join(folder, "moves", `${countMoves(folder) + 1}.json`))
+async function finish(storage: RunStorage, move: Move): Promise<void> {
+  const { checkout, folder } = storage
+  if (move.branch && (await wentAlong(checkout, move.branch))) await takeBack(storage, move)
+  await rename(pendingFile(folder), join(folder, "moves", `${countMoves(folder) + 1}.json`))
+}
+
+/** Puts the files and the index back, and leaves the branch. */
+async function takeBack(storage: RunStorage, { edits, index }: Move): Promise<void> {
+  await retrying(() => takeBackFiles(storage, edits))
+  if (index && (await (await treesOf(storage.checkout, join(storage.folder, "objects"))).staged()) !== index.from)
+    await takeBackIndex(storage, index)
 }
 
 async function takeBackFiles(storage: RunStorage, edits: Edit[]): Promise<void> {

@@ -63,6 +63,18 @@ test.each([
   expect(git("show", "main:a.txt")).toBe("two")
 })
 
+test("a switch away that waited for HEAD takes none of the work along, though OpenCode is killed just then", async () => {
+  const { git, read, folder, latest } = oneWriter()
+  git("branch", "side")
+  around(MOVE, { after: "git symbolic-ref HEAD refs/heads/side; kill -KILL $PPID" })
+  const child = `(directory) => fs.writeFileSync(directory + "/a.txt", "two")`
+  await inAnotherProcess(folder, `await team(${child}).spawn([{ id: "x" }], { land: "commits" })`)
+  expect(git("status", "--short")).toBe("M  a.txt")
+  await cleanUpAfter(latest())
+  expect([git("status", "--short"), read("a.txt"), git("show", "main:a.txt")]).toEqual(["", "one", "two"])
+  expect(latest().tasks.get("x").landed.to).toBe(git("rev-parse", "main"))
+})
+
 test("a commit that the user makes as the branch moves stays, under the work", async () => {
   const { spawn, git } = oneWriter()
   around(MOVE, { before: "echo mine > mine; git add mine; git commit -m Mine" })
