@@ -1,4 +1,4 @@
-import { headOf, tailOf } from "../../base/clip.ts"
+import { bothEnds, headOf, tailOf } from "../../base/clip.ts"
 import type { TestResult } from "./observed.ts"
 
 const CUT = "[… output cut …]"
@@ -21,7 +21,7 @@ export function checkOutput(
 
 function listOf(failures: TestResult[], limit: number): string {
   const share = Math.max(MIN_MESSAGE, Math.floor(limit / failures.length) - MIN_MESSAGE)
-  const clip = (text: string): string => (text.length > share ? `${headOf(text, share)} […]` : text)
+  const clip = (text: string): string => bothEnds(text, share)
   let list = `${failures.length} failed:`
   for (const [index, { name, file, message }] of failures.entries()) {
     const title = file && file !== name ? `${name} (${file})` : name

@@ -27,6 +27,14 @@ test("JUnit reports count only if the command wrote them whole", async () => {
   expect((await run("head -n 4 new.txt > out/new.xml")).tests).toBeUndefined()
 })
 
+test("each of several long failures keeps what was expected, at its end", async () => {
+  const tests = `for (let n = 0; n < 4; n++)
+    require("node:test")("page " + n, () => { throw new Error("expected " + "<p>".repeat(2000) + " to match /title " + n + "/") })`
+  const { output } = await check("node a.test.js", project({ "a.test.js": tests }))
+  for (const n of [0, 1, 2, 3])
+    expect(output).toMatch(new RegExp(`- page ${n} .*\\n  Error: expected <p>.* \\[…\\] .* to match /title ${n}/`))
+})
+
 test("one failure before 3,000 passing lines leads the output, and the cut is marked", async () => {
   const tests = `const { test } = require("node:test")
     test("breaks", () => { throw new Error("wrong sum") })
