@@ -52,7 +52,7 @@ function workingTree({ checkout, target }: LandingPlace): Destination {
         throw new Error(`The checkout has left ${branchName(target)}, where the work began.`)
       const changes = await changesOf(store, merges)
       const { tree, large } = await snapshotFor(store, changes)
-      const edited = await store.differences(base, tree)
+      const isEdited = (await store.differences(base, tree)).length > 0
       const landings = [...merges]
       // An undo must take out what really went in: not what the user had done too, and under the names that they chose.
       async function noteAdapted(change: Required<Change>, differences: Difference[], merger: Merger): Promise<void> {
@@ -60,9 +60,9 @@ function workingTree({ checkout, target }: LandingPlace): Destination {
         const from = await store.withSide(to, differences, "before")
         landings[changes.indexOf(change)] = { task: change.task, from, to }
       }
-      const goal = await (edited.length > 0 ? mergeAll(store, tree, changes, noteAdapted) : store.treeOf(tipOf(line)))
+      const goal = await (isEdited ? mergeAll(store, tree, changes, noteAdapted) : store.treeOf(tipOf(line)))
       const unseen = new Set([...large, ...(leftOut?.large ?? []), ...(leftOut?.secret ?? [])])
-      const elsewhere = pathsOf(edited).filter((path) => !unseen.has(path))
+      const elsewhere = (await uncheckedIn(store, line, tree)).filter((path) => !unseen.has(path))
       return { move: { edits: await editsTo(store, tree, goal) }, landings, elsewhere }
     },
   }
@@ -84,11 +84,19 @@ function branch(place: LandingPlace): Destination {
       return { base: (await tipOr((await commitOf(checkout, "HEAD")) ?? "")).tip, merges: [] }
     },
 
-    async plan(store, { base, merges }, signs) {
+    async plan(store, line, signs) {
+      const { base, merges } = line
       const { tip, isNew } = await tipOr(base)
       const landings = await restackAll(store, tip, merges, signs)
       const move = await branchMove(store, place, { from: tip, to: landings.at(-1)?.to ?? tip }, isNew)
-      return { move, landings, elsewhere: pathsOf(await store.differences(base, tip)) }
+      return { move, landings, elsewhere: await uncheckedIn(store, line, tip) }
     },
   }
+}
+
+/** The files of `now` that are neither as the line found them nor as it has made them. */
+async function uncheckedIn(store: Store, line: Line, now: string): Promise<string[]> {
+  const edited = pathsOf(await store.differences(line.base, now))
+  const unlike = new Set(edited.length > 0 ? pathsOf(await store.differences(tipOf(line), now)) : [])
+  return edited.filter((path) => unlike.has(path))
 }

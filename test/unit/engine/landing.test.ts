@@ -47,6 +47,14 @@ describe("changes", () => {
     expect([made.read("b.txt"), made.read("x"), made.prompts.length]).toEqual(["half typ", "1", 1])
   })
 
+  test("that the user has made too are not called unchecked", async () => {
+    const made = project(FILES, async ({ write }) => {
+      writeFiles(made.folder, { "a.txt": "mine\n", "b.txt": "same\n" })
+      await write({ "b.txt": "same\n" })
+    })
+    expect(await made.spawn([{ id: "x" }])).toContain("no part of the checks: a.txt.")
+  })
+
   test("that conflict with what the user typed are kept, and no child settles that unasked", async () => {
     const made = project(FILES, async ({ turn, write, sh }) => {
       if (turn === 0) writeFiles(made.folder, { "b.txt": "typed\n" })
