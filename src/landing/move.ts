@@ -65,7 +65,9 @@ export async function makeMove(storage: RunStorage, move: Move, events: RunEvent
   try {
     // The record outlasts the staging folder, so that a kill cannot leave that behind.
     await make()
-    await finish(storage, move)
+    // Only now: after a kill, the user may have staged the same work on purpose.
+    if (branch && (await wentAlong(storage.checkout, branch))) await takeBack(storage, move)
+    await finish(storage)
   } catch (error) {
     if (!hasBegun) await rm(pendingFile(storage.folder))
     const stands = await endPendingMove(storage, stillChanged).catch(() => {
@@ -84,7 +86,7 @@ export async function endPendingMove(storage: RunStorage, made?: Edit[]): Promis
   if (!existsSync(pendingFile(storage.folder))) return false
   const move: Recorded = await Bun.file(pendingFile(storage.folder)).json()
   await rm(stagingFolder(storage), { recursive: true, force: true })
-  if (move.branch && (await hasMoved(storage.checkout, move.branch))) return finish(storage, move).then(() => true)
+  if (move.branch && (await hasMoved(storage.checkout, move.branch))) return finish(storage).then(() => true)
   await takeBack(storage, { ...move, edits: made ?? move.edits })
   await rm(pendingFile(storage.folder))
   return false
@@ -105,10 +107,8 @@ function countMoves(folder: string): number {
   return existsSync(moves) ? readdirSync(moves).filter((name) => /^\d+\.json$/.test(name)).length : 0
 }
 
-async function finish(storage: RunStorage, move: Move): Promise<void> {
-  const { checkout, folder } = storage
-  if (move.branch && (await wentAlong(checkout, move.branch))) await takeBack(storage, move)
-  await rename(pendingFile(folder), join(folder, "moves", `${countMoves(folder) + 1}.json`))
+function finish({ folder }: RunStorage): Promise<void> {
+  return rename(pendingFile(folder), join(folder, "moves", `${countMoves(folder) + 1}.json`))
 }
 
 /** Puts the files and the index back, and leaves the branch. */

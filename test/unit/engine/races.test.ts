@@ -63,16 +63,14 @@ test.each([
   expect(git("show", "main:a.txt")).toBe("two")
 })
 
-test("a switch away that waited for HEAD takes none of the work along, though OpenCode is killed just then", async () => {
-  const { git, read, folder, latest } = oneWriter()
-  git("branch", "side")
-  around(MOVE, { after: "git symbolic-ref HEAD refs/heads/side; kill -KILL $PPID" })
+test("after a kill as the branch moved, work that the user has staged on another branch stays", async () => {
+  const { git, sh, folder, latest } = oneWriter()
+  around(MOVE, { after: "kill -KILL $PPID" })
   const child = `(directory) => fs.writeFileSync(directory + "/a.txt", "two")`
   await inAnotherProcess(folder, `await team(${child}).spawn([{ id: "x" }], { land: "commits" })`)
-  expect(git("status", "--short")).toBe("M  a.txt")
+  await sh("git switch --create mine; git reset --soft HEAD~")
   await cleanUpAfter(latest())
-  expect([git("status", "--short"), read("a.txt"), git("show", "main:a.txt")]).toEqual(["", "one", "two"])
-  expect(latest().tasks.get("x").landed.to).toBe(git("rev-parse", "main"))
+  expect([git("status", "--short"), latest().tasks.get("x").landed.to]).toEqual(["M  a.txt", git("rev-parse", "main")])
 })
 
 test("a commit that the user makes as the branch moves stays, under the work", async () => {
