@@ -52,7 +52,9 @@ function workingTree({ checkout, target }: LandingPlace): Destination {
         throw new Error(`The checkout has left ${branchName(target)}, where the work began.`)
       const changes = await changesOf(store, merges)
       const { tree, large } = await snapshotFor(store, changes)
-      const isEdited = (await store.differences(base, tree)).length > 0
+      // An apply or an undo may have left a gap in the line.
+      const isWhole = merges.every(({ from }, index) => from === (merges[index - 1]?.to ?? base))
+      const isGoal = isWhole && (await store.differences(base, tree)).length === 0
       const landings = [...merges]
       // An undo must take out what really went in: not what the user had done too, and under the names that they chose.
       async function noteAdapted(change: Required<Change>, differences: Difference[], merger: Merger): Promise<void> {
@@ -60,7 +62,7 @@ function workingTree({ checkout, target }: LandingPlace): Destination {
         const from = await store.withSide(to, differences, "before")
         landings[changes.indexOf(change)] = { task: change.task, from, to }
       }
-      const goal = await (isEdited ? mergeAll(store, tree, changes, noteAdapted) : store.treeOf(tipOf(line)))
+      const goal = await (isGoal ? store.treeOf(tipOf(line)) : mergeAll(store, tree, changes, noteAdapted))
       const unseen = new Set([...large, ...(leftOut?.large ?? []), ...(leftOut?.secret ?? [])])
       const elsewhere = (await uncheckedIn(store, line, tree)).filter((path) => !unseen.has(path))
       return { move: { edits: await editsTo(store, tree, goal) }, landings, elsewhere }
