@@ -28,13 +28,6 @@ export function clipEnds(text: string, limit: number): Clipped {
   return { head, tail, omitted: text.length - head.length - tail.length }
 }
 
-/** For a failure: runners put what was expected first or last, with a long value between. */
-export function bothEnds(text: string, limit: number): string {
-  if (text.length <= limit) return text
-  const { head, tail } = clipEnds(text, limit)
-  return `${head} […] ${tail}`
-}
-
 /** For a name: paths and ids tend to differ at their ends, so the middle goes. */
 export function shortened(name: string, limit: number): string {
   if (name.length <= limit) return name

@@ -1,8 +1,10 @@
-import { bothEnds, headOf, tailOf } from "../../base/clip.ts"
+import { headOf, tailOf } from "../../base/clip.ts"
 import type { TestResult } from "./observed.ts"
 
 const CUT = "[… output cut …]"
 const MIN_MESSAGE = 200
+const ENDING = 100
+const FRAME = /\n[ \t]+at .*/g
 
 /**
  * Fits a check's output into `limit`, and marks each cut. Failing tests lead. Where none is known, a failure keeps the
@@ -21,7 +23,7 @@ export function checkOutput(
 
 function listOf(failures: TestResult[], limit: number): string {
   const share = Math.max(MIN_MESSAGE, Math.floor(limit / failures.length) - MIN_MESSAGE)
-  const clip = (text: string): string => bothEnds(text, share)
+  const clip = (text: string): string => clipFailure(text, share)
   let list = `${failures.length} failed:`
   for (const [index, { name, file, message }] of failures.entries()) {
     const title = file && file !== name ? `${name} (${file})` : name
@@ -30,4 +32,12 @@ function listOf(failures: TestResult[], limit: number): string {
     list += headOf(entry, limit)
   }
   return list
+}
+
+/** Keeps the first `limit` characters and the last words outside the stack, where a long value leaves what was expected. */
+export function clipFailure(text: string, limit: number): string {
+  if (text.length <= limit) return text
+  const head = headOf(text, limit)
+  const rest = text.slice(head.length).replace(FRAME, "")
+  return `${head} […] ${tailOf(rest, ENDING)}`.trimEnd()
 }

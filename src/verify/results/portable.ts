@@ -1,8 +1,8 @@
 import { isAbsolute, relative, sep } from "node:path"
 import { pathToFileURL } from "node:url"
-import { bothEnds } from "../../base/clip.ts"
 import { isInside } from "../../base/paths.ts"
 import type { Reported, TestResult } from "./observed.ts"
+import { clipFailure } from "./output.ts"
 import { paced } from "./pacing.ts"
 import type { Loads } from "./records.ts"
 
@@ -27,7 +27,7 @@ export async function portableTests(reported: Reported[], tops: string[]): Promi
     const test: TestResult = { name: count > 1 ? `${name} (${count})` : name, ...(file && { file }), outcome }
     if (outcome === "failed" && message) {
       const text = withoutTop(Bun.stripANSI(message)).replace(FOREIGN_FRAME, "").trim()
-      test.message = bothEnds(text, MAX_MESSAGE)
+      test.message = clipFailure(text, MAX_MESSAGE)
     }
     tests.push(test)
   })

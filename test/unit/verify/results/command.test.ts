@@ -35,6 +35,13 @@ test("each of several long failures keeps what was expected, at its end", async 
     expect(output).toMatch(new RegExp(`- page ${n} .*\\n  Error: expected <p>.* \\[…\\] .* to match /title ${n}/`))
 })
 
+test("many short failures keep their values, and not their stacks", async () => {
+  const tests = `const compare = (id) => require("node:assert").deepStrictEqual({ id, total: 107 }, { id, total: 108 })
+    for (let n = 0; n < 12; n++) require("node:test")("invoice " + n, () => compare(n))`
+  const { output } = await check("node a.test.js", project({ "a.test.js": tests }))
+  expect(output).toMatch(/^12 failed:\n- invoice 0 [^…]*\+ +total: 107\s+- +total: 108[^…]*\[…\]\n- invoice 1 /)
+})
+
 test("one failure before 3,000 passing lines leads the output, and the cut is marked", async () => {
   const tests = `const { test } = require("node:test")
     test("breaks", () => { throw new Error("wrong sum") })
