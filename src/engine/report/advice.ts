@@ -47,7 +47,7 @@ export function advice(run: Run): string[] {
   const apply = (task?: string): string =>
     `agent_runs({ action: "apply", run: "${run.id}"${task ? `, task: "${task}"` : ""} })`
   const orMerge =
-    " Do not stash or revert their changes: ask. To have a conflict merged instead, continue the task's session."
+    " Do not stash or revert their changes: ask. To have a conflict with them merged instead, continue the task's session."
   return problem ? lines : [...lines, ...nextSteps(run, { plain: resume(), withCheck, apply, orMerge })]
 }
 
