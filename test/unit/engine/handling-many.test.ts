@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs"
 import { findProject } from "../../../src/base/project.ts"
 import { intend } from "../../../src/engine/actions/actions.ts"
 import { openStore } from "../../../src/git/store.ts"
-import { differencesBetween, differencesOfEach } from "../../../src/git/trees.ts"
+import { differencesOfEach } from "../../../src/git/trees.ts"
 import { releaseRun } from "../../../src/journal/ownership.ts"
 import { appendEvent, createRun, readRun } from "../../../src/journal/runs.ts"
 import { readWork } from "../../../src/viewer/task-diff.ts"
@@ -66,9 +66,8 @@ test("pairs that are compared together give what each gives alone, and a lost on
     { from: first, to: second },
     { from: third, to: third },
   ]
-  const alone = await Promise.all(pairs.map(({ from, to }) => differencesBetween(folder, from, to)))
+  const store = await openStore(folder, run.id)
+  const alone = await Promise.all(pairs.map(({ from, to }) => store.differences(from, to)))
   expect(alone.map(({ length }) => length)).toEqual([1, 0, 2, 1, 0])
-  expect(
-    await differencesOfEach(await openStore(folder, run.id), [{ from: first, to: "1".repeat(40) }, ...pairs]),
-  ).toEqual([undefined, ...alone])
+  expect(await differencesOfEach(store, [{ from: first, to: "1".repeat(40) }, ...pairs])).toEqual([undefined, ...alone])
 })
